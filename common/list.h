@@ -1,0 +1,40 @@
+// An intrusive, circular, doubly linked list. It never allocates.
+#ifndef FFSND_LIST_H
+#define FFSND_LIST_H
+
+#include <stdbool.h>
+
+#include "common/util.h"
+
+struct list {
+	struct list *previous, *next;
+};
+
+static inline void list_init(struct list *list) {
+	list->previous = list->next = list;
+}
+
+static inline bool list_empty(const struct list *list) {
+	return list->next == list;
+}
+
+static inline void list_append(struct list *list, struct list *link) {
+	link->previous = list->previous;
+	link->next = list;
+	list->previous->next = link;
+	list->previous = link;
+}
+
+// Leaves the link empty, so removing it again does no harm.
+static inline void list_remove(struct list *link) {
+	link->previous->next = link->next;
+	link->next->previous = link->previous;
+	list_init(link);
+}
+
+// The body may remove `link`, but no other.
+#define list_for_each(link, list) \
+	for (struct list * (link) = (list)->next, *link##_next = (link)->next; (link) != (list); \
+	     (link) = link##_next, link##_next = (link)->next)
+
+#endif

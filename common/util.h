@@ -1,0 +1,11 @@
+#ifndef FFSND_UTIL_H
+#define FFSND_UTIL_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
+#define CONTAINER_OF(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+#endif

@@ -1,0 +1,67 @@
+#include "base/speakers.h"
+
+#include <stdbool.h>
+
+#define FRONT_PAIR (SPEAKER_BIT(SPEAKER_FL) | SPEAKER_BIT(SPEAKER_FR))
+#define REAR_PAIR (SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR))
+#define SIDE_PAIR (SPEAKER_BIT(SPEAKER_SL) | SPEAKER_BIT(SPEAKER_SR))
+#define CENTRE SPEAKER_BIT(SPEAKER_FC)
+#define BASS SPEAKER_BIT(SPEAKER_LFE)
+
+static const struct {
+	const char *name;
+	speaker_set speakers;
+} layouts[LAYOUT_COUNT] = {
+	[LAYOUT_MONO] = {"mono", CENTRE},
+	[LAYOUT_STEREO] = {"stereo", FRONT_PAIR},
+	[LAYOUT_HEADPHONES] = {"headphones", FRONT_PAIR},
+	[LAYOUT_QUAD] = {"quad", FRONT_PAIR | REAR_PAIR},
+	[LAYOUT_5_1] = {"5.1", FRONT_PAIR | CENTRE | BASS | REAR_PAIR},
+	[LAYOUT_7_1] = {"7.1", FRONT_PAIR | CENTRE | BASS | REAR_PAIR | SIDE_PAIR},
+};
+
+const char *speaker_name(enum speaker speaker) {
+	static const char *const names[] = {"FL", "FR", "FC", "LFE", "RL",
+					    "RR", "SL", "SR", "RC",  "none"};
+	return names[speaker];
+}
+
+const char *layout_name(enum layout layout) {
+	return layouts[layout].name;
+}
+
+speaker_set layout_speakers(enum layout layout) {
+	return layouts[layout].speakers;
+}
+
+enum layout layout_for_speakers(speaker_set speakers) {
+	bool rear = (speakers & REAR_PAIR) == REAR_PAIR, side = (speakers & SIDE_PAIR) == SIDE_PAIR;
+	if ((speakers & FRONT_PAIR) != FRONT_PAIR) {
+		return LAYOUT_MONO;
+	}
+	if (!rear && !side) {
+		return LAYOUT_STEREO;
+	}
+	if (!(speakers & CENTRE)) {
+		return LAYOUT_QUAD;
+	}
+	return rear && side ? LAYOUT_7_1 : LAYOUT_5_1;
+}
+
+struct channel_map channel_map_default(unsigned count) {
+	static const struct channel_map maps[CHANNELS_MAX] = {
+		{1, {SPEAKER_FC}},
+		{2, {SPEAKER_FL, SPEAKER_FR}},
+		{3, {SPEAKER_FL, SPEAKER_FR, SPEAKER_FC}},
+		{4, {SPEAKER_FL, SPEAKER_FR, SPEAKER_RL, SPEAKER_RR}},
+		{5, {SPEAKER_FL, SPEAKER_FR, SPEAKER_FC, SPEAKER_RL, SPEAKER_RR}},
+		{6, {SPEAKER_FL, SPEAKER_FR, SPEAKER_FC, SPEAKER_LFE, SPEAKER_RL, SPEAKER_RR}},
+		{7,
+		 {SPEAKER_FL, SPEAKER_FR, SPEAKER_FC, SPEAKER_LFE, SPEAKER_RC, SPEAKER_SL,
+		  SPEAKER_SR}},
+		{8,
+		 {SPEAKER_FL, SPEAKER_FR, SPEAKER_FC, SPEAKER_LFE, SPEAKER_RL, SPEAKER_RR,
+		  SPEAKER_SL, SPEAKER_SR}},
+	};
+	return maps[count - 1];
+}

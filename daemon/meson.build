@@ -1,0 +1,28 @@
+# Each folder adds to these. Includes point down this list, from server/ to base/, and never back.
+daemon_sources = []
+daemon_libraries = []
+daemon_dependencies = [common, libm, threads]
+daemon_include = include_directories('.')
+
+subdir('base')
+subdir('dsp')
+subdir('mixer')
+subdir('output')
+subdir('formats')
+subdir('music')
+subdir('sounds')
+subdir('ff8')
+subdir('server')
+
+# All of the daemon but main(), for tests to link as well.
+daemon_core = declare_dependency(
+	link_with: static_library(
+		'ffsndd',
+		daemon_sources,
+		link_with: daemon_libraries,
+		dependencies: daemon_dependencies,
+		include_directories: daemon_include,
+	),
+	dependencies: daemon_dependencies,
+	include_directories: daemon_include,
+)

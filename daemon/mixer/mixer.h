@@ -1,0 +1,73 @@
+// The mixer: commands in, frames out.
+//
+// The control thread lends it commands and collects what comes back. One driver at a time moves
+// its clock; the driver's calls take no lock, allocate nothing and never block.
+#ifndef FFSND_MIXER_H
+#define FFSND_MIXER_H
+
+#include "mixer/report.h"
+
+#define MIX_NEVER UINT64_MAX
+
+struct mixer;
+
+struct mixer_config {
+	unsigned rate, slots;
+	struct speaker_setup setup;
+	// Called by the driver, at most once in each of its calls, when there is something urgent
+	// to collect. It must be safe on the audio thread.
+	void (*wake)(void *context);
+	void *context;
+};
+
+struct mixer *mixer_create(const struct mixer_config *config);
+// No driver may be running. Gives back every command that is still out, as mixer_collect() does.
+struct mix_command *mixer_destroy(struct mixer *mixer);
+
+// The control thread's side.
+
+// An operator's `all`, `slots` and music commands reach everyone's sounds. The mixer learns of a
+// client from its first command, and is done with it when its MIX_LEAVE comes back.
+struct mix_client *mix_client_create(bool is_operator);
+void mix_client_destroy(struct mix_client *client);
+
+// Lends commands chained by `next`. The mixer takes them all on one frame.
+void mixer_submit(struct mixer *mixer, struct mix_command *first, struct mix_command *last);
+// What has come back, oldest first, chained by `next`. Take the notices after this call and
+// before dealing with the commands.
+struct mix_command *mixer_collect(struct mixer *mixer);
+bool mixer_take_notice(struct mixer *mixer, struct mix_notice *notice);
+bool mixer_take_meters(struct mixer *mixer, struct mix_meters *meters);
+// Notices dropped so far because their ring was full.
+uint64_t mixer_lost_notices(const struct mixer *mixer);
+// The frame that a command for "now" lands on, at the earliest. Any thread.
+uint64_t mixer_frame(const struct mixer *mixer);
+
+// The driver's side.
+
+// Receives block after block from frame 0 on, a plane for each speaker. Planes outside the
+// device are silent. The limiter holds MIX_BLOCK frames back, so a block arrives once the clock
+// has passed the end of the next one.
+typedef void mix_sink(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]);
+
+// Takes what was submitted and applies what is due, without moving the clock.
+void mixer_apply(struct mixer *mixer);
+
+// The same, then moves the clock by any number of frames. The bytes do not depend on how the
+// frames are divided among calls, and only endings and notices up to the new frame are posted.
+// Without a sink, a quiet stretch costs nothing however long it is.
+// When a music thread has fallen behind, an impatient run counts an underrun and holds that
+// track's position; a patient one wakes the thread and stops short. Gives the frames moved.
+uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool patient, mix_sink *sink,
+		   void *context);
+
+// Gives the sink the last blocks, up to the clock's frame at least. The mixer cannot run again.
+void mixer_finish(struct mixer *mixer, mix_sink *sink, void *context);
+
+// MIX_NEVER while anything plays or rings above -120 dBFS; else the frame it went quiet on.
+// Paused sounds are quiet.
+uint64_t mixer_quiet_since(const struct mixer *mixer);
+// The frame of the earliest scheduled command, or MIX_NEVER.
+uint64_t mixer_next_due(const struct mixer *mixer);
+
+#endif

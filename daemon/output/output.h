@@ -1,0 +1,86 @@
+// What moves the mixer's clock and takes its frames: PipeWire, a timer or the manual clock.
+// Every call and every hook is on the control thread.
+#ifndef FFSND_OUTPUT_H
+#define FFSND_OUTPUT_H
+
+#include <uv.h>
+
+#include "common/fault.h"
+#include "mixer/mixer.h"
+
+#define OUTPUT_NAME_MAX 256
+#define OUTPUT_DEVICES_MAX 64
+
+enum output_kind {
+	OUTPUT_PIPEWIRE,
+	OUTPUT_NONE,
+	OUTPUT_FILE,
+};
+
+struct output_config {
+	enum output_kind kind;
+	const char *path;     // of the WAV file
+	speaker_set speakers; // of the file, or of `none`
+	const char *device;   // a sink's name, or "default"
+	bool manual_clock;
+	unsigned rate, quantum;
+
+	// Something in output_status() other than its counters has changed. New speakers are
+	// announced before the first frame is pulled for them.
+	void (*changed)(void *context);
+	void *context;
+};
+
+enum output_state {
+	OUTPUT_RUNNING,
+	OUTPUT_IDLE,
+	OUTPUT_WAITING, // for PipeWire or for a sink
+};
+
+struct output_device {
+	char name[OUTPUT_NAME_MAX], description[OUTPUT_NAME_MAX];
+	speaker_set speakers;
+	bool headphones, is_default;
+};
+
+struct output_status {
+	enum output_state state;
+	const char *waiting_for; // in words
+	struct output_device device;
+	unsigned quantum;
+	bool realtime;
+	uint64_t xruns;
+	double load, peak_load; // the mixer's share of a period: lately, and at worst
+};
+
+struct output_clock {
+	uint64_t frame;        // now; never goes back, and runs while the output sleeps
+	uint64_t monotonic_ns; // when that frame is heard
+	uint64_t latency_frames;
+};
+
+struct output;
+
+struct output *output_create(uv_loop_t *loop, struct mixer *mixer,
+			     const struct output_config *config, struct fault *fault);
+// Stops the driver and completes the file, which is what can fail. The loop must run once more.
+bool output_destroy(struct output *output, struct fault *fault);
+
+// Call after mixer_submit(). If no driver is running, this applies the commands, and wakes the
+// output if they make a sound.
+void output_kick(struct output *output);
+
+// The manual clock. Gives the frames moved: fewer when a music thread has to catch up, and -1
+// when the file cannot be written.
+int64_t output_advance(struct output *output, uint64_t frames, struct fault *fault);
+
+struct output_status output_status(struct output *output);
+struct output_clock output_clock(struct output *output);
+// False if a driver should have run since the last call, and has not. For the watchdog.
+bool output_is_alive(struct output *output);
+
+size_t output_list(struct output *output, struct output_device devices[OUTPUT_DEVICES_MAX]);
+// While the named sink is absent the default one plays, and `changed` tells of each move.
+void output_choose_device(struct output *output, const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+// A folder of recordings, or an audio.fmt, listed at once and decoded a sound at a time.
+#ifndef FFSND_BANK_H
+#define FFSND_BANK_H
+
+#include "sounds/load.h"
+
+#define BANK_SOUNDS_MAX 65536
+
+// Never changes once it is open, so any thread may read it.
+struct bank;
+
+// For worker threads.
+struct bank *bank_open(const char *path, struct fault *fault);
+struct sample *bank_load(const struct bank *bank, size_t index, const struct load_context *context,
+			 struct fault *fault);
+
+void bank_close(struct bank *bank);
+// Sounds that can be played; an audio.fmt's empty entries are not among them.
+size_t bank_count(const struct bank *bank);
+// A file's stem, or an entry's id in decimal.
+const char *bank_name(const struct bank *bank, size_t index);
+// Matches exactly, else without case. Does not touch the disk.
+bool bank_find(const struct bank *bank, const char *name, size_t *index);
+
+#endif

@@ -1,0 +1,37 @@
+project(
+	'ffsnd',
+	'c',
+	version: '1.0.0',
+	license: 'MIT',
+	meson_version: '>=1.0.0',
+	default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+	'-D_GNU_SOURCE',
+	'-DFFSND_VERSION="@0@"'.format(meson.project_version()),
+	'-fno-math-errno',
+	'-Wshadow',
+	'-Wvla',
+	'-Wundef',
+	'-Wmissing-prototypes',
+	'-Wstrict-prototypes',
+	'-Wno-missing-field-initializers',
+	language: 'c',
+)
+
+top_include = include_directories('.')
+libm = cc.find_library('m')
+threads = dependency('threads')
+msgpack = dependency('msgpack-c', 'msgpack')
+
+subdir('common')
+subdir('protocol')
+subdir('daemon')
+subdir('client-lib')
+subdir('systemd')
+subdir('man')
+if get_option('tests')
+	subdir('tests')
+endif
