@@ -1,0 +1,6 @@
+daemon_sources += files(
+	'chunk.c',
+	'input.c',
+	'path.c',
+	'reader.c',
+)
