@@ -1,0 +1,25 @@
+# Plain C, built for the host's baseline with the vectoriser on.
+kernel_sources = files(
+	'isa.c',
+)
+avx2_sources = files(
+)
+neon_sources = files(
+)
+
+if host_machine.cpu_family() == 'aarch64'
+	kernel_sources += neon_sources
+elif host_machine.cpu_family() == 'x86_64' and avx2_sources.length() > 0
+	daemon_libraries += static_library(
+		'kernels-avx2',
+		avx2_sources,
+		c_args: ['-O3', '-mavx2', '-mfma'],
+		include_directories: [top_include, daemon_include],
+	)
+endif
+daemon_libraries += static_library(
+	'kernels',
+	kernel_sources,
+	c_args: '-O3',
+	include_directories: [top_include, daemon_include],
+)

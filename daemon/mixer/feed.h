@@ -20,6 +20,9 @@ void feed_store(struct feed *feed, const float *interleaved, size_t frames);
 uint64_t feed_stored(const struct feed *feed);
 // With `ended`, nothing follows `position`. For a stream the mixer calls this, on MIX_STREAM.
 void feed_publish(struct feed *feed, uint64_t position, bool ended);
+// The mixer's side: publishes up to `position` and drops all before it, whether or not a playhead
+// is on the feed.
+void feed_flush(struct feed *feed, uint64_t position);
 
 // Where the mixer has played to. Any thread.
 uint64_t feed_consumed(const struct feed *feed);
