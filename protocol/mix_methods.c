@@ -1,0 +1,80 @@
+#include "protocol/table.h"
+
+// clang-format off
+const char *const bus_choices[] = {"master", "sfx", "music", "speech", "ui", "movie", NULL};
+const char *const speaker_choices[] = {"FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR", NULL};
+const char *const layout_choices[] = {
+	"mono", "stereo", "headphones", "quad", "5.1", "7.1", "auto", NULL,
+};
+const char *const preset_choices[] = {
+	"off",
+	"spu.room", "spu.studio_a", "spu.studio_b", "spu.studio_c", "spu.hall", "spu.space",
+	"spu.echo", "spu.delay", "spu.pipe",
+	"eax.generic", "eax.paddedcell", "eax.room", "eax.bathroom", "eax.livingroom",
+	"eax.stoneroom", "eax.auditorium", "eax.concerthall", "eax.cave", "eax.arena", "eax.hangar",
+	"eax.carpetedhallway", "eax.hallway", "eax.stonecorridor", "eax.alley", "eax.forest",
+	"eax.city", "eax.mountains", "eax.quarry", "eax.plain", "eax.parkinglot", "eax.sewerpipe",
+	"eax.underwater", "eax.drugged", "eax.dizzy", "eax.psychotic",
+	NULL,
+};
+
+#define BUS_PARAM \
+	PARAM(bus, CHOICE, "which bus", .choices = bus_choices, \
+	      .flags = PARAM_MAIN | PARAM_HAS_DEFAULT, .initial = {BUS_CHOICE_MASTER})
+
+const struct method mix_methods[] = {
+	{"bus.set", "Change a bus, for the client's own sounds",
+	 PARAMS(BUS_PARAM, GAIN_PARAM, PAUSED_PARAM,
+		PARAM(mono, BOOLEAN, "play its sounds in the centre", DEFAULT(false)),
+		PARAM(blocked, BOOLEAN, "drop new starts on it", DEFAULT(false)),
+		RAMP_PARAM, AT_PARAM),
+	 NO_FIELDS, METHOD_BATCH},
+
+	{"bus.duck", "Lower a bus while the client plays on another",
+	 PARAMS(PARAM(bus, CHOICE, "the bus that is lowered", .choices = bus_choices, SUBJECT),
+		PARAM(under, CHOICE, "the bus that lowers it", .choices = bus_choices, REQUIRED),
+		PARAM(gain, NUMBER, "while lowered; 1 ends the ducking", GAIN_RANGE, DEFAULT(0.5)),
+		PARAM(attack_ms, NUMBER, "time to go down", DURATION_RANGE, DEFAULT(50)),
+		PARAM(release_ms, NUMBER, "time to come back", DURATION_RANGE, DEFAULT(300))),
+	 NO_FIELDS, METHOD_BATCH},
+
+	{"reverb.set", "Change a reverb unit, and become its owner",
+	 PARAMS(PARAM(preset, CHOICE, "spu.* returns to the front pair, eax.* to every speaker",
+		      .choices = preset_choices, .flags = PARAM_MAIN | PARAM_HAS_DEFAULT),
+		PARAM(unit, INTEGER, "which unit", RANGE(0, 1), DEFAULT(0)),
+		PARAM(gain, NUMBER, "of the return; 0.5 is the console's 0x3fff", GAIN_RANGE,
+		      DEFAULT(1)),
+		PARAM(clear, BOOLEAN, "empty the tail, and cut the sends of sounds that are stopping"),
+		PARAM(delay, INTEGER, "for spu.echo and spu.delay", RANGE(0, 127), DEFAULT(127)),
+		PARAM(feedback, INTEGER, "for spu.echo and spu.delay", RANGE(0, 127)),
+		PARAM(decay_ms, NUMBER, "for eax.*; naming a preset brings back its own",
+		      RANGE(100, 20000)),
+		AT_PARAM),
+	 NO_FIELDS, METHOD_BATCH, "A unit goes off when its owner leaves."},
+
+	{"volume.set", "Scale everyone's sounds on a bus",
+	 PARAMS(BUS_PARAM, GAIN_PARAM, PARAM(mute, BOOLEAN, "silence it", DEFAULT(false))),
+	 NO_FIELDS, METHOD_OPERATOR, "Saved."},
+
+	{"output.set", "Choose the device, and set its speakers up",
+	 PARAMS(PARAM(layout, CHOICE, "what to mix for; auto follows the device",
+		      .choices = layout_choices, DEFAULT(6)),
+		PARAM(device, NAME, "a name from output.list, or default"),
+		PARAM(upmix, BOOLEAN, "spread stereo music to the rears", DEFAULT(false)),
+		PARAM(crossover_hz, NUMBER, "send what is below this to the LFE; 0 is off",
+		      RANGE(0, 500), DEFAULT(0)),
+		PARAM(trim_db, SPEAKER_MAP, "level; speakers not named are unchanged", RANGE(-60, 24),
+		      .choices = speaker_choices),
+		PARAM(delay_ms, SPEAKER_MAP, "delay; speakers not named are unchanged", RANGE(0, 50),
+		      .choices = speaker_choices),
+		PARAM(disabled, CHOICES, "the speakers to pan around", .choices = speaker_choices)),
+	 NO_FIELDS, METHOD_OPERATOR, "Saved."},
+
+	{"output.list", "List the devices",
+	 NO_PARAMS, FIELDS({"devices", "list", "device records"}), METHOD_PASSIVE},
+
+	{"settings.reset", "Forget the saved volumes and output",
+	 NO_PARAMS, NO_FIELDS, METHOD_OPERATOR},
+	{0},
+};
+// clang-format on

@@ -1,0 +1,84 @@
+#include "protocol/table.h"
+
+// clang-format off
+#define CHANNEL_RANGE RANGE(0, 1)
+#define CHANNEL_HELP "by default the one that the client started last, else 0"
+#define CHANNEL_PARAM PARAM(channel, INTEGER, CHANNEL_HELP, CHANNEL_RANGE)
+#define SOURCE_PARAMS \
+	PARAM(path, PATH, "a recording or a sequence", .flags = PARAM_ONE_OF | PARAM_MAIN), \
+	PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF), \
+	PARAM(instruments, PATH, "an SF2, SF3 or DLS file; by default the system's General MIDI font")
+
+#define PLAY_PARAMS \
+	SOURCE_PARAMS, \
+	PARAM(stems, PATHS, "files to play in lockstep", RANGE(1, 8), .flags = PARAM_ONE_OF), \
+	PARAM(sequence, INTEGER, "which of the file's sequences", RANGE(0, 65535), DEFAULT(0)), \
+	PARAM(mt32, BOOLEAN, "the score was written for the Roland MT-32", DEFAULT(false)), \
+	PARAM(loop, BOOLEAN, "repeat for ever, by the loop points or whole", DEFAULT(true)), \
+	LOOP_POINT_PARAMS, \
+	PARAM(bus, CHOICE, "the bus to play on", .choices = bus_choices, DEFAULT(BUS_CHOICE_MUSIC)), \
+	GAIN_PARAM, PITCH_PARAM, PAUSED_PARAM, REVERB_PARAM, REVERB_UNIT_PARAM, \
+	PARAM(offset_ms, NUMBER, "where to start; past the loop's end it folds into the loop", \
+	      OFFSET_RANGE, .flags = PARAM_RIVAL), \
+	PARAM(resume, BOOLEAN, "start where this client last left the track", .flags = PARAM_RIVAL), \
+	PARAM(fade_ms, NUMBER, "time to fade", DURATION_RANGE), \
+	AT_PARAM, \
+	PARAM(on, CHOICE, "instead of at: wait for this in what is playing", \
+	      CHOICES("beat", "bar", "end")), \
+	PARAM(bpm, NUMBER, "a recording's tempo, for beats and bars", RANGE(1, 1000)), \
+	PARAM(beats_per_bar, INTEGER, "a recording's metre", RANGE(1, 64), DEFAULT(4))
+
+static const struct field play_fields[] = {
+	{"channel", "integer", "the channel that it plays on"},
+	{0},
+};
+
+const struct method music_methods[] = {
+	{"music.play", "Start music, in place of what the channel plays",
+	 PARAMS(PLAY_PARAMS, CHANNEL_PARAM), play_fields, METHOD_BATCH,
+	 "Answers once the track is open. Without loop it plays once, counted repeats included."},
+
+	{"music.crossfade", "Start music on the other channel, and trade places",
+	 PARAMS(PLAY_PARAMS), play_fields, METHOD_BATCH,
+	 "The two cross at equal power over fade_ms, and the old one stops."},
+
+	{"music.set", "Change the music",
+	 PARAMS(CHANNEL_PARAM,
+		PARAM(stem, INTEGER, "gain is this stem's", RANGE(0, 7)),
+		GAIN_PARAM, PITCH_PARAM, PAUSED_PARAM,
+		PARAM(loop, BOOLEAN, "takes effect 250 ms of music later"),
+		REVERB_PARAM, RAMP_PARAM, AT_PARAM),
+	 NO_FIELDS, METHOD_BATCH},
+
+	{"music.seek", "Jump within the music",
+	 PARAMS(PARAM(position_ms, NUMBER, "a place in the file", OFFSET_RANGE,
+		      .flags = PARAM_ONE_OF | PARAM_MAIN),
+		PARAM(branch, INTEGER, "an XMI branch, taken 250 ms of music later", RANGE(0, 65535),
+		      .flags = PARAM_ONE_OF),
+		CHANNEL_PARAM, AT_PARAM),
+	 NO_FIELDS},
+
+	{"music.stop", "Stop the music",
+	 PARAMS(PARAM(channel, INTEGER, "by default both", CHANNEL_RANGE, .flags = PARAM_MAIN),
+		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM),
+	 NO_FIELDS, METHOD_BATCH},
+
+	{"music.status", "Show a music channel",
+	 PARAMS(PARAM(channel, INTEGER, CHANNEL_HELP, CHANNEL_RANGE, .flags = PARAM_MAIN)),
+	 FIELDS({"channel", "integer", "0 or 1"},
+		{"state", "string", "stopped, playing, paused or done; stopped until a start lands"},
+		{"position_ms", "number", "in the file, as heard"},
+		{"loops", "integer", "how often it has looped"},
+		{"path", "string", "the file, or the first stem; nil for data or when stopped"},
+		{"gain", "number", "where its ramp now is"},
+		{"client", "integer", "the owner's id; nil when stopped"}),
+	 METHOD_PASSIVE},
+
+	{"music.info", "Describe a music file, and ready its instruments",
+	 PARAMS(SOURCE_PARAMS),
+	 FIELDS({"format", "string", "midi, xmi, sgt, or a recording's: wav, flac, vorbis and so on"},
+		{"sequences", "list", "a sequence record for each; one for a recording"}),
+	 METHOD_PASSIVE},
+	{0},
+};
+// clang-format on

@@ -1,0 +1,96 @@
+#include "protocol/table.h"
+
+const char *const topic_choices[] = {"voices", "beats", "meters", "commands", "log", NULL};
+
+// clang-format off
+const struct method session_methods[] = {
+	{"hello", "Name this connection's client, or join another",
+	 PARAMS(PARAM(name, NAME, "a name for the new client", .flags = PARAM_RIVAL | PARAM_MAIN),
+		PARAM(join, CLIENT, "a client's id, or its name: the newest of that name",
+		      .flags = PARAM_RIVAL)),
+	 FIELDS({"protocol", "integer", "1"},
+		{"version", "string", "the daemon's release"},
+		{"instance", "string", "differs each time the daemon starts"},
+		{"client", "integer", "the client's id"},
+		{"rate", "integer", "frames a second, fixed for the daemon's life"},
+		{"layout", "string", "the layout being mixed"},
+		{"frame", "integer", "the clock"},
+		{"slots", "integer", "the number of voice slots"}),
+	 METHOD_PASSIVE, "Optional, but first if it is sent."},
+
+	{"describe", "List every method and event",
+	 NO_PARAMS,
+	 FIELDS({"methods", "map", "by name: help, operator, batch, params, results"},
+		{"events", "map", "by name: help, fields"},
+		{"records", "map", "by name: help, fields; the maps inside results"}),
+	 METHOD_PASSIVE},
+
+	{"sync", "Wait until earlier messages are done or scheduled",
+	 PARAMS(PARAM(drain, BOOLEAN, "also wait until the sounds that do not loop have been heard",
+		      DEFAULT(false))),
+	 NO_FIELDS, METHOD_PASSIVE},
+
+	{"batch", "Apply starts, sets and stops together on one frame",
+	 PARAMS(PARAM(calls, CALLS, "[method, map] pairs, with no at of their own", RANGE(0, 256),
+		      SUBJECT),
+		AT_PARAM),
+	 FIELDS({"results", "list", "each call's result"}),
+	 0, "One bad call fails them all. The batch waits for the data of all its starts."},
+
+	{"subscribe", "Choose which further events this connection gets",
+	 PARAMS(PARAM(topics, CHOICES, "replaces the earlier choice", .choices = topic_choices,
+		      SUBJECT)),
+	 NO_FIELDS, METHOD_PASSIVE,
+	 "A client's own events always come. The topic voices adds everyone's voice, stream and "
+	 "music events but for beats, which the topic beats adds."},
+
+	{"reset", "Stop the client's sounds and drop what it scheduled",
+	 NO_PARAMS, NO_FIELDS, 0,
+	 "Loaded sounds stay. The places that resume would start from are forgotten."},
+
+	{"status", "Show what the daemon is doing",
+	 NO_PARAMS,
+	 FIELDS({"frame", "integer", "the clock"},
+		{"version", "string", "the daemon's release"},
+		{"pid", "integer", "the daemon's process"},
+		{"slots", "integer", "the number of voice slots"},
+		{"output", "map", "an output record"},
+		{"voices", "list", "a voice record for each busy slot"},
+		{"music", "list", "the music.status of both channels"},
+		{"reverb", "list", "a reverb record for each unit"},
+		{"volumes", "map", "by bus: the operator's gain and mute"},
+		{"clients", "list", "client records"},
+		{"stats", "map", "a stats record"},
+		{"settings", "map", "setting records, by their key in ffsnd.conf"},
+		{"files", "map", "a files record"}),
+	 METHOD_PASSIVE},
+
+	{"clock.get", "Read the clock",
+	 NO_PARAMS,
+	 FIELDS({"frame", "integer", "the clock"},
+		{"monotonic_ns", "integer", "when that frame is heard, on CLOCK_MONOTONIC"},
+		{"latency_frames", "integer", "frames between the clock and the speakers"}),
+	 METHOD_PASSIVE},
+
+	{"clock.advance", "Move a manual clock",
+	 PARAMS(PARAM(frames, INTEGER, "how far", RANGE(0, 0x1p44), SUBJECT)),
+	 FIELDS({"frame", "integer", "the clock afterwards"}),
+	 METHOD_PASSIVE,
+	 "Waits for earlier loads and for decoders. Events of those frames come before the answer, "
+	 "and the connection's later messages wait for it."},
+
+	{"trace.start", "Record the present state, then every command",
+	 PARAMS(PARAM(path, PATH, "the trace file to write", SUBJECT)),
+	 NO_FIELDS, METHOD_OPERATOR | METHOD_PASSIVE},
+
+	{"trace.stop", "Finish the trace",
+	 PARAMS(PARAM(path, PATH, "if given, must be the trace being written", .flags = PARAM_MAIN)),
+	 FIELDS({"path", "string", "the trace file"},
+		{"commands", "integer", "how many it holds"}),
+	 METHOD_OPERATOR | METHOD_PASSIVE},
+
+	{"quit", "End the daemon",
+	 NO_PARAMS, NO_FIELDS, METHOD_OPERATOR | METHOD_PASSIVE},
+	{0},
+};
+// clang-format on

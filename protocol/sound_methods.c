@@ -1,0 +1,77 @@
+#include "protocol/table.h"
+
+// clang-format off
+#define SOUND_PARAM PARAM(sound, NAME, "the sound's name", SUBJECT)
+#define STREAM_PARAM PARAM(sound, NAME, "the stream's name", SUBJECT)
+#define PCM_PARAMS \
+	PARAM(format, CHOICE, "of a sample, little-endian", CHOICES("u8", "s16", "f32"), REQUIRED), \
+	PARAM(rate, INTEGER, "frames a second", RANGE(1000, 384000), REQUIRED), \
+	PARAM(channels, INTEGER, "interleaved, in WAVE order", RANGE(1, 8), DEFAULT(1))
+
+static const struct field sound_fields[] = {
+	{"rate", "integer", "frames a second"},
+	{"channels", "integer", "1 to 8"},
+	{"frames", "integer", "the length"},
+	{"loop_start", "integer", "the loop's first frame; nil without a loop"},
+	{"loop_end", "integer", "the frame after its last; nil without a loop"},
+	{0},
+};
+
+static const struct field stream_fields[] = {
+	{"queued", "integer", "frames written and not yet played"},
+	{"played", "integer", "frames heard so far; flushed ones do not count"},
+	{0},
+};
+
+const struct method sound_methods[] = {
+	{"sound.load", "Load a sound under a name",
+	 PARAMS(SOUND_PARAM,
+		PARAM(path, PATH, "the file", .flags = PARAM_ONE_OF),
+		PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF),
+		PARAM(raw, MAP, "for headerless PCM", .members = PARAMS(PCM_PARAMS)),
+		LOOP_POINT_PARAMS),
+	 sound_fields, 0,
+	 "The same name again replaces it, and playing voices keep the old one. If the load fails, "
+	 "the old one stays."},
+
+	{"sound.info", "Describe a sound, and ready it if it is a bank's",
+	 PARAMS(SOUND_PARAM), sound_fields, METHOD_PASSIVE},
+
+	{"sound.unload", "Forget a sound",
+	 PARAMS(SOUND_PARAM), NO_FIELDS, 0, "Voices that play it play on."},
+
+	{"sound.list", "List the client's sounds",
+	 PARAMS(PARAM(bank, NAME, "only this bank's", .flags = PARAM_MAIN)),
+	 FIELDS({"sounds", "list", "names, as voice.play takes them"}), METHOD_PASSIVE},
+
+	{"bank.load", "Name all the sounds of a folder or an audio.fmt",
+	 PARAMS(PARAM(bank, NAME, "the bank's name, without a slash", SUBJECT),
+		PARAM(path, PATH, "a folder, or an audio.fmt beside its audio.dat", REQUIRED)),
+	 FIELDS({"sounds", "integer", "how many it has"}), 0,
+	 "Names are BANK/STEM or BANK/ID. Each sound is decoded on first use."},
+
+	{"bank.unload", "Forget a bank",
+	 PARAMS(PARAM(bank, NAME, "the bank's name", SUBJECT),
+		PARAM(path, PATH, "accepted for symmetry with bank.load, and not used")),
+	 NO_FIELDS},
+
+	{"stream.open", "Make a sound that the game feeds live",
+	 PARAMS(STREAM_PARAM, PCM_PARAMS), NO_FIELDS, 0,
+	 "One voice at a time plays it, with any voice parameters."},
+
+	{"stream.write", "Queue frames on a stream",
+	 PARAMS(STREAM_PARAM, PARAM(data, BYTES, "whole frames", REQUIRED)), stream_fields},
+
+	{"stream.status", "Show how far a stream has played",
+	 PARAMS(STREAM_PARAM), stream_fields, METHOD_PASSIVE},
+
+	{"stream.flush", "Drop what a stream has queued",
+	 PARAMS(STREAM_PARAM), stream_fields},
+
+	{"stream.close", "End a stream",
+	 PARAMS(STREAM_PARAM), stream_fields, 0,
+	 "Its voice plays out what is queued, and the name goes when that voice ends. A stream "
+	 "that holds frames and has no voice yet can still be played once."},
+	{0},
+};
+// clang-format on

@@ -1,0 +1,50 @@
+// The notation that the tables of methods are written in.
+#ifndef FFSND_TABLE_H
+#define FFSND_TABLE_H
+
+#include "protocol/schema.h"
+
+#define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
+#define NO_PARAMS ((const struct param[]){{0}})
+#define FIELDS(...) ((const struct field[]){__VA_ARGS__, {0}})
+#define NO_FIELDS ((const struct field[]){{0}})
+
+// A name, a type and a line of help, then any other members of struct param.
+#define PARAM(key, type, ...) \
+	{ #key, sizeof(#key) - 1, KEY_##key, PARAM_##type, __VA_ARGS__ }
+#define RANGE(low, high) .min = (low), .max = (high)
+#define DEFAULT(...) .flags = PARAM_HAS_DEFAULT, .initial = {__VA_ARGS__}
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define REQUIRED .flags = PARAM_REQUIRED
+#define SUBJECT .flags = (PARAM_REQUIRED | PARAM_MAIN)
+
+#define GAIN_RANGE RANGE(0, 16)
+#define PITCH_RANGE RANGE(1.0 / 16, 16)
+#define DURATION_RANGE RANGE(0, 86400000)
+#define OFFSET_RANGE RANGE(0, 1e11)
+#define FRAME_RANGE RANGE(0, 0x1p53)
+#define SPACE_RANGE RANGE(-1e12, 1e12)
+#define SLOT_RANGE RANGE(0, 1023)
+
+#define AT_PARAM PARAM(at, INTEGER, "the clock frame to act on; absent or past is now", FRAME_RANGE)
+#define RAMP_PARAM PARAM(ramp_ms, NUMBER, "time to reach the new values", DURATION_RANGE)
+#define GAIN_PARAM PARAM(gain, NUMBER, "linear gain", GAIN_RANGE, DEFAULT(1))
+#define PITCH_PARAM PARAM(pitch, NUMBER, "speed, as a ratio", PITCH_RANGE, DEFAULT(1))
+#define PAUSED_PARAM PARAM(paused, BOOLEAN, "hold the position, in silence", DEFAULT(false))
+#define REVERB_PARAM \
+	PARAM(reverb, NUMBER, "send gain, after all gains and volumes", GAIN_RANGE, DEFAULT(0))
+#define REVERB_UNIT_PARAM \
+	PARAM(reverb_unit, INTEGER, "the reverb unit to send to", RANGE(0, 1), DEFAULT(0))
+#define LOOP_POINT_PARAMS \
+	PARAM(loop_start, INTEGER, "the loop's first frame, in place of the file's", FRAME_RANGE), \
+		PARAM(loop_end, INTEGER, "the frame after the loop's last", FRAME_RANGE)
+
+// Indices into bus_choices.
+#define BUS_CHOICE_MASTER 0
+#define BUS_CHOICE_SFX 1
+#define BUS_CHOICE_MUSIC 2
+
+extern const struct method session_methods[], sound_methods[], voice_methods[], music_methods[],
+	mix_methods[], ff8_methods[];
+
+#endif
