@@ -1,0 +1,17 @@
+# NAME: [the sources that test_NAME.c needs besides the daemon's]
+unit_tests = {
+	'nearest': [],
+}
+
+check = dependency('check')
+unit_main = static_library('unit_main', 'main.c', dependencies: check)
+
+foreach name, sources : unit_tests
+	program = executable(
+		'test_' + name,
+		['test_@0@.c'.format(name), sources],
+		link_with: unit_main,
+		dependencies: [check, daemon_core],
+	)
+	test(name, program, timeout: 600)
+endforeach

@@ -1,0 +1,100 @@
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import ROOT, Daemon, rigs  # noqa: E402 (after the line above, to explain its asserts)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that a test can need, so a skip there is a failure."""
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+
+
+@pytest.fixture(autouse=True)
+def private_environment(monkeypatch):
+    """Keeps every test away from the user's daemon, settings, PipeWire and buses."""
+    # Not under tmp_path: a socket's path must fit in 108 bytes.
+    with tempfile.TemporaryDirectory(prefix="ffsnd-", dir="/tmp") as folder:
+        for name in ("FFSND_SOCKET", "PIPEWIRE_REMOTE", "NOTIFY_SOCKET", "JOURNAL_STREAM"):
+            monkeypatch.delenv(name, raising=False)
+        for name in ("XDG_RUNTIME_DIR", "PIPEWIRE_RUNTIME_DIR"):
+            monkeypatch.setenv(name, folder)
+        monkeypatch.setenv("XDG_CONFIG_HOME", f"{folder}/config")
+        monkeypatch.setenv("XDG_STATE_HOME", f"{folder}/state")
+        for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
+            monkeypatch.setenv(name, f"unix:path={folder}/no-bus")
+        yield Path(folder)
+
+
+@pytest.fixture
+def cleanup(private_environment):
+    """An ExitStack that unwinds when the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start_daemon(private_environment, cleanup):
+    """start_daemon(layout="quad", voices=4): keywords are flags, or those of Daemon.
+
+    By default it renders into a WAV on the manual clock. With pipewire=RIG it plays there.
+    """
+    def start(*flags, pipewire=None, **options):
+        if pipewire:
+            options["output"] = "pipewire"
+            options["env"] = {**pipewire.client_env, **options.get("env", {})}
+        daemon = Daemon(Path(tempfile.mkdtemp(dir=private_environment)), *flags, **options)
+        cleanup.callback(lambda: print(daemon.log()))
+        cleanup.callback(daemon.stop)
+        daemon.start()
+        return daemon
+    return start
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    """Stereo at 48 kHz, into a WAV on the manual clock."""
+    return start_daemon()
+
+
+@pytest.fixture
+def client(daemon):
+    return daemon.connect(name="game")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of third-party files, which is not part of the repository."""
+    folder = Path(os.environ.get("FFSND_CORPUS", ROOT.parent / "shared/corpus"))
+    if not folder.is_dir():
+        pytest.skip(f"no corpus at {folder}")
+    return folder.resolve()
+
+
+@pytest.fixture
+def start_pipewire(cleanup):
+    """start_pipewire("5.1", rate=44100): the layout is that of the default sink."""
+    return lambda *layout, **options: cleanup.enter_context(
+        contextlib.closing(rigs.PipeWire(*layout, **options)))
+
+
+@pytest.fixture
+def pipewire(start_pipewire):
+    return start_pipewire()
+
+
+@pytest.fixture
+def start_systemd(cleanup):
+    def start(pipewire=None):
+        systemd = cleanup.enter_context(contextlib.closing(rigs.Systemd(pipewire)))
+        cleanup.callback(lambda: print(systemd.journal()))
+        return systemd
+    return start

@@ -1,0 +1,112 @@
+"""A real, private PipeWire and systemd user manager: the scripts of tests/rig, held open."""
+
+import contextlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from .audio import read_wav
+from .programs import ROOT, run
+from .waiting import PATIENCE, wait_until
+
+RIG = ROOT / "tests/rig"
+CANNOT_RUN_HERE = 77
+SINKS = {"stereo": "FL FR", "quad": "FL FR RL RR", "5.1": "FL FR FC LFE RL RR",
+         "5.1-side": "FL FR FC LFE SL SR", "7.1": "FL FR FC LFE RL RR SL SR", "headphones": "FL FR"}
+# Runs inside a rig: tells what it sees, and lasts until its input closes.
+HOLDER = ("import json, os, sys; print(json.dumps([os.getpid(), dict(os.environ)]), flush=True); "
+          "sys.stdin.read()")
+
+
+class Rig:
+    def __init__(self, *command, env=None):
+        self._process = subprocess.Popen([*command, "--", sys.executable, "-c", HOLDER], env=env,
+                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        report = self._process.stdout.readline()
+        if not report and self.close() == CANNOT_RUN_HERE:
+            pytest.skip(f"{command[0].name} cannot run here")
+        assert report, f"{command[0].name} failed"
+        self.pid, self.env = json.loads(report)
+
+    def close(self):
+        self._process.stdin.close()
+        self._process.stdout.close()
+        return self._process.wait(PATIENCE)
+
+
+class PipeWire(Rig):
+    """Has a null sink named rig-SINK for each of SINKS."""
+
+    def __init__(self, layout="stereo", rate=48000):
+        super().__init__(RIG / "with-pipewire", "--layout", layout, "--rate", str(rate))
+        # What a program needs in order to reach this server.
+        self.client_env = {"PIPEWIRE_RUNTIME_DIR": self.env["PIPEWIRE_RUNTIME_DIR"]}
+
+    def run(self, *command, **options):
+        return run(*command, env=self.env, **options)
+
+    def control(self, *words):
+        """default SINK, remove SINK, add SINK, kill or start."""
+        self.run(RIG / "with-pipewire", *words)
+
+    @contextlib.contextmanager
+    def record(self, sink):
+        """Records what the sink gets during the block. The result is in `.render` afterwards."""
+        recording = Recording(self, sink)
+        try:
+            recording.wait_frames(1)
+            yield recording
+        finally:
+            recording.stop()
+
+
+class Recording:
+    def __init__(self, pipewire, sink):
+        self.render = None
+        self._speakers = SINKS[sink].split()
+        self._path = Path(pipewire.env["PW_RIG"]) / f"{sink}.wav"
+        self._process = subprocess.Popen([RIG / "with-pipewire", "record", sink, self._path],
+                                         env=pipewire.env)
+
+    def _frames(self):
+        size = self._path.stat().st_size if self._path.exists() else 0
+        return size // (4 * len(self._speakers))
+
+    def wait_frames(self, frames):
+        """Waits until at least this many more frames are recorded."""
+        header_allowance = 64
+        goal = self._frames() + frames + header_allowance
+        wait_until(lambda: self._frames() >= goal, "the recording to grow")
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait(PATIENCE)
+        self.render = read_wav(self._path, self._speakers)
+        self._path.unlink()
+
+
+class Systemd(Rig):
+    """Its services reach `pipewire`, if one is given. Units go in `units`."""
+
+    def __init__(self, pipewire=None):
+        super().__init__(RIG / "with-systemd-user", env=pipewire and pipewire.env)
+        self.units = Path(self.env["SD_RIG_UNITS"])
+        self.home = Path(self.env["HOME"])
+        # The rig has a /run of its own.
+        self.socket = Path(f"/proc/{self.pid}/root{self.env['XDG_RUNTIME_DIR']}/ffsnd.sock")
+
+    def run(self, *command, env=(), **options):
+        return run("nsenter", "--target", self.pid, "--mount", "--cgroup", *command,
+                   env={**self.env, **dict(env)}, **options)
+
+    def systemctl(self, *words, **options):
+        return self.run("systemctl", "--user", *words, **options).stdout.strip()
+
+    def show(self, unit, name):
+        return self.systemctl("show", "--value", "--property", name, unit)
+
+    def journal(self):
+        return Path(self.env["SD_RIG_LOG"]).read_text(errors="replace")

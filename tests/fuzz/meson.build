@@ -1,0 +1,15 @@
+# NAME: [the sources that fuzz_NAME.c needs besides the daemon's]
+# seeds_NAME.py makes its first inputs.
+fuzz_targets = {
+}
+
+foreach name, sources : fuzz_targets
+	# Without libFuzzer a target is still compiled, so that it cannot rot.
+	build_target(
+		'fuzz_' + name,
+		['fuzz_@0@.c'.format(name), sources],
+		target_type: get_option('fuzz') ? 'executable' : 'static_library',
+		link_args: '-fsanitize=fuzzer',
+		dependencies: daemon_core,
+	)
+endforeach
