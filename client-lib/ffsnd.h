@@ -1,0 +1,778 @@
+/*
+ * libffsnd: what a game links to play sound through ffsndd.
+ *
+ *	struct ffsnd *audio = ffsnd_connect("my game", NULL);
+ *	ffsnd_sound_load(audio, "laser", "laser.wav", NULL, NULL);
+ *	ffsnd_voice_play(audio, "laser", &(struct ffsnd_voice_options){.pan = ffsnd_float(-1)});
+ *	ffsnd_drain(audio, FFSND_FOREVER);	// a game calls ffsnd_update() once a frame instead
+ *	ffsnd_disconnect(audio);
+ *
+ * ffsnd_NOUN_VERB() is the method NOUN.VERB of ffsnd-protocol(7), which has every range and
+ * default. Gain is linear, pan is -1..1, pitch is a ratio, and space is +x right, +y up, +z
+ *forward. `at` is a frame of the daemon's clock; 0 means now. Paths may be relative.
+ *
+ * COMMANDS never block. They are buffered until the next ffsnd_update(), ffsnd_flush() or call
+ * that waits, and what the daemon has against one comes back as FFSND_EVENT_ERROR. With 1 MiB
+ * unsent, they fail with FFSND_ERROR_BUSY; stops still fit.
+ *
+ * Calls marked WAITS send all that is buffered and wait for the daemon's answer, up to the time
+ * limit. After FFSND_ERROR_TIMEOUT the daemon may still carry the call out.
+ *
+ * ERRORS. A call returns 0 or more on success, else a negative enum ffsnd_error, which
+ * ffsnd_error_message() explains. A NULL handle is an error, never a crash.
+ *
+ * OPTIONS. Start every options struct from zero: a field left zero is not given, and so keeps its
+ * default or, in a setter, its present value. NULL gives none. Where zero is a value that one
+ * might mean, the field is an ffsnd_optional_*; fill it with ffsnd_float(), ffsnd_int(),
+ * ffsnd_bool() or ffsnd_vector(). The library copies what it keeps before the call returns.
+ *
+ * RESULTS go to a struct of the caller's, which may be NULL. Their strings and ffsnd_values belong
+ * to the handle, and last until its next call that waits.
+ *
+ * COMPATIBILITY. Structs grow only at the end, and enums gain values. Each struct that the caller
+ * supplies begins with `size`: set it to the struct's sizeof, or leave it 0 for the fields of
+ * version 1.0.
+ *
+ * WHEN THE DAEMON IS AWAY, not yet started or crashed, the game is silent and no call blocks.
+ * Commands succeed, and calls that wait fail at once with FFSND_ERROR_OFFLINE; a load that fails
+ * that way is remembered all the same. ffsnd_update() connects again and restores sounds, banks,
+ * streams, ffsnd_ff8_open(), groups, the listener, buses, ducks, reverbs, subscriptions, looping
+ * voices with their last parameters, and music where it would be by now. Other voices end as lost.
+ * FFSND_EVENT_RECONNECTED follows, after which earlier clock frames mean nothing.
+ *
+ * THREADS. The library has no threads, signal handlers or globals, and prints nothing. Use a handle
+ * from one thread at a time, and not across fork(). Handles are independent of each other.
+ */
+#ifndef FFSND_H
+#define FFSND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* ---- Errors ---- */
+
+enum ffsnd_error {
+	FFSND_OK = 0,
+	FFSND_ERROR_BAD_ARGUMENT = -1,
+	FFSND_ERROR_UNKNOWN_METHOD = -2,
+	FFSND_ERROR_NOT_FOUND = -3,
+	FFSND_ERROR_UNSUPPORTED = -4,
+	FFSND_ERROR_CORRUPT = -5,
+	FFSND_ERROR_LIMIT = -6,
+	FFSND_ERROR_BUSY = -7,
+	FFSND_ERROR_IO = -8,
+	FFSND_ERROR_DENIED = -9,
+	/* The rest are the library's own. */
+	FFSND_ERROR_OFFLINE = -100,
+	FFSND_ERROR_TIMEOUT = -101,
+	FFSND_ERROR_NO_MEMORY = -102
+};
+
+struct ffsnd;
+
+/* The code as the protocol spells it, such as "not_found". Never NULL. */
+const char *ffsnd_error_name(int error);
+
+/* Why the handle's latest failed call failed, in words. Never NULL. */
+const char *ffsnd_error_message(const struct ffsnd *ffsnd);
+
+/* The library's version, such as "1.0.0". */
+const char *ffsnd_version(void);
+
+/* ---- Optional values ---- */
+
+struct ffsnd_optional_float {
+	float value;
+	bool given;
+};
+
+struct ffsnd_optional_int {
+	int64_t value;
+	bool given;
+};
+
+struct ffsnd_optional_bool {
+	bool value;
+	bool given;
+};
+
+struct ffsnd_optional_vector {
+	float x, y, z;
+	bool given;
+};
+
+static inline struct ffsnd_optional_float ffsnd_float(float value) {
+	struct ffsnd_optional_float optional = {value, true};
+	return optional;
+}
+
+static inline struct ffsnd_optional_int ffsnd_int(int64_t value) {
+	struct ffsnd_optional_int optional = {value, true};
+	return optional;
+}
+
+static inline struct ffsnd_optional_bool ffsnd_bool(bool value) {
+	struct ffsnd_optional_bool optional = {value, true};
+	return optional;
+}
+
+static inline struct ffsnd_optional_vector ffsnd_vector(float x, float y, float z) {
+	struct ffsnd_optional_vector optional = {x, y, z, true};
+	return optional;
+}
+
+/* ---- MessagePack values ---- */
+
+/*
+ * The bytes of one MessagePack value; `size` is 0 for none. Give them to any MessagePack library,
+ * or read them with the calls below, which accept a value of any type, or none.
+ */
+struct ffsnd_value {
+	const void *data;
+	size_t size;
+};
+
+/* A map's value for `key`. None if it is absent or nil. */
+struct ffsnd_value ffsnd_value_get(struct ffsnd_value map, const char *key);
+
+/* The number of an array's items or a map's entries, else 0. */
+size_t ffsnd_value_count(struct ffsnd_value value);
+
+/* An array's item, or the value of a map's entry. */
+struct ffsnd_value ffsnd_value_item(struct ffsnd_value value, size_t index);
+
+/* The key of a map's entry. */
+struct ffsnd_value ffsnd_value_key(struct ffsnd_value map, size_t index);
+
+/* A number or a boolean, else 0. */
+int64_t ffsnd_value_int(struct ffsnd_value value);
+double ffsnd_value_float(struct ffsnd_value value);
+
+/* Copies a string, else "", as snprintf() would, and returns its whole length. */
+size_t ffsnd_value_text(struct ffsnd_value value, char *text, size_t capacity);
+
+/* ---- Events ---- */
+
+enum ffsnd_event_type {
+	FFSND_EVENT_OTHER = 0,      /* newer than this library: see `name` and `fields` */
+	FFSND_EVENT_VOICE_ENDED,    /* voice, frame, reason; exactly once for each play */
+	FFSND_EVENT_MUSIC_ENDED,    /* channel, frame, reason */
+	FFSND_EVENT_MUSIC_LOOPED,   /* channel, frame */
+	FFSND_EVENT_MUSIC_POSITION, /* channel, frame, position_ms */
+	FFSND_EVENT_MUSIC_MARKER,   /* channel, frame, text or value */
+	FFSND_EVENT_MUSIC_BEAT,     /* channel, frame, bar, beat */
+	FFSND_EVENT_STREAM_STARVED, /* frame, text: the sound */
+	FFSND_EVENT_OUTPUT_CHANGED, /* text: the layout */
+	FFSND_EVENT_METERS,         /* see `fields` */
+	FFSND_EVENT_COMMAND,        /* frame, method */
+	FFSND_EVENT_LOG,            /* text */
+	FFSND_EVENT_ERROR,          /* error, method, text: a command failed */
+	FFSND_EVENT_OVERFLOW,       /* value: how many events were dropped; never an ending */
+	FFSND_EVENT_DISCONNECTED,   /* text: why */
+	FFSND_EVENT_RECONNECTED     /* also for a first connection that was made late */
+};
+
+enum ffsnd_reason {
+	FFSND_REASON_OTHER = 0,
+	FFSND_REASON_FINISHED,
+	FFSND_REASON_STOPPED,
+	FFSND_REASON_REPLACED,
+	FFSND_REASON_STOLEN,
+	FFSND_REASON_DROPPED,
+	FFSND_REASON_FAILED,
+	FFSND_REASON_LOST
+};
+
+/* Lasts until the handler returns. Fields that the event lacks are 0 or "". */
+struct ffsnd_event {
+	enum ffsnd_event_type type;
+	const char *name;          /* such as "voice.ended" */
+	struct ffsnd_value fields; /* the whole event, a map */
+	int64_t frame;
+	int64_t voice;
+	enum ffsnd_reason reason;
+	int channel;
+	double position_ms;
+	int bar, beat;
+	int64_t value;
+	const char *text;
+	const char *method;
+	enum ffsnd_error error;
+};
+
+/* May make any call but ffsnd_update() and ffsnd_disconnect(). */
+typedef void ffsnd_event_handler(void *user, const struct ffsnd_event *event);
+
+/* ---- The connection ---- */
+
+#define FFSND_FOREVER (-1)
+
+struct ffsnd_connect_options {
+	size_t size;
+	const char *socket; /* else $FFSND_SOCKET, else $XDG_RUNTIME_DIR/ffsnd.sock */
+	const char *join;   /* a client's name or decimal id, such as "operator", to act as */
+	int timeout_ms;     /* for calls that wait, or FFSND_FOREVER; 10 s if not given */
+	bool once;          /* for tools: never reconnect or restore; offline, every call fails */
+	ffsnd_event_handler *on_event;
+	void *user;
+};
+
+/*
+ * WAITS, if a daemon is listening. Founds a client called `name`, which may be NULL. Returns NULL
+ * only for want of memory or descriptors, with errno set. Without a daemon the handle is offline:
+ * ffsnd_hello() tells, and ffsnd_error_message() says why.
+ */
+struct ffsnd *ffsnd_connect(const char *name, const struct ffsnd_connect_options *options);
+
+/* Sends what it can without waiting and frees the handle. The client's sounds fade out. */
+void ffsnd_disconnect(struct ffsnd *ffsnd);
+
+/*
+ * Call once a frame, or whenever ffsnd_fd() is readable. Sends commands, reconnects, and calls the
+ * event handler, which no other call does. Never blocks. FFSND_ERROR_OFFLINE while there is no
+ * daemon.
+ */
+int ffsnd_update(struct ffsnd *ffsnd);
+
+/* Sends buffered commands now, as far as the socket takes them. Never blocks. */
+int ffsnd_flush(struct ffsnd *ffsnd);
+
+/*
+ * A descriptor that is readable when ffsnd_update() has events to deliver, or sending or
+ * reconnecting to go on with. Flush before sleeping on it. It is the same for the handle's life.
+ */
+int ffsnd_fd(const struct ffsnd *ffsnd);
+
+/* Without a handler, events are discarded. */
+void ffsnd_set_event_handler(struct ffsnd *ffsnd, ffsnd_event_handler *on_event, void *user);
+
+/* The time limit of calls that wait, or FFSND_FOREVER. */
+void ffsnd_set_timeout(struct ffsnd *ffsnd, int timeout_ms);
+
+struct ffsnd_hello_result {
+	size_t size;
+	int protocol;
+	const char *version;
+	int64_t client;
+	int rate;
+	const char *layout;
+	int64_t frame;
+	struct ffsnd_value fields; /* the whole answer */
+};
+
+/* What the daemon answered when the present connection was made, or why there is none. */
+int ffsnd_hello(struct ffsnd *ffsnd, struct ffsnd_hello_result *hello);
+
+/* WAITS until earlier commands are done or scheduled. */
+int ffsnd_sync(struct ffsnd *ffsnd);
+
+/* WAITS, up to `timeout_ms` or FFSND_FOREVER, until all sounds that do not loop have been heard. */
+int ffsnd_drain(struct ffsnd *ffsnd, int timeout_ms);
+
+/* Stops the client's sounds and drops what it scheduled. Loaded sounds stay. */
+int ffsnd_reset(struct ffsnd *ffsnd);
+
+enum ffsnd_topic {
+	FFSND_TOPIC_VOICES = 1 << 0,
+	FFSND_TOPIC_BEATS = 1 << 1,
+	FFSND_TOPIC_METERS = 1 << 2,
+	FFSND_TOPIC_COMMANDS = 1 << 3,
+	FFSND_TOPIC_LOG = 1 << 4
+};
+
+/* `topics` is a sum of enum ffsnd_topic. The client's own events always come. */
+int ffsnd_subscribe(struct ffsnd *ffsnd, unsigned topics);
+
+/*
+ * The commands between begin and end, up to 256 starts, sets and stops with no `at` of their own,
+ * take effect together on frame `at`. If one is bad, none does, and its plays end as failed.
+ */
+int ffsnd_batch_begin(struct ffsnd *ffsnd);
+int ffsnd_batch_end(struct ffsnd *ffsnd, int64_t at);
+
+/* WAITS. */
+int ffsnd_status(struct ffsnd *ffsnd, struct ffsnd_value *status);
+
+/* WAITS. */
+int ffsnd_describe(struct ffsnd *ffsnd, struct ffsnd_value *description);
+
+struct ffsnd_clock {
+	size_t size;
+	int64_t frame;
+	int64_t monotonic_ns; /* when that frame is heard, on CLOCK_MONOTONIC */
+	int64_t latency_frames;
+};
+
+/* WAITS. */
+int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock *clock);
+
+/* WAITS. Renders `frames` on a manual clock and returns the frame reached. */
+int64_t ffsnd_clock_advance(struct ffsnd *ffsnd, int64_t frames);
+
+/* ---- Any method, for tools and bindings ---- */
+
+/*
+ * `params` is a MessagePack map of `size` bytes, or NULL. It is sent as it is, so paths must be
+ * absolute. What these calls set up is restored like the rest.
+ */
+
+/* WAITS. The result is a map. */
+int ffsnd_call(struct ffsnd *ffsnd, const char *method, const void *params, size_t size,
+	       struct ffsnd_value *result);
+
+/* A command. */
+int ffsnd_send(struct ffsnd *ffsnd, const char *method, const void *params, size_t size);
+
+/* ---- Sounds, banks and streams ---- */
+
+enum ffsnd_format {
+	FFSND_FORMAT_U8 = 1,
+	FFSND_FORMAT_S16,
+	FFSND_FORMAT_F32
+};
+
+struct ffsnd_sound_options {
+	size_t size;
+	enum ffsnd_format raw_format; /* these three describe samples that have no header */
+	int raw_rate, raw_channels;
+	struct ffsnd_optional_int loop_start, loop_end; /* frames, the end exclusive */
+	bool background; /* load as a command, with no result; plays of it start when it is ready */
+};
+
+struct ffsnd_sound_info_result {
+	size_t size;
+	int rate, channels;
+	int64_t frames;
+	int64_t loop_start, loop_end; /* both 0 without a loop */
+};
+
+/* WAITS. Loading a name again replaces it; playing voices keep the old sound. */
+int ffsnd_sound_load(struct ffsnd *ffsnd, const char *sound, const char *path,
+		     const struct ffsnd_sound_options *options,
+		     struct ffsnd_sound_info_result *info);
+
+/* WAITS. The same from a file's bytes, of which the library keeps a copy for restoring. */
+int ffsnd_sound_load_data(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size,
+			  const struct ffsnd_sound_options *options,
+			  struct ffsnd_sound_info_result *info);
+
+/* WAITS. Also readies a bank's sound. */
+int ffsnd_sound_info(struct ffsnd *ffsnd, const char *sound, struct ffsnd_sound_info_result *info);
+
+int ffsnd_sound_unload(struct ffsnd *ffsnd, const char *sound);
+
+/* WAITS. An array of names: those of `bank`, if it is not NULL. Returns how many. */
+int ffsnd_sound_list(struct ffsnd *ffsnd, const char *bank, struct ffsnd_value *names);
+
+/* WAITS. A folder or an audio.fmt, as sounds named BANK/STEM or BANK/ID. Returns how many. */
+int ffsnd_bank_load(struct ffsnd *ffsnd, const char *bank, const char *path);
+
+int ffsnd_bank_unload(struct ffsnd *ffsnd, const char *bank);
+
+struct ffsnd_stream_status_result {
+	size_t size;
+	int64_t queued, played; /* frames; `played` as heard */
+};
+
+/* WAITS. A sound that the game feeds live, up to 2 s ahead, and plays with ffsnd_voice_play(). */
+int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
+		      int channels);
+
+/* `size` bytes of whole, interleaved frames. */
+int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size);
+
+/* WAITS. */
+int ffsnd_stream_status(struct ffsnd *ffsnd, const char *sound,
+			struct ffsnd_stream_status_result *status);
+
+/* Discards what is queued. */
+int ffsnd_stream_flush(struct ffsnd *ffsnd, const char *sound);
+
+/* The voice plays out what is queued. */
+int ffsnd_stream_close(struct ffsnd *ffsnd, const char *sound);
+
+/* ---- Voices ---- */
+
+enum ffsnd_bus {
+	FFSND_BUS_MASTER = 1,
+	FFSND_BUS_SFX,
+	FFSND_BUS_MUSIC,
+	FFSND_BUS_SPEECH,
+	FFSND_BUS_UI,
+	FFSND_BUS_MOVIE
+};
+
+enum ffsnd_pan_law {
+	FFSND_PAN_POWER = 1,
+	FFSND_PAN_BALANCE
+};
+
+enum ffsnd_speaker {
+	FFSND_SPEAKER_FL,
+	FFSND_SPEAKER_FR,
+	FFSND_SPEAKER_FC,
+	FFSND_SPEAKER_LFE,
+	FFSND_SPEAKER_RL,
+	FFSND_SPEAKER_RR,
+	FFSND_SPEAKER_SL,
+	FFSND_SPEAKER_SR
+};
+
+#define FFSND_SPEAKERS 8
+
+struct ffsnd_voice_options {
+	size_t size;
+	int64_t at;
+
+	struct ffsnd_optional_float gain, pitch;
+	struct ffsnd_optional_bool paused, loop;
+
+	/* Give one of `pan`, `speakers` and `position` to place the voice. */
+	struct ffsnd_optional_float pan;
+	enum ffsnd_pan_law pan_law;
+	const float *speakers; /* FFSND_SPEAKERS gains, by enum ffsnd_speaker */
+	struct ffsnd_optional_vector position, velocity;
+	struct ffsnd_optional_bool relative;
+	struct ffsnd_optional_float min_distance, max_distance;
+	struct ffsnd_optional_bool mute_at_max;
+	struct ffsnd_optional_vector direction;
+	struct ffsnd_optional_float cone_inner, cone_outer, cone_gain; /* degrees; gain */
+	struct ffsnd_optional_float occlusion, obstruction;            /* dB lost at 5 kHz */
+	struct ffsnd_optional_float reverb;
+	struct ffsnd_optional_int reverb_unit;
+
+	/* Only when setting. */
+	float ramp_ms;
+
+	/* Only when playing. */
+	int64_t voice; /* an id of your own, below 2^30; it replaces the voice that has it */
+	struct ffsnd_optional_int slot;
+	const char *group;
+	struct ffsnd_optional_int priority;
+	enum ffsnd_bus bus;
+	double offset_ms;
+	float fade_ms;
+	int loop_count;
+};
+
+struct ffsnd_stop_options {
+	size_t size;
+	int64_t at;
+	float fade_ms;
+};
+
+/* Give one of `slots`, `group` and `all`. */
+struct ffsnd_target {
+	size_t size;
+	const int *slots;
+	size_t slot_count;
+	const char *group;
+	bool all;
+};
+
+/* Returns the voice's id, above 0, for which exactly one FFSND_EVENT_VOICE_ENDED will come. */
+int64_t ffsnd_voice_play(struct ffsnd *ffsnd, const char *sound,
+			 const struct ffsnd_voice_options *options);
+
+/* Allocates nothing. A voice that has ended is no error, here or in ffsnd_voice_stop(). */
+int ffsnd_voice_set(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_voice_options *options);
+int ffsnd_voice_set_many(struct ffsnd *ffsnd, const struct ffsnd_target *target,
+			 const struct ffsnd_voice_options *options);
+
+int ffsnd_voice_stop(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_stop_options *options);
+int ffsnd_voice_stop_many(struct ffsnd *ffsnd, const struct ffsnd_target *target,
+			  const struct ffsnd_stop_options *options);
+
+enum ffsnd_voice_state {
+	FFSND_VOICE_ENDED = 0,
+	FFSND_VOICE_WAITING,
+	FFSND_VOICE_PLAYING,
+	FFSND_VOICE_PAUSED
+};
+
+struct ffsnd_voice_status_result {
+	size_t size;
+	enum ffsnd_voice_state state;
+	double position_ms;
+};
+
+/* WAITS. */
+int ffsnd_voice_status(struct ffsnd *ffsnd, int64_t voice,
+		       struct ffsnd_voice_status_result *status);
+
+enum ffsnd_steal {
+	FFSND_STEAL_DEFAULT = 0,
+	FFSND_STEAL_OLDEST,
+	FFSND_STEAL_QUIETEST,
+	FFSND_STEAL_NONE
+};
+
+/* Names the slots `first` to `last`, both included. */
+int ffsnd_group_set(struct ffsnd *ffsnd, const char *group, int first, int last,
+		    enum ffsnd_steal steal);
+
+struct ffsnd_listener_options {
+	size_t size;
+	int64_t at;
+	float ramp_ms;
+	struct ffsnd_optional_vector position, velocity, forward, up;
+	struct ffsnd_optional_float rolloff, doppler, metres_per_unit;
+	struct ffsnd_optional_bool right_handed;
+};
+
+int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options);
+
+/* ---- Music ---- */
+
+/* As a `channel`: the one that the client started last, or both when stopping. */
+#define FFSND_CHANNEL_DEFAULT (-1)
+
+enum ffsnd_cue {
+	FFSND_ON_BEAT = 1,
+	FFSND_ON_BAR,
+	FFSND_ON_END
+};
+
+struct ffsnd_music_options {
+	size_t size;
+	int64_t at;
+	enum ffsnd_cue on; /* instead of `at`: a point in what is playing */
+
+	/* Instead of a path: a file's bytes, or up to 8 paths to play in lockstep. */
+	const void *data;
+	size_t data_size;
+	const char *const *stems;
+	size_t stem_count;
+
+	struct ffsnd_optional_int channel; /* not when crossfading */
+	int sequence;
+	const char *instruments;
+	bool mt32;
+	struct ffsnd_optional_bool loop; /* true if not given */
+	struct ffsnd_optional_int loop_start, loop_end;
+	enum ffsnd_bus bus;
+	struct ffsnd_optional_float gain;
+	struct ffsnd_optional_bool paused;
+	struct ffsnd_optional_float reverb;
+	struct ffsnd_optional_int reverb_unit;
+	double offset_ms;
+	bool resume;
+	float fade_ms;
+	float bpm;
+	int beats_per_bar;
+};
+
+/* `path` is NULL with `data` or `stems`. */
+int ffsnd_music_play(struct ffsnd *ffsnd, const char *path,
+		     const struct ffsnd_music_options *options);
+
+/* Starts on the other channel, and trades places with what is playing over `fade_ms`. */
+int ffsnd_music_crossfade(struct ffsnd *ffsnd, const char *path,
+			  const struct ffsnd_music_options *options);
+
+struct ffsnd_music_set_options {
+	size_t size;
+	int64_t at;
+	float ramp_ms;
+	struct ffsnd_optional_int stem; /* makes `gain` that stem's */
+	struct ffsnd_optional_float gain, pitch, reverb;
+	struct ffsnd_optional_bool paused, loop;
+};
+
+int ffsnd_music_set(struct ffsnd *ffsnd, int channel,
+		    const struct ffsnd_music_set_options *options);
+int ffsnd_music_seek(struct ffsnd *ffsnd, int channel, double position_ms);
+int ffsnd_music_seek_branch(struct ffsnd *ffsnd, int channel, int branch);
+int ffsnd_music_stop(struct ffsnd *ffsnd, int channel, const struct ffsnd_stop_options *options);
+
+enum ffsnd_music_state {
+	FFSND_MUSIC_STOPPED = 0,
+	FFSND_MUSIC_PLAYING,
+	FFSND_MUSIC_PAUSED,
+	FFSND_MUSIC_DONE
+};
+
+struct ffsnd_music_status_result {
+	size_t size;
+	enum ffsnd_music_state state;
+	double position_ms;
+	int64_t loops;
+	const char *path;
+	float gain;
+	int64_t client;
+};
+
+/* WAITS. */
+int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status);
+
+struct ffsnd_music_info_result {
+	size_t size;
+	const char *format;
+	int sequences;
+
+	/* Of the sequence that the options name. */
+	double duration_ms;
+	double loop_start_ms, loop_end_ms; /* both 0 without a loop */
+	int64_t notes;
+};
+
+/* WAITS. Reads `data`, `sequence` and `instruments` of the options, and readies the instruments. */
+int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
+		     const struct ffsnd_music_options *options,
+		     struct ffsnd_music_info_result *info);
+
+/* ---- The mix ---- */
+
+struct ffsnd_bus_options {
+	size_t size;
+	int64_t at;
+	float ramp_ms;
+	struct ffsnd_optional_float gain;
+	struct ffsnd_optional_bool paused, mono, blocked;
+};
+
+int ffsnd_bus_set(struct ffsnd *ffsnd, enum ffsnd_bus bus, const struct ffsnd_bus_options *options);
+
+struct ffsnd_duck_options {
+	size_t size;
+	struct ffsnd_optional_float gain, attack_ms, release_ms;
+};
+
+/* Lowers `bus` while the client plays on `under`. */
+int ffsnd_bus_duck(struct ffsnd *ffsnd, enum ffsnd_bus bus, enum ffsnd_bus under,
+		   const struct ffsnd_duck_options *options);
+
+struct ffsnd_reverb_options {
+	size_t size;
+	int64_t at;
+	int unit;
+	struct ffsnd_optional_float gain;
+	bool clear;
+	struct ffsnd_optional_float delay, feedback, decay_ms;
+};
+
+/* `preset` is "off", "spu.hall", "eax.hangar" and so on, or NULL to keep it. */
+int ffsnd_reverb_set(struct ffsnd *ffsnd, const char *preset,
+		     const struct ffsnd_reverb_options *options);
+
+/* ---- The operator's calls: join "operator" for all but ffsnd_output_list() ---- */
+
+struct ffsnd_volume_options {
+	size_t size;
+	struct ffsnd_optional_float gain;
+	struct ffsnd_optional_bool mute;
+};
+
+/* WAITS. */
+int ffsnd_volume_set(struct ffsnd *ffsnd, enum ffsnd_bus bus,
+		     const struct ffsnd_volume_options *options);
+
+struct ffsnd_output_options {
+	size_t size;
+	const char *layout, *device;
+	struct ffsnd_optional_bool upmix;
+	struct ffsnd_optional_float crossover_hz;
+	struct ffsnd_optional_float trim_db[FFSND_SPEAKERS], delay_ms[FFSND_SPEAKERS];
+	struct ffsnd_optional_int disabled; /* a sum of 1 << enum ffsnd_speaker */
+};
+
+/* WAITS. */
+int ffsnd_output_set(struct ffsnd *ffsnd, const struct ffsnd_output_options *options);
+
+/* WAITS. An array of maps. Returns how many. */
+int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices);
+
+/* Each WAITS. */
+int ffsnd_settings_reset(struct ffsnd *ffsnd);
+int ffsnd_trace_start(struct ffsnd *ffsnd, const char *path);
+int ffsnd_trace_stop(struct ffsnd *ffsnd);
+int ffsnd_quit(struct ffsnd *ffsnd);
+
+/* ---- Final Fantasy VIII, in the game's own units ---- */
+
+struct ffsnd_ff8_options {
+	size_t size;
+	const char *exe;
+	const char *const *mods;
+	size_t mod_count;
+	bool xg;
+	const char *instruments;
+};
+
+struct ffsnd_ff8_info {
+	size_t size;
+	int sounds, songs;
+	bool exact_tables; /* read from the executable, not approximate */
+};
+
+/* WAITS. `path` is the game's folder. */
+int ffsnd_ff8_open(struct ffsnd *ffsnd, const char *path, const struct ffsnd_ff8_options *options,
+		   struct ffsnd_ff8_info *info);
+
+struct ffsnd_ff8_sfx_options {
+	size_t size;
+	int64_t at;
+	struct ffsnd_optional_int id, number; /* give one, only when playing */
+	struct ffsnd_optional_int mask;
+	bool all; /* instead of `mask`, when setting or stopping */
+	struct ffsnd_optional_int volume, pan, pitch;
+	int steps; /* only when setting or stopping */
+};
+
+struct ffsnd_ff8_sfx {
+	size_t size;
+	int channel;
+	int64_t voice;
+};
+
+/* A command if `started` is NULL, else WAITS. So are the calls below that have a result. */
+int ffsnd_ff8_sfx_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options,
+		       struct ffsnd_ff8_sfx *started);
+int ffsnd_ff8_sfx_set(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options);
+int ffsnd_ff8_sfx_stop(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options);
+int ffsnd_ff8_sfx_master(struct ffsnd *ffsnd, int volume);
+
+struct ffsnd_ff8_music_options {
+	size_t size;
+	int64_t at;
+	const void *akao; /* give this or `song`, except to ffsnd_ff8_music_volume() */
+	size_t akao_size;
+	struct ffsnd_optional_int song;
+	struct ffsnd_optional_int channel; /* not when crossing */
+	struct ffsnd_optional_int volume;
+	double offset_ms; /* this and `resume` only when playing */
+	bool resume;
+	struct ffsnd_optional_int from; /* only for ffsnd_ff8_music_volume() */
+	int steps;                      /* not when playing */
+};
+
+struct ffsnd_ff8_music {
+	size_t size;
+	int song, channel;
+	bool segment; /* else a stream */
+	const char *path;
+};
+
+int ffsnd_ff8_music_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options,
+			 struct ffsnd_ff8_music *started);
+int ffsnd_ff8_music_cross(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options,
+			  struct ffsnd_ff8_music *started);
+int ffsnd_ff8_music_volume(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options);
+
+/* `parts` is the answer's field of that name. */
+int ffsnd_ff8_concert(struct ffsnd *ffsnd, uint32_t mask, struct ffsnd_value *parts);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
