@@ -14,3 +14,15 @@ protocol_schema = declare_dependency(
 	),
 	dependencies: common,
 )
+
+protocol = declare_dependency(
+	link_with: static_library(
+		'protocol',
+		'args.c',
+		'describe.c',
+		'pack.c',
+		'wire.c',
+		dependencies: [protocol_schema, msgpack, libm],
+	),
+	dependencies: [protocol_schema, msgpack, libm],
+)

@@ -1,0 +1,114 @@
+// Reads MessagePack in place. msgpack-c's unpacker is not used here because it allocates whatever
+// a header claims, and a message has to be measured against the limits before it is trusted.
+#ifndef FFSND_WIRE_H
+#define FFSND_WIRE_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "common/fault.h"
+
+#define MESSAGE_BYTES_MAX ((size_t)64 << 20)
+#define MESSAGE_VALUES_MAX 65536
+#define MESSAGE_DEPTH_MAX 16
+
+enum message_kind {
+	MESSAGE_REQUEST,
+	MESSAGE_RESPONSE,
+	MESSAGE_NOTIFICATION,
+};
+
+struct span {
+	const uint8_t *bytes;
+	size_t size;
+};
+
+struct wire {
+	const uint8_t *next, *end;
+};
+
+enum wire_type {
+	WIRE_SHORT, // the bytes end inside the value; `span.size` is the length that it claims
+	WIRE_INVALID,
+	WIRE_NIL,
+	WIRE_BOOLEAN,
+	WIRE_INTEGER,
+	WIRE_FLOAT,
+	WIRE_TEXT,
+	WIRE_BYTES,
+	WIRE_EXTENSION,
+	WIRE_LIST,
+	WIRE_MAP,
+};
+
+// Of a list or a map, only the count: its items are the values that follow.
+union wire_value {
+	bool boolean;
+	int64_t integer;
+	double number;
+	struct span span;
+	uint32_t count;
+};
+
+static inline struct wire wire_over(struct span span) {
+	return (struct wire){span.bytes, span.bytes + span.size};
+}
+
+enum wire_type wire_read_any(struct wire *wire, union wire_value *value);
+
+// Reads one value. The short forms that make up a game's commands are decoded here, inline.
+static inline enum wire_type wire_read(struct wire *wire, union wire_value *value) {
+	const uint8_t *next = wire->next;
+	size_t left = (size_t)(wire->end - next);
+	uint8_t tag = left ? next[0] : 0xc1;
+	if (tag < 0x80) {
+		wire->next++;
+		value->integer = tag;
+		return WIRE_INTEGER;
+	}
+	if (tag < 0xa0) {
+		wire->next++;
+		value->count = tag & 0x0f;
+		return tag < 0x90 ? WIRE_MAP : WIRE_LIST;
+	}
+	if (tag < 0xc0 && left > (tag & 0x1fU)) {
+		value->span = (struct span){next + 1, tag & 0x1fU};
+		wire->next += 1 + value->span.size;
+		return WIRE_TEXT;
+	}
+	if (tag == 0xca && left > sizeof(float)) {
+		union {
+			uint32_t bits;
+			float number;
+		} single;
+		memcpy(&single.bits, next + 1, sizeof(single));
+		single.bits = be32toh(single.bits);
+		value->number = single.number;
+		wire->next += 1 + sizeof(float);
+		return WIRE_FLOAT;
+	}
+	return wire_read_any(wire, value);
+}
+
+// Passes over one value and all that it holds, and gives its bytes.
+struct span wire_skip(struct wire *wire);
+
+// Finds where a message ends, a piece at a time as it arrives. Zero it before each message.
+struct wire_walk {
+	size_t size; // of what has been walked
+	uint64_t values;
+	unsigned depth;
+	uint32_t owed[MESSAGE_DEPTH_MAX]; // values still to come in each open list or map
+};
+
+enum walk_result {
+	WALK_WHOLE,
+	WALK_UNFINISHED,
+	WALK_REFUSED,
+};
+
+// `message` holds all that has arrived, from the message's first byte.
+enum walk_result wire_walk(struct wire_walk *walk, struct span message, struct fault *fault);
+
+#endif
