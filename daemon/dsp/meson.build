@@ -1,15 +1,21 @@
 # Plain C, built for the host's baseline with the vectoriser on.
 kernel_sources = files(
+	'copies.c',
 	'isa.c',
+	'kernels_scalar.c',
+	'mix.c',
+	'sinc.c',
 )
 avx2_sources = files(
+	'kernels_avx2.c',
 )
 neon_sources = files(
+	'kernels_neon.c',
 )
 
 if host_machine.cpu_family() == 'aarch64'
 	kernel_sources += neon_sources
-elif host_machine.cpu_family() == 'x86_64' and avx2_sources.length() > 0
+elif host_machine.cpu_family() == 'x86_64'
 	daemon_libraries += static_library(
 		'kernels-avx2',
 		avx2_sources,

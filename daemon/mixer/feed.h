@@ -27,4 +27,20 @@ void feed_flush(struct feed *feed, uint64_t position);
 // Where the mixer has played to. Any thread.
 uint64_t feed_consumed(const struct feed *feed);
 
+// The playhead's side.
+
+struct feed_state {
+	unsigned rate, channels;
+	uint64_t played, published;
+	uint64_t flushed; // what came before this is gone
+	bool ended;
+};
+
+struct feed_state feed_state(const struct feed *feed);
+// Silence stands for frames that are gone or not yet published.
+void feed_fetch(const struct feed *feed, unsigned channel, int64_t first, float *out, size_t count);
+// A filter looks ahead, so a feed runs dry with its last few frames unplayed. With `dry` they
+// count as consumed, or a writer that waits for the feed to empty would wait for ever.
+void feed_played_to(struct feed *feed, uint64_t position, bool dry);
+
 #endif

@@ -11,7 +11,7 @@
 
 // Pitches outside this range, as Doppler can give, are clamped to it.
 #define PLAYHEAD_PITCH_MIN (1.0F / 256)
-#define PLAYHEAD_PITCH_MAX 16.0F
+#define PLAYHEAD_PITCH_MAX ((float)SAMPLE_PITCH_MAX)
 
 // The fields are the playhead's own, but `channels` may be read.
 struct playhead {
@@ -19,17 +19,18 @@ struct playhead {
 	struct feed *feed;
 	unsigned channels;
 
-	uint64_t frame;    // of the file or the feed
-	uint32_t fraction; // of a frame, in units of 2^-32
-	bool looping;
+	struct cursor cursor;
+	struct loop loop;
 	unsigned passes; // through the loop; 0 is endless
-	uint64_t laps;   // jumps back made so far
+	uint64_t frames; // of a sample
 
-	double unit_step; // frames of the source for each of the output, at pitch 1
-	float pitch;      // that `step` and `band` were worked out for
-	uint64_t step;    // in units of 2^-32
-	int band;         // the copy or filter that suits `step`
-	int heard_band;   // the one that the last block ended on
+	unsigned copy_count; // 0: it is read through a sinc
+	bool has_frames;     // the source's own samples can be had
+	double unit_step;    // frames of the source for each of the output, at pitch 1
+	float pitch;         // that `step` and `band` were worked out for
+	uint64_t step;       // in units of 2^-32
+	int band;            // the copy or filter that suits `step`
+	int heard_band;      // the one that the last block ended on
 };
 
 // The loop is the sample's, or the whole of it when it has none. While looping, an offset past

@@ -4,7 +4,9 @@
 
 #include <stddef.h>
 
-#include "base/audio.h"
+#include "mixer/cursor.h"
+
+#define SAMPLE_PITCH_MAX 16
 
 struct sample;
 
@@ -16,5 +18,23 @@ struct sample *sample_create(const struct audio_shape *shape, const float *sampl
 void sample_destroy(struct sample *sample);
 
 const struct audio_shape *sample_shape(const struct sample *sample);
+
+// The playhead's side.
+
+struct sample_traits {
+	struct loop loop;    // the whole sound when it has none
+	double unit_step;    // its rate over the output's
+	unsigned copy_count; // 0 for a long sound
+	bool has_frames;     // it is long, or at the output's rate
+};
+
+const struct sample_traits *sample_traits(const struct sample *sample);
+// With `has_frames`: the frames along the cursor's path, from `offset` frames after it.
+void sample_fetch(const struct sample *sample, unsigned channel, const struct cursor *cursor,
+		  int64_t offset, float *out, size_t count);
+// Up to DSP_BLOCK outputs along the cursor's path, from one of the copies. They must all fall
+// before the sound's end.
+void sample_interpolate(const struct sample *sample, unsigned channel, unsigned copy,
+			const struct cursor *cursor, uint64_t step, float *out, unsigned count);
 
 #endif

@@ -1,5 +1,6 @@
 # NAME: [the sources that test_NAME.c needs besides the daemon's]
 unit_tests = {
+	'playhead': [],
 	'nearest': [],
 }
 

@@ -1,0 +1,72 @@
+// The inner loops of resampling and mixing, once for each instruction set.
+//
+// Positions and steps count samples in units of 2^-32.
+#ifndef FFSND_KERNELS_H
+#define FFSND_KERNELS_H
+
+#include <math.h>
+#include <stdint.h>
+
+#include "dsp/isa.h"
+#include "dsp/mix.h"
+
+#define FRACTION_BITS 32
+#define WHOLE_STEP (UINT64_C(1) << FRACTION_BITS)
+
+#define POLYNOMIAL_ORDERS 6
+#define POLYNOMIAL_PAIRS 3
+#define POLYNOMIAL_LEAD 2 // taps before the sample at or before the position
+#define FILTER_GROUP 64   // a filter's count of outputs is a multiple of this
+
+// A low-pass impulse response, sampled at 2^phase_bits + 1 fractional positions from 0 to 1.
+struct sinc {
+	const float *rows;
+	unsigned taps; // in each row; a multiple of 16
+	unsigned phase_bits;
+};
+
+struct kernels {
+	// Interpolates a copy that is oversampled 2x, for up to DSP_BLOCK outputs. With t running
+	// from -0.5 to 0.5 between the middle two of six taps, the output is a polynomial in t.
+	// Its even terms weigh the sums of mirrored taps, and its odd terms their differences.
+	// There is no table to look up, so each SIMD lane makes an output of its own.
+	// Reads eight samples from in[position] on, the first being the first tap.
+	void (*polynomial)(float *out, unsigned count, const int16_t *in, uint64_t position,
+			   uint64_t step, float scale);
+	// Weighs the taps from in[position] on by the two nearest rows, and blends the two sums.
+	void (*sinc)(float *out, unsigned count, const float *in, uint64_t position, uint64_t step,
+		     const struct sinc *sinc);
+	// out[i] += taps[0] * in[i] + taps[1] * in[i + 1] + ...
+	void (*filter)(float *out, unsigned count, const float *in, const float *taps,
+		       unsigned tap_count);
+	void (*mix)(const float *source, const struct mix_gain *targets, unsigned target_count);
+};
+
+extern const struct kernels kernels_scalar, kernels_avx2, kernels_neon;
+
+static inline const struct kernels *kernels_current(void) {
+#if HAVE_AVX2
+	if (isa_current == ISA_AVX2)
+		return &kernels_avx2;
+#elif HAVE_NEON
+	if (isa_current == ISA_NEON)
+		return &kernels_neon;
+#endif
+	return &kernels_scalar;
+}
+
+// Keeps a sample where filtering neither overflows nor crawls through denormal numbers.
+static inline float kernel_input(float sample) {
+	const float quietest = 1e-20F, loudest = 1e9F;
+	float size = fabsf(sample);
+	return size >= quietest ? copysignf(size < loudest ? size : loudest, sample) : 0;
+}
+
+// The row at or before a position. `blend` is how far the position is on toward the next row.
+static inline const float *sinc_row(const struct sinc *sinc, uint64_t position, float *blend) {
+	uint64_t phase = (position % WHOLE_STEP) << sinc->phase_bits;
+	*blend = (float)(uint32_t)phase * 0x1p-32F;
+	return sinc->rows + (phase >> FRACTION_BITS) * sinc->taps;
+}
+
+#endif

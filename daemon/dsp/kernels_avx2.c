@@ -1,0 +1,128 @@
+#include <immintrin.h>
+
+#include "dsp/coefficients.h"
+#include "dsp/kernels.h"
+
+#define LANES 8
+
+// The taps of two outputs, four steps apart, in the two halves.
+static inline __m256i load_taps(const int16_t *in, uint64_t position, uint64_t step) {
+	return _mm256_loadu2_m128i((const void *)(in + ((position + 4 * step) >> FRACTION_BITS)),
+				   (const void *)(in + (position >> FRACTION_BITS)));
+}
+
+// Each lane holds two 16-bit taps. Gives low * the first + high * the second.
+static inline __m256 combine(__m256i taps, int16_t low, int16_t high) {
+	__m256i signs = _mm256_unpacklo_epi16(_mm256_set1_epi16(low), _mm256_set1_epi16(high));
+	return _mm256_cvtepi32_ps(_mm256_madd_epi16(taps, signs));
+}
+
+static inline __m256 term(size_t order, const __m256 pairs[POLYNOMIAL_PAIRS]) {
+	const float *weights = &polynomial_weights[order * POLYNOMIAL_PAIRS];
+	__m256 sum = _mm256_mul_ps(pairs[0], _mm256_set1_ps(weights[0]));
+	sum = _mm256_fmadd_ps(pairs[1], _mm256_set1_ps(weights[1]), sum);
+	return _mm256_fmadd_ps(pairs[2], _mm256_set1_ps(weights[2]), sum);
+}
+
+static inline __m256 interpolate(const int16_t *in, uint64_t position, uint64_t step, __m256 t) {
+	// Transposed as 32-bit words, so that a lane holds two neighbouring taps of its output.
+	__m256i a = load_taps(in, position, step), b = load_taps(in, position + step, step);
+	__m256i c = load_taps(in, position + 2 * step, step);
+	__m256i d = load_taps(in, position + 3 * step, step);
+	__m256i ab = _mm256_unpacklo_epi32(a, b), cd = _mm256_unpacklo_epi32(c, d);
+	__m256i taps01 = _mm256_unpacklo_epi64(ab, cd), taps23 = _mm256_unpackhi_epi64(ab, cd);
+	__m256i taps45 =
+		_mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+	__m256i taps41 = _mm256_blend_epi16(taps45, taps01, 0xaa);
+	__m256i taps05 = _mm256_blend_epi16(taps01, taps45, 0xaa);
+
+	__m256 sums[] = {combine(taps23, 1, 1), combine(taps41, 1, 1), combine(taps05, 1, 1)};
+	__m256 differences[] = {combine(taps23, -1, 1), combine(taps41, 1, -1),
+				combine(taps05, -1, 1)};
+	__m256 sum = _mm256_fmadd_ps(term(5, differences), t, term(4, sums));
+	sum = _mm256_fmadd_ps(sum, t, term(3, differences));
+	sum = _mm256_fmadd_ps(sum, t, term(2, sums));
+	sum = _mm256_fmadd_ps(sum, t, term(1, differences));
+	return _mm256_fmadd_ps(sum, t, term(0, sums));
+}
+
+static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t position,
+		       uint64_t step, float scale) {
+	// Less a half, a fraction is a signed number that wraps by itself.
+	__m256i fractions =
+		_mm256_add_epi32(_mm256_set1_epi32((int)(uint32_t)(position - WHOLE_STEP / 2)),
+				 _mm256_mullo_epi32(_mm256_set1_epi32((int)(uint32_t)step),
+						    _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
+	__m256i stride = _mm256_set1_epi32((int)(uint32_t)(step * LANES));
+	for (; count >= LANES; count -= LANES, out += LANES, position += step * LANES) {
+		__m256 t = _mm256_mul_ps(_mm256_cvtepi32_ps(fractions), _mm256_set1_ps(0x1p-32F));
+		__m256 sum = interpolate(in, position, step, t);
+		_mm256_storeu_ps(out, _mm256_mul_ps(sum, _mm256_set1_ps(scale)));
+		fractions = _mm256_add_epi32(fractions, stride);
+	}
+	if (count > 0)
+		kernels_scalar.polynomial(out, count, in, position, step, scale);
+}
+
+static inline float add_lanes(__m256 lanes) {
+	__m128 sum = _mm_add_ps(_mm256_castps256_ps128(lanes), _mm256_extractf128_ps(lanes, 1));
+	sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
+	return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
+}
+
+static void sinc(float *out, unsigned count, const float *in, uint64_t position, uint64_t step,
+		 const struct sinc *table) {
+	for (unsigned i = 0; i < count; i++, position += step) {
+		float blend;
+		const float *row = sinc_row(table, position, &blend), *next = row + table->taps;
+		const float *taps = in + (position >> FRACTION_BITS);
+		__m256 before = _mm256_setzero_ps(), after = before;
+		for (size_t tap = 0; tap < table->taps; tap += LANES) {
+			__m256 samples = _mm256_loadu_ps(taps + tap);
+			before = _mm256_fmadd_ps(samples, _mm256_loadu_ps(row + tap), before);
+			after = _mm256_fmadd_ps(samples, _mm256_loadu_ps(next + tap), after);
+		}
+		out[i] = add_lanes(_mm256_fmadd_ps(_mm256_sub_ps(after, before),
+						   _mm256_set1_ps(blend), before));
+	}
+}
+
+static void filter(float *out, unsigned count, const float *in, const float *taps,
+		   unsigned tap_count) {
+	for (size_t first = 0; first < count; first += FILTER_GROUP) {
+		__m256 sums[FILTER_GROUP / LANES];
+		for (size_t i = 0; i < COUNT_OF(sums); i++)
+			sums[i] = _mm256_loadu_ps(out + first + i * LANES);
+		for (size_t tap = 0; tap < tap_count; tap++) {
+			__m256 weight = _mm256_set1_ps(taps[tap]);
+			for (size_t i = 0; i < COUNT_OF(sums); i++)
+				sums[i] = _mm256_fmadd_ps(
+					_mm256_loadu_ps(in + first + tap + i * LANES), weight,
+					sums[i]);
+		}
+		for (size_t i = 0; i < COUNT_OF(sums); i++)
+			_mm256_storeu_ps(out + first + i * LANES, sums[i]);
+	}
+}
+
+// The whole block stays in registers from one target to the next.
+static void mix(const float *source, const struct mix_gain *targets, unsigned target_count) {
+	__m256 block[DSP_BLOCK / LANES];
+	for (size_t i = 0; i < COUNT_OF(block); i++)
+		block[i] = _mm256_loadu_ps(source + i * LANES);
+	for (unsigned target = 0; target < target_count; target++) {
+		float *plane = targets[target].plane;
+		__m256 from = _mm256_set1_ps(targets[target].from);
+		__m256 change = _mm256_sub_ps(_mm256_set1_ps(targets[target].to), from);
+		for (size_t i = 0; i < COUNT_OF(block); i++, plane += LANES) {
+			__m256 frames = _mm256_add_ps(_mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7),
+						      _mm256_set1_ps((float)(i * LANES)));
+			__m256 along = _mm256_mul_ps(frames, _mm256_set1_ps(1.0F / DSP_BLOCK));
+			__m256 gain = _mm256_fmadd_ps(change, along, from);
+			_mm256_storeu_ps(plane,
+					 _mm256_fmadd_ps(block[i], gain, _mm256_loadu_ps(plane)));
+		}
+	}
+}
+
+const struct kernels kernels_avx2 = {polynomial, sinc, filter, mix};
