@@ -16,3 +16,8 @@ foreach name, sources : unit_tests
 	)
 	test(name, program, timeout: 600)
 endforeach
+
+test('kernels', executable('compare_kernels', 'compare_kernels.c', dependencies: daemon_core))
+if host_machine.cpu_family() != 'aarch64'
+	test('kernels-neon', find_program('compare-neon'), timeout: 600)
+endif
