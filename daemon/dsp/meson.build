@@ -1,12 +1,23 @@
 # Plain C, built for the host's baseline with the vectoriser on.
 kernel_sources = files(
 	'copies.c',
+	'crossover.c',
+	'eax.c',
+	'eax_environments.c',
+	'fir.c',
+	'hrtf.c',
+	'hrtf_design.c',
 	'isa.c',
 	'kernels_scalar.c',
 	'mix.c',
+	'shelf.c',
 	'sinc.c',
+	'spectrum.c',
+	'spu.c',
+	'spu_presets.c',
 )
 avx2_sources = files(
+	'fir_avx2.c',
 	'kernels_avx2.c',
 )
 neon_sources = files(

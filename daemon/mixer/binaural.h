@@ -12,8 +12,7 @@ struct binaural {
 	unsigned ringing;        // frames of tail left; nothing below holds a value while it is 0
 	const struct hrtf *hrtf; // what the filter was made from
 	float aim[3];            // and for where: the unit direction, shortened by the spread
-	unsigned current;
-	struct hrtf_filter filters[2];
+	struct hrtf_filter filter;
 	float samples[BINAURAL_HISTORY + MIX_BLOCK];
 };
 
@@ -32,7 +31,7 @@ void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
 		     float left[MIX_BLOCK], float right[MIX_BLOCK]);
 
 // For the blocks after a voice's last, or while it is paused: adds what is left of its tail, which
-// is one block at 48 kHz. Gives true while there is more. Without a tail it does nothing.
+// is two blocks at 48 kHz. Gives true while there is more. Without a tail it does nothing.
 bool binaural_flush(struct binaural *binaural, float left[MIX_BLOCK], float right[MIX_BLOCK]);
 
 #endif

@@ -50,3 +50,22 @@ void fold_gains(enum speaker speaker, speaker_set onto, float gains[SPEAKER_COUN
 		gains[to] = choice.speakers & SPEAKER_BIT(to) ? choice.gain : 0;
 	}
 }
+
+static void match_values(float values[SPEAKER_COUNT], enum speaker rear, enum speaker side) {
+	values[rear] = values[side] = values[side] != 0 ? values[side] : values[rear];
+}
+
+static void match_surround(struct speaker_setup *setup, enum speaker rear, enum speaker side) {
+	speaker_set both = SPEAKER_BIT(rear) | SPEAKER_BIT(side);
+	if ((layout_speakers(setup->layout) & both) == SPEAKER_BIT(rear) &&
+	    (setup->device & both) == SPEAKER_BIT(side)) {
+		setup->disabled |= setup->disabled & both ? both : 0;
+		match_values(setup->trim_db, rear, side);
+		match_values(setup->delay_ms, rear, side);
+	}
+}
+
+void fold_match_surrounds(struct speaker_setup *setup) {
+	match_surround(setup, SPEAKER_RL, SPEAKER_SL);
+	match_surround(setup, SPEAKER_RR, SPEAKER_SR);
+}

@@ -1,0 +1,2 @@
+daemon_sources += files('sofa.c')
+daemon_dependencies += dependency('libmysofa')

@@ -1,0 +1,46 @@
+// A delay that is written and read a block at a time. The ring's first block is repeated after
+// its end, so a block that is read is never in two pieces.
+#ifndef FFSND_DELAY_LINE_H
+#define FFSND_DELAY_LINE_H
+
+#include "dsp/plane.h"
+
+struct delay_line {
+	float *samples;
+	unsigned size, position; // frames, both whole blocks
+};
+
+// The floats that a line needs for delays of up to `longest` frames.
+static inline size_t delay_line_floats(unsigned longest) {
+	return ((size_t)longest / PLANE_FRAMES + 3) * PLANE_FRAMES;
+}
+
+// Makes an empty line in `memory`, and gives the memory that follows it.
+static inline float *delay_line_init(struct delay_line *line, float *memory, unsigned longest) {
+	size_t floats = delay_line_floats(longest);
+	memset(memory, 0, floats * sizeof(float));
+	*line = (struct delay_line){.samples = memory, .size = (unsigned)floats - PLANE_FRAMES};
+	return memory + floats;
+}
+
+static inline void delay_line_write(struct delay_line *line, const float *block) {
+	line->position += PLANE_FRAMES;
+	if (line->position == line->size) {
+		line->position = 0;
+		plane_copy(line->samples + line->size, block);
+	}
+	plane_copy(line->samples + line->position, block);
+}
+
+// The block that was written last, `delay` frames late.
+static inline const float *delay_line_read(const struct delay_line *line, unsigned delay) {
+	unsigned start = line->position + (line->position < delay ? line->size : 0) - delay;
+	return line->samples + start;
+}
+
+// The same for the block that will be written next, as feedback needs. `delay` is a block or more.
+static inline const float *delay_line_read_ahead(const struct delay_line *line, unsigned delay) {
+	return delay_line_read(line, delay - PLANE_FRAMES);
+}
+
+#endif

@@ -1,0 +1,335 @@
+// in -> tone -> direct -+-> reflections -------------------------------------+-> out
+//                       +-> diffusers -> feeds -> (+) -> Hadamard matrix -+--+
+//                                                  ^-- damping <- lines <-+
+//
+// Every delay inside a loop is a block or longer, so each stage runs over a whole block at a time.
+#include "dsp/eax.h"
+
+#include <stdalign.h>
+
+#define SOUND_METRES_PER_MS 0.3433F
+#define DECAY_DB (-60.0F)
+#define DECAY_STEP 1.01F
+#define MATRIX_GAIN 4.0F // the root of EAX_LINES
+
+// A tail rings when its modes are too sparse for their sharpness, so the lines grow with the
+// decay time as well as with the room.
+#define LINE_PER_DECAY 0.03F
+#define LINE_PER_CROSSING 0.15F
+#define LINE_MAX_MS 110.0F
+#define LINE_SPREAD 2.6F // the longest over the shortest
+#define DIFFUSER_GAIN 0.62F
+#define DIFFUSER_SCALE_MAX_MS 45.0F
+#define REFLECTIONS_MIN_MS 8.0F // how long they go on for
+#define REFLECTIONS_FALL_DB (-6.0F)
+#define DIRECT_MAX_MS 400.0F
+
+// Relative to the middle line.
+static const float diffuser_lengths[2][EAX_DIFFUSERS] = {
+	{0.043F, 0.071F, 0.127F, 0.211F},
+	{0.047F, 0.079F, 0.113F, 0.197F},
+};
+
+static unsigned frames(float rate, float ms) {
+	return (unsigned)lroundf(ms * rate / 1000);
+}
+
+// Numbers from 0 to 1 with no pattern, the same on every run.
+static float scatter(uint32_t *seed) {
+	*seed = *seed * 1664525U + 1013904223U;
+	return (float)(*seed >> 8) / (float)(1U << 24);
+}
+
+static bool is_prime(unsigned number) {
+	for (unsigned factor = 2; factor * factor <= number; factor++) {
+		if (number % factor == 0) {
+			return false;
+		}
+	}
+	return true;
+}
+
+// Loops of different prime lengths share no resonance.
+static unsigned loop_length(unsigned wanted, unsigned above) {
+	unsigned length = wanted > above ? wanted : above + 1;
+	while (!is_prime(length)) {
+		length++;
+	}
+	return length;
+}
+
+static float middle_line_ms(const struct eax_environment *environment, float decay_ms) {
+	float crossing_ms = environment->size_metres / SOUND_METRES_PER_MS;
+	// A long way across must not outlast a short decay.
+	crossing_ms = fminf(crossing_ms, decay_ms / 10);
+	return fminf(LINE_PER_DECAY * decay_ms + LINE_PER_CROSSING * crossing_ms, LINE_MAX_MS);
+}
+
+static void choose_loops(struct eax *eax, float middle_ms) {
+	unsigned length = PLANE_FRAMES;
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		float ms = middle_ms * powf(LINE_SPREAD, (float)i / (EAX_LINES - 1) - 0.5F);
+		length = eax->line_delays[i] = loop_length(frames(eax->rate, ms), length);
+	}
+	length = PLANE_FRAMES;
+	for (unsigned i = 0; i < 2 * EAX_DIFFUSERS; i++) {
+		unsigned stage = i / 2, side = (i ^ stage / 2) % 2;
+		float ms = fminf(middle_ms, DIFFUSER_SCALE_MAX_MS) * diffuser_lengths[side][stage];
+		length = loop_length(frames(eax->rate, ms), length);
+		eax->sides[side].diffuser_delays[stage] = length;
+	}
+}
+
+// The feeds fill the time until the first sound comes round the lines.
+static void choose_feeds(struct eax *eax, float middle_ms, uint32_t *seed) {
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		unsigned turn =
+			i * 7 % EAX_LINES; // so that early feeds do not all take short lines
+		float share = i ? ((float)turn + scatter(seed) - 0.5F) / EAX_LINES : 0;
+		eax->feeds[i].delay = frames(eax->rate, share * middle_ms);
+	}
+}
+
+static void choose_reflections(struct eax *eax, unsigned output, uint32_t *seed) {
+	const struct eax_environment *environment = eax->environment;
+	struct eax_tap *taps = eax->reflections[output];
+	float span_ms = fmaxf(environment->tail_delay_ms, REFLECTIONS_MIN_MS), energy[2] = {0};
+	for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
+		// Outputs take turns, so that no two have the same reflection.
+		unsigned turn =
+			(i ^ output % 2) * EAX_OUTPUTS + (output + 3 * (i / 2)) % EAX_OUTPUTS;
+		float jitter = turn ? 0.8F * scatter(seed) : 0;
+		float share = ((float)turn + jitter) / (EAX_REFLECTIONS * EAX_OUTPUTS);
+		taps[i].delay =
+			frames(eax->rate, environment->reflections_delay_ms + share * span_ms);
+		taps[i].gain =
+			copysignf(gain_from_db(REFLECTIONS_FALL_DB * share), scatter(seed) - 0.5F);
+		energy[i % 2] += taps[i].gain * taps[i].gain;
+	}
+	float level = gain_from_db((EAX_ROOM_MB + environment->reflections_mb) / 100);
+	for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
+		taps[i].gain *= level / sqrtf(energy[i % 2]);
+	}
+}
+
+static float decay_db(const struct eax *eax, unsigned delay) {
+	return DECAY_DB * 1000 * (float)delay / (eax->rate * eax->decay_ms);
+}
+
+static float high_frequency(const struct eax *eax) {
+	return fminf(EAX_HIGH_HZ / eax->rate, 0.4F);
+}
+
+// Gives the share of the tail's energy that one trip round the lines keeps.
+static float tune_damping(struct eax *eax) {
+	float ratio = eax->environment->high_decay_ratio, kept = 0;
+	// A low corner keeps the top octaves close to the figure for 5 kHz, but heavy damping would
+	// then reach down and shorten the middle.
+	float corner = high_frequency(eax) * (1 - 0.3F * fminf(ratio, 1));
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		float db = decay_db(eax, eax->line_delays[i]), gain = gain_from_db(db);
+		struct shelf_shape shape = {
+			.gain = gain / MATRIX_GAIN,
+			.high_gain = gain_from_db(fmaxf(db / ratio - db, DECAY_DB)),
+			.reference = high_frequency(eax),
+			.corner = corner,
+		};
+		shelves_tune(&eax->damping[i / LANES], i % LANES, shape);
+		kept += gain * gain / EAX_LINES;
+	}
+	return kept;
+}
+
+// The tail's energy is the environment's, however long it takes to decay.
+static void tune_tail(struct eax *eax) {
+	static const unsigned signs = 0x6A1C; // unlike any row of the matrix
+	float kept = tune_damping(eax), energy = 0;
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		float gain = gain_from_db(decay_db(eax, eax->feeds[i].delay));
+		eax->feeds[i].gain = signs >> i & 1 ? -gain : gain;
+		energy += gain * gain / 2;
+	}
+	float level = gain_from_db((EAX_ROOM_MB + eax->environment->tail_mb) / 100);
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		eax->feeds[i].gain *= level * sqrtf((1 - kept) / energy);
+	}
+}
+
+static void tune_tone(struct eax *eax) {
+	struct shelf_shape shape = {
+		.gain = 1,
+		.high_gain = gain_from_db(eax->environment->high_mb / 100),
+		.reference = high_frequency(eax),
+		.corner = high_frequency(eax),
+	};
+	shelves_tune(&eax->tone, 0, shape);
+	shelves_tune(&eax->tone, 1, shape);
+}
+
+size_t eax_memory_floats(unsigned rate) {
+	struct eax largest = {.rate = (float)rate};
+	choose_loops(&largest, LINE_MAX_MS);
+	size_t floats = 0;
+	for (unsigned side = 0; side < 2; side++) {
+		floats += delay_line_floats(frames(largest.rate, DIRECT_MAX_MS));
+		floats += delay_line_floats(frames(largest.rate, LINE_MAX_MS));
+		for (unsigned i = 0; i < EAX_DIFFUSERS; i++) {
+			floats += delay_line_floats(largest.sides[side].diffuser_delays[i]);
+		}
+	}
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		floats += delay_line_floats(largest.line_delays[i]);
+	}
+	return floats;
+}
+
+static void place_lines(struct eax *eax, float *memory, float middle_ms) {
+	const struct eax_environment *environment = eax->environment;
+	unsigned direct =
+		frames(eax->rate, environment->reflections_delay_ms +
+					  fmaxf(environment->tail_delay_ms, REFLECTIONS_MIN_MS));
+	for (struct eax_side *side = eax->sides; side < eax->sides + 2; side++) {
+		memory = delay_line_init(&side->direct, memory, direct);
+		memory = delay_line_init(&side->diffused, memory, frames(eax->rate, middle_ms));
+		for (unsigned i = 0; i < EAX_DIFFUSERS; i++) {
+			memory = delay_line_init(&side->diffusers[i], memory,
+						 side->diffuser_delays[i]);
+		}
+	}
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		memory = delay_line_init(&eax->lines[i], memory, eax->line_delays[i]);
+	}
+	eax->longest_gap = direct + 2 * eax->line_delays[EAX_LINES - 1];
+}
+
+void eax_start(struct eax *eax, float *memory, unsigned rate,
+	       const struct eax_environment *environment, float decay_ms) {
+	*eax = (struct eax){
+		.environment = environment,
+		.rate = (float)rate,
+		.decay_ms = decay_ms,
+		.tail_delay = frames((float)rate, environment->reflections_delay_ms +
+							  environment->tail_delay_ms),
+	};
+	float middle_ms = middle_line_ms(environment, decay_ms);
+	uint32_t seed = 1;
+	choose_loops(eax, middle_ms);
+	choose_feeds(eax, middle_ms, &seed);
+	for (unsigned output = 0; output < EAX_OUTPUTS; output++) {
+		choose_reflections(eax, output, &seed);
+	}
+	place_lines(eax, memory, middle_ms);
+	tune_tone(eax);
+	tune_tail(eax);
+}
+
+void eax_glide(struct eax *eax, float decay_ms) {
+	if (decay_ms != eax->decay_ms) {
+		eax->decay_ms = fminf(fmaxf(decay_ms, eax->decay_ms / DECAY_STEP),
+				      eax->decay_ms * DECAY_STEP);
+		tune_tail(eax);
+	}
+}
+
+// A Schroeder all-pass, which turns each echo into a train of them.
+static void diffuse(struct delay_line *line, unsigned delay, float gain, float *restrict sound) {
+	const float *restrict delayed = delay_line_read_ahead(line, delay);
+	plane stored;
+	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
+		lanes old = lanes_load(delayed + i), fresh = lanes_load(sound + i) - gain * old;
+		lanes_store(stored + i, fresh);
+		lanes_store(sound + i, old + gain * fresh);
+	}
+	delay_line_write(line, stored);
+}
+
+static void take_input(struct eax *eax, plane in[2]) {
+	plane toned[LANES];
+	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
+		shelves_run(&eax->tone, (const float *[]){in[0], in[1], in[0], in[1]},
+			    (float *[]){toned[0], toned[1], toned[2], toned[3]}, frame);
+	}
+	float gain = DIFFUSER_GAIN * sqrtf(eax->environment->diffusion);
+	for (unsigned i = 0; i < 2; i++) {
+		struct eax_side *side = &eax->sides[i];
+		delay_line_write(&side->direct, toned[i]);
+		plane_copy(toned[i], delay_line_read(&side->direct, eax->tail_delay));
+		for (unsigned stage = 0; stage < EAX_DIFFUSERS; stage++) {
+			diffuse(&side->diffusers[stage], side->diffuser_delays[stage], gain,
+				toned[i]);
+		}
+		delay_line_write(&side->diffused, toned[i]);
+	}
+}
+
+// Two of the matrix's four stages, among four lines that lie `stride` apart.
+static inline void butterflies(plane *lines, size_t stride) {
+	float *a = lines[0], *b = lines[stride], *c = lines[2 * stride], *d = lines[3 * stride];
+	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
+		lanes w = lanes_load(a + i), x = lanes_load(b + i);
+		lanes y = lanes_load(c + i), z = lanes_load(d + i);
+		lanes_store(a + i, (w + x) + (y + z));
+		lanes_store(b + i, (w - x) + (y - z));
+		lanes_store(c + i, (w + x) - (y + z));
+		lanes_store(d + i, (w - x) - (y - z));
+	}
+}
+
+static void circulate(struct eax *eax, plane tail[EAX_LINES]) {
+	const float *delayed[EAX_LINES];
+	float *damped[EAX_LINES];
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		delayed[i] = delay_line_read_ahead(&eax->lines[i], eax->line_delays[i]);
+		damped[i] = tail[i];
+	}
+	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
+		for (unsigned i = 0; i < EAX_LINES; i += LANES) {
+			shelves_run(&eax->damping[i / LANES], delayed + i, damped + i, frame);
+		}
+	}
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		struct eax_tap feed = eax->feeds[i];
+		plane_add(tail[i], delay_line_read(&eax->sides[i % 2].diffused, feed.delay),
+			  feed.gain);
+	}
+	for (size_t i = 0; i < 4; i++) {
+		butterflies(tail + 4 * i, 1);
+	}
+	for (size_t i = 0; i < 4; i++) {
+		butterflies(tail + i, 4);
+	}
+	for (unsigned i = 0; i < EAX_LINES; i++) {
+		delay_line_write(&eax->lines[i], tail[i]);
+	}
+}
+
+static void add_reflections(const struct eax *eax, unsigned output, const float *tail, float *out) {
+	const struct eax_tap *taps = eax->reflections[output];
+	const float *sources[EAX_REFLECTIONS];
+	float gains[EAX_REFLECTIONS];
+	for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
+		sources[i] = delay_line_read(&eax->sides[i % 2].direct, taps[i].delay);
+		gains[i] = taps[i].gain;
+	}
+	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
+		lanes sum = lanes_load(tail + frame);
+#pragma GCC unroll 8
+		for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
+			sum += gains[i] * lanes_load(sources[i] + frame);
+		}
+		lanes_store(out + frame, sum);
+	}
+}
+
+void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted) {
+	alignas(lanes) plane tail[EAX_LINES];
+	take_input(eax, in);
+	circulate(eax, tail);
+	for (size_t output = 0; output < EAX_OUTPUTS; output++) {
+		if (wanted >> output & 1) {
+			// Only the even rows are unlike each other when just one side feeds the
+			// lines.
+			add_reflections(eax, output, tail[2 * output], out[output]);
+		}
+	}
+}

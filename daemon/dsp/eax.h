@@ -1,0 +1,48 @@
+// A reverb for the EAX environments: early reflections, and a tail from a feedback delay network.
+#ifndef FFSND_EAX_H
+#define FFSND_EAX_H
+
+#include "dsp/delay_line.h"
+#include "dsp/eax_environments.h"
+#include "dsp/shelf.h"
+
+#define EAX_OUTPUTS 8
+#define EAX_LINES 16
+#define EAX_DIFFUSERS 4
+#define EAX_REFLECTIONS 6 // for each output
+
+struct eax_tap {
+	unsigned delay; // frames
+	float gain;
+};
+
+struct eax_side {
+	struct delay_line direct, diffusers[EAX_DIFFUSERS], diffused;
+	unsigned diffuser_delays[EAX_DIFFUSERS];
+};
+
+struct eax {
+	const struct eax_environment *environment;
+	float rate;
+	unsigned longest_gap; // frames for which it can be silent and still hold sound
+	float decay_ms;
+	unsigned tail_delay;
+	struct shelves tone, damping[EAX_LINES / LANES];
+	struct eax_side sides[2];
+	// Even taps read the left side, and odd ones the right.
+	struct eax_tap reflections[EAX_OUTPUTS][EAX_REFLECTIONS], feeds[EAX_LINES];
+	struct delay_line lines[EAX_LINES];
+	unsigned line_delays[EAX_LINES];
+};
+
+size_t eax_memory_floats(unsigned rate);
+// Makes an empty reverb in `memory`.
+void eax_start(struct eax *eax, float *memory, unsigned rate,
+	       const struct eax_environment *environment, float decay_ms);
+// Moves the decay time a step towards `decay_ms`, small enough not to be heard in a ringing tail.
+void eax_glide(struct eax *eax, float decay_ms);
+// Fills the outputs whose bits are set in `wanted`. They are uncorrelated, and each has the whole
+// of the environment's level.
+void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
+
+#endif

@@ -1,0 +1,84 @@
+// Arithmetic on one block of one channel, in loops that compilers turn into vector code.
+#ifndef FFSND_PLANE_H
+#define FFSND_PLANE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define PLANE_FRAMES 64
+#define PLANE_SILENCE 1e-6F // -120 dBFS
+#define PLANE_WILD 1e9F     // louder than any real mix, and far from overflowing a filter
+
+typedef float plane[PLANE_FRAMES];
+
+static inline float gain_from_db(float db) {
+	return powf(10, db / 20);
+}
+
+// A ramp reaches its end on the block's last frame.
+static inline float plane_ramp(float from, float to, int frame) {
+	return from + (to - from) * ((float)(frame + 1) * (1.0F / PLANE_FRAMES));
+}
+
+static inline void plane_clear(float *samples) {
+	memset(samples, 0, sizeof(plane));
+}
+
+static inline void plane_copy(float *restrict out, const float *restrict in) {
+	memcpy(out, in, sizeof(plane));
+}
+
+static inline void plane_add(float *restrict out, const float *restrict in, float gain) {
+#pragma GCC unroll 4
+	for (int i = 0; i < PLANE_FRAMES; i++) {
+		out[i] += in[i] * gain;
+	}
+}
+
+static inline void plane_add_ramped(float *restrict out, const float *restrict in, float from,
+				    float to) {
+	if (from == to) {
+		plane_add(out, in, to);
+		return;
+	}
+	for (int i = 0; i < PLANE_FRAMES; i++) {
+		out[i] += in[i] * plane_ramp(from, to, i);
+	}
+}
+
+static inline void plane_scale(float *samples, float from, float to) {
+	for (int i = 0; i < PLANE_FRAMES; i++) {
+		samples[i] *= plane_ramp(from, to, i);
+	}
+}
+
+// Also true of NaN: magnitudes sort like their bits, and NaN's are the highest.
+static inline bool plane_exceeds(const float *samples, float limit) {
+	int32_t limit_bits, margins = 0;
+	memcpy(&limit_bits, &limit, sizeof(limit_bits));
+#pragma GCC unroll 4
+	for (int i = 0; i < PLANE_FRAMES; i++) {
+		int32_t bits;
+		memcpy(&bits, &samples[i], sizeof(bits));
+		margins |= limit_bits - (bits & INT32_MAX);
+	}
+	return margins < 0;
+}
+
+// Silences samples that would poison a filter's state.
+static inline void plane_tame(float *samples) {
+	if (plane_exceeds(samples, PLANE_WILD)) {
+		for (int i = 0; i < PLANE_FRAMES; i++) {
+			samples[i] = fabsf(samples[i]) <= PLANE_WILD ? samples[i] : 0;
+		}
+	}
+}
+
+// The whole blocks nearest to a time, at least one.
+static inline unsigned plane_count(float ms, unsigned rate) {
+	return (unsigned)fmaxf(1, roundf(ms * (float)rate / (1000.0F * PLANE_FRAMES)));
+}
+
+#endif

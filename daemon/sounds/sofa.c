@@ -1,0 +1,141 @@
+#include "sounds/sofa.h"
+
+#include <math.h>
+#include <mysofa.h>
+#include <stdlib.h>
+
+#include "base/audio.h"
+#include "formats/input.h"
+
+#ifndef SOFA_DEFAULT_PATH // a distribution may keep it elsewhere
+#define SOFA_DEFAULT_PATH "/usr/share/libmysofa/default.sofa"
+#endif
+
+#define SOFA_BYTES_MAX ((size_t)256 << 20)
+#define SAMPLE_MAX 1e9F
+
+const char *sofa_default_path(void) {
+	return SOFA_DEFAULT_PATH;
+}
+
+static bool explain(int error, struct fault *fault) {
+	if (error == MYSOFA_NO_MEMORY) {
+		return fault_no_memory(fault);
+	}
+	if (error > MYSOFA_READ_ERROR || error == MYSOFA_UNSUPPORTED_FORMAT) {
+		return fault_set(fault, FAULT_UNSUPPORTED,
+				 "expected a SOFA file of the SimpleFreeFieldHRIR convention "
+				 "(libmysofa error %d)",
+				 error);
+	}
+	return fault_set(fault, FAULT_CORRUPT, "not a SOFA file, or a damaged one");
+}
+
+static bool is_sane(const struct MYSOFA_ARRAY *array, size_t elements) {
+	if (!array->values || array->elements < elements) {
+		return false;
+	}
+	for (size_t i = 0; i < array->elements; i++) {
+		if (!(fabsf(array->values[i]) < SAMPLE_MAX)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool check(struct MYSOFA_HRTF *file, struct fault *fault) {
+	int error = mysofa_check(file);
+	if (error != MYSOFA_OK) {
+		return explain(error, fault);
+	}
+	size_t count = file->M;
+	if (!count || !file->N || !is_sane(&file->SourcePosition, 3 * count) ||
+	    !is_sane(&file->DataIR, count * HRTF_EARS * file->N) ||
+	    !is_sane(&file->DataSamplingRate, 1) ||
+	    (file->DataDelay.values && !is_sane(&file->DataDelay, HRTF_EARS))) {
+		return fault_set(fault, FAULT_CORRUPT, "measurements are missing or not finite");
+	}
+	float rate = file->DataSamplingRate.values[0];
+	if (rate < RATE_MIN || rate > RATE_MAX) {
+		return fault_set(fault, FAULT_UNSUPPORTED, "expected a rate of %d to %d Hz, not %g",
+				 RATE_MIN, RATE_MAX, rate);
+	}
+	return true;
+}
+
+// SOFA has +x forward, +y left and +z up.
+static void take_direction(float direction[3], const float position[3]) {
+	float length = hypotf(hypotf(position[0], position[1]), position[2]);
+	length = length > 0 ? length : 1;
+	direction[0] = -position[1] / length;
+	direction[1] = position[2] / length;
+	direction[2] = position[0] / length;
+}
+
+// A file has no delays, one pair for all measurements, or a pair for each.
+static float delay_of(const struct MYSOFA_HRTF *file, size_t index, unsigned ear) {
+	const struct MYSOFA_ARRAY *delays = &file->DataDelay;
+	size_t own = index * HRTF_EARS + ear;
+	return delays->values ? delays->values[own < delays->elements ? own : ear] : 0;
+}
+
+static struct hrtf *design(struct MYSOFA_HRTF *file, unsigned rate, struct fault *fault) {
+	float(*directions)[3] = calloc(file->M, sizeof(*directions));
+	float(*delays)[HRTF_EARS] = calloc(file->M, sizeof(*delays));
+	struct hrtf *hrtf = NULL;
+	if (directions && delays) {
+		mysofa_tocartesian(file);
+		for (size_t i = 0; i < file->M; i++) {
+			take_direction(directions[i], file->SourcePosition.values + 3 * i);
+			delays[i][0] = delay_of(file, i, 0);
+			delays[i][1] = delay_of(file, i, 1);
+		}
+		struct hrtf_measurements measured = {
+			.count = file->M,
+			.frames = file->N,
+			.rate = file->DataSamplingRate.values[0],
+			.directions = (const float(*)[3])directions,
+			.delays = (const float(*)[HRTF_EARS])delays,
+			.responses = file->DataIR.values,
+		};
+		hrtf = hrtf_design(&measured, rate);
+	}
+	if (!hrtf) {
+		fault_no_memory(fault);
+	}
+	free(directions);
+	free(delays);
+	return hrtf;
+}
+
+static struct hrtf *read_input(const struct input *input, unsigned rate, struct fault *fault) {
+	uint8_t *bytes = input_read_all(input, SOFA_BYTES_MAX, fault);
+	if (!bytes) {
+		return NULL;
+	}
+	int error = MYSOFA_OK;
+	struct MYSOFA_HRTF *file = mysofa_load_data((const char *)bytes, input->size, &error);
+	free(bytes);
+	struct hrtf *hrtf = NULL;
+	if (!file || error != MYSOFA_OK) {
+		explain(error, fault);
+	} else if (check(file, fault)) {
+		hrtf = design(file, rate, fault);
+	}
+	mysofa_free(file);
+	return hrtf;
+}
+
+struct hrtf *sofa_load(const char *path, unsigned rate, struct fault *fault) {
+	path = path && *path ? path : sofa_default_path();
+	struct input input;
+	if (!input_open(&input, path, fault)) {
+		return NULL;
+	}
+	struct hrtf *hrtf = read_input(&input, rate, fault);
+	input_close(&input);
+	if (!hrtf) {
+		fault_prefix(fault, "%s", path);
+	}
+	return hrtf;
+}
