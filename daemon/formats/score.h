@@ -1,0 +1,100 @@
+// A piece of sequenced music as plain data, whichever format it came from.
+#ifndef FFSND_SCORE_H
+#define FFSND_SCORE_H
+
+#include <stdint.h>
+
+#include "base/budget.h"
+
+#define SCORE_FILE_MAX (16 << 20)
+#define SCORE_EVENTS_MAX (1 << 20)
+#define SCORE_SEQUENCES_MAX 1024
+#define SCORE_CHANNELS_MAX 256
+#define SCORE_LOOP_DEPTH 4
+#define SCORE_SIGNATURE_SIZE 12
+
+enum score_kind {
+	// For the synthesiser.
+	SCORE_NOTE,    // a whole note: `data` is the key and the velocity
+	SCORE_MESSAGE, // any other channel message
+	SCORE_DRUMS,   // `value` says whether the channel plays drum kits from now on
+	SCORE_SYSEX,   // `value` bytes at `blob`, without F0 and F7
+	SCORE_RESET,   // the same, for a GM, GS or XG reset
+
+	// Signs, for whoever follows the form of the piece.
+	SCORE_LOOP_START, // `value` passes in all; 0 is endless
+	SCORE_LOOP_END,   // `value` is the index of its start
+	SCORE_MARKER,     // its text is at `blob`
+	SCORE_CALLBACK,   // `value`
+	SCORE_BRANCH,     // a place to jump to, with the id `value`
+	SCORE_NOTHING,    // what is left of a loop that cannot be played
+};
+
+struct score_event {
+	double time, length; // seconds; only a note has a length
+	uint32_t value, blob;
+	uint32_t order; // among events of the same time
+	uint8_t kind;   // enum score_kind
+	uint8_t channel;
+	uint8_t status; // a message's, without the channel
+	uint8_t data[2];
+};
+
+struct score_beat {
+	double time;
+	unsigned bar, beat; // from 0
+};
+
+// Loops nest properly, at most SCORE_LOOP_DEPTH deep, and time passes in each.
+struct score {
+	const char *format;      // "midi", "xmi" or "sgt"
+	unsigned sequence_count; // in the file
+	unsigned channel_count;
+	uint64_t notes;
+	double start, length; // seconds
+
+	struct score_event *events; // in the order of play
+	size_t event_count;
+	struct score_beat *beats;
+	size_t beat_count;
+	uint8_t *blobs;
+
+	// The end of the loop that repeats for ever on request, or NULL if that is the whole piece.
+	const struct score_event *main_loop;
+	bool plays_once;        // the whole piece cannot be repeated, or asks not to be
+	bool loops_carry_state; // controllers keep their values across the jump of a loop
+
+	struct budget *budget;
+	size_t reserved;
+};
+
+struct score_options {
+	unsigned sequence;
+	bool mt32; // the programs, the pan and the bend range are those of a Roland MT-32
+};
+
+// Whether a file that begins with these bytes is a score.
+bool score_recognise(const uint8_t signature[SCORE_SIGNATURE_SIZE]);
+// The score keeps nothing of `bytes`. On failure there is nothing to free.
+bool score_parse(struct score *score, const uint8_t *bytes, size_t size,
+		 struct score_options options, struct budget *budget, struct fault *fault);
+void score_free(struct score *score);
+
+static inline bool score_is_sign(const struct score_event *event) {
+	return event->kind >= SCORE_LOOP_START;
+}
+
+// The index of the first event at or after `time`.
+static inline size_t score_find(const struct score *score, double time) {
+	size_t low = 0;
+	for (size_t high = score->event_count; low < high;) {
+		size_t middle = (low + high) / 2;
+		if (score->events[middle].time < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "music/cues.h"
+
+#include <math.h>
+
+#define CUES_PER_SECOND 200
+#define LOOP_BURST 8
+#define NOTICE_BURST 48
+#define LAG_MS 50 // how long the mixer may keep a cue that it has played past
+
+// Each request can cause one position cue, and the start and the end have one each.
+_Static_assert(LOOP_BURST + NOTICE_BURST + 2 * CUES_PER_SECOND * (TRACK_AHEAD_MS + LAG_MS) / 1000 +
+			       TRACK_REQUESTS + 2 <=
+		       TRACK_CUES,
+	       "the cue ring could fill");
+
+static bool spend(struct cue_allowance *allowance, unsigned burst, double frame, unsigned rate) {
+	double earned = (frame - allowance->frame) * CUES_PER_SECOND / rate;
+	allowance->spent = fmax(allowance->spent - earned, 0);
+	allowance->frame = frame;
+	if (allowance->spent + 1 > burst)
+		return false;
+	allowance->spent++;
+	return true;
+}
+
+static bool is_allowed(struct cues *cues, const struct cue *cue) {
+	switch (cue->kind) {
+	case CUE_LOOPED:
+		return spend(&cues->loops, LOOP_BURST, cue->frame, cues->rate);
+	case CUE_BEAT:
+	case CUE_MARKER:
+		return spend(&cues->notices, NOTICE_BURST, cue->frame, cues->rate);
+	default:
+		return true;
+	}
+}
+
+void cues_put(struct cues *cues, const struct cue *cue) {
+	struct track *track = cues->track;
+	unsigned written = atomic_load(&track->cues_written);
+	if (!is_allowed(cues, cue) || written - atomic_load(&track->cues_read) == TRACK_CUES)
+		return;
+	track->cues[written % TRACK_CUES] = *cue;
+	atomic_store(&track->cues_written, written + 1);
+}

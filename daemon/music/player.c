@@ -1,0 +1,158 @@
+#include "music/player.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "music/conductor.h"
+#include "music/music.h"
+
+#define PLAYERS_MAX 256
+#define DEFAULT_BEATS_PER_BAR 4
+
+// Each player has a thread, so that a slow disk or a heavy score holds up no other track.
+struct player {
+	struct music *music;
+	struct track track;
+	struct conductor conductor;
+	struct input inputs[TRACK_STEMS_MAX];
+	unsigned input_count;
+	size_t reserved;
+
+	pthread_t thread;
+	bool has_thread;
+	sem_t wake;
+	atomic_bool closing;
+};
+
+static void *keep_filled(void *context) {
+	struct player *player = context;
+	pthread_setname_np(pthread_self(), "ffsnd-music");
+	while (player->conductor.state != CONDUCTOR_ENDED) {
+		if (sem_wait(&player->wake) != 0)
+			continue; // a signal
+		if (atomic_load(&player->closing))
+			break;
+		// An exchange, to see all that the mixer had consumed when it last found this set.
+		atomic_exchange(&player->track.hungry, false);
+		struct fault fault = {0};
+		if (!conductor_fill(&player->conductor, &fault))
+			log_error("music: %s", fault.message);
+		player->music->filled(player->music->context);
+	}
+	return NULL;
+}
+
+static bool add_feed(struct player *player, struct stem *stem, struct fault *fault) {
+	size_t frames = conductor_feed_frames(stem->rate);
+	size_t bytes = stem->bytes + feed_size(stem->channels.count, frames);
+	if (!budget_reserve(player->music->budget, bytes, fault))
+		return false;
+	player->reserved += bytes;
+	stem->feed = feed_create(stem->rate, &stem->channels, frames);
+	return stem->feed || fault_no_memory(fault);
+}
+
+static bool add_stem(struct player *player, const struct music_request *request,
+		     struct fault *fault) {
+	unsigned index = player->track.stem_count;
+	struct input *input = &player->inputs[index];
+	if (!music_open_input(request, index, input, fault))
+		return false;
+	player->input_count++;
+
+	struct stem *stem = music_open_stem(player->music, request, input, index == 0, fault);
+	if (!stem)
+		return false;
+	stem->leads = index == 0;
+	player->conductor.stems[player->track.stem_count++] = stem;
+	if (!add_feed(player, stem, fault))
+		return false;
+	player->track.stems[index] = stem->feed;
+	return true;
+}
+
+static struct timeline_plan make_plan(const struct player *player,
+				      const struct music_request *request) {
+	const struct stem *lead = player->conductor.stems[0];
+	struct timeline_plan plan = {
+		.score = lead->form,
+		.rate = lead->rate,
+		.mode = request->loop ? LOOP_ON : LOOP_OFF,
+		.offset = request->offset_ms / 1000,
+		.bpm = request->bpm,
+		.beats_per_bar =
+			request->beats_per_bar ? request->beats_per_bar : DEFAULT_BEATS_PER_BAR,
+	};
+	if (request->loop_as_written && lead->form->format)
+		plan.mode = LOOP_AS_WRITTEN;
+	for (unsigned i = 0; i < player->track.stem_count; i++)
+		plan.length = fmax(plan.length, player->conductor.stems[i]->form->length);
+	return plan;
+}
+
+static bool start(struct player *player, const struct music_request *request, struct fault *fault) {
+	if (atomic_fetch_add(&player->music->player_count, 1) >= PLAYERS_MAX)
+		return fault_set(fault, FAULT_LIMIT, "%d tracks are playing or scheduled already",
+				 PLAYERS_MAX);
+	do {
+		if (!add_stem(player, request, fault))
+			return false;
+	} while (player->track.stem_count < request->path_count);
+
+	struct timeline_plan plan = make_plan(player, request);
+	player->track.has_beats = plan.bpm > 0 || plan.score->beat_count > 0;
+	conductor_begin(&player->conductor, &plan);
+	if (!conductor_fill(&player->conductor, fault))
+		return false;
+
+	int error = pthread_create(&player->thread, NULL, keep_filled, player);
+	player->has_thread = error == 0;
+	return player->has_thread || fault_from_errno(fault, error, "starting a music thread");
+}
+
+struct player *player_open(struct music *music, const struct music_request *request,
+			   struct fault *fault) {
+	struct player *player = calloc(1, sizeof(*player));
+	if (!player) {
+		fault_no_memory(fault);
+		return NULL;
+	}
+	player->music = music;
+	player->conductor.track = &player->track;
+	player->track.wake = &player->wake;
+	sem_init(&player->wake, 0, 0);
+	if (!start(player, request, fault)) {
+		player_close(player);
+		return NULL;
+	}
+	return player;
+}
+
+struct track *player_track(struct player *player) {
+	return &player->track;
+}
+
+bool player_has_branch(const struct player *player, unsigned branch) {
+	return timeline_find_branch(&player->conductor.timeline, branch) != NULL;
+}
+
+void player_close(struct player *player) {
+	if (player->has_thread) {
+		atomic_store(&player->closing, true);
+		sem_post(&player->wake);
+		pthread_join(player->thread, NULL);
+	}
+	for (unsigned i = 0; i < player->track.stem_count; i++) {
+		struct stem *stem = player->conductor.stems[i];
+		feed_destroy(stem->feed);
+		stem->class->destroy(stem);
+	}
+	for (unsigned i = 0; i < player->input_count; i++)
+		input_close(&player->inputs[i]);
+	sem_destroy(&player->wake);
+	budget_release(player->music->budget, player->reserved);
+	atomic_fetch_sub(&player->music->player_count, 1);
+	free(player);
+}

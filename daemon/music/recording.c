@@ -1,0 +1,163 @@
+#include "music/recording.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "formats/decoder.h"
+
+#define PIECE_FRAMES 512
+#define KEPT_FRAMES 8192
+#define DECODER_BYTES (512 << 10) // an allowance for the decoder's own buffers
+
+struct recording {
+	struct stem stem;
+	struct decoder *decoder;
+	uint64_t frames;
+	uint64_t position, decoder_position;
+	struct score form;
+	struct score_event loop[2];
+
+	// The frames that follow the last seek. A loop that fits in here needs no further seeks,
+	// which in a compressed file cost far more than a short loop lasts.
+	uint64_t kept_start;
+	size_t kept_frames;
+	float kept[KEPT_FRAMES * CHANNELS_MAX];
+};
+
+static size_t store_kept(struct recording *recording, size_t frames) {
+	size_t skipped = recording->position - recording->kept_start;
+	frames = MIN(frames, recording->kept_frames - skipped);
+	feed_store(recording->stem.feed, recording->kept + skipped * recording->stem.channels.count,
+		   frames);
+	return frames;
+}
+
+static void keep(struct recording *recording, const float *samples, size_t frames) {
+	unsigned channels = recording->stem.channels.count;
+	if (recording->position != recording->kept_start + recording->kept_frames)
+		return;
+	frames = MIN(frames, KEPT_FRAMES - recording->kept_frames);
+	memcpy(recording->kept + recording->kept_frames * channels, samples,
+	       frames * channels * sizeof(float));
+	recording->kept_frames += frames;
+}
+
+static bool decode(struct recording *recording, float *samples, size_t frames,
+		   struct fault *fault) {
+	if (recording->decoder_position != recording->position) {
+		if (!decoder_seek(recording->decoder, recording->position, fault))
+			return false;
+		if (recording->position != recording->kept_start + recording->kept_frames) {
+			recording->kept_start = recording->position;
+			recording->kept_frames = 0;
+		}
+	}
+	if (decoder_read(recording->decoder, samples, frames, fault) < 0)
+		return false;
+	recording->decoder_position = recording->position + frames;
+	keep(recording, samples, frames);
+	return true;
+}
+
+// Gives the frames stored, from 1 to `frames`, or 0 on a fault.
+static size_t store_piece(struct recording *recording, size_t frames, struct fault *fault) {
+	if (recording->position >= recording->kept_start &&
+	    recording->position < recording->kept_start + recording->kept_frames)
+		return store_kept(recording, frames);
+
+	float samples[PIECE_FRAMES * CHANNELS_MAX];
+	memset(samples, 0, frames * recording->stem.channels.count * sizeof(float));
+	if (recording->position < recording->frames) {
+		frames = MIN(frames, recording->frames - recording->position);
+		if (!decode(recording, samples, frames, fault))
+			return 0;
+	}
+	feed_store(recording->stem.feed, samples, frames);
+	return frames;
+}
+
+static bool recording_render(struct stem *stem, double until, struct fault *fault) {
+	struct recording *recording = CONTAINER_OF(stem, struct recording, stem);
+	uint64_t end = (uint64_t)llround(until);
+	for (uint64_t stored = feed_stored(stem->feed); stored < end;) {
+		size_t frames = store_piece(recording, MIN(end - stored, PIECE_FRAMES), fault);
+		if (frames == 0)
+			return false;
+		recording->position += frames;
+		stored += frames;
+	}
+	return true;
+}
+
+static void recording_jump(struct stem *stem, const struct jump *jump, double frame) {
+	(void)frame;
+	struct recording *recording = CONTAINER_OF(stem, struct recording, stem);
+	recording->position = (uint64_t)llround(jump->time * stem->rate);
+}
+
+static void recording_destroy(struct stem *stem) {
+	struct recording *recording = CONTAINER_OF(stem, struct recording, stem);
+	decoder_close(recording->decoder);
+	free(recording);
+}
+
+static const struct stem_class recording_class = {
+	.render = recording_render,
+	.jump = recording_jump,
+	.destroy = recording_destroy,
+};
+
+static void describe(struct recording *recording, const struct audio_shape *shape) {
+	double rate = shape->rate;
+	recording->frames = shape->frames;
+	recording->form = (struct score){
+		.sequence_count = 1,
+		.length = (double)shape->frames / rate,
+		.plays_once = shape->frames == 0,
+		.events = recording->loop,
+	};
+	if (shape->loop.end > 0) {
+		recording->loop[0] = (struct score_event){.kind = SCORE_LOOP_START,
+							  .time = (double)shape->loop.start / rate};
+		recording->loop[1] = (struct score_event){.kind = SCORE_LOOP_END,
+							  .time = (double)shape->loop.end / rate};
+		recording->form.event_count = COUNT_OF(recording->loop);
+		recording->form.main_loop = &recording->loop[1];
+	}
+	recording->stem = (struct stem){
+		.class = &recording_class,
+		.format = decoder_format(recording->decoder),
+		.rate = shape->rate,
+		.channels = shape->channels,
+		.form = &recording->form,
+		.bytes = sizeof(*recording) + DECODER_BYTES,
+	};
+}
+
+static bool start_decoder(struct recording *recording, const struct input *input,
+			  struct loop_request loop, struct fault *fault) {
+	recording->decoder = decoder_open(input, NULL, fault);
+	if (!recording->decoder)
+		return false;
+	struct audio_shape shape = *decoder_shape(recording->decoder);
+	if (!loop_resolve(&shape, loop, fault))
+		return fault_prefix(fault, "%s", input->name);
+	describe(recording, &shape);
+	return true;
+}
+
+struct stem *recording_open(const struct input *input, struct loop_request loop,
+			    struct fault *fault) {
+	struct recording *recording = calloc(1, sizeof(*recording));
+	if (!recording) {
+		fault_no_memory(fault);
+		return NULL;
+	}
+	if (!start_decoder(recording, input, loop, fault)) {
+		recording_destroy(&recording->stem);
+		return NULL;
+	}
+	return &recording->stem;
+}

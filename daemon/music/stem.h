@@ -1,0 +1,34 @@
+// One source of a track's sound, a recording or a sequence, as the player sees it.
+#ifndef FFSND_STEM_H
+#define FFSND_STEM_H
+
+#include "music/timeline.h"
+
+struct stem;
+
+// Frames are the stem's own, counted from the start of playing, and may have a fraction.
+struct stem_class {
+	// Stores in the feed every frame before `until`: silence where the file has nothing.
+	bool (*render)(struct stem *stem, double until, struct fault *fault);
+	// Everything before `frame` has been rendered.
+	void (*jump)(struct stem *stem, const struct jump *jump, double frame);
+	// Lets go of all notes, at the end of the music. Optional, as is `rings`.
+	void (*finish)(struct stem *stem, double frame);
+	bool (*rings)(const struct stem *stem);
+	void (*destroy)(struct stem *stem);
+};
+
+struct stem {
+	const struct stem_class *class;
+	const char *format;
+	unsigned rate;
+	struct channel_map channels;
+	const struct score *form; // its length and loops; a recording's has nothing else
+	size_t bytes;             // its working memory, for the budget
+
+	// Set by the player.
+	struct feed *feed;
+	bool leads; // the timeline follows `form`
+};
+
+#endif

@@ -1,0 +1,245 @@
+#include "music/timeline.h"
+
+#include <math.h>
+
+// Exact for a time that was made from a whole number of frames.
+static double frames_in(const struct timeline *timeline, double time) {
+	double frames = time * timeline->plan.rate;
+	return fabs(frames - round(frames)) < FRAME_TOLERANCE ? round(frames) : frames;
+}
+
+static double frame_of(const struct timeline *timeline, double time) {
+	return frames_in(timeline, time) + timeline->shift;
+}
+
+static struct score_beat beat_at(const struct timeline *timeline, uint64_t index) {
+	const struct timeline_plan *plan = &timeline->plan;
+	if (plan->bpm > 0)
+		return (struct score_beat){
+			.time = (double)index * 60 / plan->bpm,
+			.bar = (unsigned)(index / plan->beats_per_bar),
+			.beat = (unsigned)(index % plan->beats_per_bar),
+		};
+	if (index < plan->score->beat_count)
+		return plan->score->beats[index];
+	return (struct score_beat){.time = INFINITY};
+}
+
+static uint64_t first_beat_from(const struct timeline *timeline, double time) {
+	if (timeline->plan.bpm > 0)
+		return (uint64_t)ceil(fmax(time, 0) * timeline->plan.bpm / 60);
+	uint64_t index = 0;
+	for (uint64_t high = timeline->plan.score->beat_count; index < high;) {
+		uint64_t middle = (index + high) / 2;
+		if (beat_at(timeline, middle).time < time)
+			index = middle + 1;
+		else
+			high = middle;
+	}
+	return index;
+}
+
+static void find_sign_from(struct timeline *timeline, size_t index) {
+	const struct score *score = timeline->plan.score;
+	while (index < score->event_count && !score_is_sign(&score->events[index]))
+		index++;
+	timeline->next_sign = index;
+}
+
+// NULL when only the end is left.
+static const struct score_event *next_sign(const struct timeline *timeline) {
+	const struct score *score = timeline->plan.score;
+	return timeline->next_sign < score->event_count ? &score->events[timeline->next_sign]
+							: NULL;
+}
+
+static double next_sign_time(const struct timeline *timeline) {
+	const struct score_event *sign = next_sign(timeline);
+	return sign ? sign->time : timeline->plan.length;
+}
+
+// A beat on a seam belongs to what follows the seam.
+static bool beat_is_next(const struct timeline *timeline) {
+	const struct score_event *sign = next_sign(timeline);
+	double margin = !sign || sign->kind == SCORE_LOOP_END
+				? SEAM_TOLERANCE_SECONDS
+				: FRAME_TOLERANCE / timeline->plan.rate;
+	return beat_at(timeline, timeline->next_beat).time < next_sign_time(timeline) - margin;
+}
+
+static void open_loop(struct timeline *timeline, size_t start) {
+	timeline->loops[timeline->depth++] = (struct open_loop){.start = start, .passes = 1};
+}
+
+// Opens the loops that playing from the top would have open on reaching the event `index`.
+static void open_loops_around(struct timeline *timeline, size_t index) {
+	timeline->depth = 0;
+	for (size_t i = 0; i < index; i++) {
+		enum score_kind kind = timeline->plan.score->events[i].kind;
+		if (kind == SCORE_LOOP_START)
+			open_loop(timeline, i);
+		else if (kind == SCORE_LOOP_END)
+			timeline->depth--;
+	}
+}
+
+static struct turn turn_with_cue(enum cue_kind kind, double frame, double time) {
+	return (struct turn){
+		.has_cue = true,
+		.cue = {.kind = kind, .frame = frame, .position_ms = time * 1000},
+	};
+}
+
+static struct turn take_jump(struct timeline *timeline, struct jump jump, double frame) {
+	timeline->shift = frame - frames_in(timeline, jump.time);
+	timeline->next_beat = first_beat_from(timeline, jump.time - SEAM_TOLERANCE_SECONDS);
+	find_sign_from(timeline, jump.to);
+
+	bool loops = jump.kind == JUMP_LOOP || jump.kind == JUMP_REPEAT;
+	struct turn turn = turn_with_cue(loops ? CUE_LOOPED : CUE_POSITION, frame, jump.time);
+	turn.jumps = true;
+	turn.jump = jump;
+	return turn;
+}
+
+static bool is_endless(const struct timeline *timeline, const struct score_event *loop_end) {
+	const struct timeline_plan *plan = &timeline->plan;
+	if (plan->mode == LOOP_ON && loop_end == plan->score->main_loop)
+		return true;
+	return plan->mode != LOOP_OFF && plan->score->events[loop_end->value].value == 0;
+}
+
+static bool repeats_at_end(const struct timeline *timeline) {
+	return timeline->plan.mode == LOOP_ON && !timeline->plan.score->plays_once;
+}
+
+// An offset past the end of what repeats for ever lands where playing would have got to.
+static double fold_offset(const struct timeline *timeline) {
+	const struct timeline_plan *plan = &timeline->plan;
+	const struct score *score = plan->score;
+	double offset =
+		plan->offset > 0 ? round(plan->offset * plan->rate) / plan->rate : score->start;
+	double start = score->start;
+	double end = plan->length;
+	if (score->main_loop && is_endless(timeline, score->main_loop)) {
+		start = score->events[score->main_loop->value].time;
+		end = score->main_loop->time;
+	} else if (!repeats_at_end(timeline)) {
+		return fmin(offset, end);
+	}
+	double first = frames_in(timeline, start);
+	double last = frames_in(timeline, end);
+	double frames = frames_in(timeline, offset);
+	if (frames < last)
+		return offset;
+	return start + fmod(frames - first, last - first) / plan->rate;
+}
+
+struct turn timeline_begin(struct timeline *timeline, const struct timeline_plan *plan) {
+	*timeline = (struct timeline){.plan = *plan};
+	double time = fold_offset(timeline);
+	size_t index = score_find(plan->score, time - 0.5 / plan->rate);
+	open_loops_around(timeline, index);
+	return take_jump(timeline, (struct jump){.kind = JUMP_START, .time = time, .to = index}, 0);
+}
+
+double timeline_due(const struct timeline *timeline) {
+	return frame_of(timeline, beat_is_next(timeline)
+					  ? beat_at(timeline, timeline->next_beat).time
+					  : next_sign_time(timeline));
+}
+
+static struct turn take_beat(struct timeline *timeline, double frame) {
+	struct score_beat beat = beat_at(timeline, timeline->next_beat++);
+	double time = (frame - timeline->shift) / timeline->plan.rate;
+	struct turn turn = turn_with_cue(CUE_BEAT, frame, time);
+	turn.cue.bar = beat.bar;
+	turn.cue.beat = beat.beat;
+	return turn;
+}
+
+static struct turn take_end(struct timeline *timeline, double frame) {
+	const struct score *score = timeline->plan.score;
+	if (!repeats_at_end(timeline))
+		return turn_with_cue(CUE_END, frame, timeline->plan.length);
+
+	struct jump jump = {.kind = JUMP_REPEAT, .from = score->event_count, .time = score->start};
+	if (score->main_loop) { // looping was turned on after the loop had been left
+		jump.time = score->events[score->main_loop->value].time;
+		jump.to = score->main_loop->value;
+	} else {
+		jump.to = score_find(score, score->start);
+	}
+	open_loops_around(timeline, jump.to);
+	return take_jump(timeline, jump, frame);
+}
+
+static struct turn take_loop_end(struct timeline *timeline, const struct score_event *end,
+				 double frame) {
+	const struct score *score = timeline->plan.score;
+	if (timeline->depth == 0) // a branch came into the loop
+		return (struct turn){0};
+	struct open_loop *loop = &timeline->loops[timeline->depth - 1];
+	const struct score_event *start = &score->events[loop->start];
+	if (loop->passes >= start->value && !is_endless(timeline, end)) {
+		timeline->depth--;
+		return (struct turn){0};
+	}
+	if (loop->passes < start->value)
+		loop->passes++;
+	struct jump jump = {
+		.kind = JUMP_LOOP,
+		.time = start->time,
+		.from = (size_t)(end - score->events),
+		.to = loop->start + 1,
+	};
+	return take_jump(timeline, jump, frame);
+}
+
+struct turn timeline_take(struct timeline *timeline, double frame) {
+	if (beat_is_next(timeline))
+		return take_beat(timeline, frame);
+	const struct score_event *sign = next_sign(timeline);
+	if (!sign)
+		return take_end(timeline, frame);
+
+	size_t index = timeline->next_sign;
+	find_sign_from(timeline, index + 1);
+	struct turn marker = turn_with_cue(CUE_MARKER, frame, sign->time);
+	switch (sign->kind) {
+	case SCORE_LOOP_START:
+		open_loop(timeline, index);
+		return (struct turn){0};
+	case SCORE_LOOP_END:
+		return take_loop_end(timeline, sign, frame);
+	case SCORE_MARKER:
+		marker.cue.text = (const char *)timeline->plan.score->blobs + sign->blob;
+		return marker;
+	case SCORE_CALLBACK:
+		marker.cue.value = (int)sign->value;
+		return marker;
+	default:
+		return (struct turn){0};
+	}
+}
+
+const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch) {
+	const struct score *score = timeline->plan.score;
+	for (size_t i = 0; i < score->event_count; i++)
+		if (score->events[i].kind == SCORE_BRANCH && score->events[i].value == branch)
+			return &score->events[i];
+	return NULL;
+}
+
+struct turn timeline_branch(struct timeline *timeline, unsigned branch, double frame) {
+	const struct score_event *target = timeline_find_branch(timeline, branch);
+	if (!target)
+		return (struct turn){0};
+	timeline->depth = 0;
+	struct jump jump = {
+		.kind = JUMP_BRANCH,
+		.time = target->time,
+		.to = (size_t)(target - timeline->plan.score->events),
+	};
+	return take_jump(timeline, jump, frame);
+}

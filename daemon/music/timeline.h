@@ -1,0 +1,76 @@
+// Follows the form of a piece: its loops, branches, markers, beats and end. It makes no sound.
+// All stems of a track follow one timeline, which is what keeps them in lockstep.
+//
+// "Frames" count what has been played since the start, at the first stem's rate, and never go
+// back. "Times" are seconds in the file.
+#ifndef FFSND_TIMELINE_H
+#define FFSND_TIMELINE_H
+
+#include "formats/score.h"
+#include "mixer/track.h"
+
+// Times that differ by less than this part of a frame differ only by rounding.
+#define FRAME_TOLERANCE 1e-3
+// How far a loop point that was rounded to a frame may lie from the note or beat that it means.
+#define SEAM_TOLERANCE_SECONDS 1e-3
+
+enum loop_mode {
+	LOOP_OFF,        // counted repeats only
+	LOOP_AS_WRITTEN, // endless loops too
+	LOOP_ON,         // for ever, by the main loop or else whole
+};
+
+enum jump_kind {
+	JUMP_START,  // to where playing begins
+	JUMP_LOOP,   // to the start of a loop
+	JUMP_REPEAT, // from the very end, to play again
+	JUMP_BRANCH,
+};
+
+struct jump {
+	enum jump_kind kind;
+	double time;
+	// Events of one tick may lie on both sides of a sign, so the timeline's own score needs
+	// more than times: it plays on up to the event `from`, and continues with the event `to`.
+	size_t from, to;
+};
+
+// What happens at one point of the timeline.
+struct turn {
+	bool has_cue, jumps;
+	struct cue cue;
+	struct jump jump;
+};
+
+struct timeline_plan {
+	const struct score *score;
+	unsigned rate;
+	double length; // of the longest stem, in seconds
+	enum loop_mode mode;
+	double offset; // seconds
+	double bpm;    // 0: the score's beats
+	unsigned beats_per_bar;
+};
+
+struct timeline {
+	struct timeline_plan plan;
+	double shift; // frame = time * rate + shift
+	size_t next_sign;
+	uint64_t next_beat;
+	struct open_loop {
+		size_t start;
+		uint32_t passes; // begun so far
+	} loops[SCORE_LOOP_DEPTH];
+	unsigned depth;
+};
+
+// Gives the jump to the plan's offset, on frame 0.
+struct turn timeline_begin(struct timeline *timeline, const struct timeline_plan *plan);
+// The frame of the next turn. The last turn is the one with CUE_END.
+double timeline_due(const struct timeline *timeline);
+struct turn timeline_take(struct timeline *timeline, double frame);
+// Without such a branch the turn is empty.
+struct turn timeline_branch(struct timeline *timeline, unsigned branch, double frame);
+const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch);
+
+#endif
