@@ -10,6 +10,7 @@
 
 #define OUTPUT_NAME_MAX 256
 #define OUTPUT_DEVICES_MAX 64
+#define OUTPUT_DEFAULT_DEVICE "default"
 
 enum output_kind {
 	OUTPUT_PIPEWIRE,

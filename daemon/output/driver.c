@@ -1,0 +1,172 @@
+#include "output/driver.h"
+
+#include <string.h>
+#include <time.h>
+
+#define HANDOVER_POLL_NS 50000
+#define LOAD_SMOOTHING_SECONDS 0.5F
+
+int64_t driver_now_ns(void) {
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+// Whole seconds are converted apart, or the product would overflow within days.
+int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames) {
+	return (int64_t)(frames / driver->rate * NS_PER_SECOND +
+	                 frames % driver->rate * NS_PER_SECOND / driver->rate);
+}
+
+static uint64_t frames_behind(const struct driver *driver, int64_t now_ns) {
+	int64_t reached_ns =
+		driver->origin_ns + driver_frames_to_ns(driver, mixer_frame(driver->mixer));
+	int64_t gap_ns = now_ns > reached_ns ? now_ns - reached_ns : 0;
+	return (uint64_t)(gap_ns / NS_PER_SECOND * driver->rate +
+	                  gap_ns % NS_PER_SECOND * driver->rate / NS_PER_SECOND);
+}
+
+static void pin_clock(struct driver *driver, int64_t now_ns) {
+	driver->origin_ns = now_ns - driver_frames_to_ns(driver, mixer_frame(driver->mixer));
+}
+
+static void publish_activity(struct driver *driver) {
+	driver->quiet_since = mixer_quiet_since(driver->mixer);
+	driver->next_due = mixer_next_due(driver->mixer);
+}
+
+void driver_init(struct driver *driver, struct mixer *mixer, unsigned rate) {
+	*driver = (struct driver){.mixer = mixer, .rate = rate};
+	pin_clock(driver, driver_now_ns());
+	publish_activity(driver);
+}
+
+void driver_catch_up(struct driver *driver) {
+	int64_t now_ns = driver_now_ns();
+	uint64_t behind = frames_behind(driver, now_ns);
+	if (mixer_skip(driver->mixer, behind) < behind) {
+		pin_clock(driver, now_ns);
+	}
+}
+
+void driver_apply(struct driver *driver) {
+	driver_catch_up(driver);
+	mixer_apply(driver->mixer);
+	publish_activity(driver);
+}
+
+static bool take_from(struct driver *driver, enum driver_holder from, enum driver_holder to) {
+	return atomic_compare_exchange_strong(&driver->holder, &from, to);
+}
+
+void driver_appoint(struct driver *driver, enum driver_holder holder) {
+	if (holder == driver->appointed) {
+		return;
+	}
+	while (!take_from(driver, driver->appointed, HOLDER_CONTROL)) {
+		nanosleep(&(struct timespec){.tv_nsec = HANDOVER_POLL_NS}, NULL);
+	}
+	driver_catch_up(driver);
+	driver->resumed = true;
+	driver->appointed = holder;
+	driver->holder = holder;
+}
+
+static void end_cycle(struct driver *driver, enum driver_holder holder, int64_t began_ns,
+                      uint64_t frames) {
+	if (frames >= MIX_BLOCK) {
+		float seconds = (float)frames / (float)driver->rate;
+		float load = (float)(driver_now_ns() - began_ns) / NS_PER_SECOND / seconds;
+		float weight = seconds / (seconds + LOAD_SMOOTHING_SECONDS);
+		driver->load = driver->load + (load - driver->load) * weight;
+		if (load > driver->peak_load) {
+			driver->peak_load = load;
+		}
+	}
+	publish_activity(driver);
+	driver->sounding = driver->quiet_since == MIX_NEVER;
+	driver->resumed = false;
+	driver->cycles++;
+	driver->holder = holder;
+}
+
+bool driver_tick(struct driver *driver, mix_sink *sink, void *context) {
+	if (!take_from(driver, HOLDER_TICKER, HOLDER_BUSY)) {
+		return false;
+	}
+	int64_t began_ns = driver_now_ns();
+	uint64_t frames = frames_behind(driver, began_ns);
+	mixer_run(driver->mixer, frames, false, sink, context);
+	driver->latency_frames = 0;
+	end_cycle(driver, HOLDER_TICKER, began_ns, frames);
+	return true;
+}
+
+struct filling {
+	struct driver *driver;
+	const struct driver_request *request;
+	unsigned frames;
+};
+
+static void pour_spare(struct filling *filling) {
+	struct driver *driver = filling->driver;
+	unsigned room = filling->request->frames - filling->frames;
+	unsigned count = driver->spare_frames < room ? driver->spare_frames : room;
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		float *plane = filling->request->planes[speaker];
+		if (plane) {
+			memcpy(plane + filling->frames,
+			       &driver->spare[speaker][MIX_BLOCK - driver->spare_frames],
+			       count * sizeof(float));
+		}
+	}
+	driver->spare_frames -= count;
+	filling->frames += count;
+}
+
+static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
+	struct filling *filling = context;
+	memcpy(filling->driver->spare, planes, sizeof(filling->driver->spare));
+	filling->driver->spare_frames = MIX_BLOCK;
+	pour_spare(filling);
+}
+
+static void fade(const struct driver_request *request, float from, float to) {
+	float step = (to - from) / (float)request->frames;
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		float *plane = request->planes[speaker];
+		for (unsigned frame = 0; plane && frame < request->frames; frame++) {
+			plane[frame] *= from + step * (float)(frame + 1);
+		}
+	}
+}
+
+bool driver_fill(struct driver *driver, const struct driver_request *request) {
+	if (!take_from(driver, HOLDER_STREAM, HOLDER_BUSY)) {
+		return false;
+	}
+	int64_t began_ns = driver_now_ns();
+	uint64_t first_frame = mixer_frame(driver->mixer);
+
+	struct filling filling = {driver, request};
+	pour_spare(&filling);
+	while (filling.frames < request->frames) {
+		// The mixer gives a block each time its clock reaches a multiple of MIX_BLOCK.
+		uint64_t blocks = (request->frames - filling.frames + MIX_BLOCK - 1) / MIX_BLOCK;
+		uint64_t frames = blocks * MIX_BLOCK - mixer_frame(driver->mixer) % MIX_BLOCK;
+		mixer_run(driver->mixer, frames, false, take_block, &filling);
+	}
+	// A sound that was under way on another device, or on none, must not begin with a click.
+	if (driver->resumed && driver->sounding) {
+		fade(request, 0, 1);
+	}
+	if (request->fade_out) {
+		fade(request, 1, 0);
+	}
+
+	pin_clock(driver, request->cycle_ns);
+	driver->latency_frames =
+		request->delay_frames + request->frames + driver->spare_frames + MIX_BLOCK;
+	end_cycle(driver, HOLDER_STREAM, began_ns, mixer_frame(driver->mixer) - first_frame);
+	return true;
+}

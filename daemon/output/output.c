@@ -1,0 +1,344 @@
+// Decides who drives the mixer.
+//
+// Asleep, the control thread holds it, and lets the time pass in one step whenever it is needed.
+// Awake, PipeWire's stream holds it. While the stream starts or moves to another sink nothing is
+// mixed, so that no sound is lost; if there is no sink, or that takes too long, the ticker mixes
+// for nobody, so that sounds still end on time.
+#include "output/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "output/pipewire.h"
+#include "output/ticker.h"
+#include "output/wav_sink.h"
+
+#define IDLE_AFTER_MS 2000
+#define WAKE_AHEAD_MS 1000      // a suspended device needs time to start
+#define STREAM_PATIENCE_MS 2000 // for it to start; Bluetooth can take over a second
+#define STALL_MS 500            // a stream that has not been called for this long has stopped
+#define CHECK_EVERY_MS 100      // while awake
+
+struct output {
+	struct output_config config;
+	struct driver driver;
+	struct wav_sink *file;
+	struct ticker *ticker;     // none with the manual clock
+	struct pipewire *pipewire; // or NULL
+	uv_timer_t timer;          // repeats while awake; while asleep, set for the next command
+
+	bool awake, realtime, file_failed;
+	uint64_t woke_frame;
+	enum pipewire_state stream_state;
+	uint64_t stream_callbacks;
+	uint64_t stream_progress_ms; // when it last woke, changed state or was called
+	uint64_t watched_cycles;
+	struct output_status announced;
+};
+
+static uint64_t ms_to_frames(const struct output *output, uint64_t ms) {
+	return ms * output->config.rate / 1000;
+}
+
+static uint64_t now_ms(void) {
+	return driver_now_ns() / (NS_PER_SECOND / 1000);
+}
+
+static mix_sink *sink_of(const struct output *output) {
+	return output->file ? wav_sink_write : NULL;
+}
+
+// Milliseconds, rounded down and held to a day; the timer is simply set again after that.
+static uint64_t ms_until_due(const struct output *output) {
+	const uint64_t day_ms = UINT64_C(24) * 60 * 60 * 1000;
+	uint64_t due = output->driver.next_due, frame = mixer_frame(output->driver.mixer);
+	uint64_t frames = due > frame ? due - frame : 0;
+	return frames > ms_to_frames(output, day_ms) ? day_ms : frames * 1000 / output->config.rate;
+}
+
+// A file gets its silence too, so it never sleeps.
+static bool may_sleep(const struct output *output) {
+	uint64_t quiet_since = output->driver.quiet_since;
+	uint64_t busy_until = quiet_since > output->woke_frame ? quiet_since : output->woke_frame;
+	return !output->file && quiet_since != MIX_NEVER &&
+	       mixer_frame(output->driver.mixer) >=
+	               busy_until + ms_to_frames(output, IDLE_AFTER_MS) &&
+	       ms_until_due(output) > IDLE_AFTER_MS;
+}
+
+static enum driver_holder choose_holder(struct output *output) {
+	if (!output->pipewire) {
+		return HOLDER_TICKER;
+	}
+	struct pipewire_status stream = pipewire_status(output->pipewire);
+	if (stream.state != output->stream_state || stream.callbacks != output->stream_callbacks) {
+		output->stream_state = stream.state;
+		output->stream_callbacks = stream.callbacks;
+		output->stream_progress_ms = now_ms();
+	}
+	uint64_t stuck_ms = now_ms() - output->stream_progress_ms;
+	if (stream.state == PIPEWIRE_STREAMING && stuck_ms < STALL_MS) {
+		return HOLDER_STREAM;
+	}
+	if (stream.state == PIPEWIRE_PAUSED && stuck_ms < STREAM_PATIENCE_MS) {
+		return HOLDER_CONTROL;
+	}
+	return HOLDER_TICKER;
+}
+
+static void appoint_holder(struct output *output) {
+	enum driver_holder holder = choose_holder(output);
+	if (holder == HOLDER_TICKER) {
+		ticker_start(output->ticker);
+		return;
+	}
+	driver_appoint(&output->driver, holder);
+	if (holder == HOLDER_CONTROL) {
+		driver_apply(&output->driver);
+	}
+}
+
+static void on_timer(uv_timer_t *timer);
+
+static void wake(struct output *output) {
+	output->awake = true;
+	output->woke_frame = mixer_frame(output->driver.mixer);
+	output->stream_progress_ms = now_ms();
+	if (output->pipewire) {
+		pipewire_set_active(output->pipewire, true);
+	} else {
+		ticker_start(output->ticker);
+	}
+	// The timer announces it, once the caller has finished what it is doing.
+	uv_timer_start(&output->timer, on_timer, 0, CHECK_EVERY_MS);
+}
+
+// Applies what was submitted while asleep, and wakes if it makes a sound now or soon.
+static void doze(struct output *output) {
+	driver_apply(&output->driver);
+	uint64_t due_ms = ms_until_due(output);
+	if (output->driver.quiet_since == MIX_NEVER || due_ms <= WAKE_AHEAD_MS) {
+		wake(output);
+	} else if (output->driver.next_due == MIX_NEVER) {
+		uv_timer_stop(&output->timer);
+	} else {
+		uv_timer_start(&output->timer, on_timer, due_ms - WAKE_AHEAD_MS, 0);
+	}
+}
+
+static void try_to_sleep(struct output *output) {
+	// A command may have been submitted since the last cycle.
+	driver_appoint(&output->driver, HOLDER_CONTROL);
+	driver_apply(&output->driver);
+	if (!may_sleep(output)) {
+		return;
+	}
+	output->awake = false;
+	output->driver.load = 0;
+	if (output->pipewire) {
+		pipewire_set_active(output->pipewire, false);
+	}
+	doze(output);
+}
+
+static bool same_device(const struct output_device *a, const struct output_device *b) {
+	return strcmp(a->name, b->name) == 0 && a->speakers == b->speakers &&
+	       a->headphones == b->headphones;
+}
+
+static void announce(struct output *output) {
+	struct output_status now = output_status(output), *last = &output->announced;
+	if (now.state != last->state || now.waiting_for != last->waiting_for ||
+	    now.quantum != last->quantum || now.realtime != last->realtime ||
+	    !same_device(&now.device, &last->device)) {
+		*last = now;
+		output->config.changed(output->config.context);
+	}
+}
+
+// Announces first, so that the mixer is set up for a new sink before the stream may pull from it.
+static void review(void *context) {
+	struct output *output = context;
+	announce(output);
+	if (output->awake) {
+		appoint_holder(output);
+		announce(output);
+	}
+}
+
+static void check_file(struct output *output) {
+	struct fault fault;
+	if (!output->file_failed && !wav_sink_check(output->file, &fault)) {
+		output->file_failed = true;
+		log_error("%s; the rest of the mix is lost", fault.message);
+	}
+}
+
+static void on_timer(uv_timer_t *timer) {
+	struct output *output = timer->data;
+	if (output->file) {
+		check_file(output);
+	}
+	if (output->pipewire) {
+		output->realtime = pipewire_is_realtime(output->pipewire);
+	}
+	if (!output->awake) {
+		doze(output);
+	} else if (may_sleep(output)) {
+		try_to_sleep(output);
+	}
+	review(output);
+}
+
+static bool open_parts(struct output *output, uv_loop_t *loop, struct fault *fault) {
+	const struct output_config *config = &output->config;
+	if (config->kind == OUTPUT_FILE) {
+		output->file = wav_sink_open(config->path, config->speakers, config->rate, fault);
+		if (!output->file) {
+			return false;
+		}
+	}
+	if (config->manual_clock) {
+		return true;
+	}
+	output->ticker = ticker_create(&output->driver, config->quantum, sink_of(output),
+	                               output->file, fault);
+	if (!output->ticker || config->kind != OUTPUT_PIPEWIRE) {
+		return output->ticker;
+	}
+	output->pipewire = pipewire_create(loop, &output->driver, config, review, output, fault);
+	output->realtime = output->pipewire && pipewire_is_realtime(output->pipewire);
+	return output->pipewire;
+}
+
+struct output *output_create(uv_loop_t *loop, struct mixer *mixer,
+                             const struct output_config *config, struct fault *fault) {
+	struct output *output = calloc(1, sizeof(*output));
+	if (!output) {
+		fault_no_memory(fault);
+		return NULL;
+	}
+	output->config = *config;
+	output->watched_cycles = UINT64_MAX;
+	output->announced.device.speakers =
+		config->speakers ? config->speakers : layout_speakers(LAYOUT_STEREO);
+	driver_init(&output->driver, mixer, config->rate);
+	uv_timer_init(loop, &output->timer);
+	output->timer.data = output;
+	if (!open_parts(output, loop, fault)) {
+		output_destroy(output, &(struct fault){0});
+		return NULL;
+	}
+	if (!config->manual_clock) {
+		wake(output);
+	}
+	output->announced = output_status(output);
+	return output;
+}
+
+static void on_closed(uv_handle_t *timer) {
+	free(timer->data);
+}
+
+bool output_destroy(struct output *output, struct fault *fault) {
+	pipewire_destroy(output->pipewire);
+	ticker_destroy(output->ticker);
+	bool complete = true;
+	if (output->file) {
+		uint64_t frames = mixer_frame(output->driver.mixer);
+		mixer_finish(output->driver.mixer, wav_sink_write, output->file);
+		complete = wav_sink_close(output->file, frames, fault);
+	}
+	uv_close((uv_handle_t *)&output->timer, on_closed);
+	return complete;
+}
+
+void output_kick(struct output *output) {
+	if (output->config.manual_clock) {
+		mixer_apply(output->driver.mixer);
+	} else if (!output->awake) {
+		doze(output);
+	} else if (output->driver.appointed == HOLDER_CONTROL) {
+		driver_apply(&output->driver);
+	}
+}
+
+int64_t output_advance(struct output *output, uint64_t frames, struct fault *fault) {
+	if (output->file && !wav_sink_check(output->file, fault)) {
+		return -1;
+	}
+	uint64_t moved = mixer_run(output->driver.mixer, frames, true, sink_of(output), output->file);
+	return !output->file || wav_sink_check(output->file, fault) ? (int64_t)moved : -1;
+}
+
+static void add_pipewire_status(const struct output *output, struct output_status *status) {
+	struct pipewire_status stream = pipewire_status(output->pipewire);
+	if (stream.state == PIPEWIRE_NO_SERVER) {
+		status->waiting_for = "PipeWire";
+	} else if (stream.state == PIPEWIRE_NO_SINK) {
+		status->waiting_for = "a sink";
+	} else if (output->driver.appointed == HOLDER_TICKER) {
+		status->waiting_for = "PipeWire to run the stream";
+	}
+	status->device = stream.device;
+	// With no device the mix stays as it was, ready for the same one to return.
+	if (!stream.device.speakers) {
+		status->device.speakers = output->announced.device.speakers;
+	}
+	status->quantum = stream.quantum;
+	status->xruns = stream.xruns;
+}
+
+struct output_status output_status(struct output *output) {
+	struct output_status status = {
+		.state = output->awake || output->config.manual_clock ? OUTPUT_RUNNING : OUTPUT_IDLE,
+		.device.speakers = output->config.speakers,
+		.quantum = output->config.quantum,
+		.realtime = output->realtime,
+		.load = output->driver.load,
+		.peak_load = output->driver.peak_load,
+	};
+	if (output->pipewire) {
+		add_pipewire_status(output, &status);
+	} else {
+		snprintf(status.device.name, sizeof(status.device.name), "%s",
+		         output->file ? output->config.path : "none");
+	}
+	if (status.waiting_for) {
+		status.state = OUTPUT_WAITING;
+	}
+	return status;
+}
+
+struct output_clock output_clock(struct output *output) {
+	struct driver *driver = &output->driver;
+	if (output->config.manual_clock) {
+		return (struct output_clock){mixer_frame(driver->mixer), driver_now_ns()};
+	}
+	if (output->driver.appointed == HOLDER_CONTROL) {
+		driver_catch_up(driver);
+	}
+	uint64_t frame = mixer_frame(driver->mixer), latency = driver->latency_frames;
+	return (struct output_clock){
+		frame, driver->origin_ns + driver_frames_to_ns(driver, frame + latency), latency};
+}
+
+// A stream that PipeWire stops calling is no fault of ours, as long as its thread answers.
+bool output_is_alive(struct output *output) {
+	uint64_t cycles = output->driver.cycles;
+	bool ticking = output->driver.appointed == HOLDER_TICKER;
+	bool stuck = ticking && cycles == output->watched_cycles;
+	output->watched_cycles = ticking ? cycles : UINT64_MAX;
+	return !stuck && (!output->pipewire || pipewire_ping(output->pipewire));
+}
+
+size_t output_list(struct output *output, struct output_device devices[OUTPUT_DEVICES_MAX]) {
+	return output->pipewire ? pipewire_list(output->pipewire, devices, OUTPUT_DEVICES_MAX) : 0;
+}
+
+void output_choose_device(struct output *output, const char *name) {
+	if (output->pipewire) {
+		pipewire_choose_device(output->pipewire, name);
+	}
+}

@@ -1,0 +1,318 @@
+#include "output/pipewire.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "output/playback.h"
+#include "output/sinks.h"
+
+#define RECONNECT_MS 500
+#define FIRST_LOOK_MS 500
+#define LEAVING_CYCLES 3
+#define LEAVING_MARGIN_MS 10
+
+struct pipewire {
+	struct driver *driver;
+	unsigned quantum;
+	void (*changed)(void *context);
+	void *context;
+
+	uv_poll_t poll;
+	uv_timer_t timer; // to connect again, or to replace a stream that has faded out
+	unsigned closing_handles;
+	struct pw_loop *loop;
+	struct pw_context *pw_context;
+	_Atomic pid_t audio_thread;
+	atomic_bool ping_unanswered;
+	struct playback_counters counters;
+
+	bool active;
+	char chosen[OUTPUT_NAME_MAX];
+
+	// One connection's. Without a core, the rest is empty too.
+	struct pw_core *core;
+	struct spa_hook core_listener;
+	bool broken;
+	int answered_sequence;
+	struct sinks *sinks;
+	struct playback *playback;
+	char target[OUTPUT_NAME_MAX]; // the stream's
+	bool leaving;
+};
+
+static void on_core_done(void *data, uint32_t id, int sequence) {
+	struct pipewire *pipewire = data;
+	if (id == PW_ID_CORE) {
+		pipewire->answered_sequence = sequence;
+	}
+}
+
+static void on_core_error(void *data, uint32_t id, int sequence SPA_UNUSED, int result,
+                          const char *message SPA_UNUSED) {
+	struct pipewire *pipewire = data;
+	pipewire->broken |= id == PW_ID_CORE && (result == -EPIPE || result == -ECONNRESET);
+}
+
+static void connect_server(struct pipewire *pipewire) {
+	static const struct pw_core_events events = {PW_VERSION_CORE_EVENTS, .done = on_core_done,
+	                                             .error = on_core_error};
+	pipewire->core = pw_context_connect(pipewire->pw_context, NULL, 0);
+	if (pipewire->core) {
+		pw_core_add_listener(pipewire->core, &pipewire->core_listener, &events, pipewire);
+		pipewire->sinks = sinks_create(pipewire->core);
+		pipewire->broken = !pipewire->sinks;
+	}
+}
+
+static void drop_stream(struct pipewire *pipewire) {
+	playback_destroy(pipewire->playback);
+	pipewire->playback = NULL;
+	pipewire->leaving = false;
+	uv_timer_stop(&pipewire->timer);
+}
+
+static void disconnect_server(struct pipewire *pipewire) {
+	drop_stream(pipewire);
+	sinks_destroy(pipewire->sinks);
+	spa_hook_remove(&pipewire->core_listener);
+	pw_core_disconnect(pipewire->core);
+	pipewire->sinks = NULL;
+	pipewire->core = NULL;
+	pipewire->broken = false;
+}
+
+static void on_timer(uv_timer_t *timer);
+
+static void start_stream(struct pipewire *pipewire, const char *target) {
+	bool follows_default = spa_streq(target, OUTPUT_DEFAULT_DEVICE);
+	snprintf(pipewire->target, sizeof(pipewire->target), "%s", target);
+	pipewire->playback = playback_create(pipewire->core, pipewire->driver, pipewire->quantum,
+	                                     follows_default ? NULL : target, &pipewire->counters);
+	if (pipewire->playback) {
+		playback_set_active(pipewire->playback, pipewire->active);
+	} else {
+		pipewire->broken = true;
+	}
+}
+
+// Session managers differ on a target that comes and goes, so a stream only ever names a sink that
+// is there, and is replaced when that changes.
+static void aim_stream(struct pipewire *pipewire) {
+	struct output_device device;
+	bool present = sinks_find(pipewire->sinks, pipewire->chosen, &device);
+	const char *target = present ? pipewire->chosen : OUTPUT_DEFAULT_DEVICE;
+	if (!pipewire->playback) {
+		if (sinks_find(pipewire->sinks, target, &device)) {
+			start_stream(pipewire, target);
+		}
+	} else if (!pipewire->leaving &&
+	           (playback_is_lost(pipewire->playback) || !spa_streq(target, pipewire->target))) {
+		uint64_t fade_ms = UINT64_C(1000) * LEAVING_CYCLES * pipewire->counters.quantum /
+		                   pipewire->driver->rate;
+		pipewire->leaving = true;
+		playback_leave(pipewire->playback);
+		uv_timer_start(&pipewire->timer, on_timer, fade_ms + LEAVING_MARGIN_MS, 0);
+	}
+}
+
+// PipeWire's objects may not be destroyed from their own callbacks, so this follows each batch.
+static void settle(struct pipewire *pipewire) {
+	if (pipewire->core && !pipewire->broken) {
+		aim_stream(pipewire);
+	}
+	if (pipewire->broken) {
+		disconnect_server(pipewire);
+	}
+	if (!pipewire->core && !uv_is_active((uv_handle_t *)&pipewire->timer)) {
+		uv_timer_start(&pipewire->timer, on_timer, RECONNECT_MS, 0);
+	}
+}
+
+static void on_timer(uv_timer_t *timer) {
+	struct pipewire *pipewire = timer->data;
+	if (pipewire->core) {
+		drop_stream(pipewire);
+	} else {
+		connect_server(pipewire);
+	}
+	settle(pipewire);
+	pipewire->changed(pipewire->context);
+}
+
+static void on_readable(uv_poll_t *poll, int status SPA_UNUSED, int events SPA_UNUSED) {
+	struct pipewire *pipewire = poll->data;
+	pw_loop_iterate(pipewire->loop, 0);
+	settle(pipewire);
+	pipewire->changed(pipewire->context);
+}
+
+static void round_trip(struct pipewire *pipewire, int64_t deadline_ns) {
+	int sequence = pw_core_sync(pipewire->core, PW_ID_CORE, 0);
+	while (!pipewire->broken && pipewire->answered_sequence != sequence) {
+		int64_t left_ms = (deadline_ns - driver_now_ns()) / SPA_NSEC_PER_MSEC;
+		if (left_ms <= 0) {
+			return;
+		}
+		pw_loop_iterate(pipewire->loop, (int)left_ms);
+	}
+}
+
+// So that the first client is told the true layout. One trip finds the sinks; one describes them.
+static void take_first_look(struct pipewire *pipewire) {
+	int64_t deadline_ns = driver_now_ns() + FIRST_LOOK_MS * SPA_NSEC_PER_MSEC;
+	connect_server(pipewire);
+	if (pipewire->core) {
+		round_trip(pipewire, deadline_ns);
+		round_trip(pipewire, deadline_ns);
+	}
+	settle(pipewire);
+}
+
+static int answer_ping(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
+                       uint32_t sequence SPA_UNUSED, const void *payload SPA_UNUSED,
+                       size_t size SPA_UNUSED, void *data) {
+	struct pipewire *pipewire = data;
+	pipewire->audio_thread = gettid();
+	pipewire->ping_unanswered = false;
+	return 0;
+}
+
+static void send_ping(struct pipewire *pipewire, bool wait) {
+	pipewire->ping_unanswered = true;
+	pw_data_loop_invoke(pw_context_get_data_loop(pipewire->pw_context), answer_ping, 0, NULL, 0,
+	                    wait, pipewire);
+}
+
+static struct pw_context *new_context(struct pw_loop *loop) {
+	struct pw_properties *properties = pw_properties_new(PW_KEY_APP_NAME, "ffsnd", NULL);
+	// Until 1.3.81 only this configuration asks for real-time priority; since then it is gone.
+	if (properties && strverscmp(pw_get_library_version(), "1.3.81") < 0) {
+		pw_properties_set(properties, PW_KEY_CONFIG_NAME, "client-rt.conf");
+	}
+	return pw_context_new(loop, properties, 0);
+}
+
+static void release(struct pipewire *pipewire) {
+	if (pipewire->pw_context) {
+		pw_context_destroy(pipewire->pw_context);
+	}
+	if (pipewire->loop) {
+		pw_loop_leave(pipewire->loop);
+		pw_loop_destroy(pipewire->loop);
+	}
+	pw_deinit();
+	free(pipewire);
+}
+
+struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
+                                 const struct output_config *config, void (*changed)(void *context),
+                                 void *context, struct fault *fault) {
+	struct pipewire *pipewire = malloc(sizeof(*pipewire));
+	if (!pipewire) {
+		fault_no_memory(fault);
+		return NULL;
+	}
+	*pipewire = (struct pipewire){driver, config->quantum, changed, context,
+	                              .counters.quantum = config->quantum};
+	pipewire_choose_device(pipewire, config->device);
+
+	pw_init(NULL, NULL);
+	pipewire->loop = pw_loop_new(NULL);
+	if (pipewire->loop) {
+		pw_loop_enter(pipewire->loop);
+		pipewire->pw_context = new_context(pipewire->loop);
+	}
+	int error = !pipewire->pw_context
+	                    ? errno
+	                    : -uv_poll_init(loop, &pipewire->poll, pw_loop_get_fd(pipewire->loop));
+	if (!pipewire->pw_context || error) {
+		fault_from_errno(fault, error, "PipeWire's client library cannot start");
+		release(pipewire);
+		return NULL;
+	}
+	uv_timer_init(loop, &pipewire->timer);
+	pipewire->poll.data = pipewire->timer.data = pipewire;
+	uv_poll_start(&pipewire->poll, UV_READABLE, on_readable);
+	send_ping(pipewire, true);
+	take_first_look(pipewire);
+	return pipewire;
+}
+
+static void on_closed(uv_handle_t *handle) {
+	struct pipewire *pipewire = handle->data;
+	if (--pipewire->closing_handles == 0) {
+		release(pipewire);
+	}
+}
+
+void pipewire_destroy(struct pipewire *pipewire) {
+	if (!pipewire) {
+		return;
+	}
+	if (pipewire->core) {
+		disconnect_server(pipewire);
+	}
+	pipewire->closing_handles = 2;
+	uv_close((uv_handle_t *)&pipewire->poll, on_closed);
+	uv_close((uv_handle_t *)&pipewire->timer, on_closed);
+}
+
+void pipewire_set_active(struct pipewire *pipewire, bool active) {
+	pipewire->active = active;
+	if (pipewire->playback) {
+		playback_set_active(pipewire->playback, active);
+	}
+}
+
+void pipewire_choose_device(struct pipewire *pipewire, const char *name) {
+	snprintf(pipewire->chosen, sizeof(pipewire->chosen), "%s",
+	         name ? name : OUTPUT_DEFAULT_DEVICE);
+	if (pipewire->core) {
+		settle(pipewire);
+	}
+}
+
+struct pipewire_status pipewire_status(const struct pipewire *pipewire) {
+	struct pipewire_status status = {
+		.state = pipewire->core ? PIPEWIRE_NO_SINK : PIPEWIRE_NO_SERVER,
+		.callbacks = pipewire->counters.callbacks,
+		.xruns = pipewire->counters.xruns,
+		.quantum = pipewire->counters.quantum,
+	};
+	const struct playback *playback = pipewire->playback;
+	if (!playback) {
+		return status;
+	}
+	if (sinks_find_fed_by(pipewire->sinks, playback_node_id(playback), &status.device) ||
+	    sinks_find(pipewire->sinks, pipewire->target, &status.device) ||
+	    sinks_find(pipewire->sinks, OUTPUT_DEFAULT_DEVICE, &status.device)) {
+		status.state = PIPEWIRE_PAUSED;
+	}
+	if (playback_is_streaming(playback)) {
+		status.state = PIPEWIRE_STREAMING;
+		status.device.speakers = playback_speakers(playback);
+	}
+	return status;
+}
+
+size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
+                     size_t capacity) {
+	return pipewire->sinks ? sinks_list(pipewire->sinks, devices, capacity) : 0;
+}
+
+// Asked each time, since rtkit grants it some moments after the thread starts.
+bool pipewire_is_realtime(const struct pipewire *pipewire) {
+	int policy = sched_getscheduler(pipewire->audio_thread) & ~SCHED_RESET_ON_FORK;
+	return policy == SCHED_FIFO || policy == SCHED_RR;
+}
+
+bool pipewire_ping(struct pipewire *pipewire) {
+	if (pipewire->ping_unanswered) {
+		return false;
+	}
+	if (pipewire->active) {
+		send_ping(pipewire, false);
+	}
+	return true;
+}

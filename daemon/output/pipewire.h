@@ -1,0 +1,42 @@
+// The connection to PipeWire, run on libuv's loop. It keeps a stream on the right sink, and
+// connects again whenever the server is away.
+#ifndef FFSND_PIPEWIRE_H
+#define FFSND_PIPEWIRE_H
+
+#include "output/driver.h"
+#include "output/output.h"
+
+enum pipewire_state {
+	PIPEWIRE_NO_SERVER,
+	PIPEWIRE_NO_SINK,
+	PIPEWIRE_PAUSED,
+	PIPEWIRE_STREAMING, // it mixes once HOLDER_STREAM is appointed
+};
+
+struct pipewire_status {
+	enum pipewire_state state;
+	struct output_device device; // where the stream plays, or would
+	uint64_t callbacks, xruns;
+	unsigned quantum;
+};
+
+struct pipewire;
+
+// Waits briefly to learn the sinks. `changed` is only ever called straight from the loop.
+struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
+                                 const struct output_config *config, void (*changed)(void *context),
+                                 void *context, struct fault *fault);
+// The loop must run once more.
+void pipewire_destroy(struct pipewire *pipewire);
+
+void pipewire_set_active(struct pipewire *pipewire, bool active);
+void pipewire_choose_device(struct pipewire *pipewire, const char *name);
+
+struct pipewire_status pipewire_status(const struct pipewire *pipewire);
+size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
+                     size_t capacity);
+bool pipewire_is_realtime(const struct pipewire *pipewire);
+// Whether the audio thread has answered since the last call, which asked it to.
+bool pipewire_ping(struct pipewire *pipewire);
+
+#endif

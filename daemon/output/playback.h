@@ -1,0 +1,32 @@
+// Our PipeWire stream. It leaves its channels open, and so takes on the layout of its sink.
+#ifndef FFSND_PLAYBACK_H
+#define FFSND_PLAYBACK_H
+
+#include <pipewire/pipewire.h>
+
+#include "output/driver.h"
+
+// Written on the audio thread; they outlive any one stream.
+struct playback_counters {
+	_Atomic uint64_t callbacks, xruns;
+	atomic_uint quantum; // the graph's, at our rate
+};
+
+struct playback;
+
+// Without a `target` the session manager picks the sink.
+struct playback *playback_create(struct pw_core *core, struct driver *driver, unsigned quantum,
+                                 const char *target, struct playback_counters *counters);
+void playback_destroy(struct playback *playback);
+
+void playback_set_active(struct playback *playback, bool active);
+// Fades out, and from then on gives silence and leaves the mixer alone.
+void playback_leave(struct playback *playback);
+
+// When this turns false the stream has given the mixer back to the control thread.
+bool playback_is_streaming(const struct playback *playback);
+bool playback_is_lost(const struct playback *playback);
+speaker_set playback_speakers(const struct playback *playback);
+uint32_t playback_node_id(const struct playback *playback);
+
+#endif

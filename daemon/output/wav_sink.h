@@ -1,0 +1,20 @@
+// Writes the mix as a 32-bit float WAV file, which becomes RF64 past 4 GiB. Long silences are
+// left as holes, so they take no disk space.
+#ifndef FFSND_WAV_SINK_H
+#define FFSND_WAV_SINK_H
+
+#include "common/fault.h"
+#include "mixer/mixer.h"
+
+struct wav_sink;
+
+struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned rate,
+                               struct fault *fault);
+// Ends the file after `frames`. If writing failed, what came before is still a valid file.
+bool wav_sink_close(struct wav_sink *sink, uint64_t frames, struct fault *fault);
+
+mix_sink wav_sink_write;
+// False once a write has failed; all later ones are dropped. Any thread.
+bool wav_sink_check(const struct wav_sink *sink, struct fault *fault);
+
+#endif
