@@ -61,6 +61,11 @@ void mixer_apply(struct mixer *mixer);
 uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool patient, mix_sink *sink,
 		   void *context);
 
+// Lets time pass that the output slept through. Unlike mixer_run() it does NOT take what was
+// submitted, so that "now" means after the gap. It moves only a quiet mixer, and never beyond
+// mixer_next_due(). Gives the frames moved.
+uint64_t mixer_skip(struct mixer *mixer, uint64_t frames);
+
 // Gives the sink the last blocks, up to the clock's frame at least. The mixer cannot run again.
 void mixer_finish(struct mixer *mixer, mix_sink *sink, void *context);
 

@@ -15,7 +15,7 @@ int64_t driver_now_ns(void) {
 // Whole seconds are converted apart, or the product would overflow within days.
 int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames) {
 	return (int64_t)(frames / driver->rate * NS_PER_SECOND +
-	                 frames % driver->rate * NS_PER_SECOND / driver->rate);
+			 frames % driver->rate * NS_PER_SECOND / driver->rate);
 }
 
 static uint64_t frames_behind(const struct driver *driver, int64_t now_ns) {
@@ -23,7 +23,7 @@ static uint64_t frames_behind(const struct driver *driver, int64_t now_ns) {
 		driver->origin_ns + driver_frames_to_ns(driver, mixer_frame(driver->mixer));
 	int64_t gap_ns = now_ns > reached_ns ? now_ns - reached_ns : 0;
 	return (uint64_t)(gap_ns / NS_PER_SECOND * driver->rate +
-	                  gap_ns % NS_PER_SECOND * driver->rate / NS_PER_SECOND);
+			  gap_ns % NS_PER_SECOND * driver->rate / NS_PER_SECOND);
 }
 
 static void pin_clock(struct driver *driver, int64_t now_ns) {
@@ -66,14 +66,13 @@ void driver_appoint(struct driver *driver, enum driver_holder holder) {
 	while (!take_from(driver, driver->appointed, HOLDER_CONTROL)) {
 		nanosleep(&(struct timespec){.tv_nsec = HANDOVER_POLL_NS}, NULL);
 	}
-	driver_catch_up(driver);
 	driver->resumed = true;
 	driver->appointed = holder;
 	driver->holder = holder;
 }
 
 static void end_cycle(struct driver *driver, enum driver_holder holder, int64_t began_ns,
-                      uint64_t frames) {
+		      uint64_t frames) {
 	if (frames >= MIX_BLOCK) {
 		float seconds = (float)frames / (float)driver->rate;
 		float load = (float)(driver_now_ns() - began_ns) / NS_PER_SECOND / seconds;

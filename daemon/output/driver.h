@@ -28,8 +28,8 @@ struct driver {
 	_Atomic float load, peak_load;
 
 	// The holder's alone.
-	bool sounding; // when the last cycle ended
-	bool resumed;  // the holder has changed since then
+	bool sounding;         // when the last cycle ended
+	bool resumed;          // the holder has changed since then
 	unsigned spare_frames; // at the end of `spare`: mixed, but more than the stream asked for
 	float spare[SPEAKER_COUNT][MIX_BLOCK];
 };

@@ -63,7 +63,7 @@ static bool may_sleep(const struct output *output) {
 	uint64_t busy_until = quiet_since > output->woke_frame ? quiet_since : output->woke_frame;
 	return !output->file && quiet_since != MIX_NEVER &&
 	       mixer_frame(output->driver.mixer) >=
-	               busy_until + ms_to_frames(output, IDLE_AFTER_MS) &&
+		       busy_until + ms_to_frames(output, IDLE_AFTER_MS) &&
 	       ms_until_due(output) > IDLE_AFTER_MS;
 }
 
@@ -87,15 +87,22 @@ static enum driver_holder choose_holder(struct output *output) {
 	return HOLDER_TICKER;
 }
 
+// Also applies what was submitted since the last cycle.
+static void reclaim_mixer(struct output *output) {
+	driver_appoint(&output->driver, HOLDER_CONTROL);
+	driver_apply(&output->driver);
+}
+
 static void appoint_holder(struct output *output) {
 	enum driver_holder holder = choose_holder(output);
-	if (holder == HOLDER_TICKER) {
-		ticker_start(output->ticker);
+	if (holder == output->driver.appointed && holder != HOLDER_CONTROL) {
 		return;
 	}
-	driver_appoint(&output->driver, holder);
-	if (holder == HOLDER_CONTROL) {
-		driver_apply(&output->driver);
+	reclaim_mixer(output);
+	if (holder == HOLDER_TICKER) {
+		ticker_start(output->ticker);
+	} else {
+		driver_appoint(&output->driver, holder);
 	}
 }
 
@@ -128,9 +135,7 @@ static void doze(struct output *output) {
 }
 
 static void try_to_sleep(struct output *output) {
-	// A command may have been submitted since the last cycle.
-	driver_appoint(&output->driver, HOLDER_CONTROL);
-	driver_apply(&output->driver);
+	reclaim_mixer(output);
 	if (!may_sleep(output)) {
 		return;
 	}
@@ -203,7 +208,7 @@ static bool open_parts(struct output *output, uv_loop_t *loop, struct fault *fau
 		return true;
 	}
 	output->ticker = ticker_create(&output->driver, config->quantum, sink_of(output),
-	                               output->file, fault);
+				       output->file, fault);
 	if (!output->ticker || config->kind != OUTPUT_PIPEWIRE) {
 		return output->ticker;
 	}
@@ -213,7 +218,7 @@ static bool open_parts(struct output *output, uv_loop_t *loop, struct fault *fau
 }
 
 struct output *output_create(uv_loop_t *loop, struct mixer *mixer,
-                             const struct output_config *config, struct fault *fault) {
+			     const struct output_config *config, struct fault *fault) {
 	struct output *output = calloc(1, sizeof(*output));
 	if (!output) {
 		fault_no_memory(fault);
@@ -268,7 +273,8 @@ int64_t output_advance(struct output *output, uint64_t frames, struct fault *fau
 	if (output->file && !wav_sink_check(output->file, fault)) {
 		return -1;
 	}
-	uint64_t moved = mixer_run(output->driver.mixer, frames, true, sink_of(output), output->file);
+	uint64_t moved =
+		mixer_run(output->driver.mixer, frames, true, sink_of(output), output->file);
 	return !output->file || wav_sink_check(output->file, fault) ? (int64_t)moved : -1;
 }
 
@@ -292,7 +298,8 @@ static void add_pipewire_status(const struct output *output, struct output_statu
 
 struct output_status output_status(struct output *output) {
 	struct output_status status = {
-		.state = output->awake || output->config.manual_clock ? OUTPUT_RUNNING : OUTPUT_IDLE,
+		.state =
+			output->awake || output->config.manual_clock ? OUTPUT_RUNNING : OUTPUT_IDLE,
 		.device.speakers = output->config.speakers,
 		.quantum = output->config.quantum,
 		.realtime = output->realtime,
@@ -303,7 +310,7 @@ struct output_status output_status(struct output *output) {
 		add_pipewire_status(output, &status);
 	} else {
 		snprintf(status.device.name, sizeof(status.device.name), "%s",
-		         output->file ? output->config.path : "none");
+			 output->file ? output->config.path : "none");
 	}
 	if (status.waiting_for) {
 		status.state = OUTPUT_WAITING;

@@ -49,14 +49,14 @@ static void on_core_done(void *data, uint32_t id, int sequence) {
 }
 
 static void on_core_error(void *data, uint32_t id, int sequence SPA_UNUSED, int result,
-                          const char *message SPA_UNUSED) {
+			  const char *message SPA_UNUSED) {
 	struct pipewire *pipewire = data;
 	pipewire->broken |= id == PW_ID_CORE && (result == -EPIPE || result == -ECONNRESET);
 }
 
 static void connect_server(struct pipewire *pipewire) {
 	static const struct pw_core_events events = {PW_VERSION_CORE_EVENTS, .done = on_core_done,
-	                                             .error = on_core_error};
+						     .error = on_core_error};
 	pipewire->core = pw_context_connect(pipewire->pw_context, NULL, 0);
 	if (pipewire->core) {
 		pw_core_add_listener(pipewire->core, &pipewire->core_listener, &events, pipewire);
@@ -88,7 +88,7 @@ static void start_stream(struct pipewire *pipewire, const char *target) {
 	bool follows_default = spa_streq(target, OUTPUT_DEFAULT_DEVICE);
 	snprintf(pipewire->target, sizeof(pipewire->target), "%s", target);
 	pipewire->playback = playback_create(pipewire->core, pipewire->driver, pipewire->quantum,
-	                                     follows_default ? NULL : target, &pipewire->counters);
+					     follows_default ? NULL : target, &pipewire->counters);
 	if (pipewire->playback) {
 		playback_set_active(pipewire->playback, pipewire->active);
 	} else {
@@ -107,9 +107,9 @@ static void aim_stream(struct pipewire *pipewire) {
 			start_stream(pipewire, target);
 		}
 	} else if (!pipewire->leaving &&
-	           (playback_is_lost(pipewire->playback) || !spa_streq(target, pipewire->target))) {
+		   (playback_is_lost(pipewire->playback) || !spa_streq(target, pipewire->target))) {
 		uint64_t fade_ms = UINT64_C(1000) * LEAVING_CYCLES * pipewire->counters.quantum /
-		                   pipewire->driver->rate;
+				   pipewire->driver->rate;
 		pipewire->leaving = true;
 		playback_leave(pipewire->playback);
 		uv_timer_start(&pipewire->timer, on_timer, fade_ms + LEAVING_MARGIN_MS, 0);
@@ -170,8 +170,8 @@ static void take_first_look(struct pipewire *pipewire) {
 }
 
 static int answer_ping(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
-                       uint32_t sequence SPA_UNUSED, const void *payload SPA_UNUSED,
-                       size_t size SPA_UNUSED, void *data) {
+		       uint32_t sequence SPA_UNUSED, const void *payload SPA_UNUSED,
+		       size_t size SPA_UNUSED, void *data) {
 	struct pipewire *pipewire = data;
 	pipewire->audio_thread = gettid();
 	pipewire->ping_unanswered = false;
@@ -181,7 +181,7 @@ static int answer_ping(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
 static void send_ping(struct pipewire *pipewire, bool wait) {
 	pipewire->ping_unanswered = true;
 	pw_data_loop_invoke(pw_context_get_data_loop(pipewire->pw_context), answer_ping, 0, NULL, 0,
-	                    wait, pipewire);
+			    wait, pipewire);
 }
 
 static struct pw_context *new_context(struct pw_loop *loop) {
@@ -206,15 +206,15 @@ static void release(struct pipewire *pipewire) {
 }
 
 struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
-                                 const struct output_config *config, void (*changed)(void *context),
-                                 void *context, struct fault *fault) {
+				 const struct output_config *config, void (*changed)(void *context),
+				 void *context, struct fault *fault) {
 	struct pipewire *pipewire = malloc(sizeof(*pipewire));
 	if (!pipewire) {
 		fault_no_memory(fault);
 		return NULL;
 	}
 	*pipewire = (struct pipewire){driver, config->quantum, changed, context,
-	                              .counters.quantum = config->quantum};
+				      .counters.quantum = config->quantum};
 	pipewire_choose_device(pipewire, config->device);
 
 	pw_init(NULL, NULL);
@@ -224,8 +224,8 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 		pipewire->pw_context = new_context(pipewire->loop);
 	}
 	int error = !pipewire->pw_context
-	                    ? errno
-	                    : -uv_poll_init(loop, &pipewire->poll, pw_loop_get_fd(pipewire->loop));
+			    ? errno
+			    : -uv_poll_init(loop, &pipewire->poll, pw_loop_get_fd(pipewire->loop));
 	if (!pipewire->pw_context || error) {
 		fault_from_errno(fault, error, "PipeWire's client library cannot start");
 		release(pipewire);
@@ -267,7 +267,7 @@ void pipewire_set_active(struct pipewire *pipewire, bool active) {
 
 void pipewire_choose_device(struct pipewire *pipewire, const char *name) {
 	snprintf(pipewire->chosen, sizeof(pipewire->chosen), "%s",
-	         name ? name : OUTPUT_DEFAULT_DEVICE);
+		 name ? name : OUTPUT_DEFAULT_DEVICE);
 	if (pipewire->core) {
 		settle(pipewire);
 	}
@@ -297,7 +297,7 @@ struct pipewire_status pipewire_status(const struct pipewire *pipewire) {
 }
 
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
-                     size_t capacity) {
+		     size_t capacity) {
 	return pipewire->sinks ? sinks_list(pipewire->sinks, devices, capacity) : 0;
 }
 

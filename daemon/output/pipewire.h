@@ -24,8 +24,8 @@ struct pipewire;
 
 // Waits briefly to learn the sinks. `changed` is only ever called straight from the loop.
 struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
-                                 const struct output_config *config, void (*changed)(void *context),
-                                 void *context, struct fault *fault);
+				 const struct output_config *config, void (*changed)(void *context),
+				 void *context, struct fault *fault);
 // The loop must run once more.
 void pipewire_destroy(struct pipewire *pipewire);
 
@@ -34,7 +34,7 @@ void pipewire_choose_device(struct pipewire *pipewire, const char *name);
 
 struct pipewire_status pipewire_status(const struct pipewire *pipewire);
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
-                     size_t capacity);
+		     size_t capacity);
 bool pipewire_is_realtime(const struct pipewire *pipewire);
 // Whether the audio thread has answered since the last call, which asked it to.
 bool pipewire_ping(struct pipewire *pipewire);

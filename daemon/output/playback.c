@@ -89,7 +89,7 @@ static void on_process(void *data) {
 	}
 	uint64_t wanted = buffer->requested ? buffer->requested : playback->counters->quantum;
 	struct driver_request request = {.frames = prepare_silence(buffer->buffer, wanted),
-	                                 .fade_out = playback->leaving};
+					 .fade_out = playback->leaving};
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		unsigned channel = playback->channels[speaker];
 		if (channel < buffer->buffer->n_datas) {
@@ -113,7 +113,7 @@ static void give_mixer_back(struct playback *playback) {
 
 // An error only says that there is no sink yet: the stream recovers when one appears.
 static void on_state(void *data, enum pw_stream_state old SPA_UNUSED, enum pw_stream_state state,
-                     const char *error SPA_UNUSED) {
+		     const char *error SPA_UNUSED) {
 	struct playback *playback = data;
 	playback->streaming = state == PW_STREAM_STATE_STREAMING;
 	playback->lost = state == PW_STREAM_STATE_UNCONNECTED;
@@ -145,7 +145,7 @@ static void on_param(void *data, uint32_t id, const struct spa_pod *param) {
 }
 
 static struct pw_stream *new_stream(struct pw_core *core, unsigned rate, unsigned quantum,
-                                    const char *target) {
+				    const char *target) {
 	struct pw_properties *properties = pw_properties_new_string(
 		"media.type=Audio media.category=Playback media.role=Game node.name=ffsnd");
 	if (!properties) {
@@ -161,17 +161,17 @@ static bool connect_stream(struct playback *playback) {
 	uint8_t bytes[FORMAT_POD_BYTES];
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(bytes, sizeof(bytes));
 	struct spa_audio_info_raw info = {.format = SPA_AUDIO_FORMAT_F32P,
-	                                  .rate = playback->driver->rate};
+					  .rate = playback->driver->rate};
 	const struct spa_pod *format =
 		spa_format_audio_raw_build(&builder, SPA_PARAM_EnumFormat, &info);
 	return pw_stream_connect(playback->stream, PW_DIRECTION_OUTPUT, PW_ID_ANY,
-	                         PW_STREAM_FLAG_AUTOCONNECT | PW_STREAM_FLAG_INACTIVE |
-	                                 PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS,
-	                         &format, 1) >= 0;
+				 PW_STREAM_FLAG_AUTOCONNECT | PW_STREAM_FLAG_INACTIVE |
+					 PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS,
+				 &format, 1) >= 0;
 }
 
 struct playback *playback_create(struct pw_core *core, struct driver *driver, unsigned quantum,
-                                 const char *target, struct playback_counters *counters) {
+				 const char *target, struct playback_counters *counters) {
 	static const struct pw_stream_events events = {
 		PW_VERSION_STREAM_EVENTS, .state_changed = on_state, .io_changed = on_io,
 		.param_changed = on_param, .process = on_process};
@@ -180,7 +180,7 @@ struct playback *playback_create(struct pw_core *core, struct driver *driver, un
 		return NULL;
 	}
 	*playback = (struct playback){driver, counters,
-	                              new_stream(core, driver->rate, quantum, target)};
+				      new_stream(core, driver->rate, quantum, target)};
 	if (!playback->stream) {
 		free(playback);
 		return NULL;

@@ -16,7 +16,7 @@ struct playback;
 
 // Without a `target` the session manager picks the sink.
 struct playback *playback_create(struct pw_core *core, struct driver *driver, unsigned quantum,
-                                 const char *target, struct playback_counters *counters);
+				 const char *target, struct playback_counters *counters);
 void playback_destroy(struct playback *playback);
 
 void playback_set_active(struct playback *playback, bool active);

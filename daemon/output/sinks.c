@@ -95,14 +95,14 @@ static void on_sink_info(void *data, const struct pw_node_info *info) {
 }
 
 static void on_sink_ports(void *data, int sequence SPA_UNUSED, uint32_t id SPA_UNUSED,
-                          uint32_t index SPA_UNUSED, uint32_t next SPA_UNUSED,
-                          const struct spa_pod *param) {
+			  uint32_t index SPA_UNUSED, uint32_t next SPA_UNUSED,
+			  const struct spa_pod *param) {
 	struct object *object = data;
 	uint32_t direction;
 	struct spa_pod *format;
 	if (spa_pod_parse_object(param, SPA_TYPE_OBJECT_ParamPortConfig, NULL,
-	                         SPA_PARAM_PORT_CONFIG_direction, SPA_POD_Id(&direction),
-	                         SPA_PARAM_PORT_CONFIG_format, SPA_POD_Pod(&format)) >= 0 &&
+				 SPA_PARAM_PORT_CONFIG_direction, SPA_POD_Id(&direction),
+				 SPA_PARAM_PORT_CONFIG_format, SPA_POD_Pod(&format)) >= 0 &&
 	    direction == SPA_DIRECTION_INPUT) {
 		object->sink.device.speakers = positions_from_format(format).speakers;
 	}
@@ -134,14 +134,14 @@ static const char *route_port_type(const struct spa_pod *info) {
 
 // Plugging into a card's headphone jack changes the route, and leaves the sink as it was.
 static void on_card_route(void *data, int sequence SPA_UNUSED, uint32_t id SPA_UNUSED,
-                          uint32_t index SPA_UNUSED, uint32_t next SPA_UNUSED,
-                          const struct spa_pod *param) {
+			  uint32_t index SPA_UNUSED, uint32_t next SPA_UNUSED,
+			  const struct spa_pod *param) {
 	struct object *object = data;
 	int32_t device;
 	struct spa_pod *info = NULL;
 	if (spa_pod_parse_object(param, SPA_TYPE_OBJECT_ParamRoute, NULL, SPA_PARAM_ROUTE_device,
-	                         SPA_POD_Int(&device), SPA_PARAM_ROUTE_info,
-	                         SPA_POD_OPT_PodStruct(&info)) >= 0 &&
+				 SPA_POD_Int(&device), SPA_PARAM_ROUTE_info,
+				 SPA_POD_OPT_PodStruct(&info)) >= 0 &&
 	    device >= 0 && device < CARD_DEVICES_MAX) {
 		object->card.routed_to_headphones[device] =
 			info && means_headphones(route_port_type(info));
@@ -150,7 +150,7 @@ static void on_card_route(void *data, int sequence SPA_UNUSED, uint32_t id SPA_U
 
 // The value is {"name": "..."}. No key means that every key is gone.
 static int on_default(void *data, uint32_t subject, const char *key, const char *type SPA_UNUSED,
-                      const char *value) {
+		      const char *value) {
 	struct sinks *sinks = ((struct object *)data)->sinks;
 	if (subject != PW_ID_CORE || (key && !spa_streq(key, "default.audio.sink"))) {
 		return 0;
@@ -183,7 +183,7 @@ static void remove_object(struct object *object) {
 }
 
 static void *bind_object(struct object *object, const char *type, uint32_t version,
-                         const void *events) {
+			 const void *events) {
 	if (!object) {
 		return NULL;
 	}
@@ -196,9 +196,9 @@ static void *bind_object(struct object *object, const char *type, uint32_t versi
 
 static void watch_sink(struct sinks *sinks, uint32_t id) {
 	static const struct pw_node_events events = {PW_VERSION_NODE_EVENTS, .info = on_sink_info,
-	                                             .param = on_sink_ports};
+						     .param = on_sink_ports};
 	struct pw_node *node = bind_object(add_object(sinks, OBJECT_SINK, id),
-	                                   PW_TYPE_INTERFACE_Node, PW_VERSION_NODE, &events);
+					   PW_TYPE_INTERFACE_Node, PW_VERSION_NODE, &events);
 	if (node) {
 		pw_node_subscribe_params(node, &(uint32_t){SPA_PARAM_PortConfig}, 1);
 	}
@@ -208,7 +208,7 @@ static void watch_card(struct sinks *sinks, uint32_t id) {
 	static const struct pw_device_events events = {
 		PW_VERSION_DEVICE_EVENTS, .info = on_card_info, .param = on_card_route};
 	struct pw_device *card = bind_object(add_object(sinks, OBJECT_CARD, id),
-	                                     PW_TYPE_INTERFACE_Device, PW_VERSION_DEVICE, &events);
+					     PW_TYPE_INTERFACE_Device, PW_VERSION_DEVICE, &events);
 	if (card) {
 		pw_device_subscribe_params(card, &(uint32_t){SPA_PARAM_Route}, 1);
 	}
@@ -216,9 +216,9 @@ static void watch_card(struct sinks *sinks, uint32_t id) {
 
 static void watch_defaults(struct sinks *sinks, uint32_t id) {
 	static const struct pw_metadata_events events = {PW_VERSION_METADATA_EVENTS,
-	                                                 .property = on_default};
+							 .property = on_default};
 	bind_object(add_object(sinks, OBJECT_DEFAULTS, id), PW_TYPE_INTERFACE_Metadata,
-	            PW_VERSION_METADATA, &events);
+		    PW_VERSION_METADATA, &events);
 }
 
 static void note_link(struct sinks *sinks, uint32_t id, const struct spa_dict *properties) {
@@ -230,7 +230,7 @@ static void note_link(struct sinks *sinks, uint32_t id, const struct spa_dict *p
 }
 
 static void on_global(void *data, uint32_t id, uint32_t permissions SPA_UNUSED, const char *type,
-                      uint32_t version SPA_UNUSED, const struct spa_dict *properties) {
+		      uint32_t version SPA_UNUSED, const struct spa_dict *properties) {
 	if (!properties) {
 		return;
 	}
@@ -241,7 +241,7 @@ static void on_global(void *data, uint32_t id, uint32_t permissions SPA_UNUSED, 
 	} else if (spa_streq(type, PW_TYPE_INTERFACE_Device) && spa_streq(class, "Audio/Device")) {
 		watch_card(data, id);
 	} else if (spa_streq(type, PW_TYPE_INTERFACE_Metadata) &&
-	           spa_streq(spa_dict_lookup(properties, PW_KEY_METADATA_NAME), "default")) {
+		   spa_streq(spa_dict_lookup(properties, PW_KEY_METADATA_NAME), "default")) {
 		watch_defaults(data, id);
 	} else if (spa_streq(type, PW_TYPE_INTERFACE_Link)) {
 		note_link(data, id, properties);

@@ -35,7 +35,7 @@ static void *run(void *argument) {
 }
 
 struct ticker *ticker_create(struct driver *driver, unsigned quantum, mix_sink *sink, void *context,
-                             struct fault *fault) {
+			     struct fault *fault) {
 	struct ticker *ticker = malloc(sizeof(*ticker));
 	if (!ticker) {
 		fault_no_memory(fault);
@@ -65,8 +65,6 @@ void ticker_destroy(struct ticker *ticker) {
 }
 
 void ticker_start(struct ticker *ticker) {
-	if (ticker->driver->appointed != HOLDER_TICKER) {
-		driver_appoint(ticker->driver, HOLDER_TICKER);
-		sem_post(&ticker->nudge);
-	}
+	driver_appoint(ticker->driver, HOLDER_TICKER);
+	sem_post(&ticker->nudge);
 }

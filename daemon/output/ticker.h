@@ -9,7 +9,7 @@ struct ticker;
 
 // Without a sink the frames are discarded.
 struct ticker *ticker_create(struct driver *driver, unsigned quantum, mix_sink *sink, void *context,
-                             struct fault *fault);
+			     struct fault *fault);
 void ticker_destroy(struct ticker *ticker);
 
 // Appoints it. It stops by itself when another holder is appointed.

@@ -115,7 +115,7 @@ static bool succeeded(struct wav_sink *sink, ssize_t result) {
 static bool write_at(struct wav_sink *sink, const void *bytes, size_t size, off_t offset) {
 	for (size_t done = 0; done < size;) {
 		ssize_t count = pwrite(sink->fd, (const char *)bytes + done, size - done,
-		                       offset + (off_t)done);
+				       offset + (off_t)done);
 		if (!succeeded(sink, count)) {
 			return false;
 		}
@@ -166,7 +166,7 @@ bool wav_sink_check(const struct wav_sink *sink, struct fault *fault) {
 }
 
 struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned rate,
-                               struct fault *fault) {
+			       struct fault *fault) {
 	size_t path_size = strlen(path) + 1;
 	struct wav_sink *sink = calloc(1, sizeof(*sink) + path_size);
 	if (!sink) {

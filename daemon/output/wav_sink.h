@@ -9,7 +9,7 @@
 struct wav_sink;
 
 struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned rate,
-                               struct fault *fault);
+			       struct fault *fault);
 // Ends the file after `frames`. If writing failed, what came before is still a valid file.
 bool wav_sink_close(struct wav_sink *sink, uint64_t frames, struct fault *fault);
 
