@@ -33,8 +33,8 @@ static inline void list_remove(struct list *link) {
 }
 
 // The body may remove `link`, but no other.
-#define list_for_each(link, list) \
-	for (struct list * (link) = (list)->next, *link##_next = (link)->next; (link) != (list); \
+#define list_for_each(link, head) \
+	for (struct list * (link) = (head)->next, *link##_next = (link)->next; (link) != (head); \
 	     (link) = link##_next, link##_next = (link)->next)
 
 #endif
