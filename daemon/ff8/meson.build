@@ -1,0 +1,1 @@
+daemon_sources += files('game.c', 'songs.c', 'tables.c', 'units.c')

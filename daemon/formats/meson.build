@@ -5,6 +5,7 @@ daemon_sources += files(
 	'chunk.c',
 	'cursor.c',
 	'decoder.c',
+	'exe.c',
 	'flac.c',
 	'folder.c',
 	'input.c',

@@ -1,0 +1,24 @@
+// The game's own units: channel masks, script sound numbers, ramp steps, AKAO blobs.
+#ifndef FFSND_FF8_UNITS_H
+#define FFSND_FF8_UNITS_H
+
+#include "common/fault.h"
+#include "mixer/params.h"
+
+#define FF8_LEVEL_MAX 127 // of volume and of pan
+#define FF8_PAN_CENTRE 64
+#define FF8_CONCERT_PARTS 8
+
+// The channel that a play takes. `turn` counts the plays with mask 0 before this one.
+unsigned ff8_play_channel(uint32_t mask, unsigned turn);
+// The channel of each bit.
+struct slot_set ff8_mask_channels(uint32_t mask);
+struct slot_set ff8_all_channels(void);
+
+uint64_t ff8_effect_id(uint64_t script_number);
+double ff8_ramp_ms(unsigned steps);
+bool ff8_akao_song(const uint8_t *akao, size_t size, unsigned *song, struct fault *fault);
+// Bit N of the result is part 'a' + N.
+unsigned ff8_concert_parts(uint32_t mask);
+
+#endif
