@@ -199,7 +199,7 @@ static void on_timer(uv_timer_t *timer) {
 static bool open_parts(struct output *output, uv_loop_t *loop, struct fault *fault) {
 	const struct output_config *config = &output->config;
 	if (config->kind == OUTPUT_FILE) {
-		output->file = wav_sink_open(config->path, config->speakers, config->rate, fault);
+		output->file = wav_sink_open(config, fault);
 		if (!output->file) {
 			return false;
 		}

@@ -21,6 +21,7 @@ enum output_kind {
 struct output_config {
 	enum output_kind kind;
 	const char *path;     // of the WAV file
+	uint64_t skip_frames; // the clock's first frames, which the file leaves out
 	speaker_set speakers; // of the file, or of `none`
 	const char *device;   // a sink's name, or "default"
 	bool manual_clock;

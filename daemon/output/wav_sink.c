@@ -47,7 +47,8 @@ struct wav_sink {
 	atomic_int error;
 	unsigned rate;
 	struct channel_map channels;
-	uint64_t written_frames;
+	uint64_t skip_frames;
+	uint64_t flushed_frame; // of the clock: where the buffer begins
 	unsigned buffered_frames;
 	bool buffer_sounds;
 	float buffer[BUFFER_FRAMES * CHANNELS_MAX];
@@ -129,13 +130,25 @@ static bool write_header(struct wav_sink *sink, uint64_t frames) {
 	return write_at(sink, &header, sizeof(header), 0);
 }
 
+// How many frames the file has before this frame of the clock.
+static uint64_t frames_before(const struct wav_sink *sink, uint64_t clock_frame) {
+	return clock_frame > sink->skip_frames ? clock_frame - sink->skip_frames : 0;
+}
+
+static bool write_buffer(struct wav_sink *sink) {
+	uint64_t first = frames_before(sink, sink->flushed_frame);
+	uint64_t kept = frames_before(sink, sink->flushed_frame + sink->buffered_frames) - first;
+	const float *samples = sink->buffer + (sink->buffered_frames - kept) * sink->channels.count;
+	return write_at(sink, samples, kept * frame_bytes(sink), offset_of_frame(sink, first));
+}
+
 static void flush(struct wav_sink *sink) {
-	size_t size = sink->buffer_sounds ? sink->buffered_frames * frame_bytes(sink) : 0;
-	if (!sink->error &&
-	    write_at(sink, sink->buffer, size, offset_of_frame(sink, sink->written_frames))) {
-		sink->written_frames += sink->buffered_frames;
+	if (!sink->error && (!sink->buffer_sounds || write_buffer(sink))) {
+		sink->flushed_frame += sink->buffered_frames;
 	}
-	memset(sink->buffer, 0, size);
+	if (sink->buffer_sounds) {
+		memset(sink->buffer, 0, sink->buffered_frames * frame_bytes(sink));
+	}
 	sink->buffered_frames = 0;
 	sink->buffer_sounds = false;
 }
@@ -165,8 +178,8 @@ bool wav_sink_check(const struct wav_sink *sink, struct fault *fault) {
 	return !sink->error || fault_from_errno(fault, sink->error, sink->path);
 }
 
-struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned rate,
-			       struct fault *fault) {
+struct wav_sink *wav_sink_open(const struct output_config *config, struct fault *fault) {
+	const char *path = config->path;
 	size_t path_size = strlen(path) + 1;
 	struct wav_sink *sink = calloc(1, sizeof(*sink) + path_size);
 	if (!sink) {
@@ -174,9 +187,10 @@ struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned 
 		return NULL;
 	}
 	memcpy(sink->path, path, path_size);
-	sink->rate = rate;
+	sink->rate = config->rate;
+	sink->skip_frames = config->skip_frames;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		if (speakers & SPEAKER_BIT(speaker)) {
+		if (config->speakers & SPEAKER_BIT(speaker)) {
 			sink->channels.speakers[sink->channels.count++] = speaker;
 		}
 	}
@@ -193,11 +207,10 @@ struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned 
 	return sink;
 }
 
-bool wav_sink_close(struct wav_sink *sink, uint64_t frames, struct fault *fault) {
+bool wav_sink_close(struct wav_sink *sink, uint64_t end_frame, struct fault *fault) {
 	flush(sink);
-	if (frames > sink->written_frames) {
-		frames = sink->written_frames;
-	}
+	uint64_t frames = frames_before(
+		sink, end_frame < sink->flushed_frame ? end_frame : sink->flushed_frame);
 	succeeded(sink, ftruncate(sink->fd, offset_of_frame(sink, frames)));
 	write_header(sink, frames);
 	succeeded(sink, close(sink->fd));

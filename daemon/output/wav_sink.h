@@ -3,15 +3,14 @@
 #ifndef FFSND_WAV_SINK_H
 #define FFSND_WAV_SINK_H
 
-#include "common/fault.h"
-#include "mixer/mixer.h"
+#include "output/output.h"
 
 struct wav_sink;
 
-struct wav_sink *wav_sink_open(const char *path, speaker_set speakers, unsigned rate,
-			       struct fault *fault);
-// Ends the file after `frames`. If writing failed, what came before is still a valid file.
-bool wav_sink_close(struct wav_sink *sink, uint64_t frames, struct fault *fault);
+struct wav_sink *wav_sink_open(const struct output_config *config, struct fault *fault);
+// Ends the file at `end_frame` of the clock. If writing failed, what came before is still a valid
+// file.
+bool wav_sink_close(struct wav_sink *sink, uint64_t end_frame, struct fault *fault);
 
 mix_sink wav_sink_write;
 // False once a write has failed; all later ones are dropped. Any thread.
