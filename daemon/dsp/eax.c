@@ -23,6 +23,11 @@
 #define REFLECTIONS_MIN_MS 8.0F // how long they go on for
 #define REFLECTIONS_FALL_DB (-6.0F)
 #define DIRECT_MAX_MS 400.0F
+#define HIGHEST_CORNER 0.4F // of the rate
+
+// Almost any would do. These came out best of many for even levels in the smallest rooms.
+#define FEED_SIGNS 0xA1D4U
+#define SCATTER_SEED 40
 
 // Relative to the middle line.
 static const float diffuser_lengths[2][EAX_DIFFUSERS] = {
@@ -62,7 +67,10 @@ static float middle_line_ms(const struct eax_environment *environment, float dec
 	float crossing_ms = environment->size_metres / SOUND_METRES_PER_MS;
 	// A long way across must not outlast a short decay.
 	crossing_ms = fminf(crossing_ms, decay_ms / 10);
-	return fminf(LINE_PER_DECAY * decay_ms + LINE_PER_CROSSING * crossing_ms, LINE_MAX_MS);
+	// Heavy damping is spread over more trips, since a deep shelf also takes from the middle.
+	float damped = fminf(0.2F + 3 * environment->high_decay_ratio, 1);
+	return fminf(damped * LINE_PER_DECAY * decay_ms + LINE_PER_CROSSING * crossing_ms,
+		     LINE_MAX_MS);
 }
 
 static void choose_loops(struct eax *eax, float middle_ms) {
@@ -117,7 +125,7 @@ static float decay_db(const struct eax *eax, unsigned delay) {
 }
 
 static float high_frequency(const struct eax *eax) {
-	return fminf(EAX_HIGH_HZ / eax->rate, 0.4F);
+	return fminf(EAX_HIGH_HZ / eax->rate, HIGHEST_CORNER);
 }
 
 // Gives the share of the tail's energy that one trip round the lines keeps.
@@ -125,7 +133,7 @@ static float tune_damping(struct eax *eax) {
 	float ratio = eax->environment->high_decay_ratio, kept = 0;
 	// A low corner keeps the top octaves close to the figure for 5 kHz, but heavy damping would
 	// then reach down and shorten the middle.
-	float corner = high_frequency(eax) * (1 - 0.3F * fminf(ratio, 1));
+	float corner = fminf(high_frequency(eax) * fmaxf(2 - 3 * ratio, 0.7F), HIGHEST_CORNER);
 	for (unsigned i = 0; i < EAX_LINES; i++) {
 		float db = decay_db(eax, eax->line_delays[i]), gain = gain_from_db(db);
 		struct shelf_shape shape = {
@@ -142,11 +150,10 @@ static float tune_damping(struct eax *eax) {
 
 // The tail's energy is the environment's, however long it takes to decay.
 static void tune_tail(struct eax *eax) {
-	static const unsigned signs = 0x6A1C; // unlike any row of the matrix
 	float kept = tune_damping(eax), energy = 0;
 	for (unsigned i = 0; i < EAX_LINES; i++) {
 		float gain = gain_from_db(decay_db(eax, eax->feeds[i].delay));
-		eax->feeds[i].gain = signs >> i & 1 ? -gain : gain;
+		eax->feeds[i].gain = FEED_SIGNS >> i & 1 ? -gain : gain;
 		energy += gain * gain / 2;
 	}
 	float level = gain_from_db((EAX_ROOM_MB + eax->environment->tail_mb) / 100);
@@ -155,15 +162,18 @@ static void tune_tail(struct eax *eax) {
 	}
 }
 
+// Two shelves share the loss. One alone, 60 dB down at 5 kHz, would leave only the bass.
 static void tune_tone(struct eax *eax) {
 	struct shelf_shape shape = {
 		.gain = 1,
-		.high_gain = gain_from_db(eax->environment->high_mb / 100),
+		.high_gain = gain_from_db(eax->environment->high_mb / 100 / 2),
 		.reference = high_frequency(eax),
 		.corner = high_frequency(eax),
 	};
-	shelves_tune(&eax->tone, 0, shape);
-	shelves_tune(&eax->tone, 1, shape);
+	for (unsigned side = 0; side < 2; side++) {
+		shelves_tune(&eax->tone[0], side, shape);
+		shelves_tune(&eax->tone[1], side, shape);
+	}
 }
 
 size_t eax_memory_floats(unsigned rate) {
@@ -212,7 +222,7 @@ void eax_start(struct eax *eax, float *memory, unsigned rate,
 							  environment->tail_delay_ms),
 	};
 	float middle_ms = middle_line_ms(environment, decay_ms);
-	uint32_t seed = 1;
+	uint32_t seed = SCATTER_SEED;
 	choose_loops(eax, middle_ms);
 	choose_feeds(eax, middle_ms, &seed);
 	for (unsigned output = 0; output < EAX_OUTPUTS; output++) {
@@ -244,10 +254,12 @@ static void diffuse(struct delay_line *line, unsigned delay, float gain, float *
 }
 
 static void take_input(struct eax *eax, plane in[2]) {
-	plane toned[LANES];
+	plane toned[LANES]; // two lanes are spare
+	const float *sides[] = {in[0], in[1], in[0], in[1]};
+	float *out[] = {toned[0], toned[1], toned[2], toned[3]};
 	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
-		shelves_run(&eax->tone, (const float *[]){in[0], in[1], in[0], in[1]},
-			    (float *[]){toned[0], toned[1], toned[2], toned[3]}, frame);
+		struct lane_square once = shelves_run(&eax->tone[0], lanes_gather(sides, frame));
+		lanes_scatter(out, frame, shelves_run(&eax->tone[1], once));
 	}
 	float gain = DIFFUSER_GAIN * sqrtf(eax->environment->diffusion);
 	for (unsigned i = 0; i < 2; i++) {
@@ -284,7 +296,9 @@ static void circulate(struct eax *eax, plane tail[EAX_LINES]) {
 	}
 	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
 		for (unsigned i = 0; i < EAX_LINES; i += LANES) {
-			shelves_run(&eax->damping[i / LANES], delayed + i, damped + i, frame);
+			struct lane_square old = lanes_gather(delayed + i, frame);
+			lanes_scatter(damped + i, frame,
+				      shelves_run(&eax->damping[i / LANES], old));
 		}
 	}
 	for (unsigned i = 0; i < EAX_LINES; i++) {

@@ -27,7 +27,7 @@ struct eax {
 	unsigned longest_gap; // frames for which it can be silent and still hold sound
 	float decay_ms;
 	unsigned tail_delay;
-	struct shelves tone, damping[EAX_LINES / LANES];
+	struct shelves tone[2], damping[EAX_LINES / LANES];
 	struct eax_side sides[2];
 	// Even taps read the left side, and odd ones the right.
 	struct eax_tap reflections[EAX_OUTPUTS][EAX_REFLECTIONS], feeds[EAX_LINES];

@@ -4,9 +4,11 @@
 
 #include "dsp/plane.h"
 
+#define FIR_GROUP 32
+
 struct fir {
 	const float *taps;
-	unsigned count;
+	unsigned count;  // a multiple of FIR_GROUP
 	const float *in; // a block, with `count` - 1 earlier frames before it
 };
 

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dsp/fir.h"
 #include "dsp/hrtf.h"
-#include "dsp/lanes.h"
 #include "dsp/spectrum.h"
 
 #define FILTER_SECONDS (32 / 48000.0F)
@@ -13,8 +13,9 @@
 #define NEIGHBOURS 3
 #define NEAR_ENOUGH 1e-6F // the squared distance of a measurement that is right on a node
 #define NEGLIGIBLE 0.01F  // a weight, beside the nearest's
-#define ONSET_LEVEL 0.2F  // of the peak
-#define LEAD_FRAMES 32    // kept before the onset
+#define ONSET_HZ 3000.0F
+#define ONSET_LEVEL 0.1F // of the peak
+#define LEAD_FRAMES 32   // kept before the onset
 // Outside this band a measurement says more about its loudspeaker than about the head.
 #define LOWEST_HZ 200.0F
 #define HIGHEST_HZ 18000.0F
@@ -59,19 +60,28 @@ static void find_neighbours(const struct hrtf_measurements *measured, size_t nod
 	}
 }
 
-static float onset_frame(const float *response, size_t frames) {
-	float threshold = 0;
-	for (size_t i = 0; i < frames; i++) {
-		float level = ONSET_LEVEL * fabsf(response[i]);
-		threshold = level > threshold ? level : threshold;
-	}
-	for (size_t i = 0; i < frames; i++) {
-		float level = fabsf(response[i]), before = i ? fabsf(response[i - 1]) : 0;
+// The first frame of `response`, low-passed, that is above `threshold`; gives the peak up to there.
+// The ear tells delay by low frequencies, and the far ear's highs come late, by longer ways.
+static float first_above(const struct hrtf_measurements *measured, const float *response,
+			 float threshold, float *peak) {
+	float step = 1 - expf((float)(-2 * M_PI) * ONSET_HZ / measured->rate), once = 0, twice = 0;
+	for (size_t i = 0; i < measured->frames; i++) {
+		float before = fabsf(twice);
+		once += step * (response[i] - once);
+		twice += step * (once - twice);
+		float level = fabsf(twice);
 		if (level > threshold) {
 			return (float)i + (threshold - before) / (level - before);
 		}
+		*peak = level > *peak ? level : *peak;
 	}
 	return 0;
+}
+
+static float onset_frame(const struct hrtf_measurements *measured, const float *response) {
+	float peak = 0;
+	first_above(measured, response, INFINITY, &peak);
+	return first_above(measured, response, ONSET_LEVEL * peak, &peak);
 }
 
 // Adds a response's power, moved from the bins of its rate to those of ours.
@@ -106,7 +116,7 @@ static void measure_node(struct design *design, size_t node, float delays[HRTF_E
 		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
 			const float *response =
 				measured->responses + (index * HRTF_EARS + ear) * measured->frames;
-			float onset = onset_frame(response, measured->frames);
+			float onset = onset_frame(measured, response);
 			size_t first = (size_t)fmaxf(onset - LEAD_FRAMES, 0);
 			add_power(design, response + first, measured->frames - first, weight,
 				  design->power[node][ear]);
@@ -186,8 +196,9 @@ static void fill(struct hrtf *hrtf, struct design *design) {
 }
 
 struct hrtf *hrtf_design(const struct hrtf_measurements *measured, unsigned rate) {
-	float wanted = fminf(FILTER_SECONDS * (float)rate, HRTF_TAPS_MAX - LANES);
-	unsigned taps = LANES * (unsigned)fmaxf(roundf(wanted / LANES), 2);
+	float wanted = fminf(FILTER_SECONDS * (float)rate, HRTF_TAPS_MAX);
+	unsigned taps =
+		FIR_GROUP * (unsigned)fmaxf(roundf(wanted / FIR_GROUP), 1) - HRTF_FRACTION_TAPS;
 	struct hrtf *hrtf = malloc(sizeof(*hrtf) + HRTF_NODES * HRTF_EARS * taps * sizeof(float));
 	struct design *design = calloc(1, sizeof(*design));
 	if (!hrtf || !design) {

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "dsp/lanes.h"
 
 #define PLANE_FRAMES 64
 #define PLANE_SILENCE 1e-6F // -120 dBFS
@@ -22,12 +23,19 @@ static inline float plane_ramp(float from, float to, int frame) {
 	return from + (to - from) * ((float)(frame + 1) * (1.0F / PLANE_FRAMES));
 }
 
+// For this size memset() and memcpy() become string instructions, which are slow to start.
 static inline void plane_clear(float *samples) {
-	memset(samples, 0, sizeof(plane));
+#pragma GCC unroll 16
+	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
+		lanes_store(samples + i, (lanes){0});
+	}
 }
 
 static inline void plane_copy(float *restrict out, const float *restrict in) {
-	memcpy(out, in, sizeof(plane));
+#pragma GCC unroll 16
+	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
+		lanes_store(out + i, lanes_load(in + i));
+	}
 }
 
 static inline void plane_add(float *restrict out, const float *restrict in, float gain) {

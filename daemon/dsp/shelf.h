@@ -19,10 +19,8 @@ struct shelf_shape {
 // Leaves the state as it is.
 void shelves_tune(struct shelves *shelves, unsigned lane, struct shelf_shape shape);
 
-// Filters four frames of each channel, from `frame` on.
-static inline void shelves_run(struct shelves *shelves, const float *const in[LANES],
-			       float *const out[LANES], int frame) {
-	struct lane_square frames = lanes_gather(in, frame);
+// Filters four frames of each channel.
+static inline struct lane_square shelves_run(struct shelves *shelves, struct lane_square frames) {
 	lanes first = shelves->state[0], second = shelves->state[1];
 #pragma GCC unroll 4
 	for (int i = 0; i < LANES; i++) {
@@ -33,7 +31,7 @@ static inline void shelves_run(struct shelves *shelves, const float *const in[LA
 	}
 	shelves->state[0] = first;
 	shelves->state[1] = second;
-	lanes_scatter(out, frame, frames);
+	return frames;
 }
 
 #endif

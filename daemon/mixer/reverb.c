@@ -117,7 +117,9 @@ static void stop_if_spent(struct reverb_network *network, bool sounding) {
 // Runs one block, with the sends at a gain that goes from `fed_from` to `fed_to`.
 static void run(const struct reverb *reverb, struct reverb_network *network,
 		const struct reverb_feed *feed, float fed_from, float fed_to, struct planes *out) {
-	alignas(64) plane in[2] = {0};
+	alignas(64) plane in[2];
+	plane_clear(in[0]);
+	plane_clear(in[1]);
 	for (unsigned side = 0; feed->sends && side < 2; side++) {
 		plane_add_ramped(in[side], feed->sends[side], fed_from, fed_to);
 		plane_tame(in[side]);

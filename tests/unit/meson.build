@@ -1,5 +1,7 @@
 # NAME: [the sources that test_NAME.c needs besides the daemon's]
 unit_tests = {
+	'binaural': [],
+	'finish': [],
 	'playhead': [],
 	'nearest': [],
 }

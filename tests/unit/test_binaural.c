@@ -1,0 +1,116 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/util.h"
+#include "dsp/fir.h"
+#include "dsp/isa.h"
+#include "mixer/binaural.h"
+#include "unit.h"
+
+#define MEASURED_RATE 44100
+#define MEASURED_FRAMES 128
+#define HEARD_FRAMES (8 * MIX_BLOCK)
+#define LAG_IN_RESPONSE 13 // frames of the far ear's delay
+#define LAG_STATED 9
+
+static const float directions[][3] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+				      {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+
+// A head whose only effect is to make the far ear late and 12 dB quieter.
+static struct hrtf *design_plain_head(unsigned rate) {
+	float responses[COUNT_OF(directions)][HRTF_EARS][MEASURED_FRAMES] = {0};
+	float delays[COUNT_OF(directions)][HRTF_EARS] = {0};
+	for (unsigned i = 0; i < COUNT_OF(directions); i++) {
+		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+			bool far = directions[i][0] == (ear ? -1.0F : 1.0F);
+			responses[i][ear][40 + far * LAG_IN_RESPONSE] = far ? 0.25F : 1;
+			delays[i][ear] = far ? LAG_STATED : 0;
+		}
+	}
+	struct hrtf_measurements measured = {
+		.count = COUNT_OF(directions),
+		.frames = MEASURED_FRAMES,
+		.rate = MEASURED_RATE,
+		.directions = directions,
+		.delays = (const float(*)[HRTF_EARS])delays,
+		.responses = responses[0][0],
+	};
+	return hrtf_design(&measured, rate);
+}
+
+// A response at low frequencies.
+struct heard {
+	float gain, delay;
+};
+
+static void listen(const struct hrtf *hrtf, const float direction[3], float spread,
+		   struct heard ears[HRTF_EARS]) {
+	struct binaural binaural = {0};
+	float click[MIX_BLOCK] = {[MIX_BLOCK - 1] = 1}, out[HRTF_EARS][HEARD_FRAMES] = {0};
+	binaural_render(&binaural, hrtf, click, direction, spread, out[0], out[1]);
+	for (int i = MIX_BLOCK; binaural_flush(&binaural, out[0] + i, out[1] + i); i += MIX_BLOCK) {
+		ck_assert_int_lt(i + MIX_BLOCK, HEARD_FRAMES);
+	}
+	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+		float sum = 0, moment = 0;
+		for (int i = 0; i < HEARD_FRAMES; i++) {
+			sum += out[ear][i];
+			moment += out[ear][i] * (float)i;
+		}
+		ears[ear] = (struct heard){sum, moment / sum};
+	}
+}
+
+static const unsigned rates[] = {22050, 48000, 192000};
+
+START_TEST(test_a_set_keeps_its_delays_and_levels_at_any_rate) {
+	struct hrtf *hrtf = design_plain_head(rates[_i]);
+	struct heard ears[HRTF_EARS];
+	listen(hrtf, (float[]){3e30F, 0, 0}, 0, ears);
+	float lag = (float)(LAG_IN_RESPONSE + LAG_STATED) * (float)rates[_i] / MEASURED_RATE;
+	ck_assert_float_eq_tol(ears[0].delay - ears[1].delay, lag, 0.05F);
+	ck_assert_float_eq_tol(ears[0].gain / ears[1].gain, 0.25F, 0.005F);
+
+	// Ahead, spread out, and with no direction at all, it is as loud as a centred pan.
+	static const struct {
+		float direction[3], spread;
+	} centred[] = {{{0, 0, 1}, 0}, {{1, 0, 0}, 1}, {{0, 0, 0}, 0}};
+	for (size_t i = 0; i < COUNT_OF(centred); i++) {
+		listen(hrtf, centred[i].direction, centred[i].spread, ears);
+		ck_assert_float_eq_tol(ears[0].gain, M_SQRT1_2, 0.005F);
+		ck_assert_float_eq_tol(ears[1].gain, M_SQRT1_2, 0.005F);
+		ck_assert_float_eq_tol(ears[0].delay, ears[1].delay, 0.01F);
+	}
+	hrtf_destroy(hrtf);
+}
+END_TEST
+
+START_TEST(test_each_instruction_set_convolves_as_defined) {
+	isa_current = isa_available(_i) ? (enum isa)_i : ISA_SCALAR;
+	unsigned seed = 1;
+	float samples[2 * HRTF_TAPS_MAX + MIX_BLOCK];
+	for (size_t i = 0; i < COUNT_OF(samples); i++) {
+		samples[i] = (float)rand_r(&seed) / (float)RAND_MAX - 0.5F;
+	}
+	for (int count = FIR_GROUP; count <= HRTF_TAPS_MAX; count += FIR_GROUP) {
+		struct fir fir = {samples, count, samples + COUNT_OF(samples) - MIX_BLOCK};
+		float out[MIX_BLOCK];
+		plane_copy(out, samples);
+		fir_add(out, &fir, 1, 0.25F);
+		for (int i = 0; i < MIX_BLOCK; i++) {
+			double sum = 0;
+			for (int tap = 0; tap < count; tap++) {
+				sum += fir.taps[tap] * fir.in[i - tap];
+			}
+			ck_assert_double_eq_tol(
+				out[i], samples[i] + sum * (1 - 0.75 * (i + 1) / MIX_BLOCK), 1e-5);
+		}
+	}
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+	tcase_add_loop_test(tests, test_a_set_keeps_its_delays_and_levels_at_any_rate, 0,
+			    COUNT_OF(rates));
+	tcase_add_loop_test(tests, test_each_instruction_set_convolves_as_defined, 0, ISA_COUNT);
+}

@@ -1,0 +1,217 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/util.h"
+#include "mixer/finish.h"
+#include "mixer/fold.h"
+#include "unit.h"
+
+#define RATE 48000
+#define SECOND (RATE / MIX_BLOCK) // in blocks
+#define PRESET_COUNT 36
+#define SPU_ROOM 1
+#define SPU_ECHO 7
+#define EAX_ROOM 12
+#define ALL_SETS SPEAKER_BIT(SPEAKER_COUNT)
+#define BASS SPEAKER_BIT(SPEAKER_LFE)
+
+static const struct finish_input nothing = {.return_gain = 1};
+
+static float random_sample(unsigned *seed) {
+	return (float)rand_r(seed) / (float)RAND_MAX * 2 - 1;
+}
+
+static struct finish_input noise(unsigned *seed, float amplitude, speaker_set speakers) {
+	struct finish_input input = {
+		.dry_used = speakers, .send_used = {true, true}, .return_gain = 1};
+	for (unsigned i = 0; i < MIX_BLOCK; i++) {
+		for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+			input.dry[speaker][i] = amplitude * random_sample(seed);
+		}
+		for (unsigned send = 0; send < 2 * MIX_REVERB_UNITS; send++) {
+			input.sends[send / 2][send % 2][i] = amplitude * random_sample(seed);
+		}
+	}
+	return input;
+}
+
+static struct speaker_setup plain_5_1(void) {
+	return (struct speaker_setup){.layout = LAYOUT_5_1, .device = layout_speakers(LAYOUT_5_1)};
+}
+
+static void set_preset(struct finish *finish, unsigned unit, unsigned preset) {
+	finish_set_reverb(finish, unit,
+			  &(struct reverb_params){.named = REVERB_PRESET, .preset = preset});
+}
+
+static struct finish *create_with_everything_on(void) {
+	struct speaker_setup setup = plain_5_1();
+	setup.crossover_hz = 80;
+	setup.trim_db[SPEAKER_FC] = -3;
+	setup.delay_ms[SPEAKER_RL] = SPEAKER_DELAY_MAX_MS;
+	struct finish *finish = finish_create(RATE, &setup);
+	set_preset(finish, 0, SPU_ROOM);
+	set_preset(finish, 1, EAX_ROOM);
+	return finish;
+}
+
+// NaN if there is one.
+static float peak(const struct finish_output *output) {
+	float highest = 0;
+	for (unsigned i = 0; i < SPEAKER_COUNT * MIX_BLOCK && !isnan(highest); i++) {
+		float level = fabsf(output->planes[i / MIX_BLOCK][i % MIX_BLOCK]);
+		highest = level <= highest ? highest : level;
+	}
+	return highest;
+}
+
+static bool same_samples(const struct finish_output *a, const struct finish_output *b) {
+	for (unsigned i = 0; i < SPEAKER_COUNT * MIX_BLOCK; i++) {
+		if (a->planes[i / MIX_BLOCK][i % MIX_BLOCK] !=
+		    b->planes[i / MIX_BLOCK][i % MIX_BLOCK]) {
+			return false;
+		}
+	}
+	return true;
+}
+
+// Gives the peak of the last block before it was quiet.
+static float ring_out(struct finish *finish) {
+	float last = 0;
+	for (unsigned block = 0; !finish_is_quiet(finish); block++) {
+		ck_assert_uint_lt(block, 5 * SECOND);
+		last = peak(finish_block(finish, &nothing));
+	}
+	return last;
+}
+
+START_TEST(test_a_rung_out_chain_is_like_a_new_one) {
+	struct finish *used = create_with_everything_on(), *fresh = create_with_everything_on();
+	unsigned seed = 1;
+	for (unsigned block = 0; block < 77; block++) {
+		struct finish_input input = noise(&seed, 3, layout_speakers(LAYOUT_7_1));
+		finish_block(used, &input);
+	}
+	ck_assert_float_le(ring_out(used), 1e-6F);
+	for (int block = 0; block < 13 * _i; block++) {
+		ck_assert_float_eq(peak(finish_block(used, &nothing)), 0);
+	}
+	for (unsigned block = 0; block < SECOND / 2; block++) {
+		struct finish_input input = noise(&seed, 0.5F, layout_speakers(LAYOUT_STEREO));
+		ck_assert(same_samples(finish_block(used, &input), finish_block(fresh, &input)));
+	}
+	finish_destroy(used);
+	finish_destroy(fresh);
+}
+END_TEST
+
+static const float poisons[] = {NAN, INFINITY, -INFINITY, 3e38F};
+
+START_TEST(test_a_wild_sample_poisons_nothing) {
+	struct finish *finish = create_with_everything_on();
+	unsigned seed = 2;
+	float last = 0;
+	for (unsigned block = 0; block < SECOND; block++) {
+		struct finish_input input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
+		if (block == 5) {
+			input.dry[SPEAKER_RL][9] = input.sends[0][0][9] = input.sends[1][1][9] =
+				poisons[_i];
+		}
+		last = peak(finish_block(finish, &input));
+		ck_assert_float_le(last, 1);
+	}
+	ck_assert_float_gt(last, 0.05F);
+	ck_assert_float_le(ring_out(finish), 1e-6F);
+	finish_destroy(finish);
+}
+END_TEST
+
+static void change_at_random(struct finish *finish, unsigned *seed) {
+	struct speaker_setup setup = {
+		.layout = rand_r(seed) % LAYOUT_COUNT,
+		.device = rand_r(seed) % ALL_SETS,
+		.disabled = rand_r(seed) % 2 ? rand_r(seed) % ALL_SETS : 0,
+		.crossover_hz = (float)(rand_r(seed) % 3 * 250),
+	};
+	setup.trim_db[rand_r(seed) % SPEAKER_COUNT] = 24 * random_sample(seed);
+	setup.delay_ms[rand_r(seed) % SPEAKER_COUNT] = (float)(rand_r(seed) % 6 * 10);
+	finish_set_speakers(finish, &setup);
+	struct reverb_params params = {
+		.named = rand_r(seed) % (2 * REVERB_DECAY),
+		.preset = rand_r(seed) % 4 ? rand_r(seed) % PRESET_COUNT : SPU_ECHO,
+		.gain = (float)(rand_r(seed) % 17),
+		.delay = rand_r(seed) % 128,
+		.feedback = rand_r(seed) % 128,
+		.decay_ms = rand_r(seed) % 2 ? 100 : 20000,
+		.clear = rand_r(seed) % 4 == 0,
+	};
+	finish_set_reverb(finish, rand_r(seed) % MIX_REVERB_UNITS, &params);
+}
+
+static const unsigned rates[] = {8000, 22050, 44100, 48000, 192000};
+
+START_TEST(test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear) {
+	struct speaker_setup setup = plain_5_1();
+	struct finish *finish = finish_create(rates[_i], &setup);
+	unsigned seed = 3 + _i;
+	for (unsigned block = 0; block < 3000; block++) {
+		while (rand_r(&seed) % 8 == 0) {
+			change_at_random(finish, &seed);
+		}
+		float amplitude = powf(30, random_sample(&seed));
+		struct finish_input input = noise(&seed, amplitude, rand_r(&seed) % ALL_SETS);
+		ck_assert_float_le(peak(finish_block(finish, &input)), 1);
+	}
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		finish_set_reverb(finish, unit, &(struct reverb_params){.clear = true});
+	}
+	ring_out(finish);
+	ck_assert_float_eq(peak(finish_block(finish, &nothing)), 0);
+	finish_destroy(finish);
+}
+END_TEST
+
+START_TEST(test_a_channel_is_heard_on_any_device_and_never_louder) {
+	for (speaker_set device = 0; device < ALL_SETS; device++) {
+		float gains[SPEAKER_COUNT], power = 0;
+		fold_gains(_i, device, gains);
+		for (unsigned to = 0; to < SPEAKER_COUNT; to++) {
+			ck_assert(gains[to] == 0 || device & SPEAKER_BIT(to));
+			power += gains[to] * gains[to];
+		}
+		ck_assert(gains[SPEAKER_LFE] == 0 || _i == SPEAKER_LFE);
+		bool has_a_place = device & (_i == SPEAKER_LFE ? BASS : ~BASS);
+		ck_assert_float_ge(power, has_a_place ? 0.249F : 0);
+		ck_assert_float_le(power, 1.001F);
+	}
+}
+END_TEST
+
+START_TEST(test_a_side_labelled_device_answers_to_both_names) {
+	struct speaker_setup setup = plain_5_1();
+	setup.device ^= layout_speakers(LAYOUT_7_1) & ~layout_speakers(LAYOUT_STEREO) &
+			~SPEAKER_BIT(SPEAKER_FC) & ~BASS;
+	setup.trim_db[_i ? SPEAKER_RL : SPEAKER_SL] = -20;
+	setup.disabled = SPEAKER_BIT(_i ? SPEAKER_RR : SPEAKER_SR);
+	struct finish *finish = finish_create(RATE, &setup);
+	struct finish_input input = {.dry_used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
+	input.dry[SPEAKER_RL][0] = input.dry[SPEAKER_RR][0] = 0.5F;
+	finish_block(finish, &input);
+	const struct finish_output *output = finish_block(finish, &nothing);
+	ck_assert_float_eq_tol(output->planes[SPEAKER_SL][0], 0.05F, 1e-6F);
+	ck_assert_float_eq(output->planes[SPEAKER_SR][0], 0);
+	ck_assert_float_eq_tol(output->planes[SPEAKER_FR][0], 0.3536F, 1e-4F);
+	finish_destroy(finish);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+	tcase_add_loop_test(tests, test_a_rung_out_chain_is_like_a_new_one, 0, 2);
+	tcase_add_loop_test(tests, test_a_wild_sample_poisons_nothing, 0, COUNT_OF(poisons));
+	tcase_add_loop_test(tests, test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear, 0,
+			    COUNT_OF(rates));
+	tcase_add_loop_test(tests, test_a_channel_is_heard_on_any_device_and_never_louder, 0,
+			    SPEAKER_NONE);
+	tcase_add_loop_test(tests, test_a_side_labelled_device_answers_to_both_names, 0, 2);
+}
