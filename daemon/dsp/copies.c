@@ -35,8 +35,9 @@ struct signal {
 };
 
 static void gather(float *out, size_t count, const struct signal *in, int64_t from, int stride) {
-	for (size_t i = 0; i < count; i++, from += stride)
+	for (size_t i = 0; i < count; i++, from += stride) {
 		out[i] = from >= in->first && from < in->end ? in->zero[from] : 0;
+	}
 }
 
 // `out` starts at sample -COPY_MARGIN. A stage that halves may overwrite its own input, because
@@ -59,9 +60,11 @@ static void run_stage(const struct stage *stage, const struct signal *in, float 
 				kernels_current()->filter(sums[phase], count, window, row, taps);
 			}
 		}
-		for (size_t phase = 0; phase < phases; phase++)
-			for (size_t i = 0; i * phases + phase < wanted; i++)
+		for (size_t phase = 0; phase < phases; phase++) {
+			for (size_t i = 0; i * phases + phase < wanted; i++) {
 				out[done + i * phases + phase] = sums[phase][i];
+			}
+		}
 		from += (int64_t)CHUNK * stage->stride;
 	}
 }
@@ -82,8 +85,9 @@ static float peak_of(const float *samples, size_t count) {
 static void quantise(struct copy *copy, const float *samples) {
 	copy->scale = fmaxf(peak_of(samples, copy->count), QUIETEST_PEAK) / INT16_MAX;
 	float gain = 1 / copy->scale;
-	for (size_t i = 0; i < copy->count; i++)
+	for (size_t i = 0; i < copy->count; i++) {
 		copy->samples[i] = (int16_t)(samples[i] * gain + copysignf(0.5F, samples[i]));
+	}
 }
 
 void copies_make(struct copy *copies, unsigned copy_count, const float *sound, size_t frames,

@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import roots_legendre
 
 Array = NDArray[np.float64]
 
@@ -19,7 +20,7 @@ ORDERS = 6
 PAIRS = 3
 FITTED_TO = 0.235  # cycles a sample; a copy holds almost nothing above this
 ROUNDS = 60
-FRACTIONS, FRACTION_WEIGHTS = np.polynomial.legendre.leggauss(16)
+FRACTIONS, FRACTION_WEIGHTS = roots_legendre(16)
 
 KAISER_BETA = 9.8  # a stop band of 98 dB
 HALF_WIDTH = 44  # in half-cycles of a copy's top frequency
@@ -66,7 +67,7 @@ def fit_polynomial() -> Array:
 def low_pass(times: Array, top: float,
              gain: Callable[[Array], Array]) -> Array:
     """Taps at `times` for `gain`, cut off below `top` cycles a sample."""
-    nodes, weights = np.polynomial.legendre.leggauss(256)
+    nodes, weights = roots_legendre(256)
     frequencies = (nodes + 1) / 2 * top * CUTOFF
     waves = np.cos(2 * np.pi * np.outer(times, frequencies))
     inside = 1 - (times * 2 * top / HALF_WIDTH)**2

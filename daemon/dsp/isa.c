@@ -11,8 +11,9 @@ const char *isa_name(enum isa isa) {
 
 bool isa_available(enum isa isa) {
 #if HAVE_AVX2
-	if (isa == ISA_AVX2)
+	if (isa == ISA_AVX2) {
 		return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+	}
 #endif
 	return isa == ISA_SCALAR || (HAVE_NEON && isa == ISA_NEON);
 }
@@ -20,11 +21,13 @@ bool isa_available(enum isa isa) {
 bool isa_choose(const char *name, struct fault *fault) {
 	bool any = !name || !*name;
 	for (int isa = ISA_COUNT - 1; isa >= 0; isa--) {
-		if (any ? !isa_available(isa) : strcmp(name, isa_name(isa)) != 0)
+		if (any ? !isa_available(isa) : strcmp(name, isa_name(isa)) != 0) {
 			continue;
-		if (!isa_available(isa))
+		}
+		if (!isa_available(isa)) {
 			return fault_set(fault, FAULT_UNSUPPORTED,
 					 "FFSND_ISA: this processor has no %s", name);
+		}
 		isa_current = isa;
 		return true;
 	}

@@ -46,8 +46,9 @@ extern const struct kernels kernels_scalar, kernels_avx2, kernels_neon;
 
 static inline const struct kernels *kernels_current(void) {
 #if HAVE_AVX2
-	if (isa_current == ISA_AVX2)
+	if (isa_current == ISA_AVX2) {
 		return &kernels_avx2;
+	}
 #elif HAVE_NEON
 	if (isa_current == ISA_NEON)
 		return &kernels_neon;

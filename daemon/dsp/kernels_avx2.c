@@ -60,8 +60,9 @@ static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t p
 		_mm256_storeu_ps(out, _mm256_mul_ps(sum, _mm256_set1_ps(scale)));
 		fractions = _mm256_add_epi32(fractions, stride);
 	}
-	if (count > 0)
+	if (count > 0) {
 		kernels_scalar.polynomial(out, count, in, position, step, scale);
+	}
 }
 
 static inline float add_lanes(__m256 lanes) {
@@ -91,25 +92,29 @@ static void filter(float *out, unsigned count, const float *in, const float *tap
 		   unsigned tap_count) {
 	for (size_t first = 0; first < count; first += FILTER_GROUP) {
 		__m256 sums[FILTER_GROUP / LANES];
-		for (size_t i = 0; i < COUNT_OF(sums); i++)
+		for (size_t i = 0; i < COUNT_OF(sums); i++) {
 			sums[i] = _mm256_loadu_ps(out + first + i * LANES);
+		}
 		for (size_t tap = 0; tap < tap_count; tap++) {
 			__m256 weight = _mm256_set1_ps(taps[tap]);
-			for (size_t i = 0; i < COUNT_OF(sums); i++)
+			for (size_t i = 0; i < COUNT_OF(sums); i++) {
 				sums[i] = _mm256_fmadd_ps(
 					_mm256_loadu_ps(in + first + tap + i * LANES), weight,
 					sums[i]);
+			}
 		}
-		for (size_t i = 0; i < COUNT_OF(sums); i++)
+		for (size_t i = 0; i < COUNT_OF(sums); i++) {
 			_mm256_storeu_ps(out + first + i * LANES, sums[i]);
+		}
 	}
 }
 
 // The whole block stays in registers from one target to the next.
 static void mix(const float *source, const struct mix_gain *targets, unsigned target_count) {
 	__m256 block[DSP_BLOCK / LANES];
-	for (size_t i = 0; i < COUNT_OF(block); i++)
+	for (size_t i = 0; i < COUNT_OF(block); i++) {
 		block[i] = _mm256_loadu_ps(source + i * LANES);
+	}
 	for (unsigned target = 0; target < target_count; target++) {
 		float *plane = targets[target].plane;
 		__m256 from = _mm256_set1_ps(targets[target].from);

@@ -17,8 +17,9 @@ static inline float32x4_t term(size_t order, const float32x4_t pairs[POLYNOMIAL_
 static inline void load_taps(int16x4_t taps[2 * POLYNOMIAL_PAIRS], const int16_t *in,
 			     uint64_t position, uint64_t step) {
 	int16x8_t rows[LANES];
-	for (size_t lane = 0; lane < LANES; lane++, position += step)
+	for (size_t lane = 0; lane < LANES; lane++, position += step) {
 		rows[lane] = vld1q_s16(in + (position >> FRACTION_BITS));
+	}
 	int16x8x2_t even = vzipq_s16(rows[0], rows[2]), odd = vzipq_s16(rows[1], rows[3]);
 	int16x8_t twos[] = {vzip1q_s16(even.val[0], odd.val[0]),
 			    vzip2q_s16(even.val[0], odd.val[0]),
@@ -41,8 +42,9 @@ static inline float32x4_t interpolate(const int16_t *in, uint64_t position, uint
 		pairs[1][pair] = vcvtq_f32_s32(vsubl_s16(late, early));
 	}
 	float32x4_t sum = term(POLYNOMIAL_ORDERS - 1, pairs[1]);
-	for (size_t order = POLYNOMIAL_ORDERS - 1; order-- > 0;)
+	for (size_t order = POLYNOMIAL_ORDERS - 1; order-- > 0;) {
 		sum = vfmaq_f32(term(order, pairs[order % 2]), sum, t);
+	}
 	return sum;
 }
 
@@ -56,8 +58,9 @@ static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t p
 		float32x4_t t = vcvtq_n_f32_s32(vreinterpretq_s32_u32(fractions), FRACTION_BITS);
 		vst1q_f32(out, vmulq_n_f32(interpolate(in, position, step, t), scale));
 	}
-	if (count > 0)
+	if (count > 0) {
 		kernels_scalar.polynomial(out, count, in, position, step, scale);
+	}
 }
 
 static void sinc(float *out, unsigned count, const float *in, uint64_t position, uint64_t step,
@@ -80,15 +83,19 @@ static void filter(float *out, unsigned count, const float *in, const float *tap
 		   unsigned tap_count) {
 	for (size_t first = 0; first < count; first += FILTER_GROUP) {
 		float32x4_t sums[FILTER_GROUP / LANES];
-		for (size_t i = 0; i < COUNT_OF(sums); i++)
+		for (size_t i = 0; i < COUNT_OF(sums); i++) {
 			sums[i] = vld1q_f32(out + first + i * LANES);
-		for (size_t tap = 0; tap < tap_count; tap++)
-			for (size_t i = 0; i < COUNT_OF(sums); i++)
+		}
+		for (size_t tap = 0; tap < tap_count; tap++) {
+			for (size_t i = 0; i < COUNT_OF(sums); i++) {
 				sums[i] = vfmaq_n_f32(sums[i],
 						      vld1q_f32(in + first + tap + i * LANES),
 						      taps[tap]);
-		for (size_t i = 0; i < COUNT_OF(sums); i++)
+			}
+		}
+		for (size_t i = 0; i < COUNT_OF(sums); i++) {
 			vst1q_f32(out + first + i * LANES, sums[i]);
+		}
 	}
 }
 

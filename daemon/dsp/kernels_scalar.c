@@ -8,8 +8,9 @@ static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t p
 		       uint64_t step, float scale) {
 	int16_t taps[DSP_BLOCK][8];
 	uint32_t fraction = (uint32_t)position;
-	for (unsigned i = 0; i < count; i++, position += step)
+	for (unsigned i = 0; i < count; i++, position += step) {
 		memcpy(taps[i], in + (position >> FRACTION_BITS), sizeof(taps[i]));
+	}
 
 	for (unsigned i = 0; i < count; i++, fraction += (uint32_t)step) {
 		float t = (float)(int32_t)(fraction >> 1) * 0x1p-31F - 0.5F;
@@ -33,9 +34,11 @@ static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t p
 
 static float dot(const float *a, const float *b, size_t count) {
 	float sums[4] = {0};
-	for (size_t i = 0; i < count; i += COUNT_OF(sums))
-		for (size_t lane = 0; lane < COUNT_OF(sums); lane++)
+	for (size_t i = 0; i < count; i += COUNT_OF(sums)) {
+		for (size_t lane = 0; lane < COUNT_OF(sums); lane++) {
 			sums[lane] += a[i + lane] * b[i + lane];
+		}
+	}
 	return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
@@ -61,8 +64,9 @@ static void filter(float *out, unsigned count, const float *in, const float *tap
 		memcpy(sums, out + first, sizeof(sums));
 		for (const float *tap = taps, *from = in + first; tap < taps + tap_count; tap++) {
 #pragma GCC unroll 8
-			for (size_t i = 0; i < SPAN; i++)
+			for (size_t i = 0; i < SPAN; i++) {
 				sums[i] += *tap * from[i];
+			}
 			from++;
 		}
 		memcpy(out + first, sums, sizeof(sums));
@@ -74,8 +78,9 @@ static void mix(const float *restrict source, const struct mix_gain *targets,
 	for (unsigned target = 0; target < target_count; target++) {
 		struct mix_gain gain = targets[target];
 		float slope = (gain.to - gain.from) / DSP_BLOCK;
-		for (int i = 0; i < DSP_BLOCK; i++)
+		for (int i = 0; i < DSP_BLOCK; i++) {
 			gain.plane[i] += source[i] * (gain.from + slope * (float)i);
+		}
 	}
 }
 

@@ -38,8 +38,9 @@ static void fill_shape(void) {
 static float shape_at(double taps_from_centre) {
 	double point = fabs(taps_from_centre) * SHAPE_STEPS;
 	size_t below = (size_t)point;
-	if (below >= (size_t)SHAPE_POINTS)
+	if (below >= (size_t)SHAPE_POINTS) {
 		return 0;
+	}
 	return shape[below] + (shape[below + 1] - shape[below]) * (float)(point - (double)below);
 }
 
@@ -49,8 +50,9 @@ static void fill_row(float *row, unsigned taps, double centre, double stretch) {
 		row[tap] = shape_at((tap - centre) / stretch);
 		sum += row[tap];
 	}
-	for (unsigned tap = 0; tap < taps; tap++)
+	for (unsigned tap = 0; tap < taps; tap++) {
 		row[tap] *= (float)(1 / sum);
+	}
 }
 
 static void fill_bands(void) {
@@ -62,8 +64,9 @@ static void fill_bands(void) {
 		unsigned phase_bits = SINC_OCTAVES - band / SINC_BANDS_PER_OCTAVE;
 		unsigned phases = 1U << phase_bits;
 		bands[band] = (struct sinc){row, taps, phase_bits};
-		for (unsigned phase = 0; phase <= phases; phase++, row += taps)
+		for (unsigned phase = 0; phase <= phases; phase++, row += taps) {
 			fill_row(row, taps, taps / 2.0 - 1 + (double)phase / phases, stretch);
+		}
 	}
 }
 

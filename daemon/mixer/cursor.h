@@ -21,23 +21,27 @@ static inline void cursor_advance(struct cursor *cursor, const struct loop *loop
 	distance += cursor->fraction;
 	cursor->frame += distance >> FRACTION_BITS;
 	cursor->fraction = (uint32_t)distance;
-	if (cursor->laps_left == 0 || cursor->frame < loop->end)
+	if (cursor->laps_left == 0 || cursor->frame < loop->end) {
 		return;
+	}
 	uint64_t length = loop->end - loop->start, laps = (cursor->frame - loop->start) / length;
 	laps = laps < cursor->laps_left ? laps : cursor->laps_left;
 	cursor->frame -= laps * length;
 	cursor->laps += laps;
-	if (cursor->laps_left != CURSOR_FAR)
+	if (cursor->laps_left != CURSOR_FAR) {
 		cursor->laps_left -= laps;
+	}
 }
 
 // How many of the next `count` outputs fall before the frame that is `frames` ahead.
 static inline unsigned cursor_outputs_within(const struct cursor *cursor, uint64_t step,
 					     int64_t frames, unsigned count) {
-	if (frames <= 0)
+	if (frames <= 0) {
 		return 0;
-	if (frames >= (int64_t)CURSOR_FAR)
+	}
+	if (frames >= (int64_t)CURSOR_FAR) {
 		return count;
+	}
 	uint64_t distance = ((uint64_t)frames << FRACTION_BITS) - cursor->fraction;
 	return distance >= count * step ? count : (unsigned)((distance + step - 1) / step);
 }

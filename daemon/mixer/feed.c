@@ -30,8 +30,9 @@ size_t feed_size(unsigned channels, size_t frames) {
 
 struct feed *feed_create(unsigned rate, const struct channel_map *channels, size_t frames) {
 	struct feed *feed = calloc(1, feed_size(channels->count, frames));
-	if (!feed)
+	if (!feed) {
 		return NULL;
+	}
 	feed->rate = rate;
 	feed->channels = channels->count;
 	feed->ahead = frames;
@@ -54,8 +55,9 @@ void feed_store(struct feed *feed, const float *interleaved, size_t frames) {
 		size_t run = MIN(frames, feed->capacity - index);
 		for (size_t channel = 0; channel < feed->channels; channel++) {
 			float *out = feed->planes + channel * feed->capacity + index;
-			for (size_t i = 0; i < run; i++)
+			for (size_t i = 0; i < run; i++) {
 				out[i] = kernel_input(interleaved[i * feed->channels + channel]);
+			}
 		}
 		interleaved += run * feed->channels;
 		feed->stored += run;
@@ -98,8 +100,9 @@ void feed_fetch(const struct feed *feed, unsigned channel, int64_t first, float 
 	int64_t oldest = MAX((int64_t)feed->flushed, (int64_t)feed->played - FILTER_REACH);
 	int64_t published = (int64_t)feed_state(feed).published;
 	int64_t from = MAX(first, oldest), to = MIN(first + (int64_t)count, published);
-	if (to - from != (int64_t)count)
+	if (to - from != (int64_t)count) {
 		memset(out, 0, count * sizeof(*out));
+	}
 	while (from < to) {
 		size_t index = (size_t)from % feed->capacity;
 		size_t run = MIN((size_t)(to - from), feed->capacity - index);
@@ -113,6 +116,7 @@ void feed_played_to(struct feed *feed, uint64_t position, bool dry) {
 	uint64_t published = feed_state(feed).published;
 	feed->played = MAX(feed->played, MIN(position, published));
 	uint64_t consumed = dry ? MIN(published, feed->played + FILTER_REACH) : feed->played;
-	if (consumed > feed_consumed(feed))
+	if (consumed > feed_consumed(feed)) {
 		atomic_store_explicit(&feed->consumed, consumed, memory_order_release);
+	}
 }

@@ -24,12 +24,14 @@ static uint64_t step_for(const struct playhead *head, float pitch) {
 
 // The widest band that cannot alias at this step.
 static int band_for(const struct playhead *head, uint64_t step) {
-	if (step <= WHOLE_STEP)
+	if (step <= WHOLE_STEP) {
 		return 0;
+	}
 	_Static_assert(COPIES_PER_OCTAVE == 2 && SINC_BANDS_PER_OCTAVE == 4, "powers of the step");
 	double ratio = (double)(int64_t)(step - 1) / (double)WHOLE_STEP, square = ratio * ratio;
-	if (head->copy_count > 0)
+	if (head->copy_count > 0) {
 		return MIN(ilogb(square) + 1, (int)head->copy_count - 1);
+	}
 	return MIN(ilogb(square * square) + 1, SINC_BANDS - 1);
 }
 
@@ -39,8 +41,9 @@ static int band_here(const struct playhead *head) {
 }
 
 static void set_pitch(struct playhead *head, float pitch) {
-	if (pitch == head->pitch)
+	if (pitch == head->pitch) {
 		return;
+	}
 	head->pitch = pitch;
 	head->step = step_for(head, pitch);
 	head->band = band_for(head, head->step);
@@ -65,8 +68,9 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 
 	double offset = round(offset_ms * shape->rate / 1000);
 	double start = (double)head->loop.start, end = (double)head->loop.end;
-	if (looping && offset >= end && end > start)
+	if (looping && offset >= end && end > start) {
 		offset = start + fmod(offset - start, end - start);
+	}
 	head->cursor.frame = (uint64_t)fmin(offset, (double)shape->frames);
 	playhead_set_looping(head, looping);
 }
@@ -86,18 +90,20 @@ void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned outp
 
 void playhead_set_looping(struct playhead *head, bool looping) {
 	struct cursor *cursor = &head->cursor;
-	if (!looping || cursor->frame >= head->loop.end)
+	if (!looping || cursor->frame >= head->loop.end) {
 		cursor->laps_left = 0;
-	else if (head->passes == 0)
+	} else if (head->passes == 0) {
 		cursor->laps_left = CURSOR_FAR;
-	else
+	} else {
 		cursor->laps_left = head->passes - MIN(cursor->laps + 1, head->passes);
+	}
 }
 
 static void follow_flush(struct playhead *head) {
 	uint64_t flushed = feed_state(head->feed).flushed;
-	if (head->cursor.frame < flushed)
+	if (head->cursor.frame < flushed) {
 		head->cursor = (struct cursor){.frame = flushed};
+	}
 }
 
 // Frames from the cursor's to the first that cannot be played, now or ever.
@@ -110,8 +116,9 @@ static int64_t frames_left(const struct playhead *head) {
 	struct feed_state state = feed_state(head->feed);
 	int64_t left = (int64_t)(state.published - cursor->frame);
 	int longest = MAX(band_here(head), head->heard_band);
-	if (state.ended || longest < 0)
+	if (state.ended || longest < 0) {
 		return left;
+	}
 	return left - sinc_band(longest)->taps / 2 -
 	       (head->heard_band == BAND_EXACT ? DSP_BLOCK : 0);
 }
@@ -119,25 +126,29 @@ static int64_t frames_left(const struct playhead *head) {
 // Gives the count of frames to play.
 static inline unsigned begin_block(struct playhead *head, float pitch, unsigned wanted) {
 	set_pitch(head, pitch);
-	if (head->feed)
+	if (head->feed) {
 		follow_flush(head);
+	}
 	return cursor_outputs_within(&head->cursor, head->step, frames_left(head), wanted);
 }
 
 static inline void end_block(struct playhead *head, unsigned count) {
-	if (count > 0)
+	if (count > 0) {
 		head->heard_band = band_here(head);
+	}
 	cursor_advance(&head->cursor, &head->loop, count * head->step);
-	if (head->feed)
+	if (head->feed) {
 		feed_played_to(head->feed, head->cursor.frame, count == 0);
+	}
 }
 
 static void fetch(const struct playhead *head, unsigned channel, int64_t offset, float *out,
 		  size_t count) {
-	if (head->sample)
+	if (head->sample) {
 		sample_fetch(head->sample, channel, &head->cursor, offset, out, count);
-	else
+	} else {
 		feed_fetch(head->feed, channel, (int64_t)head->cursor.frame + offset, out, count);
+	}
 }
 
 static void read_sinc(const struct playhead *head, unsigned channel, const struct sinc *sinc,
@@ -161,13 +172,14 @@ static void read_sinc(const struct playhead *head, unsigned channel, const struc
 
 static inline void read_band(const struct playhead *head, unsigned channel, int band, float *out,
 			     unsigned count) {
-	if (band == BAND_EXACT)
+	if (band == BAND_EXACT) {
 		fetch(head, channel, 0, out, count);
-	else if (head->copy_count > 0)
+	} else if (head->copy_count > 0) {
 		sample_interpolate(head->sample, channel, band, &head->cursor, head->step, out,
 				   count);
-	else
+	} else {
 		read_sinc(head, channel, sinc_band(band), out, count);
+	}
 }
 
 // Bands differ in their treble, so a change from one to another is a crossfade over the block.
@@ -176,27 +188,32 @@ static void fade_from_last_band(const struct playhead *head, unsigned channel, f
 				unsigned count) {
 	float old[DSP_BLOCK];
 	read_band(head, channel, head->heard_band, old, count);
-	for (unsigned i = 0; i < count; i++)
+	for (unsigned i = 0; i < count; i++) {
 		out[i] = old[i] + (out[i] - old[i]) * ((float)i / (float)count);
+	}
 }
 
 static inline void read_channel(const struct playhead *head, unsigned channel, float *plane,
 				unsigned first, unsigned count) {
-	if (count < DSP_BLOCK)
+	if (count < DSP_BLOCK) {
 		memset(plane, 0, DSP_BLOCK * sizeof(*plane));
-	if (count == 0)
+	}
+	if (count == 0) {
 		return;
+	}
 	int band = band_here(head);
 	read_band(head, channel, band, plane + first, count);
-	if (band != head->heard_band && head->heard_band != BAND_NONE)
+	if (band != head->heard_band && head->heard_band != BAND_NONE) {
 		fade_from_last_band(head, channel, plane + first, count);
+	}
 }
 
 unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 		       float planes[][DSP_BLOCK]) {
 	unsigned count = begin_block(head, pitch, DSP_BLOCK - first);
-	for (unsigned channel = 0; channel < head->channels; channel++)
+	for (unsigned channel = 0; channel < head->channels; channel++) {
 		read_channel(head, channel, planes[channel], first, count);
+	}
 	end_block(head, count);
 	return first + count;
 }
@@ -218,22 +235,25 @@ unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
 }
 
 bool playhead_ended(const struct playhead *head) {
-	if (head->sample)
+	if (head->sample) {
 		return head->cursor.frame >= head->frames;
+	}
 	struct feed_state state = feed_state(head->feed);
 	return state.ended && MAX(head->cursor.frame, state.flushed) >= state.published;
 }
 
 bool playhead_ready(const struct playhead *head, float pitch, unsigned frames) {
-	if (head->sample || feed_state(head->feed).ended)
+	if (head->sample || feed_state(head->feed).ended) {
 		return true;
+	}
 	struct playhead trial = *head;
 	return begin_block(&trial, pitch, frames) == frames;
 }
 
 double playhead_position(const struct playhead *head) {
-	if (head->sample && head->cursor.frame >= head->frames)
+	if (head->sample && head->cursor.frame >= head->frames) {
 		return (double)head->frames;
+	}
 	return (double)head->cursor.frame + (double)head->cursor.fraction / (double)WHOLE_STEP;
 }
 

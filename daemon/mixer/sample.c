@@ -44,17 +44,19 @@ static void plan(struct sample *sample, const struct audio_shape *shape, unsigne
 		.has_frames = is_long || shape->rate == output_rate,
 	};
 	*sample = (struct sample){.traits = traits, .shape = *shape};
-	if (is_long)
+	if (is_long) {
 		return;
+	}
 
 	double octaves = fmax(0, log2(traits.unit_step * SAMPLE_PITCH_MAX));
 	unsigned last = MIN((unsigned)ceil(octaves * COPIES_PER_OCTAVE), COPIES_MAX - 1);
 	sample->traits.copy_count = last + 1;
-	for (unsigned number = 0; number <= last; number++)
+	for (unsigned number = 0; number <= last; number++) {
 		sample->seams[number] = (struct seam){
 			(int64_t)copy_frames(number, COPY_REACH),
 			(int64_t)copy_frames(number, COPY_REACH + BLOCK_SPAN),
 		};
+	}
 	uint64_t before = copy_frames(last, COPY_REACH + KERNEL_SPAN + EDGE_SPAN);
 	sample->window_first = (int64_t)traits.loop.end - (int64_t)before;
 	sample->window_frames = 2 * before + copy_frames(last, BLOCK_SPAN);
@@ -112,21 +114,24 @@ static void unroll(const struct sample *sample, const float *plane, const struct
 	int64_t length = end - start, frames = (int64_t)sample->shape.frames;
 	int64_t first_lap = -(int64_t)cursor->laps, last_lap = (int64_t)cursor->laps_left;
 	int64_t frame = (int64_t)cursor->frame + offset, lap = 0;
-	if (frame >= end && last_lap > 0)
+	if (frame >= end && last_lap > 0) {
 		lap = MIN((frame - start) / length, last_lap);
-	else if (frame < start && first_lap < 0)
+	} else if (frame < start && first_lap < 0) {
 		lap = MAX((frame - end + 1) / length, first_lap);
+	}
 	frame -= lap * length;
 
 	while (count > 0) {
 		int64_t stop = lap < last_lap ? end : frames;
 		size_t run = count;
-		if (frame < stop)
+		if (frame < stop) {
 			run = MIN(count, (size_t)((frame < 0 ? 0 : stop) - frame));
-		if (frame >= 0 && frame < stop)
+		}
+		if (frame >= 0 && frame < stop) {
 			memcpy(out, plane + frame, run * sizeof(*out));
-		else
+		} else {
 			memset(out, 0, run * sizeof(*out));
+		}
 		out += run;
 		count -= run;
 		frame += (int64_t)run;
@@ -138,8 +143,9 @@ static void unroll(const struct sample *sample, const float *plane, const struct
 }
 
 static void take_channel(float *plane, const struct audio_shape *shape, const float *samples) {
-	for (size_t i = 0; i < shape->frames; i++)
+	for (size_t i = 0; i < shape->frames; i++) {
 		plane[i] = kernel_input(samples[i * shape->channels.count]);
+	}
 }
 
 static bool fill(struct sample *sample, const float *samples) {
@@ -148,8 +154,9 @@ static bool fill(struct sample *sample, const float *samples) {
 	size_t scratch_floats = copy_length(0, copies ? MAX(frames, window_frames) : 0);
 	size_t plane_floats = sample->traits.has_frames ? 0 : frames;
 	float *scratch = malloc((scratch_floats + window_frames + plane_floats) * sizeof(float));
-	if (!scratch)
+	if (!scratch) {
 		return false;
+	}
 	float *window = scratch + scratch_floats;
 	struct cursor endless = {.laps_left = frames ? CURSOR_FAR : 0};
 
@@ -175,16 +182,18 @@ size_t sample_size(const struct audio_shape *shape, unsigned output_rate) {
 struct sample *sample_create(const struct audio_shape *shape, const float *samples,
 			     unsigned output_rate) {
 	struct sample *sample = malloc(sample_size(shape, output_rate));
-	if (!sample)
+	if (!sample) {
 		return NULL;
+	}
 	plan(sample, shape, output_rate);
 	lay_out(sample);
 	if (!fill(sample, samples)) {
 		free(sample);
 		return NULL;
 	}
-	if (sample->traits.copy_count == 0)
+	if (sample->traits.copy_count == 0) {
 		sinc_prepare();
+	}
 	return sample;
 }
 
@@ -220,8 +229,9 @@ static struct stretch next_stretch(const struct sample *sample, const struct sea
 	bool just_jumped = cursor->laps > 0 && frame < start + seam->reach;
 	// The looped copies never leave the loop, so the last pass leaves them half way through.
 	int64_t to_exit = (int64_t)cursor->laps_left * length + start + length / 2 - frame;
-	if ((to_seam > 0 && !just_jumped) || to_exit <= 0)
+	if ((to_seam > 0 && !just_jumped) || to_exit <= 0) {
 		return (struct stretch){false, frame, to_seam};
+	}
 
 	// Unrolls the laps that were made, up to where one lap sounds the same as the next.
 	frame += length * MIN((int64_t)cursor->laps, (end + seam->reach - 1 - frame) / length);
@@ -242,8 +252,9 @@ void sample_interpolate(const struct sample *sample, unsigned channel, unsigned 
 		unsigned run = cursor_outputs_within(&at, step, stretch.frames, count);
 		kernels_current()->polynomial(out, run, from->samples, position,
 					      copy_distance(copy, step), from->scale);
-		if (run == count)
+		if (run == count) {
 			return;
+		}
 		cursor_advance(&at, &sample->traits.loop, run * step);
 		out += run;
 		count -= run;

@@ -64,8 +64,9 @@ static bool agree(size_t runner, const struct trial *trial) {
 	runners[runner].run(&kernels_scalar, trial, expected);
 	runners[runner].run(kernels_current(), trial, actual);
 	for (size_t i = 0; i < COUNT_OF(actual); i++) {
-		if (fabsf(actual[i] - expected[i]) <= TOLERANCE)
+		if (fabsf(actual[i] - expected[i]) <= TOLERANCE) {
 			continue;
+		}
 		printf("%s %s: output %zu of %u is %.8f, not %.8f\n", isa_name(isa_current),
 		       runners[runner].name, i, trial->count, actual[i], expected[i]);
 		return false;
@@ -91,9 +92,11 @@ int main(int argc, char **argv) {
 			.position = random_below(100 * WHOLE_STEP),
 			.step = random_below(WHOLE_STEP << i % 5),
 		};
-		for (size_t runner = 0; runner < COUNT_OF(runners); runner++)
-			if (!agree(runner, &trial))
+		for (size_t runner = 0; runner < COUNT_OF(runners); runner++) {
+			if (!agree(runner, &trial)) {
 				return EXIT_FAILURE;
+			}
+		}
 	}
 	printf("%s agrees with plain C\n", isa_name(isa_current));
 	return EXIT_SUCCESS;

@@ -16,8 +16,9 @@ static void choose_best_isa(void) {
 
 static float *make_tone(size_t frames, double cycles_per_frame) {
 	float *tone = malloc(frames * sizeof(*tone));
-	for (size_t i = 0; i < frames; i++)
+	for (size_t i = 0; i < frames; i++) {
 		tone[i] = (float)(LOUD * cos(2 * M_PI * cycles_per_frame * (double)i));
+	}
 	return tone;
 }
 
@@ -29,8 +30,9 @@ static unsigned random_below(unsigned limit) {
 
 static float *make_noise(size_t frames) {
 	float *noise = malloc(frames * sizeof(*noise));
-	for (size_t i = 0; i < frames; i++)
+	for (size_t i = 0; i < frames; i++) {
 		noise[i] = (float)random_below(1 << 20) / (1 << 20) - 0.5F;
+	}
 	return noise;
 }
 
@@ -51,8 +53,9 @@ static struct feed *make_feed(unsigned rate, const float *mono, size_t frames, b
 // Gives the count of frames that were played.
 static unsigned play(struct playhead *head, float pitch, float out[FRAMES]) {
 	unsigned played = 0;
-	for (size_t block = 0; block < BLOCKS; block++)
+	for (size_t block = 0; block < BLOCKS; block++) {
 		played += playhead_read(head, pitch, 0, (float(*)[DSP_BLOCK])out + block);
+	}
 	return played;
 }
 
@@ -65,12 +68,14 @@ static void play_tone(bool fed, unsigned rate, double cycles_per_frame, float pi
 	struct sample *sample = fed ? NULL : make_sample(rate, tone, frames, (struct loop){0});
 	struct feed *feed = fed ? make_feed(rate, tone, frames, true) : NULL;
 	struct playhead head;
-	if (fed)
+	if (fed) {
 		playhead_start_feed(&head, feed, OUTPUT_RATE);
-	else
+	} else {
 		playhead_start_sample(&head, sample, 0, false, 0);
-	while (playhead_position(&head) < 64 * fmax(1, 2 * step))
+	}
+	while (playhead_position(&head) < 64 * fmax(1, 2 * step)) {
 		playhead_skip(&head, pitch, 0);
+	}
 	*lead = playhead_position(&head);
 	ck_assert_uint_eq(play(&head, pitch, out), FRAMES);
 	sample_destroy(sample);
@@ -97,8 +102,9 @@ START_TEST(test_a_tone_is_clean_and_on_time) {
 			match += ideal[i] * out[i];
 			power += ideal[i] * ideal[i];
 		}
-		for (int i = 0; i < FRAMES; i++)
+		for (int i = 0; i < FRAMES; i++) {
 			noise += pow(out[i] - ideal[i] * match / power, 2);
+		}
 		double gain_db = 20 * log10(match / power), sinad_db = 10 * log10(power / noise);
 		ck_assert_msg(fabs(gain_db) <= 0.5 && sinad_db + gain_db >= 90,
 			      "%u Hz at pitch %g: gain %.2f dB, SINAD %.1f dB", rate, pitches[p],
@@ -112,8 +118,9 @@ START_TEST(test_nothing_folds_back_when_pitched_up) {
 		float pitch = exp2f((float)semitones / 12), out[FRAMES];
 		double step = 44100.0 * pitch / OUTPUT_RATE, lead, power = 0;
 		play_tone(_i, 44100, 0.502 / step, pitch, out, &lead);
-		for (int i = 0; i < FRAMES; i++)
+		for (int i = 0; i < FRAMES; i++) {
 			power += out[i] * out[i] / (LOUD * LOUD / 2 * FRAMES);
+		}
 		ck_assert_msg(10 * log10(power) < -90, "pitch %g: %.1f dB", pitch,
 			      10 * log10(power));
 	}
@@ -125,8 +132,9 @@ static size_t write_out(float *out, const float *file, size_t frames, struct loo
 	size_t count = 0;
 	for (size_t i = 0; i < frames; i++) {
 		out[count++] = file[i];
-		if (i + 1 == loop.end && --passes > 0)
+		if (i + 1 == loop.end && --passes > 0) {
 			i = loop.start - 1;
+		}
 	}
 	return count;
 }
@@ -158,11 +166,13 @@ START_TEST(test_a_loop_sounds_as_if_it_were_written_out) {
 		// A last pass that is shorter than the filter only rings differently.
 		double step = (double)rate * pitch / OUTPUT_RATE, ringing = 64 * fmax(1, step);
 		double exit = (double)(total - tail);
-		for (int i = 0; i < FRAMES; i++)
-			if (length > 2 * ringing || fabs(i * step - exit) > 2 * ringing)
+		for (int i = 0; i < FRAMES; i++) {
+			if (length > 2 * ringing || fabs(i * step - exit) > 2 * ringing) {
 				ck_assert_msg(fabsf(heard[i] - expected[i]) < 1e-4F,
 					      "trial %zu, frame %d: %g, not %g", trial, i, heard[i],
 					      expected[i]);
+			}
+		}
 		sample_destroy(looped);
 		sample_destroy(straight);
 		free(written);
@@ -220,10 +230,11 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	struct sample *sample = make_sample(OUTPUT_RATE, tone, LENGTH, (struct loop){0});
 	struct feed *feed = make_feed(OUTPUT_RATE, tone, LENGTH, true);
 	struct playhead head;
-	if (_i)
+	if (_i) {
 		playhead_start_feed(&head, feed, OUTPUT_RATE);
-	else
+	} else {
 		playhead_start_sample(&head, sample, 0, false, 0);
+	}
 	double position = 0;
 	for (int block = 0; block < 90; block++) {
 		float pitch = block < 4 ? 1 : fminf(16, powf(1.0005F, powf((float)block - 3, 2)));
@@ -287,8 +298,9 @@ START_TEST(test_a_flush_leaves_nothing_to_hear) {
 	feed_store(feed, silence, COUNT_OF(silence));
 	feed_publish(feed, 1200, false);
 	ck_assert_uint_gt(play(&head, 1, out), 0);
-	for (int i = 0; i < FRAMES; i++)
+	for (int i = 0; i < FRAMES; i++) {
 		ck_assert_float_eq(out[i], 0);
+	}
 	ck_assert_uint_eq(feed_consumed(feed), 1200);
 	feed_destroy(feed);
 	free(noise);
