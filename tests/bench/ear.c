@@ -1,0 +1,94 @@
+// A stereo PipeWire sink named "ear" that prints what reaches it, with the time on CLOCK_MONOTONIC
+// of the very frame: "click NS" when the left channel breaks its silence, and "gap NS" for each
+// cycle in which the right channel's tone is broken. It prints "ready QUANTUM" when that changes.
+#include <err.h>
+#include <math.h>
+#include <pipewire/pipewire.h>
+#include <spa/param/audio/format-utils.h>
+#include <stdio.h>
+#include <time.h>
+
+#define RATE 48000
+#define TONE_HZ 440
+#define CLICK_LEVEL 0.1F
+#define GAP_LEVEL 1e-3F
+
+struct ear {
+	struct pw_stream *stream;
+	unsigned quantum;
+	bool loud;
+	float last, before_last;
+};
+
+static void report(const char *what, const struct timespec *cycle, unsigned frame) {
+	printf("%s %lld\n", what,
+	       cycle->tv_sec * 1000000000LL + cycle->tv_nsec + frame * 1000000000LL / RATE);
+}
+
+static void listen_to(struct ear *ear, const float (*frames)[2], unsigned count) {
+	struct timespec cycle;
+	clock_gettime(CLOCK_MONOTONIC, &cycle);
+	if (count != ear->quantum) {
+		printf("ready %u\n", count);
+	}
+	ear->quantum = count;
+	bool broken = false;
+	for (unsigned i = 0; i < count; i++) {
+		bool loud = frames[i][0] > CLICK_LEVEL;
+		if (loud && !ear->loud) {
+			report("click", &cycle, i);
+		}
+		ear->loud = loud;
+		// Any two frames of a steady tone foretell the next.
+		float due = 2 * cosf(2 * M_PI * TONE_HZ / RATE) * ear->last - ear->before_last;
+		broken |= fabsf(frames[i][1] - due) > GAP_LEVEL;
+		ear->before_last = ear->last;
+		ear->last = frames[i][1];
+	}
+	if (broken) {
+		report("gap", &cycle, 0);
+	}
+}
+
+static void on_process(void *context) {
+	struct ear *ear = context;
+	struct pw_buffer *buffer = pw_stream_dequeue_buffer(ear->stream);
+	if (!buffer) {
+		return;
+	}
+	const struct spa_data *data = buffer->buffer->datas;
+	listen_to(ear, SPA_PTROFF(data->data, data->chunk->offset, const void),
+		  data->chunk->size / sizeof(float[2]));
+	pw_stream_queue_buffer(ear->stream, buffer);
+}
+
+int main(int argc, char **argv) {
+	static const struct pw_stream_events events = {PW_VERSION_STREAM_EVENTS,
+						       .process = on_process};
+	setlinebuf(stdout);
+	pw_init(&argc, &argv);
+	struct pw_main_loop *loop = pw_main_loop_new(NULL);
+	struct pw_properties *properties = pw_properties_new_string(
+		"media.class=Audio/Sink node.name=ear priority.session=9000 "
+		"node.always-process=true audio.channels=2 audio.position=FL,FR");
+	struct ear ear = {0};
+	ear.stream =
+		pw_stream_new_simple(pw_main_loop_get_loop(loop), "ear", properties, &events, &ear);
+
+	uint8_t storage[1024];
+	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(storage, sizeof(storage));
+	struct spa_audio_info_raw format = {
+		.format = SPA_AUDIO_FORMAT_F32,
+		.rate = RATE,
+		.channels = 2,
+		.position = {SPA_AUDIO_CHANNEL_FL, SPA_AUDIO_CHANNEL_FR},
+	};
+	const struct spa_pod *offer =
+		spa_format_audio_raw_build(&builder, SPA_PARAM_EnumFormat, &format);
+	if (!ear.stream || pw_stream_connect(ear.stream, PW_DIRECTION_INPUT, PW_ID_ANY,
+					     PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS,
+					     &offer, 1) < 0) {
+		errx(EXIT_FAILURE, "cannot reach PipeWire");
+	}
+	return pw_main_loop_run(loop);
+}

@@ -1,0 +1,208 @@
+"""The daemon in real time, on a private PipeWire."""
+
+import ctypes
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+from bench import (PROGRAMS, cpu_ns, noise, require_sound, resident_mib, row, status_number)
+from harness import BUILD, RATE, run, tone, wait_until, write_wav
+from mixers import ADVANCE, ADVANCE_ID, BLOCK, moves, start_voices
+
+UPDATES_A_SECOND = 60
+TONE_HZ = 440  # as in ear.c
+CLICK = np.repeat([[0.5, 0]], 48, axis=0)
+
+
+class Ear:
+    """The default sink, which notes when clicks reach it and when a tone is broken."""
+
+    def __init__(self, bench, quantum):
+        self.pipewire = bench.pipewire()
+        self.pipewire.run("pw-metadata", "-n", "settings", 0, "clock.force-quantum", quantum)
+        self._log = Path(self.pipewire.env["PW_RIG"]) / "ear.log"
+        with self._log.open("w") as log:
+            bench.spawn(PROGRAMS / "ear", env=self.pipewire.env, stdout=log)
+        wait_until(lambda: quantum in self.heard("ready"), "the sink to run")
+        wait_until(lambda: '"ear"' in self.pipewire.run(
+            "pw-metadata", 0, "default.audio.sink").stdout, "the sink to be the default")
+
+    def heard(self, what, since=0):
+        lines = (line.split() for line in self._log.read_text().split("\n")[:-1])
+        return [int(value) for word, value in lines if word == what and int(value) >= since]
+
+    def milliseconds_to_click(self, since):
+        time.sleep(0.02)  # so that polling does not compete with the sound
+        return (wait_until(lambda: self.heard("click", since), "a click")[0] - since) / 1e6
+
+
+class Game:
+    """Plays a click through libffsnd."""
+
+    def __init__(self, bench, daemon):
+        click = write_wav(daemon.folder / "click.wav", CLICK)
+        self._library = ctypes.CDLL(BUILD / "client-lib/libffsnd.so")
+        self._library.ffsnd_connect.restype = ctypes.c_void_p
+        os.environ["FFSND_SOCKET"] = str(daemon.socket)
+        self.connected_at = time.monotonic_ns()
+        self._handle = ctypes.c_void_p(self._library.ffsnd_connect(b"bench", None))
+        bench.at_end(self._library.ffsnd_disconnect, self._handle)
+        assert self._library.ffsnd_sound_load(self._handle, b"click", bytes(click), None, None) == 0
+
+    def click(self):
+        """Gives the time of the flush."""
+        self._library.ffsnd_update(self._handle)
+        self._library.ffsnd_voice_play(self._handle, b"click", None)
+        flushed_at = time.monotonic_ns()
+        assert self._library.ffsnd_flush(self._handle) == 0
+        return flushed_at
+
+
+def wait_for_idle(client):
+    wait_until(lambda: client.call("status")["output"]["state"] == "idle", "ffsndd to be idle")
+
+
+def start_scene(daemon, music):
+    client = daemon.connect()
+    start_voices(client, 32, reverb=True)
+    for channel in (0, 1):
+        client.call("music.play", channel=channel, path=music, gain=0.3)
+    return client
+
+
+def check_scene(client, manual_clock):
+    require_sound(client, manual_clock)
+    status = client.call("status")
+    assert len(status["voices"]) == 32
+    assert [music["state"] for music in status["music"]] == ["playing"] * 2
+
+
+def worst_block_ns(bench, music):
+    """Each block's least cost over three like runs, which leaves out the machine's own stalls."""
+    runs = []
+    for _ in range(3):
+        daemon = bench.daemon(layout="5.1")
+        client = start_scene(daemon, music)
+        times = []
+        for tick in range(1000):
+            client.socket.sendall(moves(tick, 32) + ADVANCE)
+            client.result(ADVANCE_ID)
+            time.sleep(0.001)
+            # On the manual clock, the main thread mixes.
+            times.append(int(Path(f"/proc/{daemon.pid}/schedstat").read_text().split()[0]))
+        check_scene(client, manual_clock=True)
+        runs.append(np.diff(times))
+    return np.min(runs, axis=0).max()
+
+
+@row
+def scene(bench):
+    """32 voices moved 60 times a second, two Vorbis tracks and a reverb, into a 5.1 sink"""
+    music, seconds = bench.folder / "music.ogg", 10
+    run("oggenc", "--quality", 5, write_wav(bench.folder / "music.wav", noise(20 * 44100, 2), 44100,
+                                            bits=16))
+    daemon = bench.daemon(bench.pipewire("5.1"))
+    client = start_scene(daemon, music)
+    time.sleep(1)
+    start, start_cpu = time.monotonic(), cpu_ns(daemon.pid)
+    for tick in range(seconds * UPDATES_A_SECOND):
+        client.socket.sendall(moves(3 * tick, 32))
+        time.sleep(max(0, start + (tick + 1) / UPDATES_A_SECOND - time.monotonic()))
+    share = (cpu_ns(daemon.pid) - start_cpu) / 1e9 / (time.monotonic() - start)
+    check_scene(client, manual_clock=False)
+    output = client.call("status")["output"]
+    assert (output["state"], output["layout"], output["quantum"]) == ("running", "5.1", BLOCK)
+    daemon.stop()
+    bench.report("all its threads", 100 * share, "% of core", "< 2")
+    bench.report("the worst block of 256 frames, of its period",
+                 100 * worst_block_ns(bench, music) / 1e9 / (BLOCK / RATE), "%")
+
+
+def measure_latency(bench, quantum):
+    ear = Ear(bench, quantum)
+    right = np.outer(tone(TONE_HZ, 60 * RATE), [0, 1])
+    steady = write_wav(bench.folder / "tone.wav", right)
+    daemon = bench.daemon(ear.pipewire, quantum=quantum)
+    client, game = daemon.connect(), Game(bench, daemon)
+    client.call("sound.load", sound="tone", path=steady)
+    client.call("voice.play", sound="tone")
+    ear.milliseconds_to_click(game.click())
+
+    start, flushes = time.monotonic_ns(), []
+    for _ in range(400):
+        flushes.append(game.click())
+        time.sleep(random.uniform(0.02, 0.03))
+    duration, gaps = time.monotonic_ns() - start, len(ear.heard("gap", start))
+    clicks = np.array(ear.heard("click", start) + [time.monotonic_ns()])
+    delays = (clicks[np.searchsorted(clicks, flushes)] - flushes) / 1e6
+    realtime = client.call("status")["output"]["realtime"]
+    daemon.stop()
+    bench.report(f"at {quantum}: median", np.median(delays), "ms")
+    bench.report(f"at {quantum}: p99" + ", without real-time priority" * (not realtime),
+                 np.percentile(delays, 99), "ms", f"<= {1000 * quantum / RATE + 3:.2f}")
+    bench.report(f"at {quantum}: xruns heard in {duration / 1e9:.0f} s", gaps, "")
+
+    right[RATE // 2:][:len(CLICK)] += CLICK  # shows that it has begun
+    write_wav(steady, right)
+    start = time.monotonic_ns()
+    player = bench.spawn("pw-play", "--latency", quantum, steady, env=ear.pipewire.env)
+    start += int(ear.milliseconds_to_click(start) * 1e6)
+    time.sleep(duration / 1e9)
+    bench.report(f"at {quantum}: the same for pw-play alone", len(ear.heard("gap", start)), "")
+    player.terminate()
+
+
+@row
+def latency(bench):
+    """From the library's flush until the frame reaches a sink"""
+    for quantum in (256, 128):
+        with bench.part():
+            measure_latency(bench, quantum)
+
+
+@row
+def waking(bench):
+    """Until the first sound reaches a sink that is already running; medians of five"""
+    ear = Ear(bench, BLOCK)
+    activations, wakings = [], []
+    for _ in range(5):
+        with bench.part():
+            daemon = bench.daemon(ear.pipewire, start=False)
+            names = [f"--setenv={name}" for name in daemon.env]
+            bench.spawn("systemd-socket-activate", "--listen", daemon.socket, *names,
+                        *daemon.command, env=daemon.env, stderr=subprocess.DEVNULL)
+            wait_until(daemon.socket.exists, "the socket")
+            time.sleep(0.1)
+            game = Game(bench, daemon)
+            game.click()
+            activations.append(ear.milliseconds_to_click(game.connected_at))
+            wait_for_idle(bench.keep(daemon.connect()))
+            time.sleep(0.2)
+            wakings.append(ear.milliseconds_to_click(game.click()))
+    bench.report("from connecting to the socket, with no daemon yet", np.median(activations), "ms",
+                 "<= 100")
+    bench.report("from a flush, when idle", np.median(wakings), "ms", "<= 15")
+
+
+def context_switches(pid):
+    return sum(status_number(path, field) for path in Path(f"/proc/{pid}/task").glob("*/status")
+               for field in ("voluntary_ctxt_switches", "nonvoluntary_ctxt_switches"))
+
+
+@row
+def idle(bench):
+    """After a sound, with its game still connected and no watchdog"""
+    daemon = bench.daemon(bench.pipewire())
+    client = daemon.connect()
+    start_voices(client, 1)
+    require_sound(client, manual_clock=False)
+    client.call("reset")
+    wait_for_idle(client)
+    time.sleep(7)  # the session manager suspends the sink, which the daemon hears of
+    before = context_switches(daemon.pid)
+    time.sleep(5)
+    bench.report("wake-ups in 5 s", context_switches(daemon.pid) - before, "", "<= 0")
+    bench.report("resident", resident_mib(daemon.pid), "MiB", "< 16")

@@ -1,0 +1,10 @@
+executable('ear', 'ear.c', dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm])
+
+# Only ./dev bench installs the peers.
+foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}
+	executable(
+		'peer_' + name,
+		['peer.c', 'peer_@0@.c'.format(name)],
+		dependencies: [dependency(package, required: false, disabler: true), libm],
+	)
+endforeach

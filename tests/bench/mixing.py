@@ -1,0 +1,70 @@
+"""The cost of mixing. A ratio is the median of the rounds' own ratios."""
+
+import numpy as np
+from bench import row
+from mixers import SINC, SPLINE, FAudio, Ffsnd, OpenAL, take_turns
+
+
+def race(bench, voices, ours, peers, rounds, also=()):
+    """`peers` maps each to the goal for how much faster we are."""
+    mixers = [ours, *also, *peers]
+    costs = dict(zip(mixers, take_turns(mixers, rounds)))
+    for mixer in mixers:
+        bench.report(mixer.name, np.median(costs[mixer]) / voices, "ns/voice")
+    for peer, goal in peers.items():
+        bench.report(f"faster than {peer.name}", np.median(costs[peer] / costs[ours]), "x", goal)
+
+
+def speaker_peers(bench, voices, layout):
+    return {OpenAL(bench, voices, layout, SINC): ">= 6",
+            OpenAL(bench, voices, layout, SPLINE): "> 1",
+            FAudio(bench, voices, layout): "> 1"}
+
+
+@row
+def quad(bench):
+    """32 moving voices into quad, for each frame"""
+    race(bench, 32, Ffsnd(bench, 32, "quad"), speaker_peers(bench, 32, "quad"), 200,
+         also=[Ffsnd(bench, 32, "quad", waiting=True)])
+
+
+@row
+def surround(bench):
+    """256 moving voices into 5.1, for each frame"""
+    race(bench, 256, Ffsnd(bench, 256, "5.1"), speaker_peers(bench, 256, "5.1"), 40)
+
+
+@row
+def crowd(bench):
+    """1024 moving voices into quad, for each frame"""
+    few, many = take_turns([Ffsnd(bench, 32, "quad"), Ffsnd(bench, 1024, "quad")], 20)
+    bench.report("32 voices", np.median(few) / 32, "ns/voice")
+    bench.report("1024 voices", np.median(many) / 1024, "ns/voice")
+    bench.report("a voice among 1024, over one among 32", np.median(many / few) / 32, "x",
+                 "<= 1.25")
+
+
+@row
+def plain_c(bench):
+    """32 moving voices into quad without SIMD kernels, for each frame"""
+    race(bench, 32, Ffsnd(bench, 32, "quad", isa="scalar"),
+         {OpenAL(bench, 32, "quad", SINC): ">= 2"}, 100)
+
+
+@row
+def headphones(bench):
+    """32 moving voices through an HRTF, for each frame"""
+    race(bench, 32, Ffsnd(bench, 32, "headphones"),
+         {OpenAL(bench, 32, "headphones", SINC): ">= 5"}, 100)
+
+
+@row
+def reverb(bench):
+    """What one EAX reverb with 32 sends adds to a frame of quad"""
+    mixers = [Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad", reverb=True),
+              OpenAL(bench, 32, "quad", SINC), OpenAL(bench, 32, "quad", SINC, "reverb")]
+    our_dry, our_wet, their_dry, their_wet = take_turns(mixers, 150)
+    ours, theirs = np.median(our_wet - our_dry), np.median(their_wet - their_dry)
+    bench.report(mixers[0].name, ours, "ns")
+    bench.report(mixers[2].name, theirs, "ns")
+    bench.report("faster", theirs / ours, "x", ">= 2")

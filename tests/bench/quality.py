@@ -1,0 +1,64 @@
+"""Speed against SINAD."""
+
+import numpy as np
+from bench import row
+from harness import sinad, tone, wav_bytes
+from mixers import (OPENAL_FOLDER, SINC, SLICE_FRAMES, SPLINE, FAudio, Ffsnd, OpenAL, take_turns)
+
+TONES = [(44100, 1000), (44100, 5000), (44100, 10000), (44100, 15000),
+         (22050, 1000), (22050, 5000), (22050, 8000)]
+OPENAL_RESAMPLERS = ["linear", SPLINE, "bsinc12", SINC] + ["bsinc48"] * bool(OPENAL_FOLDER)
+
+
+def sine(rate, hertz):
+    # Half a hertz off, so that rounding it to 16 bits adds noise rather than harmonics.
+    return tone(hertz + 0.5, 2 * rate, 0.98, rate)
+
+
+def our_sinad(bench, isa):
+    daemon = bench.daemon(output="wav", env={"FFSND_ISA": isa})
+    client = daemon.connect()
+    for rate, hertz in TONES:
+        client.call("sound.load", sound="tone", data=wav_bytes(sine(rate, hertz), rate, bits=16))
+        client.call("voice.play", sound="tone", voice=1)
+        client.advance(2 * SLICE_FRAMES)
+    return min(map(sinad, daemon.finish()["FL"].reshape(-1, SLICE_FRAMES)[1::2]))
+
+
+def peer_sinad(bench, kind, *arguments):
+    peers = [kind(bench, 1, "stereo", *arguments, "still", sine(rate, hertz), rate)
+             for rate, hertz in TONES]
+    take_turns(peers, 1)
+    return min(sinad(peer.heard) for peer in peers)
+
+
+def plot(path, points):
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ffsnd", "font.size": 9})
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for index, (name, cost, quality) in enumerate(points):
+        axes.plot(cost, quality, "o", color="tab:red" if name.startswith("ffsnd") else "tab:gray")
+        axes.annotate(name, (cost, quality), (5, 4 if index % 2 == 0 else -10),
+                      textcoords="offset points")
+    axes.set(xlim=(0, 1.35 * max(cost for _, cost, _ in points)), ylim=(0, 105),
+             xlabel="CPU nanoseconds for each frame of a voice (32 moving voices into quad)",
+             ylabel="Worst SINAD, dB")
+    axes.grid(alpha=0.3)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+@row
+def quality(bench):
+    """The worst SINAD over seven 16-bit tones, beside the cost of a voice's frame in quad"""
+    sinads = {Ffsnd(bench, 32, "quad", isa=isa): our_sinad(bench, isa) for isa in ("", "scalar")}
+    for name in OPENAL_RESAMPLERS:
+        sinads[OpenAL(bench, 32, "quad", name)] = peer_sinad(bench, OpenAL, name)
+    sinads[FAudio(bench, 32, "quad")] = peer_sinad(bench, FAudio)
+    costs = np.median(take_turns(list(sinads), 60), axis=1) / 32
+    points = [(mixer.name, cost, sinads[mixer]) for mixer, cost in zip(sinads, costs)]
+    for name, cost, decibels in points:
+        bench.report(f"{name}: {cost:.2f} ns", decibels, "dB", ">= 90" * name.startswith("ffsnd"))
+    bench.plots["performance.svg"] = lambda path: plot(path, points)
