@@ -1,0 +1,78 @@
+// A game, or the operator: what a connection founds and others may join.
+#ifndef FFSND_CLIENT_H
+#define FFSND_CLIENT_H
+
+#include <sys/types.h>
+
+#include "protocol/args.h"
+#include "server/job.h"
+#include "server/order.h"
+#include "server/shelf.h"
+
+#define OPERATOR_NAME "operator"
+#define FIRST_OWN_VOICE (UINT32_C(1) << 31)
+
+struct duck {
+	bool is_set;
+	float gain;
+	double attack_ms, release_ms;
+};
+
+// What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.
+struct client_state {
+	uint32_t next_voice;
+	unsigned last_music_channel;
+	uint64_t last_music_tag; // of the start that set the channel; 0 before the first
+	struct listener_params listener;
+	struct bus_params buses[BUS_COUNT];
+	struct duck ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
+};
+
+struct client {
+	struct server *server;
+	struct list link;
+	unsigned holds;
+	bool has_left; // it lives on until its jobs and orders are back
+	uint32_t id;
+	pid_t pid;
+	struct name name;
+
+	struct mix_client *mix;
+	struct client_state state;
+	struct shelf shelf;
+	struct slot_set grouped; // the slots inside its groups
+	struct list places;	 // where its music was left, oldest first
+	unsigned place_count;
+
+	struct list scheduled; // orders that wait for their frame or their data
+	unsigned scheduled_count, order_count, order_weight;
+	uint64_t recounted_at;
+	bool is_reminded;
+	unsigned call_count; // accepted and not yet complete
+	struct job_queue job_queues[LANE_COUNT];
+	unsigned job_count;
+};
+
+// The first client is the operator. A NULL name becomes "client-ID".
+struct client *client_create(struct server *server, const char *name, pid_t pid);
+// Fades its sounds, frees what it holds and closes the connections that joined it.
+void client_leave(struct client *client);
+void client_destroy(struct client *client);
+
+struct client *client_find_id(struct server *server, uint64_t id);
+// The newest of that name.
+struct client *client_find_name(struct server *server, const char *name);
+bool client_is_operator(const struct client *client);
+
+static inline struct client *client_hold(struct client *client) {
+	client->holds++;
+	return client;
+}
+
+static inline void client_release(struct client *client) {
+	if (--client->holds == 0) {
+		client_destroy(client);
+	}
+}
+
+#endif
