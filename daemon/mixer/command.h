@@ -11,10 +11,12 @@
 #include "common/list.h"
 #include "mixer/params.h"
 
+struct controls;
 struct feed;
 struct mix_client;
 struct mix_snapshot;
 struct sample;
+struct source;
 struct track;
 
 enum mix_op {
@@ -71,6 +73,14 @@ enum mix_target {
 	TARGET_VOICE,
 	TARGET_SLOTS,
 	TARGET_ALL,
+};
+
+enum mix_stage {
+	STAGE_GATED,
+	STAGE_SCHEDULED,
+	STAGE_CUED,      // music that waits for its beat, bar or end
+	STAGE_CUE_HEARD, // and is now scheduled for it
+	STAGE_APPLIED,
 };
 
 #define MIX_ANY (-1) // for a slot or a stem: none in particular; for a channel: both
@@ -151,6 +161,9 @@ struct mix_command {
 	// The mixer's own, except that `next` chains what mixer_collect() gives back.
 	struct mix_command *next;
 	uint64_t order;
+	enum mix_stage stage;
+	struct source *source;  // of a start that plays
+	struct controls *early; // of a start that waits, once a set has given it ramps
 	struct mix_command *heap_child, *heap_sibling, *heap_previous;
 	struct list client_link, voice_link;
 
@@ -184,7 +197,7 @@ struct mix_command {
 		struct slot_set reserved;
 		struct speaker_setup setup;
 		bool meters;
-		// What waited is scheduled for its `at`, or for the next block if that is later,
+		// What waited is scheduled for its `at`, or for now if that has passed,
 		// and keeps its place in the order. With `failed` it is dropped instead.
 		struct {
 			uint64_t gate;

@@ -60,6 +60,9 @@ enum voice_field {
 	VOICE_PLACEMENT = 1 << 23,
 };
 
+#define MIX_STEMS 8
+#define VOICE_STEM(stem) (UINT32_C(1) << (24 + (stem)))
+
 enum placement {
 	PLACED_BY_PAN,
 	PLACED_BY_SPEAKERS,
@@ -85,6 +88,7 @@ struct voice_params {
 	float reverb;
 	float level, balance; // places on the client's curves, 0..127; by default 127 and 64
 	float speakers[SPEAKER_COUNT];
+	float stems[MIX_STEMS]; // the mixer's own: a command names a stem and gives `gain`
 };
 
 // A game's own volume and pan tables. A sound started on a curve ramps its `level` and `balance`
