@@ -27,7 +27,7 @@
  * ffsnd_bool() or ffsnd_vector(). The library copies what it keeps before the call returns.
  *
  * RESULTS go to a struct of the caller's, which may be NULL. Their strings and ffsnd_values belong
- * to the handle, and last until its next call that waits.
+ * to the handle, and last until its next call that waits, or ffsnd_hello().
  *
  * COMPATIBILITY. Structs grow only at the end, and enums gain values. Each struct that the caller
  * supplies begins with `size`: set it to the struct's sizeof, or leave it 0 for the fields of
@@ -148,6 +148,9 @@ size_t ffsnd_value_count(struct ffsnd_value value);
 /* An array's item, or the value of a map's entry. */
 struct ffsnd_value ffsnd_value_item(struct ffsnd_value value, size_t index);
 
+/* The item of an array after `item`, or none. Walks a long array faster than an index does. */
+struct ffsnd_value ffsnd_value_next(struct ffsnd_value array, struct ffsnd_value item);
+
 /* The key of a map's entry. */
 struct ffsnd_value ffsnd_value_key(struct ffsnd_value map, size_t index);
 
@@ -196,6 +199,7 @@ struct ffsnd_event {
 	const char *name;          /* such as "voice.ended" */
 	struct ffsnd_value fields; /* the whole event, a map */
 	int64_t frame;
+	int64_t client; /* whose voice, music, stream or command it is */
 	int64_t voice;
 	enum ffsnd_reason reason;
 	int channel;
@@ -262,6 +266,7 @@ struct ffsnd_hello_result {
 	const char *version;
 	int64_t client;
 	int rate;
+	int slots;
 	const char *layout;
 	int64_t frame;
 	struct ffsnd_value fields; /* the whole answer */
@@ -558,7 +563,7 @@ struct ffsnd_music_options {
 	struct ffsnd_optional_bool loop; /* true if not given */
 	struct ffsnd_optional_int loop_start, loop_end;
 	enum ffsnd_bus bus;
-	struct ffsnd_optional_float gain;
+	struct ffsnd_optional_float gain, pitch;
 	struct ffsnd_optional_bool paused;
 	struct ffsnd_optional_float reverb;
 	struct ffsnd_optional_int reverb_unit;
@@ -655,7 +660,8 @@ struct ffsnd_reverb_options {
 	int unit;
 	struct ffsnd_optional_float gain;
 	bool clear;
-	struct ffsnd_optional_float delay, feedback, decay_ms;
+	struct ffsnd_optional_int delay, feedback; /* 0..127, for spu.echo and spu.delay */
+	struct ffsnd_optional_float decay_ms;
 };
 
 /* `preset` is "off", "spu.hall", "eax.hangar" and so on, or NULL to keep it. */
@@ -722,7 +728,8 @@ struct ffsnd_ff8_sfx_options {
 	struct ffsnd_optional_int id, number; /* give one, only when playing */
 	struct ffsnd_optional_int mask;
 	bool all; /* instead of `mask`, when setting or stopping */
-	struct ffsnd_optional_int volume, pan, pitch;
+	struct ffsnd_optional_int volume, pan;
+	struct ffsnd_optional_float pitch; /* percent */
 	int steps; /* only when setting or stopping */
 };
 
@@ -766,7 +773,7 @@ int ffsnd_ff8_music_cross(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_opti
 			  struct ffsnd_ff8_music *started);
 int ffsnd_ff8_music_volume(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options);
 
-/* `parts` is the answer's field of that name. */
+/* `parts` is an array of the letters of those that play. */
 int ffsnd_ff8_concert(struct ffsnd *ffsnd, uint32_t mask, struct ffsnd_value *parts);
 
 #pragma GCC visibility pop
