@@ -91,7 +91,10 @@ struct order *call_order(struct call *call, enum mix_op op) {
 	return order;
 }
 
-bool call_keep(struct call *call, struct span span, struct kept_bytes *kept) {
+bool call_keep(struct call *call, struct origin *origin) {
+	struct span span = call->params;
+	struct kept_bytes *kept = &origin->params;
+	origin->method = call->route->method->name;
 	if (span.size >= SHARED_BYTES_MIN) {
 		*kept = (struct kept_bytes){blob_hold(call->connection->input), span};
 		return true;
@@ -103,6 +106,10 @@ bool call_keep(struct call *call, struct span span, struct kept_bytes *kept) {
 	memcpy(blob->bytes, span.bytes, span.size);
 	*kept = (struct kept_bytes){blob, {blob->bytes, span.size}};
 	return true;
+}
+
+const uint8_t *call_kept(const struct call *call, const struct origin *origin, struct span part) {
+	return origin->params.span.bytes + (part.bytes - call->params.bytes);
 }
 
 uint64_t call_frames(const struct call *call, enum key key) {

@@ -21,7 +21,8 @@ struct call {
 	uint32_t id;
 
 	// Only while the handler runs.
-	struct span method_name, params;
+	struct span method_name, params; // inside a batch, `params` is the inner call's
+	const struct route *route;
 	const struct args *args;
 
 	uint64_t at;
@@ -47,8 +48,10 @@ struct call {
 struct pack *call_result(struct call *call);
 // An order that is sent if the call succeeds, with the call's `at`. NULL with the fault set.
 struct order *call_order(struct call *call, enum mix_op op);
-// Keeps part of the message past the handler.
-bool call_keep(struct call *call, struct span span, struct kept_bytes *kept);
+// Keeps the running handler's method and parameters past its return.
+bool call_keep(struct call *call, struct origin *origin);
+// Where a part of the message lies in what call_keep() has just kept.
+const uint8_t *call_kept(const struct call *call, const struct origin *origin, struct span part);
 // The parameter `key`, a duration, in frames.
 uint64_t call_frames(const struct call *call, enum key key);
 bool call_found_client(struct call *call, const char *name);

@@ -34,6 +34,7 @@ struct client *client_create(struct server *server, const char *name, pid_t pid)
 	} else {
 		snprintf(client->name.text, sizeof(client->name.text), "client-%u", id);
 	}
+	list_init(&client->streams);
 	list_init(&client->places);
 	list_init(&client->scheduled);
 	for (enum lane lane = 0; lane < LANE_COUNT; lane++) {

@@ -18,11 +18,16 @@ struct duck {
 	double attack_ms, release_ms;
 };
 
+struct client_music {
+	unsigned last_channel;
+	uint64_t last_tag;                 // of the start that set that; 0 before the first
+	uint64_t tags[MIX_MUSIC_CHANNELS]; // of its last start on each channel; 0 after a stop
+};
+
 // What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.
 struct client_state {
 	uint32_t next_voice;
-	unsigned last_music_channel;
-	uint64_t last_music_tag; // of the start that set the channel; 0 before the first
+	struct client_music music;
 	struct listener_params listener;
 	struct bus_params buses[BUS_COUNT];
 	struct duck ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
@@ -41,6 +46,7 @@ struct client {
 	struct client_state state;
 	struct shelf shelf;
 	struct slot_set grouped; // the slots inside its groups
+	struct list streams;
 	struct list places;	 // where its music was left, oldest first
 	unsigned place_count;
 

@@ -11,7 +11,7 @@
 static const struct handler *const handler_lists[] = {
 	session_handlers, batch_handlers, status_handlers, clock_handlers,
 	trace_handlers,	  sound_handlers, stream_handlers, voice_handlers,
-	group_handlers,	  music_handlers, mix_handlers,	   setting_handlers,
+	bank_handlers, listener_handlers, group_handlers,	  music_handlers, mix_handlers,	   setting_handlers,
 };
 
 // The bucket that holds the name, or the empty one where it belongs.
@@ -53,16 +53,19 @@ const struct route *dispatch_find(const struct dispatch *dispatch, struct span n
 	return NULL;
 }
 
-bool dispatch_run(struct call *call, const struct route *route, struct wire *params) {
+bool dispatch_run(struct call *call, const struct route *route, struct span params) {
 	const struct method *method = route->method;
+	struct wire wire = wire_over(params);
 	struct args args;
 	const struct args *outer_args = call->args;
+	call->route = route;
+	call->params = params;
 	call->args = &args;
 	bool done = false;
 	if ((method->flags & METHOD_OPERATOR) && !client_is_operator(call->client)) {
 		fault_set(&call->fault, FAULT_DENIED,
 			  "only the operator may call this; join it with hello");
-	} else if (args_read(&args, &route->rules, params, &call->fault)) {
+	} else if (args_read(&args, &route->rules, &wire, &call->fault)) {
 		done = call_take_at(call, outer_args != NULL) && route->run(call);
 	}
 	call->args = outer_args;
@@ -109,12 +112,11 @@ static bool run_message(struct call *call, const struct envelope *envelope, stru
 	if (envelope->param_count == 0 || *wire->next == nil) {
 		*wire = wire_over((struct span){&empty_map, 1});
 	}
-	call->params = (struct span){wire->next, (size_t)(wire->end - wire->next)};
 	// `hello` decides for itself whose connection this is.
 	if (!call->client && strcmp(route->method->name, "hello") != 0 && !call_found_client(call, NULL)) {
 		return false;
 	}
-	return dispatch_run(call, route, wire);
+	return dispatch_run(call, route, (struct span){wire->next, (size_t)(wire->end - wire->next)});
 }
 
 void dispatch_message(struct connection *connection, struct span message) {

@@ -18,7 +18,7 @@ struct handler {
 // One list for each file of handlers.
 extern const struct handler session_handlers[], batch_handlers[], status_handlers[],
 	clock_handlers[], trace_handlers[], sound_handlers[], stream_handlers[], voice_handlers[],
-	group_handlers[], music_handlers[], mix_handlers[], setting_handlers[];
+	bank_handlers[], group_handlers[], listener_handlers[], music_handlers[], mix_handlers[], setting_handlers[];
 
 struct route {
 	const struct method *method; // NULL for an empty bucket
@@ -39,6 +39,6 @@ const struct route *dispatch_find(const struct dispatch *dispatch, struct span n
 // `message` is one whole MessagePack list.
 void dispatch_message(struct connection *connection, struct span message);
 // Reads a map of parameters and runs the route's handler on them, as part of `call`.
-bool dispatch_run(struct call *call, const struct route *route, struct wire *params);
+bool dispatch_run(struct call *call, const struct route *route, struct span params);
 
 #endif

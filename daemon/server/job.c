@@ -4,7 +4,7 @@
 
 #include "server/client.h"
 #include "server/server.h"
-#include "server/sound.h"
+#include "server/banks.h"
 
 // One worker of each lane is always left for someone else.
 #define CLIENT_WORKERS (LANE_WORKERS - 1)
@@ -83,7 +83,7 @@ static bool deserves_retry(struct job *job) {
 	if (job->succeeded || job->fault.shortfall == 0) {
 		return false;
 	}
-	if (sound_evict(job->server, job->fault.shortfall) > 0 ||
+	if (banks_evict(job->server, job->fault.shortfall) > 0 ||
 	    music_evict(job->server->music) > 0) {
 		return true;
 	}

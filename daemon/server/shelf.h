@@ -3,6 +3,7 @@
 #define FFSND_SHELF_H
 
 #include "common/fault.h"
+#include "server/origin.h"
 
 #define NAMES_MAX 65536
 
@@ -19,6 +20,7 @@ enum shelf_kind {
 struct shelf_item {
 	const char *name;
 	size_t names; // how many it counts as
+	struct origin origin;
 	void (*drop)(struct shelf_item *item);
 };
 

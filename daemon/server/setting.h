@@ -1,0 +1,18 @@
+// Puts the settings into effect, and handles the operator's calls that change and save them.
+#ifndef FFSND_SETTING_H
+#define FFSND_SETTING_H
+
+#include "server/server.h"
+
+// At start-up: the volumes, the memory budget, the log file and the speakers.
+void setting_apply_all(struct server *server);
+// Reads ffsnd.conf again. If that fails it says why in the log, and the old settings stay.
+void setting_reload(struct server *server);
+// Writes `volumes` and `settings` of `status` into a map that is open.
+void setting_pack_status(struct server *server, struct pack *pack);
+// Writes `config`, `saved`, `instruments`, `synth` and `hrtf` of `status.files`, likewise.
+void setting_pack_files(struct server *server, struct pack *pack);
+// The font for a sequence that names none, or NULL for the system's.
+const char *setting_instruments(const struct server *server);
+
+#endif
