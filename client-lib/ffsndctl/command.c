@@ -1,0 +1,168 @@
+#include "command.h"
+
+#include <strings.h>
+
+#include "handlers.h"
+#include "protocol/table.h"
+
+#define PARAMS_MAX 64
+
+// clang-format off
+const struct param common_options[] = {
+	OPTION(socket, PATH, "the daemon's socket"),
+	OPTION(as, NAME, "act as this game, by name or id, and not as the operator"),
+	OPTION(json, BOOLEAN, "print results as JSON"),
+	OPTION(help, BOOLEAN, "explain the command"),
+	OPTION(version, BOOLEAN, "print the version"),
+	{0},
+};
+
+static const struct command own_commands[] = {
+	{"play", "Play a sound or music file, and wait for its end", play_command,
+	 PARAMS(OPTION(file, PATH, "a recording or a sequence", SUBJECT)),
+	 "A sequence, a recording over 5 minutes, or any file given an option that only music has, "
+	 "plays on a music channel. Anything else plays as a voice.", .plays_file = true},
+
+	{"run", "Play a script", run_command,
+	 PARAMS(OPTION(script, PATH, "a file of commands, or - for standard input",
+		       .flags = PARAM_REQUIRED | PARAM_MAIN | OPTION_TEXT))},
+
+	{"render", "Render a script, a sound or music into a WAV file", render_command,
+	 PARAMS(OPTION(file, PATH, "a script, a recording or a sequence",
+		       .flags = PARAM_REQUIRED | PARAM_MAIN | OPTION_TEXT),
+		OPTION(output, PATH, "the WAV file to write", REQUIRED),
+		OPTION(layout, CHOICE, "the file's speakers", .choices = layout_choices, DEFAULT(1)),
+		OPTION(rate, INTEGER, "the file's frames a second", RANGE(8000, 192000)),
+		OPTION(voices, INTEGER, "the number of voice slots", RANGE(1, 1024)),
+		OPTION(config, PATH, "a settings file; by default none is read"),
+		OPTION(duration_ms, NUMBER, "make the file exactly this long", DURATION_RANGE)),
+	 "It needs no running daemon, and disturbs none. A sound or music file also takes the "
+	 "options of play.", .plays_file = true},
+
+	{"doctor", "Find out why there is no sound", doctor_command,
+	 PARAMS(OPTION(expect_layout, CHOICE, "any other layout is a fault",
+		       CHOICES("mono", "stereo", "headphones", "quad", "5.1", "7.1"))),
+	 "Exits with 1 if it finds a fault."},
+
+	{"top", "Watch the voices, the music and the speakers", top_command, NO_PARAMS,
+	 "The arrow and page keys scroll, and q quits."},
+
+	{"speaker-test", "Name and sound each speaker in turn", speaker_test_command,
+	 PARAMS(OPTION(speaker, CHOICE, "only this one", .choices = speaker_choices,
+		       .flags = PARAM_MAIN | PARAM_RIVAL),
+		OPTION(circle, BOOLEAN, "move a sound once round the listener, clockwise",
+		       .flags = PARAM_RIVAL),
+		OPTION(duration_ms, NUMBER, "for each speaker, or each quarter of the circle",
+		       RANGE(50, 60000), DEFAULT(1000)),
+		GAIN_PARAM)},
+
+	{"monitor", "Print commands and events as they happen", monitor_command,
+	 PARAMS(OPTION(client, NAME, "only this client's, by name or id"),
+		OPTION(method, NAME, "only these methods or events: voice.play, voice, *.stop,log"),
+		OPTION(topics, CHOICES, "what to listen to; by default voices, commands and log",
+		       .choices = topic_choices))},
+
+	{"call", "Call any method, with its parameters as JSON", call_command,
+	 PARAMS(OPTION(method, NAME, "such as voice.play", SUBJECT),
+		OPTION(params, NAME, "a JSON object, or - for standard input",
+		       .flags = OPTION_SECOND | OPTION_TEXT))},
+};
+// clang-format on
+
+// The methods for which calling and printing the answer is not enough.
+static command_handler *handler_of(const struct method *method) {
+	if (text_is(method->name, "hello")) {
+		return hello_command;
+	}
+	return text_is(method->name, "subscribe") ? monitor_command : method_command;
+}
+
+static const struct param *with_play_params(const struct param *own, struct param *all) {
+	static const char *const lenders[] = {"voice.play", "music.play", "sound.load"};
+	static const char *const left_out[] = {"sound", "voice",  "path", "data", "stems",
+					       "group", "resume", "at",   "on",   NULL};
+	size_t count = 0;
+	for (; own->name; own++) {
+		all[count++] = *own;
+	}
+	all[count++] = (struct param)OPTION(loop, BOOLEAN, "repeat until interrupted");
+	for (size_t i = 0; i < COUNT_OF(lenders); i++) {
+		const struct param *param = method_find(lenders[i], strlen(lenders[i]))->params;
+		for (; param->name && count < PARAMS_MAX - 1; param++) {
+			if (choice_find(left_out, param->name, param->name_length) < 0 &&
+			    !param_find(all, param->name, param->name_length)) {
+				all[count++] = *param;
+			}
+		}
+	}
+	return all;
+}
+
+const struct command *command_list(void) {
+	static struct command commands[COUNT_OF(own_commands) + METHODS_MAX + 1];
+	static struct param joined_params[COUNT_OF(own_commands)][PARAMS_MAX];
+	static struct label names[METHODS_MAX];
+	if (commands[0].name) {
+		return commands;
+	}
+	struct command *next = commands;
+	for (size_t i = 0; i < COUNT_OF(own_commands); i++, next++) {
+		*next = own_commands[i];
+		if (next->plays_file) {
+			next->params = with_play_params(next->params, joined_params[i]);
+		}
+	}
+	const struct method *method = NULL;
+	for (size_t i = 0; (method = method_at(i)); i++) {
+		names[i] = label_of_name(method->name);
+		*next++ = (struct command){names[i].text,  method->help,  handler_of(method),
+					   method->params, method->notes, .method = method};
+	}
+	return commands;
+}
+
+const char *command_verb(const struct command *command, const char *noun) {
+	size_t length = strlen(noun);
+	bool matches = strncasecmp(command->name, noun, length) == 0 && command->name[length] == ' ';
+	return matches ? command->name + length + 1 : NULL;
+}
+
+const struct command *command_find(const char *noun, const char *verb) {
+	// The protocol's own spelling serves too: ff8.sfx_play, or ff8 sfx_play.
+	struct label typed = label_format("%s%s%s", noun, verb ? " " : "", verb ? verb : "");
+	typed = label_of_name(typed.text);
+	for (const struct command *command = command_list(); command->name; command++) {
+		if (strcasecmp(command->name, typed.text) == 0) {
+			return command;
+		}
+	}
+	return NULL;
+}
+
+bool command_is_noun(const char *word) {
+	for (const struct command *command = command_list(); command->name; command++) {
+		if (command_verb(command, word)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_argument(const struct param *param, unsigned position) {
+	if (position == 0) {
+		return param->flags & PARAM_MAIN;
+	}
+	// As in: sound load laser laser.wav
+	bool is_source = text_is(param->name, "path") && param->flags &&
+			 !(param->flags & PARAM_MAIN);
+	return position == 1 && (is_source || (param->flags & OPTION_SECOND));
+}
+
+const struct param *command_argument(const struct command *command, unsigned position) {
+	for (const struct param *param = command->params; param->name; param++) {
+		if (is_argument(param, position)) {
+			return param;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,307 @@
+#include "performance.h"
+
+#include <math.h>
+
+#include "play.h"
+#include "result.h"
+#include "status.h"
+
+// How closely the end of a sound is followed: a render may run on by this many frames.
+#define MANUAL_STEP_FRAMES 64
+#define LIVE_STEP_MS 10
+// How often to look for sounds that will never end, such as those on a paused bus.
+#define SURVEY_MS 500
+#define TAIL_STEP_MS 100
+#define TAIL_MS_MAX 30000
+// Longer than any reverb's silence between echoes.
+#define TAIL_QUIET_MS 800
+#define TAIL_FLOOR 1e-4
+
+static struct label voice_key(json_int_t voice) {
+	return label_format("%lld", voice);
+}
+
+static void hear(void *user, const struct ffsnd_event *event) {
+	struct performance *performance = user;
+	if (performance->awaited) {
+		play_hear(performance->awaited, event);
+	}
+	if (event->type == FFSND_EVENT_VOICE_ENDED || event->type == FFSND_EVENT_MUSIC_ENDED) {
+		performance->endings++;
+	}
+	if (event->type == FFSND_EVENT_VOICE_ENDED && event->reason != FFSND_REASON_REPLACED) {
+		json_object_del(performance->voices, voice_key(event->voice).text);
+	}
+	struct ffsnd_value peaks = ffsnd_value_get(event->fields, "peak");
+	for (size_t i = 0; i < ffsnd_value_count(peaks); i++) {
+		performance->peak =
+			fmax(performance->peak, ffsnd_value_float(ffsnd_value_item(peaks, i)));
+	}
+}
+
+bool performance_open(struct performance *performance, struct session *session,
+		      const struct request *request, struct fault *fault) {
+	*performance = (struct performance){.request = request, .latest_call = -1, .voices = must(json_object())};
+	ffsnd_set_event_handler(session->ffsnd, hear, performance);
+	return timeline_open(&performance->timeline, session, fault);
+}
+
+void performance_close(struct performance *performance) {
+	ffsnd_set_event_handler(performance->timeline.session->ffsnd, NULL, NULL);
+	json_decref(performance->voices);
+}
+
+static double step_frames(const struct timeline *timeline) {
+	return timeline->manual ? MANUAL_STEP_FRAMES : LIVE_STEP_MS * timeline->frames_per_ms;
+}
+
+static void note_music(struct performance *performance, json_int_t channel, bool loops) {
+	performance->latest_channel = channel == 1;
+	performance->music[performance->latest_channel].started = true;
+	performance->music[performance->latest_channel].loops = loops;
+}
+
+static void note_call(struct performance *performance, const char *method, const json_t *params,
+		      const json_t *result) {
+	const struct timeline *timeline = &performance->timeline;
+	bool loops = !json_is_false(json_object_get(params, "loop"));
+	if (json_has(result, "voice")) {
+		json_object_set_new(performance->voices,
+				    voice_key(json_integer_at(result, "voice")).text, json_true());
+	} else if (json_has(result, "channel") && !json_has(result, "state")) {
+		note_music(performance, json_integer_at(result, "channel"), loops);
+	} else if (text_is(method, "music.set") && json_has(params, "loop")) {
+		bool is_second = json_has(params, "channel") ? json_integer_at(params, "channel") == 1
+							     : performance->latest_channel;
+		performance->music[is_second].loops = loops;
+	}
+	size_t index = 0;
+	const json_t *call = NULL;
+	json_array_foreach(json_object_get(params, "calls"), index, call) {
+		note_call(performance, json_string_value(json_array_get(call, 0)),
+			  json_array_get(call, 1),
+			  json_array_get(json_object_get(result, "results"), index));
+	}
+	double frame = fmax(timeline->cursor, json_number_at(params, "at"));
+	double fade = json_number_at(params, "fade_ms") * timeline->frames_per_ms;
+	if (frame + fade > timeline->cursor + 1) {
+		performance->busy_until = fmax(performance->busy_until, frame + fade + 1);
+	}
+	performance->latest_call = timeline->cursor;
+	performance->has_quit = text_is(method, "quit");
+}
+
+// Loading makes no sound, so it need not wait for its turn.
+static bool only_prepares(const char *method) {
+	static const char *const methods[] = {"sound.load", "sound.info", "bank.load",
+					      "music.info", "ff8.open",   NULL};
+	return choice_find(methods, method, strlen(method)) >= 0;
+}
+
+static bool wait_for_turn(struct timeline *timeline, const char *name, json_t *params,
+			  struct fault *fault) {
+	const struct method *method = method_find(name, strlen(name));
+	bool takes_at = method && param_find(method->params, "at", strlen("at")) &&
+			!json_has(params, "at") && !json_has(params, "on");
+	if (!takes_at && !only_prepares(name)) {
+		return timeline_catch_up(timeline, fault);
+	}
+	int64_t at = 0;
+	if (!timeline_schedule(timeline, &at, fault)) {
+		return false;
+	}
+	if (takes_at && at) {
+		json_object_set_new(params, "at", json_integer(at));
+	}
+	return true;
+}
+
+static bool take_call(struct performance *performance, const struct step *step,
+		      struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	// The daemon would wait for a clock that only we can move.
+	if (timeline->manual && text_is(step->method, "sync") && json_true_at(step->params, "drain")) {
+		return performance_ring_out(performance, fault);
+	}
+	if (!wait_for_turn(timeline, step->method, step->params, fault)) {
+		return false;
+	}
+	if (timeline_is_over(timeline)) {
+		return true;
+	}
+	json_auto_t *result = session_call(timeline->session, step->method, step->params, fault);
+	if (!result) {
+		return false;
+	}
+	if (text_is(step->method, "clock.advance")) {
+		timeline->clock = json_integer_at(result, "frame");
+		timeline->cursor = (double)timeline->clock;
+	}
+	note_call(performance, step->method, step->params, result);
+	// What a line asks to know is shown; the ids that starts give back would only be noise.
+	const struct method *method = method_find(step->method, strlen(step->method));
+	if (step->json || (method && (method->flags & METHOD_PASSIVE) && json_object_size(result))) {
+		if (timeline->progress) {
+			progress_hide(timeline->progress);
+		}
+		if (step->json) {
+			json_print_line(result);
+		} else {
+			result_print(performance->request, step->method, result);
+		}
+		fflush(stdout);
+	}
+	return true;
+}
+
+// Gives what is playing and will end by itself, as a list that changes while it moves. NULL on
+// failure.
+static json_t *survey(struct performance *performance, bool *has_tail, struct fault *fault) {
+	json_auto_t *status = session_call(performance->timeline.session, "status", NULL, fault);
+	json_t *finite = status ? must(json_array()) : NULL, *item = NULL;
+	bool has_loop = false, has_reverb = false;
+	size_t index = 0;
+	json_array_foreach(json_object_get(status, "voices"), index, item) {
+		if (text_is(json_text_at(item, "state"), "playing") &&
+		    json_has(performance->voices, voice_key(json_integer_at(item, "voice")).text)) {
+			has_loop |= json_true_at(item, "loop");
+			json_array_append(finite, json_true_at(item, "loop") ? NULL : item);
+		}
+	}
+	json_array_foreach(json_object_get(status, "music"), index, item) {
+		if (index < MUSIC_CHANNELS && performance->music[index].started &&
+		    text_is(json_text_at(item, "state"), "playing")) {
+			has_loop |= performance->music[index].loops;
+			json_array_append(finite, performance->music[index].loops ? NULL : item);
+		}
+	}
+	json_array_foreach(json_object_get(status, "reverb"), index, item) {
+		has_reverb |= !text_is(json_text_at(item, "preset"), "off");
+	}
+	*has_tail = has_reverb && !has_loop;
+	return finite;
+}
+
+// Until something ends, or it is time for another survey.
+static bool await_ending(struct performance *performance, struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	double until = timeline->cursor + SURVEY_MS * timeline->frames_per_ms;
+	unsigned endings = performance->endings;
+	bool connected = true;
+	while (connected && endings == performance->endings && timeline->cursor < until) {
+		connected = timeline_pass(timeline, step_frames(timeline), fault);
+	}
+	return connected;
+}
+
+static bool await_silence(struct performance *performance, struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	bool connected = session_check(
+		timeline->session, ffsnd_subscribe(timeline->session->ffsnd, FFSND_TOPIC_METERS), fault);
+	for (int ms = 0, quiet_ms = 0; connected && ms < TAIL_MS_MAX && quiet_ms < TAIL_QUIET_MS;
+	     ms += TAIL_STEP_MS) {
+		performance->peak = 0;
+		connected = timeline_pass(timeline, TAIL_STEP_MS * timeline->frames_per_ms, fault);
+		quiet_ms = performance->peak < TAIL_FLOOR ? quiet_ms + TAIL_STEP_MS : 0;
+	}
+	return connected;
+}
+
+bool performance_ring_out(struct performance *performance, struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	// A start on the cursor shows in status only once the clock has passed it.
+	double until = fmax(timeline->cursor + (performance->latest_call == timeline->cursor),
+			    performance->busy_until);
+	if (!timeline_pass(timeline, until - timeline->cursor, fault)) {
+		return false;
+	}
+	json_auto_t *before = NULL;
+	bool has_tail = false;
+	while (!timeline_is_over(timeline)) {
+		json_auto_t *finite = survey(performance, &has_tail, fault);
+		if (finite && (json_array_size(finite) == 0 || json_equal(finite, before))) {
+			break;
+		}
+		if (!finite || !await_ending(performance, fault)) {
+			return false;
+		}
+		json_decref(before);
+		before = json_incref(finite);
+	}
+	return !has_tail || !timeline->manual || await_silence(performance, fault);
+}
+
+static bool await_play(struct performance *performance, struct play *play, struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	double frames = floor(play->duration_ms * timeline->frames_per_ms + 0.5);
+	double limit = timeline->cursor + frames + TAIL_MS_MAX * timeline->frames_per_ms;
+	timeline->expected_ms += play->duration_ms;
+	// The track that it replaces ends on its first frame, and must not be taken for it.
+	bool connected = timeline_pass(timeline, fmin(step_frames(timeline), fmax(frames, 1)), fault);
+	if (text_is(play->reason, "replaced")) {
+		*play->reason = '\0';
+	}
+	frames -= step_frames(timeline);
+	while (connected && !*play->reason && !timeline_is_over(timeline)) {
+		double stride = frames > 0 ? fmin(frames, SURVEY_MS * timeline->frames_per_ms)
+					   : step_frames(timeline);
+		frames -= stride;
+		connected = timeline_pass(timeline, stride, fault);
+		// Nobody else can resume a paused bus in a render.
+		if (timeline->manual && !play->repeats && timeline->cursor > limit) {
+			return fault_set(fault, FAULT_IO, "it does not end; is its bus paused?");
+		}
+	}
+	return connected && play_check_end(play, fault);
+}
+
+static bool take_play(struct performance *performance, const struct step *step,
+		      struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	struct play play;
+	int64_t at = 0;
+	if (!timeline_schedule(timeline, &at, fault) ||
+	    !play_start(&play, timeline->session, step->params, at, fault)) {
+		return false;
+	}
+	if (play.voice) {
+		json_object_set_new(performance->voices, voice_key(play.voice).text, json_true());
+	} else {
+		note_music(performance, play.channel, play.endless);
+	}
+	performance->awaited = &play;
+	bool played = play.endless || await_play(performance, &play, fault);
+	performance->awaited = NULL;
+	return played;
+}
+
+bool performance_play(struct performance *performance, const struct script *script,
+		      struct fault *fault) {
+	struct timeline *timeline = &performance->timeline;
+	for (size_t i = 0; i < script->count && !timeline_is_over(timeline); i++) {
+		const struct step *step = &script->steps[i];
+		timeline->cursor += step->wait_ms * timeline->frames_per_ms;
+		if ((step->kind == STEP_CALL && !take_call(performance, step, fault)) ||
+		    (step->kind == STEP_PLAY && !take_play(performance, step, fault))) {
+			return script_blame(script, step->line, fault);
+		}
+		if (performance->has_quit) {
+			return true;
+		}
+	}
+	return timeline_catch_up(timeline, fault);
+}
+
+void performance_stop(struct performance *performance) {
+	struct session *session = performance->timeline.session;
+	const char *key = NULL;
+	json_t *ignored = NULL;
+	json_object_foreach(performance->voices, key, ignored) {
+		play_stop(&(struct play){.voice = strtoll(key, NULL, 10)}, session);
+	}
+	for (json_int_t channel = 0; channel < MUSIC_CHANNELS; channel++) {
+		if (performance->music[channel].started) {
+			play_stop(&(struct play){.channel = channel}, session);
+		}
+	}
+}

@@ -1,0 +1,167 @@
+#include "studio.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "terminal.h"
+#include "text.h"
+
+#define ARGUMENTS_MAX 32
+// sd_listen_fds(3): where a daemon finds the socket that it was started with.
+#define PASSED_SOCKET 3
+#define ERROR_PREFIX "ffsndd: error: "
+#define WARNING_PREFIX "ffsndd: warning: "
+
+// The daemon that belongs with this ffsndctl: installed beside it, or in the same build folder.
+static void execute_daemon(char *const *arguments) {
+	static const char *const places[] = {"ffsndd", "../../daemon/ffsndd"};
+	char *self = realpath("/proc/self/exe", NULL);
+	const char *folder = dirname(self);
+	for (size_t i = 0; self && i < COUNT_OF(places); i++) {
+		char *path = text_format("%s/%s", folder, places[i]);
+		execv(path, arguments);
+		free(path);
+	}
+	free(self);
+	execvp("ffsndd", arguments);
+}
+
+// The socket is handed over as systemd would, so there is no waiting for it to appear.
+static _Noreturn void become_daemon(const struct studio *studio, int listener,
+				    const char *const *flags) {
+	const char *arguments[ARGUMENTS_MAX] = {"ffsndd", "--manual-clock", "--output",
+						studio->draft};
+	for (size_t count = 4; *flags && count < ARGUMENTS_MAX - 1; count++) {
+		arguments[count] = *flags++;
+	}
+	// Ctrl-C is for ffsndctl, which then ends the daemon; and so does its death.
+	setpgid(0, 0);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	dup2(studio->log, STDERR_FILENO);
+	dup2(listener, PASSED_SOCKET);
+	fcntl(PASSED_SOCKET, F_SETFD, 0);
+	setenv("LISTEN_FDS", "1", true);
+	setenv("LISTEN_PID", label_format("%d", (int)getpid()).text, true);
+	setenv("FFSND_SOCKET", studio->socket, true);
+	setenv("XDG_CONFIG_HOME", studio->folder, true);
+	unsetenv("NOTIFY_SOCKET");
+	unsetenv("WATCHDOG_USEC");
+	execute_daemon((char *const *)arguments);
+	dprintf(STDERR_FILENO, ERROR_PREFIX "cannot be started: %s\n", strerror(errno));
+	_exit(EXIT_FAILURE);
+}
+
+static bool prepare_output(struct studio *studio, const char *output, struct fault *fault) {
+	// Through a symbolic link, so that the link survives the renaming.
+	studio->output = realpath(output, NULL);
+	studio->output = studio->output ? studio->output : must(strdup(output));
+	struct stat status;
+	if (stat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
+		return fault_set(fault, FAULT_IO, "%s: not a regular file", output);
+	}
+	char *copy = must(strdup(studio->output));
+	char *draft = text_format("%s/.ffsndctl-%d.wav", dirname(copy), (int)getpid());
+	free(copy);
+	int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (file < 0) {
+		fault_from_errno(fault, errno, output);
+		free(draft);
+		return false;
+	}
+	close(file);
+	studio->draft = draft;
+	return true;
+}
+
+bool studio_open(struct studio *studio, const char *output, const char *const *flags,
+		 struct fault *fault) {
+	// Not in $TMPDIR: a socket's path must fit in 108 bytes.
+	*studio = (struct studio){.folder = must(strdup("/tmp/ffsndctl-XXXXXX")), .log = -1};
+	if (!mkdtemp(studio->folder)) {
+		return fault_from_errno(fault, errno, "/tmp");
+	}
+	studio->socket = text_format("%s/ffsnd.sock", studio->folder);
+	if (!prepare_output(studio, output, fault)) {
+		return false;
+	}
+	struct sockaddr_un address = {AF_UNIX};
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s", studio->socket);
+	int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	studio->log = memfd_create("log", MFD_CLOEXEC);
+	if (listener >= 0 && studio->log >= 0 &&
+	    bind(listener, (struct sockaddr *)&address, sizeof(address)) == 0 &&
+	    listen(listener, SOMAXCONN) == 0) {
+		studio->pid = fork();
+		if (studio->pid == 0) {
+			become_daemon(studio, listener, flags);
+		}
+	}
+	bool started = studio->pid > 0 || fault_from_errno(fault, errno, "starting ffsndd");
+	close(listener);
+	return started;
+}
+
+// Shows the warnings. If the daemon failed, its last line is the reason.
+static void read_log(int log, bool failed, struct fault *fault) {
+	FILE *lines = must(fdopen(dup(log), "r"));
+	rewind(lines);
+	char line[sizeof(fault->message)];
+	bool has_error = false;
+	while (fgets(line, sizeof(line), lines)) {
+		line[strcspn(line, "\n")] = '\0';
+		if (text_starts_with(line, WARNING_PREFIX)) {
+			terminal_line(stderr, "%s", line);
+		} else if (failed && (!has_error || text_starts_with(line, ERROR_PREFIX))) {
+			has_error = text_starts_with(line, ERROR_PREFIX);
+			fault_set(fault, FAULT_IO, "%s", line);
+		}
+	}
+	fclose(lines);
+}
+
+static bool end_daemon(const struct studio *studio, struct fault *fault) {
+	int status = 0;
+	kill(studio->pid, SIGTERM);
+	waitpid(studio->pid, &status, 0);
+	bool failed = WIFEXITED(status) && WEXITSTATUS(status) != 0;
+	if (failed) {
+		fault_set(fault, FAULT_IO, "ffsndd exited with status %d", WEXITSTATUS(status));
+	} else if (WIFSIGNALED(status)) {
+		fault_set(fault, FAULT_IO, "ffsndd died: %s", strsignal(WTERMSIG(status)));
+	}
+	read_log(studio->log, failed, fault);
+	return status == 0;
+}
+
+bool studio_close(struct studio *studio, bool keep, struct fault *fault) {
+	keep = studio->pid > 0 && end_daemon(studio, fault) && keep;
+	if (keep && rename(studio->draft, studio->output) < 0) {
+		keep = fault_from_errno(fault, errno, studio->output);
+	}
+	if (studio->draft && !keep) {
+		unlink(studio->draft);
+	}
+	if (studio->socket) {
+		unlink(studio->socket);
+		rmdir(studio->folder);
+	}
+	if (studio->log >= 0) {
+		close(studio->log);
+	}
+	free(studio->socket);
+	free(studio->folder);
+	free(studio->output);
+	free(studio->draft);
+	return keep;
+}

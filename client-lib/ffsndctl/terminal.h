@@ -1,0 +1,30 @@
+// Writes for people. Names come from games and files, so none may drive the terminal.
+#ifndef FFSNDCTL_TERMINAL_H
+#define FFSNDCTL_TERMINAL_H
+
+#include <stdio.h>
+
+#include "common/util.h"
+
+// The values are those of the terminal's escape codes.
+enum style {
+	STYLE_PLAIN = 0,
+	STYLE_BOLD = 1,
+	STYLE_RED = 31,
+	STYLE_GREEN = 32,
+	STYLE_YELLOW = 33,
+};
+
+// A copy in which whatever is not printable is spelt \xNN. The caller frees it.
+char *terminal_escape(const char *text);
+// The columns that escaped text takes.
+int terminal_width(const char *text);
+
+// Writes one line, escaped, and ends it.
+void terminal_line(FILE *out, const char *format, ...) PRINTF_LIKE(2);
+// Writes part of a line, escaped. The style shows only on a terminal, and not with NO_COLOR.
+void terminal_write(FILE *out, enum style style, const char *format, ...) PRINTF_LIKE(3);
+// Ends a line that has reached `column`, breaking between words and going on at that column.
+void terminal_wrap(FILE *out, int column, const char *text);
+
+#endif
