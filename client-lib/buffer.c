@@ -10,8 +10,9 @@ static size_t capacity_of(const struct buffer *buffer) {
 }
 
 static void move_to_front(struct buffer *buffer) {
-	if (!buffer->taken)
+	if (!buffer->taken) {
 		return;
+	}
 	buffer->data = memmove(buffer->data - buffer->taken, buffer->data, buffer->size);
 	buffer->room += buffer->taken;
 	buffer->taken = 0;
@@ -19,14 +20,17 @@ static void move_to_front(struct buffer *buffer) {
 
 bool buffer_grow(struct buffer *buffer, size_t more) {
 	move_to_front(buffer);
-	if (more <= buffer->room)
+	if (more <= buffer->room) {
 		return true;
-	if (more > SIZE_MAX / 4)
+	}
+	if (more > SIZE_MAX / 4) {
 		return false;
+	}
 	size_t capacity = buffer->size + more + buffer->size / 2 + CAPACITY_MIN;
 	uint8_t *data = realloc(buffer->data, capacity);
-	if (!data)
+	if (!data) {
 		return false;
+	}
 	buffer->data = data;
 	buffer->room = capacity - buffer->size;
 	return true;
@@ -44,14 +48,16 @@ void buffer_take(struct buffer *buffer, size_t size) {
 
 void buffer_clear(struct buffer *buffer) {
 	size_t capacity = capacity_of(buffer);
-	if (!capacity || capacity > CAPACITY_KEPT_MAX)
+	if (!capacity || capacity > CAPACITY_KEPT_MAX) {
 		buffer_free(buffer);
-	else
+	} else {
 		*buffer = (struct buffer){.data = buffer->data - buffer->taken, .room = capacity};
+	}
 }
 
 void buffer_free(struct buffer *buffer) {
-	if (buffer->data)
+	if (buffer->data) {
 		free(buffer->data - buffer->taken);
+	}
 	*buffer = (struct buffer){0};
 }

@@ -7,27 +7,32 @@
 #define NAME_SIZE 64
 
 // From FFSND_EVENT_VOICE_ENDED on.
-static const char *const event_names[] = {"voice.ended", "music.ended", "music.looped",
-	"music.position", "music.marker", "music.beat", "stream.starved", "output.changed",
-	"meters", "command", "log", "error", "overflow", "disconnected", "reconnected", NULL};
+static const char *const event_names[] = {
+	"voice.ended", "music.ended",    "music.looped",   "music.position", "music.marker",
+	"music.beat",  "stream.starved", "output.changed", "meters",         "command",
+	"log",         "error",          "overflow",       "disconnected",   "reconnected",
+	NULL};
 
 enum ffsnd_event_type event_type(struct ffsnd_value name) {
 	return FFSND_EVENT_VOICE_ENDED + value_choice(name, event_names);
 }
 
 static bool has_room(struct events *events, enum ffsnd_event_type type) {
-	if (!events->handler)
+	if (!events->handler) {
 		return false;
+	}
 	if (events->queued.size < QUEUED_BYTES_MAX || type == FFSND_EVENT_VOICE_ENDED ||
-		type == FFSND_EVENT_MUSIC_ENDED || type == FFSND_EVENT_RECONNECTED)
+	    type == FFSND_EVENT_MUSIC_ENDED || type == FFSND_EVENT_RECONNECTED) {
 		return true;
+	}
 	events->dropped++;
 	return false;
 }
 
 void events_add(struct events *events, struct ffsnd_value name, struct ffsnd_value fields) {
-	if (!has_room(events, event_type(name)))
+	if (!has_room(events, event_type(name))) {
 		return;
+	}
 	pack_value(&events->queued, name);
 	pack_value(&events->queued, fields);
 }
@@ -38,8 +43,9 @@ static struct buffer *begin(struct events *events, enum ffsnd_event_type type) {
 }
 
 void events_add_error(struct events *events, const char *method, int error, const char *message) {
-	if (!has_room(events, FFSND_EVENT_ERROR))
+	if (!has_room(events, FFSND_EVENT_ERROR)) {
 		return;
+	}
 	struct container fields = map_begin(begin(events, FFSND_EVENT_ERROR));
 	pack_text(map_add(&fields, "method"), method);
 	pack_text(map_add(&fields, "code"), ffsnd_error_name(error));
@@ -47,9 +53,10 @@ void events_add_error(struct events *events, const char *method, int error, cons
 }
 
 void events_add_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
-	enum ffsnd_reason reason) {
-	if (!has_room(events, type))
+		       enum ffsnd_reason reason) {
+	if (!has_room(events, type)) {
 		return;
+	}
 	struct container fields = map_begin(begin(events, type));
 	pack_int(map_add(&fields, type == FFSND_EVENT_VOICE_ENDED ? "voice" : "channel"), subject);
 	pack_int(map_add(&fields, "frame"), 0);
@@ -58,15 +65,17 @@ void events_add_ending(struct events *events, enum ffsnd_event_type type, int64_
 }
 
 void events_add_disconnected(struct events *events, const char *message) {
-	if (!has_room(events, FFSND_EVENT_DISCONNECTED))
+	if (!has_room(events, FFSND_EVENT_DISCONNECTED)) {
 		return;
+	}
 	struct container fields = map_begin(begin(events, FFSND_EVENT_DISCONNECTED));
 	pack_text(map_add(&fields, "message"), message);
 }
 
 void events_add_reconnected(struct events *events, struct ffsnd_value hello) {
-	if (has_room(events, FFSND_EVENT_RECONNECTED))
+	if (has_room(events, FFSND_EVENT_RECONNECTED)) {
 		pack_value(begin(events, FFSND_EVENT_RECONNECTED), hello);
+	}
 }
 
 bool events_swamped(const struct events *events) {
@@ -100,7 +109,7 @@ static void deliver(struct events *events, struct ffsnd_value name, struct ffsnd
 		.client = map_int(fields, "client"),
 		.voice = map_int(fields, "voice"),
 		.reason = FFSND_REASON_FINISHED +
-			value_choice(ffsnd_value_get(fields, "reason"), reason_names),
+			  value_choice(ffsnd_value_get(fields, "reason"), reason_names),
 		.channel = (int)map_int(fields, "channel"),
 		.position_ms = map_float(fields, "position_ms"),
 		.bar = (int)map_int(fields, "bar"),
@@ -129,8 +138,9 @@ void events_deliver(struct events *events) {
 		while (cursor.left && events->handler) {
 			struct ffsnd_value name = cursor_next(&cursor);
 			struct ffsnd_value fields = cursor_next(&cursor);
-			if (fields.size)
+			if (fields.size) {
 				deliver(events, name, fields);
+			}
 		}
 	}
 	events->busy = false;

@@ -22,7 +22,7 @@ void events_add(struct events *events, struct ffsnd_value name, struct ffsnd_val
 void events_add_error(struct events *events, const char *method, int error, const char *message);
 // `type` says whether `subject` is a voice or a music channel.
 void events_add_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
-	enum ffsnd_reason reason);
+		       enum ffsnd_reason reason);
 void events_add_disconnected(struct events *events, const char *message);
 void events_add_reconnected(struct events *events, struct ffsnd_value hello);
 

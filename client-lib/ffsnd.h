@@ -8,8 +8,8 @@
  *	ffsnd_disconnect(audio);
  *
  * ffsnd_NOUN_VERB() is the method NOUN.VERB of ffsnd-protocol(7), which has every range and
- * default. Gain is linear, pan is -1..1, pitch is a ratio, and space is +x right, +y up, +z
- *forward. `at` is a frame of the daemon's clock; 0 means now. Paths may be relative.
+ * default. Gain is linear, pan is -1..1, pitch is a ratio, and space is +x right, +y up and
+ * +z forward. `at` is a frame of the daemon's clock; 0 means now. Paths may be relative.
  *
  * COMMANDS never block. They are buffered until the next ffsnd_update(), ffsnd_flush() or call
  * that waits, and what the daemon has against one comes back as FFSND_EVENT_ERROR. With 1 MiB
@@ -593,8 +593,8 @@ struct ffsnd_music_set_options {
 
 int ffsnd_music_set(struct ffsnd *ffsnd, int channel,
 		    const struct ffsnd_music_set_options *options);
-int ffsnd_music_seek(struct ffsnd *ffsnd, int channel, double position_ms);
-int ffsnd_music_seek_branch(struct ffsnd *ffsnd, int channel, int branch);
+int ffsnd_music_seek(struct ffsnd *ffsnd, int channel, double position_ms, int64_t at);
+int ffsnd_music_seek_branch(struct ffsnd *ffsnd, int channel, int branch, int64_t at);
 int ffsnd_music_stop(struct ffsnd *ffsnd, int channel, const struct ffsnd_stop_options *options);
 
 enum ffsnd_music_state {
@@ -606,6 +606,7 @@ enum ffsnd_music_state {
 
 struct ffsnd_music_status_result {
 	size_t size;
+	int channel;
 	enum ffsnd_music_state state;
 	double position_ms;
 	int64_t loops;
@@ -730,7 +731,7 @@ struct ffsnd_ff8_sfx_options {
 	bool all; /* instead of `mask`, when setting or stopping */
 	struct ffsnd_optional_int volume, pan;
 	struct ffsnd_optional_float pitch; /* percent */
-	int steps; /* only when setting or stopping */
+	int steps;                         /* only when setting or stopping */
 };
 
 struct ffsnd_ff8_sfx {
@@ -739,9 +740,12 @@ struct ffsnd_ff8_sfx {
 	int64_t voice;
 };
 
-/* A command if `started` is NULL, else WAITS. So are the calls below that have a result. */
-int ffsnd_ff8_sfx_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options,
-		       struct ffsnd_ff8_sfx *started);
+/*
+ * Returns the voice's id. A command if `started` is NULL, else WAITS; so are the calls below that
+ * have a result.
+ */
+int64_t ffsnd_ff8_sfx_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options,
+			   struct ffsnd_ff8_sfx *started);
 int ffsnd_ff8_sfx_set(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options);
 int ffsnd_ff8_sfx_stop(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options);
 int ffsnd_ff8_sfx_master(struct ffsnd *ffsnd, int volume);

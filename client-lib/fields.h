@@ -14,6 +14,9 @@ void fields_set(struct fields *fields, struct ffsnd_value key, struct ffsnd_valu
 void fields_merge(struct fields *fields, struct ffsnd_value map, const char *const *except);
 struct ffsnd_value fields_get(const struct fields *fields, const char *key);
 void fields_remove(struct fields *fields, const char *key);
-void fields_pack(const struct fields *fields, struct container *map);
+int64_t fields_int(const struct fields *fields, const char *key);
+void fields_clear(struct fields *fields);
+// Adds all but the field called `except` to a map.
+void fields_pack(const struct fields *fields, struct container *map, const char *except);
 
 #endif

@@ -1,24 +1,72 @@
 libffsnd_sources = files(
-	'version.c',
+	'answers.c',
+	'buffer.c',
+	'call.c',
+	'calls_ff8.c',
+	'calls_mix.c',
+	'calls_music.c',
+	'calls_session.c',
+	'calls_sounds.c',
+	'calls_voices.c',
+	'connection.c',
+	'events.c',
+	'fields.c',
+	'journal.c',
+	'names.c',
+	'params.c',
+	'record.c',
+	'record_loops.c',
+	'record_setup.c',
+	'record_tracks.c',
+	'record_voices.c',
+	'submit.c',
+	'table.c',
+	'transport.c',
+	'value.c',
 )
 
-libffsnd_libraries = both_libraries(
-	'ffsnd',
+libffsnd_objects = static_library(
+	'ffsnd_objects',
 	libffsnd_sources,
 	include_directories: top_include,
 	dependencies: msgpack.partial_dependency(compile_args: true, includes: true),
 	gnu_symbol_visibility: 'hidden',
+	pic: true,
+	c_args: '-fno-lto', # objcopy, below, cannot see into such objects
+)
+
+libffsnd_shared = shared_library(
+	'ffsnd',
+	link_whole: libffsnd_objects,
 	version: meson.project_version(),
 	install: true,
 )
+
+# An archive's hidden symbols would still clash with a game's own. So the objects become one, in
+# which all but ffsnd_* can be local.
+libffsnd_joined = custom_target(
+	input: libffsnd_objects,
+	output: 'joined.o',
+	command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+libffsnd_static = static_library(
+	'ffsnd',
+	custom_target(
+		input: libffsnd_joined,
+		output: 'ffsnd.o',
+		command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+	),
+	install: true,
+)
+
 libffsnd = declare_dependency(
-	link_with: libffsnd_libraries.get_shared_lib(),
+	link_with: libffsnd_shared,
 	include_directories: include_directories('.'),
 )
 
 install_headers('ffsnd.h')
 import('pkgconfig').generate(
-	libffsnd_libraries,
+	libffsnd_shared,
 	description: 'Play sound through the ffsnd game-audio daemon',
 )
 

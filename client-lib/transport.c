@@ -29,28 +29,33 @@ static int watch(struct transport *transport, int operation, int descriptor, uin
 int transport_init(struct transport *transport) {
 	*transport = (struct transport){.timer = -1, .socket = -1, .alarm_ns = NEVER};
 	transport->epoll = epoll_create1(EPOLL_CLOEXEC);
-	if (transport->epoll < 0)
+	if (transport->epoll < 0) {
 		return errno;
+	}
 	transport->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (transport->timer < 0)
+	if (transport->timer < 0) {
 		return errno;
+	}
 	// Pages that are never written cost nothing, and commands then need not allocate.
-	if (!buffer_reserve(&transport->output, 2 * UNSENT_BYTES_MAX))
+	if (!buffer_reserve(&transport->output, 2 * UNSENT_BYTES_MAX)) {
 		return ENOMEM;
+	}
 	return watch(transport, EPOLL_CTL_ADD, transport->timer, EPOLLIN);
 }
 
 int transport_open(struct transport *transport, const char *path) {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	if (strlen(path) >= sizeof(address.sun_path))
+	if (strlen(path) >= sizeof(address.sun_path)) {
 		return ENAMETOOLONG;
+	}
 	memcpy(address.sun_path, path, strlen(path) + 1);
 
 	transport->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	// A Unix socket connects at once or fails; it is never in progress.
 	if (transport->socket < 0 ||
-		connect(transport->socket, (struct sockaddr *)&address, sizeof(address)))
+	    connect(transport->socket, (struct sockaddr *)&address, sizeof(address))) {
 		return errno;
+	}
 	return watch(transport, EPOLL_CTL_ADD, transport->socket, EPOLLIN);
 }
 
@@ -58,49 +63,58 @@ int transport_write(struct transport *transport) {
 	struct buffer *output = &transport->output;
 	while (output->size) {
 		ssize_t size = send(transport->socket, output->data, output->size, MSG_NOSIGNAL);
-		if (size < 0 && errno == EAGAIN)
+		if (size < 0 && errno == EAGAIN) {
 			break;
-		if (size < 0)
+		}
+		if (size < 0) {
 			return errno == EPIPE ? ECONNRESET : errno;
+		}
 		transport->sent += size;
 		buffer_take(output, size);
 	}
-	if (transport->wants_room == (output->size > 0))
+	if (transport->wants_room == (output->size > 0)) {
 		return 0;
+	}
 	transport->wants_room = output->size;
 	return watch(transport, EPOLL_CTL_MOD, transport->socket,
-		transport->wants_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
+		     transport->wants_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
 }
 
 long transport_read(struct transport *transport) {
 	struct buffer *input = &transport->input;
-	if (!buffer_reserve(input, READ_BYTES))
+	if (!buffer_reserve(input, READ_BYTES)) {
 		return -ENOMEM;
+	}
 	ssize_t size = recv(transport->socket, input->data + input->size, input->room, 0);
-	if (size < 0)
+	if (size < 0) {
 		return errno == EAGAIN ? 0 : -errno;
+	}
 	buffer_extend(input, size);
 	return size ? size : -ECONNRESET;
 }
 
 bool transport_wait(struct transport *transport, int64_t deadline_ns) {
 	int64_t left_ns = deadline_ns - now_ns();
-	if (left_ns <= 0)
+	if (left_ns <= 0) {
 		return false;
+	}
 	int64_t left_ms = left_ns / NS_PER_MS + 1;
-	struct pollfd descriptor = {
-		transport->socket, transport->output.size ? POLLIN | POLLOUT : POLLIN};
+	struct pollfd descriptor = {transport->socket,
+				    transport->output.size ? POLLIN | POLLOUT : POLLIN};
 	poll(&descriptor, 1, left_ms > INT_MAX ? -1 : (int)left_ms);
 	return true;
 }
 
 void transport_set_alarm(struct transport *transport, int64_t time_ns) {
-	if (time_ns == transport->alarm_ns)
+	if (time_ns == transport->alarm_ns) {
 		return;
+	}
 	transport->alarm_ns = time_ns;
 	struct itimerspec alarm = {0};
-	if (time_ns != NEVER)
-		alarm.it_value = (struct timespec){time_ns / NS_PER_SECOND, time_ns % NS_PER_SECOND};
+	if (time_ns != NEVER) {
+		alarm.it_value =
+			(struct timespec){time_ns / NS_PER_SECOND, time_ns % NS_PER_SECOND};
+	}
 	timerfd_settime(transport->timer, TFD_TIMER_ABSTIME, &alarm, NULL);
 }
 
@@ -119,24 +133,28 @@ void transport_close(struct transport *transport) {
 
 void transport_finish(struct transport *transport) {
 	transport_close(transport);
-	if (transport->timer >= 0)
+	if (transport->timer >= 0) {
 		close(transport->timer);
-	if (transport->epoll >= 0)
+	}
+	if (transport->epoll >= 0) {
 		close(transport->epoll);
+	}
 	buffer_free(&transport->input);
 	buffer_free(&transport->output);
 }
 
-bool transport_queue(
-	struct transport *transport, uint32_t id, const char *method, struct ffsnd_value params) {
+bool transport_queue(struct transport *transport, uint32_t id, const char *method,
+		     struct ffsnd_value params) {
 	struct buffer *output = &transport->output;
 	struct ffsnd_value name = {method, strlen(method)};
-	if (!buffer_reserve(output, ENVELOPE_BYTES_MAX + name.size + params.size))
+	if (!buffer_reserve(output, ENVELOPE_BYTES_MAX + name.size + params.size)) {
 		return false;
+	}
 	pack_array(output, id ? 4 : 3);
 	pack_int(output, id ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION);
-	if (id)
+	if (id) {
 		pack_int(output, id);
+	}
 	pack_string(output, name);
 	pack_array(output, params.size ? 1 : 0);
 	pack_value(output, params);

@@ -37,8 +37,8 @@ void transport_close(struct transport *transport);
 void transport_finish(struct transport *transport);
 
 // Queues a request, or with an id of 0 a notification. False for want of memory.
-bool transport_queue(
-	struct transport *transport, uint32_t id, const char *method, struct ffsnd_value params);
+bool transport_queue(struct transport *transport, uint32_t id, const char *method,
+		     struct ffsnd_value params);
 
 // How many bytes will have been sent when all that is queued has.
 static inline uint64_t transport_end(const struct transport *transport) {

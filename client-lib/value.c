@@ -39,27 +39,36 @@ static const struct {
 
 // Its size is 0 if the bytes end too soon.
 static inline struct head head_read(const uint8_t *bytes, size_t size) {
-	if (!size)
+	if (!size) {
 		return (struct head){0};
+	}
 	uint8_t tag = bytes[0];
-	if (tag < 0x80)
+	if (tag < 0x80) {
 		return (struct head){KIND_UNSIGNED, 1, tag};
-	if (tag < 0xa0)
+	}
+	if (tag < 0xa0) {
 		return (struct head){tag < 0x90 ? KIND_MAP : KIND_ARRAY, 1, tag & 0x0f};
-	if (tag < FIRST_TAG)
+	}
+	if (tag < FIRST_TAG) {
 		return (struct head){KIND_STRING, 1, tag & 0x1f};
-	if (tag >= 0xe0)
+	}
+	if (tag >= 0xe0) {
 		return (struct head){KIND_SIGNED, 1, (uint64_t)tag - 0x100};
-	if (tag == FALSE_TAG || tag == TRUE_TAG)
+	}
+	if (tag == FALSE_TAG || tag == TRUE_TAG) {
 		return (struct head){KIND_UNSIGNED, 1, tag == TRUE_TAG};
+	}
 
 	struct head head = {tags[tag - FIRST_TAG].kind, 1 + tags[tag - FIRST_TAG].width};
-	if (head.size > size)
+	if (head.size > size) {
 		return (struct head){0};
-	if (head.kind == KIND_SIGNED && head.size > 1 && bytes[1] & 0x80)
+	}
+	if (head.kind == KIND_SIGNED && head.size > 1 && bytes[1] & 0x80) {
 		head.number = UINT64_MAX;
-	for (unsigned i = 1; i < head.size; i++)
+	}
+	for (unsigned i = 1; i < head.size; i++) {
 		head.number = head.number << 8 | bytes[i];
+	}
 	return head;
 }
 
@@ -70,16 +79,19 @@ static uint64_t head_children(struct head head) {
 size_t value_measure(const void *data, size_t size) {
 	size_t offset = 0;
 	for (uint64_t left = 1; left; left--) {
-		if (left > size - offset)
+		if (left > size - offset) {
 			return 0;
+		}
 		struct head head = head_read((const uint8_t *)data + offset, size - offset);
-		if (!head.size)
+		if (!head.size) {
 			return 0;
+		}
 		offset += head.size;
 		left += head_children(head);
 		if (head.kind == KIND_STRING || head.kind == KIND_BINARY) {
-			if (head.number > size - offset)
+			if (head.number > size - offset) {
 				return 0;
+			}
 			offset += head.number;
 		}
 	}
@@ -89,16 +101,18 @@ size_t value_measure(const void *data, size_t size) {
 struct cursor cursor_open(struct ffsnd_value container) {
 	const uint8_t *bytes = container.data;
 	struct head head = head_read(bytes, container.size);
-	if (!head.size)
+	if (!head.size) {
 		return (struct cursor){0};
+	}
 	return (struct cursor){bytes + head.size, bytes + container.size, head_children(head)};
 }
 
 struct ffsnd_value cursor_next(struct cursor *cursor) {
-	if (!cursor->left)
+	if (!cursor->left) {
 		return NO_VALUE;
-	struct ffsnd_value value = {
-		cursor->next, value_measure(cursor->next, cursor->end - cursor->next)};
+	}
+	struct ffsnd_value value = {cursor->next,
+				    value_measure(cursor->next, cursor->end - cursor->next)};
 	cursor->next += value.size;
 	cursor->left = value.size ? cursor->left - 1 : 0;
 	return value;
@@ -110,29 +124,41 @@ static enum kind kind_of(struct ffsnd_value value) {
 
 static bool is_within(struct ffsnd_value value, size_t *values, unsigned levels) {
 	struct cursor cursor = cursor_open(value);
-	if (kind_of(value) == KIND_INVALID || cursor.left > *values || (cursor.left && !levels))
+	if (kind_of(value) == KIND_INVALID || cursor.left > *values || (cursor.left && !levels)) {
 		return false;
+	}
 	*values -= cursor.left;
-	while (cursor.left)
-		if (!is_within(cursor_next(&cursor), values, levels - 1))
+	while (cursor.left) {
+		if (!is_within(cursor_next(&cursor), values, levels - 1)) {
 			return false;
+		}
+	}
 	return true;
 }
 
 bool value_is_map_within(struct ffsnd_value value, size_t values, unsigned levels) {
 	return kind_of(value) == KIND_MAP && value_measure(value.data, value.size) == value.size &&
-		is_within(value, &values, levels);
+	       is_within(value, &values, levels);
 }
 
 bool value_is_nil(struct ffsnd_value value) {
 	return !value.size || *(const uint8_t *)value.data == FIRST_TAG;
 }
 
-struct ffsnd_value value_string(struct ffsnd_value value) {
+static inline struct ffsnd_value contents(struct ffsnd_value value, enum kind kind) {
 	struct head head = head_read(value.data, value.size);
-	if (head.kind != KIND_STRING || head.number > value.size - head.size)
+	if (head.kind != kind || head.number > value.size - head.size) {
 		return NO_VALUE;
+	}
 	return (struct ffsnd_value){(const uint8_t *)value.data + head.size, head.number};
+}
+
+struct ffsnd_value value_string(struct ffsnd_value value) {
+	return contents(value, KIND_STRING);
+}
+
+struct ffsnd_value value_binary(struct ffsnd_value value) {
+	return contents(value, KIND_BINARY);
 }
 
 const char *value_terminated(struct ffsnd_value value, struct buffer *storage) {
@@ -144,20 +170,26 @@ const char *value_terminated(struct ffsnd_value value, struct buffer *storage) {
 }
 
 int value_choice(struct ffsnd_value value, const char *const *names) {
-	for (int i = 0; names[i]; i++)
-		if (value_is(value, names[i]))
+	struct ffsnd_value string = value_string(value);
+	for (int i = 0; string.size && names[i]; i++) {
+		if (names[i][0] == *(const char *)string.data &&
+		    value_equal(string, text_bytes(names[i]))) {
 			return i;
+		}
+	}
 	return -1;
 }
 
 struct ffsnd_value ffsnd_value_get(struct ffsnd_value map, const char *key) {
-	if (kind_of(map) != KIND_MAP || !key)
+	if (kind_of(map) != KIND_MAP || !key) {
 		return NO_VALUE;
+	}
 	for (struct cursor cursor = cursor_open(map); cursor.left;) {
 		bool found = value_is(cursor_next(&cursor), key);
 		struct ffsnd_value value = cursor_next(&cursor);
-		if (found)
+		if (found) {
 			return value_is_nil(value) ? NO_VALUE : value;
+		}
 	}
 	return NO_VALUE;
 }
@@ -169,28 +201,32 @@ size_t ffsnd_value_count(struct ffsnd_value value) {
 
 static struct ffsnd_value child_at(struct ffsnd_value container, size_t index) {
 	struct cursor cursor = cursor_open(container);
-	while (index-- && cursor.left)
+	while (index-- && cursor.left) {
 		cursor_next(&cursor);
+	}
 	return cursor_next(&cursor);
 }
 
 struct ffsnd_value ffsnd_value_item(struct ffsnd_value value, size_t index) {
-	if (index >= ffsnd_value_count(value))
+	if (index >= ffsnd_value_count(value)) {
 		return NO_VALUE;
+	}
 	return child_at(value, kind_of(value) == KIND_MAP ? 2 * index + 1 : index);
 }
 
 struct ffsnd_value ffsnd_value_next(struct ffsnd_value array, struct ffsnd_value item) {
-	if (kind_of(array) != KIND_ARRAY || !item.size)
+	if (kind_of(array) != KIND_ARRAY || !item.size) {
 		return NO_VALUE;
+	}
 	struct cursor cursor = cursor_open(array);
 	cursor.next = (const uint8_t *)item.data + item.size;
 	return cursor_next(&cursor);
 }
 
 struct ffsnd_value ffsnd_value_key(struct ffsnd_value map, size_t index) {
-	if (kind_of(map) != KIND_MAP || index >= ffsnd_value_count(map))
+	if (kind_of(map) != KIND_MAP || index >= ffsnd_value_count(map)) {
 		return NO_VALUE;
+	}
 	return child_at(map, 2 * index);
 }
 
@@ -217,8 +253,9 @@ int64_t ffsnd_value_int(struct ffsnd_value value) {
 
 double ffsnd_value_float(struct ffsnd_value value) {
 	struct head head = head_read(value.data, value.size);
-	if (head.kind == KIND_UNSIGNED)
+	if (head.kind == KIND_UNSIGNED) {
 		return (double)head.number;
+	}
 	return head.kind == KIND_FLOAT ? head_float(head) : (double)ffsnd_value_int(value);
 }
 
@@ -226,8 +263,9 @@ size_t ffsnd_value_text(struct ffsnd_value value, char *text, size_t capacity) {
 	struct ffsnd_value string = value_string(value);
 	if (capacity) {
 		size_t length = string.size < capacity ? string.size : capacity - 1;
-		if (length)
+		if (length) {
 			memcpy(text, string.data, length);
+		}
 		text[length] = '\0';
 	}
 	return string.size;

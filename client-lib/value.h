@@ -22,8 +22,9 @@ size_t value_measure(const void *data, size_t size);
 // Whether the bytes are exactly one map, with at most so many values and levels.
 bool value_is_map_within(struct ffsnd_value value, size_t values, unsigned levels);
 bool value_is_nil(struct ffsnd_value value);
-// A string's own bytes, else none.
+// A string's or a binary's own bytes, else none.
 struct ffsnd_value value_string(struct ffsnd_value value);
+struct ffsnd_value value_binary(struct ffsnd_value value);
 // A string as C has them, kept in `storage`; else "".
 const char *value_terminated(struct ffsnd_value value, struct buffer *storage);
 // The index of a string among names that end with NULL, or -1.
