@@ -48,6 +48,11 @@ void canvas_render_ears(struct canvas *canvas, struct binaural *binaural, const 
 	canvas->used = (canvas->used & ~PLANE_BIT(PLANE_EARS)) | FRONT_PLANES;
 }
 
+bool canvas_flush_ears(struct canvas *canvas, struct binaural *binaural) {
+	canvas->used |= FRONT_PLANES;
+	return binaural_flush(binaural, canvas->input.dry[SPEAKER_FL], canvas->input.dry[SPEAKER_FR]);
+}
+
 void canvas_take_tail(struct canvas *canvas, struct binaural *binaural) {
 	unsigned blocks = 0;
 	for (bool more = true; more && blocks < CANVAS_TAIL_BLOCKS; blocks++) {

@@ -29,6 +29,8 @@ const struct finish_output *canvas_close(struct canvas *canvas, struct finish *f
 // Moves what was mixed into PLANE_EARS to the front pair, through a voice's HRTF.
 void canvas_render_ears(struct canvas *canvas, struct binaural *binaural, const struct hrtf *hrtf,
 			const float direction[3], float spread);
+// For a voice that has left the HRTF. Gives true while more of its tail is to come.
+bool canvas_flush_ears(struct canvas *canvas, struct binaural *binaural);
 // Takes the whole tail of a voice whose last block this is.
 void canvas_take_tail(struct canvas *canvas, struct binaural *binaural);
 

@@ -81,6 +81,7 @@ enum mix_stage {
 	STAGE_CUED,      // music that waits for its beat, bar or end
 	STAGE_CUE_HEARD, // and is now scheduled for it
 	STAGE_APPLIED,
+	STAGE_ENDING, // its sound is mixed to the end, which the clock has yet to reach
 };
 
 #define MIX_ANY (-1) // for a slot or a stem: none in particular; for a channel: both
@@ -116,6 +117,7 @@ struct mix_music_play {
 	bool crossfade;
 	enum mix_cue on; // of the track that it replaces; at once if there is none
 	bool from_top;   // otherwise the start is smoothed
+	bool loop_changed; // the mixer's own; false at first
 	enum bus bus;
 	enum curve curve;
 	struct voice_params params;
@@ -165,7 +167,8 @@ struct mix_command {
 	struct source *source;  // of a start that plays
 	struct controls *early; // of a start that waits, once a set has given it ramps
 	struct mix_command *heap_child, *heap_sibling, *heap_previous;
-	struct list client_link, voice_link;
+	bool on_agenda;
+	struct list client_link, voice_link, gate_link;
 
 	union {
 		struct mix_voice_play voice_play;

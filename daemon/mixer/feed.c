@@ -14,6 +14,7 @@
 
 struct feed {
 	unsigned rate, channels;
+	struct channel_map map;
 	size_t ahead, capacity; // frames
 
 	uint64_t stored;            // the writer's
@@ -35,6 +36,7 @@ struct feed *feed_create(unsigned rate, const struct channel_map *channels, size
 	}
 	feed->rate = rate;
 	feed->channels = channels->count;
+	feed->map = *channels;
 	feed->ahead = frames;
 	feed->capacity = frames + SPARE_FRAMES;
 	sinc_prepare();
@@ -43,6 +45,10 @@ struct feed *feed_create(unsigned rate, const struct channel_map *channels, size
 
 void feed_destroy(struct feed *feed) {
 	free(feed);
+}
+
+const struct channel_map *feed_channels(const struct feed *feed) {
+	return &feed->map;
 }
 
 size_t feed_space(const struct feed *feed) {

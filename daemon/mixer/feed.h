@@ -13,6 +13,7 @@ struct feed;
 size_t feed_size(unsigned channels, size_t frames);
 struct feed *feed_create(unsigned rate, const struct channel_map *channels, size_t frames);
 void feed_destroy(struct feed *feed);
+const struct channel_map *feed_channels(const struct feed *feed);
 
 // The writer's side. The mixer hears stored frames only once they are published.
 size_t feed_space(const struct feed *feed);

@@ -1,0 +1,233 @@
+#include "mixer/schedule.h"
+
+_Static_assert(MIX_MUSIC_CHANNELS == 2, "a crossfade is with the other channel");
+
+// The channel whose track a start replaces.
+static unsigned channel_left(const struct mix_music_play *play) {
+	return play->crossfade ? !play->channel : play->channel;
+}
+
+// A bar is also a beat, and the end of a pass is the last chance for either.
+void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame) {
+	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
+		struct mix_command *start = mixer->channels[i].cued;
+		if (start && channel_left(&start->music_play) == channel &&
+		    start->music_play.on <= cue) {
+			mixer->channels[i].cued = NULL;
+			schedule_cued(mixer, start, frame);
+		}
+	}
+}
+
+static bool awaits_cue(const struct mixer *mixer, const struct mix_command *start) {
+	const struct mix_music_play *play = &start->music_play;
+	const struct source *old = mixer->channels[channel_left(play)].source;
+	if (play->on == ON_NOW || start->stage == STAGE_CUE_HEARD || !old) {
+		return false;
+	}
+	return !old->deck->anchor.done && (play->on == ON_END || old->deck->track->has_beats);
+}
+
+// Music that is over keeps the tail of its last notes.
+static void replace(struct mixer *mixer, struct source *old) {
+	if (old->deck->anchor.done && old->state == SOURCE_AWAKE) {
+		source_unseat(mixer, old);
+	} else {
+		source_stop(mixer, old, 0, MIX_REPLACED);
+	}
+}
+
+static void seat(struct mixer *mixer, struct source *source) {
+	struct channel *channel = &mixer->channels[source->deck->channel];
+	source->seat = (int)source->deck->channel;
+	channel->source = source;
+	channel->done_for = NULL;
+}
+
+static void cross_from(struct mixer *mixer, struct source *old, const struct mix_command *start) {
+	if (!old || !client_reaches(client_of(mixer, start), old->client)) {
+		return;
+	}
+	if (start->ramp_frames) {
+		source_cross_out(mixer, old, start->ramp_frames);
+	} else {
+		source_stop(mixer, old, 0, MIX_STOPPED);
+	}
+}
+
+static void begin(struct mixer *mixer, struct mix_command *start) {
+	const struct mix_music_play *play = &start->music_play;
+	struct source *source = source_take(mixer, &mixer->music_pool, start);
+	source->bus = play->bus;
+	source->curve = play->curve;
+	source->equal_power = play->crossfade;
+	schedule_copy_controls(start, &source->controls);
+	source->controls.now.loop |= !(source->controls.now.named & VOICE_LOOP);
+	deck_open(mixer, source, play->track, play->channel);
+	if (play->loop_changed) {
+		deck_set_loop(source);
+	}
+	source_begin(mixer, source,
+		     start->ramp_frames || play->from_top ? start->ramp_frames : mixer->smoothing);
+
+	if (mixer->channels[play->channel].source) {
+		replace(mixer, mixer->channels[play->channel].source);
+	}
+	seat(mixer, source);
+	if (play->crossfade) {
+		cross_from(mixer, mixer->channels[channel_left(play)].source, start);
+	}
+}
+
+void decks_play(struct mixer *mixer, struct mix_command *start) {
+	struct channel *channel = &mixer->channels[start->music_play.channel];
+	if (buses_include(client_of(mixer, start)->buses.blocked, start->music_play.bus)) {
+		schedule_applied(mixer, start);
+		mixer->dropped++;
+		schedule_hand_back(mixer, start, MIX_DROPPED);
+		return;
+	}
+	schedule_overtake(mixer, start);
+	if (channel->cued && start->stage != STAGE_CUE_HEARD) {
+		schedule_hand_back(mixer, channel->cued, MIX_REPLACED);
+	}
+	if (awaits_cue(mixer, start)) {
+		start->stage = STAGE_CUED;
+		channel->cued = start;
+		return;
+	}
+	schedule_applied(mixer, start);
+	begin(mixer, start);
+}
+
+static bool names_channel(const struct mix_command *command, unsigned channel) {
+	int named = command->music_change.channel;
+	return named == MIX_ANY || named == (int)channel;
+}
+
+static struct voice_params changes_of(const struct mix_music_change *change) {
+	struct voice_params params = change->params;
+	if (change->stem != MIX_ANY && params.named & VOICE_GAIN) {
+		params.stems[change->stem] = params.gain;
+		params.named = (params.named & ~VOICE_GAIN) | VOICE_STEM(change->stem);
+	}
+	return params;
+}
+
+static void change_playing(struct mixer *mixer, const struct mix_command *command,
+			   struct source *source) {
+	if (command->op == MIX_MUSIC_STOP) {
+		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
+	} else if (source->seat == MIX_ANY) {
+		return;
+	} else if (command->op == MIX_MUSIC_BRANCH) {
+		track_request(source->deck->track, REQUEST_BRANCH, (int)command->music_change.branch);
+	} else {
+		struct voice_params params = changes_of(&command->music_change);
+		source_set(mixer, source, &params, command->ramp_frames);
+		if (params.named & VOICE_LOOP) {
+			deck_set_loop(source);
+		}
+	}
+}
+
+static void change_waiting(struct mixer *mixer, const struct mix_command *command,
+			   struct mix_client *owner) {
+	list_for_each(link, &owner->starts) {
+		struct mix_command *start = waiting_of(link);
+		if (start->op != MIX_MUSIC_PLAY || start->order > command->order ||
+		    !names_channel(command, start->music_play.channel)) {
+			continue;
+		}
+		if (command->op == MIX_MUSIC_STOP) {
+			schedule_hand_back(mixer, start, MIX_STOPPED);
+		} else if (command->op == MIX_MUSIC_SET) {
+			struct voice_params params = changes_of(&command->music_change);
+			schedule_set_early(mixer, start, &params, command->ramp_frames);
+			start->music_play.loop_changed |= (params.named & VOICE_LOOP) != 0;
+		}
+	}
+}
+
+void decks_change(struct mixer *mixer, const struct mix_command *command) {
+	struct mix_client *client = client_of(mixer, command);
+	list_for_each(link, &mixer->clients) {
+		struct mix_client *owner = CONTAINER_OF(link, struct mix_client, link);
+		if (client_reaches(client, owner)) {
+			change_waiting(mixer, command, owner);
+		}
+	}
+	list_for_each(link, &mixer->decks) {
+		struct deck *deck = deck_of(link);
+		if (names_channel(command, deck->channel) &&
+		    client_reaches(client, deck->source->client)) {
+			change_playing(mixer, command, deck->source);
+		}
+	}
+	for (unsigned i = 0; command->op == MIX_MUSIC_STOP && i < MIX_MUSIC_CHANNELS; i++) {
+		struct channel *channel = &mixer->channels[i];
+		if (names_channel(command, i) && client_reaches(client, channel->done_for)) {
+			channel->done_for = NULL;
+		}
+	}
+}
+
+void decks_settle(struct mixer *mixer) {
+	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
+		if (!mixer->channels[i].source) {
+			decks_hear_cue(mixer, i, ON_END, mixer->clock);
+		}
+	}
+}
+
+void decks_forget(struct mixer *mixer, const struct mix_client *client) {
+	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
+		if (mixer->channels[i].done_for == client) {
+			mixer->channels[i].done_for = NULL;
+		}
+	}
+}
+
+// The new source takes over the start and all its settings, and the old one fades out for the seek.
+static void seek_source(struct mixer *mixer, struct source *old, struct mix_command *seek) {
+	struct mix_command *start = old->command;
+	struct track *track = seek->music_seek.track;
+	seek->music_seek.track = old->deck->track;
+	start->music_play.track = track;
+	outbox_forget(&mixer->outbox, start);
+
+	struct source *source = source_take(mixer, &mixer->music_pool, start);
+	old->command = seek;
+	seek->source = old;
+	source->bus = old->bus;
+	source->curve = old->curve;
+	source->controls = old->controls;
+	source->fade = old->fade;
+	source->equal_power = old->equal_power;
+	source->stopping = old->stopping;
+	source->ending = old->ending;
+	source->fresh = false; // it glides in from the next block on, as the old one fades
+	source->pitch.now = old->fresh ? old->controls.now.pitch : old->pitch.now;
+	deck_open(mixer, source, track, old->deck->channel);
+	if (old->deck->loop_changed) {
+		deck_set_loop(source);
+	}
+	source_begin(mixer, source, 0);
+	source_stop(mixer, old, 0, MIX_REPLACED);
+	seat(mixer, source);
+	if (source->stopping && source->paused) {
+		source_retire(mixer, source);
+	}
+}
+
+void decks_seek(struct mixer *mixer, struct mix_command *seek) {
+	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
+		struct source *source = mixer->channels[i].source;
+		if (source && source->command->tag == seek->music_seek.tag &&
+		    source->state != SOURCE_OVER) {
+			seek_source(mixer, source, seek);
+			return;
+		}
+	}
+	schedule_hand_back(mixer, seek, MIX_FINISHED);
+}

@@ -1,0 +1,274 @@
+#include "mixer/mixer.h"
+
+#include <stdlib.h>
+
+#include "dsp/plane.h"
+#include "mixer/apply.h"
+#include "mixer/denormals.h"
+#include "mixer/query.h"
+#include "mixer/render.h"
+#include "mixer/schedule.h"
+
+#define SMOOTHING_MS 3
+#define SPARE_VOICES 96 // beyond one for each slot and one to fade out of it
+#define MUSIC_SOURCES 12
+
+struct mix_client *mix_client_create(bool is_operator) {
+	struct mix_client *client = calloc(1, sizeof(*client));
+	if (!client) {
+		return NULL;
+	}
+	client->is_operator = is_operator;
+	listener_init(&client->listener);
+	buses_init(&client->buses);
+	client->effect_master = ramp_steady(1);
+	for (unsigned i = 0; i < CURVE_STEPS; i++) {
+		client->curves.effect[i] = client->curves.song[i] = (float)i / (CURVE_STEPS - 1);
+		client->curves.left[i] = client->curves.right[i] = 1;
+	}
+	list_init(&client->link);
+	list_init(&client->starts);
+	list_init(&client->changes);
+	list_init(&client->drains);
+	for (unsigned i = 0; i < CLIENT_GATE_BUCKETS; i++) {
+		list_init(&client->gates[i]);
+	}
+	for (unsigned i = 0; i < CLIENT_VOICE_BUCKETS; i++) {
+		list_init(&client->voices[i]);
+	}
+	return client;
+}
+
+void mix_client_destroy(struct mix_client *client) {
+	free(client);
+}
+
+static void free_mixer(struct mixer *mixer) {
+	finish_destroy(mixer->outlet.finish);
+	outbox_release(&mixer->outbox);
+	source_pool_release(&mixer->voice_pool);
+	source_pool_release(&mixer->music_pool);
+	mix_client_destroy(mixer->nobody);
+	free(mixer->early_store);
+	free(mixer->slots);
+	free(mixer);
+}
+
+static bool allocate_parts(struct mixer *mixer) {
+	const struct mixer_config *config = &mixer->config;
+	mixer->outlet.finish = finish_create(config->rate, &config->setup);
+	mixer->nobody = mix_client_create(false);
+	mixer->slots = calloc(config->slots, sizeof(*mixer->slots));
+	mixer->early_store = calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
+	return mixer->outlet.finish && mixer->nobody && mixer->slots && mixer->early_store &&
+	       outbox_init(&mixer->outbox) &&
+	       source_pool_init(&mixer->voice_pool, 2 * config->slots + SPARE_VOICES, false) &&
+	       source_pool_init(&mixer->music_pool, MUSIC_SOURCES, true);
+}
+
+struct mixer *mixer_create(const struct mixer_config *config) {
+	struct mixer *mixer = aligned_alloc(alignof(struct mixer), sizeof(*mixer));
+	if (!mixer) {
+		return NULL;
+	}
+	memset(mixer, 0, sizeof(*mixer));
+	mixer->config = *config;
+	if (!allocate_parts(mixer)) {
+		free_mixer(mixer);
+		return NULL;
+	}
+	mixer->smoothing = plane_count(SMOOTHING_MS, config->rate) * MIX_BLOCK;
+	canvas_init(&mixer->canvas);
+	apply_speakers(mixer, &config->setup);
+	room_init(&mixer->send_room, LAYOUT_STEREO, 0);
+	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
+		mixer->volumes[bus] = ramp_steady(1);
+	}
+	while (mixer->early_spare_count < EARLY_CONTROLS) {
+		mixer->early_spares[mixer->early_spare_count] =
+			&mixer->early_store[mixer->early_spare_count];
+		mixer->early_spare_count++;
+	}
+	list_init(&mixer->sources);
+	list_init(&mixer->decks);
+	list_init(&mixer->clients);
+	return mixer;
+}
+
+struct mix_command *mixer_destroy(struct mixer *mixer) {
+	apply_submitted(mixer);
+	list_for_each(link, &mixer->clients) {
+		schedule_drop(mixer, CONTAINER_OF(link, struct mix_client, link), UINT64_MAX);
+	}
+	list_for_each(link, &mixer->sources) {
+		struct source *source = source_of(link);
+		if (!source->stopping && source->state != SOURCE_OVER) {
+			source->ending = MIX_STOPPED;
+		}
+		source_retire(mixer, source);
+	}
+	query_check_drains(mixer);
+	list_for_each(link, &mixer->clients) {
+		list_remove(link);
+	}
+	outbox_post(&mixer->outbox);
+	struct mix_command *commands = mixer_collect(mixer);
+	free_mixer(mixer);
+	return commands;
+}
+
+void mixer_submit(struct mixer *mixer, struct mix_command *first, struct mix_command *last) {
+	mailbox_post(&mixer->inbox, first, last);
+}
+
+struct mix_command *mixer_collect(struct mixer *mixer) {
+	return mailbox_take(&mixer->outbox.commands);
+}
+
+bool mixer_take_notice(struct mixer *mixer, struct mix_notice *notice) {
+	return conveyor_take(&mixer->outbox.notices, notice);
+}
+
+bool mixer_take_meters(struct mixer *mixer, struct mix_meters *meters) {
+	return conveyor_take(&mixer->outbox.meters, meters);
+}
+
+uint64_t mixer_lost_notices(const struct mixer *mixer) {
+	return mixer->outbox.lost;
+}
+
+uint64_t mixer_frame(const struct mixer *mixer) {
+	return mixer->published_clock;
+}
+
+static bool has_ceased(const struct mixer *mixer) {
+	return !mixer->canvas.used && !mixer->canvas.tail_blocks &&
+	       finish_is_quiet(mixer->outlet.finish);
+}
+
+static bool is_quiet(const struct mixer *mixer) {
+	return !mixer->awake_count && has_ceased(mixer);
+}
+
+uint64_t mixer_quiet_since(const struct mixer *mixer) {
+	return is_quiet(mixer) ? mixer->sounded_until : MIX_NEVER;
+}
+
+uint64_t mixer_next_due(const struct mixer *mixer) {
+	return mixer->agenda.first ? mixer->agenda.first->frame : MIX_NEVER;
+}
+
+static void report_back(struct mixer *mixer) {
+	atomic_store_explicit(&mixer->published_clock, mixer->clock, memory_order_release);
+	if (outbox_post(&mixer->outbox) && mixer->config.wake) {
+		mixer->config.wake(mixer->config.context);
+	}
+}
+
+void mixer_apply(struct mixer *mixer) {
+	uint64_t mode = denormals_flush();
+	apply_submitted(mixer);
+	float_mode_set(mode);
+	report_back(mixer);
+}
+
+static void jump_to(struct mixer *mixer, uint64_t frame) {
+	outlet_commit(&mixer->outlet);
+	mixer->clock = frame;
+	mixer->horizon = grid_ceiling(frame);
+	mixer->canvas.input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
+}
+
+uint64_t mixer_skip(struct mixer *mixer, uint64_t frames) {
+	if (!is_quiet(mixer)) {
+		return 0;
+	}
+	frames = earlier(frames, mixer_next_due(mixer) - mixer->clock);
+	jump_to(mixer, mixer->clock + frames);
+	atomic_store_explicit(&mixer->published_clock, mixer->clock, memory_order_release);
+	return frames;
+}
+
+static bool music_is_ready(struct mixer *mixer) {
+	bool ready = true;
+	list_for_each(link, &mixer->decks) {
+		const struct source *source = deck_of(link)->source;
+		if (source->state == SOURCE_AWAKE && (source->fresh || mixer->clock == mixer->horizon)) {
+			ready &= deck_is_ready(source);
+		}
+	}
+	return ready;
+}
+
+static void open_block(struct mixer *mixer) {
+	canvas_open(&mixer->canvas);
+	mixer->canvas.input.return_gain =
+		ramp_at(&mixer->volumes[BUS_MASTER], mixer->clock + MIX_BLOCK);
+}
+
+static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
+	static const struct finish_output silence;
+	const struct finish_output *output = &silence;
+	if (!is_quiet(mixer)) {
+		output = canvas_close(&mixer->canvas, mixer->outlet.finish);
+		mixer->sounded_until = mixer->horizon;
+		if (mixer->meters.on) {
+			meters_hear_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,
+					  &mixer->outbox);
+			if (is_quiet(mixer)) {
+				meters_rest(&mixer->meters, mixer->horizon, &mixer->outbox);
+			}
+		}
+	}
+	outlet_commit(&mixer->outlet);
+	// What the limiter gives first lies before frame 0.
+	if (sink && mixer->horizon > MIX_BLOCK) {
+		sink(context, output->planes);
+	}
+}
+
+// Moves the clock to the next thing that happens. False if it has to wait for music.
+static bool step(struct mixer *mixer, uint64_t goal, bool patient, mix_sink *sink, void *context) {
+	if (!sink && is_quiet(mixer)) {
+		jump_to(mixer, earlier(goal, mixer_next_due(mixer)));
+		return true;
+	}
+	if (patient && !music_is_ready(mixer)) {
+		return false;
+	}
+	if (mixer->clock == mixer->horizon) {
+		open_block(mixer);
+	}
+	uint64_t end = grid_floor(mixer->clock) + MIX_BLOCK;
+	// Mixing can put an ending or a cue on the agenda, with commands to follow it.
+	bool partial = goal < end || mixer_next_due(mixer) < end || !list_empty(&mixer->decks);
+	render_sources(mixer, partial);
+	mixer->clock = earlier(earlier(goal, end), mixer_next_due(mixer));
+	if (mixer->clock == end) {
+		close_block(mixer, sink, context);
+	}
+	return true;
+}
+
+uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool patient, mix_sink *sink,
+		   void *context) {
+	uint64_t mode = denormals_flush();
+	uint64_t start = mixer->clock, goal = start + frames;
+	apply_submitted(mixer);
+	while (mixer->clock < goal && step(mixer, goal, patient, sink, context)) {
+		apply_due(mixer);
+	}
+	float_mode_set(mode);
+	report_back(mixer);
+	return mixer->clock - start;
+}
+
+void mixer_finish(struct mixer *mixer, mix_sink *sink, void *context) {
+	uint64_t mode = denormals_flush();
+	if (mixer->clock < mixer->horizon) {
+		close_block(mixer, sink, context);
+	}
+	mixer->horizon += MIX_BLOCK;
+	close_block(mixer, sink, context);
+	float_mode_set(mode);
+}

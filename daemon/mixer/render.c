@@ -1,0 +1,196 @@
+#include "mixer/render.h"
+
+#include "mixer/aim.h"
+
+#define for_each_lane(name, source) \
+	for (struct strand *strand = (source)->strands; \
+	     strand < (source)->strands + (source)->strand_count; strand++) \
+		for (struct lane * (name) = strand->lanes; \
+		     (name) < strand->lanes + strand->map.count; (name)++)
+
+static inline void glide(struct source *source) {
+	if (source->glide_blocks) {
+		float part = 1.0F / (float)source->glide_blocks--;
+		for_each_lane(lane, source) {
+			lane_advance(lane, part);
+		}
+		float pitch = glide_toward(source->pitch.now, source->pitch.goal, part);
+		source->block_pitch = (source->pitch.now + pitch) / 2;
+		source->pitch.now = pitch;
+		source->unsettled = true;
+		if (source->muffled) {
+			struct glide *direct = &source->colour->direct_loss;
+			struct glide *send = &source->colour->send_loss;
+			direct->now = glide_toward(direct->now, direct->goal, part);
+			send->now = glide_toward(send->now, send->goal, part);
+		}
+	} else if (source->unsettled) {
+		for_each_lane(lane, source) {
+			lane_settle(lane);
+		}
+		source->block_pitch = source->pitch.now;
+		source->unsettled = false;
+	}
+}
+
+static void mix_muffled(struct colour *colour, unsigned channel, const float *samples,
+			const struct lane *lane) {
+	alignas(32) float direct_store[MIX_BLOCK], send_store[MIX_BLOCK];
+	const float *direct = muffle_run(&colour->direct, channel, samples, direct_store);
+	const float *send = lane->used >> PLANE_SENDS
+				    ? muffle_run(&colour->send, channel, samples, send_store)
+				    : NULL;
+	for (unsigned i = 0; i < lane->count; i++) {
+		mix_add(lane->planes[i] < PLANE_SENDS ? direct : send, &lane->gains[i], 1);
+	}
+}
+
+static unsigned mix_strand(struct mixer *mixer, struct source *source, struct strand *strand,
+			   unsigned first) {
+	struct canvas *canvas = &mixer->canvas;
+	plane_set used = 0;
+	for (unsigned channel = 0; channel < strand->map.count; channel++) {
+		used |= strand->lanes[channel].used;
+	}
+	if (!used) {
+		return playhead_skip(&strand->head, source->block_pitch, first);
+	}
+	canvas->used |= used;
+	unsigned end = playhead_read(&strand->head, source->block_pitch, first, canvas->scratch);
+	for (unsigned channel = 0; channel < strand->map.count; channel++) {
+		const struct lane *lane = &strand->lanes[channel];
+		const float *samples = canvas->scratch[channel];
+		if (source->muffled) {
+			mix_muffled(source->colour, channel, samples, lane);
+		} else {
+			mix_add(samples, lane->gains, lane->count);
+		}
+		if (mixer->meters.on && !source->deck && source->seat != MIX_ANY) {
+			meters_hear_slot(&mixer->meters, source->seat, samples, lane_top_gain(lane));
+		}
+	}
+	return end;
+}
+
+static void tune_muffles(const struct mixer *mixer, struct source *source) {
+	struct colour *colour = source->colour;
+	muffle_tune(&colour->direct, colour->direct_loss.now, mixer->config.rate, source->fresh);
+	muffle_tune(&colour->send, colour->send_loss.now, mixer->config.rate, source->fresh);
+	source->muffled = muffle_is_on(&colour->direct) || colour->direct_loss.goal > 0;
+}
+
+static void mix_ears(struct mixer *mixer, struct source *source) {
+	struct colour *colour = source->colour;
+	if (mixer->canvas.used & PLANE_BIT(PLANE_EARS)) {
+		canvas_render_ears(&mixer->canvas, &colour->binaural, mixer->hrtf, colour->direction,
+				   colour->spread);
+	} else {
+		source->binaural = canvas_flush_ears(&mixer->canvas, &colour->binaural);
+	}
+}
+
+static void watch_stream(struct mixer *mixer, struct source *source, unsigned first, unsigned end) {
+	source->starved &= end == first;
+	if (end < MIX_BLOCK && !source->starved && !playhead_ended(&source->strands[0].head)) {
+		source->starved = true;
+		if (source->seat != MIX_ANY) {
+			uint64_t frame = mixer->horizon - MIX_BLOCK + end;
+			outbox_hold(&mixer->outbox,
+				    &(struct mix_notice){NOTICE_STARVED, frame, source->command});
+		}
+	}
+}
+
+// Each of these gives the frame of the block that the sound ended before, or more than MIX_BLOCK.
+#define GOES_ON (MIX_BLOCK + 1)
+
+static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
+	struct strand *strand = &source->strands[0];
+	const struct lane *lane = &strand->lanes[0];
+	if (source->muffled) {
+		tune_muffles(mixer, source);
+	}
+	unsigned end;
+	if (strand->map.count == 1 && lane->count && !source->muffled && !mixer->meters.on) {
+		mixer->canvas.used |= lane->used;
+		end = playhead_mix(&strand->head, source->block_pitch, first, lane->gains,
+				   lane->count);
+	} else {
+		end = mix_strand(mixer, source, strand, first);
+	}
+	if (source->binaural) {
+		mix_ears(mixer, source);
+	}
+	if (source->is_stream) {
+		watch_stream(mixer, source, first, end);
+	}
+	return playhead_ended(&strand->head) ? end : GOES_ON;
+}
+
+static unsigned mix_music(struct mixer *mixer, struct source *source, unsigned first) {
+	if (!deck_enter_block(mixer, source, first)) {
+		return GOES_ON;
+	}
+	unsigned end = first;
+	bool ended = true;
+	for (unsigned i = 0; i < source->strand_count; i++) {
+		unsigned reached = mix_strand(mixer, source, &source->strands[i], first);
+		end = reached > end ? reached : end;
+		ended &= playhead_ended(&source->strands[i].head);
+	}
+	deck_leave_block(mixer, source);
+	return ended ? end : GOES_ON;
+}
+
+static void begin(struct mixer *mixer, struct source *source, unsigned first) {
+	aim_start(mixer, source, mixer->clock);
+	glide(source);
+	for_each_lane(lane, source) {
+		lane_enter_at(lane, first);
+	}
+}
+
+static inline void render_source(struct mixer *mixer, struct source *source, bool partial) {
+	uint64_t block = mixer->horizon - MIX_BLOCK;
+	unsigned first = (unsigned)(mixer->clock - block);
+	if (source->fresh) {
+		begin(mixer, source, first);
+	} else {
+		if (block >= source->next_look || block == source->client->changed_at) {
+			aim_glide(mixer, source, block);
+		}
+		glide(source);
+	}
+	if (partial) {
+		source->marked_at = mixer->clock;
+		source->mark = playhead_position(&source->strands[0].head);
+	}
+	unsigned end =
+		source->deck ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
+	source->fresh = false;
+	if (end != GOES_ON) {
+		source_end_at(mixer, source, block + end);
+	} else if (mixer->horizon >= source->silent_at) {
+		source_fall_silent(mixer, source);
+	}
+}
+
+void render_sources(struct mixer *mixer, bool partial) {
+	struct list *link = mixer->sources.next;
+	bool opens = mixer->clock == mixer->horizon;
+	if (opens) {
+		mixer->horizon += MIX_BLOCK;
+	} else {
+		link = &mixer->sources;
+		while (link->previous != &mixer->sources &&
+		       source_of(link->previous)->born == mixer->clock) {
+			link = link->previous;
+		}
+	}
+	for (; link != &mixer->sources; link = link->next) {
+		struct source *source = source_of(link);
+		if (source->state == SOURCE_AWAKE && (opens || source->fresh)) {
+			render_source(mixer, source, partial);
+		}
+	}
+}

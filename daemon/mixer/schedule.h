@@ -1,0 +1,37 @@
+// A command's way through the mixer: taken in, kept until its gate and its frame, and given back.
+#ifndef FFSND_SCHEDULE_H
+#define FFSND_SCHEDULE_H
+
+#include "mixer/core.h"
+
+#define waiting_of(pointer) CONTAINER_OF(pointer, struct mix_command, client_link)
+
+// Gives true if it is to be applied at once.
+bool schedule_admit(struct mixer *mixer, struct mix_command *command);
+// Takes the next command or ending that is due off the agenda, or gives NULL.
+struct mix_command *schedule_next(struct mixer *mixer);
+// For a start that has waited for a cue.
+void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t frame);
+// The command's source is to be retired on that frame, ahead of the commands for it.
+void schedule_ending(struct mixer *mixer, struct mix_command *command, uint64_t frame);
+void schedule_release(struct mixer *mixer, const struct mix_command *release);
+
+// It waits no longer and takes effect now.
+void schedule_applied(struct mixer *mixer, struct mix_command *command);
+// From wherever it is.
+void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum mix_ending ending);
+// Gives back the client's MIX_LEAVE if nothing else of it is left.
+void schedule_see_off(struct mixer *mixer, struct mix_client *client);
+
+// Gives back the client's commands that wait, up to a place in the order.
+void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before);
+// Gives back earlier starts that are overdue at a gate, and whose place this one takes.
+void schedule_overtake(struct mixer *mixer, const struct mix_command *start);
+
+// A set reaches a start that waits.
+void schedule_set_early(struct mixer *mixer, struct mix_command *start,
+			const struct voice_params *changes, uint64_t ramp_frames);
+// What a start begins with.
+void schedule_copy_controls(const struct mix_command *start, struct controls *controls);
+
+#endif
