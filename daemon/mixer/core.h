@@ -6,6 +6,8 @@
 #ifndef FFSND_CORE_H
 #define FFSND_CORE_H
 
+#include <string.h>
+
 #include "mixer/agenda.h"
 #include "mixer/buses.h"
 #include "mixer/canvas.h"

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "dsp/plane.h"
 #include "mixer/apply.h"
 #include "mixer/denormals.h"
 #include "mixer/query.h"
@@ -77,7 +76,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 		free_mixer(mixer);
 		return NULL;
 	}
-	mixer->smoothing = plane_count(SMOOTHING_MS, config->rate) * MIX_BLOCK;
+	mixer->smoothing = (unsigned)later(grid_floor(config->rate * SMOOTHING_MS / 1000), MIX_BLOCK);
 	canvas_init(&mixer->canvas);
 	apply_speakers(mixer, &config->setup);
 	room_init(&mixer->send_room, LAYOUT_STEREO, 0);
