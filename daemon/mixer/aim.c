@@ -136,8 +136,8 @@ static void aim_strand(struct mixer *mixer, const struct source *source,
 		}
 		if (outlook->send > 0) {
 			struct row pair = {0};
-			place(&mixer->send_room, source, outlook, map, channel, gain * outlook->send,
-			      &pair);
+			place(&mixer->send_room, source, outlook, map, channel,
+			      gain * outlook->send, &pair);
 			unsigned left = SEND_PLANE(outlook->params->reverb_unit);
 			row_add(&row, left, pair.gains[SPEAKER_FL]);
 			row_add(&row, left + 1, pair.gains[SPEAKER_FR]);

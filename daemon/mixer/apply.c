@@ -151,7 +151,8 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		stir_client(mixer, client, 0);
 		break;
 	case MIX_EFFECT_MASTER:
-		ramp_to(&client->effect_master, command->effect_master, change.start, change.frames);
+		ramp_to(&client->effect_master, command->effect_master, change.start,
+			change.frames);
 		stir_client(mixer, client, change.frames);
 		break;
 	case MIX_VOLUME:

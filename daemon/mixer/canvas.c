@@ -50,7 +50,8 @@ void canvas_render_ears(struct canvas *canvas, struct binaural *binaural, const 
 
 bool canvas_flush_ears(struct canvas *canvas, struct binaural *binaural) {
 	canvas->used |= FRONT_PLANES;
-	return binaural_flush(binaural, canvas->input.dry[SPEAKER_FL], canvas->input.dry[SPEAKER_FR]);
+	return binaural_flush(binaural, canvas->input.dry[SPEAKER_FL],
+			      canvas->input.dry[SPEAKER_FR]);
 }
 
 void canvas_take_tail(struct canvas *canvas, struct binaural *binaural) {

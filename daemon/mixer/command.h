@@ -115,8 +115,8 @@ struct mix_music_play {
 	unsigned channel;
 	// Trades places with the other channel at equal power, over `ramp_frames`.
 	bool crossfade;
-	enum mix_cue on; // of the track that it replaces; at once if there is none
-	bool from_top;   // otherwise the start is smoothed
+	enum mix_cue on;   // of the track that it replaces; at once if there is none
+	bool from_top;     // otherwise the start is smoothed
 	bool loop_changed; // the mixer's own; false at first
 	enum bus bus;
 	enum curve curve;

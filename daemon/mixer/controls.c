@@ -19,14 +19,12 @@ struct span {
 #define LISTENER(member) SPAN(struct listener_params, member)
 
 static const struct span voice_spans[] = {
-	VOICE(gain),      VOICE(pitch),        VOICE(pan),
-	VOICE(position),  VOICE(velocity),     VOICE(direction),
-	VOICE(speakers),  VOICE(min_distance), VOICE(max_distance),
-	VOICE(cone_inner), VOICE(cone_outer),  VOICE(cone_gain),
-	VOICE(occlusion), VOICE(obstruction),  VOICE(reverb),
-	VOICE(level),     VOICE(balance),      [24] = VOICE(stems[0]),
-	VOICE(stems[1]),  VOICE(stems[2]),     VOICE(stems[3]),
-	VOICE(stems[4]),  VOICE(stems[5]),     VOICE(stems[6]),
+	VOICE(gain),         VOICE(pitch),           VOICE(pan),        VOICE(position),
+	VOICE(velocity),     VOICE(direction),       VOICE(speakers),   VOICE(min_distance),
+	VOICE(max_distance), VOICE(cone_inner),      VOICE(cone_outer), VOICE(cone_gain),
+	VOICE(occlusion),    VOICE(obstruction),     VOICE(reverb),     VOICE(level),
+	VOICE(balance),      [24] = VOICE(stems[0]), VOICE(stems[1]),   VOICE(stems[2]),
+	VOICE(stems[3]),     VOICE(stems[4]),        VOICE(stems[5]),   VOICE(stems[6]),
 	VOICE(stems[7]),
 };
 
@@ -150,7 +148,8 @@ void controls_set(struct controls *controls, const struct voice_params *changes,
 		motion_note(&controls->levels, change);
 	}
 	if (merge_switches(&controls->now, changes)) {
-		motion_note(&controls->levels, &(struct change){change->start, 0, change->smoothing});
+		motion_note(&controls->levels,
+			    &(struct change){change->start, 0, change->smoothing});
 	}
 }
 
@@ -182,7 +181,8 @@ void listener_controls_set(struct listener_controls *controls,
 		if (!(now->named & LISTENER_FORWARD)) {
 			now->forward[2] = -now->forward[2];
 		}
-		motion_note(&controls->motion, &(struct change){change->start, 0, change->smoothing});
+		motion_note(&controls->motion,
+			    &(struct change){change->start, 0, change->smoothing});
 	}
 	move(FIELDS(controls, listener_spans), (const void *)changes,
 	     changes->named & ~LISTENER_RIGHT_HANDED, change);

@@ -12,10 +12,10 @@
 #include "mixer/buses.h"
 #include "mixer/canvas.h"
 #include "mixer/decks.h"
-#include "mixer/outlet.h"
 #include "mixer/meters.h"
 #include "mixer/mixer.h"
 #include "mixer/outbox.h"
+#include "mixer/outlet.h"
 #include "mixer/room.h"
 #include "mixer/source.h"
 #include "mixer/space.h"
@@ -35,8 +35,8 @@ struct mix_client {
 	struct list link; // in the mixer's, from its first command on
 	unsigned command_count, source_count, gated_count;
 	struct mix_command *leave;
-	struct list starts, changes, drains;       // that wait, by `client_link`
-	struct list gates[CLIENT_GATE_BUCKETS];    // by `gate_link`
+	struct list starts, changes, drains;      // that wait, by `client_link`
+	struct list gates[CLIENT_GATE_BUCKETS];   // by `gate_link`
 	struct list voices[CLIENT_VOICE_BUCKETS]; // starts that wait or play, by `voice_link`
 };
 

@@ -141,8 +141,8 @@ static void read_cues(struct mixer *mixer, struct source *source, unsigned frame
 	struct track *track = source->deck->track;
 	for (unsigned read = track->cues_read; read != track->cues_written; read++) {
 		const struct cue *cue = &track->cues[read % TRACK_CUES];
-		uint64_t until = playhead_frames_until(&source->strands[0].head, source->block_pitch,
-						       cue->frame);
+		uint64_t until = playhead_frames_until(&source->strands[0].head,
+						       source->block_pitch, cue->frame);
 		if (until > frames) {
 			return;
 		}
@@ -179,7 +179,8 @@ bool deck_enter_block(struct mixer *mixer, struct source *source, unsigned first
 static void tell_position(struct mixer *mixer, struct source *source, double frame) {
 	struct deck *deck = source->deck;
 	unsigned period = mixer->config.rate / POSITIONS_PER_SECOND;
-	deck->next_position_at += (mixer->horizon - deck->next_position_at) / period * period + period;
+	deck->next_position_at +=
+		(mixer->horizon - deck->next_position_at) / period * period + period;
 	struct anchor place = place_at(deck, frame);
 	if (source->seat != MIX_ANY && !place.done) {
 		struct cue cue = {CUE_POSITION, frame, place.position_ms};

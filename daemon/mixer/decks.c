@@ -121,7 +121,8 @@ static void change_playing(struct mixer *mixer, const struct mix_command *comman
 	} else if (source->seat == MIX_ANY) {
 		return;
 	} else if (command->op == MIX_MUSIC_BRANCH) {
-		track_request(source->deck->track, REQUEST_BRANCH, (int)command->music_change.branch);
+		track_request(source->deck->track, REQUEST_BRANCH,
+			      (int)command->music_change.branch);
 	} else {
 		struct voice_params params = changes_of(&command->music_change);
 		source_set(mixer, source, &params, command->ramp_frames);

@@ -76,7 +76,8 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 		free_mixer(mixer);
 		return NULL;
 	}
-	mixer->smoothing = (unsigned)later(grid_floor(config->rate * SMOOTHING_MS / 1000), MIX_BLOCK);
+	mixer->smoothing =
+		(unsigned)later(grid_floor(config->rate * SMOOTHING_MS / 1000), MIX_BLOCK);
 	canvas_init(&mixer->canvas);
 	apply_speakers(mixer, &config->setup);
 	room_init(&mixer->send_room, LAYOUT_STEREO, 0);
@@ -192,7 +193,8 @@ static bool music_is_ready(struct mixer *mixer) {
 	bool ready = true;
 	list_for_each(link, &mixer->decks) {
 		const struct source *source = deck_of(link)->source;
-		if (source->state == SOURCE_AWAKE && (source->fresh || mixer->clock == mixer->horizon)) {
+		if (source->state == SOURCE_AWAKE &&
+		    (source->fresh || mixer->clock == mixer->horizon)) {
 			ready &= deck_is_ready(source);
 		}
 	}
@@ -212,8 +214,8 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 		output = canvas_close(&mixer->canvas, mixer->outlet.finish);
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
-			meters_hear_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,
-					  &mixer->outbox);
+			meters_hear_block(&mixer->meters, output, mixer->horizon,
+					  mixer->config.rate, &mixer->outbox);
 			if (is_quiet(mixer)) {
 				meters_rest(&mixer->meters, mixer->horizon, &mixer->outbox);
 			}

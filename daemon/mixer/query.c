@@ -21,7 +21,8 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 		report->params = initial_params(mixer, start);
 		return;
 	}
-	unsigned rate = play->stream ? feed_state(play->stream).rate : sample_shape(play->sample)->rate;
+	unsigned rate =
+		play->stream ? feed_state(play->stream).rate : sample_shape(play->sample)->rate;
 	report->state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
 	report->slot = source->seat;
 	report->position_ms = source_position(mixer, source) * 1000 / rate;
@@ -73,12 +74,13 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 		report_music(mixer, channel, &snapshot->music[channel]);
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		snapshot->reverbs[unit] = (struct reverb_report){mixer->outlet.owners[unit],
-								 outlet_reverb(&mixer->outlet, unit)};
+		snapshot->reverbs[unit] = (struct reverb_report){
+			mixer->outlet.owners[unit], outlet_reverb(&mixer->outlet, unit)};
 	}
 	snapshot->voice_count = 0;
 	if (query->query.voice) {
-		struct mix_command *start = voices_find(client_of(mixer, query), query->query.voice);
+		struct mix_command *start =
+			voices_find(client_of(mixer, query), query->query.voice);
 		if (start) {
 			report_voice(mixer, start, &snapshot->voices[snapshot->voice_count++]);
 		}

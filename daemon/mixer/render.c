@@ -66,7 +66,8 @@ static unsigned mix_strand(struct mixer *mixer, struct source *source, struct st
 			mix_add(samples, lane->gains, lane->count);
 		}
 		if (mixer->meters.on && !source->deck && source->seat != MIX_ANY) {
-			meters_hear_slot(&mixer->meters, source->seat, samples, lane_top_gain(lane));
+			meters_hear_slot(&mixer->meters, source->seat, samples,
+					 lane_top_gain(lane));
 		}
 	}
 	return end;
@@ -82,8 +83,8 @@ static void tune_muffles(const struct mixer *mixer, struct source *source) {
 static void mix_ears(struct mixer *mixer, struct source *source) {
 	struct colour *colour = source->colour;
 	if (mixer->canvas.used & PLANE_BIT(PLANE_EARS)) {
-		canvas_render_ears(&mixer->canvas, &colour->binaural, mixer->hrtf, colour->direction,
-				   colour->spread);
+		canvas_render_ears(&mixer->canvas, &colour->binaural, mixer->hrtf,
+				   colour->direction, colour->spread);
 	} else {
 		source->binaural = canvas_flush_ears(&mixer->canvas, &colour->binaural);
 	}

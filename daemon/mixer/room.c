@@ -125,7 +125,8 @@ void room_init(struct room *room, enum layout layout, speaker_set disabled) {
 
 struct sides sides_of_pan(float pan, bool constant_power) {
 	if (constant_power) {
-		return (struct sides){quarter_sine((1 - pan) / 2), quarter_sine((1 + pan) / 2), true};
+		return (struct sides){quarter_sine((1 - pan) / 2), quarter_sine((1 + pan) / 2),
+				      true};
 	}
 	return (struct sides){pan > 0 ? 1 - pan : 1, pan < 0 ? 1 + pan : 1, false};
 }
@@ -170,8 +171,9 @@ void room_assign(const struct room *room, const struct channel_map *map, unsigne
 		 const float speakers[SPEAKER_COUNT], float gain, struct row *row) {
 	if (map->count > 2) {
 		unsigned meant = map->speakers[channel];
-		float level = meant < SPEAKER_COUNT ? speakers[meant]
-						    : (speakers[SPEAKER_RL] + speakers[SPEAKER_RR]) / 2;
+		float level = meant < SPEAKER_COUNT
+				      ? speakers[meant]
+				      : (speakers[SPEAKER_RL] + speakers[SPEAKER_RR]) / 2;
 		row_add_row(row, &room->homes[meant], level * gain);
 		return;
 	}

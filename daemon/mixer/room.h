@@ -27,7 +27,8 @@ struct sides {
 // The sine of that part, 0..1, of a right angle; within 1e-6, and exact at both ends.
 static inline float quarter_sine(float part) {
 	float square = part * part;
-	float bulge = 0.5707949F + square * (-0.0751386F + square * (0.0043708F - square * 0.0001502F));
+	float bulge =
+		0.5707949F + square * (-0.0751386F + square * (0.0043708F - square * 0.0001502F));
 	return part + part * (1 - square) * bulge;
 }
 

@@ -61,7 +61,8 @@ static int find_victim(struct mixer *mixer, const struct choice *choice, unsigne
 		if (!is_offered(choice, index) || slot->priority > priority) {
 			continue;
 		}
-		float level = choice->steal == STEAL_QUIETEST ? aim_loudness(mixer, slot->source) : 0;
+		float level =
+			choice->steal == STEAL_QUIETEST ? aim_loudness(mixer, slot->source) : 0;
 		if (!victim || slot->priority < priority || level < victim_level ||
 		    (level == victim_level && slot->serial < victim->serial)) {
 			victim = slot;
@@ -119,7 +120,8 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 static void take_over_stream(struct mixer *mixer, const struct source *source) {
 	list_for_each(link, &mixer->sources) {
 		struct source *other = source_of(link);
-		if (other != source && other->strands[0].head.feed == source->strands[0].head.feed) {
+		if (other != source &&
+		    other->strands[0].head.feed == source->strands[0].head.feed) {
 			source_stop(mixer, other, 0, MIX_REPLACED);
 		}
 	}
@@ -207,8 +209,9 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 	const struct mix_voice_change *change = &command->voice_change;
 	list_for_each(link, &owner->starts) {
 		struct mix_command *start = waiting_of(link);
-		if (start->op == MIX_VOICE_PLAY && (change->target == TARGET_ALL ||
-						    is_bound_for(&start->voice_play, &change->slots))) {
+		if (start->op == MIX_VOICE_PLAY &&
+		    (change->target == TARGET_ALL ||
+		     is_bound_for(&start->voice_play, &change->slots))) {
 			change_one(mixer, command, start);
 		}
 	}
