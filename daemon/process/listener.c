@@ -1,0 +1,114 @@
+#include "process/listener.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+static bool take_from_systemd(struct listener *listener, int count, struct fault *fault) {
+	if (count < 0) {
+		return fault_from_errno(fault, -count, "the socket from systemd");
+	}
+	if (count > 1 || sd_is_socket_unix(SD_LISTEN_FDS_START, SOCK_STREAM, true, NULL, 0) <= 0) {
+		return fault_set(fault, FAULT_BAD_ARGUMENT,
+				 "ffsnd.socket must have one ListenStream, a path, and Accept=no");
+	}
+	listener->socket = SD_LISTEN_FDS_START;
+	return true;
+}
+
+static const char *from_environment(const char *name) {
+	const char *value = getenv(name);
+	return value && *value ? value : NULL;
+}
+
+static bool choose_address(struct sockaddr_un *address, const char *path, struct fault *fault) {
+	const char *name = "";
+	path = path ? path : from_environment("FFSND_SOCKET");
+	if (!path) {
+		path = from_environment("XDG_RUNTIME_DIR");
+		name = "/ffsnd.sock";
+	}
+	if (!path) {
+		return fault_set(fault, FAULT_BAD_ARGUMENT,
+				 "XDG_RUNTIME_DIR is not set: name a socket with --socket or "
+				 "FFSND_SOCKET");
+	}
+	address->sun_family = AF_UNIX;
+	size_t room = sizeof(address->sun_path);
+	if ((size_t)snprintf(address->sun_path, room, "%s%s", path, name) >= room) {
+		fault_set(fault, FAULT_LIMIT, "too long: a socket's path may have %zu bytes", room - 1);
+		return fault_prefix(fault, "%s%s", path, name);
+	}
+	return true;
+}
+
+static int new_socket(void) {
+	return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+// Gives 0 or an errno. It is EAGAIN when someone listens but has a full backlog.
+static int try_to_connect(const struct sockaddr_un *address) {
+	int probe = new_socket();
+	if (probe < 0) {
+		return errno;
+	}
+	int error = connect(probe, (const struct sockaddr *)address, sizeof(*address)) ? errno : 0;
+	close(probe);
+	return error;
+}
+
+static bool clear_path(const struct sockaddr_un *address, struct fault *fault) {
+	const char *path = address->sun_path;
+	struct stat file;
+	if (lstat(path, &file) < 0) {
+		return errno == ENOENT || fault_from_errno(fault, errno, path);
+	}
+	if (!S_ISSOCK(file.st_mode)) {
+		return fault_set(fault, FAULT_IO, "%s: exists, and is not a socket", path);
+	}
+	int error = try_to_connect(address);
+	if (!error || error == EAGAIN) {
+		return fault_set(fault, FAULT_BUSY,
+				 "%s: already in use by another ffsndd, or by ffsnd.socket; stop that, "
+				 "or name another --socket",
+				 path);
+	}
+	if (error != ECONNREFUSED) {
+		return fault_from_errno(fault, error, path);
+	}
+	return unlink(path) == 0 || fault_from_errno(fault, errno, path);
+}
+
+static bool make_socket(struct listener *listener, struct fault *fault) {
+	const struct sockaddr_un *address = &listener->address;
+	listener->socket = new_socket();
+	// On Linux the file takes the socket's mode, so it is never open to others.
+	if (listener->socket < 0 || fchmod(listener->socket, S_IRUSR | S_IWUSR) < 0 ||
+	    bind(listener->socket, (const struct sockaddr *)address, sizeof(*address)) < 0 ||
+	    listen(listener->socket, SOMAXCONN) < 0 || lstat(address->sun_path, &listener->file) < 0) {
+		return fault_from_errno(fault, errno, address->sun_path);
+	}
+	return true;
+}
+
+bool listener_open(struct listener *listener, const char *path, struct fault *fault) {
+	*listener = (struct listener){.socket = -1};
+	int count = sd_listen_fds(true);
+	if (count) {
+		return take_from_systemd(listener, count, fault);
+	}
+	return choose_address(&listener->address, path, fault) &&
+	       clear_path(&listener->address, fault) && make_socket(listener, fault);
+}
+
+void listener_remove(const struct listener *listener) {
+	const char *path = listener->address.sun_path;
+	struct stat file;
+	if (*path && lstat(path, &file) == 0 && file.st_dev == listener->file.st_dev &&
+	    file.st_ino == listener->file.st_ino) {
+		unlink(path);
+	}
+}

@@ -1,0 +1,1 @@
+daemon_sources += files('flags.c', 'listener.c', 'service.c')
