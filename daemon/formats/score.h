@@ -9,6 +9,7 @@
 #define SCORE_FILE_MAX (16 << 20)
 #define SCORE_EVENTS_MAX (1 << 20)
 #define SCORE_SEQUENCES_MAX 1024
+#define SCORE_SECONDS_MAX (24 * 3600)
 #define SCORE_CHANNELS_MAX 256
 #define SCORE_LOOP_DEPTH 4
 #define SCORE_SIGNATURE_SIZE 12
@@ -19,7 +20,8 @@ enum score_kind {
 	SCORE_MESSAGE, // any other channel message
 	SCORE_DRUMS,   // `value` says whether the channel plays drum kits from now on
 	SCORE_SYSEX,   // `value` bytes at `blob`, without F0 and F7
-	SCORE_RESET,   // the same, for a GM, GS or XG reset
+	SCORE_RESET,   // a GM, GS or XG reset; `value` says whether it is XG's
+	SCORE_VOLUME,  // the master volume, a `value` of 14 bits
 
 	// Signs, for whoever follows the form of the piece.
 	SCORE_LOOP_START, // `value` passes in all; 0 is endless
@@ -50,6 +52,7 @@ struct score {
 	const char *format;      // "midi", "xmi" or "sgt"
 	unsigned sequence_count; // in the file
 	unsigned channel_count;
+	bool drum_channels[SCORE_CHANNELS_MAX]; // at the start
 	uint64_t notes;
 	double start, length; // seconds
 
@@ -63,6 +66,7 @@ struct score {
 	const struct score_event *main_loop;
 	bool plays_once;        // the whole piece cannot be repeated, or asks not to be
 	bool loops_carry_state; // controllers keep their values across the jump of a loop
+	bool has_bands;         // programs, volumes and pans are a band's, and outlast a reset
 
 	struct budget *budget;
 	size_t reserved;
