@@ -66,6 +66,17 @@ static inline bool args_boolean(const struct args *args, enum key key) {
 	return args_number(args, key) != 0;
 }
 
+// For setters: these change the value only if it is given, and say whether it was.
+static inline bool args_take_float(const struct args *args, enum key key, float *value) {
+	*value = args_has(args, key) ? (float)args->values[key].number : *value;
+	return args_has(args, key);
+}
+
+static inline bool args_take_boolean(const struct args *args, enum key key, bool *value) {
+	*value = args_has(args, key) ? args->values[key].number != 0 : *value;
+	return args_has(args, key);
+}
+
 // A name as a C string, empty when it is absent.
 struct name {
 	char text[NAME_BYTES_MAX + 1];

@@ -19,7 +19,7 @@ struct feed {
 
 	uint64_t stored;            // the writer's
 	_Atomic uint64_t published; // doubled, plus 1 once it has ended
-	_Atomic uint64_t consumed;
+	_Atomic uint64_t consumed, heard;
 	uint64_t played, flushed; // the mixer's
 
 	float planes[];
@@ -82,7 +82,14 @@ void feed_publish(struct feed *feed, uint64_t position, bool ended) {
 void feed_flush(struct feed *feed, uint64_t position) {
 	feed_publish(feed, position, feed_state(feed).ended);
 	feed->flushed = position;
-	feed_played_to(feed, position, false);
+	feed->played = MAX(feed->played, position);
+	if (position > feed_consumed(feed)) {
+		atomic_store_explicit(&feed->consumed, position, memory_order_release);
+	}
+}
+
+uint64_t feed_heard(const struct feed *feed) {
+	return atomic_load_explicit(&feed->heard, memory_order_relaxed);
 }
 
 uint64_t feed_consumed(const struct feed *feed) {
@@ -123,6 +130,8 @@ void feed_played_to(struct feed *feed, uint64_t position, bool dry) {
 	feed->played = MAX(feed->played, MIN(position, published));
 	uint64_t consumed = dry ? MIN(published, feed->played + FILTER_REACH) : feed->played;
 	if (consumed > feed_consumed(feed)) {
+		uint64_t heard = feed_heard(feed) + consumed - feed_consumed(feed);
+		atomic_store_explicit(&feed->heard, heard, memory_order_relaxed);
 		atomic_store_explicit(&feed->consumed, consumed, memory_order_release);
 	}
 }

@@ -27,6 +27,8 @@ void feed_flush(struct feed *feed, uint64_t position);
 
 // Where the mixer has played to. Any thread.
 uint64_t feed_consumed(const struct feed *feed);
+// The same, less the frames that were flushed.
+uint64_t feed_heard(const struct feed *feed);
 
 // The playhead's side.
 

@@ -11,9 +11,15 @@ bool banks_add(struct client *client, const char *name, struct bank *bank,
 		 const struct origin *origin, struct fault *fault);
 // The sound "BANK/NAME", not held.
 struct sound *banks_find(struct client *client, const char *name, struct fault *fault);
+// Drops the decoded copy of "BANK/NAME". The name stays, as the bank's.
+bool banks_forget(struct client *client, const char *name, struct fault *fault);
+// The one that the call's `bank` names.
+struct shelf_item *banks_named(struct call *call);
 // Writes the names of a bank's sounds into a list that is open.
 void banks_list(const struct shelf_item *bank, struct pack *names);
 // Frees idle sounds, least recently used first, until `bytes` are back. Gives how many are.
 size_t banks_evict(struct server *server, size_t bytes);
+// Reserves memory of the budget, evicting if it has to.
+bool banks_reserve(struct server *server, size_t bytes, struct fault *fault);
 
 #endif

@@ -117,6 +117,15 @@ uint64_t call_frames(const struct call *call, enum key key) {
 					 : 0;
 }
 
+static int64_t loop_point(const struct args *args, enum key key) {
+	return args_has(args, key) ? (int64_t)args_number(args, key) : LOOP_UNSET;
+}
+
+struct loop_request call_loop_points(const struct call *call) {
+	return (struct loop_request){loop_point(call->args, KEY_loop_start),
+				     loop_point(call->args, KEY_loop_end)};
+}
+
 static void respond(struct call *call) {
 	struct pack *output = &call->connection->output;
 	pack_list(output, NULL);
@@ -183,14 +192,12 @@ static void leave_connection(struct call *call) {
 	}
 }
 
-static bool has_room(struct call *call) {
-	bool waits = call->waits > 1;
+bool call_has_room(struct call *call) {
 	if (call->order_count == 0) {
 		return true;
 	}
-	bool scheduled = waits || (call->at && call->at > mixer_frame(call->server->mixer));
-	return orders_check_room(call->client, call->order_count, scheduled, &call->fault) ||
-	       fault_prefix(&call->fault, "%s", call->method->name);
+	bool scheduled = call->waits > 1 || (call->at && call->at > mixer_frame(call->server->mixer));
+	return orders_check_room(call->client, call->order_count, scheduled, &call->fault);
 }
 
 static void settle_orders(struct call *call) {
@@ -202,7 +209,10 @@ static void settle_orders(struct call *call) {
 }
 
 void call_end_handler(struct call *call, bool succeeded) {
-	call->has_failed = call->has_failed || !succeeded || !has_room(call);
+	if (succeeded && !call_has_room(call)) {
+		succeeded = fault_prefix(&call->fault, "%s", call->method->name);
+	}
+	call->has_failed = call->has_failed || !succeeded;
 	bool waits = call->waits > 1;
 	if (!call->has_failed) {
 		call->gate = waits && call->order_count > 0 ? server_serial(call->server) : 0;

@@ -54,6 +54,9 @@ bool call_keep(struct call *call, struct origin *origin);
 const uint8_t *call_kept(const struct call *call, const struct origin *origin, struct span part);
 // The parameter `key`, a duration, in frames.
 uint64_t call_frames(const struct call *call, enum key key);
+struct loop_request call_loop_points(const struct call *call);
+// Fails with `limit` if the client may not have this call waiting as well.
+bool call_has_room(struct call *call);
 bool call_found_client(struct call *call, const char *name);
 
 enum wait {

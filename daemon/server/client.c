@@ -90,6 +90,24 @@ struct client *client_find_name(struct server *server, const char *name) {
 	return newest;
 }
 
+struct client *client_find_mix(struct server *server, const struct mix_client *mix) {
+	list_for_each(link, &server->clients) {
+		struct client *client = CONTAINER_OF(link, struct client, link);
+		if (client->mix == mix) {
+			return client;
+		}
+	}
+	return NULL;
+}
+
+void client_pack_id(struct pack *pack, uint32_t id) {
+	if (id) {
+		pack_unsigned(pack, "client", id);
+	} else {
+		pack_nil(pack, "client");
+	}
+}
+
 bool client_is_operator(const struct client *client) {
 	return client->id == OPERATOR_ID;
 }

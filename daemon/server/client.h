@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "protocol/args.h"
+#include "protocol/pack.h"
 #include "server/job.h"
 #include "server/order.h"
 #include "server/shelf.h"
@@ -45,7 +46,7 @@ struct client {
 	struct mix_client *mix;
 	struct client_state state;
 	struct shelf shelf;
-	struct slot_set grouped; // the slots inside its groups
+	uint32_t *group_covers; // by slot: how many of its groups hold it
 	struct list streams;
 	struct list places;	 // where its music was left, oldest first
 	unsigned place_count;
@@ -68,6 +69,9 @@ void client_destroy(struct client *client);
 struct client *client_find_id(struct server *server, uint64_t id);
 // The newest of that name.
 struct client *client_find_name(struct server *server, const char *name);
+struct client *client_find_mix(struct server *server, const struct mix_client *mix);
+// Writes the field `client`, which is nil for 0.
+void client_pack_id(struct pack *pack, uint32_t id);
 bool client_is_operator(const struct client *client);
 
 static inline struct client *client_hold(struct client *client) {

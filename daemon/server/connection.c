@@ -19,6 +19,8 @@
 // Endings are never dropped, so a peer that stops reading has to be let go in the end.
 #define UNREAD_FATAL (8 * UNREAD_MAX)
 #define QUEUED_JOBS_MAX 1024
+// More than may be pending, so that a client with too many starts is told so and not held up.
+#define WAITING_CALLS_MAX (2 * SCHEDULED_MAX)
 
 static uv_stream_t *stream_of(struct connection *connection) {
 	return (uv_stream_t *)&connection->pipe;
@@ -147,7 +149,8 @@ void connection_accept(struct server *server) {
 static bool must_wait(struct connection *connection) {
 	struct client *client = connection->client;
 	return connection->blocker || connection_unread(connection) >= UNREAD_MAX ||
-	       (client && (client->job_count >= QUEUED_JOBS_MAX || orders_hold_back(client)));
+	       (client && (client->job_count >= QUEUED_JOBS_MAX ||
+			   client->call_count >= WAITING_CALLS_MAX || orders_hold_back(client)));
 }
 
 static void await_input(struct connection *connection) {

@@ -7,12 +7,15 @@
 
 #include "server/call.h"
 
+#define PIECES_WAITING_MAX 64 // for each client
+
 struct piece {
 	struct server *server;
 	struct client *client;
 	struct list link; // in the server's pieces, until it has ended
 	unsigned holds;
 	uint64_t tag, at;
+	uint64_t track; // the same for every piece of one track
 	unsigned channel;
 	bool is_cued; // waits for a beat, a bar or an end
 	bool has_started, has_failed;

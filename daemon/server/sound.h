@@ -26,11 +26,17 @@ struct sound {
 	char name[];
 };
 
+static inline struct sound *sound_of(struct shelf_item *item) {
+	return CONTAINER_OF(item, struct sound, item);
+}
+
 // Held once, and loading.
 struct sound *sound_create(struct server *server, const char *name, struct fault *fault);
 struct sound *sound_hold(struct sound *sound);
 // Takes NULL.
 void sound_release(struct sound *sound);
+// When it loses its name.
+void sound_drop(struct shelf_item *item);
 // Ends the loading, and resumes the calls that wait for it. `fault` is read if `sample` is NULL.
 void sound_finish(struct sound *sound, struct sample *sample, const struct fault *fault);
 

@@ -9,9 +9,10 @@
 struct mix_command *voice_start(struct call *call, const char *sound, uint64_t voice);
 // The name that a start was played by.
 const char *voice_sound_name(struct mix_command *start);
+const char *voice_state_name(enum play_state state);
 
-// Whichever voice parameters the call names.
-struct voice_params voice_params_of(const struct args *args);
+// Takes whichever voice parameters the call names.
+void voice_params_read(struct voice_params *params, const struct args *args);
 // Writes them all into a map that is open, as voice.play would take them.
 void voice_params_pack(struct pack *pack, const struct voice_params *params);
 
