@@ -54,13 +54,13 @@ void terminal_line(FILE *out, const char *format, ...) {
 	fputc('\n', out);
 }
 
-static bool takes_colour(FILE *out) {
+bool terminal_takes_colour(FILE *out) {
 	const char *refusal = getenv("NO_COLOR"), *kind = getenv("TERM");
 	return !(refusal && *refusal) && kind && !text_is(kind, "dumb") && isatty(fileno(out));
 }
 
 void terminal_write(FILE *out, enum style style, const char *format, ...) {
-	bool styled = style != STYLE_PLAIN && takes_colour(out);
+	bool styled = style != STYLE_PLAIN && terminal_takes_colour(out);
 	if (styled) {
 		fprintf(out, "\033[%dm", style);
 	}

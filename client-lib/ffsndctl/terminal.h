@@ -2,6 +2,7 @@
 #ifndef FFSNDCTL_TERMINAL_H
 #define FFSNDCTL_TERMINAL_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/util.h"
@@ -20,9 +21,12 @@ char *terminal_escape(const char *text);
 // The columns that escaped text takes.
 int terminal_width(const char *text);
 
+// Only a terminal does, and not with NO_COLOR.
+bool terminal_takes_colour(FILE *out);
+
 // Writes one line, escaped, and ends it.
 void terminal_line(FILE *out, const char *format, ...) PRINTF_LIKE(2);
-// Writes part of a line, escaped. The style shows only on a terminal, and not with NO_COLOR.
+// Writes part of a line, escaped. The style shows only where colour does.
 void terminal_write(FILE *out, enum style style, const char *format, ...) PRINTF_LIKE(3);
 // Ends a line that has reached `column`, breaking between words and going on at that column.
 void terminal_wrap(FILE *out, int column, const char *text);
