@@ -1,6 +1,10 @@
 # NAME: [the sources that fuzz_NAME.c needs besides the daemon's]
 # seeds_NAME.py makes its first inputs.
 fuzz_targets = {
+	'audio_fmt': ['decoding.c'],
+	'ff8_tables': [],
+	'loop_tags': [],
+	'recording': ['decoding.c'],
 }
 
 foreach name, sources : fuzz_targets

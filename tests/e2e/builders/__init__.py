@@ -1,0 +1,1 @@
+"""Makes the files that tests, fuzz seeds and benchmarks play."""

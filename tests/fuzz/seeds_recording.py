@@ -1,0 +1,25 @@
+import struct
+
+import numpy as np
+
+from builders import recordings as make
+from harness import wav_bytes
+
+
+def seeds():
+    mono = np.sin(np.arange(120) / 3) / 2
+    stereo = mono.reshape(-1, 2)
+    yield wav_bytes(mono, bits=16, loop=(10, 50))
+    yield wav_bytes(stereo, speakers=("RL", "RR"))
+    yield make.id3(20) + wav_bytes(mono)
+    for samples in mono, stereo:
+        yield make.plain_wave(*make.adpcm(samples, block_size=32), make.fact(len(samples) - 1))
+    ima = make.wave_format(0x11, bits=4, block_size=36, extra=struct.pack("<H", 65))
+    yield make.plain_wave(ima, bytes(80))
+    yield b"RF64" + make.wave(make.chunk(b"ds64", struct.pack("<QQQI", 0, 240, 120, 0)),
+                              make.chunk(b"fmt ", make.wave_format()),
+                              make.chunk(b"data", make.s16(mono), claim=2**32 - 1))[4:]
+    yield make.voc(make.voc_sound(make.u8(mono)), make.voc_silence(9),
+                   make.voc_forever(make.voc_block(2, make.u8(mono))))
+    yield make.voc(make.voc_extended(8000, 2), make.voc_sound(make.u8(stereo)))
+    yield make.voc(make.voc_new_sound(make.s16(stereo), channels=2))
