@@ -46,9 +46,11 @@ const struct method ff8_methods[] = {
 		PARAM(volume, INTEGER, "through the game's table", LEVEL_RANGE, DEFAULT(127)),
 		PARAM(pan, INTEGER, "64 is the centre", LEVEL_RANGE, DEFAULT(64)),
 		PARAM(pitch, NUMBER, "percent", PERCENT_PITCH_RANGE, DEFAULT(100)),
+		PARAM(voice, INTEGER, "an id of the caller's choosing", RANGE(1, INT32_MAX)),
 		AT_PARAM),
 	 FIELDS({"channel", "integer", "which is also its slot"},
-		{"voice", "integer", "its id"}),
+		{"voice", "integer", "its id"},
+		{"sound", "string", "the effect's name in the bank ff8"}),
 	 METHOD_BATCH},
 
 	{"ff8.sfx_set", "Change effects",
@@ -89,7 +91,9 @@ const struct method ff8_methods[] = {
 
 	{"ff8.concert", "Play the Garden Festival concert",
 	 PARAMS(PARAM(mask, INTEGER, "chooses among the eight parts", MASK_RANGE, SUBJECT), AT_PARAM),
-	 FIELDS({"parts", "list", "the letters of those that play, a to h"}), METHOD_BATCH},
+	 FIELDS({"parts", "list", "the letters of those that play, a to h"},
+		{"channel", "integer", "the music channel, always 0"}),
+	 METHOD_BATCH},
 	{0},
 };
 // clang-format on

@@ -158,6 +158,10 @@ const struct ff8_song *ff8_game_song(const struct ff8_game *game, unsigned id,
 	if (id < FF8_SONG_IDS && game->songs.by_id[id].path) {
 		return &game->songs.by_id[id];
 	}
+	if (id == FF8_CONCERT) {
+		fault_set(fault, FAULT_NOT_FOUND, "song %u: is the concert; call ff8.concert", id);
+		return NULL;
+	}
 	bool ambient = id < FF8_SONG_IDS && ff8_is_ambient(id);
 	fault_set(fault, FAULT_NOT_FOUND, "song %u: found no %03u%s in %s/%s", id, id,
 		  ambient ? "-*.wav" : "s-*.sgt", game->path, ambient ? STREAMS : SEGMENTS);

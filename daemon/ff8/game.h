@@ -8,9 +8,9 @@
 #define FF8_MODS_MAX 16
 
 struct ff8_options {
-	const char *path;
-	const char *exe, *instruments; // may be NULL
-	const char *mods[FF8_MODS_MAX];
+	char *path;
+	char *exe, *instruments; // may be NULL
+	char *mods[FF8_MODS_MAX];
 	size_t mod_count;
 	bool xg;
 };

@@ -5,16 +5,23 @@
 
 #define MASK_BITS 28
 #define ROTATING_FIRST 24
-#define ROTATING_LAST 29
+#define ROTATING_LAST (ROTATING_FIRST + FF8_ROTATING_CHANNELS - 1)
 #define STEP_MS 10
 #define RAMP_MIN_MS 50
 #define GROUP_SIZE 10000
 #define AKAO_SONG_AT 4
 
+bool ff8_check_mask(uint32_t mask, struct fault *fault) {
+	return ffs((int)mask) <= MASK_BITS ||
+	       fault_set(fault, FAULT_BAD_ARGUMENT,
+			 "mask: 0x%x picks no channel; expected 0, or one of the lowest %d bits", mask,
+			 MASK_BITS);
+}
+
 unsigned ff8_play_channel(uint32_t mask, unsigned turn) {
 	// Counting bits from 1 is what keeps channel 0 reserved.
 	return mask ? (unsigned)ffs((int)mask)
-		    : ROTATING_FIRST + turn % (ROTATING_LAST - ROTATING_FIRST + 1);
+		    : ROTATING_FIRST + turn % FF8_ROTATING_CHANNELS;
 }
 
 struct slot_set ff8_mask_channels(uint32_t mask) {

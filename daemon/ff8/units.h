@@ -7,8 +7,12 @@
 
 #define FF8_LEVEL_MAX 127 // of volume and of pan
 #define FF8_PAN_CENTRE 64
+#define FF8_MASTER_MAX 100
+#define FF8_ROTATING_CHANNELS 6
 #define FF8_CONCERT_PARTS 8
 
+// Fails if the mask's lowest bit is past the last channel that a mask can pick.
+bool ff8_check_mask(uint32_t mask, struct fault *fault);
 // The channel that a play takes. `turn` counts the plays with mask 0 before this one.
 unsigned ff8_play_channel(uint32_t mask, unsigned turn);
 // The channel of each bit.

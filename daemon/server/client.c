@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ff8/game.h"
 #include "server/connection.h"
 #include "server/group.h"
 #include "server/place.h"
@@ -27,6 +28,7 @@ struct client *client_create(struct server *server, const char *name, pid_t pid)
 		.pid = pid,
 		.mix = mix,
 		.state = {.next_voice = FIRST_OWN_VOICE,
+			  .ff8 = {FF8_MASTER_MAX, {FF8_LEVEL_MAX, FF8_LEVEL_MAX}},
 			  .listener = {.forward = {0, 0, 1}, .up = {0, 1, 0}}},
 	};
 	if (name) {
@@ -67,6 +69,7 @@ void client_leave(struct client *client) {
 
 void client_destroy(struct client *client) {
 	place_forget_all(client);
+	ff8_game_close(client->ff8_game);
 	mix_client_destroy(client->mix);
 	free(client);
 }

@@ -25,10 +25,23 @@ struct client_music {
 	uint64_t tags[MIX_MUSIC_CHANNELS]; // of its last start on each channel; 0 after a stop
 };
 
+struct started_song {
+	unsigned id;
+	uint64_t tag; // of its piece
+};
+
+struct client_ff8 {
+	unsigned master;                      // of the effects, 0..100
+	unsigned volumes[MIX_MUSIC_CHANNELS]; // each music channel's last, 0..127
+	unsigned turn;                        // plays with mask 0 since the one on channel 24
+	struct started_song songs[MIX_MUSIC_CHANNELS];
+};
+
 // What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.
 struct client_state {
 	uint32_t next_voice;
 	struct client_music music;
+	struct client_ff8 ff8;
 	struct listener_params listener;
 	struct bus_params buses[BUS_COUNT];
 	struct duck ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
@@ -50,6 +63,7 @@ struct client {
 	struct list streams;
 	struct list places;	 // where its music was left, oldest first
 	unsigned place_count;
+	struct ff8_game *ff8_game;
 
 	struct list scheduled; // orders that wait for their frame or their data
 	unsigned scheduled_count, order_count, order_weight;

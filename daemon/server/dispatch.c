@@ -12,6 +12,7 @@ static const struct handler *const handler_lists[] = {
 	session_handlers, batch_handlers, status_handlers, clock_handlers,
 	trace_handlers,	  sound_handlers, stream_handlers, voice_handlers,
 	bank_handlers, listener_handlers, group_handlers,	  music_handlers, mix_handlers,	   setting_handlers,
+	ff8_handlers,
 };
 
 // The bucket that holds the name, or the empty one where it belongs.

@@ -16,6 +16,7 @@ struct handler {
 };
 
 // One list for each file of handlers.
+extern const struct handler ff8_handlers[];
 extern const struct handler session_handlers[], batch_handlers[], status_handlers[],
 	clock_handlers[], trace_handlers[], sound_handlers[], stream_handlers[], voice_handlers[],
 	bank_handlers[], group_handlers[], listener_handlers[], music_handlers[], mix_handlers[], setting_handlers[];
