@@ -93,10 +93,11 @@ static inline size_t score_find(const struct score *score, double time) {
 	size_t low = 0;
 	for (size_t high = score->event_count; low < high;) {
 		size_t middle = (low + high) / 2;
-		if (score->events[middle].time < time)
+		if (score->events[middle].time < time) {
 			low = middle + 1;
-		else
+		} else {
 			high = middle;
+		}
 	}
 	return low;
 }

@@ -24,13 +24,15 @@ static double stem_frame(const struct conductor *conductor, const struct stem *s
 }
 
 static bool render_until(struct conductor *conductor, double frame, struct fault *fault) {
-	if (frame <= conductor->now)
+	if (frame <= conductor->now) {
 		return true;
+	}
 	conductor->now = frame;
 	for (unsigned i = 0; i < conductor->track->stem_count; i++) {
 		struct stem *stem = conductor->stems[i];
-		if (!stem->class->render(stem, stem_frame(conductor, stem, frame), fault))
+		if (!stem->class->render(stem, stem_frame(conductor, stem, frame), fault)) {
 			return false;
+		}
 	}
 	return true;
 }
@@ -48,8 +50,9 @@ static void check_tails(struct conductor *conductor) {
 		conductor->now + (double)frames_in_ms(lead_rate(conductor), TAIL_CHECK_MS);
 	for (unsigned i = 0; i < conductor->track->stem_count; i++) {
 		const struct stem *stem = conductor->stems[i];
-		if (stem->class->rings && stem->class->rings(stem))
+		if (stem->class->rings && stem->class->rings(stem)) {
 			conductor->state = CONDUCTOR_RINGING;
+		}
 	}
 }
 
@@ -58,15 +61,19 @@ static void follow(struct conductor *conductor, struct turn turn) {
 	for (unsigned i = 0; i < conductor->track->stem_count; i++) {
 		struct stem *stem = conductor->stems[i];
 		double frame = stem_frame(conductor, stem, conductor->now);
-		if (turn.jumps)
+		if (turn.jumps) {
 			stem->class->jump(stem, &turn.jump, frame);
-		if (ends && stem->class->finish)
+		}
+		if (ends && stem->class->finish) {
 			stem->class->finish(stem, frame);
+		}
 	}
-	if (turn.has_cue)
+	if (turn.has_cue) {
 		cues_put(&conductor->cues, &turn.cue);
-	if (ends)
+	}
+	if (ends) {
 		check_tails(conductor);
+	}
 }
 
 static const struct request *next_request(const struct track *track) {
@@ -78,13 +85,15 @@ static const struct request *next_request(const struct track *track) {
 
 static void obey(struct conductor *conductor, struct request request) {
 	atomic_fetch_add(&conductor->track->requests_read, 1);
-	if (conductor->state != CONDUCTOR_PLAYING)
+	if (conductor->state != CONDUCTOR_PLAYING) {
 		return;
-	if (request.kind == REQUEST_LOOP)
+	}
+	if (request.kind == REQUEST_LOOP) {
 		conductor->timeline.plan.mode = request.value ? LOOP_ON : LOOP_OFF;
-	else
+	} else {
 		follow(conductor, timeline_branch(&conductor->timeline, (unsigned)request.value,
 						  conductor->now));
+	}
 }
 
 // Renders up to the next thing that happens, and does it. Nothing happens on `limit` itself,
@@ -94,19 +103,23 @@ static bool step(struct conductor *conductor, double limit, struct fault *fault)
 	double due = playing ? timeline_due(&conductor->timeline) : conductor->tail_check;
 	const struct request *request = next_request(conductor->track);
 	bool requested = request && (double)request->frame <= due;
-	if (requested)
+	if (requested) {
 		due = (double)request->frame;
+	}
 
-	if (!render_until(conductor, fmin(due, limit), fault))
+	if (!render_until(conductor, fmin(due, limit), fault)) {
 		return false;
-	if (due >= limit)
+	}
+	if (due >= limit) {
 		return true;
-	if (requested)
+	}
+	if (requested) {
 		obey(conductor, *request);
-	else if (playing)
+	} else if (playing) {
 		follow(conductor, timeline_take(&conductor->timeline, conductor->now));
-	else
+	} else {
 		check_tails(conductor);
+	}
 	return true;
 }
 
@@ -129,8 +142,9 @@ bool conductor_fill(struct conductor *conductor, struct fault *fault) {
 	bool ok = true;
 	while (conductor->state != CONDUCTOR_ENDED && conductor->now < horizon) {
 		double limit = fmin(conductor->now + piece, horizon);
-		while (ok && conductor->state != CONDUCTOR_ENDED && conductor->now < limit)
+		while (ok && conductor->state != CONDUCTOR_ENDED && conductor->now < limit) {
 			ok = step(conductor, limit, fault);
+		}
 		if (!ok) {
 			atomic_store(&conductor->track->failed, true);
 			conductor->state = CONDUCTOR_ENDED;

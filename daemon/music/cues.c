@@ -17,8 +17,9 @@ static bool spend(struct cue_allowance *allowance, unsigned burst, double frame,
 	double earned = (frame - allowance->frame) * CUES_PER_SECOND / rate;
 	allowance->spent = fmax(allowance->spent - earned, 0);
 	allowance->frame = frame;
-	if (allowance->spent + 1 > burst)
+	if (allowance->spent + 1 > burst) {
 		return false;
+	}
 	allowance->spent++;
 	return true;
 }
@@ -38,8 +39,9 @@ static bool is_allowed(struct cues *cues, const struct cue *cue) {
 void cues_put(struct cues *cues, const struct cue *cue) {
 	struct track *track = cues->track;
 	unsigned written = atomic_load(&track->cues_written);
-	if (!is_allowed(cues, cue) || written - atomic_load(&track->cues_read) == TRACK_CUES)
+	if (!is_allowed(cues, cue) || written - atomic_load(&track->cues_read) == TRACK_CUES) {
 		return;
+	}
 	track->cues[written % TRACK_CUES] = *cue;
 	atomic_store(&track->cues_written, written + 1);
 }

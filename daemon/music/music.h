@@ -3,6 +3,7 @@
 #define FFSND_MUSIC_H
 
 #include "formats/input.h"
+#include "music/instruments.h"
 #include "music/player.h"
 #include "music/stem.h"
 
@@ -12,6 +13,7 @@ struct music {
 	void (*filled)(void *context);
 	void *context;
 	atomic_uint player_count;
+	struct instrument_cache instruments;
 };
 
 // The request's file number `index`, or its bytes.

@@ -30,15 +30,18 @@ static void *keep_filled(void *context) {
 	struct player *player = context;
 	pthread_setname_np(pthread_self(), "ffsnd-music");
 	while (player->conductor.state != CONDUCTOR_ENDED) {
-		if (sem_wait(&player->wake) != 0)
+		if (sem_wait(&player->wake) != 0) {
 			continue; // a signal
-		if (atomic_load(&player->closing))
+		}
+		if (atomic_load(&player->closing)) {
 			break;
+		}
 		// An exchange, to see all that the mixer had consumed when it last found this set.
 		atomic_exchange(&player->track.hungry, false);
 		struct fault fault = {0};
-		if (!conductor_fill(&player->conductor, &fault))
+		if (!conductor_fill(&player->conductor, &fault)) {
 			log_error("music: %s", fault.message);
+		}
 		player->music->filled(player->music->context);
 	}
 	return NULL;
@@ -47,8 +50,9 @@ static void *keep_filled(void *context) {
 static bool add_feed(struct player *player, struct stem *stem, struct fault *fault) {
 	size_t frames = conductor_feed_frames(stem->rate);
 	size_t bytes = stem->bytes + feed_size(stem->channels.count, frames);
-	if (!budget_reserve(player->music->budget, bytes, fault))
+	if (!budget_reserve(player->music->budget, bytes, fault)) {
 		return false;
+	}
 	player->reserved += bytes;
 	stem->feed = feed_create(stem->rate, &stem->channels, frames);
 	return stem->feed || fault_no_memory(fault);
@@ -58,17 +62,20 @@ static bool add_stem(struct player *player, const struct music_request *request,
 		     struct fault *fault) {
 	unsigned index = player->track.stem_count;
 	struct input *input = &player->inputs[index];
-	if (!music_open_input(request, index, input, fault))
+	if (!music_open_input(request, index, input, fault)) {
 		return false;
+	}
 	player->input_count++;
 
 	struct stem *stem = music_open_stem(player->music, request, input, index == 0, fault);
-	if (!stem)
+	if (!stem) {
 		return false;
+	}
 	stem->leads = index == 0;
 	player->conductor.stems[player->track.stem_count++] = stem;
-	if (!add_feed(player, stem, fault))
+	if (!add_feed(player, stem, fault)) {
 		return false;
+	}
 	player->track.stems[index] = stem->feed;
 	return true;
 }
@@ -85,27 +92,32 @@ static struct timeline_plan make_plan(const struct player *player,
 		.beats_per_bar =
 			request->beats_per_bar ? request->beats_per_bar : DEFAULT_BEATS_PER_BAR,
 	};
-	if (request->loop_as_written && lead->form->format)
+	if (request->loop_as_written && lead->form->format) {
 		plan.mode = LOOP_AS_WRITTEN;
-	for (unsigned i = 0; i < player->track.stem_count; i++)
+	}
+	for (unsigned i = 0; i < player->track.stem_count; i++) {
 		plan.length = fmax(plan.length, player->conductor.stems[i]->form->length);
+	}
 	return plan;
 }
 
 static bool start(struct player *player, const struct music_request *request, struct fault *fault) {
-	if (atomic_fetch_add(&player->music->player_count, 1) >= PLAYERS_MAX)
+	if (atomic_fetch_add(&player->music->player_count, 1) >= PLAYERS_MAX) {
 		return fault_set(fault, FAULT_LIMIT, "%d tracks are playing or scheduled already",
 				 PLAYERS_MAX);
+	}
 	do {
-		if (!add_stem(player, request, fault))
+		if (!add_stem(player, request, fault)) {
 			return false;
+		}
 	} while (player->track.stem_count < request->path_count);
 
 	struct timeline_plan plan = make_plan(player, request);
 	player->track.has_beats = plan.bpm > 0 || plan.score->beat_count > 0;
 	conductor_begin(&player->conductor, &plan);
-	if (!conductor_fill(&player->conductor, fault))
+	if (!conductor_fill(&player->conductor, fault)) {
 		return false;
+	}
 
 	int error = pthread_create(&player->thread, NULL, keep_filled, player);
 	player->has_thread = error == 0;
@@ -149,8 +161,9 @@ void player_close(struct player *player) {
 		feed_destroy(stem->feed);
 		stem->class->destroy(stem);
 	}
-	for (unsigned i = 0; i < player->input_count; i++)
+	for (unsigned i = 0; i < player->input_count; i++) {
 		input_close(&player->inputs[i]);
+	}
 	sem_destroy(&player->wake);
 	budget_release(player->music->budget, player->reserved);
 	atomic_fetch_sub(&player->music->player_count, 1);

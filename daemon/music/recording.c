@@ -36,8 +36,9 @@ static size_t store_kept(struct recording *recording, size_t frames) {
 
 static void keep(struct recording *recording, const float *samples, size_t frames) {
 	unsigned channels = recording->stem.channels.count;
-	if (recording->position != recording->kept_start + recording->kept_frames)
+	if (recording->position != recording->kept_start + recording->kept_frames) {
 		return;
+	}
 	frames = MIN(frames, KEPT_FRAMES - recording->kept_frames);
 	memcpy(recording->kept + recording->kept_frames * channels, samples,
 	       frames * channels * sizeof(float));
@@ -47,15 +48,17 @@ static void keep(struct recording *recording, const float *samples, size_t frame
 static bool decode(struct recording *recording, float *samples, size_t frames,
 		   struct fault *fault) {
 	if (recording->decoder_position != recording->position) {
-		if (!decoder_seek(recording->decoder, recording->position, fault))
+		if (!decoder_seek(recording->decoder, recording->position, fault)) {
 			return false;
+		}
 		if (recording->position != recording->kept_start + recording->kept_frames) {
 			recording->kept_start = recording->position;
 			recording->kept_frames = 0;
 		}
 	}
-	if (decoder_read(recording->decoder, samples, frames, fault) < 0)
+	if (decoder_read(recording->decoder, samples, frames, fault) < 0) {
 		return false;
+	}
 	recording->decoder_position = recording->position + frames;
 	keep(recording, samples, frames);
 	return true;
@@ -64,15 +67,17 @@ static bool decode(struct recording *recording, float *samples, size_t frames,
 // Gives the frames stored, from 1 to `frames`, or 0 on a fault.
 static size_t store_piece(struct recording *recording, size_t frames, struct fault *fault) {
 	if (recording->position >= recording->kept_start &&
-	    recording->position < recording->kept_start + recording->kept_frames)
+	    recording->position < recording->kept_start + recording->kept_frames) {
 		return store_kept(recording, frames);
+	}
 
 	float samples[PIECE_FRAMES * CHANNELS_MAX];
 	memset(samples, 0, frames * recording->stem.channels.count * sizeof(float));
 	if (recording->position < recording->frames) {
 		frames = MIN(frames, recording->frames - recording->position);
-		if (!decode(recording, samples, frames, fault))
+		if (!decode(recording, samples, frames, fault)) {
 			return 0;
+		}
 	}
 	feed_store(recording->stem.feed, samples, frames);
 	return frames;
@@ -83,8 +88,9 @@ static bool recording_render(struct stem *stem, double until, struct fault *faul
 	uint64_t end = (uint64_t)llround(until);
 	for (uint64_t stored = feed_stored(stem->feed); stored < end;) {
 		size_t frames = store_piece(recording, MIN(end - stored, PIECE_FRAMES), fault);
-		if (frames == 0)
+		if (frames == 0) {
 			return false;
+		}
 		recording->position += frames;
 		stored += frames;
 	}
@@ -139,11 +145,13 @@ static void describe(struct recording *recording, const struct audio_shape *shap
 static bool start_decoder(struct recording *recording, const struct input *input,
 			  struct loop_request loop, struct fault *fault) {
 	recording->decoder = decoder_open(input, NULL, fault);
-	if (!recording->decoder)
+	if (!recording->decoder) {
 		return false;
+	}
 	struct audio_shape shape = *decoder_shape(recording->decoder);
-	if (!loop_resolve(&shape, loop, fault))
+	if (!loop_resolve(&shape, loop, fault)) {
 		return fault_prefix(fault, "%s", input->name);
+	}
 	describe(recording, &shape);
 	return true;
 }

@@ -14,35 +14,40 @@ static double frame_of(const struct timeline *timeline, double time) {
 
 static struct score_beat beat_at(const struct timeline *timeline, uint64_t index) {
 	const struct timeline_plan *plan = &timeline->plan;
-	if (plan->bpm > 0)
+	if (plan->bpm > 0) {
 		return (struct score_beat){
 			.time = (double)index * 60 / plan->bpm,
 			.bar = (unsigned)(index / plan->beats_per_bar),
 			.beat = (unsigned)(index % plan->beats_per_bar),
 		};
-	if (index < plan->score->beat_count)
+	}
+	if (index < plan->score->beat_count) {
 		return plan->score->beats[index];
+	}
 	return (struct score_beat){.time = INFINITY};
 }
 
 static uint64_t first_beat_from(const struct timeline *timeline, double time) {
-	if (timeline->plan.bpm > 0)
+	if (timeline->plan.bpm > 0) {
 		return (uint64_t)ceil(fmax(time, 0) * timeline->plan.bpm / 60);
+	}
 	uint64_t index = 0;
 	for (uint64_t high = timeline->plan.score->beat_count; index < high;) {
 		uint64_t middle = (index + high) / 2;
-		if (beat_at(timeline, middle).time < time)
+		if (beat_at(timeline, middle).time < time) {
 			index = middle + 1;
-		else
+		} else {
 			high = middle;
+		}
 	}
 	return index;
 }
 
 static void find_sign_from(struct timeline *timeline, size_t index) {
 	const struct score *score = timeline->plan.score;
-	while (index < score->event_count && !score_is_sign(&score->events[index]))
+	while (index < score->event_count && !score_is_sign(&score->events[index])) {
 		index++;
+	}
 	timeline->next_sign = index;
 }
 
@@ -76,10 +81,11 @@ static void open_loops_around(struct timeline *timeline, size_t index) {
 	timeline->depth = 0;
 	for (size_t i = 0; i < index; i++) {
 		enum score_kind kind = timeline->plan.score->events[i].kind;
-		if (kind == SCORE_LOOP_START)
+		if (kind == SCORE_LOOP_START) {
 			open_loop(timeline, i);
-		else if (kind == SCORE_LOOP_END)
+		} else if (kind == SCORE_LOOP_END) {
 			timeline->depth--;
+		}
 	}
 }
 
@@ -104,8 +110,9 @@ static struct turn take_jump(struct timeline *timeline, struct jump jump, double
 
 static bool is_endless(const struct timeline *timeline, const struct score_event *loop_end) {
 	const struct timeline_plan *plan = &timeline->plan;
-	if (plan->mode == LOOP_ON && loop_end == plan->score->main_loop)
+	if (plan->mode == LOOP_ON && loop_end == plan->score->main_loop) {
 		return true;
+	}
 	return plan->mode != LOOP_OFF && plan->score->events[loop_end->value].value == 0;
 }
 
@@ -130,8 +137,9 @@ static double fold_offset(const struct timeline *timeline) {
 	double first = frames_in(timeline, start);
 	double last = frames_in(timeline, end);
 	double frames = frames_in(timeline, offset);
-	if (frames < last)
+	if (frames < last) {
 		return offset;
+	}
 	return start + fmod(frames - first, last - first) / plan->rate;
 }
 
@@ -160,8 +168,9 @@ static struct turn take_beat(struct timeline *timeline, double frame) {
 
 static struct turn take_end(struct timeline *timeline, double frame) {
 	const struct score *score = timeline->plan.score;
-	if (!repeats_at_end(timeline))
+	if (!repeats_at_end(timeline)) {
 		return turn_with_cue(CUE_END, frame, timeline->plan.length);
+	}
 
 	struct jump jump = {.kind = JUMP_REPEAT, .from = score->event_count, .time = score->start};
 	if (score->main_loop) { // looping was turned on after the loop had been left
@@ -177,16 +186,18 @@ static struct turn take_end(struct timeline *timeline, double frame) {
 static struct turn take_loop_end(struct timeline *timeline, const struct score_event *end,
 				 double frame) {
 	const struct score *score = timeline->plan.score;
-	if (timeline->depth == 0) // a branch came into the loop
+	if (timeline->depth == 0) { // a branch came into the loop
 		return (struct turn){0};
+	}
 	struct open_loop *loop = &timeline->loops[timeline->depth - 1];
 	const struct score_event *start = &score->events[loop->start];
 	if (loop->passes >= start->value && !is_endless(timeline, end)) {
 		timeline->depth--;
 		return (struct turn){0};
 	}
-	if (loop->passes < start->value)
+	if (loop->passes < start->value) {
 		loop->passes++;
+	}
 	struct jump jump = {
 		.kind = JUMP_LOOP,
 		.time = start->time,
@@ -197,11 +208,13 @@ static struct turn take_loop_end(struct timeline *timeline, const struct score_e
 }
 
 struct turn timeline_take(struct timeline *timeline, double frame) {
-	if (beat_is_next(timeline))
+	if (beat_is_next(timeline)) {
 		return take_beat(timeline, frame);
+	}
 	const struct score_event *sign = next_sign(timeline);
-	if (!sign)
+	if (!sign) {
 		return take_end(timeline, frame);
+	}
 
 	size_t index = timeline->next_sign;
 	find_sign_from(timeline, index + 1);
@@ -225,16 +238,19 @@ struct turn timeline_take(struct timeline *timeline, double frame) {
 
 const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch) {
 	const struct score *score = timeline->plan.score;
-	for (size_t i = 0; i < score->event_count; i++)
-		if (score->events[i].kind == SCORE_BRANCH && score->events[i].value == branch)
+	for (size_t i = 0; i < score->event_count; i++) {
+		if (score->events[i].kind == SCORE_BRANCH && score->events[i].value == branch) {
 			return &score->events[i];
+		}
+	}
 	return NULL;
 }
 
 struct turn timeline_branch(struct timeline *timeline, unsigned branch, double frame) {
 	const struct score_event *target = timeline_find_branch(timeline, branch);
-	if (!target)
+	if (!target) {
 		return (struct turn){0};
+	}
 	timeline->depth = 0;
 	struct jump jump = {
 		.kind = JUMP_BRANCH,

@@ -1,0 +1,12 @@
+// Finds what sequenced music needs from the system: the synthesiser module and a General MIDI font.
+#ifndef FFSND_INSTALLED_H
+#define FFSND_INSTALLED_H
+
+#include "synth/synth.h"
+
+// These look each time, so that what is installed later needs no restart. Their faults name the
+// package to install. Any thread; they block on the disk.
+const struct synth_module *installed_synth(struct fault *fault);
+const char *installed_font(struct fault *fault);
+
+#endif

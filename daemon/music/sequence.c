@@ -1,0 +1,211 @@
+#include "music/sequence.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "music/performer.h"
+
+#define FALLBACK_RATE 48000
+// An event sounds with the first block that begins at or after it. This much of a frame is
+// rounding; it is less than the half frame by which a block is rendered ahead of a jump.
+#define BLOCK_TOLERANCE 0.25
+#define SILENCE 1e-5F
+#define SILENCE_SECONDS 0.02 // half a period of the lowest note
+#define TAIL_SECONDS_MAX 15
+
+struct sequence {
+	struct stem stem;
+	struct score score;
+	struct instruments *instruments;
+	struct performer performer;
+
+	size_t next;  // event
+	double shift; // frame = time * rate + shift
+	bool finished;
+	double finish_frame;
+
+	// The setup at the top, and the one before the event `chased`, where a loop will want it.
+	struct setup first_setup, chased_setup;
+	size_t chased;
+
+	float block[2 * SYNTH_BLOCK];
+	uint64_t rendered;   // frames, to the end of `block`
+	uint64_t last_sound; // frame
+};
+
+static double next_frame(const struct sequence *sequence) {
+	if (sequence->next >= sequence->score.event_count) {
+		return INFINITY;
+	}
+	return sequence->score.events[sequence->next].time * sequence->stem.rate + sequence->shift;
+}
+
+static void play_next(struct sequence *sequence) {
+	const struct score_event *event = &sequence->score.events[sequence->next];
+	performer_play(&sequence->performer, event, next_frame(sequence));
+	if (event->kind == SCORE_NOTE) {
+		sequence->last_sound = sequence->rendered + SYNTH_BLOCK;
+	}
+	sequence->next++;
+}
+
+static void play_before(struct sequence *sequence, double frame) {
+	while (next_frame(sequence) < frame) {
+		play_next(sequence);
+	}
+}
+
+static void render_block(struct sequence *sequence) {
+	double frame = (double)sequence->rendered;
+	play_before(sequence, frame + BLOCK_TOLERANCE);
+	performer_release_until(&sequence->performer, frame + BLOCK_TOLERANCE);
+	if (sequence->finished &&
+	    frame > sequence->finish_frame + TAIL_SECONDS_MAX * sequence->stem.rate) {
+		uint16_t *volume = &sequence->performer.setup.volume;
+		*volume -= MIN(*volume, MIDI_VALUES); // a short fade
+	}
+	performer_render(&sequence->performer, sequence->block);
+	sequence->rendered += SYNTH_BLOCK;
+
+	bool sounds = false;
+	for (size_t i = 0; i < COUNT_OF(sequence->block); i++) {
+		if (!isfinite(sequence->block[i])) {
+			sequence->block[i] = 0;
+		}
+		sounds |= fabsf(sequence->block[i]) > SILENCE;
+	}
+	if (sounds) {
+		sequence->last_sound = sequence->rendered;
+	}
+}
+
+static bool sequence_render(struct stem *stem, double until, struct fault *fault) {
+	(void)fault;
+	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
+	uint64_t end = (uint64_t)llround(until);
+	for (uint64_t stored = feed_stored(stem->feed); stored < end;) {
+		if (stored == sequence->rendered) {
+			render_block(sequence);
+		}
+		size_t frames = MIN(end, sequence->rendered) - stored;
+		feed_store(stem->feed, sequence->block + 2 * (stored % SYNTH_BLOCK), frames);
+		stored += frames;
+	}
+	return true;
+}
+
+// Sets programs and controllers as playing from the top would have them before the event `index`.
+static void chase(struct sequence *sequence, size_t index) {
+	if (index < sequence->chased) {
+		sequence->chased_setup = sequence->first_setup;
+		sequence->chased = 0;
+	}
+	for (; sequence->chased < index; sequence->chased++) {
+		const struct score_event *event = &sequence->score.events[sequence->chased];
+		setup_apply(&sequence->chased_setup, &sequence->score, event);
+		if (event->kind == SCORE_SYSEX) {
+			performer_play(&sequence->performer, event, 0);
+		}
+	}
+	performer_restore(&sequence->performer, &sequence->chased_setup);
+}
+
+static void play_up_to_jump(struct sequence *sequence, const struct jump *jump, double frame) {
+	if (jump->kind == JUMP_BRANCH) {
+		play_before(sequence, frame - BLOCK_TOLERANCE);
+		performer_release_all(&sequence->performer);
+	} else if (jump->kind != JUMP_START && sequence->stem.leads) {
+		while (sequence->next < jump->from) {
+			play_next(sequence);
+		}
+	} else if (jump->kind != JUMP_START) {
+		play_before(sequence, frame - SEAM_TOLERANCE_SECONDS * sequence->stem.rate);
+	}
+	performer_release_until(&sequence->performer, frame);
+}
+
+static void sequence_jump(struct stem *stem, const struct jump *jump, double frame) {
+	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
+	const struct score *score = &sequence->score;
+	play_up_to_jump(sequence, jump, frame);
+	sequence->next =
+		stem->leads ? jump->to : score_find(score, jump->time - SEAM_TOLERANCE_SECONDS);
+	sequence->shift = frame - jump->time * stem->rate;
+	if (jump->kind == JUMP_START || jump->kind == JUMP_REPEAT || !score->loops_carry_state) {
+		chase(sequence, sequence->next);
+	}
+}
+
+static void sequence_finish(struct stem *stem, double frame) {
+	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
+	play_before(sequence, frame + BLOCK_TOLERANCE);
+	performer_release_all(&sequence->performer);
+	sequence->next = sequence->score.event_count;
+	sequence->finished = true;
+	sequence->finish_frame = frame;
+}
+
+static bool sequence_rings(const struct stem *stem) {
+	const struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
+	return sequence->last_sound > 0 &&
+	       (double)feed_stored(stem->feed) <
+		       (double)sequence->last_sound + SILENCE_SECONDS * stem->rate;
+}
+
+static void sequence_destroy(struct stem *stem) {
+	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
+	performer_close(&sequence->performer);
+	instruments_release(sequence->instruments);
+	score_free(&sequence->score);
+	free(sequence);
+}
+
+static const struct stem_class sequence_class = {
+	.render = sequence_render,
+	.jump = sequence_jump,
+	.finish = sequence_finish,
+	.rings = sequence_rings,
+	.destroy = sequence_destroy,
+};
+
+static void apply_prelude(struct sequence *sequence, const struct score *prelude) {
+	setup_init(&sequence->first_setup, &sequence->score);
+	for (size_t i = 0; i < prelude->event_count; i++) {
+		// Only the first sixteen channels have the same numbers in every score.
+		if (prelude->events[i].channel < MIDI_CHANNELS) {
+			setup_apply(&sequence->first_setup, &sequence->score, &prelude->events[i]);
+		}
+	}
+	sequence->chased_setup = sequence->first_setup;
+}
+
+struct stem *sequence_open(struct score *score, const struct score *prelude,
+			   struct instruments *instruments, unsigned output_rate,
+			   struct fault *fault) {
+	struct sequence *sequence = calloc(1, sizeof(*sequence));
+	if (!sequence) {
+		score_free(score);
+		instruments_release(instruments);
+		fault_no_memory(fault);
+		return NULL;
+	}
+	sequence->score = *score;
+	sequence->instruments = instruments;
+	bool rate_serves = output_rate >= SYNTH_RATE_MIN && output_rate <= SYNTH_RATE_MAX;
+	sequence->stem = (struct stem){
+		.class = &sequence_class,
+		.format = score->format,
+		.rate = rate_serves ? output_rate : FALLBACK_RATE,
+		.channels = {2, {SPEAKER_FL, SPEAKER_FR}},
+		.form = &sequence->score,
+		.bytes = sizeof(*sequence) + SYNTH_BYTES,
+	};
+	apply_prelude(sequence, prelude);
+	if (!performer_open(&sequence->performer, &sequence->score, instruments,
+			    sequence->stem.rate, fault)) {
+		sequence_destroy(&sequence->stem);
+		return NULL;
+	}
+	return &sequence->stem;
+}

@@ -1,0 +1,17 @@
+synth_folder = get_option('prefix') / get_option('libdir') / 'ffsnd'
+
+# Without FluidSynth everything but sequenced music is still built.
+fluidsynth = dependency('fluidsynth', version: '>=2.2', required: get_option('synth'))
+if fluidsynth.found()
+	shared_library(
+		'synth',
+		'dls_font.c',
+		'fluid.c',
+		name_prefix: '',
+		gnu_symbol_visibility: 'hidden',
+		dependencies: [fluidsynth, libm, threads],
+		include_directories: [daemon_include, top_include],
+		install: true,
+		install_dir: synth_folder,
+	)
+endif
