@@ -50,6 +50,7 @@ bool call_command(const struct request *request, struct fault *fault) {
 	const char *method = json_text_at(request->params, "method");
 	json_auto_t *params =
 		value_read_params(method, json_text_at(request->params, "params"), NULL, fault);
-	return params && (text_is(method, "hello") ? greet(request, params, fault)
-						   : call_and_print(request, method, params, fault));
+	return params &&
+	       (text_is(method, "hello") ? greet(request, params, fault)
+					 : call_and_print(request, method, params, fault));
 }

@@ -123,7 +123,8 @@ const struct command *command_list(void) {
 
 const char *command_verb(const struct command *command, const char *noun) {
 	size_t length = strlen(noun);
-	bool matches = strncasecmp(command->name, noun, length) == 0 && command->name[length] == ' ';
+	bool matches =
+		strncasecmp(command->name, noun, length) == 0 && command->name[length] == ' ';
 	return matches ? command->name + length + 1 : NULL;
 }
 
@@ -153,8 +154,8 @@ static bool is_argument(const struct param *param, unsigned position) {
 		return param->flags & PARAM_MAIN;
 	}
 	// As in: sound load laser laser.wav
-	bool is_source = text_is(param->name, "path") && param->flags &&
-			 !(param->flags & PARAM_MAIN);
+	bool is_source =
+		text_is(param->name, "path") && param->flags && !(param->flags & PARAM_MAIN);
 	return position == 1 && (is_source || (param->flags & OPTION_SECOND));
 }
 

@@ -120,8 +120,8 @@ static bool report(const struct request *request, json_t *findings) {
 	}
 	int faults = counts[VERDICT_FAULT], warnings = counts[VERDICT_WARNING];
 	if (request_wants_json(request)) {
-		json_auto_t *result = json_pack("{si si sO}", "faults", faults, "warnings", warnings,
-						"findings", findings);
+		json_auto_t *result = json_pack("{si si sO}", "faults", faults, "warnings",
+						warnings, "findings", findings);
 		json_print_line(result);
 	} else {
 		printf("\n%d fault%s, %d warning%s\n", faults, faults == 1 ? "" : "s", warnings,

@@ -53,8 +53,8 @@ static bool check_volume(struct doctor *doctor, const json_t *node, const char *
 	struct label silent = {0};
 	size_t index = 0;
 	json_array_foreach(volumes, index, volume) {
-		const char *speaker =
-			json_string_value(json_array_get(json_object_get(controls, "channelMap"), index));
+		const char *speaker = json_string_value(
+			json_array_get(json_object_get(controls, "channelMap"), index));
 		if (json_number_value(volume) == 0) {
 			silent = label_format("%s %s", silent.text, speaker ? speaker : "?");
 		}
@@ -73,8 +73,9 @@ static bool check_volume(struct doctor *doctor, const json_t *node, const char *
 }
 
 static void check_sink(struct doctor *doctor, const json_t *dump, const char *default_name) {
-	const char *name = json_has(doctor->output, "device") ? json_text_at(doctor->output, "device")
-							      : default_name;
+	const char *name = json_has(doctor->output, "device")
+				   ? json_text_at(doctor->output, "device")
+				   : default_name;
 	const json_t *sink = *name ? find_object(dump, "node.name", name) : NULL;
 	if (!sink || text_is(name, DUMMY_SINK)) {
 		doctor_find(doctor, "sink", VERDICT_FAULT, "PipeWire has no sink to play on");
@@ -96,7 +97,9 @@ static void report_unreachable(struct doctor *doctor, const struct fault *fault)
 	} else if (json_has(doctor->output, "device")) {
 		doctor_find(doctor, "pipewire", VERDICT_WARNING,
 			    "the daemon reaches PipeWire, but from here %s", fault->message);
-		doctor_advise(doctor, "To check the sink's volume, set XDG_RUNTIME_DIR as the daemon has it.");
+		doctor_advise(
+			doctor,
+			"To check the sink's volume, set XDG_RUNTIME_DIR as the daemon has it.");
 	} else {
 		doctor_find(doctor, "pipewire", VERDICT_FAULT, "PipeWire is not running: %s",
 			    fault->message);
@@ -127,8 +130,9 @@ void doctor_check_pipewire(struct doctor *doctor) {
 			    "PipeWire has no session manager to link streams to sinks");
 		doctor_advise(doctor, "Run 'systemctl --user enable --now wireplumber'.");
 	} else {
-		doctor_find(doctor, "pipewire", VERDICT_OK, "version %s is running",
-			    json_text_at(json_object_get(json_array_get(dump, 0), "info"), "version"));
+		doctor_find(
+			doctor, "pipewire", VERDICT_OK, "version %s is running",
+			json_text_at(json_object_get(json_array_get(dump, 0), "info"), "version"));
 		check_sink(doctor, dump, sink);
 	}
 }

@@ -43,7 +43,8 @@ bool doctor_check_socket(struct doctor *doctor, const char *path) {
 	if (!path) {
 		doctor_find(doctor, "socket", VERDICT_FAULT,
 			    "neither FFSND_SOCKET nor XDG_RUNTIME_DIR is set");
-		doctor_advise(doctor, "After su or sudo, run 'export XDG_RUNTIME_DIR=/run/user/%u'.",
+		doctor_advise(doctor,
+			      "After su or sudo, run 'export XDG_RUNTIME_DIR=/run/user/%u'.",
 			      getuid());
 		return false;
 	}
@@ -54,7 +55,8 @@ bool doctor_check_socket(struct doctor *doctor, const char *path) {
 	}
 	for (size_t i = 0; i < COUNT_OF(causes); i++) {
 		if (causes[i].error == error) {
-			doctor_find(doctor, "socket", VERDICT_FAULT, "%s %s", path, causes[i].finding);
+			doctor_find(doctor, "socket", VERDICT_FAULT, "%s %s", path,
+				    causes[i].finding);
 			doctor_advise(doctor, "%s", causes[i].advice);
 			return false;
 		}
@@ -66,10 +68,11 @@ bool doctor_check_socket(struct doctor *doctor, const char *path) {
 
 // The unit's properties, or NULL.
 static json_t *read_unit(const char *unit, struct fault *fault) {
-	char *text = tool_read((const char *[]){"systemctl", "--user", "show", "--property",
-						"LoadState,ActiveState,UnitFileState,Result,NRestarts",
-						unit, NULL},
-			       fault);
+	char *text =
+		tool_read((const char *[]){"systemctl", "--user", "show", "--property",
+					   "LoadState,ActiveState,UnitFileState,Result,NRestarts",
+					   unit, NULL},
+			  fault);
 	json_t *properties = text ? must(json_object()) : NULL;
 	for (char *rest = text, *line = NULL; (line = strsep(&rest, "\n"));) {
 		const char *name = strsep(&line, "=");
@@ -108,7 +111,8 @@ static void judge_units(struct doctor *doctor, const json_t *listener, const jso
 			    "ffsnd.socket is active, but will not be after the next login");
 		doctor_advise(doctor, "Run 'systemctl --user enable ffsnd.socket'.");
 	} else {
-		doctor_find(doctor, "units", VERDICT_OK, "ffsnd.socket is active, and ffsnd.service %s",
+		doctor_find(doctor, "units", VERDICT_OK,
+			    "ffsnd.socket is active, and ffsnd.service %s",
 			    json_text_at(service, "ActiveState"));
 	}
 }

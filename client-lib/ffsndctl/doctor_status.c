@@ -18,25 +18,30 @@ static bool plays_on_pipewire(const struct doctor *doctor) {
 }
 
 static const char *setting_value(const struct doctor *doctor, const char *key) {
-	return json_text_at(json_object_get(json_object_get(doctor->status, "settings"), key), "value");
+	return json_text_at(json_object_get(json_object_get(doctor->status, "settings"), key),
+			    "value");
 }
 
 static void check_output(struct doctor *doctor) {
-	const char *device = output_text(doctor, "device"), *chosen = setting_value(doctor, "device");
+	const char *device = output_text(doctor, "device"),
+		   *chosen = setting_value(doctor, "device");
 	if (!plays_on_pipewire(doctor)) {
 		doctor_find(doctor, "output", VERDICT_WARNING,
-			    "the output is %s, so nothing reaches a speaker", *device ? device : "none");
+			    "the output is %s, so nothing reaches a speaker",
+			    *device ? device : "none");
 		doctor_advise(doctor, "To hear it, start ffsndd with '--output pipewire'.");
 	} else if (text_is(output_text(doctor, "state"), "waiting")) {
 		doctor_find(doctor, "output", VERDICT_FAULT, "the daemon is waiting: %s",
 			    output_text(doctor, "reason"));
-		doctor_advise(doctor, "Mend PipeWire or its sink. The sound then returns by itself.");
+		doctor_advise(doctor,
+			      "Mend PipeWire or its sink. The sound then returns by itself.");
 	} else if (*chosen && !text_is(chosen, "default") && !text_is(chosen, device)) {
 		doctor_find(doctor, "output", VERDICT_FAULT,
 			    "the chosen device %s is absent, so %s plays instead", chosen, device);
 		doctor_advise(doctor, "Plug it in, or run 'ffsndctl output set --device default'.");
 	} else {
-		doctor_find(doctor, "output", VERDICT_OK, "%s on %s, at %lld Hz with a quantum of %lld",
+		doctor_find(doctor, "output", VERDICT_OK,
+			    "%s on %s, at %lld Hz with a quantum of %lld",
 			    output_text(doctor, "state"), device,
 			    json_integer_at(doctor->output, "rate"),
 			    json_integer_at(doctor->output, "quantum"));
@@ -59,19 +64,23 @@ static void check_layout(struct doctor *doctor) {
 	if (layout_rank(device) < layout_rank(needed)) {
 		doctor_find(doctor, "layout", VERDICT_FAULT, "%s is %s, but the device is only %s",
 			    needed, *expected ? "expected" : "mixed", device);
-		doctor_advise(doctor, "Give the card a %s profile ('pactl list cards' names them), or "
-				      "choose a device from 'ffsndctl output list'%s.",
-			      needed, *expected ? "" : ", or run 'ffsndctl output set --layout auto'");
+		doctor_advise(doctor,
+			      "Give the card a %s profile ('pactl list cards' names them), or "
+			      "choose a device from 'ffsndctl output list'%s.",
+			      needed,
+			      *expected ? "" : ", or run 'ffsndctl output set --layout auto'");
 	} else if (!text_is(mixed, needed)) {
-		doctor_find(doctor, "layout", VERDICT_FAULT, "%s is expected, but %s is mixed", needed,
-			    mixed);
+		doctor_find(doctor, "layout", VERDICT_FAULT, "%s is expected, but %s is mixed",
+			    needed, mixed);
 		doctor_advise(doctor, "Run 'ffsndctl output set --layout %s'.", needed);
 	} else if (!*expected && layout_rank(device) > layout_rank(mixed)) {
 		doctor_find(doctor, "layout", VERDICT_WARNING,
-			    "%s is mixed for a %s device, so some speakers are silent", mixed, device);
+			    "%s is mixed for a %s device, so some speakers are silent", mixed,
+			    device);
 		doctor_advise(doctor, "To use them all, run 'ffsndctl output set --layout auto'.");
 	} else {
-		doctor_find(doctor, "layout", VERDICT_OK, "%s is mixed for a %s device", mixed, device);
+		doctor_find(doctor, "layout", VERDICT_OK, "%s is mixed for a %s device", mixed,
+			    device);
 	}
 	json_t *disabled = json_object_get(doctor->output, "disabled");
 	if (json_array_size(disabled) > 0) {
@@ -103,13 +112,14 @@ static void check_volumes(struct doctor *doctor) {
 
 static void check_path(struct doctor *doctor) {
 	const char *path = output_text(doctor, "path");
-	bool fell_back = !text_is(path, "hrtf") &&
-			 (text_is(output_text(doctor, "layout"), "headphones") ||
-			  text_is(setting_value(doctor, "layout"), "headphones"));
-	doctor_find(doctor, "path", fell_back ? VERDICT_WARNING : VERDICT_OK, "3D through %s: %s", path,
-		    output_text(doctor, "reason"));
+	bool fell_back =
+		!text_is(path, "hrtf") && (text_is(output_text(doctor, "layout"), "headphones") ||
+					   text_is(setting_value(doctor, "layout"), "headphones"));
+	doctor_find(doctor, "path", fell_back ? VERDICT_WARNING : VERDICT_OK, "3D through %s: %s",
+		    path, output_text(doctor, "reason"));
 	if (fell_back) {
-		doctor_advise(doctor, "Headphones need an HRTF: name a SOFA file as hrtf in ffsnd.conf.");
+		doctor_advise(doctor,
+			      "Headphones need an HRTF: name a SOFA file as hrtf in ffsnd.conf.");
 	}
 }
 
@@ -118,12 +128,15 @@ static void check_priority(struct doctor *doctor) {
 		return;
 	}
 	if (json_true_at(doctor->output, "realtime")) {
-		doctor_find(doctor, "priority", VERDICT_OK, "the audio thread has real-time priority");
+		doctor_find(doctor, "priority", VERDICT_OK,
+			    "the audio thread has real-time priority");
 		return;
 	}
 	doctor_find(doctor, "priority", VERDICT_WARNING,
-		    "the audio thread has no real-time priority, and may click when the machine is busy");
-	doctor_advise(doctor, "Install rtkit, or add this user to the pipewire group, and log in again.");
+		    "the audio thread has no real-time priority, and may click when the machine is "
+		    "busy");
+	doctor_advise(doctor,
+		      "Install rtkit, or add this user to the pipewire group, and log in again.");
 }
 
 static void check_timing(struct doctor *doctor) {
@@ -133,9 +146,11 @@ static void check_timing(struct doctor *doctor) {
 	double load = json_number_at(stats, "load");
 	bool struggles = xruns > 0 || load > HIGH_LOAD;
 	doctor_find(doctor, "xruns", struggles ? VERDICT_WARNING : VERDICT_OK,
-		    "%lld since the daemon started; mixing takes %.1f%% of a period", xruns, 100 * load);
+		    "%lld since the daemon started; mixing takes %.1f%% of a period", xruns,
+		    100 * load);
 	if (struggles) {
-		doctor_advise(doctor, "If the count grows, raise quantum in ffsnd.conf and restart ffsnd.");
+		doctor_advise(doctor,
+			      "If the count grows, raise quantum in ffsnd.conf and restart ffsnd.");
 	}
 	if (underruns > 0) {
 		doctor_find(doctor, "xruns", VERDICT_WARNING, "times that music fell behind: %lld",
@@ -151,7 +166,8 @@ static void check_files(struct doctor *doctor) {
 		{"synth", "synth", "there is no synthesiser module, so sequences cannot play",
 		 "Install the ffsnd-synth package."},
 		{"soundfont", "instruments", "there is no SoundFont, so MIDI and XMI cannot play",
-		 "Install one (timgm6mb-soundfont on Debian), or correct instruments in ffsnd.conf."},
+		 "Install one (timgm6mb-soundfont on Debian), or correct instruments in "
+		 "ffsnd.conf."},
 		{"hrtf", "hrtf", "there is no HRTF file, so headphones get plain stereo",
 		 "Install libmysofa's default set, or correct hrtf in ffsnd.conf."},
 	};
@@ -180,7 +196,7 @@ static void check_settings(struct doctor *doctor) {
 		// The sources config and saved are also the keys of their files.
 		doctor_find(doctor, "settings", VERDICT_NOTE, "%s = %s, from %s", key,
 			    json_text_at(setting, "value"),
-			    json_has(files, source) ? json_text_at(files, source)
+			    json_has(files, source)   ? json_text_at(files, source)
 			    : text_is(source, "flag") ? "a flag of ffsndd"
 						      : "the operator");
 	}

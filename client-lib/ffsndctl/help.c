@@ -52,7 +52,8 @@ static struct label default_of(const struct param *param) {
 	}
 	switch (param->type) {
 	case PARAM_BOOLEAN:
-		return label_format(" (default; undo with --no-%s)", label_of_name(param->name).text);
+		return label_format(" (default; undo with --no-%s)",
+				    label_of_name(param->name).text);
 	case PARAM_CHOICE:
 		return label_format(" (default %s)", param->choices[(int)initial[0]]);
 	case PARAM_VECTOR:
@@ -139,7 +140,8 @@ void help_print(FILE *out, const struct request *request) {
 	}
 	print_options(out, "Options of every command", common_options);
 	if (!request->command) {
-		fputs("\n'ffsndctl COMMAND --help' explains a command, and 'man ffsndctl' the rest.\n",
+		fputs("\n'ffsndctl COMMAND --help' explains a command, and 'man ffsndctl' the "
+		      "rest.\n",
 		      out);
 	}
 }

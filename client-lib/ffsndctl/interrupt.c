@@ -13,7 +13,8 @@ static void note_signal(int number) {
 }
 
 void interrupt_catch(void) {
-	struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+	struct sigaction action = {.sa_handler = note_signal,
+				   .sa_flags = SA_RESETHAND | SA_RESTART};
 	for (size_t i = 0; i < COUNT_OF(signals); i++) {
 		struct sigaction before;
 		sigaction(signals[i], &action, &before);
@@ -35,7 +36,8 @@ int interrupt_poll(struct pollfd *descriptors, nfds_t count, int timeout_ms) {
 	}
 	struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
 	sigprocmask(SIG_BLOCK, &blocked, &usual);
-	int ready = caught ? 0 : ppoll(descriptors, count, timeout_ms < 0 ? NULL : &timeout, &usual);
+	int ready =
+		caught ? 0 : ppoll(descriptors, count, timeout_ms < 0 ? NULL : &timeout, &usual);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
 	return ready;
 }

@@ -159,7 +159,8 @@ bool json_to_msgpack(struct pack *pack, json_t *value, struct fault *fault) {
 }
 
 void json_print_line(const json_t *value) {
-	json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DBL_DIG));
+	json_dumpf(value, stdout,
+		   JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DBL_DIG));
 	putchar('\n');
 }
 

@@ -37,8 +37,8 @@ static void print_members(json_t *members) {
 	json_t *value = NULL;
 	json_object_foreach(members, key, value) {
 		char *text = result_spell(value);
-		terminal_write(stdout, STYLE_PLAIN, strchr(text, ' ') ? " %s=\"%s\"" : " %s=%s", key,
-			       text);
+		terminal_write(stdout, STYLE_PLAIN, strchr(text, ' ') ? " %s=\"%s\"" : " %s=%s",
+			       key, text);
 		free(text);
 	}
 }
@@ -46,7 +46,8 @@ static void print_members(json_t *members) {
 // A command is marked as going in, and an event as coming out.
 static void print_text(const struct monitor *monitor, const char *name, const char *client,
 		       bool is_command, json_t *fields) {
-	double seconds = json_number_at(fields, "frame") / json_number_at(monitor->session.hello, "rate");
+	double seconds =
+		json_number_at(fields, "frame") / json_number_at(monitor->session.hello, "rate");
 	printf("%10s ", json_has(fields, "frame") ? label_format("%.3f", seconds).text : "");
 	terminal_write(stdout, STYLE_PLAIN, "%-12s %c ", client, is_command ? '>' : '<');
 	terminal_write(stdout, is_command ? STYLE_BOLD : STYLE_YELLOW, "%s", name);
@@ -72,7 +73,8 @@ static void hear(void *user, const struct ffsnd_event *event) {
 	// Whatever the filter, the reader must learn that something is missing.
 	if (event->type != FFSND_EVENT_OVERFLOW &&
 	    ((*wanted && !text_is(wanted, client) && !text_is(wanted, id.text)) ||
-	     (json_has(filter, "method") && !matches_method(json_text_at(filter, "method"), name)))) {
+	     (json_has(filter, "method") &&
+	      !matches_method(json_text_at(filter, "method"), name)))) {
 		return;
 	}
 	if (request_wants_json(monitor->request)) {
@@ -108,7 +110,8 @@ static bool watch(struct monitor *monitor, struct fault *fault) {
 
 bool monitor_command(const struct request *request, struct fault *fault) {
 	struct monitor monitor = {request, .names = must(json_object())};
-	bool watched = session_open(&monitor.session, request, NULL, fault) && watch(&monitor, fault);
+	bool watched =
+		session_open(&monitor.session, request, NULL, fault) && watch(&monitor, fault);
 	session_close(&monitor.session);
 	json_decref(monitor.names);
 	return watched;

@@ -41,7 +41,8 @@ static void hear(void *user, const struct ffsnd_event *event) {
 
 bool performance_open(struct performance *performance, struct session *session,
 		      const struct request *request, struct fault *fault) {
-	*performance = (struct performance){.request = request, .latest_call = -1, .voices = must(json_object())};
+	*performance = (struct performance){
+		.request = request, .latest_call = -1, .voices = must(json_object())};
 	ffsnd_set_event_handler(session->ffsnd, hear, performance);
 	return timeline_open(&performance->timeline, session, fault);
 }
@@ -71,8 +72,9 @@ static void note_call(struct performance *performance, const char *method, const
 	} else if (json_has(result, "channel") && !json_has(result, "state")) {
 		note_music(performance, json_integer_at(result, "channel"), loops);
 	} else if (text_is(method, "music.set") && json_has(params, "loop")) {
-		bool is_second = json_has(params, "channel") ? json_integer_at(params, "channel") == 1
-							     : performance->latest_channel;
+		bool is_second = json_has(params, "channel")
+					 ? json_integer_at(params, "channel") == 1
+					 : performance->latest_channel;
 		performance->music[is_second].loops = loops;
 	}
 	size_t index = 0;
@@ -120,7 +122,8 @@ static bool take_call(struct performance *performance, const struct step *step,
 		      struct fault *fault) {
 	struct timeline *timeline = &performance->timeline;
 	// The daemon would wait for a clock that only we can move.
-	if (timeline->manual && text_is(step->method, "sync") && json_true_at(step->params, "drain")) {
+	if (timeline->manual && text_is(step->method, "sync") &&
+	    json_true_at(step->params, "drain")) {
 		return performance_ring_out(performance, fault);
 	}
 	if (!wait_for_turn(timeline, step->method, step->params, fault)) {
@@ -140,7 +143,8 @@ static bool take_call(struct performance *performance, const struct step *step,
 	note_call(performance, step->method, step->params, result);
 	// What a line asks to know is shown; the ids that starts give back would only be noise.
 	const struct method *method = method_find(step->method, strlen(step->method));
-	if (step->json || (method && (method->flags & METHOD_PASSIVE) && json_object_size(result))) {
+	if (step->json ||
+	    (method && (method->flags & METHOD_PASSIVE) && json_object_size(result))) {
 		if (timeline->progress) {
 			progress_hide(timeline->progress);
 		}
@@ -196,8 +200,9 @@ static bool await_ending(struct performance *performance, struct fault *fault) {
 
 static bool await_silence(struct performance *performance, struct fault *fault) {
 	struct timeline *timeline = &performance->timeline;
-	bool connected = session_check(
-		timeline->session, ffsnd_subscribe(timeline->session->ffsnd, FFSND_TOPIC_METERS), fault);
+	bool connected =
+		session_check(timeline->session,
+			      ffsnd_subscribe(timeline->session->ffsnd, FFSND_TOPIC_METERS), fault);
 	for (int ms = 0, quiet_ms = 0; connected && ms < TAIL_MS_MAX && quiet_ms < TAIL_QUIET_MS;
 	     ms += TAIL_STEP_MS) {
 		performance->peak = 0;
@@ -237,7 +242,8 @@ static bool await_play(struct performance *performance, struct play *play, struc
 	double limit = timeline->cursor + frames + TAIL_MS_MAX * timeline->frames_per_ms;
 	timeline->expected_ms += play->duration_ms;
 	// The track that it replaces ends on its first frame, and must not be taken for it.
-	bool connected = timeline_pass(timeline, fmin(step_frames(timeline), fmax(frames, 1)), fault);
+	bool connected =
+		timeline_pass(timeline, fmin(step_frames(timeline), fmax(frames, 1)), fault);
 	if (text_is(play->reason, "replaced")) {
 		*play->reason = '\0';
 	}

@@ -18,7 +18,7 @@ struct performance {
 	} music[MUSIC_CHANNELS];
 	unsigned latest_channel;
 	double latest_call; // its frame
-	double busy_until; // the frame by which its fades are over and its starts have landed
+	double busy_until;  // the frame by which its fades are over and its starts have landed
 	bool has_quit;
 
 	unsigned endings;     // of voices and tracks, so far

@@ -30,7 +30,8 @@ static const char *option_only_for(bool music, json_t *options) {
 	json_t *value = NULL;
 	json_object_foreach(options, name, value) {
 		bool for_music = method_takes("music.play", name);
-		bool for_voice = method_takes("voice.play", name) || method_takes("sound.load", name);
+		bool for_voice =
+			method_takes("voice.play", name) || method_takes("sound.load", name);
 		if (for_music != for_voice && for_music == music) {
 			return name;
 		}
@@ -69,7 +70,8 @@ static bool start_voice(struct play *play, struct session *session, json_t *name
 	json_auto_t *started = session_call(session, "voice.play", params, fault);
 	play->voice = json_integer_at(started, "voice");
 	// The voice keeps the sound for as long as it needs it.
-	return started && session_do(session, "sound.unload", json_pack("{sO}", "sound", name), fault);
+	return started &&
+	       session_do(session, "sound.unload", json_pack("{sO}", "sound", name), fault);
 }
 
 // So as not to cut off a game's music, while there is a choice.
@@ -125,8 +127,9 @@ bool play_start(struct play *play, struct session *session, json_t *options, int
 	json_auto_t *name = sound_name(options);
 	json_auto_t *info = load_sound(session, name, options, fault);
 	if (info) {
-		play->duration_ms = time_to_play(
-			1000 * json_number_at(info, "frames") / json_number_at(info, "rate"), options);
+		play->duration_ms = time_to_play(1000 * json_number_at(info, "frames") /
+							 json_number_at(info, "rate"),
+						 options);
 		return start_voice(play, session, name, options, at, fault);
 	}
 	bool may_be_music =
@@ -137,8 +140,9 @@ bool play_start(struct play *play, struct session *session, json_t *options, int
 
 void play_hear(void *user, const struct ffsnd_event *event) {
 	struct play *play = user;
-	if (play->voice ? event->type != FFSND_EVENT_VOICE_ENDED || event->voice != play->voice
-			: event->type != FFSND_EVENT_MUSIC_ENDED || event->channel != play->channel) {
+	if (play->voice
+		    ? event->type != FFSND_EVENT_VOICE_ENDED || event->voice != play->voice
+		    : event->type != FFSND_EVENT_MUSIC_ENDED || event->channel != play->channel) {
 		return;
 	}
 	ffsnd_value_text(ffsnd_value_get(event->fields, "reason"), play->reason,

@@ -8,7 +8,7 @@ struct play {
 	json_int_t voice; // 0 for music
 	json_int_t channel;
 	double duration_ms; // it lasts at least about this long, unless it is stopped
-	bool repeats; // a number of times, which the duration leaves out
+	bool repeats;       // a number of times, which the duration leaves out
 	bool endless;
 	char reason[16]; // why it ended; empty until then
 };

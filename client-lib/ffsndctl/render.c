@@ -43,9 +43,10 @@ static bool refuse_play_options(const struct request *request, struct fault *fau
 	const struct param *param = param_find(request->command->params, "loop", strlen("loop"));
 	for (; param->name; param++) {
 		if (json_has(request->params, param->name)) {
-			return fault_set(fault, FAULT_BAD_ARGUMENT,
-					 "render: --%s is for a sound or music file, not for a script",
-					 label_of_name(param->name).text);
+			return fault_set(
+				fault, FAULT_BAD_ARGUMENT,
+				"render: --%s is for a sound or music file, not for a script",
+				label_of_name(param->name).text);
 		}
 	}
 	return true;
@@ -54,9 +55,11 @@ static bool refuse_play_options(const struct request *request, struct fault *fau
 static bool read_input(const struct request *request, struct script *script, struct fault *fault) {
 	const char *path = json_text_at(request->params, "file");
 	struct stat input, output;
-	if (stat(path, &input) == 0 && stat(json_text_at(request->params, "output"), &output) == 0 &&
+	if (stat(path, &input) == 0 &&
+	    stat(json_text_at(request->params, "output"), &output) == 0 &&
 	    input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
-		return fault_set(fault, FAULT_BAD_ARGUMENT, "render: --output would overwrite %s", path);
+		return fault_set(fault, FAULT_BAD_ARGUMENT, "render: --output would overwrite %s",
+				 path);
 	}
 	if (!json_has(request->params, "raw") && is_script(path)) {
 		return refuse_play_options(request, fault) && script_load(script, path, fault);
@@ -142,8 +145,9 @@ static bool render(const struct request *request, const struct script *script,
 		   struct fault *fault) {
 	interrupt_catch();
 	struct studio studio;
-	json_auto_t *summary =
-		open_studio(&studio, request, fault) ? record(&studio, request, script, fault) : NULL;
+	json_auto_t *summary = open_studio(&studio, request, fault)
+				       ? record(&studio, request, script, fault)
+				       : NULL;
 	if (interrupted()) {
 		fault_set(fault, FAULT_IO, "interrupted; nothing was written");
 	}

@@ -92,8 +92,8 @@ static bool refuse_option(const struct request *request, const char *word, const
 	for (param = common_options; param->name; param++) {
 		nearest_offer(&nearest, param->name);
 	}
-	return misuse(fault, "no option '%.*s'; did you mean '--%s'?", (int)strcspn(word, "="), word,
-		      label_of_name(nearest.best).text);
+	return misuse(fault, "no option '%.*s'; did you mean '--%s'?", (int)strcspn(word, "="),
+		      word, label_of_name(nearest.best).text);
 }
 
 // In "voice set --paused 1" the 1 is the voice, but in "voice set 7 --paused 1" it is the truth.

@@ -60,7 +60,8 @@ static char *cell_text(json_t *row, const char *name) {
 // Without a row, the heading.
 static void print_row(const struct column *columns, size_t count, json_t *row, int indent) {
 	for (size_t i = 0; i < count; i++) {
-		char *text = row ? cell_text(row, columns[i].name) : terminal_escape(columns[i].name);
+		char *text =
+			row ? cell_text(row, columns[i].name) : terminal_escape(columns[i].name);
 		printf("%*s", indent, "");
 		terminal_write(stdout, row ? STYLE_PLAIN : STYLE_BOLD, "%s", text);
 		indent = columns[i].width - terminal_width(text) + INDENT;

@@ -39,21 +39,24 @@ static bool fill_step(struct step *step, const struct request *request, struct f
 	const struct command *command = request->command;
 	step->json = request_wants_json(request);
 	if (json_object_size(request->common) > (size_t)json_has(request->common, "json")) {
-		return fault_set(fault, FAULT_CORRUPT,
-				 "of the options of every command, a script's lines take only --json");
+		return fault_set(
+			fault, FAULT_CORRUPT,
+			"of the options of every command, a script's lines take only --json");
 	}
 	if (text_is(command->name, "play")) {
 		step->kind = STEP_PLAY;
 		step->params = json_incref(request->params);
 	} else if (text_is(command->name, "call")) {
 		step->method = must(strdup(json_text_at(request->params, "method")));
-		step->params = value_read_params(step->method, json_text_at(request->params, "params"),
-						 request->folder, fault);
+		step->params =
+			value_read_params(step->method, json_text_at(request->params, "params"),
+					  request->folder, fault);
 	} else if (command->method && !text_is(command->name, "hello")) {
 		step->method = must(strdup(command->method->name));
 		step->params = json_incref(request->params);
 	} else {
-		return fault_set(fault, FAULT_CORRUPT, "%s cannot be used in a script", command->name);
+		return fault_set(fault, FAULT_CORRUPT, "%s cannot be used in a script",
+				 command->name);
 	}
 	return step->params;
 }

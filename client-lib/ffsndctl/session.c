@@ -6,9 +6,9 @@
 
 bool session_check(struct session *session, int64_t returned, struct fault *fault) {
 	session->error = returned < 0 ? (enum ffsnd_error)returned : FFSND_OK;
-	return returned >= 0 || fault_set(fault, FAULT_IO, "%s (%s)",
-					  ffsnd_error_message(session->ffsnd),
-					  ffsnd_error_name(session->error));
+	return returned >= 0 ||
+	       fault_set(fault, FAULT_IO, "%s (%s)", ffsnd_error_message(session->ffsnd),
+			 ffsnd_error_name(session->error));
 }
 
 bool session_connect(struct session *session, const char *name,

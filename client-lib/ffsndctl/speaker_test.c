@@ -86,13 +86,15 @@ static bool start_noise(struct test *test, const char *sound, const char *place_
 }
 
 static bool stop_noise(struct test *test, struct fault *fault) {
-	json_auto_t *stopped = call_on_time(
-		test, "voice.stop", json_pack("{sI si}", "voice", test->voice, "fade_ms", FADE_MS), fault);
+	json_auto_t *stopped =
+		call_on_time(test, "voice.stop",
+			     json_pack("{sI si}", "voice", test->voice, "fade_ms", FADE_MS), fault);
 	return stopped;
 }
 
 // Names what is sounding, once it is.
-static bool announce(struct test *test, const char *speaker, const char *name, struct fault *fault) {
+static bool announce(struct test *test, const char *speaker, const char *name,
+		     struct fault *fault) {
 	if (!timeline_catch_up(&test->timeline, fault)) {
 		return false;
 	}
@@ -124,7 +126,8 @@ static bool sound_speakers(struct test *test, json_t *output, struct fault *faul
 	const char *only = json_text_at(test->request->params, "speaker");
 	json_t *present = json_object_get(output, "speakers");
 	if (json_array_size(present) == 0) {
-		return fault_set(fault, FAULT_IO, "the output has no speakers; try 'ffsndctl doctor'");
+		return fault_set(fault, FAULT_IO,
+				 "the output has no speakers; try 'ffsndctl doctor'");
 	}
 	if (*only && !json_lists_text(present, only)) {
 		char *names = result_spell(present);
@@ -138,8 +141,9 @@ static bool sound_speakers(struct test *test, json_t *output, struct fault *faul
 			continue;
 		}
 		bool disabled = json_lists_text(json_object_get(output, "disabled"), speaker);
-		struct label name = label_format("%s%s", speakers[i].name,
-						 disabled ? " (disabled: others play its part)" : "");
+		struct label name =
+			label_format("%s%s", speakers[i].name,
+				     disabled ? " (disabled: others play its part)" : "");
 		if (!sound_speaker(test, speaker, name.text, fault)) {
 			return false;
 		}
@@ -177,7 +181,8 @@ static bool carry_out(struct test *test, struct fault *fault) {
 	json_auto_t *status = session_call(session, "status", NULL, fault);
 	json_t *output = json_object_get(status, "output");
 	if (text_is(json_text_at(output, "state"), "waiting")) {
-		return fault_set(fault, FAULT_IO, "there is no device to test; try 'ffsndctl doctor'");
+		return fault_set(fault, FAULT_IO,
+				 "there is no device to test; try 'ffsndctl doctor'");
 	}
 	if (!status || !load_noise(session, "speaker-test", false, fault) ||
 	    !load_noise(session, "speaker-test bass", true, fault) ||

@@ -22,7 +22,8 @@ const char *status_client_name(const json_t *status, json_int_t id) {
 struct label status_voice_place(json_t *voice) {
 	if (json_has(voice, "heard_at")) {
 		const json_t *position = json_object_get(voice, "position");
-		return label_format("at %.3g,%.3g,%.3g", json_number_value(json_array_get(position, 0)),
+		return label_format("at %.3g,%.3g,%.3g",
+				    json_number_value(json_array_get(position, 0)),
 				    json_number_value(json_array_get(position, 1)),
 				    json_number_value(json_array_get(position, 2)));
 	}
@@ -73,8 +74,8 @@ static void print_volumes(json_t *volumes) {
 		bool muted = json_true_at(volume, "mute");
 		double gain = json_number_at(volume, "gain");
 		fputs(separator, stdout);
-		terminal_write(stdout, muted || gain == 0 ? STYLE_RED : STYLE_PLAIN, "%s %.3g%s", bus,
-			       gain, muted ? " (muted)" : "");
+		terminal_write(stdout, muted || gain == 0 ? STYLE_RED : STYLE_PLAIN, "%s %.3g%s",
+			       bus, gain, muted ? " (muted)" : "");
 		separator = ", ";
 	}
 	putchar('\n');
@@ -100,7 +101,8 @@ static void print_music(const json_t *status) {
 			terminal_line(stdout, "%s", json_text_at(channel, "state"));
 			continue;
 		}
-		terminal_line(stdout, "%s %s at %s, gain %.3g, for %s", json_text_at(channel, "state"),
+		terminal_line(stdout, "%s %s at %s, gain %.3g, for %s",
+			      json_text_at(channel, "state"),
 			      json_has(channel, "path") ? json_text_at(channel, "path") : "data",
 			      label_of_time(json_number_at(channel, "position_ms")).text,
 			      json_number_at(channel, "gain"),
@@ -128,7 +130,8 @@ static void print_health(const json_t *stats) {
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
 		json_int_t count = json_integer_at(stats, counts[i]);
 		fputs(i ? ", " : "", stdout);
-		terminal_write(stdout, count ? STYLE_YELLOW : STYLE_PLAIN, "%lld %s", count, counts[i]);
+		terminal_write(stdout, count ? STYLE_YELLOW : STYLE_PLAIN, "%lld %s", count,
+			       counts[i]);
 	}
 	putchar('\n');
 }
@@ -139,8 +142,8 @@ static void print_voices(const json_t *status) {
 	json_t *voice = NULL;
 	json_array_foreach(json_object_get(status, "voices"), index, voice) {
 		json_t *row = json_pack(
-			"{sI sI ss ss ss ss ss ss}", "slot", json_integer_at(voice, "slot"), "voice",
-			json_integer_at(voice, "voice"), "client",
+			"{sI sI ss ss ss ss ss ss}", "slot", json_integer_at(voice, "slot"),
+			"voice", json_integer_at(voice, "voice"), "client",
 			status_client_name(status, json_integer_at(voice, "client")), "sound",
 			json_text_at(voice, "sound"), "state", json_text_at(voice, "state"), "time",
 			label_of_time(json_number_at(voice, "position_ms")).text, "gain",

@@ -79,8 +79,9 @@ static bool read_keys(struct top_view *view) {
 
 bool top_command(const struct request *request, struct fault *fault) {
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || request_wants_json(request)) {
-		return fault_set(fault, FAULT_IO,
-				 "top needs a terminal; use 'ssh -t', or 'ffsndctl status' instead");
+		return fault_set(
+			fault, FAULT_IO,
+			"top needs a terminal; use 'ssh -t', or 'ffsndctl status' instead");
 	}
 	setlocale(LC_CTYPE, "");
 	interrupt_catch();

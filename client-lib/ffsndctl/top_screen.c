@@ -61,8 +61,8 @@ static void draw_meter(int row, int column, int width, double peak) {
 	double share = peak > 0 ? 1 + 20 * log10(peak) / METER_FLOOR_DB : 0;
 	for (int cell = 0; cell < width; cell++) {
 		bool lit = share * width > cell;
-		put(row, column + cell, 1, lit ? COLOR_PAIR(peak < 0.9 ? INK_GOOD : INK_BAD) : A_DIM,
-		    lit ? "#" : ".");
+		put(row, column + cell, 1,
+		    lit ? COLOR_PAIR(peak < 0.9 ? INK_GOOD : INK_BAD) : A_DIM, lit ? "#" : ".");
 	}
 }
 
@@ -109,7 +109,8 @@ static struct label fit_place(json_t *voice, int width) {
 		return place;
 	}
 	if (json_has(voice, "heard_at")) {
-		return label_format("@%ld,%ld", lround(axis_of(voice, 0)), lround(axis_of(voice, 2)));
+		return label_format("@%ld,%ld", lround(axis_of(voice, 0)),
+				    lround(axis_of(voice, 2)));
 	}
 	if (!text_starts_with(place.text, "pan ")) {
 		return place;
@@ -122,7 +123,8 @@ static void draw_voice(const struct top_view *view, json_t *voice, int row, int 
 		       struct slot_shape shape) {
 	attr_t look = text_is(json_text_at(voice, "state"), "paused") ? A_DIM : A_NORMAL;
 	const char *sound = json_text_at(voice, "sound"), *stem = strrchr(sound, '/');
-	int sound_width = shape.level - shape.sound - 1, place_width = shape.width - shape.place - 1;
+	int sound_width = shape.level - shape.sound - 1,
+	    place_width = shape.width - shape.place - 1;
 	put(row, left + shape.owner, shape.sound - shape.owner - 1, look,
 	    status_client_name(view->status, json_integer_at(voice, "client")));
 	put(row, left + shape.sound, sound_width, look,
@@ -196,8 +198,8 @@ static void draw_panel(const struct top_view *view, int left) {
 	put(row++, left, PANEL_WIDTH, A_BOLD, "SPEAKERS");
 	size_t index = 0;
 	const json_t *speaker = NULL;
-	json_array_foreach(json_object_get(json_object_get(view->status, "output"), "speakers"), index,
-			   speaker) {
+	json_array_foreach(json_object_get(json_object_get(view->status, "output"), "speakers"),
+			   index, speaker) {
 		const char *name = json_string_value(speaker);
 		put(row, left, PANEL_WIDTH, A_NORMAL, name);
 		draw_meter(row++, left + 4, PANEL_WIDTH - 4,

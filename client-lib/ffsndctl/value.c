@@ -72,7 +72,8 @@ static bool add_entry(json_t *map, const struct param *param, char *entry) {
 		return json_object_set_new(map, speaker, read_number(value)) == 0;
 	}
 	const struct param *member = param->members;
-	while (member->name && (name ? !text_is(member->name, name) : json_has(map, member->name))) {
+	while (member->name &&
+	       (name ? !text_is(member->name, name) : json_has(map, member->name))) {
 		member++;
 	}
 	return member->name &&
@@ -87,7 +88,8 @@ static json_t *read_items(const struct param *param, const char *word, const cha
 	for (char *item = NULL; whole && (item = strsep(&rest, ","));) {
 		item += param->type == PARAM_PATHS ? 0 : strspn(item, " ");
 		whole = is_map ? add_entry(items, param, item)
-			       : json_array_append_new(items, read_scalar(param, item, folder)) == 0;
+			       : json_array_append_new(items, read_scalar(param, item, folder)) ==
+					 0;
 	}
 	free(copy);
 	if (!whole) {
