@@ -1,0 +1,3 @@
+foreach name : ['game_loop', 'jukebox', 'pod']
+	executable(name, name + '.c', dependencies: [libffsnd, libm])
+endforeach

@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import ROOT, Daemon, rigs  # noqa: E402 (after the line above, to explain its asserts)
+from harness.game import Game  # noqa: E402
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -68,6 +69,12 @@ def daemon(start_daemon):
 @pytest.fixture
 def client(daemon):
     return daemon.connect(name="game")
+
+
+@pytest.fixture
+def start_game(tmp_path, cleanup):
+    """start_game(daemon.socket, STEP="C statements", ...): a program on libffsnd, in tmp_path."""
+    return lambda socket, **steps: cleanup.enter_context(Game(tmp_path, socket, **steps))
 
 
 @pytest.fixture(scope="session")
