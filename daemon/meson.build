@@ -13,6 +13,7 @@ subdir('synth')
 subdir('music')
 subdir('sounds')
 subdir('ff8')
+subdir('settings')
 subdir('server')
 
 # All of the daemon but main(), for tests to link as well.
