@@ -8,6 +8,7 @@
 
 static const struct field output_fields[] = {
 	{"state", "string", "running, idle or waiting"},
+	{"waiting_for", "string", "what is missing, in words; nil unless waiting"},
 	{"kind", "string", "pipewire, file or none"},
 	{"manual_clock", "boolean", "only clock.advance moves the clock"},
 	{"device", "string", "the sink's name or the file's path; nil while waiting"},

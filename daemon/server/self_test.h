@@ -1,0 +1,9 @@
+// Mixes every voice at once, on a worker and a mixer of its own, and logs the headroom.
+#ifndef FFSND_SELF_TEST_H
+#define FFSND_SELF_TEST_H
+
+struct server;
+
+void self_test_start(struct server *server);
+
+#endif
