@@ -25,16 +25,11 @@ struct client_music {
 	uint64_t tags[MIX_MUSIC_CHANNELS]; // of its last start on each channel; 0 after a stop
 };
 
-struct started_song {
-	unsigned id;
-	uint64_t tag; // of its piece
-};
-
 struct client_ff8 {
 	unsigned master;                      // of the effects, 0..100
 	unsigned volumes[MIX_MUSIC_CHANNELS]; // each music channel's last, 0..127
 	unsigned turn;                        // plays with mask 0 since the one on channel 24
-	struct started_song songs[MIX_MUSIC_CHANNELS];
+	uint64_t opened;                      // a serial: pieces with lower tags are another game's
 };
 
 // What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.

@@ -1,7 +1,5 @@
 #include "server/ff8.h"
 
-#include <string.h>
-
 #include "server/banks.h"
 
 struct opening {
@@ -88,7 +86,7 @@ static bool adopt_game(struct opening *opening, struct fault *fault) {
 	opening->game = client->ff8_game;
 	client->ff8_game = game;
 	// What plays now came from other files, so asking for its song again must start it afresh.
-	memset(client->state.ff8.songs, 0, sizeof(client->state.ff8.songs));
+	client->state.ff8.opened = server_serial(client->server);
 	return true;
 }
 

@@ -53,26 +53,31 @@ static void add_stem(struct music_request *request, const struct ff8_game *game,
 }
 
 static bool start_song(struct call *call, unsigned id, const struct piece_start *start) {
-	struct client_ff8 *state = &call->client->state.ff8;
+	unsigned *volume = &call->client->state.ff8.volumes[start->channel];
 	struct mix_command *command = piece_start(call, start);
 	if (!command) {
 		return false;
 	}
+	struct piece *piece = piece_of(command);
+	piece->song.is_set = true;
+	piece->song.id = id;
+	piece->song.volume_before = *volume;
 	if (args_has(call->args, KEY_volume)) {
-		state->volumes[start->channel] = args_unsigned(call->args, KEY_volume);
+		*volume = args_unsigned(call->args, KEY_volume);
 	}
-	state->songs[start->channel] = (struct started_song){id, piece_of(command)->tag};
+	piece->song.volume = *volume;
+
 	command->ramp_frames = ff8_ramp_frames(call);
 	command->music_play.curve = ff8_is_ambient(id) ? CURVE_EFFECT : CURVE_SONG;
 	command->music_play.params.named |= VOICE_LEVEL;
-	command->music_play.params.level = (float)state->volumes[start->channel];
+	command->music_play.params.level = (float)*volume;
 	return true;
 }
 
 static bool is_playing(const struct client *client, unsigned id, unsigned channel) {
-	const struct started_song *started = &client->state.ff8.songs[channel];
 	const struct piece *piece = piece_last_started(client, channel);
-	return piece && piece->tag == started->tag && started->id == id;
+	return piece && piece->song.is_set && piece->song.id == id &&
+	       piece->tag > client->state.ff8.opened;
 }
 
 static bool read_song_id(struct call *call, unsigned *id) {
@@ -105,7 +110,10 @@ static bool play_song(struct call *call, unsigned current, bool cross) {
 	if (plays_on) {
 		return !args_has(call->args, KEY_volume) || set_volume(call, (int)channel);
 	}
-	struct music_request request = {.offset_ms = args_number(call->args, KEY_offset_ms)};
+	struct music_request request = {
+		.loop_points = {LOOP_UNSET, LOOP_UNSET},
+		.offset_ms = args_number(call->args, KEY_offset_ms),
+	};
 	add_stem(&request, game, song);
 	struct piece_start start = {
 		.request = &request,
@@ -135,7 +143,7 @@ bool ff8_concert(struct call *call) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "mask: 0x%x chooses no part; a part needs all of its bits", mask);
 	}
-	struct music_request request = {0};
+	struct music_request request = {.loop_points = {LOOP_UNSET, LOOP_UNSET}};
 	struct pack *result = call_result(call);
 	pack_list(result, "parts");
 	for (unsigned part = 0; part < FF8_CONCERT_PARTS; part++) {

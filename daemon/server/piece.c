@@ -104,7 +104,11 @@ static void give_track(struct reel *reel) {
 
 static void undo_start(struct piece *piece) {
 	struct client_music *music = &piece->client->state.music;
+	unsigned *volume = &piece->client->state.ff8.volumes[piece->channel];
 	piece->has_failed = true;
+	if (piece->song.is_set && *volume == piece->song.volume) {
+		*volume = piece->song.volume_before;
+	}
 	if (music->last_tag == piece->tag) {
 		music->last_tag = piece->before.last_tag;
 		music->last_channel = piece->before.last_channel;

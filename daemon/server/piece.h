@@ -28,6 +28,11 @@ struct piece {
 	struct list reels, unopened;
 	struct reel *playing;
 	struct client_music before; // what to put back if it cannot be opened
+
+	struct {
+		bool is_set; // it was started by an ff8 method
+		unsigned id, volume, volume_before;
+	} song;
 };
 
 struct piece_start {
