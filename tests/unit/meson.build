@@ -2,9 +2,13 @@
 unit_tests = {
 	'binaural': [],
 	'finish': [],
+	'mixer': ['scene.c'],
 	'playhead': [],
 	'nearest': [],
 }
+if get_option('b_sanitize') == 'none'
+	unit_tests += {'realtime': ['scene.c']}
+endif
 
 check = dependency('check')
 unit_main = static_library('unit_main', 'main.c', dependencies: check)

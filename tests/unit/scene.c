@@ -1,0 +1,448 @@
+#include "scene.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "dsp/hrtf.h"
+#include "mixer/sample.h"
+
+#define STREAM_FRAMES 20000
+#define GATES 4
+#define VOICE_IDS 24
+#define VOICE_FIELDS 24
+#define REVERB_PRESETS 36
+
+unsigned random_below(uint64_t *state, unsigned bound) {
+	*state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+	return (unsigned)((*state >> 32) * bound >> 32);
+}
+
+static unsigned pick(struct scene *scene, unsigned bound) {
+	return random_below(&scene->random, bound);
+}
+
+static bool one_in(struct scene *scene, unsigned count) {
+	return pick(scene, count) == 0;
+}
+
+// Often one of the ends, where faults live.
+static float between(struct scene *scene, float low, float high) {
+	if (one_in(scene, 8)) {
+		return one_in(scene, 2) ? low : high;
+	}
+	return low + (high - low) * (float)pick(scene, 1000) / 1000;
+}
+
+static float *make_noise(uint64_t seed, size_t count) {
+	float *samples = malloc(count * sizeof(*samples));
+	for (size_t i = 0; i < count; i++) {
+		samples[i] = (float)random_below(&seed, 2001) / 2000 - 0.5F;
+	}
+	return samples;
+}
+
+static struct hrtf *make_hrtf(void) {
+	enum {
+		DIRECTIONS = 4,
+		FRAMES = 32
+	};
+	static const float directions[DIRECTIONS][3] = {
+		{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 1, 0}};
+	static const float delays[DIRECTIONS][HRTF_EARS] = {{30, 0}, {0, 30}};
+	float *responses = make_noise(1, (size_t)DIRECTIONS * HRTF_EARS * FRAMES);
+	struct hrtf *hrtf = hrtf_design(&(struct hrtf_measurements){DIRECTIONS, FRAMES, SCENE_RATE,
+								    directions, delays, responses},
+					SCENE_RATE);
+	free(responses);
+	return hrtf;
+}
+
+struct props *props_create(void) {
+	static const struct {
+		unsigned rate, channels, frames;
+		struct loop loop;
+	} kinds[SCENE_SAMPLES] = {
+		{48000, 1, 1},
+		{48000, 1, 64},
+		{48000, 1, 3000, {100, 107}},
+		{44100, 1, 5000},
+		{22050, 2, 2000},
+		{48000, 6, 900, {0, 900}},
+		{1000, 1, 11000},
+		{96000, 8, 700},
+		{8000, 7, 300, {299, 300}},
+		{48000, 2, 9000, {4000, 8000}},
+	};
+	struct props *props = calloc(1, sizeof(*props));
+	for (unsigned i = 0; i < SCENE_SAMPLES; i++) {
+		struct audio_shape shape = {kinds[i].rate, channel_map_default(kinds[i].channels),
+					    kinds[i].frames, kinds[i].loop};
+		float *samples = make_noise(i, shape.frames * shape.channels.count);
+		props->samples[i] = sample_create(&shape, samples, SCENE_RATE);
+		free(samples);
+	}
+	for (unsigned i = 0; i < CURVE_STEPS; i++) {
+		float part = (float)i / (CURVE_STEPS - 1);
+		props->curves.effect[i] = props->curves.song[i] = part * part;
+		props->curves.left[i] = 1 - part;
+		props->curves.right[i] = part;
+	}
+	props->hrtf = make_hrtf();
+	sem_init(&props->wake, 0, 0);
+	return props;
+}
+
+void props_destroy(struct props *props) {
+	for (unsigned i = 0; i < SCENE_SAMPLES; i++) {
+		sample_destroy(props->samples[i]);
+	}
+	hrtf_destroy(props->hrtf);
+	sem_destroy(&props->wake);
+	free(props);
+}
+
+static struct feed *make_feed(struct scene *scene, unsigned rate, size_t frames) {
+	struct channel_map map = channel_map_default(one_in(scene, 8) ? 6 : 1 + pick(scene, 2));
+	struct feed *feed = feed_create(rate, &map, frames);
+	float *samples = make_noise(pick(scene, 1000), frames * map.count);
+	feed_store(feed, samples, frames);
+	free(samples);
+	return feed;
+}
+
+static unsigned pick_rate(struct scene *scene) {
+	static const unsigned rates[] = {48000, 44100, 11025};
+	return rates[pick(scene, COUNT_OF(rates))];
+}
+
+// As a music thread would leave it, but with all of the music there from the start.
+static struct track *make_track(struct scene *scene) {
+	struct track *track = calloc(1, sizeof(*track));
+	unsigned rate = pick_rate(scene), frames = 1 + pick(scene, rate / 8);
+	bool ends = !scene->stalls || one_in(scene, 2);
+	track->stem_count = one_in(scene, 4) ? 1 + pick(scene, TRACK_STEMS_MAX) : 1;
+	for (unsigned i = 0; i < track->stem_count; i++) {
+		track->stems[i] = make_feed(scene, rate, frames);
+		feed_publish(track->stems[i], frames, ends);
+	}
+	track->wake = &scene->props->wake;
+	track->has_beats = true;
+	unsigned count = 1, end = frames - pick(scene, frames / 4);
+	for (unsigned frame = 0; frame < end; frame += 400 + pick(scene, 800)) {
+		enum cue_kind kind = one_in(scene, 2) ? CUE_BEAT : pick(scene, CUE_END);
+		track->cues[count++] = (struct cue){kind, frame, frame, .beat = pick(scene, 3)};
+	}
+	track->cues[count] = (struct cue){CUE_END, end, end};
+	track->cues_written = count + ends;
+	return track;
+}
+
+static void free_track(struct track *track) {
+	for (unsigned i = 0; i < track->stem_count; i++) {
+		feed_destroy(track->stems[i]);
+	}
+	free(track);
+}
+
+static void fill_vector(struct scene *scene, float vector[3], float reach) {
+	float scale = one_in(scene, 20) ? 3e38F : one_in(scene, 10) ? 0 : reach;
+	for (unsigned i = 0; i < 3; i++) {
+		vector[i] = between(scene, -1, 1) * scale;
+	}
+}
+
+static uint32_t pick_fields(struct scene *scene, unsigned count, unsigned rarity) {
+	uint32_t named = 0;
+	for (unsigned field = 0; field < count; field++) {
+		named |= (uint32_t)one_in(scene, rarity) << field;
+	}
+	return named;
+}
+
+static void fill_voice(struct scene *scene, struct voice_params *params) {
+	params->named = pick_fields(scene, VOICE_FIELDS, 3);
+	params->placement = pick(scene, 3);
+	params->pan_law = pick(scene, 2);
+	params->reverb_unit = pick(scene, MIX_REVERB_UNITS);
+	params->paused = one_in(scene, 4);
+	params->loop = one_in(scene, 2);
+	params->relative = one_in(scene, 2);
+	params->mute_at_max = one_in(scene, 2);
+	params->gain = between(scene, 0, one_in(scene, 10) ? 16 : 1);
+	params->pitch = exp2f(between(scene, -4, 4));
+	params->pan = between(scene, -1, 1);
+	fill_vector(scene, params->position, 4);
+	fill_vector(scene, params->velocity, 400);
+	fill_vector(scene, params->direction, 1);
+	params->min_distance = between(scene, 0, 4);
+	params->max_distance = between(scene, 0, 10);
+	params->cone_inner = between(scene, 0, 360);
+	params->cone_outer = between(scene, 0, 360);
+	params->cone_gain = between(scene, 0, 1);
+	params->occlusion = between(scene, 0, 100);
+	params->obstruction = between(scene, 0, 100);
+	params->reverb = between(scene, 0, 2);
+	params->level = between(scene, 0, CURVE_STEPS - 1);
+	params->balance = between(scene, 0, CURVE_STEPS - 1);
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		params->speakers[speaker] = between(scene, 0, 1);
+	}
+}
+
+static void fill_music(struct scene *scene, struct voice_params *params) {
+	fill_voice(scene, params);
+	params->named &= VOICE_GAIN | VOICE_PITCH | VOICE_PAUSED | VOICE_LOOP | VOICE_REVERB |
+			 VOICE_REVERB_UNIT | VOICE_LEVEL;
+}
+
+static void fill_slots(struct scene *scene, struct slot_set *slots) {
+	slots->words[0] = pick_fields(scene, scene->config.slots, 2);
+}
+
+static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
+	unsigned slots = scene->config.slots;
+	play->voice = 1 + pick(scene, VOICE_IDS);
+	if (one_in(scene, 10)) {
+		play->stream = scene->streams[pick(scene, SCENE_STREAMS)];
+	} else {
+		play->sample = scene->props->samples[pick(scene, SCENE_SAMPLES)];
+	}
+	play->slot = one_in(scene, 5) ? (int)pick(scene, slots) : MIX_ANY;
+	play->grouped = play->slot == MIX_ANY && one_in(scene, 3);
+	play->first = pick(scene, slots);
+	play->last = play->first + pick(scene, slots - play->first);
+	play->steal = pick(scene, 3);
+	play->priority = 127 + pick(scene, 3);
+	play->bus = pick(scene, BUS_COUNT);
+	play->curve = one_in(scene, 5) ? CURVE_EFFECT : CURVE_NONE;
+	play->offset_ms = one_in(scene, 4) ? between(scene, 0, 300) : 0;
+	play->loop_count = pick(scene, 3);
+	fill_voice(scene, &play->params);
+}
+
+static void fill_voice_change(struct scene *scene, struct mix_voice_change *change) {
+	change->target = one_in(scene, 4) ? pick(scene, 3) : TARGET_VOICE;
+	change->voice = 1 + pick(scene, VOICE_IDS);
+	fill_slots(scene, &change->slots);
+	fill_voice(scene, &change->params);
+}
+
+static void fill_music_play(struct scene *scene, struct mix_music_play *play) {
+	play->track = make_track(scene);
+	play->channel = pick(scene, MIX_MUSIC_CHANNELS);
+	play->crossfade = one_in(scene, 3);
+	play->on = one_in(scene, 2) ? pick(scene, 4) : ON_NOW;
+	play->from_top = one_in(scene, 2);
+	play->bus = pick(scene, BUS_COUNT);
+	play->curve = pick(scene, 3);
+	fill_music(scene, &play->params);
+}
+
+static void fill_listener(struct scene *scene, struct listener_params *params) {
+	params->named = pick_fields(scene, 8, 2);
+	fill_vector(scene, params->position, 2);
+	fill_vector(scene, params->velocity, 400);
+	params->forward[pick(scene, 3)] = one_in(scene, 2) ? -1 : 1;
+	params->up[pick(scene, 3)] = 1;
+	params->rolloff = between(scene, 0, 10);
+	params->doppler = between(scene, 0, 10);
+	params->metres_per_unit = between(scene, 0.001F, 10);
+	params->right_handed = one_in(scene, 2);
+}
+
+static void fill_reverb(struct scene *scene, struct reverb_params *params) {
+	params->named = pick_fields(scene, 5, 2);
+	params->preset = one_in(scene, 5) ? 0 : pick(scene, REVERB_PRESETS);
+	params->gain = between(scene, 0, 2);
+	params->delay = pick(scene, 128);
+	params->feedback = pick(scene, 128);
+	params->decay_ms = between(scene, 100, 20000);
+	params->clear = one_in(scene, 3);
+}
+
+static void fill_setup(struct scene *scene, struct speaker_setup *setup) {
+	setup->layout = one_in(scene, 4) ? LAYOUT_HEADPHONES : pick(scene, LAYOUT_COUNT);
+	setup->device =
+		layout_speakers(one_in(scene, 2) ? setup->layout : pick(scene, LAYOUT_COUNT));
+	setup->hrtf = one_in(scene, 5) ? NULL : scene->props->hrtf;
+	setup->upmix = one_in(scene, 2);
+	setup->crossover_hz = one_in(scene, 2) ? between(scene, 40, 250) : 0;
+	setup->disabled = pick_fields(scene, SPEAKER_COUNT, 8);
+	setup->trim_db[pick(scene, SPEAKER_COUNT)] = -6;
+	setup->delay_ms[pick(scene, SPEAKER_COUNT)] = 3;
+}
+
+// These are for now and have no gate, so that a stream's frames are published in order.
+static void fill_stream(struct scene *scene, struct mix_command *command) {
+	unsigned index = pick(scene, SCENE_STREAMS);
+	uint64_t *published = &scene->published[index];
+	*published += pick(scene, 1500);
+	*published = *published < STREAM_FRAMES ? *published : STREAM_FRAMES;
+	command->stream = (struct mix_stream){scene->streams[index], *published, one_in(scene, 8),
+					      *published == STREAM_FRAMES};
+	command->at = command->gate = 0;
+}
+
+static void fill_mix_change(struct scene *scene, struct mix_command *command) {
+	switch (command->op) {
+	case MIX_BUS:
+		command->bus.bus = pick(scene, BUS_COUNT);
+		command->bus.params.named = pick_fields(scene, 4, 2);
+		command->bus.params.gain = between(scene, 0, 2);
+		command->bus.params.paused = one_in(scene, 6);
+		command->bus.params.mono = one_in(scene, 4);
+		command->bus.params.blocked = one_in(scene, 8);
+		break;
+	case MIX_DUCK:
+		command->duck.bus = pick(scene, BUS_COUNT);
+		command->duck.under = pick(scene, BUS_COUNT);
+		command->duck.gain = between(scene, 0, 1);
+		command->duck.attack_frames = (uint64_t)between(scene, 0, 2000);
+		command->duck.release_frames = (uint64_t)between(scene, 0, 2000);
+		break;
+	case MIX_REVERB:
+		command->reverb.unit = pick(scene, MIX_REVERB_UNITS);
+		fill_reverb(scene, &command->reverb.params);
+		break;
+	case MIX_CURVES:
+		command->curves = &scene->props->curves;
+		break;
+	case MIX_EFFECT_MASTER:
+		command->effect_master = between(scene, 0, 1);
+		break;
+	case MIX_VOLUME:
+		command->volume.bus = pick(scene, BUS_COUNT);
+		command->volume.gain = between(scene, 0.1F, 2);
+		break;
+	case MIX_RESERVE:
+		fill_slots(scene, &command->reserved);
+		break;
+	case MIX_SETUP:
+		fill_setup(scene, &command->setup);
+		break;
+	case MIX_METERS:
+		command->meters = one_in(scene, 2);
+		break;
+	default:
+		break;
+	}
+}
+
+static void fill_arguments(struct scene *scene, struct mix_command *command) {
+	switch (command->op) {
+	case MIX_VOICE_PLAY:
+		fill_voice_play(scene, &command->voice_play);
+		break;
+	case MIX_VOICE_SET:
+	case MIX_VOICE_STOP:
+		fill_voice_change(scene, &command->voice_change);
+		break;
+	case MIX_MUSIC_PLAY:
+		fill_music_play(scene, &command->music_play);
+		scene->last_music_tag = command->tag;
+		break;
+	case MIX_MUSIC_SET:
+	case MIX_MUSIC_STOP:
+	case MIX_MUSIC_BRANCH:
+		command->music_change.channel = (int)pick(scene, 3) - 1;
+		command->music_change.stem =
+			one_in(scene, 3) ? (int)pick(scene, MIX_STEMS) : MIX_ANY;
+		fill_music(scene, &command->music_change.params);
+		break;
+	case MIX_MUSIC_SEEK:
+		command->music_seek =
+			(struct mix_music_seek){scene->last_music_tag, make_track(scene)};
+		break;
+	case MIX_STREAM:
+		fill_stream(scene, command);
+		break;
+	case MIX_LISTENER:
+		fill_listener(scene, &command->listener);
+		break;
+	case MIX_RELEASE:
+		command->release.gate = 1 + pick(scene, GATES);
+		command->release.failed = one_in(scene, 2);
+		command->at = command->gate = 0;
+		break;
+	case MIX_QUERY:
+		command->query.voice = one_in(scene, 2) ? 1 + pick(scene, VOICE_IDS) : 0;
+		command->query.snapshot =
+			calloc(1, sizeof(struct mix_snapshot) +
+					  scene->config.slots * sizeof(struct voice_report));
+		break;
+	default:
+		fill_mix_change(scene, command);
+	}
+}
+
+static enum mix_op pick_op(struct scene *scene) {
+	static const enum mix_op common[] = {MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_PLAY,
+					     MIX_VOICE_SET,  MIX_VOICE_SET,  MIX_VOICE_STOP,
+					     MIX_MUSIC_PLAY, MIX_RELEASE};
+	return one_in(scene, 2) ? common[pick(scene, COUNT_OF(common))] : pick(scene, MIX_LEAVE);
+}
+
+static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint64_t frame) {
+	struct mix_command *command = calloc(1, sizeof(*command));
+	command->op = pick_op(scene);
+	command->tag = tag;
+	command->client = scene->clients[pick(scene, SCENE_CLIENTS)];
+	command->announce = one_in(scene, 4);
+	command->at = one_in(scene, 3) ? frame / 64 * 64 + pick(scene, 700) : 0;
+	command->gate = one_in(scene, 7) ? 1 + pick(scene, GATES) : 0;
+	command->ramp_frames = one_in(scene, 2) ? pick(scene, one_in(scene, 2) ? 100 : 5000) : 0;
+	fill_arguments(scene, command);
+	return command;
+}
+
+struct scene *scene_create(struct props *props, uint64_t seed, bool stalls) {
+	struct scene *scene = calloc(1, sizeof(*scene));
+	scene->props = props;
+	scene->random = seed;
+	scene->stalls = stalls;
+	scene->config.rate = SCENE_RATE;
+	scene->config.slots = 1 + pick(scene, 16);
+	fill_setup(scene, &scene->config.setup);
+	for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
+		scene->clients[i] = mix_client_create(i == 0);
+	}
+	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
+		scene->streams[i] = make_feed(scene, pick_rate(scene), STREAM_FRAMES);
+	}
+	// Some scenes are so dense that the mixer runs out of sources to fade.
+	unsigned spacing = seed % 4 == 3 ? 2 : 250;
+	uint64_t frame = 0;
+	for (unsigned i = 0; i < SCENE_STEPS; i++) {
+		frame += one_in(scene, 2) ? pick(scene, spacing) : 0;
+		scene->steps[i] = (struct scene_step){frame, make_command(scene, i, frame)};
+	}
+	for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
+		struct mix_command *leave = malloc(sizeof(*leave));
+		*leave = (struct mix_command){MIX_LEAVE, .client = scene->clients[i],
+					      .tag = SCENE_STEPS + i};
+		frame += 300;
+		scene->steps[leave->tag] = (struct scene_step){frame, leave};
+	}
+	scene->frames = frame + SCENE_RATE / 100;
+	return scene;
+}
+
+void scene_free_command(struct mix_command *command) {
+	if (command->op == MIX_MUSIC_PLAY) {
+		free_track(command->music_play.track);
+	} else if (command->op == MIX_MUSIC_SEEK) {
+		free_track(command->music_seek.track);
+	} else if (command->op == MIX_QUERY) {
+		free(command->query.snapshot);
+	} else if (command->op == MIX_LEAVE) {
+		mix_client_destroy(command->client);
+	}
+	free(command);
+}
+
+void scene_destroy(struct scene *scene) {
+	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
+		feed_destroy(scene->streams[i]);
+	}
+	free(scene);
+}

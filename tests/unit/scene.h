@@ -1,0 +1,51 @@
+// A seeded script of valid mixer commands that uses every feature, and all that they point to.
+#ifndef FFSND_TESTS_SCENE_H
+#define FFSND_TESTS_SCENE_H
+
+#include "mixer/mixer.h"
+
+#define SCENE_RATE 48000
+#define SCENE_STEPS 1500
+#define SCENE_CLIENTS 3 // the first is the operator
+#define SCENE_SAMPLES 10
+#define SCENE_STREAMS 2
+
+struct scene_step {
+	uint64_t frame;              // on which it is submitted
+	struct mix_command *command; // its tag is the index of the step
+};
+
+// What is slow to make, and never changes.
+struct props {
+	struct sample *samples[SCENE_SAMPLES];
+	struct hrtf *hrtf;
+	struct curves curves;
+	sem_t wake;
+};
+
+struct scene {
+	struct props *props;
+	uint64_t random;
+	struct mixer_config config;
+	struct mix_client *clients[SCENE_CLIENTS];
+	struct feed *streams[SCENE_STREAMS];
+	uint64_t published[SCENE_STREAMS];
+	uint64_t last_music_tag;
+	bool stalls;     // some music never gets its later frames
+	uint64_t frames; // by when every client has left
+	struct scene_step steps[SCENE_STEPS + SCENE_CLIENTS];
+};
+
+struct props *props_create(void);
+void props_destroy(struct props *props);
+
+struct scene *scene_create(struct props *props, uint64_t seed, bool stalls);
+// Frees a command that has come back, with its track or snapshot, and the client that it sees off.
+void scene_free_command(struct mix_command *command);
+// Every command must have been freed.
+void scene_destroy(struct scene *scene);
+
+// Below `bound`.
+unsigned random_below(uint64_t *state, unsigned bound);
+
+#endif

@@ -1,0 +1,187 @@
+// Properties of the mixer that hold for any valid commands.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dsp/isa.h"
+#include "scene.h"
+#include "unit.h"
+
+#define SEEDS 8
+#define ALL_STEPS (SCENE_STEPS + SCENE_CLIENTS)
+
+// All that can be observed of a scene. The sums are of hashes, where order may differ.
+struct performance {
+	uint64_t sound, notices, answers, meters;
+	uint64_t blocks, loud_blocks, wild_samples;
+	unsigned returned;
+	bool left[SCENE_CLIENTS];
+	struct {
+		unsigned count;
+		enum mix_op op;
+		enum mix_ending ending;
+		uint64_t frame;
+	} returns[ALL_STEPS];
+};
+
+static uint64_t hash(uint64_t seed, const void *floats, size_t size) {
+	for (size_t i = 0; i < size; i += sizeof(uint32_t)) {
+		uint32_t word;
+		memcpy(&word, (const char *)floats + i, sizeof(word));
+		seed = (seed ^ word) * UINT64_C(0x100000001b3);
+	}
+	return seed;
+}
+
+static void listen(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
+	struct performance *performance = context;
+	bool loud = false;
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		for (unsigned i = 0; i < MIX_BLOCK; i++) {
+			performance->wild_samples += !(fabsf(planes[speaker][i]) <= 1);
+			loud |= fabsf(planes[speaker][i]) > 1e-3F;
+		}
+	}
+	performance->sound = hash(performance->sound, planes, SPEAKER_COUNT * sizeof(*planes));
+	performance->blocks++;
+	performance->loud_blocks += loud;
+}
+
+static uint64_t hash_snapshot(const struct mix_snapshot *snapshot) {
+	uint64_t sum = snapshot->late + snapshot->stolen + snapshot->dropped;
+	for (unsigned i = 0; i < snapshot->voice_count; i++) {
+		const struct voice_report *voice = &snapshot->voices[i];
+		ck_assert(isfinite(voice->position_ms) && voice->position_ms >= 0);
+		sum = hash(sum + voice->state, &voice->position_ms, sizeof(voice->position_ms));
+	}
+	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
+		const struct music_report *music = &snapshot->music[i];
+		sum = hash(sum + music->state, &music->position_ms, sizeof(music->position_ms));
+	}
+	return sum;
+}
+
+static void take_back(const struct scene *scene, struct mix_command *command,
+		      struct performance *performance) {
+	for (struct mix_command *next; command; command = next) {
+		next = command->next;
+		for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
+			if (command->client == scene->clients[i]) {
+				ck_assert_msg(!performance->left[i],
+					      "a command outlived its client");
+				performance->left[i] = command->op == MIX_LEAVE;
+			}
+		}
+		if (command->op == MIX_QUERY) {
+			performance->answers += hash_snapshot(command->query.snapshot);
+		}
+		performance->returned++;
+		performance->returns[command->tag].count++;
+		performance->returns[command->tag].op = command->op;
+		performance->returns[command->tag].ending = command->ending;
+		performance->returns[command->tag].frame = command->frame;
+		scene_free_command(command);
+	}
+}
+
+static void collect(const struct scene *scene, struct mixer *mixer,
+		    struct performance *performance) {
+	struct mix_command *commands = mixer_collect(mixer);
+	for (struct mix_notice notice; mixer_take_notice(mixer, &notice);) {
+		ck_assert_uint_le(notice.frame, mixer_frame(mixer));
+		ck_assert_uint_eq(performance->returns[notice.command->tag].count, 0);
+		uint64_t facts[] = {notice.kind, notice.frame, notice.command->tag};
+		performance->notices += hash(1, facts, sizeof(facts));
+	}
+	for (struct mix_meters meters; mixer_take_meters(mixer, &meters);) {
+		performance->meters = hash(performance->meters, &meters, sizeof(meters));
+	}
+	take_back(scene, commands, performance);
+}
+
+// Pulls up to `chunk` frames at a time, and destroys the mixer on the frame `until` or at the end.
+static struct performance *perform(struct scene *scene, unsigned chunk, uint64_t until) {
+	struct performance *performance = calloc(1, sizeof(*performance));
+	struct mixer *mixer = mixer_create(&scene->config);
+	uint64_t random = chunk, end = until < scene->frames ? until : scene->frames;
+	unsigned step = 0;
+	for (uint64_t frame = 0; frame < end;) {
+		for (; step < ALL_STEPS && scene->steps[step].frame == frame; step++) {
+			mixer_submit(mixer, scene->steps[step].command, scene->steps[step].command);
+		}
+		uint64_t room = (step < ALL_STEPS ? scene->steps[step].frame : end) - frame;
+		uint64_t frames = 1 + random_below(&random, chunk);
+		frame +=
+			mixer_run(mixer, frames < room ? frames : room, false, listen, performance);
+		collect(scene, mixer, performance);
+	}
+	mixer_finish(mixer, listen, performance);
+	if (end == scene->frames) {
+		ck_assert_uint_eq(performance->returned, ALL_STEPS);
+	}
+	for (; step < ALL_STEPS; step++) {
+		mixer_submit(mixer, scene->steps[step].command, scene->steps[step].command);
+	}
+	take_back(scene, mixer_destroy(mixer), performance);
+
+	for (unsigned i = 0; i < ALL_STEPS; i++) {
+		ck_assert_uint_eq(performance->returns[i].count, 1);
+	}
+	ck_assert_uint_eq(performance->wild_samples, 0);
+	ck_assert_uint_ge(performance->blocks * MIX_BLOCK, end);
+	scene_destroy(scene);
+	return performance;
+}
+
+static struct props *props;
+
+static void make_props(void) {
+	ck_assert(isa_choose(NULL, &(struct fault){0}));
+	props = props_create();
+}
+
+static void free_props(void) {
+	props_destroy(props);
+}
+
+START_TEST(test_chunking_changes_nothing) {
+	struct performance *whole = perform(scene_create(props, _i, false), 100000, MIX_NEVER);
+	struct performance *pieces = perform(scene_create(props, _i, false), 1 + 9 * _i, MIX_NEVER);
+	ck_assert_uint_gt(whole->loud_blocks, whole->blocks / 4);
+	ck_assert_uint_eq(whole->sound, pieces->sound);
+	ck_assert_uint_eq(whole->notices, pieces->notices);
+	ck_assert_uint_eq(whole->answers, pieces->answers);
+	ck_assert_uint_eq(whole->meters, pieces->meters);
+	ck_assert_mem_eq(whole->returns, pieces->returns, sizeof(whole->returns));
+	free(whole);
+	free(pieces);
+}
+END_TEST
+
+START_TEST(test_plays_end_for_every_reason_though_music_stalls) {
+	struct performance *performance = perform(scene_create(props, _i, true), 500, MIX_NEVER);
+	unsigned reasons = 0;
+	for (unsigned i = 0; i < ALL_STEPS; i++) {
+		if (performance->returns[i].op == MIX_VOICE_PLAY) {
+			reasons |= 1U << performance->returns[i].ending;
+		}
+	}
+	ck_assert_uint_eq(reasons, (2U << MIX_FAILED) - 1);
+	free(performance);
+}
+END_TEST
+
+START_TEST(test_a_mixer_destroyed_in_mid_play_gives_everything_back) {
+	struct performance *performance = perform(scene_create(props, _i, true), 500, 20001);
+	ck_assert_uint_eq(performance->returned, ALL_STEPS);
+	free(performance);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+	tcase_add_unchecked_fixture(tests, make_props, free_props);
+	tcase_add_loop_test(tests, test_chunking_changes_nothing, 0, SEEDS);
+	tcase_add_loop_test(tests, test_plays_end_for_every_reason_though_music_stalls, 100, 103);
+	tcase_add_loop_test(tests, test_a_mixer_destroyed_in_mid_play_gives_everything_back, 200,
+			    202);
+}
