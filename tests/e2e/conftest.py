@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "stage")
 
 from harness import ROOT, Daemon, rigs  # noqa: E402 (after the line above, to explain its asserts)
 from harness.game import Game  # noqa: E402
+from stage import Stage  # noqa: E402
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -105,3 +106,8 @@ def start_systemd(cleanup):
         cleanup.callback(lambda: print(systemd.journal()))
         return systemd
     return start
+
+
+@pytest.fixture
+def stage(daemon):
+    return Stage(daemon)

@@ -1,0 +1,173 @@
+"""Real scores, and broken ones."""
+
+import csv
+import random
+import re
+import struct
+from pathlib import Path
+
+import dls
+import pytest
+import segments as sgt
+from harness import RpcError, peak, refused, rms
+from scores import control, end, iff, meta, notes, riff, rmi, smf, xmi, xmi_note
+from stage import Stage, assert_melody, during
+
+OPENMSX = Path("/usr/share/games/openttd/baseset/openmsx")
+SYSTEM_FONT = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
+MIDI = smf([meta(0, 3, b"title"), control(0, 7, 100)], notes(0, 960))
+SCORES = {
+    "midi": MIDI,
+    "rmi": rmi(MIDI)[:-12],  # without the last chunk, which nothing needs
+    "xmi": xmi([control(0, 120, 1), xmi_note(0, 10), end(200)], [xmi_note(0, 10)]),
+    "segment": sgt.segment(
+        sgt.tempo_track((0, 100)), sgt.band_track((0, [sgt.player(0, patch=0)])),
+        sgt.sequence_track([sgt.note(0, 768)], [sgt.curve(0, sgt.PITCH_BEND, 0)]), length=768),
+}
+
+
+def test_every_sequence_in_the_corpus_has_its_notes_and_length(stage, corpus):
+    with open(corpus / "expected.tsv") as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["sequences"]]
+    assert len(rows) >= 21
+    for row in rows:
+        path = corpus / row["file"]
+        info = stage.call("music.info", path=path)
+        assert info["format"] == {".mid": "midi", ".xmi": "xmi"}[path.suffix]
+        assert [each["notes"] for each in info["sequences"]] == [
+            int(count) for count in row["notes"].split(",")], path
+        assert [each["duration_ms"] / 1000 for each in info["sequences"]] == pytest.approx(
+            [float(seconds) for seconds in row["seconds"].split(",")], abs=0.00051), path
+        for sequence in range(int(row["sequences"])):
+            stage.play(path=path, sequence=sequence)
+
+
+@pytest.mark.parametrize("name, loop", [
+    ("markers-fdmrdm.mid", [14491, 50717]), ("cc111-boss3.mid", [1250, 123750]),
+    ("cc111-at-end.mid", [None, None]), ("ail-shanty.mid", [None, None])])
+def test_real_loop_points(stage, corpus, name, loop):
+    info, = stage.call("music.info", path=corpus / "seq" / name)["sequences"]
+    assert [info["loop_start_ms"], info["loop_end_ms"]] == pytest.approx(loop, abs=0.51)
+
+
+def test_a_real_scale_and_a_real_xmi(stage, corpus):
+    stage.play(path=corpus / "seq/c-major-scale.mid", loop=False)
+    stage.run_to(4.5)
+    stage.play(path=corpus / "seq/ail-demo.xmi", sequence=1, mt32=True, instruments=None)
+    left = stage.finish(7)["FL"]
+    for i, key in enumerate([60, 62, 64, 65, 67, 69, 71, 72]):
+        assert_melody(during(left, i / 2 + 0.1, i / 2 + 0.4), [(0, key)])
+    assert rms(during(left, 4.5, 7)) > 0.003
+
+
+def test_all_of_openmsx_plays(start_daemon):
+    songs, seconds = sorted(OPENMSX.glob("*.mid")), 1.5
+    assert len(songs) == 31
+    stage = Stage(start_daemon())
+    for i, song in enumerate(songs):
+        stage.play(path=song, instruments=SYSTEM_FONT, offset_ms=20000)
+        stage.run_to((i + 1) * seconds)
+    samples = stage.daemon.finish().samples
+    for i, song in enumerate(songs):
+        excerpt = during(samples, i * seconds + 0.01, (i + 1) * seconds)
+        assert rms(excerpt) > 0.003 and peak(excerpt) < 1, song
+
+
+def assert_corrupt(attempt, size):
+    with pytest.raises(RpcError) as caught:
+        attempt()
+    assert caught.value.code == "corrupt", caught.value
+    assert int(re.search(r"at offset (\d+)", caught.value.message)[1]) <= size
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_a_score_cut_anywhere_is_corrupt_and_the_music_plays_on(stage, name):
+    stage.play(MIDI)
+    for size in range(12, len(SCORES[name]) - 1):
+        assert_corrupt(lambda: stage.play(SCORES[name][:size]), size)
+    assert_melody(stage.finish(0.3)["FL"], [(0, 69)])
+
+
+def test_a_bank_cut_anywhere_is_corrupt(stage):
+    for whole in (dls.sine_bank(), SYSTEM_FONT.read_bytes()):
+        for size in (4, 12, 40, 300, len(whole) // 2, len(whole) - 1):
+            cut = stage.save("cut", whole[:size])
+            assert_corrupt(lambda: stage.play(MIDI, instruments=cut), size)
+
+
+def test_a_soundfont_with_broken_tables_is_corrupt(stage):
+    font = SYSTEM_FONT.read_bytes()
+    with refused("corrupt", "broken.sf2", f"offset {font.rindex(b'pdta') - 8}:"):
+        stage.play(MIDI, instruments=stage.save("broken.sf2", font.replace(b"phdr", b"junk")))
+
+
+def _segment(*tracks, **header):
+    return sgt.segment(*tracks, **{"length": 768, **header})
+
+
+NONSENSE = {
+    "no status": (smf(b"\x00\x3C\x7F"), "offset 23:"),
+    "a status for data": (smf(b"\x00\x90\x3C\x90"), "offset 25:"),
+    "an endless number": (smf(b"\xFF" * 9), "offset 26:"),
+    "a real-time status": (smf(b"\x00\xF8\x00"), "0xf8"),
+    "a meta event too long": (smf(b"\x00\xFF\x01\x7Fab"), "offset 26:"),
+    "a tempo of zero": (smf([meta(0, 0x51, bytes(3))]), "tempo"),
+    "no division": (smf([], division=0), "offset 12:"),
+    "format 3": (smf([], kind=3), "offset 8:"),
+    "an rmi without midi": (riff(b"RIFF", b"RMID", riff(b"data", bytes(20))), "offset 20:"),
+    "an xmi without events": (iff(b"FORM", b"XMID" + iff(b"TIMB", bytes(2))), "EVNT"),
+    "an xmi without an end": (iff(b"FORM", b"XMID" + iff(b"EVNT", b"\1\1")), "offset 22:"),
+    "a branch to nowhere": (iff(b"FORM", b"XMID" + iff(b"RBRN", struct.pack("<HHI", 1, 5, 99))
+                                + iff(b"EVNT", b"\xFF\x2F\0\0")), "offset 22:"),
+    "items too small": (_segment(sgt.sequence_track([sgt.note(0, 1)], event_size=8)), "8 bytes"),
+    "a tempo that is no number": (_segment(sgt.tempo_track((0, float("nan")))), "tempo"),
+    "a negative length": (_segment(length=-1), "offset 20:"),
+    "a loop that runs backwards": (_segment(repeats=1, loop=(500, 100)), "offset 20:"),
+}
+
+
+@pytest.mark.parametrize("method", ["music.play", "music.info"])
+def test_nonsense_is_corrupt_with_its_offset(stage, method):
+    for data, words in NONSENSE.values():
+        with refused("corrupt", "song: at offset", words):
+            stage.call(method, path=stage.save("song", data))
+
+
+@pytest.mark.parametrize("data, code, words", [
+    (dls.bank([dls.instrument(0, dls.region(3))], [dls.wave()]), "corrupt", "wave 3 of 1"),
+    (dls.bank([dls.instrument(0, dls.region())], [dls.wave(loop=(9999, 5))]), "corrupt", "loop"),
+    (dls.bank([dls.instrument(0, dls.region())], [dls.wave(rate=0)]), "corrupt", "at offset"),
+    (dls.bank([], [dls.wave()]), "corrupt", "instrument"),
+    (MIDI, "unsupported", "SF2, SF3 or DLS"),
+], ids=["no such wave", "a loop outside", "no rate", "no instrument", "not a bank"])
+def test_a_nonsensical_bank(stage, data, code, words):
+    with refused(code, "odd.dls", words):
+        stage.play(MIDI, instruments=stage.save("odd.dls", data))
+
+
+def test_limits(stage):
+    for data, words in [
+        (smf([end(0x0FFFFFFF)]), "hours"),
+        (smf(b"\0\xD0\0" + bytes(2 << 20)), "events"),
+        (MIDI + bytes(16 << 20), "bytes"),
+        (xmi(*[[]] * 1025), "sequences"),
+        (_segment(sgt.sequence_track([sgt.note(0, 1, pchannel=i) for i in range(300)])),
+         "PChannels"),
+    ]:
+        with refused("limit", words):
+            stage.play(path=stage.save("big", data))
+
+
+def test_damaged_scores_play_or_are_refused(stage):
+    chance, codes = random.Random(1), set()
+    for whole in list(SCORES.values()) * 25:
+        data = bytearray(whole)
+        for _ in range(2):
+            data[chance.randrange(12, len(data))] = chance.choice([0, 1, 0x7F, 0x80, 0xFF])
+        try:
+            stage.play(bytes(data))
+            codes.add("played")
+        except RpcError as error:
+            codes.add(error.code)
+        stage.client.advance(256)
+    assert {"played", "corrupt"} <= codes <= {"played", "corrupt", "limit"}
