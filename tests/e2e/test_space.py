@@ -1,0 +1,148 @@
+"""The 3D model, against figures worked out from its formulas."""
+
+import numpy as np
+import pytest
+from harness import RATE, db, frequency, level, peak, rms, tone
+from probes import (LEFT, STEADY, gains, largest_step, load, load_steady, play, render, try_each)
+from pytest import approx
+
+AHEAD = [0, 0, 1]
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon(layout="7.1")
+
+
+@pytest.fixture
+def check(daemon, client):
+    """Takes pairs of parameters and the gains that they must give."""
+    def run(*cases):
+        load_steady(client)
+        heard = try_each(daemon, client, [parameters for parameters, _ in cases])
+        for (parameters, expected), case in zip(cases, heard):
+            loud = {speaker: gain for speaker, gain in gains(case).items() if gain > 1e-3}
+            assert loud == approx(expected, abs=1e-3), parameters
+    return run
+
+
+def test_the_distance_law(check):
+    check(({"position": [0, 0, 1]}, {"FC": 1}),
+          ({"position": [0, 0, 4]}, {"FC": 0.25}),
+          ({"position": [0, 0, 10], "min_distance": 5}, {"FC": 0.5}),
+          ({"position": [0, 0, 100], "max_distance": 8}, {"FC": 0.125}),
+          ({"position": [0, 0, 8], "max_distance": 8, "mute_at_max": True}, {"FC": 0.125}),
+          ({"position": [0, 0, 8.1], "max_distance": 8, "mute_at_max": True}, {}),
+          ({"position": [0, 0, 2], "listener": {"metres_per_unit": 10}}, {"FC": 0.5}),
+          ({"position": [0, 0, 2], "listener": {"rolloff": 2}}, {"FC": 1 / 3}),
+          ({"position": [0, 0, 50], "listener": {"rolloff": 0}}, {"FC": 1}))
+
+
+def test_cone_angles_are_full_widths(check):
+    def turned(degrees):
+        angle = np.radians(degrees)
+        return {"position": AHEAD, "direction": [3 * np.sin(angle), 0, -3 * np.cos(angle)],
+                "cone_inner": 60, "cone_outer": 180, "cone_gain": 0.1}
+    check(*((turned(degrees), {"FC": gain})
+            for degrees, gain in ((0, 1), (-29, 1), (60, 0.55), (91, 0.1), (180, 0.1))))
+
+
+def test_the_listener_moves_and_turns_but_relative_points_go_along(check):
+    facing_right = {"position": [10, 0, 0], "forward": [5, 0, 0]}
+    check(({"position": [11, 0, 0], "listener": facing_right}, {"FC": 1}),
+          ({"position": [10, 0, 2]}, {"SL": 0.5}),
+          ({"position": [1, 0, 0], "relative": True}, {"SR": 1}),
+          ({"position": [10, 0, 2], "listener": {"up": [0, -1, 0]}}, {"SR": 0.5}))
+
+
+def test_a_right_handed_listener_looks_down_minus_z(check):
+    check(({"position": [0, 0, -1], "listener": {"right_handed": True}}, {"FC": 1}),
+          ({"position": [1, 0, 0]}, {"SR": 1}),
+          ({"position": [0, 0, -1], "relative": True}, {"FC": 1}),
+          ({"position": [1, 0, 0], "listener": {"forward": [0, 0, 1]}}, {"SL": 1}))
+
+
+def test_overhead_or_on_the_listener_all_speakers_share_the_power(check):
+    everywhere = dict.fromkeys(["FL", "FR", "FC", "RL", "RR", "SL", "SR"], np.sqrt(1 / 7))
+    check(({"position": [0, 1, 0]}, everywhere), ({"position": [0, 0, 0]}, everywhere))
+
+
+def test_each_client_has_its_own_listener(daemon, client):
+    daemon.connect(name="other").call("listener.set", position=[0, 0, 100])
+    load_steady(client)
+    play(client, position=AHEAD)
+    assert gains(render(daemon, client, 640)) == approx({"FC": 1})
+
+
+def test_doppler(daemon, client):
+    load(client, "tone", tone(1000, 4800))
+    tenth = 34.33
+    cases = [({"velocity": [0, 0, -tenth]}, 1 / 0.9),
+             ({"velocity": [0, 0, tenth]}, 1 / 1.1),
+             ({"velocity": [tenth, 0, 0]}, 1),
+             ({"velocity": [0, 0, -tenth], "pitch": 2}, 2 / 0.9),
+             ({"listener": {"velocity": [0, 0, tenth]}}, 1.1),
+             ({"relative": True}, 1),
+             ({"listener": {"doppler": 2}}, 1.2),
+             ({"listener": {"metres_per_unit": 0.25}}, 1.05),
+             ({"listener": {"doppler": 0}}, 1)]
+    heard = try_each(daemon, client, [{"position": AHEAD, **case} for case, _ in cases], "tone",
+                     frames=2048)
+    assert [frequency(case["FC"]) / 1000 for case in heard] == approx(
+        [ratio for _, ratio in cases], abs=1e-4)
+
+
+@pytest.mark.parametrize("height", [0, 0.3, 2])
+@pytest.mark.parametrize("who_moves", ["voice", "listener"])
+def test_passing_through_or_over_the_listener_has_no_jump(daemon, client, height, who_moves):
+    load_steady(client)
+    voice = play(client, position=[0, height, 4], cone_inner=90, cone_outer=90, cone_gain=0.5)
+    if who_moves == "voice":
+        client.call("voice.set", voice=voice, position=[0, height, -4], ramp_ms=1000)
+    else:
+        client.call("listener.set", position=[0, 0, 8], ramp_ms=1000)
+    heard = render(daemon, client, RATE)
+    assert heard["FC"][0] > 2 * heard["RL"][0] and heard["RL"][-1] > 2 * heard["FC"][-1]
+    assert largest_step(heard.samples) < 5e-4
+
+
+def test_a_position_ramp_goes_in_a_straight_line(daemon, client):
+    load_steady(client)
+    client.call("voice.set", voice=play(client, position=AHEAD), position=[0, 0, 5], ramp_ms=1000)
+    expected = STEADY / np.interp(np.arange(RATE + 100), [0, RATE], [1, 5])
+    assert np.allclose(render(daemon, client, RATE + 100)["FC"], expected, rtol=1e-3)
+
+
+def test_occlusion_and_obstruction_lose_their_level_at_5_khz(daemon, client):
+    load(client, "two", tone(100, 9600, 0.3) + tone(5000, 9600, 0.3))
+    cases = [({"occlusion": 6}, 6), ({"obstruction": 30}, 30),
+             ({"occlusion": 10, "obstruction": 15}, 25), ({}, 0)]
+    heard = try_each(daemon, client, [{**LEFT, **case} for case, _ in cases], "two", frames=4800)
+    for (_, loss), case in zip(cases, heard):
+        assert db(level(case["FL"], 5000) / 0.3) == approx(-loss, abs=0.1)
+        assert db(level(case["FL"], 100) / 0.3) == approx(0, abs=0.1)
+
+
+def test_only_occlusion_dulls_the_reverb(start_daemon):
+    def tail(**parameters):
+        daemon = start_daemon()
+        client = daemon.connect(name="game")
+        client.call("reverb.set", preset="eax.hallway")
+        load(client, "burst", tone(5000, 2400) * np.hanning(2400))
+        play(client, "burst", reverb=1, **parameters)
+        return rms(render(daemon, client, 9600)["FL"][3000:])
+    clear = tail()
+    assert clear > 1e-3
+    assert db(tail(obstruction=20) / clear) == approx(0, abs=0.01)
+    assert db(tail(occlusion=20) / clear) == approx(-20, abs=0.2)
+
+
+def test_a_wall_comes_and_goes_without_a_click(daemon, client):
+    sound = tone(100, 4800)
+    load(client, "sine", sound)
+    voice = play(client, "sine", **LEFT)
+    client.call("voice.set", voice=voice, occlusion=60, at=600)
+    client.call("voice.set", voice=voice, occlusion=0, at=3000)
+    heard = render(daemon, client, 4800)["FL"]
+    assert largest_step(heard) <= 0.02 and peak(heard[1000:3000] - sound[1000:3000]) > 0.1
+    assert peak(heard[3400:] - sound[3400:]) < 1e-7
