@@ -105,7 +105,8 @@ void pack_number(struct pack *pack, const char *key, double value) {
 
 void pack_float(struct pack *pack, const char *key, float value) {
 	double scale = isnormal(value) ? pow(10, 6 - floor(log10(fabs((double)value)))) : 1;
-	pack_number(pack, key, round(value * scale) / scale);
+	double rounded = round(value * scale) / scale;
+	pack_number(pack, key, (float)rounded == value ? rounded : value);
 }
 
 void pack_vector(struct pack *pack, const char *key, const float vector[3]) {
@@ -147,6 +148,11 @@ void pack_text(struct pack *pack, const char *key, const char *text) {
 	} else {
 		pack_nil(pack, key);
 	}
+}
+
+void pack_bytes(struct pack *pack, const char *key, struct span bytes) {
+	msgpack_packer packer = begin_value(pack, key);
+	msgpack_pack_bin_with_body(&packer, bytes.bytes, bytes.size);
 }
 
 void pack_encoded(struct pack *pack, const char *key, struct span value) {

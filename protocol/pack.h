@@ -33,12 +33,13 @@ void pack_boolean(struct pack *pack, const char *key, bool value);
 void pack_unsigned(struct pack *pack, const char *key, uint64_t value);
 void pack_integer(struct pack *pack, const char *key, int64_t value);
 void pack_number(struct pack *pack, const char *key, double value);
-// Rounded to the digits that a float holds, so that 0.1 reads back as 0.1.
+// Rounded where that gives the same float, so that 0.1 reads back as 0.1.
 void pack_float(struct pack *pack, const char *key, float value);
 void pack_vector(struct pack *pack, const char *key, const float vector[3]);
 // NULL is nil. Bytes that are not UTF-8 become '?', because stock clients choke on them.
 void pack_text(struct pack *pack, const char *key, const char *text);
 void pack_text_span(struct pack *pack, const char *key, struct span text);
+void pack_bytes(struct pack *pack, const char *key, struct span bytes);
 // One value that is MessagePack already.
 void pack_encoded(struct pack *pack, const char *key, struct span value);
 

@@ -66,6 +66,9 @@ static void report_music(struct mixer *mixer, unsigned index, struct music_repor
 
 void query_answer(struct mixer *mixer, const struct mix_command *query) {
 	struct mix_snapshot *snapshot = query->query.snapshot;
+	snapshot->frame = mixer->clock;
+	snapshot->is_idle = mixer_quiet_since(mixer) != MIX_NEVER && list_empty(&mixer->sources) &&
+			    mixer_next_due(mixer) == MIX_NEVER;
 	snapshot->underruns = mixer->underruns;
 	snapshot->late = mixer->late;
 	snapshot->stolen = mixer->stolen;

@@ -59,6 +59,8 @@ struct reverb_report {
 };
 
 struct mix_snapshot {
+	uint64_t frame;
+	bool is_idle; // nothing plays, rings, is paused or waits
 	uint64_t underruns, late, stolen, dropped;
 	struct music_report music[MIX_MUSIC_CHANNELS];
 	struct reverb_report reverbs[MIX_REVERB_UNITS];

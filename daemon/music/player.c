@@ -146,6 +146,15 @@ struct track *player_track(struct player *player) {
 	return &player->track;
 }
 
+bool player_has_sequence(const struct player *player) {
+	for (unsigned i = 0; i < player->track.stem_count; i++) {
+		if (player->conductor.stems[i]->class->rings) {
+			return true;
+		}
+	}
+	return false;
+}
+
 bool player_has_branch(const struct player *player, unsigned branch) {
 	return timeline_find_branch(&player->conductor.timeline, branch) != NULL;
 }

@@ -47,6 +47,7 @@ struct music_request {
 struct player *player_open(struct music *music, const struct music_request *request,
 			   struct fault *fault);
 struct track *player_track(struct player *player);
+bool player_has_sequence(const struct player *player);
 bool player_has_branch(const struct player *player, unsigned branch);
 // For worker threads: waits for the music thread to let go. The mixer must be done with the track.
 void player_close(struct player *player);

@@ -113,6 +113,9 @@ static struct sound *decode(struct client *client, struct shelved_bank *bank, si
 		fault_no_memory(fault);
 		return NULL;
 	}
+	char path[PATH_MAX];
+	bank_path(bank->files, index, path);
+	sound->path = strdup(path);
 	sound->home = &bank->sounds[index];
 	*sound->home = sound;
 	bank->holds++;
@@ -159,6 +162,10 @@ bool banks_forget(struct client *client, const char *name, struct fault *fault) 
 		unhouse(bank->sounds[index]);
 	}
 	return bank;
+}
+
+const struct bank *banks_files(const struct shelf_item *bank) {
+	return bank_of(bank)->files;
 }
 
 void banks_list(const struct shelf_item *bank, struct pack *names) {

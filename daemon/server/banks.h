@@ -15,6 +15,7 @@ struct sound *banks_find(struct client *client, const char *name, struct fault *
 bool banks_forget(struct client *client, const char *name, struct fault *fault);
 // The one that the call's `bank` names.
 struct shelf_item *banks_named(struct call *call);
+const struct bank *banks_files(const struct shelf_item *bank);
 // Writes the names of a bank's sounds into a list that is open.
 void banks_list(const struct shelf_item *bank, struct pack *names);
 // Frees idle sounds, least recently used first, until `bytes` are back. Gives how many are.

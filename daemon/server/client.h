@@ -50,6 +50,7 @@ struct client {
 	uint32_t id;
 	pid_t pid;
 	struct name name;
+	uint64_t traced_in; // the serial of the trace that last introduced it
 
 	struct mix_client *mix;
 	struct client_state state;

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "server/client.h"
-#include "server/event.h"
-#include "server/server.h"
+#include "server/witness.h"
 
 #define SPARE_MAX 2048
 // What one client may ask of the audio thread before it has to wait for a period to pass.
@@ -44,11 +42,9 @@ struct order *order_create(struct server *server, struct client *client, enum mi
 	order->accepted = order->has_returned = false;
 	list_init(&order->scheduled_link);
 	struct mix_command *command = &order->command;
+	memset(command, 0, offsetof(struct mix_command, voice_play));
 	command->op = op;
-	command->urgent = command->announce = false;
 	command->client = client ? client->mix : NULL;
-	command->tag = command->at = command->gate = command->ramp_frames = command->frame = 0;
-	command->ending = MIX_FINISHED;
 	return order;
 }
 
@@ -128,6 +124,9 @@ void order_send(struct order *order) {
 	struct server *server = order->server;
 	struct client *client = order->client;
 	struct mix_command *command = &order->command;
+	if (command->op == MIX_SETUP || command->op == MIX_VOLUME) {
+		witness_setting(server, command);
+	}
 	order->accepted = true;
 	order_chain_append(&server->orders.outbox, command);
 	server->orders.has_gates |= command->gate != 0;

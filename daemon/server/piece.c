@@ -4,6 +4,8 @@
 #include "server/music.h"
 #include "server/place.h"
 #include "server/setting.h"
+#include "server/trace.h"
+#include "server/witness.h"
 
 struct reel {
 	struct job job;
@@ -83,6 +85,18 @@ double piece_left_at_ms(const struct piece *piece) {
 	return piece->playing ? player_track(piece->playing->player)->left_at_ms : 0;
 }
 
+void piece_note_files(const struct piece *piece) {
+	const struct music_request *request = &piece->request;
+	for (unsigned i = 0; i < request->path_count; i++) {
+		trace_note_file(piece->server, request->paths[i]);
+	}
+	if (piece->server->trace && piece->playing && player_has_sequence(piece->playing->player)) {
+		trace_note_file(piece->server, request->prelude);
+		trace_note_file(piece->server, request->instruments ? request->instruments
+								    : music_default_instruments());
+	}
+}
+
 static bool open_work(struct job *job, struct fault *fault) {
 	struct reel *reel = CONTAINER_OF(job, struct reel, job);
 	reel->player = player_open(job->server->music, &reel->request, fault);
@@ -96,6 +110,7 @@ static void give_track(struct reel *reel) {
 		command->music_play.track = player_track(reel->player);
 		command->music_play.from_top = reel->request.offset_ms == 0;
 		piece->playing = reel;
+		piece_note_files(piece);
 	} else {
 		command->music_seek.track = player_track(reel->player);
 	}
@@ -202,6 +217,7 @@ static void on_place_known(struct order *order) {
 	struct reel *reel = order->subject;
 	struct piece *piece = hold(reel->piece);
 	reel->request.offset_ms = place_of(piece);
+	witness_resume(reel->call, reel->request.offset_ms);
 	open_next(piece);
 	release(piece);
 }

@@ -54,6 +54,8 @@ struct piece *piece_last_started(const struct client *client, unsigned channel);
 struct piece *piece_targeted(const struct call *call, unsigned channel);
 // The channel that a crossfade would start on.
 unsigned piece_other_channel(const struct client *client);
+// Tells a trace what it is playing from.
+void piece_note_files(const struct piece *piece);
 // Where it would resume from.
 double piece_left_at_ms(const struct piece *piece);
 

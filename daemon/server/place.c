@@ -34,7 +34,6 @@ static struct place *find(const struct client *client, uint64_t track) {
 
 static void forget(struct client *client, struct place *place) {
 	list_remove(&place->link);
-	origin_release(&place->origin);
 	free(place);
 	client->place_count--;
 }
@@ -70,9 +69,6 @@ void place_leave(const struct piece *piece, bool finished) {
 	}
 	place->track = piece->track;
 	place->position_ms = piece_left_at_ms(piece);
-	if (!piece->request.bytes) {
-		place->origin = origin_hold(&piece->origin);
-	}
 	list_append(&client->places, &place->link);
 	client->place_count++;
 }

@@ -9,7 +9,6 @@
 struct place {
 	struct list link;
 	uint64_t track;
-	struct origin origin; // of a start by path, for traces
 	double position_ms;
 };
 

@@ -5,7 +5,7 @@
 
 struct query {
 	struct call *call;
-	query_answer *answer;
+	query_reply *answer;
 	unsigned detail;
 };
 
@@ -24,7 +24,7 @@ static void on_returned(struct order *order) {
 	free(query);
 }
 
-bool query_send(struct call *call, uint64_t voice, query_answer *answer, unsigned detail) {
+bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned detail) {
 	static const struct order_hooks hooks = {on_returned};
 	unsigned voices = voice == QUERY_EVERY_VOICE ? call->server->slots : 1;
 	struct query *query = malloc(sizeof(*query));

@@ -7,9 +7,9 @@
 #define QUERY_EVERY_VOICE 0
 #define QUERY_NO_VOICE UINT64_MAX
 
-typedef void query_answer(struct call *call, const struct mix_snapshot *snapshot, unsigned detail);
+typedef void query_reply(struct call *call, const struct mix_snapshot *snapshot, unsigned detail);
 
 // The call waits for `answer`, which is given `detail` back.
-bool query_send(struct call *call, uint64_t voice, query_answer *answer, unsigned detail);
+bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned detail);
 
 #endif

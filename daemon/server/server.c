@@ -157,6 +157,9 @@ struct server *server_create(uv_loop_t *loop, const struct server_config *config
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		list_init(lists[i]);
 	}
+	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+		server->volumes[bus] = 1;
+	}
 	dispatch_init(&server->dispatch);
 	jobs_init(&server->jobs);
 	orders_init(&server->orders);
@@ -209,9 +212,10 @@ bool server_destroy(struct server *server, struct fault *fault) {
 		server->output = NULL;
 	}
 	if (server->mixer) {
+		uint64_t last_frame = mixer_frame(server->mixer);
 		orders_close(server);
+		trace_close(server, last_frame);
 	}
-	trace_close(server);
 	dismiss_clients(server);
 	do {
 		finish_jobs(server);

@@ -52,6 +52,8 @@ struct server {
 	struct log_relay log_relay;
 	struct pack event; // the one being built
 	struct trace *trace;
+	bool is_creating_trace;
+	float volumes[BUS_COUNT]; // the operator's, as the mixer was last told
 	struct call *spare_call;
 
 	struct list connections, clients;

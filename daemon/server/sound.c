@@ -47,6 +47,7 @@ static void destroy(struct sound *sound) {
 	budget_release(&sound->server->budget, sound->reserved);
 	origin_release(&sound->item.origin);
 	list_remove(&sound->bank_link);
+	free(sound->path);
 	free(sound);
 }
 

@@ -5,7 +5,6 @@
 struct load {
 	struct job job;
 	struct sound *sound;
-	char *path;
 	struct pcm_layout raw;
 	struct load_request request;
 	struct sample *sample;
@@ -42,7 +41,6 @@ static void give_name_back(struct client *client, struct sound *failed) {
 
 static void load_free(struct load *load) {
 	sound_release(load->sound);
-	free(load->path);
 	free(load);
 }
 
@@ -64,10 +62,10 @@ static void load_done(struct job *job, const struct fault *fault) {
 static bool read_request(struct call *call, struct load *load) {
 	const struct args *args = call->args;
 	struct origin *origin = &load->sound->item.origin;
-	if (!call_keep(call, origin) || !args_copy_path(args, KEY_path, &load->path, &call->fault)) {
+	if (!call_keep(call, origin) || !args_copy_path(args, KEY_path, &load->sound->path, &call->fault)) {
 		return false;
 	}
-	load->request = (struct load_request){.path = load->path, .loop = call_loop_points(call)};
+	load->request = (struct load_request){.path = load->sound->path, .loop = call_loop_points(call)};
 	if (args_has(args, KEY_data)) {
 		load->request.bytes = call_kept(call, origin, args->values[KEY_data].span);
 		load->request.size = args->values[KEY_data].span.size;

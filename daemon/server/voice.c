@@ -4,6 +4,7 @@
 #include "server/group.h"
 #include "server/query.h"
 #include "server/stream.h"
+#include "server/trace.h"
 
 #define PRIORITY_DEFAULT 128
 
@@ -44,10 +45,10 @@ static uint64_t choose_id(struct client_state *state) {
 struct mix_command *voice_start(struct call *call, const char *sound_name, uint64_t voice) {
 	static const struct order_hooks hooks = {on_ended, on_notice};
 	struct sound *sound = sound_find(call, sound_name);
-	voice = voice ? voice : choose_id(&call->client->state);
 	if (!sound || (sound->stream && !stream_make_way(call, sound, voice))) {
 		return NULL;
 	}
+	voice = voice ? voice : choose_id(&call->client->state);
 	struct order *order = call_order(call, MIX_VOICE_PLAY);
 	if (!order) {
 		return NULL;
@@ -56,6 +57,7 @@ struct mix_command *voice_start(struct call *call, const char *sound_name, uint6
 	order->subject = sound_hold(sound);
 	order->command.voice_play = (struct mix_voice_play){
 		.voice = voice, .slot = MIX_ANY, .priority = PRIORITY_DEFAULT, .bus = BUS_SFX};
+	trace_note_file(call->server, sound->path);
 	stream_note_stop(call->client, voice);
 	if (sound->stream) {
 		stream_supply(sound, order);

@@ -190,6 +190,15 @@ struct sample *bank_load(const struct bank *bank, size_t index, const struct loa
 	return load_entry(bank, effect, context, fault);
 }
 
+void bank_path(const struct bank *bank, size_t index, char path[PATH_MAX]) {
+	if (bank->folder.path) {
+		folder_path(&bank->folder, &bank->folder.files[index], path);
+	} else {
+		const char *replacement = bank->effects[index].replacement;
+		snprintf(path, PATH_MAX, "%s", replacement ? replacement : bank->data_path);
+	}
+}
+
 void bank_close(struct bank *bank) {
 	if (!bank) {
 		return;

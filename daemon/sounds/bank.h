@@ -24,6 +24,8 @@ void bank_close(struct bank *bank);
 size_t bank_count(const struct bank *bank);
 // A file's stem, or an entry's id in decimal.
 const char *bank_name(const struct bank *bank, size_t index);
+// The file that holds its samples.
+void bank_path(const struct bank *bank, size_t index, char path[PATH_MAX]);
 // Matches exactly, else without case. Does not touch the disk.
 bool bank_find(const struct bank *bank, const char *name, size_t *index);
 

@@ -1,0 +1,14 @@
+// A trace is a stream of MessagePack maps. ffsnd-trace(5) describes them.
+#ifndef FFSND_TRACE_FORMAT_H
+#define FFSND_TRACE_FORMAT_H
+
+#define TRACE_FORMAT 1
+// The first key of the first map. Its value is the format.
+#define TRACE_MAGIC "ffsnd_trace"
+
+// Recorded as calls are, though no client can make them.
+#define TRACE_DISCONNECT "disconnect"
+#define TRACE_OUTPUT "output.changed"
+#define TRACE_VOLUME "volume.changed"
+
+#endif
