@@ -2,6 +2,8 @@
 #ifndef FFSND_BANK_H
 #define FFSND_BANK_H
 
+#include <limits.h>
+
 #include "formats/folder.h"
 #include "sounds/load.h"
 
