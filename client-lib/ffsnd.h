@@ -26,8 +26,8 @@
  * might mean, the field is an ffsnd_optional_*; fill it with ffsnd_float(), ffsnd_int(),
  * ffsnd_bool() or ffsnd_vector(). The library copies what it keeps before the call returns.
  *
- * RESULTS go to a struct of the caller's, which may be NULL. Their strings and ffsnd_values belong
- * to the handle, and last until its next call that waits, or ffsnd_hello().
+ * RESULTS go to a struct of the caller's, which may be NULL; start it from zero too. Their strings
+ * and ffsnd_values belong to the handle, and last until its next call that waits, or ffsnd_hello().
  *
  * COMPATIBILITY. Structs grow only at the end, and enums gain values. Each struct that the caller
  * supplies begins with `size`: set it to the struct's sizeof, or leave it 0 for the fields of
@@ -230,8 +230,8 @@ struct ffsnd_connect_options {
 
 /*
  * WAITS, if a daemon is listening. Founds a client called `name`, which may be NULL. Returns NULL
- * only for want of memory or descriptors, with errno set. Without a daemon the handle is offline:
- * ffsnd_hello() tells, and ffsnd_error_message() says why.
+ * only for want of memory or descriptors or for options that were not zeroed, with errno set.
+ * Without a daemon the handle is offline: ffsnd_hello() tells, and ffsnd_error_message() says why.
  */
 struct ffsnd *ffsnd_connect(const char *name, const struct ffsnd_connect_options *options);
 

@@ -1,5 +1,6 @@
 # Each page is made from PAGE.scd.
 man_pages = [
+	'libffsnd.3',
 ]
 
 scdoc = find_program('scdoc', required: false, native: true)

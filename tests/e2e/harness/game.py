@@ -29,10 +29,10 @@ class Game(Client):
     of struct ffsnd_event.
     """
 
-    def __init__(self, folder, daemon_socket, **steps):
+    def __init__(self, folder, daemon_socket, definitions="", **steps):
         source = folder / "steps.c"
         branches = (f'if (!strcmp(name, "{name}")) {{\n{code}\n}}' for name, code in steps.items())
-        source.write_text("\n".join([f'#include "{Path(__file__).with_suffix(".c")}"',
+        source.write_text("\n".join([f'#include "{Path(__file__).with_suffix(".c")}"', definitions,
                                      "static void step(const char *name) {", *branches, "}"]))
         program = compile_program(source, "-Wno-unused")
         with tempfile.TemporaryDirectory(dir="/tmp") as near, socket.socket(socket.AF_UNIX) as door:
@@ -52,8 +52,9 @@ class Game(Client):
 
     def close(self):
         try:
-            self.socket.shutdown(socket.SHUT_WR)
-            self.wait_closed()
+            if self.process.poll() is None:
+                self.socket.shutdown(socket.SHUT_WR)
+                self.wait_closed()
             assert self.process.wait(PATIENCE) == 0
         finally:
             self.process.kill()

@@ -1,0 +1,218 @@
+libffsnd(3)
+
+# NAME
+
+libffsnd - play a game's sound through ffsndd
+
+# SYNOPSIS
+
+```
+#include <ffsnd.h>
+
+struct ffsnd *audio = ffsnd_connect("my game", NULL);
+ffsnd_sound_load(audio, "laser", "laser.wav", NULL, NULL);
+ffsnd_voice_play(audio, "laser", NULL);
+ffsnd_drain(audio, FFSND_FOREVER);
+ffsnd_disconnect(audio);
+```
+
+Build with *cc game.c $(pkg-config --cflags --libs ffsnd)*.
+
+# DESCRIPTION
+
+*ffsnd_NOUN_VERB*() is the method _NOUN.VERB_ of *ffsnd-protocol*(7), which has every unit, range
+and default. *ffsnd.h*, which compiles as C99 and as C++, has the exact declarations. The library
+makes paths absolute and chooses voice ids itself.
+
+It needs only the C library. It has no threads, signal handlers or globals, and prints nothing. Use
+a handle from one thread at a time, and not across *fork*(2).
+
+## Commands and calls that wait
+
+A *command* never blocks. It is buffered until the next *ffsnd_update*(), *ffsnd_flush*() or call
+that waits, and allocates nothing unless it carries tens of kilobytes. What the daemon has against
+it comes back as *FFSND_EVENT_ERROR*.
+
+With 1 MiB unsent, commands fail with *FFSND_ERROR_BUSY*; stops and *ffsnd_reset*() have as much
+room again. One command of over 512 KiB, such as a sound's bytes, may wait besides.
+
+A call that *waits* sends all that is buffered, then waits for its answer: 10 s, unless the connect
+options or *ffsnd_set_timeout*() say otherwise. After *FFSND_ERROR_TIMEOUT* the daemon may still
+carry it out.
+
+## Options and results
+
+Start every options struct from zero, or pass NULL. A field left zero is not given: it keeps its
+default or, in a setter, its present value. Where zero is a value that one might mean, fill the
+field with *ffsnd_float*(), *ffsnd_int*(), *ffsnd_bool*() or *ffsnd_vector*(). An _at_ of 0 is now.
+
+```
+struct ffsnd_voice_options fade = {.gain = ffsnd_float(0), .ramp_ms = 500};
+ffsnd_voice_set(audio, engine, &fade);
+```
+
+Results go to a struct of the caller's, which may be NULL and is zeroed by a failure. Its strings
+and values belong to the handle, and last until the next call that waits or *ffsnd_hello*().
+
+Structs grow only at the end. Each that the caller supplies begins with _size_: set it to the
+struct's *sizeof*, or leave it 0 for the fields of version 1.0.
+
+## The game loop
+
+Call *ffsnd_update*() once a frame. It sends commands, reconnects, and calls the event handler,
+which no other call does. The handler may make any call but *ffsnd_update*() and
+*ffsnd_disconnect*().
+
+```
+static void on_event(void *user, const struct ffsnd_event *event) {
+	if (event->type == FFSND_EVENT_ERROR) {
+		fprintf(stderr, "%s\\n", event->text);
+	}
+}
+
+ffsnd_set_event_handler(audio, on_event, NULL);
+```
+
+A program with an event loop of its own polls *ffsnd_fd*() for reading instead, calls
+*ffsnd_update*() when it is ready, and *ffsnd_flush*() before it sleeps. The descriptor is the same
+for the handle's life.
+
+Every voice id that a play returns gets exactly one *FFSND_EVENT_VOICE_ENDED*, even if the play
+fails or there is no daemon. Past 4 MiB of undelivered events, all but endings are dropped and
+counted in *FFSND_EVENT_OVERFLOW*; past 8 MiB, commands other than stops are refused as busy.
+
+# FUNCTIONS
+
+Those marked (w) wait.
+
+## The connection
+
+*ffsnd_connect* (w), *ffsnd_disconnect*
+	Found a client, or with _join_ act as another, such as "operator". Connecting gives NULL,
+	with _errno_, only for want of memory or descriptors or for options that were not zeroed.
+	Without a daemon it gives a handle that is offline. With _once_ the handle never reconnects,
+	and every call fails while it is offline.
+
+*ffsnd_hello*
+	What the daemon said when the connection was made, or why there is none.
+
+*ffsnd_update*, *ffsnd_flush*, *ffsnd_fd*, *ffsnd_set_event_handler*, *ffsnd_set_timeout*
+	See above.
+
+*ffsnd_sync* (w), *ffsnd_drain* (w)
+	Wait until earlier commands are done, or until the sounds that do not loop have been heard.
+
+*ffsnd_batch_begin*, *ffsnd_batch_end*
+	The commands between them, up to 256, take effect on one frame. If one is bad none does,
+	and the plays end as failed.
+
+*ffsnd_reset*, *ffsnd_subscribe*, *ffsnd_status* (w), *ffsnd_describe* (w), *ffsnd_clock_get* (w),
+*ffsnd_clock_advance* (w)
+
+## Sounds
+
+*ffsnd_sound_load* (w), *ffsnd_sound_load_data* (w)
+	From a file, or from its bytes, of which the library keeps a copy. With _background_ they are
+	commands, and plays of the sound start when it is ready.
+
+*ffsnd_sound_info* (w), *ffsnd_sound_list* (w), *ffsnd_sound_unload*, *ffsnd_bank_load* (w),
+*ffsnd_bank_unload*
+
+*ffsnd_stream_open* (w), *ffsnd_stream_write*, *ffsnd_stream_status* (w), *ffsnd_stream_flush*,
+*ffsnd_stream_close*
+
+## Voices
+
+*ffsnd_voice_play*
+	Returns the voice's id. Ids of the game's own choosing are below 2^30.
+
+*ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
+	The same as the calls for one voice, with slots, a group or all as the target.
+
+*ffsnd_voice_set*, *ffsnd_voice_stop*, *ffsnd_voice_status* (w), *ffsnd_group_set*,
+*ffsnd_listener_set*
+
+## Music and the mix
+
+*ffsnd_music_play*, *ffsnd_music_crossfade*, *ffsnd_music_set*, *ffsnd_music_seek*,
+*ffsnd_music_seek_branch*, *ffsnd_music_stop*, *ffsnd_music_status* (w), *ffsnd_music_info* (w)
+
+*ffsnd_bus_set*, *ffsnd_bus_duck*, *ffsnd_reverb_set*, *ffsnd_output_list* (w)
+
+For the operator, and all waiting: *ffsnd_volume_set*, *ffsnd_output_set*, *ffsnd_settings_reset*,
+*ffsnd_trace_start*, *ffsnd_trace_stop*, *ffsnd_quit*
+
+## Final Fantasy VIII
+
+*ffsnd_ff8_sfx_play*, *ffsnd_ff8_music_play*, *ffsnd_ff8_music_cross*, *ffsnd_ff8_concert*
+	Commands if their result is NULL; otherwise they wait.
+
+*ffsnd_ff8_open* (w), *ffsnd_ff8_sfx_set*, *ffsnd_ff8_sfx_stop*, *ffsnd_ff8_sfx_master*,
+*ffsnd_ff8_music_volume*
+
+## For tools and bindings
+
+*ffsnd_call* (w), *ffsnd_send*
+	Any method, with a MessagePack map that is sent as it is. What they set up is restored like
+	the rest, but for a voice whose id the daemon chose.
+
+*ffsnd_value_get*, *ffsnd_value_count*, *ffsnd_value_item*, *ffsnd_value_next*, *ffsnd_value_key*,
+*ffsnd_value_int*, *ffsnd_value_float* and *ffsnd_value_text* read the MessagePack of a result or
+an event where it lies. They take a value of any type, or none, so lookups can be chained.
+
+*ffsnd_version* gives the library's release.
+
+# WHEN THE DAEMON IS AWAY
+
+Whether it has crashed or not yet started, the game is silent and no call blocks. Commands succeed.
+Calls that wait fail at once with *FFSND_ERROR_OFFLINE*, and a load that fails that way is
+remembered all the same. *ffsnd_update*() tries to connect after 10 ms, backing off to 200 ms. The
+game gets *FFSND_EVENT_DISCONNECTED* and later *FFSND_EVENT_RECONNECTED*, after which earlier clock
+frames mean nothing.
+
+The new daemon is given, with no code in the game:
+
+- sounds, banks, empty streams and *ffsnd_ff8_open*();
+- groups, the listener, buses, ducks, reverbs and subscriptions;
+- looping voices, from the top, with their ids and last parameters;
+- music, where it would be by now.
+
+A ramp or a scheduled change is restored as if it had finished. Other voices end as lost, as does
+whatever fails to come back, after an error event. A load that was under way in two crashes in a
+row is given up, with *FFSND_ERROR_CORRUPT*.
+
+Some things only a daemon knows:
+
+- Whether a file has a loop. A voice of a sound that no daemon has yet decoded is kept only if
+  its _loop_ is given as true.
+- Which slot a voice was given. A set aimed at slots or a group is remembered for the voices
+  that were played with a _slot_ or _group_ inside the target.
+- How long music is. A track that runs out while the daemon is away ends when it is back.
+- Where _resume_ would start. A new daemon starts those tracks from the top.
+
+Offline, the library keeps at most 1,024 looping voices, 65,536 names of each kind and 1 GiB of
+sounds' bytes.
+
+# RETURN VALUE
+
+A call returns 0 or more on success, else a negative *enum ffsnd_error*. *ffsnd_error_name*() spells
+the code, and *ffsnd_error_message*() says why the handle's latest failed call failed. A NULL handle
+is an error, never a crash.
+
+Besides the codes of *ffsnd-protocol*(7) there are *FFSND_ERROR_OFFLINE*, *FFSND_ERROR_TIMEOUT* and
+*FFSND_ERROR_NO_MEMORY*.
+
+# ENVIRONMENT
+
+The socket is the _socket_ of the connect options, else *$FFSND_SOCKET*, else
+*$XDG_RUNTIME_DIR/ffsnd.sock*.
+
+# EXAMPLES
+
+In _client-lib/examples_ of the source, and _/usr/share/doc/libffsnd-dev/examples_ on Debian:
+_game_loop.c_ is the place to start, _pod.c_ is an arcade cabinet on four speakers, and _jukebox.c_
+is a PlayStation 2 game's sound driver. _game_loop.py_ does without the library.
+
+# SEE ALSO
+
+*ffsndd*(1), *ffsndctl*(1), *ffsnd-protocol*(7)

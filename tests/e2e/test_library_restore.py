@@ -1,0 +1,324 @@
+"""A game on libffsnd outlives its daemon, with no code of its own for that."""
+
+import os
+import signal
+import socket
+import time
+
+import numpy as np
+import pytest
+from harness import RATE, SANITIZED, frequency, level, peak, tone, wait_until, write_wav
+
+OFFLINE = -100
+LOAD = 'ffsnd_sound_load(audio, "tone", "tone.wav", NULL, NULL);'
+SYNC = "OK(ffsnd_sync(audio));"
+SCENE = """
+    static float samples[4800];
+    for (int i = 0; i < 4800; i++) {
+        samples[i] = i % 16 < 8 ? 0.05f : -0.05f;
+    }
+    ffsnd_sound_load(audio, "tone", "tone.wav", NULL, NULL);
+    ffsnd_sound_load_data(audio, "square", samples, sizeof(samples),
+        WITH(sound_options, .raw_format = FFSND_FORMAT_F32, .raw_rate = 48000), NULL);
+    ffsnd_bank_load(audio, "bank", "bank");
+    ffsnd_group_set(audio, "world", 4, 7, FFSND_STEAL_NONE);
+    ffsnd_listener_set(audio, WITH(listener_options, .position = ffsnd_vector(1, 0, 0)));
+    ffsnd_listener_set(audio, WITH(listener_options, .forward = ffsnd_vector(0, 0, -1)));
+    ffsnd_bus_set(audio, FFSND_BUS_SFX, WITH(bus_options, .gain = ffsnd_float(0.5f)));
+    ffsnd_bus_duck(audio, FFSND_BUS_SFX, FFSND_BUS_SPEECH, NULL);
+    ffsnd_reverb_set(audio, "spu.room", WITH(reverb_options, .unit = 1));
+    ffsnd_reverb_set(audio, NULL, WITH(reverb_options, .unit = 1, .gain = ffsnd_float(0.5f)));
+
+    voices[0] = ffsnd_voice_play(audio, "tone", VOICE(LOOPING, .group = "world",
+        .pan = ffsnd_float(-1), .reverb = ffsnd_float(1), .reverb_unit = ffsnd_int(1)));
+    ffsnd_voice_set(audio, voices[0], VOICE(.position = ffsnd_vector(3, 0, 2)));
+    ffsnd_voice_set_many(audio, WITH(target, .group = "world"), VOICE(.pitch = ffsnd_float(1.5f)));
+    ffsnd_batch_begin(audio);
+    voices[1] = ffsnd_voice_play(audio, "square", VOICE(LOOPING, .bus = FFSND_BUS_SPEECH,
+        .slot = ffsnd_int(9), .position = ffsnd_vector(0, 0, 1)));
+    ffsnd_voice_set(audio, voices[1], VOICE(.pan = ffsnd_float(1)));
+    ffsnd_batch_end(audio, 0);
+    voices[2] = ffsnd_voice_play(audio, "bank/hum", VOICE(.slot = ffsnd_int(10) @));
+    ffsnd_voice_set_many(audio, WITH(target, .slots = (int[]){10}, .slot_count = 1),
+        VOICE(.gain = ffsnd_float(0.5f)));
+    ffsnd_bus_set(audio, FFSND_BUS_SPEECH, WITH(bus_options, .blocked = ffsnd_bool(true)));
+    """
+# Long enough for the duck and the room to settle.
+SETTLE = "OK(ffsnd_clock_advance(audio, 96000));"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    write_wav(tmp_path / "tone.wav", tone(1000, RATE // 10, 0.25))
+    (tmp_path / "bank").mkdir()
+    write_wav(tmp_path / "bank/hum.wav", tone(200, RATE // 10, 0.25), loop=(0, RATE // 10))
+    # Each sample of the ramp tells its own place in the file.
+    write_wav(tmp_path / "ramp.wav", np.arange(30 * RATE) / (100 * RATE))
+
+
+def restart(daemon, game):
+    daemon.kill()
+    game.wait_event("disconnected")
+    daemon.start()
+    game.wait_event("reconnected")
+    game.run("sync")
+
+
+def levels(render):
+    return [level(render[speaker][-RATE // 2:], hertz)
+            for speaker in render.speakers for hertz in (200, 1000, 1500, 3000)]
+
+
+def endings(game, name="voice.ended", subject="voice"):
+    return sorted((event[subject], event["fields"]["reason"]) for event in game.take_events(name))
+
+
+def test_the_scene_sounds_the_same_after_each_crash(start_daemon, start_game):
+    daemon = start_daemon(layout="quad")
+    game = start_game(daemon.socket, scene=SCENE.replace("@", ""), settle=SETTLE, sync=SYNC)
+    game.run("scene")
+    game.run("settle")
+    before = levels(daemon.finish())
+    assert sum(value > 0.005 for value in before) >= 5
+    daemon.start()
+    game.wait_event("reconnected")
+    game.take_events("disconnected")
+    game.run("sync")
+    for _ in range(3):
+        restart(daemon, game)
+    game.run("settle")
+    assert game.events == []
+    slots = {voice["sound"]: voice["slot"] for voice in daemon.operator().call("status")["voices"]}
+    assert slots == {"tone": 4, "square": 9, "bank/hum": 10}
+    assert levels(daemon.finish()) == pytest.approx(before, abs=2e-4)
+
+
+def test_a_game_that_starts_first_sounds_as_if_it_had_not(start_daemon, start_game):
+    heard = []
+    for early in False, True:
+        daemon = start_daemon(layout="quad")
+        if early:
+            daemon.stop()
+        game = start_game(daemon.socket, scene=SCENE.replace("@", ", LOOPING"), settle=SETTLE)
+        game.run("scene")
+        if early:
+            daemon.start()
+            game.wait_event("reconnected")
+        game.run("settle")
+        assert game.events == []
+        game.close()
+        heard.append(levels(daemon.finish()))
+    assert max(heard[0]) > 0.02 and heard[1] == pytest.approx(heard[0], abs=2e-4)
+
+
+def test_every_voice_ends_exactly_once_across_a_crash(daemon, start_game):
+    game = start_game(daemon.socket, sync=SYNC, before=LOAD + """
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 1));
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 2, .loop_count = 1000));
+        for (int id = 3; id <= 7; id++) {
+            ffsnd_voice_play(audio, "tone", VOICE(.voice = id, LOOPING));
+        }
+        ffsnd_voice_set(audio, 3, VOICE(.loop = ffsnd_bool(false)));
+        ffsnd_voice_stop(audio, 4, WITH(stop_options, .fade_ms = 5000));
+        OK(ffsnd_clock_advance(audio, 256));""", away="""
+        ffsnd_voice_stop(audio, 5, NULL);
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 6, LOOPING));
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 8));
+        ffsnd_voice_play(audio, "never loaded", VOICE(.voice = 9, LOOPING));""", after="""
+        ffsnd_reset(audio);
+        OK(ffsnd_clock_advance(audio, 9600));""")
+    game.run("before")
+    daemon.kill()
+    game.wait_event("disconnected")
+    game.run("away")
+    assert endings(game) == [(1, "lost"), (2, "lost"), (3, "lost"), (4, "stopped"), (5, "stopped"),
+                             (6, "replaced"), (8, "lost")]
+    daemon.start()
+    game.wait_event("reconnected")
+    game.run("after")
+    assert endings(game) == [(6, "stopped"), (7, "stopped"), (9, "lost")]
+    restart(daemon, game)
+    assert endings(game) == [] and daemon.operator().call("status")["voices"] == []
+
+
+def test_what_failed_or_was_undone_is_not_restored(daemon, start_game):
+    game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, before=LOAD + """
+        ffsnd_sound_load(audio, "tone", "absent.wav", NULL, NULL);
+        ffsnd_sound_load(audio, "gone", "tone.wav", NULL, NULL);
+        ffsnd_sound_unload(audio, "gone");
+        ffsnd_bank_load(audio, "bank", "bank");
+        ffsnd_bank_unload(audio, "bank");
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 1, LOOPING, .pan = ffsnd_float(1)));
+        ffsnd_voice_set(audio, 1, VOICE(.gain = ffsnd_float(2)));
+        ffsnd_voice_set(audio, 1, VOICE(.gain = ffsnd_float(NAN), .pan = ffsnd_float(-1)));
+        ffsnd_bus_set(audio, FFSND_BUS_SFX, WITH(bus_options, .gain = ffsnd_float(99)));
+        ffsnd_music_play(audio, "ramp.wav", NULL);
+        ffsnd_music_stop(audio, FFSND_CHANNEL_DEFAULT, WITH(stop_options, .fade_ms = 5000));
+        ffsnd_music_play(audio, "absent.wav", MUSIC(.channel = ffsnd_int(1)));""" + SYNC)
+    game.run("before")
+    assert len(game.take_events("error")) == 3
+    restart(daemon, game)
+    game.run("settle")
+    assert game.take_events("error") == []
+    assert daemon.connect(join="game").call("sound.list")["sounds"] == ["tone"]
+    render = daemon.finish()
+    assert render.sounding() == {"FR"} and level(render["FR"], 1000) == pytest.approx(0.5, rel=0.01)
+
+
+def test_a_file_that_has_gone_is_reported_once(daemon, start_game, tmp_path):
+    game = start_game(daemon.socket, sync=SYNC, before=LOAD + """
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 1, LOOPING));
+        ffsnd_music_play(audio, "tone.wav", MUSIC(.channel = ffsnd_int(1)));""" + SYNC)
+    game.run("before")
+    (tmp_path / "tone.wav").unlink()
+    for _ in range(2):
+        restart(daemon, game)
+    assert sorted(error["method"] for error in game.take_events("error")
+                  if "tone.wav" in error["text"] and error["method"] != "voice.play") == [
+        "music.play", "sound.load"]
+    assert [voice for voice, _ in endings(game)] == [1]
+    assert endings(game, "music.ended", "channel") == [(1, "lost")]
+
+
+def music_lead(operator, channel):
+    """Seconds from the monotonic clock to the music's position, or None if it is not playing."""
+    before = time.monotonic()
+    music = operator.call("music.status", channel=channel)
+    if music["state"] == "playing" and time.monotonic() - before < 0.01:
+        return music["position_ms"] / 1000 - before
+
+
+def test_music_is_back_within_500_ms_and_within_100_ms_of_its_place(start_daemon, start_game):
+    daemon = start_daemon(output="none", manual_clock=False)
+    game = start_game(daemon.socket, scene=SCENE.replace("@", "") + """
+        ffsnd_music_play(audio, "ramp.wav", MUSIC(.channel = ffsnd_int(1), .offset_ms = 2000));""")
+    game.run("scene")
+    game.wait_event("music.position")
+    operator = daemon.operator()
+    before = wait_until(lambda: music_lead(operator, 1))
+    slack = 4 if SANITIZED else 1
+    for absence in 0, 0.7:  # the second is long enough for the slowest retries
+        daemon.kill()
+        time.sleep(absence)
+        daemon.start()
+        listening = time.monotonic()
+        operator = daemon.operator()
+        wait_until(lambda: music_lead(operator, 1) and len(operator.call("status")["voices"]) == 3)
+        assert time.monotonic() - listening < 0.5 * slack
+        time.sleep(0.1 * slack)
+        assert wait_until(lambda: music_lead(operator, 1)) == pytest.approx(before, abs=0.1 * slack)
+
+
+@pytest.mark.parametrize("hold", [
+    "ffsnd_music_set(audio, FFSND_CHANNEL_DEFAULT, WITH(music_set_options, .paused = paused));",
+    "ffsnd_bus_set(audio, FFSND_BUS_MUSIC, WITH(bus_options, .paused = paused));",
+    "ffsnd_bus_set(audio, FFSND_BUS_MASTER, WITH(bus_options, .paused = paused));"])
+def test_paused_music_keeps_its_place_its_channel_and_its_gain(daemon, start_game, hold):
+    game = start_game(daemon.socket, sync=SYNC, before="""
+        struct ffsnd_optional_bool paused = ffsnd_bool(true);
+        ffsnd_music_play(audio, "tone.wav", NULL);
+        ffsnd_music_crossfade(audio, "ramp.wav", MUSIC(.fade_ms = 3000));""" + SYNC + hold + """
+        ffsnd_music_seek(audio, FFSND_CHANNEL_DEFAULT, 20000, 0);
+        ffsnd_music_set(audio, 1, WITH(music_set_options, .gain = ffsnd_float(2)));""" + SYNC,
+                      after="struct ffsnd_optional_bool paused = ffsnd_bool(false);" + hold
+                      + "OK(ffsnd_clock_advance(audio, 4800));")
+    game.run("before")
+    time.sleep(0.1)
+    restart(daemon, game)
+    game.run("after")
+    assert endings(game, "music.ended", "channel") == [(0, "lost")]
+    assert [music["state"] for music in daemon.operator().call("status")["music"]] == [
+        "stopped", "playing"]
+    assert daemon.finish()["FL"][-1] == pytest.approx(2 * 20.1 / 100, abs=2e-4)
+
+
+def test_stems_keep_their_gains_and_music_that_ended_stays_so(daemon, start_game, tmp_path):
+    write_wav(tmp_path / "low.wav", tone(200, RATE // 10, 0.25))
+    game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, before="""
+        ffsnd_music_play(audio, "ramp.wav", MUSIC(.channel = ffsnd_int(1)));
+        ffsnd_music_play(audio, "bank/hum.wav", MUSIC(.loop = ffsnd_bool(false)));
+        ffsnd_music_play(audio, NULL, MUSIC(.channel = ffsnd_int(0), .stem_count = 2,
+                                            .stems = (const char *[]){"low.wav", "tone.wav"}));
+        ffsnd_music_set(audio, 0,
+            WITH(music_set_options, .stem = ffsnd_int(1), .gain = ffsnd_float(0.5f)));""" + SETTLE)
+    game.run("before")
+    game.take_events("music.ended")
+    restart(daemon, game)
+    game.run("settle")
+    assert game.take_events("music.ended") == []
+    assert levels(daemon.finish())[:2] == pytest.approx([0.25, 0.125], rel=0.01)
+
+
+def test_a_stream_is_opened_again_and_its_voice_is_lost(daemon, start_game):
+    game = start_game(daemon.socket, sync=SYNC, before="""
+        OK(ffsnd_stream_open(audio, "movie", FFSND_FORMAT_U8, 8000, 1));
+        ffsnd_voice_play(audio, "movie", VOICE(.voice = 1));""" + SYNC, after="""
+        uint8_t samples[8000];
+        for (int i = 0; i < 8000; i++) {
+            samples[i] = i % 16 < 8 ? 96 : 160;
+        }
+        ffsnd_stream_write(audio, "movie", samples, sizeof(samples));
+        ffsnd_voice_play(audio, "movie", NULL);
+        OK(ffsnd_clock_advance(audio, 24000));""")
+    game.run("before")
+    restart(daemon, game)
+    game.run("after")
+    assert endings(game) == [(1, "lost")]
+    assert frequency(daemon.finish()["FL"]) == pytest.approx(500, abs=0.1)
+
+
+def test_no_call_waits_for_a_daemon_that_is_only_a_listening_socket(daemon, start_game):
+    """That is how a daemon looks while systemd restarts it."""
+    game = start_game(daemon.socket, away="""
+        ffsnd_set_timeout(audio, FFSND_FOREVER);
+        SAY(ffsnd_sound_load(audio, "tone", "tone.wav", NULL, NULL));
+        SAY(ffsnd_drain(audio, FFSND_FOREVER)), SAY(ffsnd_update(audio));
+        SAY(ffsnd_voice_play(audio, "tone", VOICE(.voice = 1, LOOPING)));
+        SAY(ffsnd_error_message(audio));""", settle=SETTLE)
+    daemon.kill()
+    daemon.socket.unlink()
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(daemon.socket))
+        listener.listen()
+        with listener.accept()[0]:
+            *statuses, message = game.run("away")
+    assert statuses == [OFFLINE, OFFLINE, OFFLINE, 1] and "has not answered" in message
+    daemon.start()
+    game.wait_event("reconnected")
+    game.run("settle")
+    assert peak(daemon.finish()["FL"]) == pytest.approx(0.25 / np.sqrt(2), rel=0.01)
+
+
+def test_commands_that_the_dead_daemon_never_read_count(daemon, start_game):
+    game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, load=LOAD, unread="""
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 1));
+        ffsnd_voice_play(audio, "tone", VOICE(.voice = 2, LOOPING, .pan = ffsnd_float(1)));""")
+    game.run("load")
+    os.kill(daemon.pid, signal.SIGSTOP)
+    game.run("unread")
+    restart(daemon, game)
+    game.run("settle")
+    assert endings(game) == [(1, "lost")]
+    assert daemon.finish().sounding() == {"FR"}
+
+
+def test_the_record_is_bounded_and_the_game_sleeps_without_a_daemon(start_game, tmp_path):
+    game = start_game(tmp_path / "none", flood="""
+        ffsnd_set_event_handler(audio, count_endings, NULL);
+        for (int i = 0; i < 20000; i++) {
+            int64_t voice = OK(ffsnd_voice_play(audio, "tone", VOICE(LOOPING)));
+            OK(ffsnd_voice_set(audio, voice, VOICE(.gain = ffsnd_float(i))));
+        }
+        ffsnd_update(audio);
+        SAY(voices[0]);""", sleep="""
+        struct pollfd descriptor = {ffsnd_fd(audio), POLLIN};
+        int wakes = 0;
+        for (double end = now_ms() + 500; now_ms() < end; ffsnd_update(audio)) {
+            wakes += poll(&descriptor, 1, -1);
+        }
+        SAY(wakes);""", definitions="""
+        static void count_endings(void *user, const struct ffsnd_event *event) {
+            voices[0] += event->reason == FFSND_REASON_LOST;
+        }""")
+    assert game.run("flood") == [20000 - 1024]
+    assert 1 <= game.run("sleep")[0] <= 8
