@@ -24,7 +24,8 @@ static void track_forget(struct track *track) {
 }
 
 static double track_position(const struct track *track, int64_t time_ns) {
-	int64_t elapsed_ns = time_ns > track->time_ns ? time_ns - track->time_ns : 0;
+	int64_t elapsed_ns =
+		time_ns > track->time_ns && !track->cued ? time_ns - track->time_ns : 0;
 	return track->position_ms + track->speed * (double)elapsed_ns / NS_PER_MS;
 }
 
@@ -73,6 +74,12 @@ static int64_t song_of(const struct call *call) {
 				    : NO_SONG);
 }
 
+// An FF8 song that is asked for again is not started again.
+static bool plays_on(const struct track *track, const struct call *call) {
+	return track->method == METHOD_FF8_MUSIC_PLAY && track->song != NO_SONG &&
+	       track->song == song_of(call);
+}
+
 static void note_start(struct record *record, const struct call *call, enum method again,
 		       int channel) {
 	struct track *track = &record->tracks[channel];
@@ -80,14 +87,14 @@ static void note_start(struct record *record, const struct call *call, enum meth
 	if (map_has(call->params, "volume")) {
 		track->ff8_volume = ffsnd_int(map_int(call->params, "volume"));
 	}
-	if (call->method == METHOD_FF8_MUSIC_PLAY && track->method == again &&
-	    track->song == song_of(call)) {
-		return; // it plays on
+	if (plays_on(track, call)) {
+		return;
 	}
 	track_forget(track);
 	track->method = again;
 	track->song = song_of(call);
 	track->crashes = call->crashes;
+	track->cued = map_has(call->params, "on");
 	track->endings_due++;
 	fields_merge(&track->start, call->params, passing_keys);
 	track->position_ms = map_float(call->params, "offset_ms");
@@ -101,8 +108,11 @@ static void note_start(struct record *record, const struct call *call, enum meth
 }
 
 static void note_cross(struct record *record, const struct call *call, enum method again) {
-	int channel = channel_of(call, !record->last_channel);
-	track_stop(record, !channel);
+	int channel = record->last_channel;
+	channel = channel_of(call, plays_on(&record->tracks[channel], call) ? channel : !channel);
+	if (!plays_on(&record->tracks[channel], call)) {
+		track_stop(record, !channel);
+	}
 	note_start(record, call, again, channel);
 }
 
@@ -122,6 +132,8 @@ static void note_set(struct record *record, struct track *track, const struct ca
 static void note_on_channel(struct record *record, const struct call *call, int channel) {
 	if (call->method == METHOD_FF8_MUSIC_VOLUME) {
 		record->tracks[channel].ff8_volume = ffsnd_int(map_int(call->params, "volume"));
+	} else if (call->method == METHOD_FF8_OPEN) {
+		record->tracks[channel].song = NO_SONG; // the same id may be another song now
 	} else if (call->method == METHOD_BUS_SET) {
 		track_retime(record, &record->tracks[channel], call->time_ns);
 	} else {
@@ -142,6 +154,7 @@ static void note_on_track(struct record *record, const struct call *call) {
 	} else if (map_has(call->params, "position_ms") &&
 		   (call->method == METHOD_MUSIC_SEEK ||
 		    (track->endings_due == 1 && !track->behind))) {
+		track->cued &= call->method == METHOD_MUSIC_SEEK;
 		track->position_ms = map_float(call->params, "position_ms");
 		track->time_ns =
 			call->origin == ORIGIN_RESTORE ? record->restored_ns : call->time_ns;
@@ -166,6 +179,7 @@ void tracks_note(struct record *record, const struct call *call) {
 	case METHOD_RESET:
 	case METHOD_BUS_SET:
 	case METHOD_MUSIC_STOP:
+	case METHOD_FF8_OPEN:
 	case METHOD_FF8_MUSIC_VOLUME:
 		for (int channel = 0; channel < MUSIC_CHANNELS; channel++) {
 			if (channel_of(call, channel) == channel) {
