@@ -1,6 +1,7 @@
 # Each page is made from PAGE.scd.
 man_pages = [
 	'libffsnd.3',
+	'ffsndctl.1',
 ]
 
 scdoc = find_program('scdoc', required: false, native: true)

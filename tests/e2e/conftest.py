@@ -1,5 +1,6 @@
 import contextlib
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,11 @@ pytest.register_assert_rewrite("harness", "stage")
 from harness import ROOT, Daemon, rigs  # noqa: E402 (after the line above, to explain its asserts)
 from harness.game import Game  # noqa: E402
 from stage import Stage  # noqa: E402
+
+
+# After the line above, so that its asserts are explained.
+from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
+from harness.terminal import Terminal  # noqa: E402
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -111,3 +117,23 @@ def start_systemd(cleanup):
 @pytest.fixture
 def stage(daemon):
     return Stage(daemon)
+
+
+def start_terminal(private_environment, cleanup):
+    """start_terminal(FFSNDCTL, "top", env=daemon.env, size=(80, 24))"""
+    def start(*command, **options):
+        folder = Path(tempfile.mkdtemp(dir=private_environment))
+        return cleanup.enter_context(contextlib.closing(Terminal(folder, *command, **options)))
+    return start
+
+
+@pytest.fixture
+def start_ctl(cleanup):
+    """start_ctl(daemon, "monitor"): an ffsndctl that runs beside the test, with piped output."""
+    def start(daemon, *arguments):
+        process = cleanup.enter_context(subprocess.Popen(
+            [FFSNDCTL, *map(str, arguments)], env=daemon.env, text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE))
+        cleanup.callback(process.kill)
+        return process
+    return start

@@ -17,3 +17,11 @@ foreach name, sources : fuzz_targets
 		dependencies: daemon_core,
 	)
 endforeach
+
+build_target(
+	'fuzz_script',
+	'fuzz_script.c',
+	target_type: get_option('fuzz') ? 'executable' : 'static_library',
+	link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=text_read_file'],
+	dependencies: ffsndctl_core,
+)

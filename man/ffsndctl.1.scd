@@ -1,0 +1,304 @@
+ffsndctl(1)
+
+# NAME
+
+ffsndctl - control, watch and test the ffsnd game audio daemon
+
+# SYNOPSIS
+
+*ffsndctl* _COMMAND_ [_ARGUMENT_] [_OPTION_...]
+
+# DESCRIPTION
+
+*ffsndctl* has a subcommand for every method of *ffsndd*(1), and tools that play
+files and scripts, show what the daemon is doing and find out why it is silent.
+*ffsndctl* _COMMAND_ *--help* lists a command's options with their ranges and
+defaults.
+
+It acts as the client *operator*, which always exists. What one command loads or
+starts is therefore still there for the next.
+
+# OPTIONS
+
+These may stand anywhere on the line.
+
+*--socket* _PATH_
+	The daemon's socket. The default is *$FFSND_SOCKET*, else
+	*$XDG_RUNTIME_DIR/ffsnd.sock*.
+
+*--as* _NAME_
+	Act as a game, named by its name or id, with its sounds, groups and listener.
+	*doctor*, *top* and *render* ignore it.
+
+*--json*
+	Print each result as one line of JSON. Later versions may add fields, and
+	will remove none. Errors stay text, on standard error.
+
+*-h*, *--help*
+	Explain the command, or list the commands.
+
+*--version*
+	Print the version.
+
+# METHODS
+
+The method _noun_._verb_ of *ffsnd-protocol*(7) is *ffsndctl* _noun_ _verb_, and each
+of its parameters is an option, with a hyphen for every underscore. Its main
+parameter needs no option, nor does the path after a sound's or bank's name.
+
+The daemon
+	*status*, *hello*, *describe*, *sync*, *batch*, *subscribe*, *reset*, *quit*,
+	*clock get*, *clock advance*, *trace start*, *trace stop*
+
+Sounds
+	*sound load*, *sound info*, *sound unload*, *sound list*, *bank load*,
+	*bank unload*, *stream open*, *stream write*, *stream status*, *stream flush*,
+	*stream close*
+
+Voices
+	*voice play*, *voice set*, *voice stop*, *voice status*, *group set*,
+	*listener set*
+
+Music
+	*music play*, *music crossfade*, *music set*, *music seek*, *music stop*,
+	*music status*, *music info*
+
+The mix and the output
+	*bus set*, *bus duck*, *reverb set*, *volume set*, *output set*, *output list*,
+	*settings reset*
+
+Final Fantasy VIII
+	*ff8 open*, *ff8 sfx-play*, *ff8 sfx-set*, *ff8 sfx-stop*, *ff8 sfx-master*,
+	*ff8 music-play*, *ff8 music-cross*, *ff8 music-volume*, *ff8 concert*
+
+*subscribe* prints events as *monitor* does, until it is interrupted.
+
+## Values
+
+A value follows its option as the next word, or after an equals sign. After *--*,
+no word is an option.
+
+[[ *Kind*
+:[ *Written as*
+|  number
+:  --gain 0.5, --mask 0x10
+|  truth
+:  --loop, --no-loop, --loop false
+|  vector
+:  --position -1,0,2
+|  list
+:  --slots 0,1,2, or the option repeated; --disabled none
+|  by speaker
+:  --speakers FL=1,RR=0.5
+|  headerless PCM
+:  --raw format=u8,rate=11025,channels=1
+|  bytes
+:  --data FILE, or - for standard input
+|  path
+:  relative to the working folder, or to the script
+
+Vectors, lists and maps may also be JSON, as the calls of *batch* must be.
+
+# TOOLS
+
+## play FILE
+
+*play* plays a recording or a sequence once, as a client of its own, and returns
+when it has been heard. With *--loop* it plays until it is interrupted. It takes
+the options of *voice play*, *music play* and *sound load*.
+
+A sequence, a recording over 5 minutes, or any file given an option that only
+music has, such as *--sequence* or *--channel*, plays on a music channel: a free
+one if there is one. Anything else plays as a voice, and can be placed.
+
+With *--json* it prints the _reason_ that the sound ended for. A sound that is
+stolen, dropped or replaced is a failure.
+
+## run SCRIPT
+
+*run* plays a script on the running daemon; see *SCRIPTS*. It returns when the
+last wait is over and the script's sounds that do not loop have ended. Loops play
+on. If it fails or is interrupted, it stops the voices and music that it started.
+On a manual clock, waiting moves the clock.
+
+## render FILE --output FILE.wav
+
+*render* plays a script, a recording or a sequence into a 32-bit float WAV file,
+as fast as it can be mixed. It starts a private daemon, and disturbs no other. A
+file of text is taken for a script; any other also takes the options of *play*.
+
+The render lasts until the last wait is over, the sounds that do not loop have
+ended and fades have finished, to within 128 frames. Loops are cut there. If
+nothing loops and a reverb is on, it goes on until the tail has stayed below
+-80 dB for 0.8 s, and for 30 s at most. An existing file is replaced only when
+the render has succeeded.
+
+*--layout* _LAYOUT_, *--rate* _HZ_, *--voices* _N_
+	As for *ffsndd*(1). The default is stereo at 48000 Hz.
+
+*--config* _FILE_
+	Use this *ffsnd.conf*(5). By default no settings are read, so that a render
+	does not depend on who makes it.
+
+*--duration-ms* _N_
+	Make the file exactly this long. *--loop* needs it.
+
+With *--json* it prints _output_, _frames_, _rate_ and _layout_.
+
+## doctor
+
+*doctor* finds out why there is no sound, and works without a daemon. Each line
+has a verdict, the name of a check and what was found. A *fault* means that
+something that should be heard is not, and makes the exit status 1. A *warning*
+means that there is sound, but not as it should be. Both are followed by what to
+do. The other verdicts are *ok* and *note*.
+
+[[ *Check*
+:[ *Looks at*
+|  socket, daemon
+:  whether something listens, and answers within 3 s
+|  units
+:  the systemd user units: masked, inactive, failing
+|  pipewire, sink
+:  the server, its session manager, mutes and volumes
+|  output, layout
+:  the device, and its speakers against the mix
+|  volume
+:  the operator's mutes and zero volumes
+|  path
+:  whether 3D goes through speakers or the HRTF, and why
+|  priority, xruns
+:  real-time priority, missed periods, load
+|  synth, soundfont, hrtf
+:  the files that sequences and headphones need
+|  settings
+:  each one not at its default, and where it came from
+
+*--expect-layout* _LAYOUT_
+	It is a fault if another layout is mixed, or the device lacks its speakers.
+
+With *--json* it prints the counts _faults_ and _warnings_, and _findings_, each
+with _check_, _verdict_, _message_ and _advice_. Connecting starts a daemon that
+is socket-activated.
+
+## top
+
+*top* shows the voice slots, the music, the speakers' levels, the load and the
+xruns, live. It shows 32 slots at 80x24, and waits for a daemon that goes away.
+The arrow and page keys scroll, and *q* quits.
+
+A meter spans 60 dB. Where room is short, a pan is a side and a percentage (L50),
+and a point is its distance to the right of and ahead of its listener (@-3,2).
+The map marks each point with its slot's number. The listener is the ^, facing
+up, and distance is logarithmic.
+
+## speaker-test [SPEAKER]
+
+*speaker-test* names each of the output's speakers and plays noise on it,
+clockwise from the front left, with the subwoofer last. A _SPEAKER_ is one of FL,
+FR, FC, LFE, RL, RR, SL and SR.
+
+*--circle*
+	Move a sound once round the listener instead, clockwise from the front.
+
+*--duration-ms* _N_
+	For each speaker, or each quarter of the circle. The default is 1000.
+
+*--gain* _N_
+	Scale the noise, which is at -22 dBFS.
+
+With *--json* each line has _speaker_ and _name_.
+
+## monitor
+
+*monitor* prints every client's commands (>) and events (<) as they take effect,
+with the daemon's clock in seconds. It fails when the daemon goes away.
+
+*--client* _NAME_
+	Only this client's, by name or id.
+
+*--method* _PATTERN_,...
+	Only these methods and events. A pattern is a name, a noun such as *voice*,
+	or has the shell's wildcards.
+
+*--topics* _TOPIC_,...
+	As for *subscribe*. The default is voices,commands,log.
+
+With *--json* each line has the event's fields, and its name as _event_.
+
+## call METHOD [JSON]
+
+*call* sends any method, with its parameters as a JSON object, or from standard
+input for *-*. Paths are made absolute, and bytes are a list of numbers. Only the
+daemon checks them.
+
+# SCRIPTS
+
+A script is a text file of up to 16 MiB, or *-* for standard input. Each line is a
+method's subcommand, *call*, *play*, or *wait* with a time such as 500ms or 0.5s.
+
+```
+# A laser flies past.
+sound load laser "sounds/big laser.wav"
+music play theme.ogg --fade-ms 500
+wait 0.5s
+voice play laser --voice 1 --loop --position -5,0,1
+voice set 1 --position 5,0,1 --ramp-ms 2000
+wait 2s
+voice stop 1
+music stop --fade-ms 1000
+```
+
+Quotes, backslashes and # work as in a shell, but nothing is expanded except a
+path's leading ~/. Paths are relative to the script. A line may begin with the
+word ffsndctl. Windows line endings and a UTF-8 byte-order mark are accepted.
+
+Every line is checked before any is played. The first error ends the script, and
+names the file and the line.
+
+*play* waits for its sound's end, unless it has *--loop*. A line that only asks,
+such as *status*, prints its answer, and so does any line with *--json*.
+
+In a render, every wait is exact to the frame. Live, commands that take *--at* are
+sent 100 ms early with their frame, so the gaps between them are exact too. A
+slow load, or a command that has no *--at*, delays all that follows it.
+
+# EXIT STATUS
+
+0 on success, 1 on failure and 2 for a mistake in usage, which includes an option
+out of range. Interrupting *play*, *run*, *top*, *monitor* or *speaker-test* is
+a success.
+
+# ENVIRONMENT
+
+*FFSND_SOCKET*, *XDG_RUNTIME_DIR*
+	See *--socket*.
+
+*NO_COLOR*
+	If set and not empty, there is no colour, even on a terminal.
+
+# EXAMPLES
+
+Play a file behind the listener, and the second song of an XMI:
+
+```
+ffsndctl play laser.wav --position 0,0,-2
+ffsndctl play song.xmi --sequence 1
+```
+
+Turn everyone's music down, for good:
+
+```
+ffsndctl volume set music --gain 0.5
+```
+
+Hear one of a game's own sounds:
+
+```
+ffsndctl --as racer sound list
+ffsndctl --as racer voice play engine --pitch 2
+```
+
+# SEE ALSO
+
+*ffsndd*(1), *libffsnd*(3), *ffsnd.conf*(5), *ffsnd-protocol*(7)

@@ -1,0 +1,92 @@
+"""`ffsndctl top`, in a real terminal."""
+
+import re
+
+import pytest
+
+from harness import FFSNDCTL, RATE, tone, wav_bytes, write_wav
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon(output="none", manual_clock=False, layout="5.1")
+
+
+def hum(client, name="hum", **params):
+    client.call("sound.load", sound=name, data=wav_bytes(tone(500, RATE // 10)))
+    client.call("voice.play", sound=name, loop=True, **params)
+
+
+def slots_shown(screen):
+    """At 80 columns: the numbers that start the two columns of slots."""
+    rows = screen.splitlines()[4:20]
+    return [int(row[left:].split()[0]) for left in (0, 32) for row in rows]
+
+
+def test_it_shows_everything_at_80_by_24(daemon, client, start_terminal, tmp_path):
+    hum(client, "engine", slot=5, position=[-3, 0, -3])
+    hum(client, "alarm", slot=31, pan=1)
+    client.call("music.play", path=write_wav(tmp_path / "theme.wav", tone(100, RATE, 0)))
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    screen = terminal.wait_for(lambda screen: re.search(r"RL  #+\.", screen) and "FR  #" in screen)
+
+    assert slots_shown(screen) == list(range(32))
+    assert re.search(r" 5 game +engine +#\S+ @-3,-3", screen)
+    assert re.search(r"31 game +alarm +### R100", screen)
+    assert "RR  ......" in screen and "LFE ......" in screen
+    assert re.search(r"voices 2/32 +load [\d.]+% +xruns \d+", screen)
+    assert re.search(r"music 0 +playing .* game +theme.wav\nmusic 1 +stopped", screen)
+
+    panel = [row[65:] for row in screen.splitlines()[12:20]]
+    (listener_row, listener_column), (row, column) = (
+        next((y, text.index(mark)) for y, text in enumerate(panel) if mark in text)
+        for mark in "^5")
+    assert row > listener_row and column < listener_column
+
+    client.call("reset")
+    terminal.wait_for(lambda screen: "voices 0/32" in screen and "#" not in screen)
+    terminal.press("q")
+    assert terminal.exit_status() == 0
+    assert "SPEAKERS" not in terminal.screen()
+
+
+def test_it_follows_resizes(daemon, client, start_terminal):
+    hum(client, "a rather long name", pan=-0.5)
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    terminal.wait_for("a rather ")
+    terminal.resize(5, 2)
+    terminal.wait_for(lambda screen: "SPEAKERS" not in screen)
+    terminal.resize(120, 45)
+    screen = terminal.wait_for("a rather long name")
+    assert "pan -0.50" in screen and screen.splitlines()[44] == "q quits"
+    terminal.press("C-c")
+    assert terminal.exit_status() == 0
+
+
+def test_it_scrolls_through_more_slots_than_fit(start_daemon, start_terminal):
+    terminal = start_terminal(FFSNDCTL, "top", env=start_daemon(voices=80).env)
+    terminal.wait_for("scroll")
+    for keys, first in (["NPage", "Down"], 33), (["NPage"] * 3, 48), (["PPage"] * 3, 0):
+        terminal.press(*keys)
+        terminal.wait_for(lambda screen: slots_shown(screen) == list(range(first, first + 32)))
+
+
+def test_it_outlives_the_daemon(daemon, start_terminal):
+    daemon.stop()
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    for name in "first", "second":
+        terminal.wait_for("waiting for the daemon")
+        daemon.start()
+        hum(daemon.connect(name="game"), name)
+        terminal.wait_for(lambda screen: name in screen and "FL  #" in screen)
+        daemon.kill()
+
+
+def test_names_stay_in_their_columns(daemon, start_terminal):
+    hum(daemon.connect(name="\x1b[2J\n"), "効果音の名前です")
+    screen = start_terminal(FFSNDCTL, "top", env=daemon.env).wait_for("効果音")
+    assert re.search(r"^ 0 \\x1b\[2 効果音の  \S{3} centre  16 ", screen, re.M)
+
+
+def test_it_needs_a_terminal(daemon):
+    assert "needs a terminal" in daemon.ctl("top", status=1).stderr
