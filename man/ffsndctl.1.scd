@@ -79,23 +79,23 @@ A value follows its option as the next word, or after an equals sign. After *--*
 no word is an option.
 
 [[ *Kind*
-:[ *Written as*
+:< *Written as*
 |  number
-:  --gain 0.5, --mask 0x10
+:< --gain 0.5, --mask 0x10
 |  truth
-:  --loop, --no-loop, --loop false
+:< --loop, --no-loop, --loop false
 |  vector
-:  --position -1,0,2
+:< --position -1,0,2
 |  list
-:  --slots 0,1,2, or the option repeated; --disabled none
+:< --slots 0,1,2, or the option repeated; --disabled none
 |  by speaker
-:  --speakers FL=1,RR=0.5
+:< --speakers FL=1,RR=0.5
 |  headerless PCM
-:  --raw format=u8,rate=11025,channels=1
+:< --raw format=u8,rate=11025,channels=1
 |  bytes
-:  --data FILE, or - for standard input
+:< --data FILE, or - for standard input
 |  path
-:  relative to the working folder, or to the script
+:< relative to the working folder, or to the script
 
 Vectors, lists and maps may also be JSON, as the calls of *batch* must be.
 
@@ -129,8 +129,8 @@ file of text is taken for a script; any other also takes the options of *play*.
 
 The render lasts until the last wait is over, the sounds that do not loop have
 ended and fades have finished, to within 128 frames. Loops are cut there. If
-nothing loops and a reverb is on, it goes on until the tail has stayed below
--80 dB for 0.8 s, and for 30 s at most. An existing file is replaced only when
+nothing loops and a reverb is on, it goes on until the tail has stayed
+below -80 dB for 0.8 s, and for 30 s at most. An existing file is replaced only when
 the render has succeeded.
 
 *--layout* _LAYOUT_, *--rate* _HZ_, *--voices* _N_
@@ -154,25 +154,25 @@ means that there is sound, but not as it should be. Both are followed by what to
 do. The other verdicts are *ok* and *note*.
 
 [[ *Check*
-:[ *Looks at*
+:< *Looks at*
 |  socket, daemon
-:  whether something listens, and answers within 3 s
+:< whether something listens, and answers within 3 s
 |  units
-:  the systemd user units: masked, inactive, failing
+:< the systemd user units: masked, inactive, failing
 |  pipewire, sink
-:  the server, its session manager, mutes and volumes
+:< the server, its session manager, mutes and volumes
 |  output, layout
-:  the device, and its speakers against the mix
+:< the device, and its speakers against the mix
 |  volume
-:  the operator's mutes and zero volumes
+:< the operator's mutes and zero volumes
 |  path
-:  whether 3D goes through speakers or the HRTF, and why
+:< whether 3D goes through speakers or the HRTF, and why
 |  priority, xruns
-:  real-time priority, missed periods, load
+:< real-time priority, missed periods, load
 |  synth, soundfont, hrtf
-:  the files that sequences and headphones need
+:< the files that sequences and headphones need
 |  settings
-:  each one not at its default, and where it came from
+:< each one not at its default, and where it came from
 
 *--expect-layout* _LAYOUT_
 	It is a fault if another layout is mixed, or the device lacks its speakers.

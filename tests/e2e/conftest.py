@@ -8,14 +8,11 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "stage")
 
-from harness import ROOT, Daemon, rigs  # noqa: E402 (after the line above, to explain its asserts)
-from harness.game import Game  # noqa: E402
-from stage import Stage  # noqa: E402
-
-
-# After the line above, so that its asserts are explained.
+# After the line above, so that their asserts are explained.
 from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
+from harness.game import Game  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
+from stage import Stage  # noqa: E402
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -119,6 +116,7 @@ def stage(daemon):
     return Stage(daemon)
 
 
+@pytest.fixture
 def start_terminal(private_environment, cleanup):
     """start_terminal(FFSNDCTL, "top", env=daemon.env, size=(80, 24))"""
     def start(*command, **options):
