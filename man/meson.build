@@ -2,6 +2,7 @@
 man_pages = [
 	'libffsnd.3',
 	'ffsndctl.1',
+	'ffsnd.conf.5',
 ]
 
 scdoc = find_program('scdoc', required: false, native: true)

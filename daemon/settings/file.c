@@ -82,7 +82,12 @@ static bool take_setting(struct reading *reading, const char *section, const cha
 			 const char *text) {
 	enum setting setting = 0;
 	char value[LINE_BYTES_MAX];
-	if (!setting_find(section, key, &setting, reading->fault)) {
+	char heading[64] = "";
+	sscanf(section, " %63[^]]", heading); // inih leaves the spaces of "[ output ]"
+	for (size_t end = strlen(heading); end > 0 && isblank((unsigned char)heading[end - 1]);) {
+		heading[--end] = '\0';
+	}
+	if (!setting_find(heading, key, &setting, reading->fault)) {
 		return false;
 	}
 	return (unwrap_value(text, value, reading->fault) &&

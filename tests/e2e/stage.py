@@ -1,82 +1,48 @@
-"""Plays music in a daemon, and hears which notes sounded when. Times are seconds."""
-
-import math
-from collections import namedtuple
+"""A daemon on the manual clock with one game and the operator, for listening to its output."""
 
 import numpy as np
-from dls import AMPLITUDE, HERTZ, UNITY, sine_bank
-from harness import RATE, frequency, level
+from harness import RATE, tone, wav_bytes
 
-# The sine at full velocity on either side: the synthesiser's gain, volume 100, a centred pan.
-PLAIN = AMPLITUDE * 0.4 * (100 / 127) ** 2 * math.sqrt(0.5)
-ONSET_TOLERANCE = 0.002
-SHORTEST_RELEASE = 0.016
+IMPULSE = np.array([0.5])
+SETTLE = 2400  # frames after which any smoothed change is over
 
-Note = namedtuple("Note", "start end key")
+
+def around(degrees, distance=2.0):
+    """A position that many degrees clockwise from straight ahead."""
+    angle = np.radians(degrees)
+    return [distance * np.sin(angle), 0.0, distance * np.cos(angle)]
 
 
 class Stage:
-    """Scores are played on the bank of sines, unless another is given."""
-
-    def __init__(self, daemon, bank=None):
+    def __init__(self, daemon):
         self.daemon = daemon
-        self.client = daemon.connect(name="game")
-        self.rate = self.client.hello["rate"]
-        self.instruments = self.save("bank.dls", bank or sine_bank())
+        self.game = daemon.connect(name="game")
+        self.operator = daemon.operator()
+        self.frame = 0
 
-    def save(self, name, data):
-        path = self.daemon.folder / name
-        path.write_bytes(data)
-        return path
+    def play(self, samples, **params):
+        self.game.call("sound.load", sound="sound", data=wav_bytes(samples))
+        return self.game.call("voice.play", sound="sound", **params)["voice"]
 
-    def call(self, method, **params):
-        return self.client.call(method, **params)
+    def hum(self, hertz, amplitude=0.5, **params):
+        """An endless tone, of a multiple of 10 Hz."""
+        return self.play(tone(hertz, RATE // 10, amplitude), loop=True, **params)
 
-    def play(self, data=None, method="music.play", **params):
-        return self.call(method, **{"data": data, "instruments": self.instruments, **params})
+    def set_output(self, **params):
+        self.operator.call("output.set", **params)
 
-    def run_to(self, seconds):
-        self.client.advance(round(seconds * self.rate) - self.call("clock.get")["frame"])
+    def output(self):
+        return self.operator.call("status")["output"]
 
-    def times(self, event):
-        return [fields["frame"] / self.rate for fields in self.client.take_events(event)]
+    def run(self, frames):
+        """Moves the clock, and gives those frames as a slice of the render."""
+        start, self.frame = self.frame, self.game.advance(frames)
+        return slice(start, self.frame)
 
-    def finish(self, seconds):
-        self.run_to(seconds)
-        assert not self.client.take_events("error")
+    def listen(self, frames=4800):
+        """The same, once what has just been changed is steady."""
+        self.run(SETTLE)
+        return self.run(frames)
+
+    def finish(self):
         return self.daemon.finish()
-
-    def render(self, data, seconds, **params):
-        self.play(data, **{"loop": False, **params})
-        return self.finish(seconds)
-
-
-def during(samples, start, end, rate=RATE):
-    return samples[round(start * rate):round(end * rate)]
-
-
-def level_at(samples, seconds, hertz=HERTZ):
-    return level(during(samples, seconds - 0.01, seconds + 0.01), hertz)
-
-
-def notes_heard(samples, rate=RATE):
-    """The notes of a melody that has a rest after each. A note's end is that of its release."""
-    loud = np.nonzero(np.abs(samples) > 1e-4)[0]
-    runs = np.split(loud, np.nonzero(np.diff(loud) > rate // 500)[0] + 1) if len(loud) else []
-    return [Note(run[0] / rate, run[-1] / rate, _key(samples[run[0]:run[-1]][:rate // 5], rate))
-            for run in runs]
-
-
-def _key(samples, rate):
-    return round(UNITY + 12 * math.log2(frequency(samples, rate) / HERTZ))
-
-
-def assert_melody(samples, expected, rate=RATE):
-    """`expected` has (start, key) or (start, key, length) for each note."""
-    heard = notes_heard(samples, rate)
-    assert [note.key for note in heard] == [key for _, key, *_ in expected]
-    for note, (start, _, *length) in zip(heard, expected):
-        assert abs(note.start - start) <= ONSET_TOLERANCE, (note, start)
-        if length:
-            late = note.end - (start + length[0])
-            assert 0 <= late <= SHORTEST_RELEASE + ONSET_TOLERANCE, (note, start + length[0])

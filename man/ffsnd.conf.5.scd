@@ -1,0 +1,148 @@
+ffsnd.conf(5)
+
+# NAME
+
+ffsnd.conf - settings of the ffsnd game audio daemon
+
+# SYNOPSIS
+
+*$XDG_CONFIG_HOME/ffsnd/ffsnd.conf*, or ~/.config/ffsnd/ffsnd.conf
+
+# DESCRIPTION
+
+No file is needed. Each setting comes from the last of these that gives it:
+
+. its default
+. this file, or the one named by *ffsndd --config*
+. what the operator has saved, with *ffsndctl volume set* and *ffsndctl output set*
+. a flag of *ffsndd*(1), until the operator sets the same thing
+
+*ffsndctl doctor* says where each one came from. If a line of this file seems to
+do nothing, a saved value is hiding it: *ffsndctl settings reset* forgets them
+all.
+
+To take up a change while sounds play, send the daemon *SIGHUP*, or:
+
+	systemctl --user reload ffsnd.service
+
+A bad line is reported with its file, its number and the nearest key. It stops
+the daemon from starting, and makes a reload keep all of the old settings.
+
+# SYNTAX
+
+The file is UTF-8, of at most 1 MiB, in lines of *[*_section_*]* and
+_key_ *=* _value_. Names and words may be in any case, and *-* serves for *\_*.
+If a key is repeated, the last one counts.
+
+A key may be written anywhere as _section_*.*_key_. Before the first section, its
+own name is enough if only one section has it.
+
+A comment begins with *#* or *;*, at the start of a line or after a space. A value
+that has such a thing in it goes in quotes, where *\\"* and *\\\\* stand for a quote
+and a backslash.
+
+A truth is *true*, *yes*, *on* or *1*, or *false*, *no*, *off* or *0*. A number has
+a decimal point and no unit. A path may begin with *~/*; a relative one starts from
+the file's own folder, and an empty one is the default.
+
+# [output]
+
+*layout* = *auto* | *mono* | *stereo* | *headphones* | *quad* | *5.1* | *7.1*
+	The speakers to mix for. The default, *auto*, follows the device, and is
+	*headphones* if the device says that it is. A layout with speakers that the
+	device lacks is folded down.
+
+*device* = _name_
+	A sink from *ffsndctl output list*, or *default*, which follows the system's
+	choice. While the named sink is absent, the default one plays.
+
+*rate* = _hertz_
+	8000 to 192000; the default is 48000. Needs a restart.
+
+*quantum* = _frames_
+	The period to ask PipeWire for, 16 to 8192; the default is 256. Needs a
+	restart.
+
+*upmix* = _truth_
+	Spread stereo music to the rear speakers. Off by default.
+
+*crossover_hz* = _hertz_
+	Move what is below this frequency from the other speakers to the LFE, if the
+	device has one. Up to 500; the default, 0, is off.
+
+*disabled* = _speaker_*,* ...
+	Speakers to leave silent and pan around. None by default.
+
+*hrtf* = _path_
+	The SOFA file, of the SimpleFreeFieldHRIR convention, that places sounds on
+	headphones. The default is the one that comes with libmysofa. If it cannot be
+	loaded, sounds are panned instead, and the log and *ffsndctl status* say why.
+	A file that changes under the same name needs a restart.
+
+# [trim_db] AND [delay_ms]
+
+The keys are the speakers: *FL*, *FR*, *FC*, *LFE*, *RL*, *RR*, *SL* and *SR*. A trim
+is -60 to 24 decibels, and a delay 0 to 50 milliseconds. Both are 0 by default.
+
+# [volume] AND [mute]
+
+The keys are the buses: *master*, *sfx*, *music*, *speech*, *ui* and *movie*. A volume
+is a linear gain on every game's sounds, 0 to 16, and 1 by default. A mute is a
+truth.
+
+# [daemon]
+
+*voices* = _count_
+	How many effects can sound at once, 1 to 1024; the default is 32. Needs a
+	restart.
+
+*memory_mib* = _mebibytes_
+	The most that sounds, music data and instruments may hold together; the
+	default is 1024. Lowering it unloads nothing.
+
+*log_file* = _path_
+	Append the log here too, a line at a time. A reload opens it again, so it can
+	be rotated. None by default.
+
+*instruments* = _path_
+	The SF2 or DLS file for sequences that name none. The default is the system's
+	General MIDI font.
+
+# SAVED SETTINGS
+
+With PipeWire output, and only then, the daemon keeps the operator's changes in
+*$XDG_STATE_HOME/ffsnd/saved.conf*, or ~/.local/state/ffsnd/saved.conf. It is read
+once, at start-up. It has the syntax above after a first line of *format = 1*, so
+its other lines can be moved to ffsnd.conf.
+
+The file is replaced in one step, and a change takes effect only once it is on the
+disk. If it cannot be read, the daemon logs why and starts without it; the next
+save renames it to saved.conf.unread.
+
+# EXAMPLE
+
+```
+# A four-speaker pod whose rear pair is close behind the seat.
+[output]
+layout = quad
+upmix = true
+
+[trim_db]
+RL = -4
+RR = -4
+
+[delay_ms]
+RL = 2.5
+RR = 2.5
+
+[volume]
+music = 0.7
+
+[daemon]
+voices = 64
+log_file = ~/ffsnd.log
+```
+
+# SEE ALSO
+
+*ffsndd*(1), *ffsndctl*(1)
