@@ -14,6 +14,7 @@ from bench import ROWS, Bench
 MODULES = [
     "mixing",
     "quality",
+    "tails",
     "commands",
     "live",
 ]

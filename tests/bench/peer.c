@@ -1,9 +1,9 @@
-// PEER VOICES CHANNELS RESAMPLER FILE RATE moving|hrtf|reverb|still
+// PEER VOICES CHANNELS RESAMPLER FILE RATE moving|hrtf|reverb|still|tail
 //
 // Prints the peer's name and version, and plays a file of 16-bit samples on every voice. For each
 // byte of input it renders a slice, and writes the CPU nanoseconds that each frame took, a double,
 // and then the slice's first channel, floats. The voices circle the listener as in mixers.py,
-// unless they are still at pitch 1.
+// unless they are still at pitch 1. `tail` is still, with the reverb.
 #include "peer.h"
 
 #include <err.h>
@@ -43,7 +43,7 @@ static struct peer_setup read_arguments(char **argv, bool still) {
 		.frames = fread(sound, sizeof(*sound), SOUND_FRAMES_MAX, file),
 		.rate = strtoul(argv[5], NULL, 10),
 		.hrtf = strcmp(argv[6], "hrtf") == 0,
-		.reverb = strcmp(argv[6], "reverb") == 0,
+		.reverb = strcmp(argv[6], "reverb") == 0 || strcmp(argv[6], "tail") == 0,
 		.pitches = pitches,
 	};
 	fclose(file);
@@ -82,9 +82,9 @@ static void render_slice(const struct peer_setup *setup, unsigned block, bool st
 
 int main(int argc, char **argv) {
 	if (argc != 7) {
-		errx(2, "expected VOICES CHANNELS RESAMPLER FILE RATE moving|hrtf|reverb|still");
+		errx(2, "expected VOICES CHANNELS RESAMPLER FILE RATE moving|hrtf|reverb|still|tail");
 	}
-	bool still = strcmp(argv[6], "still") == 0;
+	bool still = strcmp(argv[6], "still") == 0 || strcmp(argv[6], "tail") == 0;
 	struct peer_setup setup = read_arguments(argv, still);
 	for (int i = 0; i < ORBIT_STEPS; i++) {
 		orbit[i][0] = (float)(ORBIT_RADIUS * sin(2 * M_PI * i / ORBIT_STEPS));
