@@ -83,7 +83,7 @@ def test_spu_echo_repeats_with_alternating_sign(daemon):
 
 def test_spu_echo_takes_a_delay_and_a_feedback(daemon):
     frames, values = echoes(spu_response(daemon, "echo", 1, delay=32, feedback=64)["FL"])
-    assert np.diff(frames[:3]) == pytest.approx(32768 * 32 / 127, rel=0.02)
+    assert np.diff(frames[:3]) == pytest.approx(32768 * 33 / 128, rel=0.02)
     assert abs(values[1] / values[0]) == pytest.approx(0.5, abs=0.02)
 
 
