@@ -1,8 +1,12 @@
 #include "protocol/pack.h"
 
 #include <math.h>
+#include <sys/param.h>
 #include <wchar.h>
 
+#include "protocol/schema.h"
+
+#define SHOWN_BYTES_MAX 256
 #define KEPT_BYTES (256 << 10)
 #define WIDEST_HEADER 5
 #define LAST_CODE_POINT 0x10ffff
@@ -158,4 +162,31 @@ void pack_bytes(struct pack *pack, const char *key, struct span bytes) {
 void pack_encoded(struct pack *pack, const char *key, struct span value) {
 	begin_value(pack, key);
 	append(pack, (const char *)value.bytes, value.size);
+}
+
+void pack_abridged(struct pack *pack, const char *key, struct wire *wire) {
+	struct wire peek = *wire;
+	union wire_value value;
+	enum wire_type type = wire_read(&peek, &value);
+	if (type == WIRE_BYTES && value.span.size > SHOWN_BYTES_MAX) {
+		pack_unsigned(pack, key, value.span.size);
+		*wire = peek;
+	} else if (type == WIRE_TEXT) {
+		pack_text_span(pack, key, value.span);
+		*wire = peek;
+	} else if (type == WIRE_LIST || type == WIRE_MAP) {
+		*wire = peek;
+		(type == WIRE_MAP ? pack_map : pack_list)(pack, key);
+		for (uint32_t i = 0; i < value.count; i++) {
+			char name[NAME_BYTES_MAX + 1] = "";
+			union wire_value item_key;
+			if (type == WIRE_MAP && wire_read(wire, &item_key) == WIRE_TEXT) {
+				memcpy(name, item_key.span.bytes, MIN(item_key.span.size, NAME_BYTES_MAX));
+			}
+			pack_abridged(pack, type == WIRE_MAP ? name : NULL, wire);
+		}
+		pack_end(pack);
+	} else {
+		pack_encoded(pack, key, wire_skip(wire));
+	}
 }

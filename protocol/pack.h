@@ -42,5 +42,7 @@ void pack_text_span(struct pack *pack, const char *key, struct span text);
 void pack_bytes(struct pack *pack, const char *key, struct span bytes);
 // One value that is MessagePack already.
 void pack_encoded(struct pack *pack, const char *key, struct span value);
+// Copies one value to show it: binary data over 256 bytes becomes its size.
+void pack_abridged(struct pack *pack, const char *key, struct wire *wire);
 
 #endif

@@ -39,6 +39,16 @@ static const struct command own_commands[] = {
 	 "It needs no running daemon, and disturbs none. A sound or music file also takes the "
 	 "options of play.", .plays_file = true},
 
+	{"trace dump", "Print a trace's commands as JSON lines", trace_dump_command,
+	 PARAMS(OPTION(path, PATH, "the trace", .flags = PARAM_REQUIRED | PARAM_MAIN | OPTION_TEXT),
+		OPTION(relative, BOOLEAN, "count frames from the trace's start"),
+		OPTION(state, BOOLEAN, "begin with the starting state, as commands"))},
+
+	{"trace replay", "Render a trace into a WAV file", trace_replay_command,
+	 PARAMS(OPTION(path, PATH, "the trace", .flags = PARAM_REQUIRED | PARAM_MAIN | OPTION_TEXT),
+		OPTION(output, PATH, "the WAV file to write", REQUIRED)),
+	 "It needs no running daemon. If the file may differ from what was mixed, it says why."},
+
 	{"doctor", "Find out why there is no sound", doctor_command,
 	 PARAMS(OPTION(expect_layout, CHOICE, "any other layout is a fault",
 		       CHOICES("mono", "stereo", "headphones", "quad", "5.1", "7.1"))),

@@ -14,5 +14,7 @@ command_handler render_command;
 command_handler run_command;
 command_handler speaker_test_command;
 command_handler top_command;
+command_handler trace_dump_command;
+command_handler trace_replay_command;
 
 #endif

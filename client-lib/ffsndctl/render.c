@@ -54,10 +54,7 @@ static bool refuse_play_options(const struct request *request, struct fault *fau
 
 static bool read_input(const struct request *request, struct script *script, struct fault *fault) {
 	const char *path = json_text_at(request->params, "file");
-	struct stat input, output;
-	if (stat(path, &input) == 0 &&
-	    stat(json_text_at(request->params, "output"), &output) == 0 &&
-	    input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
+	if (text_is_same_file(path, json_text_at(request->params, "output"))) {
 		return fault_set(fault, FAULT_BAD_ARGUMENT, "render: --output would overwrite %s",
 				 path);
 	}

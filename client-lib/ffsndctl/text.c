@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void *must(void *allocated) {
@@ -75,6 +76,12 @@ char *text_absolute_path(const char *path, const char *folder) {
 			      : text_format("%s/%s", text_is(folder, "/") ? "" : folder, path);
 	free(here);
 	return absolute;
+}
+
+bool text_is_same_file(const char *path, const char *other) {
+	struct stat first, second;
+	return stat(path, &first) == 0 && stat(other, &second) == 0 &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool text_is(const char *text, const char *other) {

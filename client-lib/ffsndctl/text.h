@@ -18,6 +18,9 @@ char *text_read_file(const char *path, size_t limit, size_t *size, struct fault 
 // The path from the root, taking a relative one from `folder`, or from here if that is NULL.
 char *text_absolute_path(const char *path, const char *folder);
 
+// True if both paths lead to one file.
+bool text_is_same_file(const char *path, const char *other);
+
 bool text_is(const char *text, const char *other);
 bool text_starts_with(const char *text, const char *start);
 

@@ -5,8 +5,6 @@
 #include "protocol/trace_format.h"
 #include "server/trace.h"
 
-#define SHOWN_BYTES_MAX 256
-
 struct witness {
 	struct server *server;
 	unsigned holds;
@@ -29,33 +27,6 @@ static void release(struct witness *witness) {
 	}
 }
 
-static void copy_shortened(struct pack *pack, const char *key, struct wire *wire) {
-	struct wire peek = *wire;
-	union wire_value value;
-	enum wire_type type = wire_read(&peek, &value);
-	if (type == WIRE_BYTES && value.span.size > SHOWN_BYTES_MAX) {
-		pack_unsigned(pack, key, value.span.size);
-		*wire = peek;
-	} else if (type == WIRE_TEXT) {
-		pack_text_span(pack, key, value.span);
-		*wire = peek;
-	} else if (type == WIRE_LIST || type == WIRE_MAP) {
-		*wire = peek;
-		(type == WIRE_MAP ? pack_map : pack_list)(pack, key);
-		for (uint32_t i = 0; i < value.count; i++) {
-			struct name name = {{0}};
-			union wire_value item_key;
-			if (type == WIRE_MAP && wire_read(wire, &item_key) == WIRE_TEXT) {
-				memcpy(name.text, item_key.span.bytes, MIN(item_key.span.size, NAME_BYTES_MAX));
-			}
-			copy_shortened(pack, type == WIRE_MAP ? name.text : NULL, wire);
-		}
-		pack_end(pack);
-	} else {
-		pack_encoded(pack, key, wire_skip(wire));
-	}
-}
-
 static void show(const struct witness *witness, uint64_t frame) {
 	if (!witness->is_shown || !(witness->server->topics & TOPIC_COMMANDS)) {
 		return;
@@ -66,7 +37,7 @@ static void show(const struct witness *witness, uint64_t frame) {
 	pack_unsigned(event, "client", witness->client);
 	pack_text(event, "client_name", witness->client_name.text);
 	pack_text(event, "method", witness->call.method);
-	copy_shortened(event, "params", &params);
+	pack_abridged(event, "params", &params);
 	event_send(witness->server, NULL, TOPIC_COMMANDS);
 }
 
