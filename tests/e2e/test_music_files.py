@@ -11,7 +11,7 @@ import pytest
 import segments as sgt
 from harness import RpcError, peak, refused, rms
 from scores import control, end, iff, meta, notes, riff, rmi, smf, xmi, xmi_note
-from stage import Stage, assert_melody, during
+from recital import Recital, assert_melody, during
 
 OPENMSX = Path("/usr/share/games/openttd/baseset/openmsx")
 SYSTEM_FONT = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
@@ -26,35 +26,35 @@ SCORES = {
 }
 
 
-def test_every_sequence_in_the_corpus_has_its_notes_and_length(stage, corpus):
+def test_every_sequence_in_the_corpus_has_its_notes_and_length(recital, corpus):
     with open(corpus / "expected.tsv") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["sequences"]]
     assert len(rows) >= 21
     for row in rows:
         path = corpus / row["file"]
-        info = stage.call("music.info", path=path)
+        info = recital.call("music.info", path=path)
         assert info["format"] == {".mid": "midi", ".xmi": "xmi"}[path.suffix]
         assert [each["notes"] for each in info["sequences"]] == [
             int(count) for count in row["notes"].split(",")], path
         assert [each["duration_ms"] / 1000 for each in info["sequences"]] == pytest.approx(
             [float(seconds) for seconds in row["seconds"].split(",")], abs=0.00051), path
         for sequence in range(int(row["sequences"])):
-            stage.play(path=path, sequence=sequence)
+            recital.play(path=path, sequence=sequence)
 
 
 @pytest.mark.parametrize("name, loop", [
     ("markers-fdmrdm.mid", [14491, 50717]), ("cc111-boss3.mid", [1250, 123750]),
     ("cc111-at-end.mid", [None, None]), ("ail-shanty.mid", [None, None])])
-def test_real_loop_points(stage, corpus, name, loop):
-    info, = stage.call("music.info", path=corpus / "seq" / name)["sequences"]
+def test_real_loop_points(recital, corpus, name, loop):
+    info, = recital.call("music.info", path=corpus / "seq" / name)["sequences"]
     assert [info["loop_start_ms"], info["loop_end_ms"]] == pytest.approx(loop, abs=0.51)
 
 
-def test_a_real_scale_and_a_real_xmi(stage, corpus):
-    stage.play(path=corpus / "seq/c-major-scale.mid", loop=False)
-    stage.run_to(4.5)
-    stage.play(path=corpus / "seq/ail-demo.xmi", sequence=1, mt32=True, instruments=None)
-    left = stage.finish(7)["FL"]
+def test_a_real_scale_and_a_real_xmi(recital, corpus):
+    recital.play(path=corpus / "seq/c-major-scale.mid", loop=False)
+    recital.run_to(4.5)
+    recital.play(path=corpus / "seq/ail-demo.xmi", sequence=1, mt32=True, instruments=None)
+    left = recital.finish(7)["FL"]
     for i, key in enumerate([60, 62, 64, 65, 67, 69, 71, 72]):
         assert_melody(during(left, i / 2 + 0.1, i / 2 + 0.4), [(0, key)])
     assert rms(during(left, 4.5, 7)) > 0.003
@@ -63,11 +63,11 @@ def test_a_real_scale_and_a_real_xmi(stage, corpus):
 def test_all_of_openmsx_plays(start_daemon):
     songs, seconds = sorted(OPENMSX.glob("*.mid")), 1.5
     assert len(songs) == 31
-    stage = Stage(start_daemon())
+    recital = Recital(start_daemon())
     for i, song in enumerate(songs):
-        stage.play(path=song, instruments=SYSTEM_FONT, offset_ms=20000)
-        stage.run_to((i + 1) * seconds)
-    samples = stage.daemon.finish().samples
+        recital.play(path=song, instruments=SYSTEM_FONT, offset_ms=20000)
+        recital.run_to((i + 1) * seconds)
+    samples = recital.daemon.finish().samples
     for i, song in enumerate(songs):
         excerpt = during(samples, i * seconds + 0.01, (i + 1) * seconds)
         assert rms(excerpt) > 0.003 and peak(excerpt) < 1, song
@@ -81,24 +81,24 @@ def assert_corrupt(attempt, size):
 
 
 @pytest.mark.parametrize("name", SCORES)
-def test_a_score_cut_anywhere_is_corrupt_and_the_music_plays_on(stage, name):
-    stage.play(MIDI)
+def test_a_score_cut_anywhere_is_corrupt_and_the_music_plays_on(recital, name):
+    recital.play(MIDI)
     for size in range(12, len(SCORES[name]) - 1):
-        assert_corrupt(lambda: stage.play(SCORES[name][:size]), size)
-    assert_melody(stage.finish(0.3)["FL"], [(0, 69)])
+        assert_corrupt(lambda: recital.play(SCORES[name][:size]), size)
+    assert_melody(recital.finish(0.3)["FL"], [(0, 69)])
 
 
-def test_a_bank_cut_anywhere_is_corrupt(stage):
+def test_a_bank_cut_anywhere_is_corrupt(recital):
     for whole in (dls.sine_bank(), SYSTEM_FONT.read_bytes()):
         for size in (4, 12, 40, 300, len(whole) // 2, len(whole) - 1):
-            cut = stage.save("cut", whole[:size])
-            assert_corrupt(lambda: stage.play(MIDI, instruments=cut), size)
+            cut = recital.save("cut", whole[:size])
+            assert_corrupt(lambda: recital.play(MIDI, instruments=cut), size)
 
 
-def test_a_soundfont_with_broken_tables_is_corrupt(stage):
+def test_a_soundfont_with_broken_tables_is_corrupt(recital):
     font = SYSTEM_FONT.read_bytes()
     with refused("corrupt", "broken.sf2", f"offset {font.rindex(b'pdta') - 8}:"):
-        stage.play(MIDI, instruments=stage.save("broken.sf2", font.replace(b"phdr", b"junk")))
+        recital.play(MIDI, instruments=recital.save("broken.sf2", font.replace(b"phdr", b"junk")))
 
 
 def _segment(*tracks, **header):
@@ -127,10 +127,10 @@ NONSENSE = {
 
 
 @pytest.mark.parametrize("method", ["music.play", "music.info"])
-def test_nonsense_is_corrupt_with_its_offset(stage, method):
+def test_nonsense_is_corrupt_with_its_offset(recital, method):
     for data, words in NONSENSE.values():
         with refused("corrupt", "song: at offset", words):
-            stage.call(method, path=stage.save("song", data))
+            recital.call(method, path=recital.save("song", data))
 
 
 @pytest.mark.parametrize("data, code, words", [
@@ -140,12 +140,12 @@ def test_nonsense_is_corrupt_with_its_offset(stage, method):
     (dls.bank([], [dls.wave()]), "corrupt", "instrument"),
     (MIDI, "unsupported", "SF2, SF3 or DLS"),
 ], ids=["no such wave", "a loop outside", "no rate", "no instrument", "not a bank"])
-def test_a_nonsensical_bank(stage, data, code, words):
+def test_a_nonsensical_bank(recital, data, code, words):
     with refused(code, "odd.dls", words):
-        stage.play(MIDI, instruments=stage.save("odd.dls", data))
+        recital.play(MIDI, instruments=recital.save("odd.dls", data))
 
 
-def test_limits(stage):
+def test_limits(recital):
     for data, words in [
         (smf([end(0x0FFFFFFF)]), "hours"),
         (smf(b"\0\xD0\0" + bytes(2 << 20)), "events"),
@@ -155,19 +155,19 @@ def test_limits(stage):
          "PChannels"),
     ]:
         with refused("limit", words):
-            stage.play(path=stage.save("big", data))
+            recital.play(path=recital.save("big", data))
 
 
-def test_damaged_scores_play_or_are_refused(stage):
+def test_damaged_scores_play_or_are_refused(recital):
     chance, codes = random.Random(1), set()
     for whole in list(SCORES.values()) * 25:
         data = bytearray(whole)
         for _ in range(2):
             data[chance.randrange(12, len(data))] = chance.choice([0, 1, 0x7F, 0x80, 0xFF])
         try:
-            stage.play(bytes(data))
+            recital.play(bytes(data))
             codes.add("played")
         except RpcError as error:
             codes.add(error.code)
-        stage.client.advance(256)
+        recital.client.advance(256)
     assert {"played", "corrupt"} <= codes <= {"played", "corrupt", "limit"}

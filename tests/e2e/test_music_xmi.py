@@ -4,7 +4,7 @@ import pytest
 from dls import bank, instrument, key_hertz, region, sampling, wave
 from harness import level, peak, refused
 from scores import bend, control, end, program, tempo, xmi, xmi_form, xmi_note
-from stage import PLAIN, Stage, assert_melody, during, level_at
+from recital import PLAIN, Recital, assert_melody, during, level_at
 
 FOR, NEXT, CALLBACK, BRANCH = 116, 117, 119, 120
 
@@ -28,22 +28,22 @@ def tenths(*keys):
 @pytest.mark.parametrize("rate", [44100, 48000])
 def test_the_clock_is_120_hertz_whatever_the_tempo(start_daemon, rate):
     events = [tempo(0, 60), xmi_note(1, 130, 60), tempo(100, 240), xmi_note(260, 7, 64), end(300)]
-    render = Stage(start_daemon(rate=rate)).render(xmi(events), 2.5)
+    render = Recital(start_daemon(rate=rate)).render(xmi(events), 2.5)
     assert_melody(render["FL"], [(1 / 120, 60, 130 / 120), (260 / 120, 64, 7 / 120)], rate)
 
 
-def test_a_file_holds_several_sequences(stage):
+def test_a_file_holds_several_sequences(recital):
     data = xmi(phrase(60), phrase(62, 64), phrase(65))
-    assert [each["notes"] for each in stage.call("music.info", data=data)["sequences"]] == [1, 2, 1]
+    assert [each["notes"] for each in recital.call("music.info", data=data)["sequences"]] == [1, 2, 1]
     with refused("bad_argument", "sequence", "0 to 2"):
-        stage.play(data, sequence=3)
-    assert_melody(stage.render(data, 0.4, sequence=1)["FL"], tenths(62, 64))
+        recital.play(data, sequence=3)
+    assert_melody(recital.render(data, 0.4, sequence=1)["FL"], tenths(62, 64))
 
 
 @pytest.mark.parametrize("data", [xmi_form(phrase(60, 62)), xmi(phrase(60, 62))[22:]],
                          ids=["bare form", "no directory"])
-def test_the_outer_chunks_are_optional(stage, data):
-    assert_melody(stage.render(data, 0.3)["FL"], tenths(60, 62))
+def test_the_outer_chunks_are_optional(recital, data):
+    assert_melody(recital.render(data, 0.3)["FL"], tenths(60, 62))
 
 
 LOOPS = {
@@ -60,65 +60,65 @@ LOOPS = {
 
 
 @pytest.mark.parametrize("name", LOOPS)
-def test_for_and_next(stage, name):
+def test_for_and_next(recital, name):
     items, keys = LOOPS[name]
-    assert_melody(stage.render(xmi(phrase(*items)), 1.3)["FL"], tenths(*keys))
+    assert_melody(recital.render(xmi(phrase(*items)), 1.3)["FL"], tenths(*keys))
 
 
-def test_an_endless_loop_leaves_its_intro_and_its_junk_behind(stage):
+def test_an_endless_loop_leaves_its_intro_and_its_junk_behind(recital):
     data = xmi(phrase(60, (FOR, 0), 62, (FOR, 2), 64, (NEXT, 127), (NEXT, 127), 90))
-    assert stage.call("music.info", data=data)["sequences"] == [pytest.approx(
+    assert recital.call("music.info", data=data)["sequences"] == [pytest.approx(
         {"duration_ms": 400, "loop_start_ms": 100, "loop_end_ms": 300, "notes": 4})]
-    assert_melody(stage.render(data, 0.79, loop=True)["FL"],
+    assert_melody(recital.render(data, 0.79, loop=True)["FL"],
                   tenths(60, 62, 64, 64, 62, 64, 64, 62))
 
 
-def test_loops_in_which_no_time_passes_do_not_hang(stage):
+def test_loops_in_which_no_time_passes_do_not_hang(recital):
     data = xmi(phrase(60, *[(FOR, 127)] * 3, (FOR, 0), (CALLBACK, 1), *[(NEXT, 127)] * 4, 62))
-    stage.play(xmi([control(0, FOR, 0), xmi_note(0, 1, velocity=1), control(0, NEXT, 127)]),
+    recital.play(xmi([control(0, FOR, 0), xmi_note(0, 1, velocity=1), control(0, NEXT, 127)]),
                channel=1, gain=0)
-    assert_melody(stage.render(data, 0.39, channel=0, loop=True)["FL"], tenths(60, 62, 60, 62))
+    assert_melody(recital.render(data, 0.39, channel=0, loop=True)["FL"], tenths(60, 62, 60, 62))
 
 
-def test_stuck_notes(stage):
+def test_stuck_notes(recital):
     """Notes of no length, and one that outlasts the jump, are released on time for 20 passes."""
     events = [control(0, FOR, 0), xmi_note(12, 0, 96), xmi_note(18, 12, 60), control(24, NEXT, 127)]
-    stage.play(xmi(events))
-    stage.call("music.stop", at=round(4.19 * stage.rate))
-    left = stage.finish(4.6)["FL"]
+    recital.play(xmi(events))
+    recital.call("music.stop", at=round(4.19 * recital.rate))
+    left = recital.finish(4.6)["FL"]
     passes = [[(i / 5 + 0.1, 96, 1 / 120), (i / 5 + 0.15, 60, 0.1)] for i in range(20)]
     assert_melody(during(left, 0, 4.09), sum(passes, []))
     assert peak(during(left, 4.17, 4.19)) > PLAIN / 2
     assert peak(during(left, 4.2, 4.6)) == 0
 
 
-def test_controllers_keep_their_values_across_a_jump(stage):
-    left = stage.render(xmi(phrase((FOR, 2), 69, (7, 50), (NEXT, 127))), 0.3)["FL"]
+def test_controllers_keep_their_values_across_a_jump(recital):
+    left = recital.render(xmi(phrase((FOR, 2), 69, (7, 50), (NEXT, 127))), 0.3)["FL"]
     assert [level_at(left, time) / PLAIN for time in (0.025, 0.125)] == pytest.approx(
         [1, 0.25], rel=0.03)
 
 
-def test_a_callback_is_a_marker_on_every_pass(stage):
-    stage.play(xmi(phrase((FOR, 2), 60, (CALLBACK, 42), 62, (NEXT, 127))), loop=False)
-    stage.run_to(0.5)
-    markers = stage.client.take_events("music.marker")
+def test_a_callback_is_a_marker_on_every_pass(recital):
+    recital.play(xmi(phrase((FOR, 2), 60, (CALLBACK, 42), 62, (NEXT, 127))), loop=False)
+    recital.run_to(0.5)
+    markers = recital.client.take_events("music.marker")
     assert [(each["frame"], each["value"]) for each in markers] == [(4800, 42), (14400, 42)]
 
 
-def test_a_branch_is_taken_250_ms_later_and_releases_notes(stage):
+def test_a_branch_is_taken_250_ms_later_and_releases_notes(recital):
     events = [control(0, FOR, 0), xmi_note(0, 119, 60), control(120, NEXT, 127),
               control(120, BRANCH, 7), xmi_note(132, 12, 72), end(150)]
-    stage.play(xmi(events))
-    stage.run_to(0.2)
+    recital.play(xmi(events))
+    recital.run_to(0.2)
     with refused("not_found", "branch"):
-        stage.call("music.seek", branch=8)
-    stage.call("music.seek", branch=7)
-    assert_melody(stage.finish(0.69)["FL"], [(0, 60, 0.45), (0.55, 72, 0.1)])
+        recital.call("music.seek", branch=8)
+    recital.call("music.seek", branch=7)
+    assert_melody(recital.finish(0.69)["FL"], [(0, 60, 0.45), (0.55, 72, 0.1)])
 
 
-def test_the_drivers_own_controllers_never_reach_the_synthesiser(stage):
+def test_the_drivers_own_controllers_never_reach_the_synthesiser(recital):
     private = [control(6, number, 127) for number in (110, 111, 112, 113, 114, 118, BRANCH)]
-    assert_melody(stage.render(xmi([xmi_note(0, 24), *private, end(36)]), 0.4)["FL"],
+    assert_melody(recital.render(xmi([xmi_note(0, 24), *private, end(36)]), 0.4)["FL"],
                   [(0, 69, 0.2)])
 
 
@@ -126,11 +126,11 @@ def test_the_drivers_own_controllers_never_reach_the_synthesiser(stage):
 def test_mt32_programs_pan_bend_and_volume(start_daemon, mt32):
     harpsichord, organ = 6, 16  # in General MIDI; the MT-32's 16 is a harpsichord
     octave_up = sampling(unity=57, loop=(0, 4400))
-    stage = Stage(start_daemon(), bank([instrument(organ, region()),
+    recital = Recital(start_daemon(), bank([instrument(organ, region()),
                                         instrument(harpsichord, region(wsmp=octave_up))], [wave()]))
     events = [program(0, 16, 1), control(0, 10, 0, 1), bend(0, 4096, 1),
               xmi_note(0, 60, channel=1), end(60)]
-    render = stage.render(xmi(events), 0.4, mt32=mt32)
+    render = recital.render(xmi(events), 0.4, mt32=mt32)
     side, key, volume = ("FR", 69 + 12 - 6, 127) if mt32 else ("FL", 69 - 1, 100)
     assert render.sounding(PLAIN / 30) == {side}
     assert level(render[side], key_hertz(key)) == pytest.approx(

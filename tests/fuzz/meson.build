@@ -2,9 +2,13 @@
 # seeds_NAME.py makes its first inputs.
 fuzz_targets = {
 	'audio_fmt': ['decoding.c'],
+	'dls': [],
 	'ff8_tables': [],
 	'loop_tags': [],
 	'recording': ['decoding.c'],
+	'segment': ['scoring.c'],
+	'smf': ['scoring.c'],
+	'xmi': ['scoring.c'],
 }
 
 foreach name, sources : fuzz_targets

@@ -1,0 +1,84 @@
+"""Starting and playing music, on the manual clock."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+from bench import cpu_ns, milliseconds, noise, require_sound, resident_mib, row
+from harness import RATE, run, wav_bytes
+from scores import notes, program, smf
+
+SONG = Path("/usr/share/games/openttd/baseset/openmsx/keep_on_rolling.mid")  # the largest there
+HOUR = 3600 * 44100  # frames
+
+
+def write_hour_of_wav(path):
+    """Ten seconds of noise at either end, and a hole between."""
+    whole = wav_bytes(noise(10 * 44100, 2), 44100, bits=16)
+    header, samples, size = whole[:44], whole[44:], 4 * HOUR
+    with path.open("wb") as file:
+        file.write(b"RIFF" + struct.pack("<I", 36 + size) + header[8:40] + struct.pack("<I", size))
+        file.write(samples)
+        file.seek(44 + size - len(samples))
+        file.write(samples)
+    return path
+
+
+def start_ms(client, **params):
+    """Until the first block has been mixed."""
+    def start():
+        client.call("music.play", **params)
+        client.advance(256)
+    return milliseconds(start)
+
+
+@row
+def long_track(bench):
+    """An hour of stereo at 44.1 kHz, from the page cache; medians of five new daemons"""
+    wav, vorbis = write_hour_of_wav(bench.folder / "hour.wav"), bench.folder / "hour.ogg"
+    run("oggenc", "--quiet", "--output", vorbis, wav, timeout=600)
+    for name, path in (("WAV", wav), ("Vorbis", vorbis)):
+        starts, late_starts, growths = [], [], []
+        for _ in range(5):
+            with bench.part():
+                daemon = bench.daemon()
+                client = daemon.connect()
+                before = resident_mib(daemon.pid)
+                starts.append(start_ms(client, path=path))
+                require_sound(client)
+                client.advance(60 * RATE)
+                growths.append(resident_mib(daemon.pid, "VmHWM") - before)
+                late_starts.append(start_ms(client, path=path, offset_ms=3595e3))
+        bench.report(f"{name}: a start", np.median(starts), "ms", "<= 50")
+        bench.report(f"{name}: a start in the last minute", np.median(late_starts), "ms", "<= 50")
+        bench.report(f"{name}: more memory, at the peak", np.median(growths), "MiB", "< 8")
+
+
+def chords(seconds):
+    """32 notes at all times, of strings, organ, brass and choir, struck anew every second."""
+    events = [program(0, number, channel) for channel, number in enumerate([48, 19, 61, 52])]
+    for second in range(seconds):
+        for voice in range(32):
+            events += notes(second * 960, 960, 40 + voice + second % 5, 60, voice % 4)
+    return smf(events)
+
+
+@row
+def sequence(bench):
+    """MIDI on the TimGM6mb font, with FluidSynth's reverb and chorus"""
+    daemon, seconds = bench.daemon(), 30
+    client = daemon.connect()
+    font = "/usr/share/sounds/sf2/TimGM6mb.sf2"
+    bench.report("loading the module and the font",
+                 milliseconds(lambda: client.call("music.info", path=SONG, instruments=font)), "ms")
+    for what, offset_ms in (("a start", 0), ("a start two minutes in", 120e3)):
+        times = [start_ms(client, path=SONG, instruments=font, offset_ms=offset_ms)
+                 for _ in range(15)]
+        bench.report(f"{what}, once they are ready; median", np.median(times), "ms", "<= 30")
+
+    client.call("music.play", data=chords(seconds), instruments=font)
+    before = cpu_ns(daemon.pid)
+    client.advance(seconds * RATE)
+    share = (cpu_ns(daemon.pid) - before) / 1e9 / seconds
+    require_sound(client)
+    bench.report("32 notes held: all the daemon's threads", 100 * share, "% of core", "< 3")

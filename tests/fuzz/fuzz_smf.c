@@ -1,0 +1,12 @@
+// Standard MIDI files and RMI.
+#include <string.h>
+
+#include "fuzz.h"
+#include "scoring.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+	if (size >= 12 && (memcmp(data, "MThd", 4) == 0 || memcmp(data + 8, "RMID", 4) == 0)) {
+		try_score(data, size);
+	}
+	return 0;
+}
