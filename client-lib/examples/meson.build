@@ -1,3 +1,3 @@
-foreach name : ['game_loop', 'jukebox', 'pod']
+foreach name : ['dos_game', 'game_loop', 'jukebox', 'pod']
 	executable(name, name + '.c', dependencies: [libffsnd, libm])
 endforeach
