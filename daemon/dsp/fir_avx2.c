@@ -1,4 +1,5 @@
 #include <immintrin.h>
+#include <stddef.h>
 
 #include "dsp/fir.h"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from bench import cpu_ns, milliseconds, noise, require_sound, resident_mib, row
+from builders.scores import notes, program, smf
 from harness import RATE, run, wav_bytes
-from scores import notes, program, smf
 
 SONG = Path("/usr/share/games/openttd/baseset/openmsx/keep_on_rolling.mid")  # the largest there
 HOUR = 3600 * 44100  # frames

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "stage")
+pytest.register_assert_rewrite("harness", "recital", "stage")
 
 # After the line above, so that their asserts are explained.
 from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
+from recital import Recital  # noqa: E402
 from stage import Stage  # noqa: E402
 
 
@@ -135,3 +136,8 @@ def start_ctl(cleanup):
         cleanup.callback(process.kill)
         return process
     return start
+
+
+@pytest.fixture
+def recital(daemon):
+    return Recital(daemon)

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-import dls
-import segments
-from builders import ff8
+from builders import dls, segments, ff8
 from harness import RATE, level, tone, wav_bytes
 
 # An effect and an ambient track that hold one value for ever, so that a sample shows their gain.

@@ -4,7 +4,7 @@ import math
 from collections import namedtuple
 
 import numpy as np
-from dls import AMPLITUDE, HERTZ, UNITY, sine_bank
+from builders.dls import AMPLITUDE, HERTZ, UNITY, sine_bank
 from harness import RATE, frequency, level
 
 # The sine at full velocity on either side: the synthesiser's gain, volume 100, a centred pan.

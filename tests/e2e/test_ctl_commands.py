@@ -6,9 +6,8 @@ import signal
 
 import pytest
 
-import scores
-from harness import (FFSNDCTL, PATIENCE, RATE, frequency, level, run_ctl, tone, wait_until,
-                     write_wav)
+from builders import scores
+from harness import FFSNDCTL, PATIENCE, RATE, frequency, level, run_ctl, tone, wait_until, write_wav
 
 ESCAPES = "a\x1b[2J\x9b\n\x07b"
 

@@ -7,7 +7,7 @@ import signal
 import numpy as np
 import pytest
 
-import scores
+from builders import scores
 from harness import (FFSNDCTL, PATIENCE, RATE, frequency, level, onset, peak, read_wav, run_ctl,
                      tone, wait_until, write_wav)
 

@@ -1,10 +1,10 @@
 """The DOS game of client-lib/examples."""
 
 import pytest
+from builders.dls import key_hertz, sine_bank
 from builders.recordings import u8
-from dls import key_hertz, sine_bank
+from builders.scores import end, xmi, xmi_note
 from harness import BUILD, level, peak, run, tone
-from scores import end, xmi, xmi_note
 from recital import PLAIN, assert_melody, during, level_at
 
 

@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 
-import dls
-import segments
+from builders import dls, segments
 from builders.ff8 import AMBIENT_IDS, EFFECT_VOLUMES, SONG_VOLUMES, akao, program
+from builders.segments import QUARTER, note
 from ff8_game import (KEYS, PART_KEYS, QUARTER_FRAMES, STEADY_SONG, VALUE, held, key_level,
                       keys_heard, open_game, segment, table_gain)
 from harness import RATE, onset, peak, refused, wav_bytes
 from hearing import assert_heard, hear, looped, noise
-from segments import QUARTER, note
 
 MS = RATE // 1000
 BATTLE, FIELD, SEA = 5, 41, 44

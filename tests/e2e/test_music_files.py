@@ -6,11 +6,10 @@ import re
 import struct
 from pathlib import Path
 
-import dls
 import pytest
-import segments as sgt
+from builders import dls, segments as sgt
+from builders.scores import control, end, iff, meta, notes, riff, rmi, smf, xmi, xmi_note
 from harness import RpcError, peak, refused, rms
-from scores import control, end, iff, meta, notes, riff, rmi, smf, xmi, xmi_note
 from recital import Recital, assert_melody, during
 
 OPENMSX = Path("/usr/share/games/openttd/baseset/openmsx")

@@ -4,15 +4,15 @@ import math
 import os
 from pathlib import Path
 
-import dls
 import numpy as np
 import pytest
+from builders import dls
+from builders.dls import (HERTZ, attack, bank, connection, instrument, region, release, sampling,
+                          timing, wave)
 from builders.recordings import s16
+from builders.scores import control, end, notes, program, smf
 from builders.soundfont import soundfont
-from dls import (HERTZ, attack, bank, connection, instrument, region, release, sampling, timing,
-                 wave)
 from harness import db, frequency, level, peak, refused, rms, run, sinad, tone, wav_bytes
-from scores import control, end, notes, program, smf
 from recital import PLAIN, Recital, assert_melody, during, level_at
 
 WHOLE = (0, 4400)  # a loop of whole periods

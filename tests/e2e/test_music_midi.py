@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from dls import HERTZ, bank, instrument, key_hertz, region, release, sampling, wave
+from builders.dls import HERTZ, bank, instrument, key_hertz, region, release, sampling, wave
+from builders.scores import bend, control, end, iff, marker, notes, program, rmi, smf, sysex, tempo
 from harness import SANITIZED, db, frequency, level, peak, read_wav, refused
-from scores import bend, control, end, iff, marker, notes, program, rmi, smf, sysex, tempo
 from recital import PLAIN, Recital, assert_melody, during, level_at, notes_heard
 
 SECOND = 960  # ticks

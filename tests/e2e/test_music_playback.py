@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from dls import HERTZ, bank, instrument, key_hertz, region, release, wave
+from builders.dls import HERTZ, bank, instrument, key_hertz, region, release, wave
+from builders.scores import bend, control, end, marker, notes, program, smf
 from harness import (RATE, SANITIZED, db, frequency, level, onset, peak, read_wav, refused, run,
                      sinad, tone, wav_bytes, write_wav)
 from hearing import looped, noise
-from scores import bend, control, end, marker, notes, program, smf
 from recital import PLAIN, Recital, assert_melody, during, level_at
 
 SCALE = [60, 62, 64, 65, 67, 69, 71, 72]  # a note every quarter of a second

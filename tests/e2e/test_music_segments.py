@@ -4,13 +4,13 @@ import struct
 
 import numpy as np
 import pytest
-import segments as sgt
-from dls import HERTZ, attack, bank, instrument, region, release, sampling, wave
+from builders import segments as sgt
+from builders.dls import HERTZ, attack, bank, instrument, region, release, sampling, wave
+from builders.scores import riff
+from builders.segments import (CONTROLLER, DRUM_KIT, FOREVER, PITCH_BEND, QUARTER, band_track,
+                               chord_track, curve, message, metre_track, note, player, segment,
+                               sequence_track, sysex_track, tempo_track)
 from harness import db, frequency, onset, refused
-from scores import riff
-from segments import (CONTROLLER, DRUM_KIT, FOREVER, PITCH_BEND, QUARTER, band_track, chord_track,
-                      curve, message, metre_track, note, player, segment, sequence_track,
-                      sysex_track, tempo_track)
 from recital import PLAIN, Recital, assert_melody, during, level_at
 
 EIGHTH = QUARTER // 2  # a quarter of a second, at the default tempo

@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from dls import key_hertz
+from builders.dls import key_hertz
+from builders.scores import end, marker, metre, notes, smf, tempo, xmi, xmi_note
 from harness import RATE, level, onset, peak, refused, tone, wav_bytes
 from hearing import noise
-from scores import end, marker, metre, notes, smf, tempo, xmi, xmi_note
 from recital import PLAIN, assert_melody, during, level_at
 
 CLICK = wav_bytes(np.full(100, 0.5))

@@ -1,9 +1,9 @@
 """XMI: its fixed clock, its loops, branches and callbacks, and the MT-32."""
 
 import pytest
-from dls import bank, instrument, key_hertz, region, sampling, wave
+from builders.dls import bank, instrument, key_hertz, region, sampling, wave
+from builders.scores import bend, control, end, program, tempo, xmi, xmi_form, xmi_note
 from harness import level, peak, refused
-from scores import bend, control, end, program, tempo, xmi, xmi_form, xmi_note
 from recital import PLAIN, Recital, assert_melody, during, level_at
 
 FOR, NEXT, CALLBACK, BRANCH = 116, 117, 119, 120

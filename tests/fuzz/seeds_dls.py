@@ -1,6 +1,6 @@
 import numpy as np
+from builders.dls import PAN, attack, bank, connection, instrument, region, sampling, wave
 from builders.soundfont import soundfont
-from dls import PAN, attack, bank, connection, instrument, region, sampling, wave
 
 
 def seeds():

@@ -1,6 +1,6 @@
 import struct
 
-import segments as sgt
+from builders import segments as sgt
 
 
 def seeds():

@@ -1,4 +1,5 @@
-from scores import (bend, control, end, marker, metre, notes, program, rmi, smf, sysex, tempo)
+from builders.scores import (bend, control, end, marker, metre, notes, program, rmi, smf, sysex,
+                             tempo)
 
 
 def seeds():

@@ -1,4 +1,4 @@
-from scores import control, end, metre, program, tempo, xmi, xmi_form, xmi_note
+from builders.scores import control, end, metre, program, tempo, xmi, xmi_form, xmi_note
 
 
 def seeds():

@@ -2,7 +2,7 @@
 
 import struct
 
-from scores import riff
+from .scores import riff
 
 INSTRUMENT, SAMPLE_ID = 41, 53  # generators
 MONO, VORBIS = 0x01, 0x10

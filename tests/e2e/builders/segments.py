@@ -9,7 +9,7 @@ Time is in ticks, QUARTER to a quarter note.
 import struct
 import uuid
 
-from scores import riff
+from .scores import riff
 
 QUARTER = 768
 FOREVER = 0xFFFFFFFF

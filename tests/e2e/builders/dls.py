@@ -10,7 +10,7 @@ import struct
 
 import numpy as np
 
-from scores import riff
+from .scores import riff
 
 HERTZ, AMPLITUDE, WAVE_RATE, UNITY = 441, 0.5, 44100, 69
 
