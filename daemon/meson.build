@@ -15,6 +15,7 @@ subdir('sounds')
 subdir('ff8')
 subdir('settings')
 subdir('server')
+subdir('process')
 
 # All of the daemon but main(), for tests to link as well.
 daemon_core = declare_dependency(
@@ -28,3 +29,5 @@ daemon_core = declare_dependency(
 	dependencies: daemon_dependencies,
 	include_directories: daemon_include,
 )
+
+executable('ffsndd', 'main.c', dependencies: daemon_core, install: true)
