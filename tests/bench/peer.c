@@ -82,7 +82,8 @@ static void render_slice(const struct peer_setup *setup, unsigned block, bool st
 
 int main(int argc, char **argv) {
 	if (argc != 7) {
-		errx(2, "expected VOICES CHANNELS RESAMPLER FILE RATE moving|hrtf|reverb|still|tail");
+		errx(2,
+		     "expected VOICES CHANNELS RESAMPLER FILE RATE moving|hrtf|reverb|still|tail");
 	}
 	bool still = strcmp(argv[6], "still") == 0 || strcmp(argv[6], "tail") == 0;
 	struct peer_setup setup = read_arguments(argv, still);

@@ -9,6 +9,7 @@ fuzz_targets = {
 	'segment': ['scoring.c'],
 	'smf': ['scoring.c'],
 	'xmi': ['scoring.c'],
+	'settings': [],
 }
 
 foreach name, sources : fuzz_targets
