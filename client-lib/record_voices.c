@@ -8,7 +8,8 @@
 // No daemon has more slots, so there is no use in keeping more loops for the next one.
 #define OFFLINE_VOICES_MAX 1024
 #define NO_SLOT (-1)
-#define FF8_MASK_BITS 32
+#define FF8_MASK_BITS 28
+#define FF8_ROTATING_FIRST 24
 
 struct voice {
 	struct item item;  // its fields are those of voice.play, or for an FF8 effect of voice.set
@@ -260,6 +261,22 @@ void voices_go_offline(struct record *record, bool all) {
 	}
 }
 
+// No mask names the last of the channels that are taken in turn, so an effect that was there comes
+// back on one of the others that is free.
+static int64_t restoring_mask(const struct record *record, const struct voice *voice) {
+	if (voice->slot <= FF8_MASK_BITS) {
+		return channel_mask(voice->slot);
+	}
+	int64_t taken = 0, channel = FF8_MASK_BITS;
+	list_for_each(link, &record->voices.items) {
+		taken |= channel_mask(((struct voice *)link)->slot);
+	}
+	while (channel > FF8_ROTATING_FIRST && taken & channel_mask(channel)) {
+		channel--;
+	}
+	return channel_mask(channel);
+}
+
 static void restore(struct record *record, const struct outlet *outlet, const struct voice *voice) {
 	bool is_ff8 = voice->ff8.bytes.size;
 	struct container params = record_begin(record);
@@ -267,7 +284,7 @@ static void restore(struct record *record, const struct outlet *outlet, const st
 	record_put_time(record, &params, voice->start_ns);
 	fields_pack(is_ff8 ? &voice->ff8 : &voice->item.fields, &params, "");
 	if (is_ff8) {
-		pack_int(map_add(&params, "mask"), channel_mask(voice->slot));
+		pack_int(map_add(&params, "mask"), restoring_mask(record, voice));
 	}
 	record_send(
 		record, outlet,

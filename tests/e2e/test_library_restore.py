@@ -5,8 +5,10 @@ import signal
 import socket
 import time
 
+import ff8_game
 import numpy as np
 import pytest
+from builders import ff8
 from harness import RATE, SANITIZED, frequency, level, peak, tone, wait_until, write_wav
 
 OFFLINE = -100
@@ -247,6 +249,44 @@ def test_stems_keep_their_gains_and_music_that_ended_stays_so(daemon, start_game
     game.run("settle")
     assert game.take_events("music.ended") == []
     assert levels(daemon.finish())[:2] == pytest.approx([0.25, 0.125], rel=0.01)
+
+
+def test_final_fantasy_viii_comes_back_in_its_own_units(daemon, start_game, tmp_path):
+    ff8.write_tree(tmp_path / "game", ff8_game.game_files(exe=ff8.program()))
+    game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, before=f"""
+        #define SFX(...) WITH(ff8_sfx_options, __VA_ARGS__)
+        #define SONG(id, ...) WITH(ff8_music_options, .song = ffsnd_int(id), __VA_ARGS__)
+        OK(ffsnd_ff8_open(audio, "game", NULL, NULL));
+        ffsnd_ff8_sfx_master(audio, 80);
+        ffsnd_ff8_sfx_play(audio, SFX(.id = ffsnd_int({ff8_game.TONE}), .mask = ffsnd_int(12)), 0);
+        ffsnd_ff8_sfx_set(audio, SFX(.mask = ffsnd_int(4), .pan = ffsnd_int(20), .steps = 9));
+        ffsnd_ff8_sfx_play(audio, SFX(.id = ffsnd_int({ff8_game.TONE}), .mask = ffsnd_int(1)), 0);
+        ffsnd_ff8_sfx_stop(audio, SFX(.mask = ffsnd_int(3)));
+        for (int channel = 24; channel <= 29; channel++) {{
+            ffsnd_ff8_sfx_play(audio, SFX(.number = ffsnd_int({ff8_game.TONE}),
+                .pitch = ffsnd_float(150), .volume = ffsnd_int(90)), NULL);
+        }}
+        ffsnd_ff8_sfx_stop(audio, SFX(.mask = ffsnd_int(0x1f << 23)));
+        ffsnd_ff8_music_play(audio, SONG(5), NULL);
+        for (int again = 0; again < 2; again++) {{
+            ffsnd_ff8_music_cross(audio, SONG({ff8_game.STEADY_SONG}, .steps = 9), NULL);
+        }}
+        ffsnd_ff8_music_volume(audio, WITH(ff8_music_options, .volume = ffsnd_int(100)));""")
+
+    def heard():
+        game.run("settle")
+        render = daemon.finish()
+        return [*levels(render), np.mean(render["FL"][-RATE:])]
+
+    game.run("before")
+    game.run("settle")
+    game.events.clear()
+    before = heard()
+    assert sum(value > 0.005 for value in before) >= 4
+    daemon.start()
+    game.wait_event("reconnected")
+    assert heard() == pytest.approx(before, abs=2e-4)
+    assert {name for name, _ in game.events} <= {"disconnected", "music.position", "music.looped"}
 
 
 def test_a_stream_is_opened_again_and_its_voice_is_lost(daemon, start_game):
