@@ -1,45 +1,49 @@
+// ffsndd: reads the flags and the settings, takes the socket, and runs the server.
 #include <locale.h>
 #include <malloc.h>
 #include <stdlib.h>
 
 #include "base/log.h"
 #include "dsp/isa.h"
+#include "process/endpoint.h"
 #include "process/flags.h"
-#include "process/listener.h"
 #include "process/service.h"
 
 #define EXIT_USAGE 2
-#define OWN_MAPPING_BYTES (256 << 10)
+#define OWN_MAPPING_BYTES (128 * 1024)
 
-static void prepare_process(void) {
+// All of this must come before the first thread.
+static bool prepare_process(struct fault *fault) {
+	// File names are matched without case beyond ASCII, whatever the user's locale.
 	setlocale(LC_CTYPE, "C.UTF-8");
-	service_hold_signals();
-	char workers[16];
-	snprintf(workers, sizeof(workers), "%d", JOB_POOL_SIZE);
-	setenv("UV_THREADPOOL_SIZE", workers, true);
-	// Left to itself, glibc raises this as sounds are freed, and then keeps their memory.
+	// Left alone, glibc raises this threshold, and keeps the memory of unloaded sounds.
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
-	mallopt(M_ARENA_MAX, 2);
+	char pool_size[16];
+	snprintf(pool_size, sizeof(pool_size), "%d", JOB_POOL_SIZE);
+	setenv("UV_THREADPOOL_SIZE", pool_size, true);
+	service_hold_signals();
+	return isa_choose(getenv("FFSND_ISA"), fault);
 }
 
-static bool take_flags(struct settings *settings, const struct flags *flags, struct fault *fault) {
-	settings_init(settings);
+static bool apply_flags(struct settings *settings, const struct flags *flags, struct fault *fault) {
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-		if (flags->settings[setting] &&
-		    !settings_set_flag(settings, setting, flags->settings[setting], fault)) {
+		const char *text = flags->settings[setting];
+		if (text && !settings_set_flag(settings, setting, text, fault)) {
 			return false;
 		}
 	}
 	return true;
 }
 
+// The socket comes first, so that a second daemon is refused before it empties the first one's
+// file.
 static bool serve(const struct flags *flags, struct settings *settings, struct fault *fault) {
-	struct listener listener;
-	if (!listener_open(&listener, flags->socket, fault)) {
+	struct endpoint endpoint;
+	if (!endpoint_open(&endpoint, flags->socket, fault)) {
 		return false;
 	}
 	struct server_config config = {
-		.socket = listener.socket,
+		.socket = endpoint.socket,
 		.settings = settings,
 		.output_kind = flags->output_kind,
 		.output_path = flags->output_path,
@@ -47,29 +51,27 @@ static bool serve(const struct flags *flags, struct settings *settings, struct f
 		.manual_clock = flags->manual_clock,
 	};
 	struct server *server = server_create(uv_default_loop(), &config, fault);
-	bool served = server && service_run(server, fault);
-	listener_remove(&listener);
-	served = server && server_destroy(server, served ? fault : &(struct fault){0}) && served;
-	uv_loop_close(uv_default_loop());
-	return served;
+	bool ran = server && service_run(server, fault);
+	endpoint_remove(&endpoint);
+	return server && server_destroy(server, fault) && ran;
 }
 
 int main(int argc, char *argv[]) {
 	static struct settings settings;
 	struct flags flags;
 	struct fault fault;
-	if (!flags_parse(&flags, argc, argv, &fault) || !take_flags(&settings, &flags, &fault)) {
-		log_error("%s; see ffsndd --help", fault.message);
+	settings_init(&settings);
+	if (!flags_parse(&flags, argc, argv, &fault) || !apply_flags(&settings, &flags, &fault)) {
+		log_error("%s (see ffsndd --help)", fault.message);
 		return EXIT_USAGE;
 	}
 	if (flags.help || flags.version) {
 		fputs(flags.help ? flags_help : "ffsndd " FFSND_VERSION "\n", stdout);
 		return EXIT_SUCCESS;
 	}
-	prepare_process();
-	if (!isa_choose(getenv("FFSND_ISA"), &fault) ||
-	    !settings_read_files(&settings, flags.config, flags.output_kind == OUTPUT_PIPEWIRE,
-				 &fault) ||
+	bool with_saved = flags.output_kind == OUTPUT_PIPEWIRE;
+	if (!prepare_process(&fault) ||
+	    !settings_read_files(&settings, flags.config, with_saved, &fault) ||
 	    !serve(&flags, &settings, &fault)) {
 		log_error("%s", fault.message);
 		return EXIT_FAILURE;

@@ -1,4 +1,4 @@
-# Each folder adds to these. Includes point down this list, from server/ to base/, and never back.
+# Each folder adds to these. Includes point down this list, from process/ to base/, and never back.
 daemon_sources = []
 daemon_libraries = []
 daemon_dependencies = [common, libm, threads]
@@ -30,4 +30,4 @@ daemon_core = declare_dependency(
 	include_directories: daemon_include,
 )
 
-executable('ffsndd', 'main.c', dependencies: daemon_core, install: true)
+ffsndd = executable('ffsndd', 'main.c', dependencies: daemon_core, install: true)

@@ -1,5 +1,6 @@
 # Each page is made from PAGE.scd.
 man_pages = [
+	'ffsndd.1',
 	'libffsnd.3',
 	'ffsndctl.1',
 	'ffsnd.conf.5',

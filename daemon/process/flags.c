@@ -132,7 +132,8 @@ static bool check_together(const struct flags *flags, struct fault *fault) {
 				 "--manual-clock needs --output none or --output FILE.wav");
 	}
 	if (flags->skip_frames && flags->output_kind != OUTPUT_FILE) {
-		return fault_set(fault, FAULT_BAD_ARGUMENT, "--skip-frames needs --output FILE.wav");
+		return fault_set(fault, FAULT_BAD_ARGUMENT,
+				 "--skip-frames needs --output FILE.wav");
 	}
 	return true;
 }

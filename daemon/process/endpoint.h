@@ -1,21 +1,21 @@
 // The socket that games connect to: systemd's, or one of our own.
-#ifndef FFSND_LISTENER_H
-#define FFSND_LISTENER_H
+#ifndef FFSND_ENDPOINT_H
+#define FFSND_ENDPOINT_H
 
 #include <sys/stat.h>
 #include <sys/un.h>
 
 #include "common/fault.h"
 
-struct listener {
+struct endpoint {
 	int socket;
 	struct sockaddr_un address; // empty if the socket is systemd's
 	struct stat file;           // as we made it
 };
 
 // `path` is that of --socket, or NULL. A socket that a dead daemon left is replaced.
-bool listener_open(struct listener *listener, const char *path, struct fault *fault);
+bool endpoint_open(struct endpoint *endpoint, const char *path, struct fault *fault);
 // Removes the file, if it is still the one that we made. The descriptor stays open.
-void listener_remove(const struct listener *listener);
+void endpoint_remove(const struct endpoint *endpoint);
 
 #endif

@@ -1,4 +1,4 @@
-#include "process/listener.h"
+#include "process/endpoint.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-static bool take_from_systemd(struct listener *listener, int count, struct fault *fault) {
+static bool take_from_systemd(struct endpoint *endpoint, int count, struct fault *fault) {
 	if (count < 0) {
 		return fault_from_errno(fault, -count, "the socket from systemd");
 	}
@@ -15,7 +15,7 @@ static bool take_from_systemd(struct listener *listener, int count, struct fault
 		return fault_set(fault, FAULT_BAD_ARGUMENT,
 				 "ffsnd.socket must have one ListenStream, a path, and Accept=no");
 	}
-	listener->socket = SD_LISTEN_FDS_START;
+	endpoint->socket = SD_LISTEN_FDS_START;
 	return true;
 }
 
@@ -39,7 +39,8 @@ static bool choose_address(struct sockaddr_un *address, const char *path, struct
 	address->sun_family = AF_UNIX;
 	size_t room = sizeof(address->sun_path);
 	if ((size_t)snprintf(address->sun_path, room, "%s%s", path, name) >= room) {
-		fault_set(fault, FAULT_LIMIT, "too long: a socket's path may have %zu bytes", room - 1);
+		fault_set(fault, FAULT_LIMIT, "too long: a socket's path may have %zu bytes",
+			  room - 1);
 		return fault_prefix(fault, "%s%s", path, name);
 	}
 	return true;
@@ -71,10 +72,11 @@ static bool clear_path(const struct sockaddr_un *address, struct fault *fault) {
 	}
 	int error = try_to_connect(address);
 	if (!error || error == EAGAIN) {
-		return fault_set(fault, FAULT_BUSY,
-				 "%s: already in use by another ffsndd, or by ffsnd.socket; stop that, "
-				 "or name another --socket",
-				 path);
+		return fault_set(
+			fault, FAULT_BUSY,
+			"%s: already in use by another ffsndd, or by ffsnd.socket; stop that, "
+			"or name another --socket",
+			path);
 	}
 	if (error != ECONNREFUSED) {
 		return fault_from_errno(fault, error, path);
@@ -82,33 +84,34 @@ static bool clear_path(const struct sockaddr_un *address, struct fault *fault) {
 	return unlink(path) == 0 || fault_from_errno(fault, errno, path);
 }
 
-static bool make_socket(struct listener *listener, struct fault *fault) {
-	const struct sockaddr_un *address = &listener->address;
-	listener->socket = new_socket();
+static bool make_socket(struct endpoint *endpoint, struct fault *fault) {
+	const struct sockaddr_un *address = &endpoint->address;
+	endpoint->socket = new_socket();
 	// On Linux the file takes the socket's mode, so it is never open to others.
-	if (listener->socket < 0 || fchmod(listener->socket, S_IRUSR | S_IWUSR) < 0 ||
-	    bind(listener->socket, (const struct sockaddr *)address, sizeof(*address)) < 0 ||
-	    listen(listener->socket, SOMAXCONN) < 0 || lstat(address->sun_path, &listener->file) < 0) {
+	if (endpoint->socket < 0 || fchmod(endpoint->socket, S_IRUSR | S_IWUSR) < 0 ||
+	    bind(endpoint->socket, (const struct sockaddr *)address, sizeof(*address)) < 0 ||
+	    listen(endpoint->socket, SOMAXCONN) < 0 ||
+	    lstat(address->sun_path, &endpoint->file) < 0) {
 		return fault_from_errno(fault, errno, address->sun_path);
 	}
 	return true;
 }
 
-bool listener_open(struct listener *listener, const char *path, struct fault *fault) {
-	*listener = (struct listener){.socket = -1};
+bool endpoint_open(struct endpoint *endpoint, const char *path, struct fault *fault) {
+	*endpoint = (struct endpoint){.socket = -1};
 	int count = sd_listen_fds(true);
 	if (count) {
-		return take_from_systemd(listener, count, fault);
+		return take_from_systemd(endpoint, count, fault);
 	}
-	return choose_address(&listener->address, path, fault) &&
-	       clear_path(&listener->address, fault) && make_socket(listener, fault);
+	return choose_address(&endpoint->address, path, fault) &&
+	       clear_path(&endpoint->address, fault) && make_socket(endpoint, fault);
 }
 
-void listener_remove(const struct listener *listener) {
-	const char *path = listener->address.sun_path;
+void endpoint_remove(const struct endpoint *endpoint) {
+	const char *path = endpoint->address.sun_path;
 	struct stat file;
-	if (*path && lstat(path, &file) == 0 && file.st_dev == listener->file.st_dev &&
-	    file.st_ino == listener->file.st_ino) {
+	if (*path && lstat(path, &file) == 0 && file.st_dev == endpoint->file.st_dev &&
+	    file.st_ino == endpoint->file.st_ino) {
 		unlink(path);
 	}
 }
