@@ -102,7 +102,8 @@ def test_emidi_plays_the_general_midi_version(start_daemon):
     not_general_midi = [control(0, 111, 0)] + notes(0, 100, 55)
     ours = [control(0, 110, 7), control(0, 110, 0), control(0, 112, 1), program(0, 0),
             control(0, 113, 127), control(0, 7, 10)] + notes(0, 200, 69)
-    left = Recital(start_daemon(), TRANSPOSING).render(smf(adlib, not_general_midi, ours), 0.4)["FL"]
+    midi = smf(adlib, not_general_midi, ours)
+    left = Recital(start_daemon(), TRANSPOSING).render(midi, 0.4)["FL"]
     assert_melody(left, [(0, 70)])
     assert peak(left) == pytest.approx(PLAIN * 1.27 ** 2, rel=0.03)
 
@@ -181,7 +182,7 @@ def test_the_pedal_holds_notes_until_it_lifts_or_the_music_ends(recital):
 def test_overlapping_and_unended_notes_neither_stick_nor_drop(recital):
     on, off = (data for _, data in notes(0, 0))
     left = recital.render(smf([(0, on), (96, on), (96, off), (192, off),
-                             (384, on), (480, on), (576, off), (768, on), end(960)]), 1.3)["FL"]
+                               (384, on), (480, on), (576, off), (768, on), end(960)]), 1.3)["FL"]
     assert_melody(left, [(0, 69, 0.2), (0.4, 69, 0.2), (0.8, 69, 0.2)])
 
 
@@ -201,7 +202,7 @@ def test_a_flood_of_messages_leaves_no_note_stuck(recital):
 
 def test_markers_become_events(recital):
     recital.play(smf([marker(96, "chorus ♪"), marker(480, b"caf\xe9"), marker(480, "loopStart")]
-                   + melody(60, 62, 64)), loop=False)
+                     + melody(60, 62, 64)), loop=False)
     recital.run_to(1)
     markers = recital.client.take_events("music.marker")
     assert [(each["frame"], each["text"]) for each in markers] == [(4800, "chorus ♪"),
@@ -210,7 +211,7 @@ def test_markers_become_events(recital):
 
 def test_a_sequence_is_stereo(recital):
     render = recital.render(smf([control(0, 10, 0), control(0, 10, 127, channel=1)]
-                              + notes(0, 480, 69) + notes(0, 480, 76, channel=1)), 0.4)
+                                + notes(0, 480, 69) + notes(0, 480, 76, channel=1)), 0.4)
     assert level(render["FL"], HERTZ) == pytest.approx(PLAIN * np.sqrt(2), rel=0.02)
     assert frequency(render["FR"]) == pytest.approx(key_hertz(76), rel=1e-3)
     assert level(render["FR"], HERTZ) < PLAIN / 1000

@@ -121,8 +121,8 @@ def test_an_intro_plays_once_and_loop_can_be_turned_off(recital, tune):
 
 @pytest.mark.parametrize("offset_ms, keys", [(500, [64, 62, 64]), (1250, [62, 64, 62])])
 def test_an_offset_past_the_loop_folds_into_it(recital, tune, offset_ms, keys):
-    render = recital.render(tune([60, 62, 64, 65], loop=(1, 3)), 0.74, loop=True, offset_ms=offset_ms)
-    assert_melody(render["FL"], quarters(keys))
+    recital.play(tune([60, 62, 64, 65], loop=(1, 3)), offset_ms=offset_ms)
+    assert_melody(recital.finish(0.74)["FL"], quarters(keys))
 
 
 def test_pause_holds_the_place(recital, tune):
@@ -211,8 +211,8 @@ def test_pitch_changes_speed_too(recital, tune):
 
 
 def test_a_release_rings_out_after_the_last_tick(start_daemon):
-    recital = Recital(start_daemon(), bank([instrument(0, region(), articulation=[release(1)])],
-                                       [wave()]))
+    ringing = bank([instrument(0, region(), articulation=[release(1)])], [wave()])
+    recital = Recital(start_daemon(), ringing)
     recital.play(smf(notes(0, 96)), loop=False)
     recital.run_to(1.5)
     assert recital.call("music.status")["state"] == "done"

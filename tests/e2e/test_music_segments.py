@@ -109,7 +109,7 @@ def test_a_broadcast_and_the_master_volume_reach_every_pchannel(recital):
     half = bytes.fromhex("F0 7F 7F 04 01 00 40 F7")
     events = [message(0, 0xB0, 7, 50, pchannel=0xFFFFFFFF), note(0, 2 * QUARTER, pchannel=40)]
     left = recital.render(segment(sequence_track(events), sysex_track((QUARTER, half)),
-                                length=2 * QUARTER), 1)["FL"]
+                                  length=2 * QUARTER), 1)["FL"]
     assert [level_at(left, time) / PLAIN for time in (0.25, 0.75)] == pytest.approx(
         [1 / 4, 1 / 16], rel=0.03)
 
@@ -135,7 +135,7 @@ def test_a_curve_may_start_from_the_present_value_and_is_clamped(recital):
                     flags=2),
               curve(0, CONTROLLER, 300, controller=7)]
     left = recital.render(segment(sequence_track([note(0, 9 * QUARTER)], curves),
-                                length=9 * QUARTER), 1.4)["FL"]
+                                  length=9 * QUARTER), 1.4)["FL"]
     assert frequency(during(left, 1.2, 1.3)) == pytest.approx(HERTZ * 2 ** (-1 / 12), rel=2e-3)
     assert np.max(left) == pytest.approx(PLAIN * 1.27 ** 2, rel=0.03)
 
@@ -153,7 +153,7 @@ def test_a_note_and_a_controller_outlast_the_jump(recital):
 def test_beats_follow_the_time_signature(recital, wrapped):
     recital.call("subscribe", topics=["beats"])
     recital.play(segment(metre_track((0, 2, 4), (2 * QUARTER, 3, 8), wrapped=wrapped),
-                       sequence_track(melody(60)), length=4 * QUARTER), loop=False)
+                         sequence_track(melody(60)), length=4 * QUARTER), loop=False)
     recital.run_to(2.1)
     beats = recital.client.take_events("music.beat")
     assert [(each["frame"] / 48000, each["bar"], each["beat"]) for each in beats] == [

@@ -64,7 +64,7 @@ def test_a_sequence_and_a_recording_follow_the_first_stems_loop(recital, order):
 
 def test_the_longest_stem_gives_the_length(recital):
     recital.play(stems=[recital.save("short.mid", smf(notes(0, 96, 60))),
-                      recital.save("long.xmi", xmi([xmi_note(36, 12, 64), end(60)]))])
+                        recital.save("long.xmi", xmi([xmi_note(36, 12, 64), end(60)]))])
     assert_melody(recital.finish(0.95)["FL"], [(0, 60), (0.3, 64), (0.5, 60), (0.8, 64)])
 
 
@@ -79,7 +79,7 @@ def test_beats_follow_the_tempo_map_round_the_loop(recital):
     recital.play(**SILENT_SCORE)
     recital.run_to(6.1)
     assert beats(recital) == [(0, 0, 0), (0.5, 0, 1), (1, 0, 2), (1.5, 1, 0), (2.5, 1, 1),
-                            (3.5, 2, 0), (4.5, 2, 1), (5.5, 0, 0), (6, 0, 1)]
+                              (3.5, 2, 0), (4.5, 2, 1), (5.5, 0, 0), (6, 0, 1)]
 
 
 def test_an_xmis_tempo_counts_its_beats(recital):

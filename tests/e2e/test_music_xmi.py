@@ -34,7 +34,8 @@ def test_the_clock_is_120_hertz_whatever_the_tempo(start_daemon, rate):
 
 def test_a_file_holds_several_sequences(recital):
     data = xmi(phrase(60), phrase(62, 64), phrase(65))
-    assert [each["notes"] for each in recital.call("music.info", data=data)["sequences"]] == [1, 2, 1]
+    sequences = recital.call("music.info", data=data)["sequences"]
+    assert [each["notes"] for each in sequences] == [1, 2, 1]
     with refused("bad_argument", "sequence", "0 to 2"):
         recital.play(data, sequence=3)
     assert_melody(recital.render(data, 0.4, sequence=1)["FL"], tenths(62, 64))
@@ -76,7 +77,7 @@ def test_an_endless_loop_leaves_its_intro_and_its_junk_behind(recital):
 def test_loops_in_which_no_time_passes_do_not_hang(recital):
     data = xmi(phrase(60, *[(FOR, 127)] * 3, (FOR, 0), (CALLBACK, 1), *[(NEXT, 127)] * 4, 62))
     recital.play(xmi([control(0, FOR, 0), xmi_note(0, 1, velocity=1), control(0, NEXT, 127)]),
-               channel=1, gain=0)
+                 channel=1, gain=0)
     assert_melody(recital.render(data, 0.39, channel=0, loop=True)["FL"], tenths(60, 62, 60, 62))
 
 
@@ -126,8 +127,8 @@ def test_the_drivers_own_controllers_never_reach_the_synthesiser(recital):
 def test_mt32_programs_pan_bend_and_volume(start_daemon, mt32):
     harpsichord, organ = 6, 16  # in General MIDI; the MT-32's 16 is a harpsichord
     octave_up = sampling(unity=57, loop=(0, 4400))
-    recital = Recital(start_daemon(), bank([instrument(organ, region()),
-                                        instrument(harpsichord, region(wsmp=octave_up))], [wave()]))
+    both = [instrument(organ, region()), instrument(harpsichord, region(wsmp=octave_up))]
+    recital = Recital(start_daemon(), bank(both, [wave()]))
     events = [program(0, 16, 1), control(0, 10, 0, 1), bend(0, 4096, 1),
               xmi_note(0, 60, channel=1), end(60)]
     render = recital.render(xmi(events), 0.4, mt32=mt32)
