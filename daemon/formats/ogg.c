@@ -62,7 +62,10 @@ static bool vorbis_seek(struct decoder *decoder, uint64_t frame) {
 }
 
 static void vorbis_close(struct decoder *decoder) {
-	ov_clear(decoder->state);
+	OggVorbis_File *file = decoder->state;
+	if (file->datasource) { // a failed open has cleared it already
+		ov_clear(file);
+	}
 }
 
 bool vorbis_open(struct decoder *decoder, struct fault *fault) {

@@ -1,4 +1,5 @@
 // What libsndfile decodes: plain samples, A-law, mu-law, IMA ADPCM, GSM and AIFF.
+#include <limits.h>
 #include <sndfile.h>
 
 #include "formats/codec.h"
@@ -44,20 +45,35 @@ static void sndfile_close(struct decoder *decoder) {
 	}
 }
 
+static bool open_file(struct decoder *decoder, SF_INFO *info) {
+	SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, NULL, on_tell};
+	struct sndfile *sndfile = decoder->state;
+	decoder->cursor.position = 0;
+	sndfile->file = sf_open_virtual(&callbacks, SFM_READ, info, &decoder->cursor);
+	return sndfile->file;
+}
+
+static bool sndfile_reopen(struct decoder *decoder, uint64_t frame) {
+	(void)frame;
+	sndfile_close(decoder);
+	return open_file(decoder, &(SF_INFO){0});
+}
+
 static bool open_as(struct decoder *decoder, SF_INFO *info, struct fault *fault) {
 	static const struct codec codec = {sndfile_read, sndfile_seek, sndfile_close};
+	// libsndfile cannot seek in GSM, so any frame is reached from the top.
+	static const struct codec forward_only = {sndfile_read, sndfile_reopen, sndfile_close,
+						  UINT_MAX};
 	if (!decoder_set_codec(decoder, &codec, sizeof(struct sndfile), fault)) {
 		return false;
 	}
-	SF_VIRTUAL_IO callbacks = {on_length, on_seek, on_read, NULL, on_tell};
-	struct sndfile *sndfile = decoder->state;
-	sndfile->file = sf_open_virtual(&callbacks, SFM_READ, info, &decoder->cursor);
-	if (!sndfile->file) {
+	if (!open_file(decoder, info)) {
 		// libsndfile keeps the reason in a global, which another thread may have
 		// overwritten.
 		return fault_set(fault, FAULT_CORRUPT,
 				 "the header is damaged, or the encoding unknown");
 	}
+	decoder->codec = info->seekable ? &codec : &forward_only;
 	decoder->shape.frames = (uint64_t)info->frames;
 	return true;
 }

@@ -119,7 +119,6 @@ static bool scan(struct wav *wav, struct cursor *cursor, struct fault *fault) {
 // libsndfile decodes IMA ADPCM and GSM only in their container, and fills up a short last block.
 static bool open_whole(struct decoder *decoder, struct wav *wav, struct fault *fault) {
 	struct wave_format *format = &wav->format;
-	decoder->cursor.position = 0;
 	if (!sndfile_open(decoder, fault)) {
 		return false;
 	}

@@ -18,6 +18,7 @@ MODULES = [
     "commands",
     "music",
     "live",
+    "ff8",
 ]
 
 

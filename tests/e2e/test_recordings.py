@@ -84,6 +84,8 @@ def encode(folder, kind, samples, *tags, **wav_options):
         "ogg": ["oggenc", "-q8", *(f"--comment={tag}" for tag in tags), source, "-o", path],
         "opus": ["opusenc", *(f"--comment={tag}" for tag in tags), source, path],
         "mp3": ["lame", "-b", "256", source, path],
+        "ima": ["sox", source, "-t", "wav", "-e", "ima-adpcm", path],
+        "gsm": ["sox", source, "-t", "wav", "-e", "gsm-full-rate", "-c", "1", path],
     }[kind])
     return path
 
@@ -96,7 +98,7 @@ def test_encoder_delay_and_padding_are_taken_off(daemon, client, tmp_path, kind)
     check_decodes(daemon, client, samples, 0.05, path=encode(tmp_path, kind, samples))
 
 
-@pytest.mark.parametrize("kind", ["flac", "ogg", "opus", "mp3"])
+@pytest.mark.parametrize("kind", ["flac", "ogg", "opus", "mp3", "ima", "gsm"])
 def test_a_loop_seeks_to_its_exact_frame(daemon, client, tmp_path, kind):
     path = encode(tmp_path, kind, noise(70000, 2) / 2)
     straight = hear_music(client, 70000, path=path, loop=False)
@@ -150,6 +152,17 @@ def test_tags_around_a_compressed_file_are_passed_over(client, tmp_path, kind):
     clean = encode(tmp_path, kind, STEREO).read_bytes()
     tagged = build.id3(5000) + clean + b"TAG" + b"Title".ljust(125)
     assert client.call("sound.load", sound="s", data=tagged)["frames"] == FRAMES
+
+
+@pytest.mark.parametrize("kind", ["ogg", "opus"])
+def test_an_ogg_saved_from_a_broadcast(daemon, client, tmp_path, kind):
+    """Its page numbers jump after the headers, and it chains one track after another."""
+    first, second = (encode(tmp_path, kind, noise(9000, 2, seed) / 2).read_bytes() for seed in (1, 2))
+    apart = [hear_music(client, 9000, data=data, loop=False) for data in (first, second)]
+    data = build.ogg_joined_late(first) + second
+    together = hear_music(client, 19000, data=data, loop=False)
+    render = daemon.finish()
+    assert_heard(render[together], np.vstack([render[take].samples for take in apart]))
 
 
 def test_content_decides_the_format_and_case_does_not_matter(daemon, client, tmp_path):
