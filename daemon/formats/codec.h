@@ -44,7 +44,7 @@ bool wave_open(struct decoder *decoder, const struct wave_format *format, struct
 bool adpcm_open(struct decoder *decoder, const struct wave_format *format, struct fault *fault);
 bool sndfile_open_samples(struct decoder *decoder, const struct wave_format *format,
 			  struct fault *fault);
-// Leaves the container to libsndfile too.
-bool sndfile_open(struct decoder *decoder, struct fault *fault);
+bool sndfile_open_blocks(struct decoder *decoder, const struct wave_format *format,
+			 struct fault *fault);
 
 #endif

@@ -1,5 +1,6 @@
 daemon_sources += files(
 	'adpcm.c',
+	'aiff.c',
 	'audio_fmt.c',
 	'channels.c',
 	'chunk.c',
@@ -27,6 +28,7 @@ daemon_sources += files(
 	'soundfont.c',
 	'tempo_map.c',
 	'voc.c',
+	'walk.c',
 	'wav.c',
 	'wave.c',
 	'xmi.c',

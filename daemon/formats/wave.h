@@ -25,12 +25,16 @@ struct wave_format {
 	unsigned tag;    // never WAVE_EXTENSIBLE: that gives way to the tag inside it
 	unsigned channels, rate, block_size, bits;
 	uint32_t speaker_mask;
+	bool signed_bytes;     // 8-bit PCM is signed, as in AIFF
+	unsigned block_frames; // of ADPCM and GSM
 	// MS-ADPCM alone.
-	unsigned block_frames, pair_count;
+	unsigned pair_count;
 	int16_t pairs[WAVE_PAIRS_MAX][2];
 };
 
 bool wave_format_read(struct reader *reader, struct wave_format *format);
+// Of IMA ADPCM or GSM, with a short last block.
+uint64_t wave_frames_in(const struct wave_format *format, uint64_t bytes);
 // A number of `size` bytes, in the format's byte order.
 uint32_t wave_number(struct reader *reader, const struct wave_format *format, size_t size);
 

@@ -38,6 +38,10 @@ BAD_FILES = {
                                plain_wave(ADPCM_SHAPE[:12] + b"\3\0" + ADPCM_SHAPE[14:], DATA)),
     "an ADPCM pair that is not there": ("corrupt", "pair",
                                         plain_wave(ADPCM_SHAPE, b"\7" + ADPCM_DATA[1:])),
+    "IMA blocks of no size": ("corrupt", "encoding",
+                              plain_wave(wave_format(0x11, bits=4, block_size=0), DATA)),
+    "an AIFF cut short": ("corrupt", "cut short", build.aiff(SAMPLES)[:900]),
+    "a compressed AIFF": ("unsupported", "compressed", build.aiff(SAMPLES, b"MAC3")),
     "a FLAC signature": ("corrupt", "FLAC", b"fLaC" + bytes(20)),
     "a Vorbis signature": ("corrupt", "Vorbis", b"OggS".ljust(28, b"\0") + b"\1vorbis"),
     "an Opus signature": ("corrupt", "Opus", b"OggS".ljust(28, b"\0") + b"OpusHead"),
@@ -97,6 +101,16 @@ def test_a_path_that_leads_nowhere(client, tmp_path, undisturbed):
             client.call("sound.load", sound="s", path=tmp_path / name)
     with pytest.raises(RpcError, match="circle.wav: Too many levels"):
         client.call("sound.load", sound="s", path=tmp_path / "circle.wav")
+
+
+def test_damage_after_the_samples_is_not_read(client):
+    """libsndfile never comes to the end of such a list."""
+    junk = b"LIST" + b"aP\0\xff" + b"\xff" * 28 + b"\xf8" + b"\xff" * 40
+    for shape, frames in ((wave_format(0x11, bits=4, block_size=36, extra=b"\x41\0"), 130),
+                          (wave_format(0x31, bits=0, block_size=65, extra=b"\x40\1"), 320),
+                          (wave_format(), 36)):
+        data = plain_wave(shape, bytes(72), junk)
+        assert client.call("sound.load", sound="s", data=data)["frames"] == frames
 
 
 def sparse_wav(path, shape, size):

@@ -1,7 +1,6 @@
 """Every kind of recording decodes to the right samples, as a sound and as music."""
 
 import csv
-import struct
 
 import numpy as np
 import pytest
@@ -65,7 +64,8 @@ def test_real_files_sound_as_sox_decodes_them(start_daemon, corpus, name):
     ("plain24.wav", "-t wavpcm -b 24"), ("s32.wav", "-e signed -b 32"), ("f32.wav", "-b 32"),
     ("f64.wav", "-b 64"), ("rifx.wav", "-B -b 16"), ("alaw.wav", "-e a-law"),
     ("mulaw.wav", "-e u-law"), ("ms.wav", "-e ms-adpcm"), ("ima.wav", "-e ima-adpcm"),
-    ("s16.flac", "-b 16"), ("s24.flac", "-b 24"), ("s16.aiff", "-b 16"), ("vorbis.ogg", ""),
+    ("s16.flac", "-b 16"), ("s24.flac", "-b 24"), ("vorbis.ogg", ""), ("s8.aiff", "-b 8"),
+    ("s24.aiff", "-b 24"), ("s16.aifc", "-b 16"), ("gsm.wav", "-e gsm-full-rate -c 1"),
 ])
 def test_each_encoding_matches_sox(daemon, client, tmp_path, name, options):
     source = write_wav(tmp_path / "source.wav",
@@ -171,6 +171,11 @@ def test_content_decides_the_format_and_case_does_not_matter(daemon, client, tmp
     check_decodes(daemon, client, STEREO, path=tmp_path / "sounds é/big HIT.wav")
 
 
+@pytest.mark.parametrize("encoding, dtype", [(b"sowt", "<i2"), (b"FL32", ">f4")])
+def test_aiff_c_as_macs_save_it(daemon, client, encoding, dtype):
+    check_decodes(daemon, client, STEREO, data=build.aiff(STEREO, encoding, dtype))
+
+
 def test_samples_that_are_not_finite_become_silence(daemon, client):
     samples, expected = STEREO.copy(), STEREO.copy()
     samples[[5, 700, 2999], 1], expected[[5, 700, 2999], 1] = [np.nan, np.inf, -np.inf], 0
@@ -207,20 +212,9 @@ def test_voc_blocks(start_daemon, kind):
     check_decodes(daemon, daemon.connect(), expected, data=build.voc(*blocks))
 
 
-def aiff_with_loop(samples, start, end):
-    def iff(name, body):
-        return name + struct.pack(">I", len(body)) + body
-
-    rate = struct.pack(">HQ", 16383 + 15, RATE << 48)
-    return iff(b"FORM", b"AIFF" + iff(b"COMM", struct.pack(">HIH", 1, len(samples), 16) + rate)
-               + iff(b"MARK", struct.pack(">HHIxxHIxx", 2, 1, start, 2, end))
-               + iff(b"INST", struct.pack(">6BH3H6x", 60, 0, 0, 127, 1, 127, 0, 1, 1, 2))
-               + iff(b"SSND", bytes(8) + (samples * 32768).astype(">i2").tobytes()))
-
-
 LOOPING = {
     "wav": lambda folder: wav_bytes(MONO, loop=(1000, 2000)),
-    "aiff": lambda folder: aiff_with_loop(MONO, 1000, 2000),
+    "aiff": lambda folder: build.aiff(MONO, loop=(1000, 2000)),
     "flac": lambda folder: encode(folder, "flac", MONO, "LOOPSTART=1000",
                                   "LOOPEND=2000").read_bytes(),
     "voc": lambda folder: build.voc(build.voc_new_sound(s16(MONO[:1000])),

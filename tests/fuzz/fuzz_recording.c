@@ -1,4 +1,4 @@
-// WAV, MS-ADPCM and VOC, and the recognising of every other recording.
+// WAV, MS-ADPCM, AIFF and VOC, and the recognising of every other recording.
 #include "decoding.h"
 #include "fuzz.h"
 

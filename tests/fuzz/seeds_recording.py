@@ -16,6 +16,9 @@ def seeds():
         yield make.plain_wave(*make.adpcm(samples, block_size=32), make.fact(len(samples) - 1))
     ima = make.wave_format(0x11, bits=4, block_size=36, extra=struct.pack("<H", 65))
     yield make.plain_wave(ima, bytes(80))
+    yield make.plain_wave(make.wave_format(0x31, bits=0, block_size=65), bytes(130))
+    yield make.aiff(mono, loop=(10, 50))
+    yield make.aiff(stereo, b"fl32", ">f4")
     yield b"RF64" + make.wave(make.chunk(b"ds64", struct.pack("<QQQI", 0, 240, 120, 0)),
                               make.chunk(b"fmt ", make.wave_format()),
                               make.chunk(b"data", make.s16(mono), claim=2**32 - 1))[4:]

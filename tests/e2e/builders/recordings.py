@@ -83,6 +83,20 @@ def adpcm(samples, rate=48000, block_size=512, pairs=STANDARD_PAIRS):
             data[:len(data) - padding * channels // 2])
 
 
+def aiff(samples, encoding=b"", dtype=">i2", loop=(0, 0)):
+    """At 48 kHz. With an `encoding` it is AIFF-C."""
+    def iff(name, body):
+        return name + struct.pack(">I", len(body)) + body
+
+    data = (columns(samples) * (32768 if "i" in dtype else 1)).astype(dtype)
+    common = struct.pack(">HIHHQ", data.shape[1], len(data), 8 * data.itemsize, 16398, 48000 << 48)
+    markers = struct.pack(">HHI6pHI4p", 2, 7, loop[0], b"start", 9, loop[1], b"to")
+    return iff(b"FORM", (b"AIFC" if encoding else b"AIFF")
+               + iff(b"COMM", common + (encoding and encoding + bytes(2))) + iff(b"MARK", markers)
+               + iff(b"INST", struct.pack(">8x3H6x", loop[1] > 0, 7, 9))
+               + iff(b"SSND", struct.pack(">II6x", 6, 0) + data.tobytes()))
+
+
 def voc_block(kind, body=b""):
     return bytes([kind]) + len(body).to_bytes(3, "little") + body
 
