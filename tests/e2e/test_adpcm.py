@@ -69,10 +69,10 @@ def test_fact_trims_the_padding_unless_it_cannot_be_true(daemon, client, tmp_pat
 def test_a_bank_uses_the_headers_coefficients_and_a_short_last_block(daemon, client, tmp_path,
                                                                      channels):
     pairs = [(first - 9, second + 5) for first, second in build.STANDARD_PAIRS] + [(300, -100)]
-    shape, data = build.adpcm(chord(9000, channels), pairs=pairs)
+    shape, data = build.adpcm(chord(8900, channels), pairs=pairs)
     assert len(data) % 512
     write_tree(tmp_path, dict(zip(("audio.fmt", "audio.dat"), audio_files({1: Effect(shape, data)}))))
     client.call("bank.load", bank="b", path=tmp_path / "audio.fmt")
-    assert client.call("sound.info", sound="b/1")["frames"] == 9000
+    assert client.call("sound.info", sound="b/1")["frames"] == 8900
     take = hear_sound(client, "b/1", 9500)
     assert_heard(daemon.finish()[take], sox_decode(save(tmp_path, shape, data)), 0)
