@@ -14,7 +14,7 @@
 
 // A tail rings when its modes are too sparse for their sharpness, so the lines grow with the
 // decay time as well as with the room.
-#define LINE_PER_DECAY 0.03F
+#define LINE_PER_DECAY 0.06F
 #define LINE_PER_CROSSING 0.15F
 #define LINE_MAX_MS 110.0F
 #define LINE_SPREAD 2.6F // the longest over the shortest
