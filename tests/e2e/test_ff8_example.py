@@ -6,7 +6,7 @@ import pytest
 from builders.ff8 import pcm_effect, write_tree
 from ff8_game import game_files, keys_heard, segment
 from harness import BUILD, RATE, level, run, tone, wav_bytes
-from segments import QUARTER, note
+from builders.segments import QUARTER, note
 
 EXAMPLE = BUILD / "client-lib/examples/ff8_battle"
 KEYS = {"field, first": 69, "field, later": 74, "battle": 64, "victory": 60}

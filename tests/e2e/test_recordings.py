@@ -7,7 +7,7 @@ import pytest
 
 from builders import recordings as build
 from builders.recordings import chunk, plain_wave, s16, u8, wave, wave_format
-from harness import RATE, level, refused, run, tone, wav_bytes, write_wav
+from harness import RATE, frequency, refused, run, tone, wav_bytes, write_wav
 from hearing import assert_heard, hear, hear_music, hear_sound, looped, noise, sox_decode
 
 SHAPE = ("rate", "channels", "frames", "loop_start", "loop_end")
@@ -117,7 +117,7 @@ def test_each_format_puts_5_1_in_the_right_speakers(start_daemon, tmp_path, kind
     take = hear_sound(client, "s", 12000)
     render = daemon.finish()[take]
     for speaker, hertz in zip(render.speakers, pitches.values(), strict=True):
-        assert level(render[speaker], hertz) == pytest.approx(0.3, rel=0.1), speaker
+        assert frequency(render[speaker]) == pytest.approx(hertz, abs=1), speaker
 
 
 FORMAT, DATA = chunk(b"fmt ", wave_format(channels=2)), chunk(b"data", s16(STEREO))

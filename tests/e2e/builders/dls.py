@@ -50,7 +50,8 @@ def sampling(unity=UNITY, cents=0, gain_db=0, loop=None, loop_type=0):
 def wave(samples=None, rate=WAVE_RATE, bits=16, **options):
     """`options` are those of sampling(). Only the default samples loop unless told to."""
     if samples is None:
-        samples = AMPLITUDE * np.sin(2 * np.pi * HERTZ * np.arange(WAVE_RATE // 10) / WAVE_RATE)
+        frames = 44 * WAVE_RATE // HERTZ  # whole cycles, so that the loop has no seam
+        samples = AMPLITUDE * np.sin(2 * np.pi * HERTZ * np.arange(frames) / WAVE_RATE)
         options.setdefault("loop", (0, len(samples)))
     channels = samples.shape[1] if samples.ndim == 2 else 1
     data = (np.round(samples * 128 + 128).astype("u1") if bits == 8
