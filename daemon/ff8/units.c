@@ -14,14 +14,13 @@
 bool ff8_check_mask(uint32_t mask, struct fault *fault) {
 	return ffs((int)mask) <= MASK_BITS ||
 	       fault_set(fault, FAULT_BAD_ARGUMENT,
-			 "mask: 0x%x picks no channel; expected 0, or one of the lowest %d bits", mask,
-			 MASK_BITS);
+			 "mask: 0x%x picks no channel; expected 0, or one of the lowest %d bits",
+			 mask, MASK_BITS);
 }
 
 unsigned ff8_play_channel(uint32_t mask, unsigned turn) {
 	// Counting bits from 1 is what keeps channel 0 reserved.
-	return mask ? (unsigned)ffs((int)mask)
-		    : ROTATING_FIRST + turn % FF8_ROTATING_CHANNELS;
+	return mask ? (unsigned)ffs((int)mask) : ROTATING_FIRST + turn % FF8_ROTATING_CHANNELS;
 }
 
 struct slot_set ff8_mask_channels(uint32_t mask) {

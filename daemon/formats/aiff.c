@@ -56,7 +56,8 @@ static void read_common(struct aiff *aiff, struct reader *body) {
 	format->bits = reader_be16(body);
 	format->signed_bytes = true;
 	int exponent = reader_be16(body) - EXPONENT_BIAS;
-	format->rate = (unsigned)fmin(round(ldexp((double)reader_be(body, 8), exponent)), UINT32_MAX);
+	format->rate =
+		(unsigned)fmin(round(ldexp((double)reader_be(body, 8), exponent)), UINT32_MAX);
 	read_encoding(format, body);
 }
 

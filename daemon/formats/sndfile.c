@@ -45,7 +45,8 @@ static sf_count_t on_read(void *bytes, sf_count_t size, void *context) {
 		memcpy(bytes, sndfile->header + sndfile->position, (size_t)done);
 	}
 	if (done < size) {
-		sndfile->cursor->position = (uint64_t)(sndfile->position + done - sndfile->header_size);
+		sndfile->cursor->position =
+			(uint64_t)(sndfile->position + done - sndfile->header_size);
 		done += (sf_count_t)cursor_read(sndfile->cursor, (uint8_t *)bytes + done,
 						(size_t)(size - done));
 	}
@@ -128,7 +129,8 @@ static void make_header(uint8_t header[HEADER_SIZE], const struct wave_format *f
 		{38, 2, format->block_frames},
 		{44, 4, data_size},
 	};
-	static const uint8_t names[HEADER_SIZE] = "RIFF....WAVEfmt ............\0\0\0\0........data";
+	static const uint8_t names[HEADER_SIZE] =
+		"RIFF....WAVEfmt ............\0\0\0\0........data";
 	memcpy(header, names, HEADER_SIZE);
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		for (unsigned byte = 0; byte < fields[i].size; byte++) {
@@ -141,14 +143,16 @@ bool sndfile_open_blocks(struct decoder *decoder, const struct wave_format *form
 			 struct fault *fault) {
 	uint64_t size = decoder->cursor.input.size, frames = wave_frames_in(format, size);
 	if (frames > INT32_MAX || size > INT32_MAX) {
-		return fault_set(fault, FAULT_LIMIT, "has over 2^31 frames or bytes of IMA ADPCM or GSM");
+		return fault_set(fault, FAULT_LIMIT,
+				 "has over 2^31 frames or bytes of IMA ADPCM or GSM");
 	}
 	uint8_t header[HEADER_SIZE];
 	make_header(header, format, (uint32_t)size);
 	if (!open_as(decoder, header, (SF_INFO){0}, fault)) {
 		return false;
 	}
-	decoder->shape.frames = MIN(decoder->shape.frames, frames); // it fills up a short last block
+	decoder->shape.frames =
+		MIN(decoder->shape.frames, frames); // it fills up a short last block
 	return true;
 }
 

@@ -24,7 +24,8 @@ bool walk_chunks(struct walk *walk, struct fault *fault) {
 	struct reader reader = window_at(walk->cursor, 0, window, fault);
 	walk->big_endian = reader_match(&reader, "RIFX") || reader_match(&reader, "FORM");
 	reader_seek(&reader, 4);
-	walk->claimed_end = (walk->big_endian ? reader_be : reader_le)(&reader, 4) + CHUNK_HEADER_SIZE;
+	walk->claimed_end =
+		(walk->big_endian ? reader_be : reader_le)(&reader, 4) + CHUNK_HEADER_SIZE;
 
 	unsigned style = CHUNK_CLAMPED | (walk->big_endian ? CHUNK_IFF : CHUNK_RIFF);
 	uint64_t offset = FILE_HEADER_SIZE;

@@ -9,7 +9,8 @@ struct walk {
 	struct cursor *cursor;
 	bool big_endian;
 	uint64_t claimed_end; // of the file, by its header
-	// Of a chunk's body only the start has been read. Gives its true size, `chunk->size` as a rule.
+	// Of a chunk's body only the start has been read. Gives its true size, `chunk->size` as a
+	// rule.
 	uint64_t (*visit)(struct walk *walk, struct chunk *chunk);
 };
 
