@@ -55,7 +55,10 @@ class Client:
         self.socket.close()
 
     def send(self, message):
-        self.socket.sendall(msgpack.packb(message, default=_plain))
+        self.send_all([message])
+
+    def send_all(self, messages):
+        self.socket.sendall(b"".join(msgpack.packb(one, default=_plain) for one in messages))
 
     def notify(self, method, params=(), /, **keywords):
         self.send([NOTIFICATION, method, [dict(params, **keywords)]])
@@ -65,6 +68,10 @@ class Client:
         request_id = next(self._ids)
         self.send([REQUEST, request_id, method, [dict(params, **keywords)]])
         return request_id
+
+    def is_answered(self, request_id):
+        """True if its answer is among the messages read so far."""
+        return request_id in self._responses
 
     def result(self, request_id):
         while request_id not in self._responses:
