@@ -145,6 +145,28 @@ the render has succeeded.
 
 With *--json* it prints _output_, _frames_, _rate_ and _layout_.
 
+## trace dump PATH
+
+*trace start* _PATH_ and *trace stop* record what the daemon is told; see
+*ffsnd-trace*(5). *trace dump* prints a trace as JSON lines of _frame_, _client_,
+_method_ and _params_, in the order that the commands came. The frame is the one
+that each took effect on. Data over 256 bytes is given as its size, and commands
+that failed are left out.
+
+*--relative*
+	Count frames from the trace's start, so that two runs can be compared.
+
+*--state*
+	Begin with the starting state, as the commands that would set it up.
+
+## trace replay PATH --output FILE.wav
+
+*trace replay* renders a trace on a private daemon. If the trace began while the
+daemon was idle, and the release and the files are the same, the WAV file has the
+bytes that were mixed. Otherwise it says why not on standard error, and still
+exits with 0. With *--json* it prints _output_, _frames_, _rate_, _layout_,
+_exact_ and _reasons_.
+
 ## doctor
 
 *doctor* finds out why there is no sound, and works without a daemon. Each line

@@ -261,6 +261,9 @@ void call_resume(struct call *call, const struct fault *fault) {
 	}
 	struct client *client = call->client;
 	witness_complete(call);
+	if (call->gate && call->has_failed && call->is_request && !call->is_answered) {
+		orders_refuse_gate(client, call->gate);
+	}
 	if (call->gate) {
 		orders_open_gate(client, call->gate, call->has_failed);
 	}

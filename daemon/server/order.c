@@ -39,7 +39,7 @@ struct order *order_create(struct server *server, struct client *client, enum mi
 	order->hooks = NULL;
 	order->weight = 1;
 	order->holds = 1;
-	order->accepted = order->has_returned = false;
+	order->accepted = order->has_returned = order->is_refused = false;
 	list_init(&order->scheduled_link);
 	struct mix_command *command = &order->command;
 	memset(command, 0, offsetof(struct mix_command, voice_play));
@@ -139,6 +139,7 @@ void order_send(struct order *order) {
 		list_append(&client->scheduled, &order->scheduled_link);
 		client->scheduled_count++;
 		order->due = command->at;
+		order->gate = command->gate;
 		lingers = true;
 	}
 	if (lingers) {
@@ -188,6 +189,13 @@ void orders_open_gate(struct client *client, uint64_t gate, bool failed) {
 		order->command.release.gate = gate;
 		order->command.release.failed = failed;
 		order_send(order);
+	}
+}
+
+void orders_refuse_gate(struct client *client, uint64_t gate) {
+	list_for_each(link, &client->scheduled) {
+		struct order *order = CONTAINER_OF(link, struct order, scheduled_link);
+		order->is_refused |= order->gate == gate;
 	}
 }
 

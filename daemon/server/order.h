@@ -26,7 +26,8 @@ struct order {
 	unsigned holds;
 	bool accepted, has_returned;
 	struct list scheduled_link;
-	uint64_t due; // its `at`, which the mixer is free to change in the command
+	uint64_t due, gate; // as they were sent; the mixer is free to change the command's
+	bool is_refused; // its call was answered with an error after all, so it has no ending
 	struct mix_command command;
 };
 
@@ -70,6 +71,7 @@ void order_release(struct order *order);
 
 // Lets the orders at a gate go on, or drops them.
 void orders_open_gate(struct client *client, uint64_t gate, bool failed);
+void orders_refuse_gate(struct client *client, uint64_t gate);
 // Fails with `limit` if the client may not have `count` more commands waiting.
 bool orders_check_room(struct client *client, unsigned count, bool scheduled, struct fault *fault);
 // True while the client must wait for the mixer to catch up with it.

@@ -124,10 +124,10 @@ static void undo_start(struct piece *piece) {
 	if (piece->song.is_set && *volume == piece->song.volume) {
 		*volume = piece->song.volume_before;
 	}
-	if (music->last_tag == piece->tag) {
-		music->last_tag = piece->before.last_tag;
-		music->last_channel = piece->before.last_channel;
-		memcpy(music->tags, piece->before.tags, sizeof(music->tags));
+	*music = music->last_tag == piece->tag ? piece->before : *music;
+	list_for_each(link, &piece->server->pieces) {
+		struct piece *later = CONTAINER_OF(link, struct piece, link);
+		later->before = later->before.last_tag == piece->tag ? piece->before : later->before;
 	}
 }
 
@@ -199,6 +199,9 @@ static void on_start_returned(struct order *order) {
 	struct piece *piece = order->subject;
 	const struct mix_command *start = &order->command;
 	list_remove(&piece->link);
+	if (order->is_refused) {
+		undo_start(piece);
+	}
 	if (order->accepted && !piece->has_failed) {
 		place_leave(piece, start->ending == MIX_FINISHED);
 		music_tell_ending(piece, start);

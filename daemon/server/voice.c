@@ -10,7 +10,7 @@
 
 static void on_ended(struct order *order) {
 	struct sound *sound = order->subject;
-	if (order->accepted) {
+	if (order->accepted && !order->is_refused) {
 		pack_unsigned(event_begin(order->server, "voice.ended"), "voice",
 			      order->command.voice_play.voice);
 		event_send_ending(order->server, order->client, &order->command);

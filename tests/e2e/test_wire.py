@@ -195,6 +195,7 @@ def test_a_peer_that_does_not_read_loses_events_but_no_ending(daemon, client):
         talker.notify("voice.set", voice=1, gain=1)
     talker.advance(20000)
     client.call("sync")
+    client.call("sync")  # the count of what was lost follows the backlog
     assert [ended["voice"] for ended in client.take_events("voice.ended")] == list(range(1, 101))
     lost = sum(overflow["lost"] for overflow in client.take_events("overflow"))
     assert lost > 0 and lost + len(client.take_events("command")) == 20100

@@ -30,3 +30,19 @@ build_target(
 	link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=text_read_file'],
 	dependencies: ffsndctl_core,
 )
+
+build_target(
+	'fuzz_trace',
+	'fuzz_trace.c',
+	target_type: get_option('fuzz') ? 'executable' : 'static_library',
+	link_args: '-fsanitize=fuzzer',
+	dependencies: ffsndctl_core,
+)
+
+build_target(
+	'fuzz_dispatch',
+	'fuzz_dispatch.c',
+	target_type: get_option('fuzz') ? 'executable' : 'static_library',
+	link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=path_find,--wrap=trace_file_create'],
+	dependencies: daemon_core,
+)

@@ -1,0 +1,76 @@
+ffsnd-trace(5) "ffsnd"
+
+# NAME
+
+ffsnd-trace - a record of what the game audio daemon was told
+
+# DESCRIPTION
+
+*ffsndctl trace start* _PATH_ makes *ffsndd*(1) record its present state, and
+then every command with the frame it took effect on, until *ffsndctl trace stop*
+or until the daemon ends. *ffsndctl trace dump* prints a trace, and *ffsndctl
+trace replay* renders it on a private daemon. A trace holds all that games sent
+as bytes, and only the paths and hashes of files.
+
+A worker writes the file, so the mixer never waits for it. If the disk is full
+or falls 256 MiB behind, the trace ends there, the log says so, and
+*trace.stop* fails with *io*. A trace that was cut short still opens. One of up
+to 4 GiB can be read.
+
+# REPLAY
+
+The replay's first frame is the trace's first. It has the bytes that were mixed,
+but for the last 64 frames, where the limiter had looked past the end. It says
+so when that may not hold:
+
+- The daemon was not idle at the start. Sounds that were playing are started
+  again where they were, without their ramps, tails or FF8 volumes. What was
+  scheduled or queued on a stream is lost.
+- A file has changed or is gone.
+- The release or the instruction set differs.
+- The device's layout changed. The file keeps the first one.
+- A music thread fell behind.
+- The trace was cut short, or a call fails that had succeeded.
+
+# FORMAT
+
+A trace is a stream of MessagePack maps. A reader skips the maps and keys that
+it does not know. Every later release opens format 1.
+
+The first map has *ffsnd_trace* (the format, 1), *version*, *isa*, *rate*,
+*slots*, *memory_mib*, *hrtf* and *instruments*. The rest are told apart by a
+key:
+
+*method*
+	A call by *client*; the next map is its parameters, as they were sent.
+	*frame* is when it reached the mixer, and *number* counts the calls. With
+	*pending* it waited for data. *voices* lists the ids of the voices that it
+	started.
+
+	Calls that change nothing are left out, and so are those that were refused
+	at once. Four more are recorded: *hello* before a client's first call,
+	*disconnect*, and *output.changed* and *volume.changed* with what the mixer
+	was told, whatever caused it.
+
+*start*
+	The trace's first frame, and whether the daemon was *idle*. The calls
+	before this map are the starting state, and have no frame. Those marked
+	*under_way* are sounds that were playing.
+
+*landed*
+	The pending call of this number had its data on *frame*. *offsets_ms* has
+	the place that each of its _resume_ starts began at.
+
+*failed*
+	The call of this number failed later on, or was dropped by *reset*.
+
+*file*
+	The path of a file that was played, as bytes, with its *size* and its
+	64-bit *fnv1a* hash in hexadecimal.
+
+*end*
+	The trace's last frame, and how many *underruns* it spans.
+
+# SEE ALSO
+
+*ffsndctl*(1), *ffsnd-protocol*(7)

@@ -1,0 +1,39 @@
+import msgpack
+from harness import tone, wav_bytes
+
+WAV = wav_bytes(tone(440, 60, rate=8000), 8000, bits=16, loop=(10, 50))
+PCM = {"format": "u8", "rate": 8000, "channels": 2}
+ADVANCE = ("clock.advance", {"frames": 200})
+SCENES = [
+    [("hello", {"name": "game"}), ("sound.load", {"sound": "a", "data": WAV}),
+     ("group.set", {"group": "g", "first": 1, "last": 2, "steal": "quietest"}),
+     ("voice.play", {"sound": "a", "voice": 1, "group": "g", "position": [1, 0, 2.5], "at": 10}),
+     ("voice.set", {"slots": [1, 2], "speakers": {"FL": 1}, "pitch": 2.0, "ramp_ms": 5}), ADVANCE,
+     ("voice.status", {"voice": 1}), ("sound.unload", {"sound": "a"}),
+     ("voice.stop", {"all": True, "fade_ms": 3}), ("sync", {"drain": True}), ADVANCE],
+    [("subscribe", {"topics": ["commands", "meters", "voices", "beats"]}),
+     ("music.play", {"data": WAV, "bpm": 900, "reverb": 1}),
+     ("reverb.set", {"preset": "spu.echo", "delay": 3, "clear": True}), ADVANCE,
+     ("music.seek", {"position_ms": 2}), ("music.set", {"loop": False, "stem": 0, "gain": 0.5}),
+     ("music.crossfade", {"data": WAV, "resume": True, "on": "beat", "fade_ms": 9}), ADVANCE,
+     ("music.status", {}), ("music.info", {"data": WAV}), ("music.stop", {}), ("reset", {})],
+    [("stream.open", {"sound": "s", **PCM}), ("stream.write", {"sound": "s", "data": bytes(64)}),
+     ("voice.play", {"sound": "s", "slot": 0}), ADVANCE, ("stream.flush", {"sound": "s"}),
+     ("voice.stop", {"slots": [1]}), ("voice.play", {"sound": "s"}),
+     ("stream.close", {"sound": "s"}), ADVANCE, ("sound.list", {})],
+    [("hello", {"join": "operator"}), ("sound.load", {"sound": "a", "data": bytes(9), "raw": PCM}),
+     ("listener.set", {"forward": [1, 0, 0], "doppler": 2}), ("trace.start", {"path": "/t"}),
+     ("batch", {"at": 5, "calls": [["voice.play", {"sound": "a", "loop": True}],
+                                   ["music.play", {"data": WAV}],
+                                   ["bus.duck", {"bus": "music", "under": "sfx"}],
+                                   ["bus.set", {"bus": "sfx", "mono": True}]]}),
+     ("volume.set", {"gain": 0.5}), ("output.set", {"layout": "quad", "disabled": ["FL"]}),
+     ADVANCE, ("status", {}), ("trace.stop", {}), ("bank.load", {"bank": "b", "path": "/b"}),
+     ("ff8.open", {"path": "/f"}), ("ff8.sfx_play", {"id": 1}), ("quit", {})],
+]
+
+
+def seeds():
+    for scene in SCENES:
+        yield b"".join(msgpack.packb([0, 1, method, [params]]) for method, params in scene)
+        yield b"".join(msgpack.packb([2, method, [params]]) for method, params in scene)
