@@ -5,10 +5,10 @@
 
 #include "protocol/schema.h"
 
-// scdoc takes these two for emphasis.
+// scdoc takes these for emphasis, or for the start of a table.
 static void write_text(const char *text) {
 	for (; *text; text++) {
-		printf(*text == '*' || *text == '_' ? "\\%c" : "%c", *text);
+		printf(strchr("*_[", *text) ? "\\%c" : "%c", *text);
 	}
 }
 
