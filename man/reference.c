@@ -34,7 +34,7 @@ static void write_param(const struct param *param, const char *owner) {
 	write_text(param->name);
 	printf("*%s\n\t\t", param->flags & PARAM_REQUIRED ? " (required)" : "");
 	write_text(param->help);
-	fputs("; ", stdout);
+	fputs(". Takes ", stdout);
 	write_text(explanation);
 	putchar('.');
 	if (param->flags & PARAM_HAS_DEFAULT) {
@@ -54,13 +54,13 @@ static void write_rule(const struct param *params, enum param_flag flag, const c
 	fputs(count ? "." : "", stdout);
 }
 
-static void write_fields(const struct field *fields, const char *lead) {
+static void write_fields(const struct field *fields) {
 	for (const struct field *field = fields; field->name; field++) {
-		printf("\t%s_", lead);
+		fputs("\t- _", stdout);
 		write_text(field->name);
 		printf("_ (%s): ", field->type);
 		write_text(field->help);
-		fputs(field[1].name ? "++\n" : "\n\n", stdout);
+		fputs(field[1].name ? "\n" : "\n\n", stdout);
 	}
 }
 
@@ -89,7 +89,8 @@ static void write_method(const struct method *method) {
 			write_param(member, param->name);
 		}
 	}
-	write_fields(method->results, "Gives ");
+	fputs(method->results->name ? "\tResult:\n" : "", stdout);
+	write_fields(method->results);
 }
 
 static void write_events(const char *title, const struct event *events) {
@@ -97,7 +98,7 @@ static void write_events(const char *title, const struct event *events) {
 	for (const struct event *event = events; event->name; event++) {
 		write_heading(event->name, event->help);
 		fputs("\n\n", stdout);
-		write_fields(event->fields, "");
+		write_fields(event->fields);
 	}
 }
 
