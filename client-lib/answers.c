@@ -157,17 +157,33 @@ bool answers_receive(struct ffsnd *ffsnd, struct ffsnd_value message) {
 	return true;
 }
 
-// Whether a seek sent now could land on other music than the record has.
-static bool is_music_changing(const struct journal *journal) {
-	for (size_t i = 0; i < journal_count(journal); i++) {
-		const struct entry *entry = journal_at(journal, i);
-		if (entry->origin == ORIGIN_GAME &&
-		    (method_starts_music(entry->method) || entry->method == METHOD_MUSIC_SEEK ||
-		     entry->method == METHOD_BATCH)) {
-			return true;
+static void find_change(void *changing, const struct call *call) {
+	*(bool *)changing |= method_starts_music(call->method) ||
+			     call->method == METHOD_MUSIC_SEEK || map_has(call->params, "blocked");
+}
+
+// Whether the game has made a call, not yet recorded, that a seek or a block sent now would undo.
+static bool is_record_behind(const struct journal *journal) {
+	bool changing = false;
+	for (size_t i = 0; i < journal_count(journal) && !changing; i++) {
+		struct call call = journal_call(journal, journal_at(journal, i));
+		if (call.origin == ORIGIN_GAME) {
+			call_visit(&call, find_change, &changing);
 		}
 	}
-	return false;
+	return changing;
+}
+
+static void follow_up(struct ffsnd *ffsnd) {
+	struct record *record = &ffsnd->record;
+	struct outlet outlet = {send_own, ffsnd};
+	loops_ask(record, &outlet);
+	if (tracks_behind(record) && !is_record_behind(&ffsnd->journal)) {
+		tracks_catch_up(record, &outlet);
+	}
+	if (record->blocks_due && !is_record_behind(&ffsnd->journal)) {
+		setup_send_blocks(record, &outlet);
+	}
 }
 
 void answers_settle(struct ffsnd *ffsnd) {
@@ -181,11 +197,7 @@ void answers_settle(struct ffsnd *ffsnd) {
 		journal_drop_first(journal);
 	}
 	if (ffsnd->link == LINK_OPEN) {
-		struct outlet outlet = {send_own, ffsnd};
-		loops_ask(&ffsnd->record, &outlet);
-		if (tracks_behind(&ffsnd->record) && !is_music_changing(journal)) {
-			tracks_catch_up(&ffsnd->record, &outlet);
-		}
+		follow_up(ffsnd);
 	}
 }
 

@@ -48,11 +48,7 @@ void record_restore(struct record *record, const struct outlet *outlet) {
 	setup_restore(record, outlet);
 	tracks_restore(record, outlet);
 	voices_restore(record, outlet);
-	setup_restore_blocks(record, outlet);
-	for (int i = 0; i < SHELF_COUNT; i++) {
-		table_clear(&record->shelves[i]);
-	}
-	record->shelved_bytes = 0;
+	setup_restore_end(record, outlet);
 	buffer_free(&record->scratch);
 }
 

@@ -79,6 +79,7 @@ static bool has_room(const struct record *record, const struct table *shelf,
 
 void setup_note(struct record *record, const struct call *call) {
 	const struct rule *rule = &rules[call->method];
+	record->blocks_due |= call->method == METHOD_SYNC;
 	if (rule->effect == EFFECT_NONE) {
 		return;
 	}
@@ -120,27 +121,39 @@ const struct fields *setup_find(const struct record *record, enum shelf shelf,
 	return item ? &item->fields : NULL;
 }
 
-static void restore(struct record *record, const struct outlet *outlet,
-		    const struct setting *setting, const char *except) {
-	struct container params = record_begin(record);
-	fields_pack(&setting->item.fields, &params, except);
-	record_send(record, outlet,
-		    (struct call){setting->method, ORIGIN_RESTORE, setting->crashes});
-}
-
 void setup_restore(struct record *record, const struct outlet *outlet) {
 	for (int i = 0; i < SHELF_COUNT; i++) {
 		list_for_each(link, &record->shelves[i].items) {
-			restore(record, outlet, (struct setting *)link, "blocked");
+			const struct setting *setting = (struct setting *)link;
+			struct container params = record_begin(record);
+			fields_pack(&setting->item.fields, &params, "blocked");
+			record_send(
+				record, outlet,
+				(struct call){setting->method, ORIGIN_RESTORE, setting->crashes});
+			if (!fields_int(&setting->item.fields, "blocked")) {
+				forget(record, &record->shelves[i], setting->item.key);
+			}
 		}
 	}
 }
 
-void setup_restore_blocks(struct record *record, const struct outlet *outlet) {
+void setup_restore_end(struct record *record, const struct outlet *outlet) {
+	record->blocks_due = false;
+	if (record->shelves[SHELF_BUSES].count) {
+		record_begin(record);
+		record_send(record, outlet, (struct call){METHOD_SYNC, ORIGIN_LIBRARY});
+	}
+}
+
+void setup_send_blocks(struct record *record, const struct outlet *outlet) {
+	record->blocks_due = false;
 	list_for_each(link, &record->shelves[SHELF_BUSES].items) {
-		const struct setting *bus = (struct setting *)link;
-		if (fields_int(&bus->item.fields, "blocked")) {
-			restore(record, outlet, bus, "");
+		const struct item *bus = (struct item *)link;
+		if (fields_int(&bus->fields, "blocked")) {
+			struct container params = record_begin(record);
+			pack_string(map_add(&params, "bus"), bus->key);
+			pack_bool(map_add(&params, "blocked"), true);
+			record_send(record, outlet, (struct call){METHOD_BUS_SET, ORIGIN_LIBRARY});
 		}
 	}
 }

@@ -43,6 +43,7 @@ SCENE = """
     voices[2] = ffsnd_voice_play(audio, "bank/hum", VOICE(.slot = ffsnd_int(10) @));
     ffsnd_voice_set_many(audio, WITH(target, .slots = (int[]){10}, .slot_count = 1),
         VOICE(.gain = ffsnd_float(0.5f)));
+    ffsnd_sync(audio);
     ffsnd_bus_set(audio, FFSND_BUS_SPEECH, WITH(bus_options, .blocked = ffsnd_bool(true)));
     """
 # Long enough for the duck and the room to settle.
@@ -81,7 +82,8 @@ def test_the_scene_sounds_the_same_after_each_crash(start_daemon, start_game):
     game.run("scene")
     game.run("settle")
     before = levels(daemon.finish())
-    assert sum(value > 0.005 for value in before) >= 5
+    # The hum in front, the square wave on the right, and the tone behind on the left.
+    assert sum(value > 0.005 for value in before) >= 4
     daemon.start()
     game.wait_event("reconnected")
     game.take_events("disconnected")
@@ -92,6 +94,10 @@ def test_the_scene_sounds_the_same_after_each_crash(start_daemon, start_game):
     assert game.events == []
     slots = {voice["sound"]: voice["slot"] for voice in daemon.operator().call("status")["voices"]}
     assert slots == {"tone": 4, "square": 9, "bank/hum": 10}
+    joined = daemon.connect(join="game")
+    joined.call("voice.play", sound="tone", bus="speech")
+    joined.advance(64)
+    assert joined.wait_event("voice.ended")["reason"] == "dropped"
     assert levels(daemon.finish()) == pytest.approx(before, abs=2e-4)
 
 
