@@ -96,9 +96,7 @@ static void start_handles(struct server *server) {
 
 static bool start_audio(struct server *server, const struct server_config *config,
 			struct fault *fault) {
-	if (!speaker_plan_init(server, fault)) {
-		return false;
-	}
+	speaker_plan_init(server);
 	server->mixer = mixer_create(&(struct mixer_config){
 		.rate = server->rate,
 		.slots = server->slots,

@@ -94,23 +94,25 @@ static void explain_rig(struct speaker_choice *choice) {
 		       "upmix is off for want of rear speakers");
 }
 
-static void explain_device(struct speaker_choice *choice, const struct settings *settings,
-			   const struct output_device *device) {
-	const char *chosen = settings_text(settings, SETTING_DEVICE);
-	if (strcmp(chosen, OUTPUT_DEFAULT_DEVICE) != 0 && strcmp(chosen, device->name) != 0) {
-		say(choice, "; the chosen device %s is not the one playing", chosen);
-		choice->falls_short = true;
+// One that is present is usually just about to take over.
+static void explain_device(struct speaker_choice *choice, const struct speaker_facts *facts) {
+	const char *chosen = settings_text(facts->settings, SETTING_DEVICE);
+	if (strcmp(chosen, OUTPUT_DEFAULT_DEVICE) != 0 &&
+	    strcmp(chosen, facts->device->name) != 0) {
+		say(choice, "; the chosen device %s is %s", chosen,
+		    facts->chosen_device_is_present ? "not playing yet" : "absent");
+		choice->falls_short |= !facts->chosen_device_is_present;
 	}
 }
 
-void speaker_choice_make(struct speaker_choice *choice, const struct settings *settings,
-			 enum output_kind kind, const struct output_device *device,
-			 const struct hrtf_store *hrtfs) {
+void speaker_choice_make(struct speaker_choice *choice, const struct speaker_facts *facts) {
+	const struct settings *settings = facts->settings;
+	const struct output_device *device = facts->device;
 	bool wants_hrtf = speaker_choice_wants_hrtf(settings, device);
 	struct speaker_setup setup = {
 		.layout = choose_layout(settings, device),
 		.device = device->speakers,
-		.hrtf = wants_hrtf ? hrtf_store_find(hrtfs, settings) : NULL,
+		.hrtf = wants_hrtf ? hrtf_store_find(facts->hrtfs, settings) : NULL,
 		.upmix = settings_unsigned(settings, SETTING_UPMIX),
 		.crossover_hz = (float)settings_number(settings, SETTING_CROSSOVER_HZ),
 		.disabled = settings_unsigned(settings, SETTING_DISABLED),
@@ -124,12 +126,12 @@ void speaker_choice_make(struct speaker_choice *choice, const struct settings *s
 	fold_match_surrounds(&setup);
 	*choice = (struct speaker_choice){setup, .lacks_hrtf = wants_hrtf && !setup.hrtf};
 
-	explain_layout(choice, settings, kind, device);
-	explain_path(choice, settings, hrtfs);
+	explain_layout(choice, settings, facts->kind, device);
+	explain_path(choice, settings, facts->hrtfs);
 	if (*device->name) {
 		explain_rig(choice);
 	}
-	if (*device->name && kind == OUTPUT_PIPEWIRE) {
-		explain_device(choice, settings, device);
+	if (*device->name && facts->kind == OUTPUT_PIPEWIRE) {
+		explain_device(choice, facts);
 	}
 }

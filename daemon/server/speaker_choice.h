@@ -5,6 +5,14 @@
 #include "output/output.h"
 #include "server/hrtf_store.h"
 
+struct speaker_facts {
+	const struct settings *settings;
+	enum output_kind kind;
+	const struct output_device *device; // has no name while there is none
+	bool chosen_device_is_present;
+	const struct hrtf_store *hrtfs;
+};
+
 struct speaker_choice {
 	struct speaker_setup setup;
 	bool lacks_hrtf;
@@ -15,9 +23,6 @@ struct speaker_choice {
 // What `auto` mixes for.
 enum layout speaker_choice_suggest(const struct output_device *device);
 bool speaker_choice_wants_hrtf(const struct settings *settings, const struct output_device *device);
-// The device has no name while there is none.
-void speaker_choice_make(struct speaker_choice *choice, const struct settings *settings,
-			 enum output_kind kind, const struct output_device *device,
-			 const struct hrtf_store *hrtfs);
+void speaker_choice_make(struct speaker_choice *choice, const struct speaker_facts *facts);
 
 #endif

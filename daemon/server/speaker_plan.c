@@ -5,13 +5,29 @@
 #include "server/server.h"
 #include "server/setting.h"
 
-static void choose(struct server *server, struct speaker_choice *choice) {
-	speaker_choice_make(choice, server->settings, server->output_kind, &server->plan.device,
-			    &server->plan.hrtfs);
+static bool is_chosen_device_present(struct server *server) {
+	struct output_device devices[OUTPUT_DEVICES_MAX];
+	size_t count = server->output ? output_list(server->output, devices) : 0;
+	for (size_t i = 0; i < count; i++) {
+		if (strcmp(devices[i].name, settings_text(server->settings, SETTING_DEVICE)) == 0) {
+			return true;
+		}
+	}
+	return false;
 }
 
-bool speaker_plan_init(struct server *server, struct fault *fault) {
-	(void)fault;
+static void choose(struct server *server, struct speaker_choice *choice) {
+	struct speaker_facts facts = {
+		.settings = server->settings,
+		.kind = server->output_kind,
+		.device = &server->plan.device,
+		.chosen_device_is_present = is_chosen_device_present(server),
+		.hrtfs = &server->plan.hrtfs,
+	};
+	speaker_choice_make(choice, &facts);
+}
+
+void speaker_plan_init(struct server *server) {
 	struct speaker_plan *plan = &server->plan;
 	enum layout layout = settings_unsigned(server->settings, SETTING_LAYOUT);
 	plan->device.speakers = layout_speakers(layout == LAYOUT_AUTO ? LAYOUT_STEREO : layout);
@@ -24,7 +40,6 @@ bool speaker_plan_init(struct server *server, struct fault *fault) {
 	struct speaker_choice choice;
 	choose(server, &choice);
 	plan->setup = choice.setup;
-	return true;
 }
 
 void speaker_plan_release(struct speaker_plan *plan) {

@@ -17,7 +17,7 @@ struct speaker_plan {
 };
 
 // Before the mixer and the output exist.
-bool speaker_plan_init(struct server *server, struct fault *fault);
+void speaker_plan_init(struct server *server);
 // After a change of the device or of the settings: tells the mixer, the log and the clients.
 void speaker_plan_update(struct server *server);
 // Writes the fields of `status.output` into a map that is open.

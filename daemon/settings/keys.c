@@ -76,6 +76,11 @@ static bool is_spelling_of(const char *typed, const char *name) {
 	return *typed == *name;
 }
 
+// Text pasted from a web page may have these, and they look like spaces.
+static const char *hidden_cause(const char *text) {
+	return strstr(text, "\u00a0") ? ", with a no-break space" : "";
+}
+
 // The key counts first and the section second, so that a key under the wrong heading is found.
 static struct setting_name nearest_setting(const char *section, const char *key) {
 	const char *dot = strrchr(key, '.');
@@ -115,8 +120,8 @@ bool setting_find(const char *section, const char *key, enum setting *setting,
 	}
 	struct setting_name nearest = nearest_setting(section, key);
 	return fault_set(fault, FAULT_BAD_ARGUMENT,
-			 "%.64s%s%.64s: no such key; the nearest is %s, under [%s]", section,
-			 *section ? "." : "", key, nearest.key, nearest.section);
+			 "%.64s%s%.64s: no such key%s; the nearest is %s, under [%s]", section,
+			 *section ? "." : "", key, hidden_cause(key), nearest.key, nearest.section);
 }
 
 void layer_set_number(struct setting_layer *layer, enum setting setting, double number) {
@@ -132,7 +137,8 @@ void layer_fill_defaults(struct setting_layer *layer) {
 }
 
 static bool refuse(struct fault *fault, const char *expected, const char *text) {
-	return fault_set(fault, FAULT_BAD_ARGUMENT, "expected %s, got \"%.80s\"", expected, text);
+	return fault_set(fault, FAULT_BAD_ARGUMENT, "expected %s, got \"%.80s\"%s", expected, text,
+			 hidden_cause(text));
 }
 
 static int find_word(const char *const *words, const char *text, size_t length) {

@@ -107,6 +107,8 @@ def test_a_file_is_read_as_people_save_it(start, config, text):
     ("delay.RL = 1", 1, "the nearest is RL, under [delay_ms]"),
     ("master = 0.5", 1, "[volume] or [mute]"),
     ("layout = surround", 1, 'output.layout: expected auto, mono, stereo, headphones, quad'),
+    ("layout =\u00a0quad", 1, "no-break space"),
+    ("layout\u00a0= quad", 1, "no-break space"),
     ("layout =", 1, "output.layout: expected"),
     ("[volume]\nmusic = 0,5", 2, 'volume.music: expected a number from 0 to 16, got "0,5"'),
     ("[volume]\nmusic = nan", 2, "expected a number"),

@@ -175,9 +175,10 @@ def test_the_devices_are_listed_and_one_can_be_chosen(start_daemon, pipewire):
         recording.wait_frames(RATE // 4)
     assert recording.render.sounding() == {"RL"}
 
+    assert "warning: layout" not in daemon.log()
     pipewire.control("remove", "quad")
     wait_until(lambda: stage.output()["device"] == "rig-stereo")
-    assert "rig-quad is not the one playing" in stage.output()["reason"]
+    assert "the chosen device rig-quad is absent" in stage.output()["reason"]
     assert "warning: layout stereo" in daemon.log()
 
 
