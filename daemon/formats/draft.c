@@ -168,7 +168,7 @@ void draft_add_metre(struct draft *draft, double tick, unsigned beats, unsigned 
 }
 
 static void add_meta(struct draft *draft, double tick, enum midi_meta type, struct reader body) {
-	if (type == META_MARKER) {
+	if (type == META_MARKER || type == META_CUE_POINT) {
 		uint32_t text = add_blob(draft, body.bytes, MIN(body.size, MARKER_SIZE_MAX));
 		draft_add(draft, RANK_PLAIN,
 			  (struct score_event){.time = tick, .kind = SCORE_MARKER, .blob = text});

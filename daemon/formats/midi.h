@@ -65,6 +65,7 @@ enum midi_parameter {
 
 enum midi_meta {
 	META_MARKER = 0x06,
+	META_CUE_POINT = 0x07, // games use it as they do a marker
 	META_END = 0x2f,
 	META_TEMPO = 0x51,
 	META_METRE = 0x58,

@@ -71,7 +71,7 @@ static bool next_event(struct smf_track *track, struct midi_event *event) {
 
 // Whether the marker says `word`, in any letter case and with any spacing.
 static bool is_marker(const struct midi_event *event, const char *word) {
-	if (!midi_is_meta(event, META_MARKER)) {
+	if (!midi_is_meta(event, META_MARKER) && !midi_is_meta(event, META_CUE_POINT)) {
 		return false;
 	}
 	for (size_t i = 0; i < event->body.size; i++) {

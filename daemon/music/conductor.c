@@ -76,11 +76,13 @@ static void follow(struct conductor *conductor, struct turn turn) {
 	}
 }
 
-static const struct request *next_request(const struct track *track) {
+static bool peek_request(const struct track *track, struct request *request) {
 	unsigned read = atomic_load(&track->requests_read);
-	return read == atomic_load(&track->requests_written)
-		       ? NULL
-		       : &track->requests[read % TRACK_REQUESTS];
+	if (read == atomic_load(&track->requests_written)) {
+		return false;
+	}
+	*request = track->requests[read % TRACK_REQUESTS];
+	return true;
 }
 
 static void obey(struct conductor *conductor, struct request request) {
@@ -101,10 +103,10 @@ static void obey(struct conductor *conductor, struct request request) {
 static bool step(struct conductor *conductor, double limit, struct fault *fault) {
 	bool playing = conductor->state == CONDUCTOR_PLAYING;
 	double due = playing ? timeline_due(&conductor->timeline) : conductor->tail_check;
-	const struct request *request = next_request(conductor->track);
-	bool requested = request && (double)request->frame <= due;
+	struct request request;
+	bool requested = peek_request(conductor->track, &request) && (double)request.frame <= due;
 	if (requested) {
-		due = (double)request->frame;
+		due = (double)request.frame;
 	}
 
 	if (!render_until(conductor, fmin(due, limit), fault)) {
@@ -114,7 +116,7 @@ static bool step(struct conductor *conductor, double limit, struct fault *fault)
 		return true;
 	}
 	if (requested) {
-		obey(conductor, *request);
+		obey(conductor, request);
 	} else if (playing) {
 		follow(conductor, timeline_take(&conductor->timeline, conductor->now));
 	} else {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "music/installed.h"
 #include "music/recording.h"
 #include "music/sequence.h"
 
@@ -173,7 +174,8 @@ bool music_inspect(struct music *music, const struct music_request *request,
 	input_close(&input);
 
 	// A system that cannot play a score can still describe it.
+	struct fault lack;
 	bool wants_instruments = request->instruments ||
-				 (is_score && music_synth_module() && music_default_instruments());
+				 (is_score && installed_font(&lack) && installed_synth(&lack));
 	return ok && (!wants_instruments || ready_instruments(music, request->instruments, fault));
 }

@@ -7,8 +7,9 @@ import numpy as np
 from builders.dls import AMPLITUDE, HERTZ, UNITY, sine_bank
 from harness import RATE, frequency, level
 
+FLUIDSYNTH_LEVEL = 1.14  # measured in 2.3: its filter and its controller curves are not at unity
 # The sine at full velocity on either side: the synthesiser's gain, volume 100, a centred pan.
-PLAIN = AMPLITUDE * 0.4 * (100 / 127) ** 2 * math.sqrt(0.5)
+PLAIN = AMPLITUDE * FLUIDSYNTH_LEVEL * 0.4 * (100 / 127) ** 2 * math.sqrt(0.5)
 ONSET_TOLERANCE = 0.002
 SHORTEST_RELEASE = 0.016
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from builders.dls import HERTZ, bank, instrument, key_hertz, region, release, sampling, wave
-from builders.scores import bend, control, end, iff, marker, notes, program, rmi, smf, sysex, tempo
+from builders.scores import (bend, control, end, iff, marker, meta, notes, program, rmi, smf, sysex,
+                             tempo)
 from harness import SANITIZED, db, frequency, level, peak, read_wav, refused
 from recital import PLAIN, Recital, assert_melody, during, level_at, notes_heard
 
@@ -67,6 +68,8 @@ LOOPS = {
     "markers": ([marker(240, "loopStart"), marker(720, "loopEnd")], [60, 62, 64, 62, 64, 62, 64]),
     "other spelling": ([marker(240, "LOOP_START"), marker(720, "loop end\0")],
                        [60, 62, 64, 62, 64, 62, 64]),
+    "cue points": ([meta(240, 7, b"loopStart"), meta(720, 7, b"loopEnd")],
+                   [60, 62, 64, 62, 64, 62, 64]),
     "start alone": ([marker(480, "loopStart")], [60, 62, 64, 65, 64, 65, 64]),
     "end alone": ([marker(480, "loopEnd")], [60, 62, 60, 62, 60, 62, 60]),
     "cc111": ([control(240, 111, 0)], [60, 62, 64, 65, 62, 64, 65]),

@@ -71,7 +71,8 @@ def test_gap_at_a_loop(start_daemon, tmp_path, rate):
             expected = source[np.where(frames < start, frames, start + (frames - start) % length)]
         else:
             expected = 0.5 * np.sin(2 * np.pi * hertz * frames / RATE)
-        assert peak(heard[frames] - gain * expected) < (1e-6 if rate == RATE else 2e-4)
+        # Rounding the ratio of the rates to 32 bits comes to 2.4e-4; one frame's slip, to 0.07.
+        assert peak(heard[frames] - gain * expected) < (1e-6 if rate == RATE else 3e-4)
     for seam in map(round, seams if rate != RATE else []):
         assert sinad(heard[seam - 2400:seam + 2400], hertz) > 85
 
@@ -151,7 +152,7 @@ def test_programs_and_controllers_are_chased(start_daemon, how):
     recital = Recital(start_daemon(), two)
     setting = [program(10, 1), control(20, 7, 50), bend(30, 0), control(30, 10, 0)]
     midi = smf(setting + notes(40, 600, 50) + notes(960, 240) + [control(1300, 7, 1)])
-    recital.play(midi, offset_ms=700 if how != "seek" else 0, gain=how == "offset")
+    recital.play(midi, offset_ms=0 if how == "seek" else 700, gain=0 if how == "seek" else 1)
     recital.run_to(0.2)
     if how == "seek":
         recital.call("music.seek", position_ms=900)
