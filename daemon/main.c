@@ -18,6 +18,8 @@ static bool prepare_process(struct fault *fault) {
 	setlocale(LC_CTYPE, "C.UTF-8");
 	// Left alone, glibc raises this threshold, and keeps the memory of unloaded sounds.
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+	// An arena for each worker would keep what each had freed.
+	mallopt(M_ARENA_MAX, 2);
 	char pool_size[16];
 	snprintf(pool_size, sizeof(pool_size), "%d", JOB_POOL_SIZE);
 	setenv("UV_THREADPOOL_SIZE", pool_size, true);
