@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from .audio import read_wav
-from .programs import ROOT, run
+from .programs import FFSNDD, ROOT, SANITIZED, run
 from .waiting import PATIENCE, wait_until
 
 RIG = ROOT / "tests/rig"
@@ -51,6 +53,16 @@ class PipeWire(Rig):
     def control(self, *words):
         """default SINK, remove SINK, add SINK, kill or start."""
         self.run(RIG / "with-pipewire", *words)
+
+    def server_pid(self):
+        return int(Path(self.env["PW_RIG"], "pids").read_text().split()[0])
+
+    def node(self, name):
+        """The `id` and `info` of the node with this name, or None."""
+        # If the graph changes meanwhile, pw-dump prints the changes after its first array.
+        objects, _ = json.JSONDecoder().raw_decode(self.run("pw-dump", "--no-colors").stdout)
+        return next((node for node in objects if node.get("type") == "PipeWire:Interface:Node"
+                     and node["info"]["props"].get("node.name") == name), None)
 
     @contextlib.contextmanager
     def record(self, sink):
@@ -104,6 +116,16 @@ class Systemd(Rig):
 
     def systemctl(self, *words, **options):
         return self.run("systemctl", "--user", *words, **options).stdout.strip()
+
+    def install_units(self, program=FFSNDD):
+        """The units of the source tree, starting this program."""
+        service = (ROOT / "systemd/ffsnd.service.in").read_text().replace("@FFSNDD@", str(program))
+        if SANITIZED:
+            # Sanitizers inspect their own process, and may start it anew, in ways that are barred.
+            service = re.sub(r"(?m)^(SystemCall|LockPersonality|MemoryDeny).*$", "", service)
+        (self.units / "ffsnd.service").write_text(service)
+        shutil.copy(ROOT / "systemd/ffsnd.socket", self.units)
+        self.systemctl("daemon-reload")
 
     def show(self, unit, name):
         return self.systemctl("show", "--value", "--property", name, unit)

@@ -1,0 +1,256 @@
+"""Playing on a real PipeWire, while its sinks and the server itself come and go."""
+
+import os
+import signal
+import time
+
+import numpy as np
+import pytest
+from harness import (RATE, SANITIZED, frequency, onset, peak, process, run, tone, wait_until,
+                     write_wav)
+from probes import STEADY, largest_step, load, load_steady, play
+
+BEHIND = [0, 0, -2]
+# A long period, so that a busy machine does not make the recorder lose one.
+ROOMY = {"quantum": 2048}
+
+
+def output(client):
+    return client.call("status")["output"]
+
+
+def wait_output(client, **wanted):
+    wait_until(lambda: wanted.items() <= output(client).items(), f"an output of {wanted}")
+
+
+def listen(pipewire, sink, frames=RATE // 4):
+    """What the sink gets from now on, once it gets anything."""
+    def take():
+        with pipewire.record(sink) as recording:
+            recording.wait_frames(frames)
+        return recording.render if recording.render.sounding() else None
+    return wait_until(take, f"sound on {sink}")
+
+
+def play_through(client, recording, sound, **parameters):
+    client.wait_event("voice.ended", voice=play(client, sound, **parameters))
+    recording.wait_frames(RATE // 4)
+
+
+@pytest.fixture
+def music(tmp_path):
+    return write_wav(tmp_path / "music.wav", tone(440, RATE, 0.25))
+
+
+@pytest.mark.parametrize("sink, pair", [("quad", "RL RR"), ("5.1", "RL RR"), ("5.1-side", "SL SR")])
+def test_the_surround_pair_sounds_however_either_side_labels_it(start_daemon, start_pipewire,
+                                                                sink, pair):
+    pipewire = start_pipewire(sink)
+    client = start_daemon(pipewire=pipewire).connect()
+    surrounds = np.tile([0, 0, 0, 0, 0.5, 0.25], (1000, 1))
+    for name, labels in ("rear", ["RL", "RR"]), ("side", ["SL", "SR"]):
+        load(client, name, surrounds, speakers=["FL", "FR", "FC", "LFE", *labels], loop=(0, 1000))
+    load_steady(client)
+    # The point is at twice min_distance, and midway between the two.
+    for sound, place, levels in [("rear", {}, [0.5, 0.25]), ("side", {}, [0.5, 0.25]),
+                                 ("steady", {"position": BEHIND}, [STEADY / 2 / np.sqrt(2)] * 2)]:
+        voice = play(client, sound, **place)
+        heard = listen(pipewire, sink)
+        assert heard.sounding() == set(pair.split())
+        assert [peak(heard[speaker]) for speaker in pair.split()] == pytest.approx(levels, abs=1e-4)
+        client.call("voice.stop", voice=voice)
+        client.call("sync", drain=True)
+
+
+def test_a_playing_sound_follows_the_default_sink_and_its_layout(start_daemon, pipewire):
+    client = start_daemon(pipewire=pipewire).connect(name="game")
+    assert client.hello["layout"] == "stereo"
+    load_steady(client)
+    play(client, speakers={"RL": 1})
+    for sink, layout, speaker in [("5.1", "5.1", "RL"), ("stereo", "stereo", "FL"),
+                                  ("7.1", "7.1", "RL"), ("5.1-side", "5.1", "SL"),
+                                  ("quad", "quad", "RL")]:
+        pipewire.control("default", sink)
+        client.wait_event("output.changed", state="running", device=f"rig-{sink}", layout=layout)
+        assert listen(pipewire, sink).sounding() == {speaker}
+    assert not client.take_events("voice.ended")
+
+
+def test_a_chosen_sink_is_left_and_rejoined_as_it_goes_and_comes(start_daemon, pipewire):
+    operator = start_daemon(pipewire=pipewire).operator()
+    load_steady(operator)
+    play(operator, speakers={"RR": 1})
+    operator.call("output.set", device="rig-quad")
+    for change, sink, speaker in [("default 7.1", "quad", "RR"), ("remove quad", "7.1", "RR"),
+                                  ("default stereo", "stereo", "FR"), ("add quad", "quad", "RR")]:
+        pipewire.control(*change.split())
+        wait_output(operator, state="running", device=f"rig-{sink}")
+        assert listen(pipewire, sink).sounding() == {speaker}
+
+
+def test_a_graph_at_another_rate_keeps_the_pitch(start_daemon, start_pipewire, music):
+    pipewire = start_pipewire(rate=44100)
+    client = start_daemon(pipewire=pipewire, **ROOMY).connect()
+    client.call("music.play", path=music)
+    heard = listen(pipewire, "stereo")["FL"][-8192:]
+    assert frequency(heard, 44100) == pytest.approx(440, abs=2)
+    assert peak(heard) == pytest.approx(0.25, abs=0.03)
+
+
+def test_losing_the_last_sink(start_daemon, pipewire, music):
+    for sink in "quad", "5.1", "5.1-side", "7.1", "headphones":
+        pipewire.control("remove", sink)
+    client = start_daemon(pipewire=pipewire).connect()
+    client.call("music.play", path=music)
+    load(client, "blast", np.full(RATE // 2, 0.5))
+    listen(pipewire, "stereo")
+
+    pipewire.control("remove", "stereo")
+    client.wait_event("output.changed", state="waiting", device=None)
+    left = client.call("clock.get")["frame"]
+    ended = client.wait_event("voice.ended", voice=play(client, "blast"))
+    assert ended["reason"] == "finished"
+    wait_until(lambda: client.call("clock.get")["frame"] > left + 3 * RATE)
+    assert client.call("music.status")["loops"] >= 2
+
+    # The sink can only be recorded once it is back, so the meters tell of its first moments.
+    client.call("subscribe", topics=["meters"])
+    pipewire.control("add", "stereo")
+    assert peak(listen(pipewire, "stereo").samples) == pytest.approx(0.25, abs=1e-3)
+    assert output(client)["state"] == "running"
+    assert max(meters["peak"]["FL"] for meters in client.take_events("meters")) < 0.251
+
+
+@pytest.mark.parametrize("starts_first", [False, True])
+def test_waiting_for_the_server(start_daemon, start_pipewire, music, starts_first):
+    pipewire = start_pipewire("quad")
+    if starts_first:
+        pipewire.control("kill")
+    daemon = start_daemon(pipewire=pipewire)
+    client = daemon.connect()
+    client.call("music.play", path=music)
+    held = []
+    for _ in range(3):
+        pipewire.control("kill")
+        wait_output(client, state="waiting", waiting_for="PipeWire")
+        began, before = time.monotonic(), process.cpu_ns(daemon.pid)
+        time.sleep(0.5)
+        assert (process.cpu_ns(daemon.pid) - before) / 1e9 < (time.monotonic() - began) / 4
+
+        pipewire.control("start")
+        back = client.call("clock.get")["frame"]
+        wait_output(client, state="running", device="rig-quad", layout="quad")
+        assert client.call("clock.get")["frame"] - back < 2 * RATE
+        assert listen(pipewire, "quad").sounding() == {"FL", "FR"}
+        held.append(process.descriptors(daemon.pid))
+    assert held[-1] <= held[0] + 2  # the recorder's own may not have been taken back yet
+    assert not client.take_events("music.ended")
+
+
+def test_sounds_end_on_time_while_the_server_hangs(start_daemon, pipewire):
+    client = start_daemon(pipewire=pipewire).connect()
+    load_steady(client)
+    load(client, "beep", tone(1000, 4800))
+    play(client, pan=1)
+    listen(pipewire, "stereo")
+    os.kill(pipewire.server_pid(), signal.SIGSTOP)
+    try:
+        wait_output(client, state="waiting")
+        client.wait_event("voice.ended", voice=play(client, "beep", pan=-1), reason="finished")
+    finally:
+        os.kill(pipewire.server_pid(), signal.SIGCONT)
+    wait_output(client, state="running")
+    assert listen(pipewire, "stereo").sounding() == {"FR"}
+
+
+def test_a_stream_that_someone_destroys_is_made_again(start_daemon, pipewire):
+    client = start_daemon(pipewire=pipewire).connect()
+    load_steady(client)
+    play(client)
+    listen(pipewire, "stereo")
+    pipewire.run("pw-cli", "destroy", pipewire.node("ffsnd")["id"])
+    assert listen(pipewire, "stereo").sounding() == {"FL", "FR"}
+
+
+def test_a_sound_under_way_enters_a_new_sink_without_a_click(start_daemon, pipewire):
+    client = start_daemon(pipewire=pipewire, **ROOMY).connect()
+    load_steady(client)
+    play(client, pan=-1)
+    listen(pipewire, "stereo")
+    with pipewire.record("quad") as recording:
+        pipewire.control("default", "quad")
+        wait_output(client, state="running", device="rig-quad")
+        recording.wait_frames(RATE // 2)
+    heard = recording.render["FL"]
+    assert largest_step(heard[:onset(heard, STEADY * 0.99) + 1]) < 0.02
+
+
+@pytest.mark.parametrize("delay", [0, 3 * RATE], ids=["now", "scheduled"])
+def test_a_click_from_idle_arrives_whole(start_daemon, pipewire, delay):
+    client = start_daemon(pipewire=pipewire, **ROOMY).connect()
+    click = np.linspace(0.8, 0.1, 48, dtype=np.float32)
+    load(client, "click", click)
+    with pipewire.record("stereo") as recording:
+        wait_output(client, state="idle")
+        at = client.call("clock.get")["frame"] + delay
+        play_through(client, recording, "click", pan=-1, **{"at": at} if delay else {})
+    heard = recording.render["FL"]
+    assert heard[np.abs(heard) > 1e-6] == pytest.approx(click, abs=1e-6)
+    assert client.call("status")["stats"]["late"] == 0
+
+
+def test_it_sleeps_once_the_tails_have_ended(start_daemon, pipewire, music):
+    daemon = start_daemon(pipewire=pipewire)
+    client = daemon.connect()
+    client.call("subscribe", topics=["meters"])
+    client.call("reverb.set", preset="eax.room")
+    load(client, "beep", tone(1000, 4800))
+    play(client, "beep", reverb=1)
+    client.call("music.play", path=music, loop=False)
+    client.call("music.play", path=music, channel=1, paused=True)
+    client.wait_event("music.ended", channel=0)
+    wait_output(client, state="idle")
+    wait_until(lambda: pipewire.node("rig-stereo")["info"]["state"] == "suspended")
+    time.sleep(0.5)  # for the news of that, and of pw-dump's leaving, to reach the daemon
+
+    clock = client.call("clock.get")
+    time.sleep(0.1)
+    before = process.wakeups(daemon.pid)
+    time.sleep(2)
+    # ThreadSanitizer has a thread of its own that wakes ten times a second.
+    assert process.wakeups(daemon.pid) - before <= (30 if SANITIZED == "thread" else 0)
+    later = client.call("clock.get")
+    seconds = (later["monotonic_ns"] - clock["monotonic_ns"]) / 1e9
+    assert seconds > 2 and later["frame"] - clock["frame"] == pytest.approx(seconds * RATE, abs=64)
+
+    client.call("music.set", channel=1, paused=False)
+    assert listen(pipewire, "stereo").sounding() == {"FL", "FR"}
+
+
+def test_status_tells_the_truth_about_period_and_priority(start_daemon, pipewire):
+    daemon = start_daemon(pipewire=pipewire, quantum=512)
+    client = daemon.connect()
+    load_steady(client)
+    play(client)
+    listen(pipewire, "stereo")
+    assert output(client)["quantum"] == 512
+    pipewire.run("pw-metadata", "-n", "settings", 0, "clock.force-quantum", 1024)
+    client.wait_event("output.changed", quantum=1024)
+
+    allowed = run("chrt", "--fifo", 88, "true", status=None).returncode == 0
+    urgent = [thread for thread in process.threads(daemon.pid)
+              if os.sched_getparam(thread).sched_priority]
+    assert (output(client)["realtime"], len(urgent)) == (allowed, int(allowed))
+
+
+def test_missed_periods_are_counted(start_daemon, pipewire):
+    daemon = start_daemon(pipewire=pipewire)
+    client = daemon.connect()
+    load_steady(client)
+    play(client)
+    listen(pipewire, "stereo")
+    before = client.call("status")["stats"]["xruns"]
+    daemon.process.send_signal(signal.SIGSTOP)
+    time.sleep(0.1)
+    daemon.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: client.call("status")["stats"]["xruns"] > before)
