@@ -1,6 +1,7 @@
 #include "output/pipewire.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -173,7 +174,10 @@ static int answer_ping(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
 		       uint32_t sequence SPA_UNUSED, const void *payload SPA_UNUSED,
 		       size_t size SPA_UNUSED, void *data) {
 	struct pipewire *pipewire = data;
-	pipewire->audio_thread = gettid();
+	if (!pipewire->audio_thread) {
+		pipewire->audio_thread = gettid();
+		pthread_setname_np(pthread_self(), "ffsnd-audio");
+	}
 	pipewire->ping_unanswered = false;
 	return 0;
 }
@@ -227,7 +231,9 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 			    ? errno
 			    : -uv_poll_init(loop, &pipewire->poll, pw_loop_get_fd(pipewire->loop));
 	if (!pipewire->pw_context || error) {
-		fault_from_errno(fault, error, "PipeWire's client library cannot start");
+		fault_from_errno(fault, error,
+				 "PipeWire's client library cannot start (is the package pipewire "
+				 "installed?)");
 		release(pipewire);
 		return NULL;
 	}

@@ -154,9 +154,13 @@ def test_a_file_that_cannot_be_completed_fails_the_exit(start_daemon):
     assert f"{daemon.output}: File too large" in daemon.log()
 
 
-def test_a_client_that_leaves_before_its_answer_does_not_end_it(daemon):
-    with Client(daemon.socket) as rude:
-        rude.socket.shutdown(socket.SHUT_RD)
-        rude.request("describe")
-        wait_until(lambda: len(daemon.operator().call("status")["clients"]) == 1)
-    assert daemon.operator().call("status")["pid"] == daemon.pid
+def test_a_log_that_nobody_reads_does_not_end_it(private_environment, cleanup):
+    process = cleanup.enter_context(subprocess.Popen([FFSNDD, *SILENT], stderr=subprocess.PIPE))
+    cleanup.callback(process.kill)
+    process.stderr.readline()
+    process.stderr.close()
+    with Client(private_environment / "ffsnd.sock") as operator:
+        operator.call("hello", join="operator")
+        operator.call("output.set", layout="mono")  # which it logs
+        operator.call("quit")
+    assert process.wait(PATIENCE) == 0

@@ -116,22 +116,15 @@ def test_a_game_plays_on_through_100_kills(systemd, pipewire, start_game, tmp_pa
     assert peak(recording.render["FR"]) == pytest.approx(0.25, abs=1e-3)
 
 
-@pytest.mark.parametrize("victim", ["control", "audio", "ticker"])
+@pytest.mark.parametrize("victim", ["ffsndd", "ffsnd-audio", "ffsnd-ticker"])
 def test_the_watchdog_replaces_a_daemon_with_a_hung_thread(watched, pipewire, victim):
-    if victim == "ticker":
+    if victim == "ffsnd-ticker":
         pipewire.control("kill")
     with Client(watched.socket) as client:
         load_steady(client)
         play(client)
         pid = client.call("status")["pid"]
-        names = process.threads(pid)
-        if victim == "audio":
-            thread = max(names, key=lambda other: "data-loop" in names[other])
-        elif victim == "ticker":
-            thread = max(names, key=lambda other: "ticker" in names[other])
-        else:
-            thread = pid
-        assert (thread == pid) == (victim == "control"), names
+        thread = next(other for other, name in process.threads(pid).items() if name == victim)
         with frozen(thread):
             wait_until(lambda: "Watchdog timeout" in watched.journal())
             with contextlib.suppress(ProcessLookupError):
@@ -142,7 +135,7 @@ def test_the_watchdog_replaces_a_daemon_with_a_hung_thread(watched, pipewire, vi
 
 def test_the_watchdog_lets_it_idle_and_outwait_pipewire(watched, pipewire):
     with Client(watched.socket) as client:
-        client.wait_event("output.changed", state="idle")
+        wait_until(lambda: client.call("status")["output"]["state"] == "idle")
         time.sleep(3)
         load_steady(client)
         play(client)
