@@ -158,7 +158,7 @@ def test_the_period_changes_no_byte(start_daemon):
 
 def test_a_scene_across_frame_2_to_the_32_is_the_same_as_near_0(start_daemon):
     def scene(origin):
-        daemon = start_daemon(env={"FFSND_WAV_SKIP": origin})
+        daemon = start_daemon(skip_frames=origin)
         client = daemon.connect(name="game")
         schedule_scene(client, origin)
         client.advance(origin + 9000)
