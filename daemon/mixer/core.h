@@ -81,7 +81,7 @@ struct mixer {
 	uint64_t underruns, late, stolen, dropped;
 
 	struct outbox outbox;
-	alignas(64) struct mailbox inbox;
+	struct mailbox inbox;
 	_Atomic uint64_t published_clock;
 };
 
