@@ -13,7 +13,9 @@ struct span {
 	uint8_t first, count;
 };
 
-enum { FLOAT_SIZE = sizeof(float) };
+enum {
+	FLOAT_SIZE = sizeof(float)
+};
 #define SPAN(type, member) \
 	{ offsetof(type, member) / FLOAT_SIZE, sizeof(((type *)0)->member) / FLOAT_SIZE }
 #define VOICE(member) SPAN(struct voice_params, member)

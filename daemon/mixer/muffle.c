@@ -12,13 +12,15 @@ void muffle_tune(struct muffle *muffle, float loss, unsigned rate, bool at_once)
 	bool starts = loss > 0 && muffle->loss == 0;
 	muffle->engaging = starts && !at_once;
 	muffle->releasing = loss == 0 && muffle->loss > 0;
-	if (starts) {
-		memset(muffle->states, 0, sizeof(muffle->states));
-	}
+	muffle->last_tuning = muffle->tuning;
 	if (loss > 0 && loss != muffle->loss) {
 		// A Butterworth filter passes 1 / (1 + (f / cutoff)^4) of the power.
 		double reference = tan(M_PI * fmin(REFERENCE_HZ / rate, REFERENCE_MAX));
 		muffle->tuning = reference / sqrt(sqrt(pow(10, loss / 10) - 1));
+	}
+	if (starts) {
+		memset(muffle->states, 0, sizeof(muffle->states));
+		muffle->last_tuning = muffle->tuning;
 	}
 	muffle->loss = loss;
 }
@@ -29,12 +31,18 @@ const float *muffle_run(struct muffle *muffle, unsigned channel, const float inp
 	if (!muffle_is_on(muffle)) {
 		return input;
 	}
-	float tuning = muffle->tuning;
-	float keep = 1 / (1 + tuning * (tuning + (float)M_SQRT2)), take = tuning * keep;
+	// The filter's delay goes by 1 / tuning. Moving that evenly keeps the wave from lurching.
+	float delay = 1 / muffle->last_tuning, growth = (1 / muffle->tuning - delay) / MIX_BLOCK;
+	float tunings[MIX_BLOCK], keeps[MIX_BLOCK];
+	for (int i = 0; i < MIX_BLOCK; i++) {
+		tunings[i] = 1 / (delay + growth * (float)i);
+		keeps[i] = 1 / (1 + tunings[i] * (tunings[i] + (float)M_SQRT2));
+	}
 	float band = muffle->states[channel].band;
 	float low = muffle->engaging ? input[0] : muffle->states[channel].low;
 	for (unsigned i = 0; i < MIX_BLOCK; i++) {
-		float slope = keep * band + take * (input[i] - low);
+		float tuning = tunings[i];
+		float slope = keeps[i] * band + keeps[i] * tuning * (input[i] - low);
 		output[i] = low + tuning * slope;
 		band = 2 * slope - band;
 		low += 2 * tuning * slope;

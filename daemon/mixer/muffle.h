@@ -8,7 +8,7 @@
 // Off while `loss` is 0, and then nothing else in it holds a value.
 struct muffle {
 	float loss; // dB
-	float tuning;
+	float tuning, last_tuning;
 	bool engaging, releasing; // this block crosses from or to the plain sound
 	struct {
 		float band, low;

@@ -28,7 +28,7 @@ struct sides {
 static inline float quarter_sine(float part) {
 	float square = part * part;
 	float bulge =
-		0.5707949F + square * (-0.0751386F + square * (0.0043708F - square * 0.0001502F));
+		0.5707963F + square * (-0.0751671F + square * (0.0045216F - square * 0.0001509F));
 	return part + part * (1 - square) * bulge;
 }
 

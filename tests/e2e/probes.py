@@ -62,6 +62,16 @@ def endings(client):
     return reasons
 
 
+def facts(client, event, *fields):
+    """Takes the events of one name, as a tuple of these fields for each."""
+    return [tuple(taken[field] for field in fields) for taken in client.take_events(event)]
+
+
+def matches(samples, expected, tolerance=1e-6):
+    np.testing.assert_allclose(samples, expected, rtol=0, atol=tolerance)
+    return True
+
+
 def slots(client):
     return {voice["slot"]: voice["voice"] for voice in client.call("status")["voices"]}
 

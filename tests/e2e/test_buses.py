@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from harness import peak, wav_bytes
 from probes import (LEFT, SETTLED, STEADY, counting, endings, gains, largest_step, load,
-                    load_steady, play, render, try_each)
+                    load_steady, matches, play, render, try_each)
 from pytest import approx
 
 
@@ -36,7 +36,7 @@ def test_a_bus_ramps_its_voices_and_its_music(daemon, client):
     client.call("music.play", data=wav_bytes(np.full(1000, 0.25)))
     client.call("bus.set", bus="music", gain=0, ramp_ms=40, at=640)
     expected = np.interp(np.arange(3000), [640, 2560], [0.5, 0])
-    assert render(daemon, client, 3000)["FR"] == approx(expected, abs=1e-6)
+    assert matches(render(daemon, client, 3000)["FR"], expected)
 
 
 def test_a_paused_bus_holds_its_sounds_and_new_ones(daemon, client):
@@ -80,7 +80,7 @@ def test_ducking_attacks_holds_through_every_sound_and_releases(daemon, client):
         play(client, "line", bus="speech", pan=1, at=at)
     heard = render(daemon, client, 9000)
     expected = np.interp(np.arange(9000), [640, 1600, 5760, 7680], [1, 0.25, 0.25, 1])
-    assert heard["FL"] / STEADY == approx(expected, abs=1e-6)
+    assert matches(heard["FL"] / STEADY, expected)
     assert heard["FR"][2000] == approx(0.1)
 
 
@@ -114,5 +114,5 @@ def test_a_send_is_taken_after_the_gains_and_the_pan(start_daemon):
         return render(daemon, client, 9600).samples[100:]
     full = tail()
     assert peak(full) > 1e-3 and peak(tail(reverb_unit=0)) == 0
-    assert np.allclose(tail(bus_gain=0.5, gain=0.8, reverb=0.5), full * 0.2, 0, 1e-6)
+    assert matches(tail(bus_gain=0.5, gain=0.8, reverb=0.5), full * 0.2)
     assert peak(tail(pan=1) - full) > 1e-3

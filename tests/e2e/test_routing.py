@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import db, level, tone, wav_bytes
-from probes import STEADY, gains, largest_step, load, load_steady, play, render, try_each
+from probes import STEADY, gains, largest_step, load, load_steady, matches, play, render, try_each
 from pytest import approx
 
 K = np.sqrt(0.5)
@@ -135,7 +135,7 @@ def test_each_channel_count_follows_the_matrix_to_the_last_frame(room, layout, a
     heard = daemon.finish()
     for index, sound in enumerate(sounds):
         expected = np.pad(expected_mix(layout, heard.speakers, sound), ((0, 167), (0, 0)))
-        assert np.allclose(heard[500 * index:500 * (index + 1)].samples, expected, 0, 1e-6), index
+        assert matches(heard[500 * index:500 * (index + 1)].samples, expected)
 
 
 @pytest.mark.parametrize("layout", ["quad", "5.1"])

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 from harness import RATE, peak
-from probes import LEFT, SETTLED, endings, load, load_steady, play, slots
-from pytest import approx
+from probes import LEFT, SETTLED, endings, load, load_steady, matches, play, slots
 
 
 @pytest.fixture
@@ -106,4 +105,4 @@ def test_an_overflow_is_reported_and_never_played_late(start_daemon):
     reasons = list(endings(client).values())
     assert (reasons.count("finished"), reasons.count("stolen"), len(reasons)) == (32, 68, 100)
     heard = daemon.finish()["FL"]
-    assert heard[:RATE // 2] == approx(0.32, abs=1e-5) and peak(heard[RATE // 2:]) == 0
+    assert matches(heard[:RATE // 2], 0.32, 1e-5) and peak(heard[RATE // 2:]) == 0

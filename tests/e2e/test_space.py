@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import RATE, db, frequency, level, peak, rms, tone
-from probes import (LEFT, STEADY, gains, largest_step, load, load_steady, play, render, try_each)
+from probes import LEFT, STEADY, gains, largest_step, load, load_steady, play, render, try_each
 from pytest import approx
 
 AHEAD = [0, 0, 1]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import RATE, frequency, peak, sinad, tone
-from probes import LEFT, counting, endings, play, render
+from probes import LEFT, counting, endings, facts, play, render
 from pytest import approx
 
 
@@ -25,8 +25,7 @@ def test_writes_join_without_a_seam_and_close_plays_out(daemon, client):
     write(client, sound[700:])
     client.call("stream.close", sound="live")
     client.advance(3000)
-    assert client.take_events("voice.ended") == [
-        {"voice": voice, "frame": 3010, "reason": "finished"}]
+    assert facts(client, "voice.ended", "voice", "frame", "reason") == [(voice, 3010, "finished")]
     assert not client.take_events("stream.starved")
     assert np.array_equal(daemon.finish()["FL"], np.pad(sound, (10, 490)))
 
@@ -50,10 +49,10 @@ def test_a_starved_stream_goes_quiet_says_so_once_and_carries_on(daemon, client)
     write(client, sound[:1000])
     play(client, "live", **LEFT)
     client.advance(6400)
-    assert client.take_events("stream.starved") == [{"sound": "live", "frame": 1000}]
+    assert facts(client, "stream.starved", "sound", "frame") == [("live", 1000)]
     write(client, sound[1000:])
     client.advance(2000)
-    assert client.take_events("stream.starved") == [{"sound": "live", "frame": 7400}]
+    assert facts(client, "stream.starved", "sound", "frame") == [("live", 7400)]
     assert not endings(client)
     heard = daemon.finish()["FL"]
     assert np.array_equal(heard[:7400], np.concatenate([sound[:1000], [0] * 5400, sound[1000:]]))

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 from harness import RATE, frequency, onset, peak, tone, wav_bytes
-from probes import (LEFT, SETTLED, STEADY, counting, endings, load, load_steady, play, render,
-                    slots)
+from probes import (LEFT, SETTLED, STEADY, counting, endings, load, load_steady, matches, play,
+                    render, slots)
 from pytest import approx
 
 
@@ -61,7 +61,7 @@ def test_sets_and_stops_reach_a_start_that_waits(daemon, client):
     client.advance(4000)
     assert endings(client) == {cancelled: "stopped"}
     expected = line(4000, (0, STEADY), (3840, 0)) * (np.arange(4000) >= 1280)
-    assert daemon.finish()["FL"] == approx(expected, abs=1e-6)
+    assert matches(daemon.finish()["FL"], expected)
 
 
 def test_a_slot_is_free_on_the_frame_that_its_sound_ends(start_daemon):
@@ -81,8 +81,8 @@ def test_each_parameter_has_its_own_ramp(daemon, client):
     client.call("voice.set", voice=voice, pan=1, ramp_ms=40, at=1280)
     heard = render(daemon, client, 12000)
     gain = line(12000, (640, STEADY), (10240, 0.2 * STEADY))
-    assert heard["FR"] == approx(gain, abs=1e-6)
-    assert heard["FL"] == approx(gain * line(12000, (1280, 1), (3200, 0)), abs=1e-4)
+    assert matches(heard["FR"], gain)
+    assert matches(heard["FL"], gain * line(12000, (1280, 1), (3200, 0)), 1e-4)
 
 
 def test_a_new_ramp_starts_from_where_the_old_one_is(daemon, client):
@@ -91,14 +91,14 @@ def test_a_new_ramp_starts_from_where_the_old_one_is(daemon, client):
     client.call("voice.set", voice=voice, gain=1, ramp_ms=80)
     client.call("voice.set", voice=voice, gain=0, ramp_ms=20, at=1920)
     expected = line(4000, (0, 0), (1920, STEADY / 2), (2880, 0))
-    assert render(daemon, client, 4000)["FL"] == approx(expected, abs=1e-6)
+    assert matches(render(daemon, client, 4000)["FL"], expected)
 
 
 def test_a_fade_in_starts_on_the_voices_own_frame(daemon, client):
     load_steady(client)
     play(client, at=37, fade_ms=50, **LEFT)
     heard = render(daemon, client, 3000)["FL"]
-    assert heard[:2400] == approx(line(2400, (37, 0), (2437, STEADY)), abs=1e-6)
+    assert matches(heard[:2400], line(2400, (37, 0), (2437, STEADY)))
     assert set(heard[2500:]) == {STEADY}
 
 
@@ -108,7 +108,7 @@ def test_a_pitch_ramp_is_a_straight_line(daemon, client):
     client.call("voice.set", voice=voice, pitch=2, ramp_ms=1000)
     heard = render(daemon, client, RATE + 4800)["FL"]
     seconds = np.arange(RATE) / RATE
-    assert heard[:RATE] == approx(0.5 * np.sin(2000 * np.pi * (seconds + seconds**2 / 2)), abs=0.01)
+    assert matches(heard[:RATE], 0.5 * np.sin(2000 * np.pi * (seconds + seconds**2 / 2)), 0.01)
     assert frequency(heard[RATE:]) == approx(2000, abs=0.01)
 
 
