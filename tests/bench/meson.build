@@ -1,4 +1,5 @@
 executable('ear', 'ear.c', dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm])
+executable('library_calls', 'library_calls.c', dependencies: libffsnd)
 
 # Only ./dev bench installs the peers.
 foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}
