@@ -112,8 +112,8 @@ periods. *ffsndctl doctor* says which is the case.
 	See *--socket*.
 
 *FFSND_ISA*
-	*scalar*, *avx2* or *neon*: the instruction set to mix with, in place of the
-	best that the processor has.
+	*scalar*, *avx2*, *avx512* or *neon*: the instruction set to mix with, in place
+	of the best that the processor has.
 
 *PIPEWIRE_REMOTE*, *PIPEWIRE_RUNTIME_DIR*
 	Which PipeWire server to play on.

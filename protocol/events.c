@@ -20,7 +20,7 @@ static const struct field output_fields[] = {
 	{"rate", "integer", "frames a second"},
 	{"quantum", "integer", "frames a period"},
 	{"realtime", "boolean", "the audio thread has real-time priority"},
-	{"isa", "string", "scalar, avx2 or neon"},
+	{"isa", "string", "scalar, avx2, avx512 or neon"},
 	{"upmix", "boolean", "as in output.set"},
 	{"crossover_hz", "number", "as in output.set"},
 	{"trim_db", "map", "by speaker, where it is not 0"},

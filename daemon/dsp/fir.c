@@ -29,7 +29,7 @@ void fir_add_scalar(float *out, const struct fir *fir, float from, float to) {
 
 void fir_add(float *out, const struct fir *fir, float from, float to) {
 #if HAVE_AVX2
-	if (isa_current == ISA_AVX2) {
+	if (isa_uses_avx2()) {
 		fir_add_avx2(out, fir, from, to);
 		return;
 	}

@@ -1,7 +1,7 @@
 // The instruction set that kernels run on. Plain C is the reference for the others.
 //
-// A kernel's variants live in NOUN_avx2.c and NOUN_neon.c, listed in meson.build under
-// avx2_sources and neon_sources. They exist only where HAVE_AVX2 or HAVE_NEON is 1.
+// A kernel's variants live in NOUN_avx2.c, NOUN_avx512.c and NOUN_neon.c, each in its own list in
+// meson.build. The first two exist only where HAVE_AVX2 is 1, and the last where HAVE_NEON is.
 #ifndef FFSND_ISA_H
 #define FFSND_ISA_H
 
@@ -21,13 +21,18 @@
 
 enum isa {
 	ISA_SCALAR,
-	ISA_AVX2, // with FMA
+	ISA_AVX2,   // with FMA
+	ISA_AVX512, // and AVX2, for the kernels that have no variant of this width
 	ISA_NEON,
 	ISA_COUNT,
 };
 
 // ISA_SCALAR until isa_choose() is called.
 extern enum isa isa_current;
+
+static inline bool isa_uses_avx2(void) {
+	return isa_current == ISA_AVX2 || isa_current == ISA_AVX512;
+}
 
 // Takes the value of FFSND_ISA: a name, or NULL or "" for the best that this processor has.
 // Call it before any thread starts.

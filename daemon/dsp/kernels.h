@@ -42,18 +42,19 @@ struct kernels {
 	void (*mix)(const float *source, const struct mix_gain *targets, unsigned target_count);
 };
 
-extern const struct kernels kernels_scalar, kernels_avx2, kernels_neon;
+extern const struct kernels kernels_scalar, kernels_avx2, kernels_avx512, kernels_neon;
 
 static inline const struct kernels *kernels_current(void) {
+	static const struct kernels *const by_isa[ISA_COUNT] = {
+		[ISA_SCALAR] = &kernels_scalar,
 #if HAVE_AVX2
-	if (isa_current == ISA_AVX2) {
-		return &kernels_avx2;
-	}
+		[ISA_AVX2] = &kernels_avx2,
+		[ISA_AVX512] = &kernels_avx512,
 #elif HAVE_NEON
-	if (isa_current == ISA_NEON)
-		return &kernels_neon;
+		[ISA_NEON] = &kernels_neon,
 #endif
-	return &kernels_scalar;
+	};
+	return by_isa[isa_current];
 }
 
 // Keeps a sample where filtering neither overflows nor crawls through denormal numbers.

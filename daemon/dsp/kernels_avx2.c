@@ -17,11 +17,19 @@ static inline __m256 combine(__m256i taps, int16_t low, int16_t high) {
 	return _mm256_cvtepi32_ps(_mm256_madd_epi16(taps, signs));
 }
 
-static inline __m256 term(size_t order, const __m256 pairs[POLYNOMIAL_PAIRS]) {
-	const float *weights = &polynomial_weights[order * POLYNOMIAL_PAIRS];
-	__m256 sum = _mm256_mul_ps(pairs[0], _mm256_set1_ps(weights[0]));
-	sum = _mm256_fmadd_ps(pairs[1], _mm256_set1_ps(weights[1]), sum);
-	return _mm256_fmadd_ps(pairs[2], _mm256_set1_ps(weights[2]), sum);
+// What a pair's sum, or with parity 1 its difference over t, counts for: a polynomial in t squared.
+static inline __m256 weight(size_t parity, size_t pair, __m256 square) {
+	const float *weights = &polynomial_weights[parity * POLYNOMIAL_PAIRS + pair];
+	__m256 sum = _mm256_set1_ps(weights[4 * POLYNOMIAL_PAIRS]);
+	sum = _mm256_fmadd_ps(sum, square, _mm256_set1_ps(weights[2 * POLYNOMIAL_PAIRS]));
+	return _mm256_fmadd_ps(sum, square, _mm256_set1_ps(weights[0]));
+}
+
+static inline __m256 weigh(size_t parity, __m256 square, __m256 inner, __m256 middle,
+			   __m256 outer) {
+	__m256 sum = _mm256_mul_ps(inner, weight(parity, 0, square));
+	sum = _mm256_fmadd_ps(middle, weight(parity, 1, square), sum);
+	return _mm256_fmadd_ps(outer, weight(parity, 2, square), sum);
 }
 
 static inline __m256 interpolate(const int16_t *in, uint64_t position, uint64_t step, __m256 t) {
@@ -36,14 +44,12 @@ static inline __m256 interpolate(const int16_t *in, uint64_t position, uint64_t 
 	__m256i taps41 = _mm256_blend_epi16(taps45, taps01, 0xaa);
 	__m256i taps05 = _mm256_blend_epi16(taps01, taps45, 0xaa);
 
-	__m256 sums[] = {combine(taps23, 1, 1), combine(taps41, 1, 1), combine(taps05, 1, 1)};
-	__m256 differences[] = {combine(taps23, -1, 1), combine(taps41, 1, -1),
-				combine(taps05, -1, 1)};
-	__m256 sum = _mm256_fmadd_ps(term(5, differences), t, term(4, sums));
-	sum = _mm256_fmadd_ps(sum, t, term(3, differences));
-	sum = _mm256_fmadd_ps(sum, t, term(2, sums));
-	sum = _mm256_fmadd_ps(sum, t, term(1, differences));
-	return _mm256_fmadd_ps(sum, t, term(0, sums));
+	__m256 square = _mm256_mul_ps(t, t);
+	__m256 even = weigh(0, square, combine(taps23, 1, 1), combine(taps41, 1, 1),
+			    combine(taps05, 1, 1));
+	__m256 odd = weigh(1, square, combine(taps23, -1, 1), combine(taps41, 1, -1),
+			   combine(taps05, -1, 1));
+	return _mm256_fmadd_ps(odd, t, even);
 }
 
 static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t position,

@@ -20,6 +20,9 @@ avx2_sources = files(
 	'fir_avx2.c',
 	'kernels_avx2.c',
 )
+avx512_sources = files(
+	'kernels_avx512.c',
+)
 neon_sources = files(
 	'kernels_neon.c',
 )
@@ -31,6 +34,12 @@ elif host_machine.cpu_family() == 'x86_64'
 		'kernels-avx2',
 		avx2_sources,
 		c_args: ['-O3', '-mavx2', '-mfma'],
+		include_directories: [top_include, daemon_include],
+	)
+	daemon_libraries += static_library(
+		'kernels-avx512',
+		avx512_sources,
+		c_args: ['-O3', '-mavx512f', '-mavx512bw'],
 		include_directories: [top_include, daemon_include],
 	)
 endif

@@ -6,7 +6,7 @@
 
 // Frame i of the block gets from + (to - from) * i / DSP_BLOCK, so the next block starts at `to`.
 struct mix_gain {
-	float *plane; // DSP_BLOCK frames; fastest when aligned to 32 bytes
+	float *plane; // DSP_BLOCK frames; fastest when aligned to 64 bytes
 	float from, to;
 };
 

@@ -10,6 +10,8 @@
 #define BAND_EXACT (-1) // the source's own samples
 #define BAND_NONE (-2)  // nothing has been played yet
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
+#define CACHE_LINE 64
+#define BLOCK_LINES 5 // of a copy, that a block can move through
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -40,13 +42,12 @@ static int band_here(const struct playhead *head) {
 	return exact ? BAND_EXACT : head->band;
 }
 
-static void set_pitch(struct playhead *head, float pitch) {
-	if (pitch == head->pitch) {
-		return;
+static inline void set_pitch(struct playhead *head, float pitch) {
+	if (pitch != head->pitch) {
+		head->pitch = pitch;
+		head->step = step_for(head, pitch);
+		head->band = band_for(head, head->step);
 	}
-	head->pitch = pitch;
-	head->step = step_for(head, pitch);
-	head->band = band_for(head, head->step);
 }
 
 void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
@@ -79,6 +80,7 @@ void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned outp
 	struct feed_state state = feed_state(feed);
 	*head = (struct playhead){
 		.feed = feed,
+		.frames = UINT64_MAX,
 		.channels = state.channels,
 		.cursor.frame = state.played,
 		.has_frames = true,
@@ -90,6 +92,7 @@ void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned outp
 
 void playhead_set_looping(struct playhead *head, bool looping) {
 	struct cursor *cursor = &head->cursor;
+	head->passage.end = 0;
 	if (!looping || cursor->frame >= head->loop.end) {
 		cursor->laps_left = 0;
 	} else if (head->passes == 0) {
@@ -126,6 +129,7 @@ static int64_t frames_left(const struct playhead *head) {
 // Gives the count of frames to play.
 static inline unsigned begin_block(struct playhead *head, float pitch, unsigned wanted) {
 	set_pitch(head, pitch);
+	head->passage.end = 0;
 	if (head->feed) {
 		follow_flush(head);
 	}
@@ -218,14 +222,47 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 	return first + count;
 }
 
+// The usual block of a voice: the same samples as read_channel() gives, with nothing to decide.
+static inline bool read_passage(struct playhead *head, float *plane) {
+	uint64_t place = head->cursor.frame << FRACTION_BITS | head->cursor.fraction;
+	uint64_t next = place + DSP_BLOCK * head->step;
+	if (next >> FRACTION_BITS >= head->passage.end || band_here(head) != head->heard_band) {
+		return false;
+	}
+	head->cursor.frame = next >> FRACTION_BITS;
+	head->cursor.fraction = (uint32_t)next;
+	// Voices take turns too quickly for the processor to see that each reads straight on.
+	unsigned copy = (unsigned)head->band;
+	uintptr_t ahead =
+		(uintptr_t)(head->passage.taps + (copy_distance(copy, next) >> FRACTION_BITS));
+#pragma GCC unroll 8
+	for (size_t line = 0; line < BLOCK_LINES; line++) {
+		// NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the copy's end
+		__builtin_prefetch((const void *)(ahead + line * CACHE_LINE));
+	}
+	kernels_current()->polynomial(plane, DSP_BLOCK, head->passage.taps,
+				      copy_distance(copy, place), copy_distance(copy, head->step),
+				      head->passage.scale);
+	return true;
+}
+
+__attribute__((noinline)) static unsigned read_and_look_ahead(struct playhead *head, unsigned first,
+							      float planes[][DSP_BLOCK]) {
+	unsigned end = playhead_read(head, head->pitch, first, planes);
+	if (head->copy_count > 0 && head->heard_band >= 0) {
+		head->passage = sample_passage(head->sample, head->heard_band, &head->cursor);
+	}
+	return end;
+}
+
 unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 		      const struct mix_gain *targets, unsigned target_count) {
-	alignas(32) float plane[DSP_BLOCK];
-	unsigned count = begin_block(head, pitch, DSP_BLOCK - first);
-	read_channel(head, 0, plane, first, count);
-	end_block(head, count);
-	kernels_current()->mix(plane, targets, target_count);
-	return first + count;
+	alignas(64) float plane[1][DSP_BLOCK];
+	set_pitch(head, pitch);
+	bool is_read = first == 0 && read_passage(head, plane[0]);
+	unsigned end = is_read ? DSP_BLOCK : read_and_look_ahead(head, first, plane);
+	kernels_current()->mix(plane[0], targets, target_count);
+	return end;
 }
 
 unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
@@ -234,10 +271,7 @@ unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
 	return first + count;
 }
 
-bool playhead_ended(const struct playhead *head) {
-	if (head->sample) {
-		return head->cursor.frame >= head->frames;
-	}
+bool playhead_feed_ended(const struct playhead *head) {
 	struct feed_state state = feed_state(head->feed);
 	return state.ended && MAX(head->cursor.frame, state.flushed) >= state.published;
 }

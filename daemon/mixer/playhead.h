@@ -15,22 +15,23 @@
 
 // The fields are the playhead's own, but `channels` may be read.
 struct playhead {
+	// What most blocks of a voice need comes first.
+	struct passage passage; // in `heard_band`
+	uint64_t step;          // in units of 2^-32
+	float pitch;            // that `step` and `band` were worked out for
+	int band;               // the copy or filter that suits `step`
+	int heard_band;         // the one that the last block ended on
+	bool has_frames;        // the source's own samples can be had
+	uint64_t frames;        // of a sample; a feed has UINT64_MAX
+	struct cursor cursor;
+
 	const struct sample *sample; // or
 	struct feed *feed;
 	unsigned channels;
-
-	struct cursor cursor;
 	struct loop loop;
-	unsigned passes; // through the loop; 0 is endless
-	uint64_t frames; // of a sample
-
+	unsigned passes;     // through the loop; 0 is endless
 	unsigned copy_count; // 0: it is read through a sinc
-	bool has_frames;     // the source's own samples can be had
 	double unit_step;    // frames of the source for each of the output, at pitch 1
-	float pitch;         // that `step` and `band` were worked out for
-	uint64_t step;       // in units of 2^-32
-	int band;            // the copy or filter that suits `step`
-	int heard_band;      // the one that the last block ended on
 };
 
 // The loop is the sample's, or the whole of it when it has none. While looping, an offset past
@@ -55,7 +56,13 @@ unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 // Only moves, at almost no cost: for a sound that cannot be heard.
 unsigned playhead_skip(struct playhead *head, float pitch, unsigned first);
 
-bool playhead_ended(const struct playhead *head);
+bool playhead_feed_ended(const struct playhead *head);
+
+static inline bool playhead_ended(const struct playhead *head) {
+	return head->frames == UINT64_MAX ? playhead_feed_ended(head)
+					  : head->cursor.frame >= head->frames;
+}
+
 // False when a feed would run dry within that many output frames.
 bool playhead_ready(const struct playhead *head, float pitch, unsigned frames);
 // The next frame to be played, of the file or the feed.

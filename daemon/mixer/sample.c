@@ -260,3 +260,12 @@ void sample_interpolate(const struct sample *sample, unsigned channel, unsigned 
 		count -= run;
 	}
 }
+
+struct passage sample_passage(const struct sample *sample, unsigned copy,
+			      const struct cursor *cursor) {
+	struct stretch stretch = next_stretch(sample, &sample->seams[copy], cursor);
+	const struct copy *from = &sample->straight[copy];
+	int64_t end = MIN(MAX(stretch.frame + stretch.frames, 0), (int64_t)sample->shape.frames);
+	return (struct passage){from->samples - from->first - POLYNOMIAL_LEAD, from->scale,
+				stretch.looped ? 0 : (uint32_t)end};
+}

@@ -37,4 +37,14 @@ void sample_fetch(const struct sample *sample, unsigned channel, const struct cu
 void sample_interpolate(const struct sample *sample, unsigned channel, unsigned copy,
 			const struct cursor *cursor, uint64_t step, float *out, unsigned count);
 
+// Where a first channel's copy can be read straight on from a cursor, with no seam on the way.
+struct passage {
+	const int16_t *taps; // the first of those for frame 0
+	float scale;
+	uint32_t end; // a frame; at or behind the cursor if there is no such passage
+};
+
+struct passage sample_passage(const struct sample *sample, unsigned copy,
+			      const struct cursor *cursor);
+
 #endif

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from harness import RATE, db, level, peak, rms, sinad, tone, wav_bytes
+from harness import RATE, db, instruction_sets, level, peak, rms, sinad, tone, wav_bytes
 from scipy import signal
 
 AMPLITUDE = 0.98
@@ -48,12 +48,10 @@ class Meter:
         return [left[part] for part in self.parts]
 
 
-@pytest.fixture(params=["best", "scalar"])
+@pytest.fixture(params=instruction_sets())
 def meter(request, start_daemon):
-    plain = request.param == "scalar"
-    meter = Meter(start_daemon(env={"FFSND_ISA": "scalar" if plain else ""}))
-    if plain:
-        assert meter.client.call("status")["output"]["isa"] == "scalar"
+    meter = Meter(start_daemon(env={"FFSND_ISA": request.param}))
+    assert meter.client.call("status")["output"]["isa"] == request.param
     return meter
 
 
@@ -140,13 +138,19 @@ def test_a_pitch_sweep_does_not_click_where_the_band_changes(meter, kind):
 def test_plain_c_and_the_simd_kernels_agree(start_daemon):
     noise = np.random.default_rng(1).uniform(-0.5, 0.5, 20000)
     renders = []
-    for isa in ("", "scalar"):
+    for isa in instruction_sets():
         meter = Meter(start_daemon(env={"FFSND_ISA": isa}))
         for kind, pitch in itertools.product(KINDS, [0.3, 1, 1.7, 9]):
             meter.start(kind, noise, 44100, pitch, loop=(77, 9000))
             meter.listen()
         renders.append(np.concatenate(meter.finish()))
-    best, plain = renders
+    *others, plain = renders
     assert rms(plain) > 0.1
-    # A prepared copy may round the other way, by one step of its 16 bits.
-    assert db(peak(best - plain)) < -85 and db(rms(best - plain)) < -110
+    for other in others:
+        # A prepared copy may round the other way, by one step of its 16 bits.
+        assert db(peak(other - plain)) < -85 and db(rms(other - plain)) < -110
+
+
+def test_the_best_instruction_set_is_the_default(start_daemon):
+    client = start_daemon(env={"FFSND_ISA": ""}).connect()
+    assert client.call("status")["output"]["isa"] == instruction_sets()[0]

@@ -225,7 +225,7 @@ def test_the_log_file_has_the_report_survives_a_crash_and_can_be_rotated(start, 
     wait_until(lambda: "self-test" in log.read_text())
     old = log.rename(tmp_path / "old.log").read_text()
     assert re.search(r"render.wav \(quad\), rate 44100 Hz, quantum 128, 40 voices, "
-                     r"(scalar|avx2|neon), normal priority", old)
+                     r"(scalar|avx2|avx512|neon), normal priority", old)
     assert "layout quad, 3D path speakers: --layout asks for quad" in old
     assert float(re.search(r"self-test: 40 voices .* headroom ([\d.]+)x", old)[1]) > 0
 

@@ -1,4 +1,4 @@
-// compare_kernels [ISA]: gives one instruction set's kernels and plain C's the same random work.
+// Gives plain C's kernels and those of each other instruction set here the same random work.
 // It does without Check, so that it can be cross-compiled with only a C library.
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "dsp/sinc.h"
 
-#define TRIALS 400
+#define TRIALS 1000
 #define OUTPUTS (2 * FILTER_GROUP)
 #define INPUTS (SINC_TAPS_MAX + 2048)
 #define TOLERANCE 2e-6F // rounding only: below -110 dB
@@ -33,13 +33,13 @@ static void run_filter(const struct kernels *kernels, const struct trial *trial,
 }
 
 static void run_mix(const struct kernels *kernels, const struct trial *trial, float *out) {
-	const float *gains = floats + trial->count;
+	const float *gains = floats + trial->position % DSP_BLOCK;
 	struct mix_gain targets[] = {
 		{out, gains[0], gains[1]},
 		{out + DSP_BLOCK, gains[2], gains[2]},
 		{out, 0, gains[3]},
 	};
-	kernels->mix(floats + trial->band, targets, trial->count % (COUNT_OF(targets) + 1));
+	kernels->mix(floats + trial->band, targets, trial->step % (COUNT_OF(targets) + 1));
 }
 
 static const struct {
@@ -74,30 +74,34 @@ static bool agree(size_t runner, const struct trial *trial) {
 	return true;
 }
 
-int main(int argc, char **argv) {
-	struct fault fault;
-	if (!isa_choose(argc > 1 ? argv[1] : NULL, &fault)) {
-		puts(fault.message);
-		return EXIT_FAILURE;
-	}
-	sinc_prepare();
-	for (size_t i = 0; i < INPUTS; i++) {
-		shorts[i] = (int16_t)(mrand48() >> 16);
-		floats[i] = (float)shorts[i] * 0x1p-15F;
-	}
+static bool agrees_with_plain_c(void) {
 	for (unsigned i = 0; i < TRIALS; i++) {
 		struct trial trial = {
-			.count = i % (DSP_BLOCK + 1),
+			.count = i % 2 ? DSP_BLOCK : i % (DSP_BLOCK + 1),
 			.band = i % SINC_BANDS,
 			.position = random_below(100 * WHOLE_STEP),
 			.step = random_below(WHOLE_STEP << i % 5),
 		};
 		for (size_t runner = 0; runner < COUNT_OF(runners); runner++) {
 			if (!agree(runner, &trial)) {
-				return EXIT_FAILURE;
+				return false;
 			}
 		}
 	}
 	printf("%s agrees with plain C\n", isa_name(isa_current));
+	return true;
+}
+
+int main(void) {
+	sinc_prepare();
+	for (size_t i = 0; i < INPUTS; i++) {
+		shorts[i] = (int16_t)(mrand48() >> 16);
+		floats[i] = (float)shorts[i] * 0x1p-15F;
+	}
+	for (isa_current = ISA_SCALAR + 1; isa_current < ISA_COUNT; isa_current++) {
+		if (isa_available(isa_current) && !agrees_with_plain_c()) {
+			return EXIT_FAILURE;
+		}
+	}
 	return EXIT_SUCCESS;
 }

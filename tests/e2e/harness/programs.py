@@ -35,6 +35,14 @@ def run_ctl(*arguments, **options):
     return run(FFSNDCTL, *arguments, **options)
 
 
+def instruction_sets():
+    """The values of FFSND_ISA that this processor can run, the best first."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    needs = {"neon": {"asimd"}, "avx512": {"avx512bw", "avx512_vbmi2"}, "avx2": {"avx2", "fma"},
+             "scalar": set()}
+    return [name for name, needed in needs.items() if needed <= flags]
+
+
 class Daemon:
     """A private ffsndd. `output` is "wav", "none", "pipewire" or a path."""
 
