@@ -224,8 +224,8 @@ def test_play_fails_when_the_daemon_dies(daemon, client, start_ctl, beep):
 def test_play_picks_a_sequence_and_spares_a_games_music(start_daemon, tmp_path):
     song = tmp_path / "song.xmi"
     flute = scores.program(0, 73)
-    song.write_bytes(scores.xmi([flute, scores.xmi_note(0, 30, key=69)],
-                                [flute, scores.xmi_note(0, 60, key=81)]))
+    song.write_bytes(scores.xmi([flute, scores.xmi_note(0, 30, key=69), scores.end(30)],
+                                [flute, scores.xmi_note(0, 60, key=81), scores.end(60)]))
     daemon = start_daemon(manual_clock=False)
     game = daemon.connect(name="game")
     game.call("music.play", path=write_wav(tmp_path / "hush.wav", tone(100, RATE, 0)))

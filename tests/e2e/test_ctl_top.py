@@ -24,14 +24,14 @@ def slots_shown(screen):
 
 
 def test_it_shows_everything_at_80_by_24(daemon, client, start_terminal, tmp_path):
-    hum(client, "engine", slot=5, position=[-3, 0, -3])
+    hum(client, "engine", slot=5, position=[-3, 0, -1])
     hum(client, "alarm", slot=31, pan=1)
     client.call("music.play", path=write_wav(tmp_path / "theme.wav", tone(100, RATE, 0)))
     terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
     screen = terminal.wait_for(lambda screen: re.search(r"RL  #+\.", screen) and "FR  #" in screen)
 
     assert slots_shown(screen) == list(range(32))
-    assert re.search(r" 5 game +engine +#\S+ @-3,-3", screen)
+    assert re.search(r" 5 game +engine +#\S+ @-3,-1", screen)
     assert re.search(r"31 game +alarm +### R100", screen)
     assert "RR  ......" in screen and "LFE ......" in screen
     assert re.search(r"voices 2/32 +load [\d.]+% +xruns \d+", screen)
