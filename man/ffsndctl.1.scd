@@ -128,7 +128,7 @@ as fast as it can be mixed. It starts a private daemon, and disturbs no other. A
 file of text is taken for a script; any other also takes the options of *play*.
 
 The render lasts until the last wait is over, the sounds that do not loop have
-ended and fades have finished, to within 128 frames. Loops are cut there. If
+ended and fade-outs have finished, to within 128 frames. Loops are cut there. If
 nothing loops and a reverb is on, it goes on until the tail has stayed
 below -80 dB for 0.8 s, and for 30 s at most. An existing file is replaced only when
 the render has succeeded.
@@ -256,7 +256,7 @@ daemon checks them.
 
 # SCRIPTS
 
-A script is a text file of up to 16 MiB, or *-* for standard input. Each line is a
+A script is a text file of up to 4 MiB, or *-* for standard input. Each line is a
 method's subcommand, *call*, *play*, or *wait* with a time such as 500ms or 0.5s.
 
 ```

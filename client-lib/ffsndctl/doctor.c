@@ -9,7 +9,7 @@
 #include "terminal.h"
 
 #define ANSWER_MS 3000
-// A daemon that this very connection has started is still finding its sink.
+// A daemon that this very connection has started is still finding its sink and its HRTF.
 #define SETTLE_MS 1000
 #define SETTLE_STEP_MS 50
 #define VERDICT_WIDTH 8
@@ -54,14 +54,20 @@ static char *socket_path(const struct request *request) {
 	return folder && *folder ? text_format("%s/ffsnd.sock", folder) : NULL;
 }
 
+static bool may_be_starting(const json_t *output) {
+	return text_is(json_text_at(output, "state"), "waiting") ||
+	       (text_is(json_text_at(output, "layout"), "headphones") &&
+		!text_is(json_text_at(output, "path"), "hrtf"));
+}
+
 static void read_status(struct doctor *doctor, struct session *session, struct fault *fault) {
 	double deadline_ms = monotonic_ms() + SETTLE_MS;
 	do {
 		json_decref(doctor->status);
 		doctor->status = session_call(session, "status", NULL, fault);
 		doctor->output = json_object_get(doctor->status, "output");
-	} while (text_is(json_text_at(doctor->output, "state"), "waiting") &&
-		 monotonic_ms() < deadline_ms && session_wait(session, SETTLE_STEP_MS, fault));
+	} while (may_be_starting(doctor->output) && monotonic_ms() < deadline_ms &&
+		 session_wait(session, SETTLE_STEP_MS, fault));
 }
 
 static void check_daemon(struct doctor *doctor, const char *path) {

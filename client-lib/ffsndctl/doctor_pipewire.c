@@ -25,7 +25,7 @@ static json_t *find_object(const json_t *dump, const char *key, const char *valu
 	return NULL;
 }
 
-// NULL if nothing keeps the defaults, which is the session manager's job.
+// "" if there is none.
 static const char *default_sink(const json_t *dump) {
 	size_t index = 0, entry_index = 0;
 	const json_t *object = NULL, *entry = NULL;
@@ -39,9 +39,15 @@ static const char *default_sink(const json_t *dump) {
 				return json_text_at(json_object_get(entry, "value"), "name");
 			}
 		}
-		return "";
 	}
-	return NULL;
+	return "";
+}
+
+// Any manager keeps the default sink, but pw-dump shows no trace of that while there is none.
+static bool has_session_manager(const json_t *dump) {
+	return *default_sink(dump) ||
+	       find_object(dump, "application.process.binary", "wireplumber") ||
+	       find_object(dump, "application.process.binary", "pipewire-media-session");
 }
 
 // True if the node silences nothing.
@@ -72,10 +78,10 @@ static bool check_volume(struct doctor *doctor, const json_t *node, const char *
 	return !muted && !*silent.text;
 }
 
-static void check_sink(struct doctor *doctor, const json_t *dump, const char *default_name) {
+static void check_sink(struct doctor *doctor, const json_t *dump) {
 	const char *name = json_has(doctor->output, "device")
 				   ? json_text_at(doctor->output, "device")
-				   : default_name;
+				   : default_sink(dump);
 	const json_t *sink = *name ? find_object(dump, "node.name", name) : NULL;
 	if (!sink || text_is(name, DUMMY_SINK)) {
 		doctor_find(doctor, "sink", VERDICT_FAULT, "PipeWire has no sink to play on");
@@ -121,11 +127,10 @@ void doctor_check_pipewire(struct doctor *doctor) {
 	json_auto_t *mended = json_mended_string(text, strlen(text));
 	json_auto_t *dump = json_loads(json_string_value(mended), JSON_DISABLE_EOF_CHECK, NULL);
 	free(text);
-	const char *sink = default_sink(dump);
 	if (!dump) {
 		doctor_find(doctor, "pipewire", VERDICT_WARNING, "pw-dump printed no valid JSON");
 		doctor_advise(doctor, "Check the sink's volume with 'wpctl status'.");
-	} else if (!sink) {
+	} else if (!has_session_manager(dump)) {
 		doctor_find(doctor, "pipewire", VERDICT_FAULT,
 			    "PipeWire has no session manager to link streams to sinks");
 		doctor_advise(doctor, "Run 'systemctl --user enable --now wireplumber'.");
@@ -133,6 +138,6 @@ void doctor_check_pipewire(struct doctor *doctor) {
 		doctor_find(
 			doctor, "pipewire", VERDICT_OK, "version %s is running",
 			json_text_at(json_object_get(json_array_get(dump, 0), "info"), "version"));
-		check_sink(doctor, dump, sink);
+		check_sink(doctor, dump);
 	}
 }

@@ -1,5 +1,7 @@
 // The doctor's checks of what the daemon says about itself.
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "doctor.h"
 #include "protocol/schema.h"
@@ -24,15 +26,15 @@ static const char *setting_value(const struct doctor *doctor, const char *key) {
 
 static void check_output(struct doctor *doctor) {
 	const char *device = output_text(doctor, "device"),
-		   *chosen = setting_value(doctor, "device");
+		   *chosen = setting_value(doctor, "output.device");
 	if (!plays_on_pipewire(doctor)) {
 		doctor_find(doctor, "output", VERDICT_WARNING,
 			    "the output is %s, so nothing reaches a speaker",
 			    *device ? device : "none");
 		doctor_advise(doctor, "To hear it, start ffsndd with '--output pipewire'.");
 	} else if (text_is(output_text(doctor, "state"), "waiting")) {
-		doctor_find(doctor, "output", VERDICT_FAULT, "the daemon is waiting: %s",
-			    output_text(doctor, "reason"));
+		doctor_find(doctor, "output", VERDICT_FAULT, "the daemon is waiting for %s",
+			    output_text(doctor, "waiting_for"));
 		doctor_advise(doctor,
 			      "Mend PipeWire or its sink. The sound then returns by itself.");
 	} else if (*chosen && !text_is(chosen, "default") && !text_is(chosen, device)) {
@@ -112,9 +114,9 @@ static void check_volumes(struct doctor *doctor) {
 
 static void check_path(struct doctor *doctor) {
 	const char *path = output_text(doctor, "path");
-	bool fell_back =
-		!text_is(path, "hrtf") && (text_is(output_text(doctor, "layout"), "headphones") ||
-					   text_is(setting_value(doctor, "layout"), "headphones"));
+	bool fell_back = !text_is(path, "hrtf") &&
+			 (text_is(output_text(doctor, "layout"), "headphones") ||
+			  text_is(setting_value(doctor, "output.layout"), "headphones"));
 	doctor_find(doctor, "path", fell_back ? VERDICT_WARNING : VERDICT_OK, "3D through %s: %s",
 		    path, output_text(doctor, "reason"));
 	if (fell_back) {
@@ -173,13 +175,17 @@ static void check_files(struct doctor *doctor) {
 	};
 	const json_t *files = json_object_get(doctor->status, "files");
 	for (size_t i = 0; i < COUNT_OF(needs); i++) {
-		if (json_has(files, needs[i].key)) {
-			doctor_find(doctor, needs[i].check, VERDICT_OK, "%s",
-				    json_text_at(files, needs[i].key));
-		} else {
+		const char *path = json_text_at(files, needs[i].key);
+		if (!*path) {
 			doctor_find(doctor, needs[i].check, VERDICT_WARNING, "%s", needs[i].lack);
-			doctor_advise(doctor, "%s", needs[i].advice);
+		} else if (access(path, R_OK) < 0) {
+			doctor_find(doctor, needs[i].check, VERDICT_WARNING, "%s: %s", path,
+				    strerror(errno));
+		} else {
+			doctor_find(doctor, needs[i].check, VERDICT_OK, "%s", path);
+			continue;
 		}
+		doctor_advise(doctor, "%s", needs[i].advice);
 	}
 }
 

@@ -21,6 +21,17 @@ static struct label voice_key(json_int_t voice) {
 	return label_format("%lld", voice);
 }
 
+// An id may be played again before the end of its earlier voice is heard of.
+static void count_voice(struct performance *performance, json_int_t voice, int change) {
+	struct label key = voice_key(voice);
+	json_int_t count = json_integer_at(performance->voices, key.text) + change;
+	if (count > 0) {
+		json_object_set_new(performance->voices, key.text, json_integer(count));
+	} else {
+		json_object_del(performance->voices, key.text);
+	}
+}
+
 static void hear(void *user, const struct ffsnd_event *event) {
 	struct performance *performance = user;
 	if (performance->awaited) {
@@ -29,8 +40,8 @@ static void hear(void *user, const struct ffsnd_event *event) {
 	if (event->type == FFSND_EVENT_VOICE_ENDED || event->type == FFSND_EVENT_MUSIC_ENDED) {
 		performance->endings++;
 	}
-	if (event->type == FFSND_EVENT_VOICE_ENDED && event->reason != FFSND_REASON_REPLACED) {
-		json_object_del(performance->voices, voice_key(event->voice).text);
+	if (event->type == FFSND_EVENT_VOICE_ENDED) {
+		count_voice(performance, event->voice, -1);
 	}
 	struct ffsnd_value peaks = ffsnd_value_get(event->fields, "peak");
 	for (size_t i = 0; i < ffsnd_value_count(peaks); i++) {
@@ -41,8 +52,10 @@ static void hear(void *user, const struct ffsnd_event *event) {
 
 bool performance_open(struct performance *performance, struct session *session,
 		      const struct request *request, struct fault *fault) {
-	*performance = (struct performance){
-		.request = request, .latest_call = -1, .voices = must(json_object())};
+	*performance = (struct performance){.request = request,
+					    .latest_call = -1,
+					    .voices = must(json_object()),
+					    .counted = must(json_object())};
 	ffsnd_set_event_handler(session->ffsnd, hear, performance);
 	return timeline_open(&performance->timeline, session, fault);
 }
@@ -50,6 +63,7 @@ bool performance_open(struct performance *performance, struct session *session,
 void performance_close(struct performance *performance) {
 	ffsnd_set_event_handler(performance->timeline.session->ffsnd, NULL, NULL);
 	json_decref(performance->voices);
+	json_decref(performance->counted);
 }
 
 static double step_frames(const struct timeline *timeline) {
@@ -67,8 +81,10 @@ static void note_call(struct performance *performance, const char *method, const
 	const struct timeline *timeline = &performance->timeline;
 	bool loops = !json_is_false(json_object_get(params, "loop"));
 	if (json_has(result, "voice")) {
-		json_object_set_new(performance->voices,
-				    voice_key(json_integer_at(result, "voice")).text, json_true());
+		count_voice(performance, json_integer_at(result, "voice"), 1);
+		json_object_set_new(performance->counted,
+				    voice_key(json_integer_at(result, "voice")).text,
+				    json_boolean(json_has(params, "loop_count")));
 	} else if (json_has(result, "channel") && !json_has(result, "state")) {
 		note_music(performance, json_integer_at(result, "channel"), loops);
 	} else if (text_is(method, "music.set") && json_has(params, "loop")) {
@@ -85,7 +101,9 @@ static void note_call(struct performance *performance, const char *method, const
 			  json_array_get(json_object_get(result, "results"), index));
 	}
 	double frame = fmax(timeline->cursor, json_number_at(params, "at"));
-	double fade = json_number_at(params, "fade_ms") * timeline->frames_per_ms;
+	double fade = strstr(method, ".stop")
+			      ? json_number_at(params, "fade_ms") * timeline->frames_per_ms
+			      : 0;
 	if (frame + fade > timeline->cursor + 1) {
 		performance->busy_until = fmax(performance->busy_until, frame + fade + 1);
 	}
@@ -158,6 +176,11 @@ static bool take_call(struct performance *performance, const struct step *step,
 	return true;
 }
 
+static bool is_ours(const struct performance *performance, const json_t *sound) {
+	return json_integer_at(sound, "client") ==
+	       json_integer_at(performance->timeline.session->hello, "client");
+}
+
 // Gives what is playing and will end by itself, as a list that changes while it moves. NULL on
 // failure.
 static json_t *survey(struct performance *performance, bool *has_tail, struct fault *fault) {
@@ -166,15 +189,18 @@ static json_t *survey(struct performance *performance, bool *has_tail, struct fa
 	bool has_loop = false, has_reverb = false;
 	size_t index = 0;
 	json_array_foreach(json_object_get(status, "voices"), index, item) {
-		if (text_is(json_text_at(item, "state"), "playing") &&
-		    json_has(performance->voices, voice_key(json_integer_at(item, "voice")).text)) {
-			has_loop |= json_true_at(item, "loop");
-			json_array_append(finite, json_true_at(item, "loop") ? NULL : item);
+		struct label key = voice_key(json_integer_at(item, "voice"));
+		bool loops =
+			json_true_at(item, "loop") && !json_true_at(performance->counted, key.text);
+		if (text_is(json_text_at(item, "state"), "playing") && is_ours(performance, item) &&
+		    json_has(performance->voices, key.text)) {
+			has_loop |= loops;
+			json_array_append(finite, loops ? NULL : item);
 		}
 	}
 	json_array_foreach(json_object_get(status, "music"), index, item) {
 		if (index < MUSIC_CHANNELS && performance->music[index].started &&
-		    text_is(json_text_at(item, "state"), "playing")) {
+		    is_ours(performance, item) && text_is(json_text_at(item, "state"), "playing")) {
 			has_loop |= performance->music[index].loops;
 			json_array_append(finite, performance->music[index].loops ? NULL : item);
 		}
@@ -271,7 +297,7 @@ static bool take_play(struct performance *performance, const struct step *step,
 		return false;
 	}
 	if (play.voice) {
-		json_object_set_new(performance->voices, voice_key(play.voice).text, json_true());
+		count_voice(performance, play.voice, 1);
 	} else {
 		note_music(performance, play.channel, play.endless);
 	}
@@ -305,8 +331,13 @@ void performance_stop(struct performance *performance) {
 	json_object_foreach(performance->voices, key, ignored) {
 		play_stop(&(struct play){.voice = strtoll(key, NULL, 10)}, session);
 	}
+	struct fault unheeded;
+	json_auto_t *status = session_call(session, "status", NULL, &unheeded);
 	for (json_int_t channel = 0; channel < MUSIC_CHANNELS; channel++) {
-		if (performance->music[channel].started) {
+		// A game may have taken the channel since, and the operator's stop would reach it.
+		const json_t *track = json_array_get(json_object_get(status, "music"), channel);
+		if (performance->music[channel].started &&
+		    (!status_music_is_busy(track) || is_ours(performance, track))) {
 			play_stop(&(struct play){.channel = channel}, session);
 		}
 	}

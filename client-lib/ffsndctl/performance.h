@@ -12,13 +12,14 @@ struct performance {
 	const struct request *request;
 
 	// What the script has started, so that it can be waited for or stopped.
-	json_t *voices; // the ids of those that have not ended, as keys
+	json_t *voices;  // by id: how many have not ended
+	json_t *counted; // by id: its loop has a count
 	struct {
 		bool started, loops;
 	} music[MUSIC_CHANNELS];
 	unsigned latest_channel;
 	double latest_call; // its frame
-	double busy_until;  // the frame by which its fades are over and its starts have landed
+	double busy_until;  // the frame by which its fade-outs are over and its starts have landed
 	bool has_quit;
 
 	unsigned endings;     // of voices and tracks, so far

@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-#define SCRIPT_BYTES_MAX ((size_t)16 << 20)
+#define SCRIPT_BYTES_MAX ((size_t)4 << 20)
 
 enum step_kind {
 	STEP_WAIT,

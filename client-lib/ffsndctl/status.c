@@ -54,6 +54,8 @@ static void print_output(const json_t *output) {
 	if (json_has(output, "device")) {
 		terminal_write(stdout, STYLE_PLAIN, " on %s (%s)", json_text_at(output, "device"),
 			       json_text_at(output, "device_layout"));
+	} else if (json_has(output, "waiting_for")) {
+		terminal_write(stdout, STYLE_PLAIN, " for %s", json_text_at(output, "waiting_for"));
 	}
 	putchar('\n');
 	print_heading("Mix");

@@ -137,7 +137,6 @@ def test_pipewire_silences_it_and_the_advice_mends_that(live, cabinet, node, cha
     ("volume set music --gain 0", "volume", "fault", "music has volume 0"),
     ("output set --layout stereo", "layout", "warning", "some speakers are silent"),
     ("output set --disabled FC", "layout", "warning", "disabled: FC"),
-    ("output set --device unplugged", "output", "fault", "unplugged is absent"),
 ])
 def test_the_operator_silenced_it_and_the_advice_mends_that(live, mistake, check, verdict, cause):
     live.ctl(*mistake.split())
@@ -145,6 +144,13 @@ def test_the_operator_silenced_it_and_the_advice_mends_that(live, mistake, check
     report.find("settings", "note", "from " + str(live.folder / "state"))
     live.ctl(*advised_command(report.find(check, verdict, cause))[1:])
     assert not any(cause in each["message"] for each in Report(live.ctl).findings)
+
+
+def test_the_chosen_device_is_unplugged(live, cabinet):
+    live.ctl("output", "set", "--device", "rig-quad")
+    cabinet.control("remove", "quad")
+    wait_until(lambda: Report(live.ctl).faults == {"output"})
+    Report(live.ctl).find("output", "fault", "rig-quad is absent")
 
 
 def test_the_wrong_layout(live, cabinet):

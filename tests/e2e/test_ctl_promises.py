@@ -37,6 +37,7 @@ def command_line():
 def fields(value, path=""):
     if isinstance(value, dict):
         for key, item in value.items():
+            key = "*" if path in (".settings", ".volumes") else key
             yield f"{path}.{key}"
             yield from fields(item, f"{path}.{key}")
     elif isinstance(value, list):

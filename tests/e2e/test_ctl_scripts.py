@@ -102,7 +102,7 @@ def test_an_error_gives_file_and_line_and_spares_the_output(folder, line, messag
 
 
 @pytest.mark.parametrize("script, message", [
-    (SCENE.encode("utf-16"), "UTF-16"), (b"#" * (17 << 20), "16 MiB")], ids=["utf-16", "huge"])
+    (SCENE.encode("utf-16"), "UTF-16"), (b"#" * (5 << 20), "4 MiB")], ids=["utf-16", "huge"])
 def test_a_file_that_cannot_be_a_script_is_named(folder, script, message):
     result = run_ctl("render", save(folder, script), "--output", folder / "out.wav", status=1)
     assert message in result.stderr
@@ -111,6 +111,11 @@ def test_a_file_that_cannot_be_a_script_is_named(folder, script, message):
 @pytest.mark.parametrize("script, frames", [
     ("voice play beep", 4800),
     ("voice play beep --pitch 0.125", 38400),
+    ("voice play beep --loop-count 3", 14400),
+    ("voice play beep --voice 1\nwait 50ms\nvoice stop 1\nvoice play beep --voice 1", 7200),
+    ("voice play beep --loop\nwait 150ms\nvoice set --all --no-loop", 9600),
+    ("music play beep.wav --no-loop\nmusic play beep.wav --no-loop --on end", 9600),
+    ("music play beep.wav --fade-ms 5000\nwait 1s", 48000),
     ("voice play beep --at 48000", 52800),
     ("play beep.wav\nplay beep.wav --loop-count 3", 19200),
     ("voice play beep\nsync --drain\nwait 1s", 52800),
@@ -123,7 +128,7 @@ def test_a_file_that_cannot_be_a_script_is_named(folder, script, message):
     ("wait 1s\nquit\nwait 1s", 48000),
 ])
 def test_a_render_lasts_until_what_can_end_has_ended(folder, script, frames):
-    assert frames <= len(render(folder, "sound load beep beep.wav\n" + script)) <= frames + 192
+    assert frames <= len(render(folder, "sound load beep beep.wav\n" + script)) <= frames + 128
 
 
 def test_a_paused_bus_does_not_make_a_render_endless(folder):
