@@ -248,12 +248,20 @@ bool performance_ring_out(struct performance *performance, struct fault *fault) 
 	}
 	json_auto_t *before = NULL;
 	bool has_tail = false;
+	unsigned unmoved = 0;
 	while (!timeline_is_over(timeline)) {
 		json_auto_t *finite = survey(performance, &has_tail, fault);
-		if (finite && (json_array_size(finite) == 0 || json_equal(finite, before))) {
+		if (!finite) {
+			return false;
+		}
+		// A counted loop may just have come round to the same place, so look once more,
+		// soon.
+		unmoved = json_equal(finite, before) ? unmoved + 1 : 0;
+		if (json_array_size(finite) == 0 || unmoved == 2) {
 			break;
 		}
-		if (!finite || !await_ending(performance, fault)) {
+		if (unmoved ? !timeline_pass(timeline, step_frames(timeline) + 1, fault)
+			    : !await_ending(performance, fault)) {
 			return false;
 		}
 		json_decref(before);

@@ -111,7 +111,7 @@ def test_a_file_that_cannot_be_a_script_is_named(folder, script, message):
 @pytest.mark.parametrize("script, frames", [
     ("voice play beep", 4800),
     ("voice play beep --pitch 0.125", 38400),
-    ("voice play beep --loop-count 3", 14400),
+    ("voice play beep --loop-count 12", 57600),
     ("voice play beep --voice 1\nwait 50ms\nvoice stop 1\nvoice play beep --voice 1", 7200),
     ("voice play beep --loop\nwait 150ms\nvoice set --all --no-loop", 9600),
     ("music play beep.wav --no-loop\nmusic play beep.wav --no-loop --on end", 9600),
