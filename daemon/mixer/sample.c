@@ -148,16 +148,25 @@ static void take_channel(float *plane, const struct audio_shape *shape, const fl
 	}
 }
 
+static size_t copy_scratch_floats(const struct sample *sample) {
+	size_t frames = MAX(sample->shape.frames, sample->window_frames);
+	return copy_length(0, sample->traits.copy_count ? frames : 0);
+}
+
+// Room to make copies in, then the loop's window, then a plane unless the sample keeps its own.
+static size_t scratch_size(const struct sample *sample) {
+	size_t plane_floats = sample->traits.has_frames ? 0 : sample->shape.frames;
+	return (copy_scratch_floats(sample) + sample->window_frames + plane_floats) * sizeof(float);
+}
+
 static bool fill(struct sample *sample, const float *samples) {
 	size_t frames = sample->shape.frames, window_frames = sample->window_frames;
 	unsigned copies = sample->traits.copy_count;
-	size_t scratch_floats = copy_length(0, copies ? MAX(frames, window_frames) : 0);
-	size_t plane_floats = sample->traits.has_frames ? 0 : frames;
-	float *scratch = malloc((scratch_floats + window_frames + plane_floats) * sizeof(float));
+	float *scratch = malloc(scratch_size(sample));
 	if (!scratch) {
 		return false;
 	}
-	float *window = scratch + scratch_floats;
+	float *window = scratch + copy_scratch_floats(sample);
 	struct cursor endless = {.laps_left = frames ? CURSOR_FAR : 0};
 
 	for (size_t channel = 0; channel < sample->shape.channels.count; channel++) {
@@ -177,6 +186,12 @@ size_t sample_size(const struct audio_shape *shape, unsigned output_rate) {
 	struct sample planned;
 	plan(&planned, shape, output_rate);
 	return planned_size(&planned);
+}
+
+size_t sample_scratch_size(const struct audio_shape *shape, unsigned output_rate) {
+	struct sample planned;
+	plan(&planned, shape, output_rate);
+	return scratch_size(&planned);
 }
 
 struct sample *sample_create(const struct audio_shape *shape, const float *samples,

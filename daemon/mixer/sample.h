@@ -12,6 +12,8 @@ struct sample;
 
 // The memory that sample_create() will keep, known before anything is decoded.
 size_t sample_size(const struct audio_shape *shape, unsigned output_rate);
+// What sample_create() needs besides, until it returns.
+size_t sample_scratch_size(const struct audio_shape *shape, unsigned output_rate);
 // For worker threads. `samples` is finite and interleaved. NULL when memory runs out.
 struct sample *sample_create(const struct audio_shape *shape, const float *samples,
 			     unsigned output_rate);

@@ -28,12 +28,13 @@ struct sample *load_decoded(const struct load_context *context, struct decoder *
 	}
 	size_t decoded_size = shape->frames * shape->channels.count * sizeof(float);
 	size_t kept_size = sample_size(shape, context->output_rate);
-	if (!budget_reserve(context->budget, decoded_size + kept_size, fault)) {
+	size_t passing_size = decoded_size + sample_scratch_size(shape, context->output_rate);
+	if (!budget_reserve(context->budget, passing_size + kept_size, fault)) {
 		fault_prefix(fault, "%s", decoder_name(decoder));
 		return NULL;
 	}
 	struct sample *sample = decode(decoder, shape, decoded_size, context->output_rate, fault);
-	budget_release(context->budget, decoded_size + (sample ? 0 : kept_size));
+	budget_release(context->budget, passing_size + (sample ? 0 : kept_size));
 	return sample;
 }
 

@@ -70,6 +70,6 @@ def ff8(bench):
         assert [voice["sound"] for voice in status["voices"]] == [f"ff8/{number}"]
         most = max(most, status["stats"]["sound_bytes"])
     assert not client.take_events("error")
-    bench.report("playing every entry, most memory in sounds", most / MIB, "MiB", f"<= {BUDGET_MIB}")
+    bench.report("playing every entry, most sound_bytes", most / MIB, "MiB", f"<= {BUDGET_MIB}")
     bench.report("playing every entry, the daemon's peak growth",
                  resident_mib(daemon.pid, "VmHWM") - before, "MiB", f"<= {BUDGET_MIB}")

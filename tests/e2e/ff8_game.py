@@ -14,8 +14,8 @@ EFFECTS = {
 }
 # The key that each segment holds.
 KEYS = {"000s-Lose": 57, "001s-win": 60, "005s-battle": 64, "013s-battle2": 67, "041s-field": 69,
-        "047s-kaiso": 72, "099-joriku2": 76,
-        "001xg-win": 79, "005xg-battle": 81, "013xg-battle2": 84, "047xg-kaiso": 86, "041xg-field": 88}
+        "047s-kaiso": 72, "099-joriku2": 76, "001xg-win": 79, "005xg-battle": 81,
+        "013xg-battle2": 84, "047xg-kaiso": 86, "041xg-field": 88}
 PART_KEYS = dict(zip("abcdefgh", range(60, 84, 3)))
 QUARTER_FRAMES = RATE // 2
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from builders import recordings as build
-from builders.ff8 import Effect, audio_files, write_tree
+from builders.ff8 import Effect, write_bank
 from harness import RATE, tone
 from hearing import assert_heard, hear_music, hear_sound, looped, noise, sox_decode
 
@@ -38,7 +38,8 @@ def test_starts_and_loops_at_the_edges_of_blocks(daemon, client, tmp_path, chann
         start, end = block + into, 3 * block + into
         loop, offset_ms = {"loop_start": start, "loop_end": end}, 1000 * start / RATE
         client.call("sound.load", sound="s", path=path, **loop)
-        for heard in (hear_sound(client, "s", frames), hear_music(client, frames, path=path, **loop)):
+        for heard in (hear_sound(client, "s", frames),
+                      hear_music(client, frames, path=path, **loop)):
             takes.append((heard, 0, looped(reference, start, end, frames)))
         # A start from the middle fades in, over 5 ms at most.
         for heard in (hear_sound(client, "s", frames, loop=False, offset_ms=offset_ms),
@@ -71,8 +72,7 @@ def test_a_bank_uses_the_headers_coefficients_and_a_short_last_block(daemon, cli
     pairs = [(first - 9, second + 5) for first, second in build.STANDARD_PAIRS] + [(300, -100)]
     shape, data = build.adpcm(chord(8900, channels), pairs=pairs)
     assert len(data) % 512
-    write_tree(tmp_path, dict(zip(("audio.fmt", "audio.dat"), audio_files({1: Effect(shape, data)}))))
-    client.call("bank.load", bank="b", path=tmp_path / "audio.fmt")
+    client.call("bank.load", bank="b", path=write_bank(tmp_path, {1: Effect(shape, data)}))
     assert client.call("sound.info", sound="b/1")["frames"] == 8900
     take = hear_sound(client, "b/1", 9500)
     assert_heard(daemon.finish()[take], sox_decode(save(tmp_path, shape, data)), 0)

@@ -9,7 +9,7 @@ import pytest
 
 from builders import recordings as build
 from builders.recordings import chunk, plain_wave, s16, wave, wave_format
-from harness import RpcError, refused, run, wav_bytes, write_wav
+from harness import RATE, RpcError, refused, run, wav_bytes, write_wav
 from hearing import assert_heard, hear, looped, noise
 
 SAMPLES = noise(2000)
@@ -144,6 +144,21 @@ def test_a_header_that_claims_gigabytes_gets_none(client, tmp_path):
     with refused("corrupt", "cut short"):
         client.call("sound.load", sound="s", data=bytes(content))
     assert client.call("status")["stats"]["sound_bytes"] == 0
+
+
+@pytest.mark.parametrize("kind", ["flac", "ogg", "opus"])
+def test_damage_further_in_fails_a_sound_at_once_and_music_when_it_gets_there(client, tmp_path,
+                                                                              kind):
+    source, path = write_wav(tmp_path / "in.wav", noise(5 * RATE), bits=16), tmp_path / f"s.{kind}"
+    run("opusenc" if kind == "opus" else "sox", source, path)
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    with refused("corrupt", "damaged"):
+        client.call("sound.load", sound="s", data=bytes(content))
+    client.call("music.play", data=bytes(content))
+    client.advance(4 * RATE)
+    ended, = client.take_events("music.ended")
+    assert ended["reason"] == "failed" and RATE < ended["frame"] < 3.5 * RATE
 
 
 @pytest.mark.parametrize("kind", ["wav", "flac", "ogg", "aiff", "voc", "mp3", "opus"])

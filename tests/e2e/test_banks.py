@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from builders.ff8 import Effect, adpcm_effect, audio_files, pcm_effect, write_tree
+from builders.ff8 import Effect, adpcm_effect, audio_files, pcm_effect, write_bank, write_tree
 from builders.recordings import plain_wave, u8, wave_format
 from harness import RATE, refused, tone, wav_bytes
 from hearing import assert_heard, hear, hear_sound, looped, noise, sox_decode
@@ -14,8 +14,7 @@ MIB = 1 << 20
 
 
 def load_index(client, folder, effects, **options):
-    write_tree(folder, dict(zip(("AUDIO.FMT", "Audio.Dat"), audio_files(effects, **options))))
-    return client.call("bank.load", bank="b", path=folder / "audio.fmt")["sounds"]
+    return client.call("bank.load", bank="b", path=write_bank(folder, effects, **options))["sounds"]
 
 
 def names(client):
@@ -123,7 +122,7 @@ def test_a_bad_index_leaves_the_old_bank(client, tmp_path):
         ("limit", "audio.fmt", {"audio.fmt": bytes(17 * MIB), "audio.dat": data}),
     ):
         with refused(code, word):
-            client.call("bank.load", bank="b", path=write_tree(tmp_path / "bad", files) / "audio.fmt")
+            client.call("bank.load", bank="b", path=write_tree(tmp_path / "bad", files))
     assert names(client) == ["b/1"]
 
 

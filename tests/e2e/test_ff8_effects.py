@@ -6,7 +6,7 @@ import pytest
 from builders.ff8 import EFFECT_VOLUMES, PANS, adpcm_effect, pcm_effect, program
 from builders.recordings import plain_wave
 from ff8_game import STEADY, TONE, TONE_HERTZ, VALUE, open_game, table_gain
-from harness import RATE, frequency, onset, peak, refused
+from harness import RATE, frequency, onset, peak, refused, wait_until
 from hearing import assert_heard, hear, looped, noise, sox_decode
 
 MS = RATE // 1000
@@ -139,7 +139,7 @@ def test_pan_is_a_balance(daemon, client, tmp_path, exact, expected):
     for pan in expected:
         client.call("ff8.sfx_play", id=STEADY, mask=1, pan=pan)
         frames.append(client.advance(SETTLED) - 1)
-    np.testing.assert_allclose(gains_at(daemon.finish(), frames), list(expected.values()), rtol=1e-5)
+    np.testing.assert_allclose(gains_at(daemon.finish(), frames), [*expected.values()], rtol=1e-5)
 
 
 def test_pitch_is_in_percent(daemon, game):
@@ -185,6 +185,25 @@ def test_calls_need_not_wait_for_the_open_or_the_decoding(daemon, client, tmp_pa
     take = hear(client, 100)
     assert not client.take_events("error")
     assert_heard(daemon.finish()[take], np.full(100, VALUE * table_gain(EFFECT_VOLUMES, 100)))
+
+
+def test_a_set_or_a_stop_reaches_an_effect_that_is_still_decoding(start_daemon, tmp_path):
+    """On a running clock, unlike the manual one, commands overtake a start that waits."""
+    daemon = start_daemon(manual_clock=False)
+    client = daemon.connect()
+    long = pcm_effect(np.full(9 * RATE, VALUE))
+    open_game(client, tmp_path, effects={3: long, 4: long})
+    client.notify("ff8.sfx_play", id=3, mask=1, pan=0)
+    client.notify("ff8.sfx_set", mask=1, volume=64)
+    client.notify("ff8.sfx_play", id=4, mask=2, pan=127, voice=2)
+    client.notify("ff8.sfx_stop", mask=2)
+    client.call("sync")
+    assert client.wait_event("voice.ended", voice=2)["reason"] == "stopped"
+    wait_until(lambda: any(voice["position_ms"] > 50 for voice in client.call("status")["voices"]),
+               "the effect to play")
+    render = daemon.finish()
+    assert render.sounding() == {"FL"}
+    assert peak(render["FL"]) == pytest.approx(VALUE * 64 / 127)
 
 
 def test_each_client_has_its_own_tables_and_master(daemon, game, tmp_path):

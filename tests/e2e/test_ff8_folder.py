@@ -45,10 +45,10 @@ def test_a_wrong_folder_says_what_was_looked_for_and_where(client, tmp_path):
     for folder in tmp_path, tmp_path / "missing", tmp_path / "game/Data":
         with refused("not_found", "Data/Sound/audio.fmt", folder):
             client.call("ff8.open", path=folder)
-    for name, value in ("exe", "gone.exe"), ("instruments", "gone.sf2"), ("mods", "gone"):
-        with refused("not_found", name, tmp_path / value):
-            client.call("ff8.open", {name: [tmp_path / value] if name == "mods" else tmp_path / value},
-                        path=tmp_path / "game")
+    gone = tmp_path / "gone"
+    for name, value in ("exe", gone), ("instruments", gone), ("mods", [tmp_path, gone]):
+        with refused("not_found", f"{name}: ", gone):
+            client.call("ff8.open", {name: value}, path=tmp_path / "game")
     assert client.call("ff8.sfx_play", id=STEADY)["sound"] == "ff8/1"
 
 
@@ -62,8 +62,9 @@ def test_without_the_instruments_only_segments_fail(client, tmp_path):
 
 
 def test_a_program_from_elsewhere_gives_the_tables(daemon, client, tmp_path):
-    (tmp_path / "other.exe").write_bytes(program())
-    opened = open_game(client, tmp_path / "game", exe=b"MZ", options={"exe": tmp_path / "other.exe"})
+    other = tmp_path / "other.exe"
+    other.write_bytes(program())
+    opened = open_game(client, tmp_path / "game", exe=b"MZ", options={"exe": other})
     assert opened["tables"] == "exe"
     take = hear_call(client, "ff8.sfx_play", id=STEADY, volume=64)
     assert_heard(daemon.finish()[take], np.full(8000, VALUE * table_gain(EFFECT_VOLUMES, 64)))

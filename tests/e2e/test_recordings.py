@@ -157,7 +157,8 @@ def test_tags_around_a_compressed_file_are_passed_over(client, tmp_path, kind):
 @pytest.mark.parametrize("kind", ["ogg", "opus"])
 def test_an_ogg_saved_from_a_broadcast(daemon, client, tmp_path, kind):
     """Its page numbers jump after the headers, and it chains one track after another."""
-    first, second = (encode(tmp_path, kind, noise(9000, 2, seed) / 2).read_bytes() for seed in (1, 2))
+    first, second = (encode(tmp_path, kind, noise(9000, 2, seed) / 2).read_bytes()
+                     for seed in (1, 2))
     apart = [hear_music(client, 9000, data=data, loop=False) for data in (first, second)]
     data = build.ogg_joined_late(first) + second
     together = hear_music(client, 19000, data=data, loop=False)
@@ -174,6 +175,14 @@ def test_content_decides_the_format_and_case_does_not_matter(daemon, client, tmp
 @pytest.mark.parametrize("encoding, dtype", [(b"sowt", "<i2"), (b"FL32", ">f4")])
 def test_aiff_c_as_macs_save_it(daemon, client, encoding, dtype):
     check_decodes(daemon, client, STEREO, data=build.aiff(STEREO, encoding, dtype))
+
+
+def test_an_mp3_without_a_length_and_one_inside_a_wav(client, tmp_path):
+    run("lame", "-t", "-V2", write_wav(tmp_path / "source.wav", STEREO, bits=16), tmp_path / "bare")
+    bare = (tmp_path / "bare").read_bytes()
+    for data in bare, plain_wave(wave_format(0x55, channels=2, bits=0, block_size=1), bare):
+        # With the encoder's delay, its samples fill four frames.
+        assert client.call("sound.load", sound="s", data=data)["frames"] == 4 * 1152
 
 
 def test_samples_that_are_not_finite_become_silence(daemon, client):

@@ -9,7 +9,7 @@ from .recordings import adpcm, columns, s16, wave_format
 
 AMBIENT_IDS = (3, 6, 10, 11, 30, 31, 32, 33, 34, 37, 38, 39, 40, 44, 74, 87, 94, 95)
 
-# Hundredths of a decibel. Each is far from v/127 and from the others, so a test can tell them apart.
+# Hundredths of a decibel. Each is far from v/127 and from the others, to tell them apart.
 EFFECT_VOLUMES = [-10000] + [-30 * (127 - level) for level in range(1, 128)]
 SONG_VOLUMES = [-10000] + [-20 * (127 - level) for level in range(1, 128)]
 PANS = [-10000] + [40 * (pan - 64) for pan in range(1, 127)] + [10000]
@@ -24,7 +24,8 @@ class Effect:
 
 
 def pcm_effect(samples, rate=48000, **fields):
-    return Effect(wave_format(channels=columns(samples).shape[1], rate=rate), s16(samples), **fields)
+    shape = wave_format(channels=columns(samples).shape[1], rate=rate)
+    return Effect(shape, s16(samples), **fields)
 
 
 def adpcm_effect(samples, rate=48000, **fields):
@@ -45,6 +46,12 @@ def audio_files(effects, ff7=False, last=None):
         bodies.append(effect.data)
         size += len(effect.data)
     return b"".join(index), b"".join(bodies)
+
+
+def write_bank(folder, effects, **options):
+    """Gives the path of its audio.fmt, in another letter case than the files have."""
+    index, data = audio_files(effects, **options)
+    return write_tree(folder, {"AUDIO.FMT": index, "Audio.Dat": data}) / "audio.fmt"
 
 
 def program(effect_volumes=EFFECT_VOLUMES, pans=PANS, song_volumes=SONG_VOLUMES, names=None):
