@@ -14,6 +14,7 @@
 #include "output/ticker.h"
 #include "output/wav_sink.h"
 
+#define LONG_SILENCE_FRAMES 8192
 #define IDLE_AFTER_MS 2000
 #define WAKE_AHEAD_MS 1000      // a suspended device needs time to start
 #define STREAM_PATIENCE_MS 2000 // for it to start; Bluetooth can take over a second
@@ -269,12 +270,27 @@ void output_kick(struct output *output) {
 	}
 }
 
+// Whole blocks of it, once the mixer has begun to give the file one for each that passes.
+static uint64_t pass_silence(struct output *output, uint64_t frames) {
+	struct mixer *mixer = output->driver.mixer;
+	if (frames < LONG_SILENCE_FRAMES || mixer_frame(mixer) < MIX_BLOCK) {
+		return 0;
+	}
+	mixer_apply(mixer);
+	uint64_t until_due = mixer_next_due(mixer) - mixer_frame(mixer);
+	frames = frames < until_due ? frames : until_due;
+	uint64_t passed = mixer_skip(mixer, frames - frames % MIX_BLOCK);
+	wav_sink_pass(output->file, passed);
+	return passed;
+}
+
 int64_t output_advance(struct output *output, uint64_t frames, struct fault *fault) {
 	if (output->file && !wav_sink_check(output->file, fault)) {
 		return -1;
 	}
-	uint64_t moved =
-		mixer_run(output->driver.mixer, frames, true, sink_of(output), output->file);
+	uint64_t moved = output->file ? pass_silence(output, frames) : 0;
+	moved += mixer_run(output->driver.mixer, frames - moved, true, sink_of(output),
+			   output->file);
 	return !output->file || wav_sink_check(output->file, fault) ? (int64_t)moved : -1;
 }
 

@@ -174,6 +174,11 @@ void wav_sink_write(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK])
 	}
 }
 
+void wav_sink_pass(struct wav_sink *sink, uint64_t frames) {
+	flush(sink);
+	sink->flushed_frame += sink->error ? 0 : frames;
+}
+
 bool wav_sink_check(const struct wav_sink *sink, struct fault *fault) {
 	return !sink->error || fault_from_errno(fault, sink->error, sink->path);
 }

@@ -20,9 +20,10 @@ static void finish(struct call *call, const struct fault *fault) {
 	call_resume(call, fault);
 }
 
-// Silence that goes nowhere costs nothing, however long it is.
+// Silence costs nothing, however long it is, once the first slice has set the file going.
 static uint64_t slice_frames(const struct server *server) {
-	if (server->output_kind != OUTPUT_NONE || mixer_quiet_since(server->mixer) == MIX_NEVER) {
+	if (mixer_frame(server->mixer) < MIX_BLOCK ||
+	    mixer_quiet_since(server->mixer) == MIX_NEVER) {
 		return SLICE_FRAMES;
 	}
 	uint64_t due = mixer_next_due(server->mixer), now = mixer_frame(server->mixer);
@@ -62,8 +63,9 @@ static void advance_now(struct call *call) {
 
 static bool handle_advance(struct call *call) {
 	if (!call->server->manual_clock) {
-		return fault_set(&call->fault, FAULT_UNSUPPORTED,
-				 "this daemon's clock runs by itself; start ffsndd with --manual-clock");
+		return fault_set(
+			&call->fault, FAULT_UNSUPPORTED,
+			"this daemon's clock runs by itself; start ffsndd with --manual-clock");
 	}
 	call->frames_left = (uint64_t)args_number(call->args, KEY_frames);
 	call_wait_for_turn(call, WAIT_BLOCKING, advance_now);
