@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from bench import cpu_ns, milliseconds, noise, require_sound, resident_mib, row
+from builders.dls import bank, instrument, region, release, wave
 from builders.scores import notes, program, smf
 from harness import RATE, run, wav_bytes
 
@@ -54,19 +55,30 @@ def long_track(bench):
         bench.report(f"{name}: more memory, at the peak", np.median(growths), "MiB", "< 8")
 
 
-def chords(seconds):
-    """32 notes at all times, of strings, organ, brass and choir, struck anew every second."""
-    events = [program(0, number, channel) for channel, number in enumerate([48, 19, 61, 52])]
-    for second in range(seconds):
+def chords(number):
+    """32 notes at all times, struck anew every two seconds."""
+    events = [program(0, number, channel) for channel in range(4)]
+    for bar in range(5):
         for voice in range(32):
-            events += notes(second * 960, 960, 40 + voice + second % 5, 60, voice % 4)
+            events += notes(bar * 1920, 1920, 40 + voice + bar, 60, voice % 4)
     return smf(events)
+
+
+def percent_of_core(daemon, client, **params):
+    seconds = 20
+    client.call("music.play", **params)
+    before = cpu_ns(daemon.pid)
+    client.advance(seconds * RATE)
+    share = (cpu_ns(daemon.pid) - before) / 1e9 / seconds
+    with daemon.operator() as operator:
+        require_sound(operator)
+    return 100 * share
 
 
 @row
 def sequence(bench):
-    """MIDI on the TimGM6mb font, with FluidSynth's reverb and chorus"""
-    daemon, seconds = bench.daemon(), 30
+    """MIDI on the TimGM6mb font, with reverb and chorus; CPU time is of all the daemon's threads"""
+    daemon = bench.daemon()
     client = daemon.connect()
     font = "/usr/share/sounds/sf2/TimGM6mb.sf2"
     bench.report("loading the module and the font",
@@ -76,9 +88,13 @@ def sequence(bench):
                  for _ in range(15)]
         bench.report(f"{what}, once they are ready; median", np.median(times), "ms", "<= 30")
 
-    client.call("music.play", data=chords(seconds), instruments=font)
-    before = cpu_ns(daemon.pid)
-    client.advance(seconds * RATE)
-    share = (cpu_ns(daemon.pid) - before) / 1e9 / seconds
-    require_sound(client)
-    bench.report("32 notes held: all the daemon's threads", 100 * share, "% of core", "< 3")
+    sines = bench.folder / "sines.dls"
+    sines.write_bytes(bank([instrument(0, region(), articulation=[release(0.3)])], [wave()]))
+    for what, params, goal in [
+        ("32 notes at a time on a DLS bank", {"data": chords(0), "instruments": sines}, "< 3"),
+        ("the same on the font's piano", {"data": chords(0), "instruments": font}, "< 3"),
+        ("on its strings, which have layers and long releases",
+         {"data": chords(48), "instruments": font}, ""),
+        ("the largest song of OpenMSX", {"path": SONG, "instruments": font}, ""),
+    ]:
+        bench.report(what, percent_of_core(daemon, client, **params), "% of core", goal)

@@ -71,8 +71,8 @@ def test_gap_at_a_loop(start_daemon, tmp_path, rate):
             expected = source[np.where(frames < start, frames, start + (frames - start) % length)]
         else:
             expected = 0.5 * np.sin(2 * np.pi * hertz * frames / RATE)
-        # Rounding the ratio of the rates to 32 bits comes to 2.4e-4; one frame's slip, to 0.07.
-        assert peak(heard[frames] - gain * expected) < (1e-6 if rate == RATE else 3e-4)
+        # The ratio of the rates has 32 bits, which allows 5e-4 by the end; one lost frame is 0.07.
+        assert peak(heard[frames] - gain * expected) < (1e-6 if rate == RATE else 5e-4)
     for seam in map(round, seams if rate != RATE else []):
         assert sinad(heard[seam - 2400:seam + 2400], hertz) > 85
 

@@ -1,9 +1,9 @@
 """XMI: its fixed clock, its loops, branches and callbacks, and the MT-32."""
 
 import pytest
-from builders.dls import bank, instrument, key_hertz, region, sampling, wave
+from builders.dls import bank, instrument, region, sampling, wave
 from builders.scores import bend, control, end, program, tempo, xmi, xmi_form, xmi_note
-from harness import level, peak, refused
+from harness import peak, refused
 from recital import PLAIN, Recital, assert_melody, during, level_at
 
 FOR, NEXT, CALLBACK, BRANCH = 116, 117, 119, 120
@@ -134,5 +134,5 @@ def test_mt32_programs_pan_bend_and_volume(start_daemon, mt32):
     render = recital.render(xmi(events), 0.4, mt32=mt32)
     side, key, volume = ("FR", 69 + 12 - 6, 127) if mt32 else ("FL", 69 - 1, 100)
     assert render.sounding(PLAIN / 30) == {side}
-    assert level(render[side], key_hertz(key)) == pytest.approx(
-        PLAIN * 2 ** 0.5 * (volume / 100) ** 2, rel=0.03)
+    assert_melody(render[side], [(0, key)])
+    assert peak(render[side]) == pytest.approx(PLAIN * 2 ** 0.5 * (volume / 100) ** 2, rel=0.03)
