@@ -29,8 +29,8 @@ static float curve_gain(const struct source *source, uint64_t frame) {
 	return curve_at(client->curves.effect, level) * ramp_at(&client->effect_master, frame);
 }
 
-static void look(struct mixer *mixer, struct source *source, uint64_t frame,
-		 struct outlook *outlook) {
+static ALWAYS_INLINE void look(struct mixer *mixer, struct source *source, uint64_t frame,
+			       struct outlook *outlook) {
 	struct mix_client *client = source->client;
 	const struct voice_params *params = &source->controls.now;
 	if (source->controls.moving) {
@@ -46,7 +46,7 @@ static void look(struct mixer *mixer, struct source *source, uint64_t frame,
 	}
 	outlook->is_point = params->placement == PLACED_BY_POSITION;
 	if (outlook->is_point) {
-		outlook->bearing = listener_locate(&client->listener, params, frame, mixer->clock);
+		listener_locate(&client->listener, params, frame, mixer->clock, &outlook->bearing);
 		gain *= outlook->bearing.gain;
 	}
 	bool sends = mixer->outlet.reverb_on[params->reverb_unit] &&
@@ -152,6 +152,7 @@ static void aim_colour(const struct mixer *mixer, struct source *source,
 	struct colour *colour = source->colour;
 	if (!source->muffled && params->occlusion + params->obstruction > 0) {
 		source->muffled = true;
+		source->plain = false;
 		colour->direct_loss.now = colour->send_loss.now = 0;
 		muffle_reset(&colour->direct);
 		muffle_reset(&colour->send);
@@ -163,22 +164,44 @@ static void aim_colour(const struct mixer *mixer, struct source *source,
 	}
 	if (goes_through_hrtf(mixer, outlook)) {
 		source->binaural = true;
+		source->plain = false;
 		memcpy(colour->direction, outlook->bearing.position, sizeof(colour->direction));
 		colour->spread = outlook->bearing.inside;
 	}
 }
 
+static NOINLINE void aim_strands(struct mixer *mixer, struct source *source,
+				 const struct outlook *outlook) {
+	float gain = source->paused ? 0 : outlook->gain;
+	for (unsigned i = 0; i < source->strand_count; i++) {
+		aim_strand(mixer, source, outlook, &source->strands[i],
+			   source->deck ? gain * outlook->params->stems[i] : gain);
+	}
+	if (!source->deck) {
+		aim_colour(mixer, source, outlook);
+	}
+}
+
+// The commonest change of all: a plain point has moved, but is between the same two speakers.
+static inline bool aim_between_speakers(const struct mixer *mixer, struct source *source,
+					const struct outlook *outlook) {
+	if (!source->plain || !outlook->is_point || outlook->bearing.spread > 0 ||
+	    outlook->send > 0 || outlook->is_mono || mixer->uses_hrtf || source->paused ||
+	    outlook->params->named & (VOICE_OCCLUSION | VOICE_OBSTRUCTION)) {
+		return false;
+	}
+	struct pair pair = room_pair(&mixer->room, outlook->bearing.position);
+	float gain = outlook->gain * outlook->master;
+	return lane_aim_pair(source->strands[0].lanes, pair.from, pair.from_gain * gain, pair.to,
+			     pair.to_gain * gain);
+}
+
 static void aim_at(struct mixer *mixer, struct source *source, uint64_t frame) {
 	struct outlook outlook;
 	look(mixer, source, frame, &outlook);
-	float gain = source->paused ? 0 : outlook.gain;
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		aim_strand(mixer, source, &outlook, &source->strands[i],
-			   source->deck ? gain * outlook.params->stems[i] : gain);
-	}
 	source->pitch.goal = outlook.params->pitch * (outlook.is_point ? outlook.bearing.pitch : 1);
-	if (!source->deck) {
-		aim_colour(mixer, source, &outlook);
+	if (!aim_between_speakers(mixer, source, &outlook)) {
+		aim_strands(mixer, source, &outlook);
 	}
 }
 

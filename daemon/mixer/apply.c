@@ -207,7 +207,9 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 			schedule_hand_back(mixer, command, MIX_FINISHED);
 		}
 	}
-	decks_settle(mixer);
+	if (decks_are_cued(mixer)) {
+		decks_settle(mixer);
+	}
 }
 
 // Gives true if anything was due.
@@ -226,6 +228,24 @@ void apply_due(struct mixer *mixer) {
 	}
 }
 
+static void prefetch_command(const struct mix_command *command) {
+	prefetch(command, offsetof(struct mix_command, voice_change.params.velocity));
+}
+
+// Most commands move a voice now. They need none of the bookkeeping of one that may stay.
+static bool is_simple_set(const struct mixer *mixer, const struct mix_command *command) {
+	return command->op == MIX_VOICE_SET && command->at <= mixer->clock && !command->gate &&
+	       !command->announce;
+}
+
+static void set_at_once(struct mixer *mixer, struct mix_command *command) {
+	command->order = UINT64_MAX;
+	command->frame = mixer->clock;
+	command->ending = MIX_FINISHED;
+	voices_change(mixer, command);
+	outbox_return(&mixer->outbox, command);
+}
+
 void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
@@ -234,7 +254,12 @@ void apply_submitted(struct mixer *mixer) {
 	}
 	while (command) {
 		struct mix_command *next = command->next;
-		if (schedule_admit(mixer, command)) {
+		if (next) {
+			prefetch_command(next);
+		}
+		if (is_simple_set(mixer, command)) {
+			set_at_once(mixer, command);
+		} else if (schedule_admit(mixer, command)) {
 			apply(mixer, command);
 			apply_agenda(mixer);
 		}

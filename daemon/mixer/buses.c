@@ -73,11 +73,7 @@ bool buses_count(struct buses *buses, enum bus bus, bool playing, const struct c
 	return moved;
 }
 
-float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
-	float gain = ramp_at(&buses->gains[BUS_MASTER], frame);
-	if (bus != BUS_MASTER) {
-		gain *= ramp_at(&buses->gains[bus], frame);
-	}
+float buses_ducking(const struct buses *buses, enum bus bus, uint64_t frame) {
 	// The deepest ducking wins, and none lowers the bus that causes it.
 	float deepest = 1, highest = 1;
 	for (unsigned i = 0; i < buses->ducking_count; i++) {
@@ -88,5 +84,5 @@ float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
 			highest = level > highest ? level : highest;
 		}
 	}
-	return gain * deepest * highest;
+	return deepest * highest;
 }

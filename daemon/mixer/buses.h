@@ -33,7 +33,15 @@ void buses_set(struct buses *buses, enum bus bus, const struct bus_params *param
 void buses_duck(struct buses *buses, const struct ducking *ducking, const struct change *change);
 // A sound has begun or ceased to play. Gives true if that moves a ducking.
 bool buses_count(struct buses *buses, enum bus bus, bool playing, const struct change *change);
+float buses_ducking(const struct buses *buses, enum bus bus, uint64_t frame);
+
 // With the master bus and the duckings.
-float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame);
+static inline float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
+	float gain = ramp_at(&buses->gains[BUS_MASTER], frame);
+	if (bus != BUS_MASTER) {
+		gain *= ramp_at(&buses->gains[bus], frame);
+	}
+	return buses->ducking_count ? gain * buses_ducking(buses, bus, frame) : gain;
+}
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "dsp/plane.h"
+
 #define FRONT_PLANES (PLANE_BIT(SPEAKER_FL) | PLANE_BIT(SPEAKER_FR))
 
 void canvas_init(struct canvas *canvas) {
@@ -33,8 +35,8 @@ const struct finish_output *canvas_close(struct canvas *canvas, struct finish *f
 		canvas->input.send_used[unit] = canvas->used & SEND_PLANES(unit);
 	}
 	const struct finish_output *output = finish_block(finish, &canvas->input);
-	for_each_bit(plane, canvas->used) {
-		memset(canvas->planes[plane], 0, sizeof(float[MIX_BLOCK]));
+	for_each_bit(index, canvas->used) {
+		plane_clear(canvas->planes[index]);
 	}
 	canvas->used = 0;
 	return output;
@@ -44,7 +46,7 @@ void canvas_render_ears(struct canvas *canvas, struct binaural *binaural, const 
 			const float direction[3], float spread) {
 	binaural_render(binaural, hrtf, canvas->ears, direction, spread,
 			canvas->input.dry[SPEAKER_FL], canvas->input.dry[SPEAKER_FR]);
-	memset(canvas->ears, 0, sizeof(canvas->ears));
+	plane_clear(canvas->ears);
 	canvas->used = (canvas->used & ~PLANE_BIT(PLANE_EARS)) | FRONT_PLANES;
 }
 

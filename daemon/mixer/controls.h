@@ -2,6 +2,8 @@
 #ifndef FFSND_CONTROLS_H
 #define FFSND_CONTROLS_H
 
+#include <string.h>
+
 #include "mixer/ramp.h"
 
 // There is a ramp for each float of `now`. It holds a value only while its field is `moving`.
@@ -25,6 +27,21 @@ void voice_params_merge(struct voice_params *params, const struct voice_params *
 void controls_init(struct controls *controls, const struct voice_params *initial);
 void controls_set(struct controls *controls, const struct voice_params *changes,
 		  const struct change *change);
+
+// A short cut for a point that is given a new position and nothing else. False if it is not that.
+static inline bool controls_jump_to(struct controls *controls, const struct voice_params *changes,
+				    const struct change *change) {
+	if (changes->named != (VOICE_POSITION | VOICE_PLACEMENT) || change->frames ||
+	    changes->placement != controls->now.placement) {
+		return false;
+	}
+	memcpy(controls->now.position, changes->position, sizeof(changes->position));
+	controls->now.named |= changes->named;
+	controls->moving &= ~VOICE_POSITION;
+	motion_note(&controls->space, change);
+	return true;
+}
+
 // Brings `now` to a frame. No later call may ask about a frame before `clock`.
 void controls_evaluate(struct controls *controls, uint64_t frame, uint64_t clock);
 // The highest pitch from here to the end of its ramp.

@@ -98,6 +98,10 @@ static inline struct list *client_voices(struct mix_client *client, uint64_t voi
 	return &client->voices[(voice * UINT64_C(0x9e3779b97f4a7c15) >> 40) % CLIENT_VOICE_BUCKETS];
 }
 
+static inline bool decks_are_cued(const struct mixer *mixer) {
+	return mixer->channels[0].cued || mixer->channels[1].cued;
+}
+
 static inline struct change mixer_change(const struct mixer *mixer, uint64_t frames) {
 	return (struct change){mixer->horizon, frames, mixer->smoothing};
 }

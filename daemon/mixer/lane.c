@@ -1,6 +1,6 @@
 #include "mixer/lane.h"
 
-static void drop(struct lane *lane, unsigned index) {
+void lane_drop(struct lane *lane, unsigned index) {
 	unsigned last = --lane->count;
 	lane->used &= ~PLANE_BIT(lane->planes[index]);
 	lane->planes[index] = lane->planes[last];
@@ -12,7 +12,7 @@ void lane_aim(struct lane *lane, const struct row *row, float *const planes[PLAN
 	for (unsigned i = lane->count; i-- > 0;) {
 		lane->goals[i] = row->gains[lane->planes[i]];
 		if (lane->goals[i] == 0 && lane->gains[i].to == 0) {
-			drop(lane, i);
+			lane_drop(lane, i);
 		}
 	}
 	for_each_bit(plane, row->used & ~lane->used) {
@@ -22,15 +22,6 @@ void lane_aim(struct lane *lane, const struct row *row, float *const planes[PLAN
 		lane->gains[i] = (struct mix_gain){.plane = planes[plane]};
 	}
 	lane->used |= row->used;
-}
-
-void lane_settle(struct lane *lane) {
-	for (unsigned i = lane->count; i-- > 0;) {
-		lane->gains[i].from = lane->gains[i].to = lane->goals[i];
-		if (lane->goals[i] == 0) {
-			drop(lane, i);
-		}
-	}
 }
 
 void lane_enter_at(struct lane *lane, unsigned first) {
@@ -43,7 +34,7 @@ void lane_enter_at(struct lane *lane, unsigned first) {
 void lane_cut(struct lane *lane, plane_set planes) {
 	for (unsigned i = lane->count; i-- > 0;) {
 		if (planes & PLANE_BIT(lane->planes[i])) {
-			drop(lane, i);
+			lane_drop(lane, i);
 		}
 	}
 }

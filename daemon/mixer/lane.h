@@ -30,9 +30,31 @@ static inline void lane_advance(struct lane *lane, float part) {
 	}
 }
 
+// A short cut for a lane that reaches just these two planes already. False if it does not.
+static inline bool lane_aim_pair(struct lane *lane, unsigned first, float first_goal,
+				 unsigned second, float second_goal) {
+	if (lane->used != (PLANE_BIT(first) | PLANE_BIT(second)) || first == second) {
+		return false;
+	}
+	bool swapped = lane->planes[0] != first;
+	lane->goals[swapped] = first_goal;
+	lane->goals[!swapped] = second_goal;
+	return true;
+}
+
 void lane_aim(struct lane *lane, const struct row *row, float *const planes[PLANE_COUNT]);
+void lane_drop(struct lane *lane, unsigned index);
+
 // Holds the goals from here on, and lets go of planes that have fallen silent.
-void lane_settle(struct lane *lane);
+static inline void lane_settle(struct lane *lane) {
+	for (unsigned i = lane->count; i-- > 0;) {
+		lane->gains[i].from = lane->gains[i].to = lane->goals[i];
+		if (lane->goals[i] == 0) {
+			lane_drop(lane, i);
+		}
+	}
+}
+
 // For a sound that starts inside a block: bends the line so that it has `from` at that frame.
 void lane_enter_at(struct lane *lane, unsigned first);
 // Silences these planes from the next block on, without a glide.

@@ -241,8 +241,8 @@ static bool step(struct mixer *mixer, uint64_t goal, bool patient, mix_sink *sin
 		open_block(mixer);
 	}
 	uint64_t end = grid_floor(mixer->clock) + MIX_BLOCK;
-	// Mixing can put an ending or a cue on the agenda, with commands to follow it.
-	bool partial = goal < end || mixer_next_due(mixer) < end || !list_empty(&mixer->decks);
+	// A cue can start music inside the block, which a patient run may then have to wait for.
+	bool partial = goal < end || mixer_next_due(mixer) < end || decks_are_cued(mixer);
 	render_sources(mixer, partial);
 	mixer->clock = earlier(earlier(goal, end), mixer_next_due(mixer));
 	if (mixer->clock == end) {

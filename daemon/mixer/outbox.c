@@ -23,13 +23,6 @@ void outbox_release(struct outbox *outbox) {
 	free(outbox->meters.items);
 }
 
-void outbox_return(struct outbox *outbox, struct mix_command *command) {
-	*(outbox->first ? &outbox->last->next : &outbox->first) = command;
-	outbox->last = command;
-	outbox->urgent |=
-		command->urgent || command->op == MIX_VOICE_PLAY || command->op == MIX_MUSIC_PLAY;
-}
-
 static void convey(struct outbox *outbox, struct conveyor *conveyor, const void *item) {
 	if (!conveyor_put(conveyor, item)) {
 		outbox->lost++;

@@ -22,7 +22,13 @@ struct outbox {
 bool outbox_init(struct outbox *outbox);
 void outbox_release(struct outbox *outbox);
 
-void outbox_return(struct outbox *outbox, struct mix_command *command);
+static inline void outbox_return(struct outbox *outbox, struct mix_command *command) {
+	*(outbox->first ? &outbox->last->next : &outbox->first) = command;
+	outbox->last = command;
+	outbox->urgent |=
+		command->urgent || command->op == MIX_VOICE_PLAY || command->op == MIX_MUSIC_PLAY;
+}
+
 void outbox_notify(struct outbox *outbox, const struct mix_notice *notice);
 void outbox_hold(struct outbox *outbox, const struct mix_notice *notice);
 // Lets go of the held notices up to a frame.

@@ -29,8 +29,9 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	report->params = source->controls.now;
 	if (report->params.placement == PLACED_BY_POSITION) {
-		struct bearing bearing = listener_locate(&source->client->listener, &report->params,
-							 mixer->clock, mixer->clock);
+		struct bearing bearing;
+		listener_locate(&source->client->listener, &report->params, mixer->clock,
+				mixer->clock, &bearing);
 		memcpy(report->heard_at, bearing.position, sizeof(report->heard_at));
 	}
 }

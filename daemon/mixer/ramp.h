@@ -9,9 +9,8 @@ struct ramp {
 	float from, to;
 };
 
-// When a set of values last changed, which tells whoever uses them how often to look.
+// Until when a set of values is changing, which tells whoever uses them how often to look.
 struct motion {
-	uint64_t changed_at;
 	uint64_t smooth_until; // a value jumped, and gains glide to it until this frame
 	uint64_t ramp_until;
 };
@@ -44,7 +43,7 @@ static inline struct ramp ramp_steady(float value) {
 }
 
 static inline float ramp_at(const struct ramp *ramp, uint64_t frame) {
-	if (frame >= ramp->end) {
+	if (__builtin_expect(frame >= ramp->end, true)) {
 		return ramp->to;
 	}
 	if (frame <= ramp->start) {
@@ -61,7 +60,6 @@ static inline void ramp_to(struct ramp *ramp, float to, uint64_t start, uint64_t
 }
 
 static inline void motion_note(struct motion *motion, const struct change *change) {
-	motion->changed_at = change->start;
 	if (change->frames) {
 		motion->ramp_until = later(motion->ramp_until, change->start + change->frames);
 	} else {

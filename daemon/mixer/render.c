@@ -2,22 +2,35 @@
 
 #include "mixer/aim.h"
 
+#define CROWD 48 // voices
+
 #define for_each_lane(name, source) \
 	for (struct strand *strand = (source)->strands; \
 	     strand < (source)->strands + (source)->strand_count; strand++) \
 		for (struct lane * (name) = strand->lanes; \
 		     (name) < strand->lanes + strand->map.count; (name)++)
 
-static inline void glide(struct source *source) {
+// Gives the part of the way to the goals that this block covers.
+static inline float glide_pitch(struct source *source) {
+	float part = 1.0F / (float)source->glide_blocks--;
+	float pitch = glide_toward(source->pitch.now, source->pitch.goal, part);
+	source->block_pitch = (source->pitch.now + pitch) / 2;
+	source->pitch.now = pitch;
+	source->unsettled = true;
+	return part;
+}
+
+static inline void settle_pitch(struct source *source) {
+	source->block_pitch = source->pitch.now;
+	source->unsettled = false;
+}
+
+static void glide(struct source *source) {
 	if (source->glide_blocks) {
-		float part = 1.0F / (float)source->glide_blocks--;
+		float part = glide_pitch(source);
 		for_each_lane(lane, source) {
 			lane_advance(lane, part);
 		}
-		float pitch = glide_toward(source->pitch.now, source->pitch.goal, part);
-		source->block_pitch = (source->pitch.now + pitch) / 2;
-		source->pitch.now = pitch;
-		source->unsettled = true;
 		if (source->muffled) {
 			struct glide *direct = &source->colour->direct_loss;
 			struct glide *send = &source->colour->send_loss;
@@ -25,11 +38,10 @@ static inline void glide(struct source *source) {
 			send->now = glide_toward(send->now, send->goal, part);
 		}
 	} else if (source->unsettled) {
+		settle_pitch(source);
 		for_each_lane(lane, source) {
 			lane_settle(lane);
 		}
-		source->block_pitch = source->pitch.now;
-		source->unsettled = false;
 	}
 }
 
@@ -151,15 +163,19 @@ static void begin(struct mixer *mixer, struct source *source, unsigned first) {
 	}
 }
 
-static inline void render_source(struct mixer *mixer, struct source *source, bool partial) {
-	uint64_t block = mixer->horizon - MIX_BLOCK;
-	unsigned first = (unsigned)(mixer->clock - block);
+static inline void conclude(struct mixer *mixer, struct source *source, unsigned end) {
+	if (end != GOES_ON) {
+		source_end_at(mixer, source, mixer->horizon - MIX_BLOCK + end);
+	} else if (mixer->horizon >= source->silent_at) {
+		source_fall_silent(mixer, source);
+	}
+}
+
+static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool partial) {
+	unsigned first = mixer->clock % MIX_BLOCK;
 	if (source->fresh) {
 		begin(mixer, source, first);
 	} else {
-		if (block >= source->next_look || block == source->client->changed_at) {
-			aim_glide(mixer, source, block);
-		}
 		glide(source);
 	}
 	if (partial) {
@@ -169,29 +185,80 @@ static inline void render_source(struct mixer *mixer, struct source *source, boo
 	unsigned end =
 		source->deck ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
 	source->fresh = false;
-	if (end != GOES_ON) {
-		source_end_at(mixer, source, block + end);
-	} else if (mixer->horizon >= source->silent_at) {
-		source_fall_silent(mixer, source);
+	source->plain = !source->deck && !source->is_stream && !source->muffled &&
+			!source->binaural && source->strands[0].map.count == 1;
+	conclude(mixer, source, end);
+}
+
+// The same, with all left out that a plain voice does not need.
+static inline void render_plain(struct mixer *mixer, struct source *source) {
+	struct playhead *head = &source->strands[0].head;
+	struct lane *lane = source->strands[0].lanes;
+	if (source->glide_blocks) {
+		lane_advance(lane, glide_pitch(source));
+	} else if (source->unsettled) {
+		settle_pitch(source);
+		lane_settle(lane);
+	}
+	mixer->canvas.used |= lane->used;
+	unsigned end =
+		lane->count ? playhead_mix(head, source->block_pitch, 0, lane->gains, lane->count)
+			    : playhead_skip(head, source->block_pitch, 0);
+	conclude(mixer, source, playhead_ended(head) ? end : GOES_ON);
+}
+
+// Hundreds of voices do not fit in the cache, so each is fetched while the one before is mixed.
+static inline void prefetch_source(const struct source *source, uint64_t block) {
+	__builtin_prefetch(source->link.next, 1);
+	prefetch(source->strands, offsetof(struct strand, lanes[0].gains[2]));
+	if (block >= source->next_look) {
+		prefetch(&source->deck, offsetof(struct source, controls.now.speakers) -
+						offsetof(struct source, deck));
+	}
+}
+
+static void render_block(struct mixer *mixer, bool partial) {
+	uint64_t block = mixer->horizon;
+	bool watched = partial || mixer->meters.on, crowded = mixer->awake_count > CROWD;
+	mixer->horizon += MIX_BLOCK;
+	list_for_each(link, &mixer->sources) {
+		struct source *source = source_of(link);
+		if (crowded && link->next != &mixer->sources) {
+			prefetch_source(source_of(link->next), block);
+		}
+		if (source->state != SOURCE_AWAKE) {
+			continue;
+		}
+		if ((block >= source->next_look || block == source->client->changed_at) &&
+		    !source->fresh) {
+			aim_glide(mixer, source, block);
+		}
+		if (source->plain && !watched) {
+			render_plain(mixer, source);
+		} else {
+			render_any(mixer, source, partial);
+		}
+	}
+}
+
+// They are the last in the list.
+static void render_newborn(struct mixer *mixer, bool partial) {
+	struct list *link = &mixer->sources;
+	while (link->previous != &mixer->sources &&
+	       source_of(link->previous)->born == mixer->clock) {
+		link = link->previous;
+	}
+	for (; link != &mixer->sources; link = link->next) {
+		if (source_of(link)->state == SOURCE_AWAKE && source_of(link)->fresh) {
+			render_any(mixer, source_of(link), partial);
+		}
 	}
 }
 
 void render_sources(struct mixer *mixer, bool partial) {
-	struct list *link = mixer->sources.next;
-	bool opens = mixer->clock == mixer->horizon;
-	if (opens) {
-		mixer->horizon += MIX_BLOCK;
+	if (mixer->clock == mixer->horizon) {
+		render_block(mixer, partial);
 	} else {
-		link = &mixer->sources;
-		while (link->previous != &mixer->sources &&
-		       source_of(link->previous)->born == mixer->clock) {
-			link = link->previous;
-		}
-	}
-	for (; link != &mixer->sources; link = link->next) {
-		struct source *source = source_of(link);
-		if (source->state == SOURCE_AWAKE && (opens || source->fresh)) {
-			render_source(mixer, source, partial);
-		}
+		render_newborn(mixer, partial);
 	}
 }

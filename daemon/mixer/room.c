@@ -35,7 +35,7 @@ static const struct {
 };
 
 // Clockwise from +z, 0..1, within 2e-6 of a turn: an odd polynomial over one eighth, mirrored.
-static float turns_of(float x, float z) {
+static inline float turns_of(float x, float z) {
 	float across = fabsf(x), along = fabsf(z);
 	bool sideways = across > along;
 	float longer = sideways ? across : along, shorter = sideways ? along : across;
@@ -48,32 +48,40 @@ static float turns_of(float x, float z) {
 	return x < 0 ? 1 - turns : turns;
 }
 
+static inline struct pair pair_at(const struct room *room, float turns) {
+	turns += turns < room->arcs[0].start ? 1.0F : 0.0F;
+	const struct arc *arc = room->arcs;
+	for (unsigned i = 1; i < room->arc_count; i++) {
+		arc += turns >= room->arcs[i].start;
+	}
+	float part = (turns - arc->start) * arc->per_turn;
+	part = part < 1 ? part : 1;
+	return (struct pair){arc->from, arc->to, quarter_sine(1 - part), quarter_sine(part)};
+}
+
+struct pair room_pair(const struct room *room, const float position[3]) {
+	return pair_at(room, turns_of(position[0], position[2]));
+}
+
 static void pan_round(const struct room *room, float turns, float spread, float gain,
 		      struct row *row) {
 	if (!room->arc_count) {
 		return;
 	}
-	turns += turns < room->arcs[0].start ? 1.0F : 0.0F;
-	unsigned index = 0;
-	for (unsigned i = 1; i < room->arc_count; i++) {
-		index += turns >= room->arcs[i].start;
-	}
-	const struct arc *arc = &room->arcs[index];
-	float part = arc->from == arc->to ? 0 : (turns - arc->start) * arc->per_turn;
-	part = part < 1 ? part : 1;
-	float from = quarter_sine(1 - part), to = quarter_sine(part);
+	struct pair pair = pair_at(room, turns);
+	float from = pair.from_gain, to = pair.to_gain;
 	if (spread < SPREAD_MIN) {
-		row_add(row, arc->from, from * gain);
-		row_add(row, arc->to, to * gain);
+		row_add(row, pair.from, from * gain);
+		row_add(row, pair.to, to * gain);
 		return;
 	}
 	float even = spread * room->even_share, everywhere = sqrtf(even) * gain;
-	for_each_bit(speaker, room->ring & ~SPEAKER_BIT(arc->from) & ~SPEAKER_BIT(arc->to)) {
+	for_each_bit(speaker, room->ring & ~SPEAKER_BIT(pair.from) & ~SPEAKER_BIT(pair.to)) {
 		row_add(row, speaker, everywhere);
 	}
-	row_add(row, arc->from, sqrtf(even + (1 - spread) * from * from) * gain);
-	if (arc->to != arc->from) {
-		row_add(row, arc->to, sqrtf(even + (1 - spread) * to * to) * gain);
+	row_add(row, pair.from, sqrtf(even + (1 - spread) * from * from) * gain);
+	if (pair.to != pair.from) {
+		row_add(row, pair.to, sqrtf(even + (1 - spread) * to * to) * gain);
 	}
 }
 
@@ -88,7 +96,8 @@ static void build_ring(struct room *room, enum layout layout) {
 	for (unsigned i = 0; i < room->arc_count; i++) {
 		struct arc *arc = &room->arcs[i], *next = &room->arcs[(i + 1) % room->arc_count];
 		arc->to = next->from;
-		arc->per_turn = 1 / (next->start - arc->start + (next > arc ? 0.0F : 1.0F));
+		float width = next->start - arc->start + (next > arc ? 0.0F : 1.0F);
+		arc->per_turn = arc->from == arc->to ? 0 : 1 / width;
 	}
 	room->even_share = room->ring ? 1.0F / __builtin_popcount(room->ring) : 0;
 }

@@ -19,6 +19,12 @@ struct room {
 	struct row homes[SPEAKER_NONE + 1]; // where a channel meant for each speaker goes
 };
 
+// The two speakers next to a point, and its gain in each.
+struct pair {
+	unsigned from, to;
+	float from_gain, to_gain;
+};
+
 struct sides {
 	float left, right;
 	bool constant_power;
@@ -36,6 +42,8 @@ void room_init(struct room *room, enum layout layout, speaker_set disabled);
 struct sides sides_of_pan(float pan, bool constant_power);
 // What one channel adds to its sound as a mono point.
 float channel_mono_weight(const struct channel_map *map, unsigned channel);
+// For a point that is not spread. With every speaker disabled, it names one speaker twice.
+struct pair room_pair(const struct room *room, const float position[3]);
 
 // Each of these adds to `row`.
 void room_pan(const struct room *room, const struct channel_map *map, unsigned channel,

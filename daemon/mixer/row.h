@@ -5,7 +5,7 @@
 #include "mixer/params.h"
 
 // The speakers come first.
-enum plane {
+enum {
 	PLANE_EARS = SPEAKER_COUNT, // one voice, on its way through the HRTF
 	PLANE_SENDS,                // left and right for each reverb unit
 	PLANE_COUNT = PLANE_SENDS + 2 * MIX_REVERB_UNITS,

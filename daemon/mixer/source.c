@@ -8,8 +8,8 @@
 bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) {
 	size_t strands_each = for_music ? TRACK_STEMS_MAX : 1;
 	list_init(&pool->spares);
-	pool->sources = calloc(count, sizeof(*pool->sources));
-	pool->strands = calloc(count * strands_each, sizeof(*pool->strands));
+	pool->sources = aligned_alloc(CACHE_LINE, count * sizeof(*pool->sources));
+	pool->strands = aligned_alloc(CACHE_LINE, count * strands_each * sizeof(*pool->strands));
 	if (for_music) {
 		pool->decks = calloc(count, sizeof(*pool->decks));
 	} else {
@@ -145,8 +145,11 @@ void source_review(struct mixer *mixer, struct source *source) {
 void source_set(struct mixer *mixer, struct source *source, const struct voice_params *changes,
 		uint64_t ramp_frames) {
 	struct change change = mixer_change(mixer, ramp_frames);
-	controls_set(&source->controls, changes, &change);
 	source->next_look = 0;
+	if (controls_jump_to(&source->controls, changes, &change)) {
+		return;
+	}
+	controls_set(&source->controls, changes, &change);
 	if (changes->named & VOICE_PAUSED) {
 		source_review(mixer, source);
 	}
@@ -247,11 +250,6 @@ void source_retire(struct mixer *mixer, struct source *source) {
 	schedule_hand_back(mixer, source->command, source->ending);
 	client->source_count--;
 	schedule_see_off(mixer, client);
-}
-
-float source_fade_at(const struct source *source, uint64_t frame) {
-	float part = ramp_at(&source->fade, frame);
-	return source->equal_power ? quarter_sine(part) : part;
 }
 
 double source_position(const struct mixer *mixer, const struct source *source) {

@@ -2,16 +2,20 @@
 #ifndef FFSND_SOURCE_H
 #define FFSND_SOURCE_H
 
+#include <stdalign.h>
+
 #include "mixer/binaural.h"
 #include "mixer/controls.h"
 #include "mixer/lane.h"
 #include "mixer/mixer.h"
 #include "mixer/muffle.h"
 #include "mixer/playhead.h"
+#include "mixer/prefetch.h"
+#include "mixer/room.h"
 
 // One sample, stream or stem.
 struct strand {
-	struct playhead head;
+	alignas(CACHE_LINE) struct playhead head;
 	struct channel_map map;
 	struct lane lanes[CHANNELS_MAX];
 };
@@ -35,22 +39,23 @@ struct colour {
 };
 
 struct source {
-	// What every block needs comes first.
-	struct list link;
+	// What every block of a plain voice needs fills the first line of the cache.
+	alignas(CACHE_LINE) struct list link;
 	struct mix_client *client;
 	struct strand *strands;
-	struct deck *deck;  // NULL for a voice
 	uint64_t next_look; // the block on which it works out its gains again
 	uint64_t silent_at; // where a stop or a pause will have faded it out, or MIX_NEVER
-	enum source_state state;
-	unsigned strand_count;
-	unsigned glide_blocks; // until the gains reach their goals
 	struct glide pitch;
 	float block_pitch;
-	bool fresh;     // nothing of it has been mixed
-	bool unsettled; // the gains moved in the last block
-	bool muffled, binaural, is_stream;
+	uint8_t state;        // enum source_state
+	uint8_t glide_blocks; // until the gains reach their goals
+	bool unsettled;       // the gains moved in the last block
+	bool plain;           // one channel of a sample, under way and with no filter
 
+	struct deck *deck; // NULL for a voice
+	unsigned strand_count;
+	bool fresh; // nothing of it has been mixed
+	bool muffled, binaural, is_stream;
 	bool paused, stopping, starved;
 	bool presses; // it counts for ducking
 	bool equal_power;
@@ -58,6 +63,7 @@ struct source {
 	enum bus bus;
 	enum curve curve;
 	plane_set cut_sends;
+	struct ramp fade;
 	// Comes back when it is silent: its start, or the seek that took its place.
 	struct mix_command *command;
 	enum mix_ending ending;
@@ -65,7 +71,6 @@ struct source {
 	// For the position inside a block: where the first playhead was on a frame of the clock.
 	uint64_t marked_at;
 	double mark;
-	struct ramp fade;
 	struct colour *colour;
 	struct source_pool *pool;
 	struct controls controls;
@@ -111,7 +116,11 @@ void source_fall_silent(struct mixer *mixer, struct source *source);
 // Gives back its command, and makes it a spare.
 void source_retire(struct mixer *mixer, struct source *source);
 
-float source_fade_at(const struct source *source, uint64_t frame);
+static inline float source_fade_at(const struct source *source, uint64_t frame) {
+	float part = ramp_at(&source->fade, frame);
+	return source->equal_power ? quarter_sine(part) : part;
+}
+
 // The frame of its file or first feed that goes with the clock's.
 double source_position(const struct mixer *mixer, const struct source *source);
 

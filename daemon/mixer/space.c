@@ -1,7 +1,8 @@
 #include "mixer/space.h"
 
-#include <float.h>
 #include <math.h>
+
+#include "common/util.h"
 
 #define SPEED_OF_SOUND 343.3 // metres a second
 #define DOPPLER_MAX 16.0
@@ -45,7 +46,7 @@ void listener_change(struct listener *listener, const struct listener_params *ch
 	listener->stale = true;
 }
 
-static void orient(struct listener *listener, uint64_t frame, uint64_t clock) {
+static NOINLINE void orient(struct listener *listener, uint64_t frame, uint64_t clock) {
 	static const struct vector x = {1, 0, 0}, y = {0, 1, 0}, z = {0, 0, 1};
 	listener_controls_evaluate(&listener->controls, frame, clock);
 	const struct listener_params *now = &listener->controls.now;
@@ -104,8 +105,32 @@ static struct vector in_own_axes(const struct listener *listener, struct vector 
 			       dot(offset, listener->forward)};
 }
 
-struct bearing listener_locate(struct listener *listener, const struct voice_params *point,
-			       uint64_t frame, uint64_t clock) {
+// Both shares are squared, so that gains, which go by their roots, start without a corner.
+static void spread_out(struct bearing *bearing, double square, double near, double height) {
+	double depth = square < near * near ? 1 - square / (near * near) : 0;
+	double steepness = height * height / square;
+	bearing->inside = depth * depth;
+	bearing->spread = clamp(1 - (1 - depth * depth) * (1 - steepness * steepness), 0, 1);
+}
+
+// Few points need these, so they stay out of the others' way.
+static NOINLINE void add_effects(const struct listener_params *listener,
+				 const struct voice_params *point, struct vector outward,
+				 struct bearing *bearing) {
+	if (point->cone_inner < FULL_CIRCLE) {
+		// The cone gives way near the listener, or passing through would be a jump.
+		double cone = cone_gain(point, outward);
+		bearing->gain *= cone + (1 - cone) * bearing->inside;
+	}
+	double closing = point->relative ? 0 : dot(vector_of(listener->velocity), outward);
+	double receding = dot(vector_of(point->velocity), outward);
+	if (closing != receding) {
+		bearing->pitch = doppler_pitch(listener, closing, receding);
+	}
+}
+
+void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
+		     uint64_t clock, struct bearing *bearing) {
 	if (listener->stale || (listener->controls.moving && listener->oriented_at != frame)) {
 		orient(listener, frame, clock);
 	}
@@ -117,36 +142,18 @@ struct bearing listener_locate(struct listener *listener, const struct voice_par
 		offset.z -= now->position[2];
 	}
 	struct vector own = in_own_axes(listener, offset, point->relative);
-	struct bearing bearing = {
-		.position = {clamp(own.x, -FLT_MAX, FLT_MAX), clamp(own.y, -FLT_MAX, FLT_MAX),
-			     clamp(own.z, -FLT_MAX, FLT_MAX)},
-		.gain = 1,
-		.pitch = 1,
-		.inside = 1,
-		.spread = 1,
-	};
+	*bearing = (struct bearing){.position = {own.x, own.y, own.z}, .gain = 1, .pitch = 1};
 	double square = dot(offset, offset);
 	if (square == 0) {
-		return bearing;
+		bearing->inside = bearing->spread = 1;
+		return;
 	}
-
-	// Both shares are squared, so that gains, which go by their roots, start without a corner.
-	double distance = sqrt(square), near = point->min_distance;
-	double depth = distance < near ? 1 - square / (near * near) : 0;
-	double height = own.y != 0 ? own.y * own.y / square : 0;
-	bearing.inside = depth * depth;
-	bearing.spread = clamp(1 - (1 - depth * depth) * (1 - height * height), 0, 1);
-
-	bearing.gain = distance_gain(point, distance, now->rolloff);
-	if (point->cone_inner < FULL_CIRCLE) {
-		// The cone gives way near the listener, or passing through would be a jump.
-		double cone = cone_gain(point, scaled(offset, 1 / distance));
-		bearing.gain *= cone + (1 - cone) * bearing.inside;
+	double distance = sqrt(square);
+	bearing->gain = distance_gain(point, distance, now->rolloff);
+	if (distance < point->min_distance || own.y != 0) {
+		spread_out(bearing, square, point->min_distance, own.y);
 	}
-	double closing = point->relative ? 0 : dot(vector_of(now->velocity), offset);
-	double receding = dot(vector_of(point->velocity), offset);
-	if (closing != receding) {
-		bearing.pitch = doppler_pitch(now, closing / distance, receding / distance);
+	if (point->named & (VOICE_VELOCITY | VOICE_CONE_INNER) || now->named & LISTENER_VELOCITY) {
+		add_effects(now, point, scaled(offset, 1 / distance), bearing);
 	}
-	return bearing;
 }

@@ -4,7 +4,7 @@
 
 #include "mixer/controls.h"
 
-// Doubles, so that no finite float can overflow on the way.
+// Doubles, so that no square can overflow or vanish.
 struct vector {
 	double x, y, z;
 };
@@ -27,7 +27,7 @@ void listener_init(struct listener *listener);
 void listener_change(struct listener *listener, const struct listener_params *changes,
 		     const struct change *change);
 // With the listener as it is at `frame`; see controls_evaluate() for `clock`.
-struct bearing listener_locate(struct listener *listener, const struct voice_params *point,
-			       uint64_t frame, uint64_t clock);
+void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
+		     uint64_t clock, struct bearing *bearing);
 
 #endif

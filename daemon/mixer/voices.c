@@ -171,8 +171,8 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	mixer->slots[slot] = (struct slot){source, play->priority, mixer->voice_serial++};
 }
 
-static void change_one(struct mixer *mixer, const struct mix_command *command,
-		       struct mix_command *start) {
+static inline void change_one(struct mixer *mixer, const struct mix_command *command,
+			      struct mix_command *start) {
 	const struct voice_params *params = &command->voice_change.params;
 	struct source *source = start->source;
 	bool stops = command->op == MIX_VOICE_STOP;
@@ -217,17 +217,9 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 	}
 }
 
-void voices_change(struct mixer *mixer, const struct mix_command *command) {
+static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
+				 const struct mix_command *command) {
 	const struct mix_voice_change *change = &command->voice_change;
-	struct mix_client *client = client_of(mixer, command);
-	if (change->target == TARGET_VOICE) {
-		list_for_each(link, client_voices(client, change->voice)) {
-			if (start_of(link)->voice_play.voice == change->voice) {
-				change_one(mixer, command, start_of(link));
-			}
-		}
-		return;
-	}
 	for (unsigned slot = 0; slot < mixer->config.slots; slot++) {
 		struct source *source = mixer->slots[slot].source;
 		if (source && client_reaches(client, source->client) &&
@@ -239,6 +231,20 @@ void voices_change(struct mixer *mixer, const struct mix_command *command) {
 		struct mix_client *owner = CONTAINER_OF(link, struct mix_client, link);
 		if (client_reaches(client, owner)) {
 			change_waiting(mixer, command, owner);
+		}
+	}
+}
+
+void voices_change(struct mixer *mixer, const struct mix_command *command) {
+	const struct mix_voice_change *change = &command->voice_change;
+	struct mix_client *client = client_of(mixer, command);
+	if (change->target != TARGET_VOICE) {
+		change_many(mixer, client, command);
+		return;
+	}
+	list_for_each(link, client_voices(client, change->voice)) {
+		if (start_of(link)->voice_play.voice == change->voice) {
+			change_one(mixer, command, start_of(link));
 		}
 	}
 }

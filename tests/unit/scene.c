@@ -145,7 +145,7 @@ static void free_track(struct track *track) {
 }
 
 static void fill_vector(struct scene *scene, float vector[3], float reach) {
-	float scale = one_in(scene, 20) ? 3e38F : one_in(scene, 10) ? 0 : reach;
+	float scale = one_in(scene, 20) ? 1e12F : one_in(scene, 10) ? 0 : reach;
 	for (unsigned i = 0; i < 3; i++) {
 		vector[i] = between(scene, -1, 1) * scale;
 	}

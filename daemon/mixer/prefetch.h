@@ -1,0 +1,16 @@
+// Asks for memory that is about to be read and written.
+#ifndef FFSND_PREFETCH_H
+#define FFSND_PREFETCH_H
+
+#include <stddef.h>
+
+#define CACHE_LINE 64
+
+static inline void prefetch(const void *start, size_t size) {
+#pragma GCC unroll 8
+	for (size_t offset = 0; offset < size; offset += CACHE_LINE) {
+		__builtin_prefetch((const char *)start + offset, 1);
+	}
+}
+
+#endif
