@@ -16,6 +16,7 @@ MODULES = [
     "quality",
     "tails",
     "commands",
+    "company",
     "music",
     "live",
     "ff8",

@@ -1,0 +1,129 @@
+"""What one client does is no other's trouble. `./dev bench company` times the answers."""
+
+import os
+import socket
+
+import neighbours
+import numpy as np
+import pytest
+from harness import RATE, SANITIZED, Client, RpcError, process, refused, wait_until, wav_bytes
+from harness import write_wav
+from hearing import noise
+
+NOBODY = 65534
+
+
+@pytest.mark.parametrize("company", [[one] for one in neighbours.ALL] + [neighbours.ALL],
+                         ids=[one.__name__ for one in neighbours.ALL] + ["all"])
+def test_music_is_untouched_by_the_neighbours(start_daemon, tmp_path, company):
+    music = noise(RATE, channels=2).astype(np.float32)
+    daemon = start_daemon(manual_clock=False)
+    player = daemon.connect(name="player")
+    with neighbours.misbehaving(daemon, company):
+        player.call("music.play", path=write_wav(tmp_path / "music.wav", music), loop=False)
+        wait_until(lambda: player.call("music.status")["state"] == "done")
+    ended = player.wait_event("music.ended")
+    assert ended["reason"] == "finished"
+    wait_until(lambda: len(player.call("status")["clients"]) == 2, "the neighbours to be forgotten")
+    stats = player.call("status")["stats"]
+    assert stats["underruns"] == 0
+    wait_until(lambda: player.call("status")["stats"]["sound_bytes"] == 0)
+    heard = daemon.finish().samples
+    assert np.array_equal(heard[np.any(heard, axis=1)], music)
+    assert np.ptp(np.nonzero(heard)[0]) == len(music) - 1
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_another_user_is_refused_even_if_the_socket_is_opened_up(daemon, client):
+    def connect_as_nobody():
+        os.seteuid(NOBODY)
+        try:
+            return Client(daemon.socket)
+        finally:
+            os.seteuid(0)
+
+    for folder in daemon.folder, daemon.folder.parent:
+        folder.chmod(0o755)
+    with pytest.raises(PermissionError):
+        connect_as_nobody()
+    daemon.socket.chmod(0o666)
+    with connect_as_nobody() as stranger:
+        stranger.wait_closed()
+    error, = stranger.take_events("error")
+    assert error["code"] == "denied" and "user" in error["message"]
+    assert len(client.call("status")["clients"]) == 2
+
+
+def calls_with_a_path(path, folder):
+    score = b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk\0\0\0\x08\0\x90\x40\x40\x60\xff\x2f\0"
+    return [("sound.load", {"sound": "s", "path": path}),
+            ("sound.load", {"sound": "s", "path": path,
+                            "raw": {"format": "u8", "rate": RATE, "channels": 1}}),
+            ("bank.load", {"bank": "b", "path": path}),
+            *((method, params) for method in ("music.play", "music.crossfade", "music.info")
+              for params in ({"path": path}, {"data": score, "instruments": path})),
+            ("music.play", {"stems": [path, path]}),
+            ("ff8.open", {"path": path}),
+            ("ff8.open", {"path": folder, "exe": path}),
+            ("ff8.open", {"path": folder, "mods": [path]}),
+            ("trace.start", {"path": path})]
+
+
+@pytest.mark.parametrize("kind", ["pipe", "socket", "terminal", "/dev/zero"])
+def test_what_is_not_a_file_is_refused_by_name(daemon, cleanup, ff8_folder, kind):
+    path = daemon.folder / "odd.wav"
+    if kind == "pipe":
+        os.mkfifo(path)
+    elif kind == "socket":
+        cleanup.enter_context(socket.socket(socket.AF_UNIX)).bind(str(path))
+    elif kind == "terminal":
+        ends = os.openpty()
+        for end in ends:
+            cleanup.callback(os.close, end)
+        path.symlink_to(os.ttyname(ends[1]))
+    else:
+        path.symlink_to(kind)
+    operator = daemon.operator()
+    for method, params in calls_with_a_path(path, ff8_folder):
+        with pytest.raises(RpcError, match=f"{method}: .*odd.wav"):
+            operator.call(method, params)
+
+
+def test_memory_and_descriptors_level_off(start_daemon, tmp_path):
+    daemon = start_daemon(output="none", manual_clock=False)
+    operator = daemon.operator()
+    path = write_wav(tmp_path / "sound.wav", noise(500), loop=(0, 500))
+
+    def after(rounds):
+        for _ in range(rounds):
+            with Client(daemon.socket) as game:
+                game.notify("sound.load", sound="sound", path=path)
+                game.notify("voice.play", sound="sound")
+                game.call("sync")
+                game.call("sound.unload", sound="sound")
+                assert not game.take_events("error")
+        wait_until(lambda: operator.call("status")["stats"]["sound_bytes"] == 0)
+        wait_until(lambda: len(operator.call("status")["clients"]) == 1)
+        return process.resident_mib(daemon.pid), process.descriptors(daemon.pid)
+
+    # A sanitizer holds freed memory back, and itself reports at the end what was never freed.
+    rounds = 1000 if SANITIZED else 10000
+    early_mib, early_descriptors = after(rounds // 5)
+    late_mib, late_descriptors = after(rounds - rounds // 5)
+    assert late_descriptors == early_descriptors
+    assert SANITIZED or late_mib - early_mib < 0.5
+
+
+def test_the_memory_of_unloaded_sounds_goes_back_to_the_system(daemon, client):
+    before = process.resident_mib(daemon.pid)
+    data = wav_bytes(noise(2 * RATE))
+    for _ in range(2):
+        for number in range(40):
+            client.call("sound.load", sound=str(number), data=data)
+        assert process.resident_mib(daemon.pid) > before + 40
+        client.call("sound.load", sound="kept", data=wav_bytes(noise(100)))
+        for number in range(40):
+            client.call("sound.unload", sound=str(number))
+        with refused("not_found"):
+            client.call("sound.info", sound="0")
+        wait_until(lambda: SANITIZED or process.resident_mib(daemon.pid) < before + 8)
