@@ -15,6 +15,7 @@
 
 // New input is looked for at least this often, however much there is to do.
 #define PUMP_NS 500000
+#define NEWCOMERS_A_TURN 8
 
 static void do_nothing(uv_idle_t *handle) {
 	(void)handle;
@@ -32,6 +33,10 @@ static bool run_round(struct server *server) {
 
 static void pump(uv_prepare_t *handle) {
 	struct server *server = handle->data;
+	if (server->newcomers == NEWCOMERS_A_TURN) {
+		connection_accept(server);
+	}
+	server->newcomers = 0;
 	bool more = run_round(server);
 	if (more) {
 		uint64_t deadline = uv_hrtime() + PUMP_NS;
@@ -78,12 +83,17 @@ static void on_output_changed(void *context) {
 	}
 }
 
+// The turn's last is left for pump(), which makes libuv pause. Before 1.45 it would take all that
+// are waiting, and those who had already left would fill the places of those who had not.
 static void on_connection(uv_stream_t *listener, int status) {
 	if (status < 0) {
 		log_warning("cannot accept a connection: %s", uv_strerror(status));
 		return;
 	}
-	connection_accept(listener->data);
+	struct server *server = listener->data;
+	if (++server->newcomers < NEWCOMERS_A_TURN) {
+		connection_accept(server);
+	}
 }
 
 static void start_handles(struct server *server) {

@@ -27,6 +27,7 @@ struct finished_music {
 struct server {
 	uv_loop_t *loop;
 	uv_pipe_t listener;
+	unsigned newcomers; // in this turn of the loop
 	uv_prepare_t pump;
 	uv_idle_t stay_awake;
 	uv_async_t wake;

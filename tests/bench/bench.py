@@ -88,20 +88,6 @@ def notification(method, **params):
     return msgpack.packb([2, method, [params]], use_single_float=True)
 
 
-def cpu_ns(pid):
-    """Of all the process's threads, in the kernel too."""
-    return time.clock_gettime_ns(~pid << 3 | 2)  # as clock_getcpuclockid() makes the id
-
-
-def status_number(path, field):
-    lines = dict(line.split(":", 1) for line in Path(path).read_text().splitlines())
-    return int(lines[field].split()[0])
-
-
-def resident_mib(pid, field="VmRSS"):
-    return status_number(f"/proc/{pid}/status", field) / 1024
-
-
 def milliseconds(action):
     start = time.perf_counter()
     action()

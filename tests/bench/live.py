@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from bench import (PROGRAMS, cpu_ns, noise, require_sound, resident_mib, row, status_number)
+from bench import PROGRAMS, noise, require_sound, row
 from harness import BUILD, RATE, run, tone, wait_until, write_wav
+from harness.process import cpu_ns, resident_mib, status_number
 from mixers import ADVANCE, ADVANCE_ID, BLOCK, moves, start_voices
 
 UPDATES_A_SECOND = 60

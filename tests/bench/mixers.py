@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgpack
 import numpy as np
-from bench import PROGRAMS, cpu_ns, noise, notification, require_sound
+from bench import PROGRAMS, noise, notification, require_sound
 from harness import peak, wait_until, wav_bytes
+from harness.process import cpu_ns
 
 # These agree with peer.c.
 SLICE_FRAMES = 11520

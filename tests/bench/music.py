@@ -4,10 +4,11 @@ import struct
 from pathlib import Path
 
 import numpy as np
-from bench import cpu_ns, milliseconds, noise, require_sound, resident_mib, row
+from bench import milliseconds, noise, require_sound, row
 from builders.dls import bank, instrument, region, release, wave
 from builders.scores import notes, program, smf
 from harness import RATE, run, wav_bytes
+from harness.process import cpu_ns, resident_mib
 
 SONG = Path("/usr/share/games/openttd/baseset/openmsx/keep_on_rolling.mid")  # the largest there
 HOUR = 3600 * 44100  # frames

@@ -38,7 +38,7 @@ def never_read(socket, _):
     client.socket.settimeout(0.1)
     with contextlib.suppress(TimeoutError):
         while True:
-            client.request("describe")
+            client.socket.sendall(msgpack.packb([0, 1, "clock.get", []]) * 1000)
     while True:
         yield time.sleep(0.1)
 
@@ -77,7 +77,7 @@ def load_huge_files(socket, folder):
 
 def come_and_go(socket, _):
     while True:
-        with contextlib.suppress(ConnectionError), Client(socket) as client:
+        with contextlib.suppress(BlockingIOError, ConnectionError), Client(socket) as client:
             client.notify("sound.load", sound="silence", data=SILENCE)
             client.notify("voice.play", sound="silence", priority=0)
         yield

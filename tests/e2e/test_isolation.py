@@ -1,13 +1,16 @@
 """What one client does is no other's trouble. `./dev bench company` times the answers."""
 
 import os
+import signal
 import socket
 
+import ff8_game
 import neighbours
 import numpy as np
 import pytest
-from harness import RATE, SANITIZED, Client, RpcError, process, refused, wait_until, wav_bytes
-from harness import write_wav
+from builders import ff8, scores
+from harness import (RATE, SANITIZED, Client, RpcError, process, refused, wait_until, wav_bytes,
+                     write_wav)
 from hearing import noise
 
 NOBODY = 65534
@@ -29,8 +32,18 @@ def test_music_is_untouched_by_the_neighbours(start_daemon, tmp_path, company):
     assert stats["underruns"] == 0
     wait_until(lambda: player.call("status")["stats"]["sound_bytes"] == 0)
     heard = daemon.finish().samples
-    assert np.array_equal(heard[np.any(heard, axis=1)], music)
-    assert np.ptp(np.nonzero(heard)[0]) == len(music) - 1
+    start = np.nonzero(heard)[0][0]
+    assert np.array_equal(heard[start:start + RATE], music) and not heard[start + RATE:].any()
+
+
+def test_a_crowd_that_has_already_left_takes_nobodys_place(daemon):
+    daemon.process.send_signal(signal.SIGSTOP)
+    for _ in range(120):
+        with Client(daemon.socket) as passer_by:
+            passer_by.notify("hello", name="gone")
+    newcomer = daemon.connect()
+    daemon.process.send_signal(signal.SIGCONT)
+    assert newcomer.call("hello", name="game")["protocol"] == 1
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
@@ -55,7 +68,7 @@ def test_another_user_is_refused_even_if_the_socket_is_opened_up(daemon, client)
 
 
 def calls_with_a_path(path, folder):
-    score = b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk\0\0\0\x08\0\x90\x40\x40\x60\xff\x2f\0"
+    score = scores.smf(scores.notes(0, scores.DIVISION))
     return [("sound.load", {"sound": "s", "path": path}),
             ("sound.load", {"sound": "s", "path": path,
                             "raw": {"format": "u8", "rate": RATE, "channels": 1}}),
@@ -65,12 +78,12 @@ def calls_with_a_path(path, folder):
             ("music.play", {"stems": [path, path]}),
             ("ff8.open", {"path": path}),
             ("ff8.open", {"path": folder, "exe": path}),
-            ("ff8.open", {"path": folder, "mods": [path]}),
             ("trace.start", {"path": path})]
 
 
 @pytest.mark.parametrize("kind", ["pipe", "socket", "terminal", "/dev/zero"])
-def test_what_is_not_a_file_is_refused_by_name(daemon, cleanup, ff8_folder, kind):
+def test_what_is_not_a_file_is_refused_by_name(daemon, cleanup, tmp_path, kind):
+    ff8_folder = ff8.write_tree(tmp_path, ff8_game.game_files())
     path = daemon.folder / "odd.wav"
     if kind == "pipe":
         os.mkfifo(path)
@@ -87,10 +100,13 @@ def test_what_is_not_a_file_is_refused_by_name(daemon, cleanup, ff8_folder, kind
     for method, params in calls_with_a_path(path, ff8_folder):
         with pytest.raises(RpcError, match=f"{method}: .*odd.wav"):
             operator.call(method, params)
+    # A useless mod does not keep the game from opening.
+    operator.call("ff8.open", path=ff8_folder, mods=[path])
+    assert "odd.wav replaces nothing" in daemon.log()
 
 
 def test_memory_and_descriptors_level_off(start_daemon, tmp_path):
-    daemon = start_daemon(output="none", manual_clock=False)
+    daemon = start_daemon(output="none")
     operator = daemon.operator()
     path = write_wav(tmp_path / "sound.wav", noise(500), loop=(0, 500))
 
@@ -99,10 +115,11 @@ def test_memory_and_descriptors_level_off(start_daemon, tmp_path):
             with Client(daemon.socket) as game:
                 game.notify("sound.load", sound="sound", path=path)
                 game.notify("voice.play", sound="sound")
-                game.call("sync")
+                game.advance(64)
                 game.call("sound.unload", sound="sound")
                 assert not game.take_events("error")
-        wait_until(lambda: operator.call("status")["stats"]["sound_bytes"] == 0)
+        wait_until(lambda: operator.advance(RATE) and
+                   operator.call("status")["stats"]["sound_bytes"] == 0)
         wait_until(lambda: len(operator.call("status")["clients"]) == 1)
         return process.resident_mib(daemon.pid), process.descriptors(daemon.pid)
 
