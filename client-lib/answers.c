@@ -92,7 +92,9 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 	}
 	entry->verdict = failed ? VERDICT_FAILED : VERDICT_DONE;
 	entry->crashes = 0;
-	entry->time_ns = ffsnd->drained_ns;
+	// It came between these two times. Restored music is better moved on needlessly than left
+	// late.
+	entry->time_ns = entry->origin == ORIGIN_RESTORE ? now_ns() : ffsnd->drained_ns;
 	if (!failed) {
 		entry_keep_result(entry, result);
 	} else if (!awaited) {

@@ -4,7 +4,7 @@
 #include "value.h"
 
 // A restored track that took longer than this to open is sought to where it should be.
-#define LATENESS_MAX_NS (40 * NS_PER_MS)
+#define LATENESS_MAX_NS (60 * NS_PER_MS)
 #define NO_SONG (-1)
 #define AKAO_SONG_OFFSET 4
 

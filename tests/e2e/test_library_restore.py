@@ -149,6 +149,60 @@ def test_every_voice_ends_exactly_once_across_a_crash(daemon, start_game):
     assert endings(game) == [] and daemon.operator().call("status")["voices"] == []
 
 
+def test_random_play_through_crashes_ends_each_voice_once(daemon, start_game):
+    game = start_game(daemon.socket, load="srand(7);" + LOAD, play="""
+        for (int i = 0; i < 300; i++) {
+            int64_t *voice = &voices[rand() % 8];
+            bool batch = rand() % 8 == 0;
+            if (batch) {
+                ffsnd_batch_begin(audio);
+            }
+            const char *sound = (const char *[]){"tone", "tone", "late", "missing"}[rand() % 4];
+            *voice = ffsnd_voice_play(audio, sound, VOICE(.voice = rand() % 2 * (rand() % 5),
+                .loop = ffsnd_bool(rand() % 2), .slot = {rand() % 4, rand() % 4 == 0}));
+            SAY(OK(*voice));
+            ffsnd_voice_set(audio, voices[rand() % 8], VOICE(.loop = ffsnd_bool(rand() % 2)));
+            if (rand() % 3 == 0) {
+                ffsnd_voice_stop(audio, voices[rand() % 8], NULL);
+            }
+            if (batch) {
+                ffsnd_batch_end(audio, 0);
+            } else if (rand() % 20 == 0) {
+                ffsnd_sound_load(audio, "late", rand() % 2 ? "tone.wav" : "absent.wav",
+                                 WITH(sound_options, .background = true), NULL);
+            } else if (rand() % 20 == 0) {
+                ffsnd_clock_advance(audio, rand() % 3000);
+            }
+        }""", end="ffsnd_reset(audio); OK(ffsnd_clock_advance(audio, 9600));")
+    game.run("load")
+    played = []
+    for _ in range(4):
+        played += game.run("play")
+        daemon.kill()
+        played += game.run("play")
+        daemon.start()
+        game.wait_event("reconnected")
+    played += game.run("play")
+    game.run("end")
+    assert [voice for voice, _ in endings(game)] == sorted(played)
+
+
+def test_a_thousand_sounds_all_come_back(daemon, start_game):
+    game = start_game(daemon.socket, sync=SYNC, load="""
+        ffsnd_set_timeout(audio, FFSND_FOREVER);
+        for (int i = 0; i < 1000; i++) {
+            char name[16];
+            snprintf(name, sizeof(name), "%d", i);
+            OK(ffsnd_sound_load_data(audio, name, "four", 4, WITH(sound_options,
+                .background = true, .raw_format = FFSND_FORMAT_U8, .raw_rate = 48000), NULL));
+        }""")
+    game.run("load")
+    game.run("sync")
+    restart(daemon, game)
+    assert game.events == []
+    assert len(daemon.connect(join="game").call("sound.list")["sounds"]) == 1000
+
+
 def test_what_failed_or_was_undone_is_not_restored(daemon, start_game):
     game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, before=LOAD + """
         ffsnd_sound_load(audio, "tone", "absent.wav", NULL, NULL);

@@ -3,6 +3,7 @@
 import contextlib
 import socket
 import threading
+import time
 
 import msgpack
 import pytest
@@ -216,6 +217,22 @@ def test_a_load_under_way_in_two_crashes_is_given_up(stand_in, start_game):
     game.run("sync")
     assert [params["path"] for method, params in server.calls if method == "sound.load"] == [
         "/good", "/poison", "/good", "/poison", "/good"]
+
+
+def test_music_that_is_slow_to_restore_is_moved_on_to_its_place(stand_in, start_game):
+    def respond(method, params):
+        if "offset_ms" in params:
+            time.sleep(0.3)
+        return b"" if method == "quit" else agree(method, params)
+
+    server = stand_in(respond)
+    game = start_game(server.socket, go="""
+        ffsnd_music_play(audio, "/song", NULL);
+        ffsnd_quit(audio);""")
+    game.run("go")
+    wait_until(lambda: server.calls[-1][0] == "music.seek")
+    (_, play), (_, seek) = server.calls[-2:]
+    assert seek["position_ms"] - play["offset_ms"] >= 300
 
 
 @pytest.mark.parametrize("reply, words", [

@@ -46,3 +46,13 @@ build_target(
 	link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=path_find,--wrap=trace_file_create'],
 	dependencies: daemon_core,
 )
+
+build_target(
+	'fuzz_library',
+	'fuzz_library.c',
+	target_type: get_option('fuzz') ? 'executable' : 'static_library',
+	link_args: '-fsanitize=fuzzer',
+	link_with: libffsnd_objects,
+	include_directories: top_include,
+	dependencies: msgpack,
+)

@@ -1,0 +1,36 @@
+import msgpack
+
+SET_UP = [
+    ["sound.load", {"sound": "s", "data": b"RIFF"}, {"loop_start": 0, "loop_end": 9}],
+    ["bank.load", {"bank": "b", "path": "/b"}],
+    ["group.set", {"group": "g", "first": 1, "last": 2}],
+    ["bus.set", {"bus": "music", "paused": True, "blocked": True}],
+    ["bus.duck", {"bus": "sfx", "under": "speech"}],
+    ["reverb.set", {"preset": "spu.hall", "unit": 1}],
+]
+VOICES = [
+    ["voice.play", {"sound": "s", "voice": 1, "group": "g", "pan": 1, "at": 99}],
+    ["voice.set", {"slots": [1, 2], "position": [1, 2, 3]}],
+    ["batch", {"calls": [["voice.play", {"sound": "b/a", "slot": 3, "loop": True}]]},
+     {"results": [{"voice": 2}]}],
+    ["voice.stop", {"group": "g"}],
+    ["voice.ended", {"voice": 1, "reason": "stopped"}],
+]
+MUSIC = [
+    ["music.play", {"path": "/m", "offset_ms": 5, "on": "bar"}, {"channel": 1}],
+    ["music.crossfade", {"stems": ["/a", "/b"]}],
+    ["music.set", {"stem": 1, "gain": 0.5, "pitch": 2}],
+    ["music.position", {"channel": 0, "position_ms": 250.0}],
+]
+FF8 = [
+    ["ff8.open", {"path": "/g"}],
+    ["ff8.sfx_play", {"id": 1, "voice": 3}, {"channel": 29, "sound": "s"}],
+    ["ff8.sfx_set", {"mask": 4, "pan": 3}],
+    ["ff8.music_cross", {"akao": b"AKAO\x06", "volume": 9}],
+    ["ff8.concert", {"mask": 2}],
+]
+
+
+def seeds():
+    for calls in VOICES, MUSIC, FF8:
+        yield b"".join(map(msgpack.packb, [None, *SET_UP, *calls, None, *calls, None]))
