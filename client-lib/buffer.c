@@ -48,10 +48,13 @@ void buffer_take(struct buffer *buffer, size_t size) {
 
 void buffer_clear(struct buffer *buffer) {
 	size_t capacity = capacity_of(buffer);
-	if (!capacity || capacity > CAPACITY_KEPT_MAX) {
+	if (capacity > CAPACITY_KEPT_MAX) {
+		// Fresh pages cost nothing until they are written, and commands need not allocate.
 		buffer_free(buffer);
+		buffer_grow(buffer, CAPACITY_KEPT_MAX - CAPACITY_MIN);
 	} else {
-		*buffer = (struct buffer){.data = buffer->data - buffer->taken, .room = capacity};
+		*buffer = (struct buffer){.data = capacity ? buffer->data - buffer->taken : NULL,
+					  .room = capacity};
 	}
 }
 

@@ -30,8 +30,8 @@ a handle from one thread at a time, and not across *fork*(2).
 ## Commands and calls that wait
 
 A *command* never blocks. It is buffered until the next *ffsnd_update*(), *ffsnd_flush*() or call
-that waits, and allocates nothing unless it carries tens of kilobytes. What the daemon has against
-it comes back as *FFSND_EVENT_ERROR*.
+that waits. It allocates nothing unless it carries tens of kilobytes or finds the buffer full. What
+the daemon has against it comes back as *FFSND_EVENT_ERROR*.
 
 With 1 MiB unsent, commands fail with *FFSND_ERROR_BUSY*; stops and *ffsnd_reset*() have as much
 room again. One command of over 512 KiB, such as a sound's bytes, may wait besides.
@@ -177,7 +177,8 @@ The new daemon is given, with no code in the game:
 - looping voices, from the top, with their ids and last parameters;
 - music, where it would be by now.
 
-A ramp or a scheduled change is restored as if it had finished. Other voices end as lost, as does
+A ramp or a scheduled change is restored as if it had finished. A blocked bus is blocked again
+once its sounds are back. Other voices end as lost, as does
 whatever fails to come back, after an error event. A load that was under way in two crashes in a
 row is given up, with *FFSND_ERROR_CORRUPT*.
 
@@ -187,6 +188,8 @@ Some things only a daemon knows:
   its _loop_ is given as true.
 - Which slot a voice was given. A set aimed at slots or a group is remembered for the voices
   that were played with a _slot_ or _group_ inside the target.
+- Whether a value is in range. One that is given while the daemon is away is checked when it is
+  back, and a bad one fails the whole voice or setting that it is a part of.
 - How long music is. A track that runs out while the daemon is away ends when it is back.
 - Where _resume_ would start. A new daemon starts those tracks from the top.
 
