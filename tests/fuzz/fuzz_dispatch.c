@@ -11,7 +11,8 @@
 #include "fuzz.h"
 #include "server/trace_file.h"
 
-#define ROUNDS 24
+#define ROUNDS 16
+#define TIDY_ROUNDS 4
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 // No path that the fuzzer makes up may reach the disk.
@@ -36,42 +37,53 @@ static void require(bool condition) {
 	}
 }
 
-// Binding to no name makes the kernel choose an abstract one.
-static int connect_to_new_listener(int *listener) {
-	struct sockaddr_un address = {AF_UNIX};
-	socklen_t size = sizeof(address);
-	*listener = socket(AF_UNIX, SOCK_STREAM, 0);
-	int peer = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
-	require(bind(*listener, (struct sockaddr *)&address, sizeof(sa_family_t)) == 0 &&
-		listen(*listener, 1) == 0 &&
-		getsockname(*listener, (struct sockaddr *)&address, &size) == 0 &&
-		connect(peer, (struct sockaddr *)&address, size) == 0);
-	return peer;
-}
+static struct sockaddr_un address = {AF_UNIX};
+static socklen_t address_size = sizeof(address);
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+// One server takes every input, as a daemon takes one game after another.
+static struct server *start_server(void) {
 	static struct settings settings;
 	struct fault fault;
 	setlocale(LC_CTYPE, "C.UTF-8");
 	signal(SIGPIPE, SIG_IGN);
 	settings_init(&settings);
-	require(settings_set_flag(&settings, SETTING_VOICES, "4", &fault) &&
+	struct server_config config = {.socket = socket(AF_UNIX, SOCK_STREAM, 0),
+				       .settings = &settings,
+				       .output_kind = OUTPUT_NONE,
+				       .manual_clock = true};
+	// Binding to no name makes the kernel choose an abstract one.
+	require(bind(config.socket, (struct sockaddr *)&address, sizeof(sa_family_t)) == 0 &&
+		getsockname(config.socket, (struct sockaddr *)&address, &address_size) == 0 &&
+		settings_set_flag(&settings, SETTING_VOICES, "4", &fault) &&
 		settings_set_flag(&settings, SETTING_RATE, "8000", &fault) &&
 		settings_set_flag(&settings, SETTING_MEMORY_MIB, "16", &fault));
-	struct server_config config = {
-		.settings = &settings, .output_kind = OUTPUT_NONE, .manual_clock = true};
-	int peer = connect_to_new_listener(&config.socket);
-	uv_loop_t *loop = uv_default_loop();
-	struct server *server = server_create(loop, &config, &fault);
-	require(server && write(peer, data, size) >= 0);
+	struct server *server = server_create(uv_default_loop(), &config, &fault);
+	require(server);
+	return server;
+}
 
-	for (unsigned round = 0; round < ROUNDS && !server->quitting; round++) {
-		uv_run(loop, jobs_are_busy(&server->jobs) ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+static void converse(struct server *server, const void *bytes, size_t size, unsigned rounds) {
+	int peer = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+	require(connect(peer, (struct sockaddr *)&address, address_size) == 0 &&
+		write(peer, bytes, size) >= 0);
+	for (unsigned round = 0; round < rounds; round++) {
+		uv_run(server->loop, jobs_are_busy(&server->jobs) ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+		server->quitting = false;
 		char answers[1 << 16];
 		while (read(peer, answers, sizeof(answers)) > 0) {
 		}
 	}
 	close(peer);
-	require(server_destroy(server, &fault));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+	// As the operator: stop all, and let the last client's sounds fade so that they are freed.
+	static const char tidy[] = "\x93\x02\xa5hello\x91\x81\xa4join\x01"
+				   "\x93\x02\xa5reset\x90"
+				   "\x93\x02\xad" "clock.advance\x91\x81\xa6" "frames\xcd\x02\x00";
+	static struct server *server;
+	server = server ? server : start_server();
+	converse(server, data, size, ROUNDS);
+	converse(server, tidy, sizeof(tidy) - 1, TIDY_ROUNDS);
 	return 0;
 }
