@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "dsp/isa.h"
 #include "formats/path.h"
 #include "fuzz.h"
 #include "server/trace_file.h"
@@ -54,6 +55,7 @@ static struct server *start_server(void) {
 	// Binding to no name makes the kernel choose an abstract one.
 	require(bind(config.socket, (struct sockaddr *)&address, sizeof(sa_family_t)) == 0 &&
 		getsockname(config.socket, (struct sockaddr *)&address, &address_size) == 0 &&
+		isa_choose(NULL, &fault) &&
 		settings_set_flag(&settings, SETTING_VOICES, "4", &fault) &&
 		settings_set_flag(&settings, SETTING_RATE, "8000", &fault) &&
 		settings_set_flag(&settings, SETTING_MEMORY_MIB, "16", &fault));
