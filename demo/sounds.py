@@ -1,4 +1,4 @@
-"""Composes the demo's two tracks and its effect. Each is written so that it loops without a seam."""
+"""Composes the demo's two tracks and its effect, each of which loops without a seam."""
 
 import wave
 from pathlib import Path
@@ -50,7 +50,8 @@ def field_theme() -> Samples:
     for bar, (bass, *notes) in enumerate(FIELD_CHORDS):
         add(track, pluck(bass, 2.5, 4), bar * 8 * step, 0.25)
         for beat, index in enumerate([0, 1, 2, 1, 0, 2, 1, 2]):
-            add(track, pluck(notes[index], 1.2, 3), (bar * 8 + beat) * step, 0.14, 0.6 * (index - 1))
+            seconds = (bar * 8 + beat) * step
+            add(track, pluck(notes[index], 1.2, 3), seconds, 0.14, 0.6 * (index - 1))
     return track
 
 

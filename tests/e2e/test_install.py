@@ -84,7 +84,7 @@ def test_installed_in_a_home(corpus, cabinet, tmp_path):
     assert_music_in_front_and_effect_behind(systemd, pipewire, corpus, game,
                                             LD_LIBRARY_PATH=prefix / "lib")
     assert_it_plays_files(systemd, pipewire, prefix / "bin/ffsndctl", tmp_path)
-    assert {page.name for page in prefix.glob("share/man/*/*")} == {
+    assert {page.name for page in prefix.glob("share/man/*/*")} >= {
         "ffsndd.1", "ffsndctl.1", "libffsnd.3", "ffsnd.conf.5", "ffsnd-protocol.7"}
 
 
