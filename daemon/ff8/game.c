@@ -70,10 +70,21 @@ static bool find_instruments(struct ff8_game *game, const char *named, struct fa
 	return true;
 }
 
+static char *find_pack(const char *path, struct fault *fault) {
+	char *root = path_find(path, fault);
+	if (root && !path_is_folder(root)) {
+		fault_set(fault, FAULT_BAD_ARGUMENT, "%s: expected a folder; unpack it first",
+			  root);
+		free(root);
+		return NULL;
+	}
+	return root;
+}
+
 // Replaces effects at once, and adds the pack's songs to `sources`.
 static bool add_mod(struct ff8_game *game, const char *path, struct ff8_song_sources *sources,
 		    struct fault *fault) {
-	char *root = path_find(path, fault);
+	char *root = find_pack(path, fault);
 	struct folder effects = {0};
 	bool added = root && list(&effects, root, MOD_EFFECTS, folder_recordings, fault) &&
 		     bank_replace(game->effects, &effects, fault);

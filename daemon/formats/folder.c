@@ -26,7 +26,7 @@ static int rank(const char *extension, const char *const *extensions) {
 
 static int compare_files(const void *left, const void *right, void *extensions) {
 	const struct folder_file *a = left, *b = right;
-	int order = strcasecmp(a->stem, b->stem);
+	int order = path_compare_names(a->stem, b->stem);
 	order = order ? order : strcmp(a->stem, b->stem);
 	order = order ? order : rank(a->extension, extensions) - rank(b->extension, extensions);
 	return order ? order : strcmp(a->extension, b->extension);
@@ -118,15 +118,15 @@ const struct folder_file *folder_find(const struct folder *folder, const char *s
 	size_t first = 0;
 	for (size_t end = folder->count; first < end;) {
 		size_t middle = first + (end - first) / 2;
-		if (strcasecmp(folder->files[middle].stem, stem) < 0) {
+		if (path_compare_names(folder->files[middle].stem, stem) < 0) {
 			first = middle + 1;
 		} else {
 			end = middle;
 		}
 	}
 	const struct folder_file *found = NULL;
-	for (size_t i = first; i < folder->count && strcasecmp(folder->files[i].stem, stem) == 0;
-	     i++) {
+	for (size_t i = first;
+	     i < folder->count && path_compare_names(folder->files[i].stem, stem) == 0; i++) {
 		if (!found || strcmp(folder->files[i].stem, stem) == 0) {
 			found = &folder->files[i];
 		}

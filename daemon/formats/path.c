@@ -9,12 +9,42 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
 
 // Folders that differ only in case may each hold part of a tree, so a search backs up and tries
 // the next. This bounds the folders read when links make such a tree endless.
 #define FOLDERS_MAX 256
 
-// Respells `path` in place from `name` on. Case is folded in ASCII, which keeps the length.
+// Moves past one letter, and gives it in lower case. A byte that is not UTF-8 matches only itself.
+static int64_t take_letter(const char **text) {
+	unsigned char byte = (unsigned char)**text;
+	wchar_t letter = byte;
+	size_t size = byte < 0x80 ? 1 : mbrtowc(&letter, *text, MB_LEN_MAX, &(mbstate_t){0});
+	bool is_letter = size <= MB_LEN_MAX;
+	*text += is_letter ? size : 1;
+	return is_letter ? (int64_t)towlower((wint_t)letter) : -byte;
+}
+
+int path_compare_names(const char *left, const char *right) {
+	for (;;) {
+		int64_t a = take_letter(&left), b = take_letter(&right);
+		if (a != b || a == 0) {
+			return (a > b) - (a < b);
+		}
+	}
+}
+
+// Whether the `length` bytes at `name` are `other` in another case, and as long as it.
+static bool is_spelling_of(char *name, size_t length, const char *other) {
+	char after = name[length];
+	name[length] = '\0';
+	bool matches = strlen(other) == length && path_compare_names(name, other) == 0;
+	name[length] = after;
+	return matches;
+}
+
+// Respells `path` in place from `name` on.
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool respell(char *path, char *name, int *folders_left) {
 	if (access(path, F_OK) == 0) {
@@ -35,8 +65,7 @@ static bool respell(char *path, char *name, int *folders_left) {
 	}
 	bool found = false;
 	for (const struct dirent *entry; !found && (entry = readdir(folder));) {
-		if (strlen(entry->d_name) == length &&
-		    strncasecmp(entry->d_name, name, length) == 0) {
+		if (is_spelling_of(name, length, entry->d_name)) {
 			memcpy(name, entry->d_name, length);
 			found = respell(path, name + length, folders_left);
 		}

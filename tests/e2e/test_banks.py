@@ -49,6 +49,14 @@ def test_of_two_files_with_one_stem_the_lossless_one_plays(client, tmp_path):
     assert client.call("sound.info", sound="b/hit")["channels"] == 2
 
 
+def test_stems_match_exactly_or_else_in_any_case(client, tmp_path):
+    frames = {"Épée": 1, "ВЗРЫВ": 2, "hit": 3, "Hit": 4, os.fsdecode(b"Latin-1 \xe9"): 5}
+    write_tree(tmp_path, {f"{stem}.wav": wav_bytes(noise(count)) for stem, count in frames.items()})
+    assert client.call("bank.load", bank="b", path=tmp_path) == {"sounds": 5}
+    assert [client.call("sound.info", sound=f"b/{stem}")["frames"]
+            for stem in ("éPÉE", "взрыв", "hit", "Hit")] == [1, 2, 3, 4]
+
+
 def test_a_voice_outlives_its_bank(daemon, client, tmp_path):
     client.call("bank.load", bank="b", path=write_tree(tmp_path, {"hit.wav": wav_bytes(MONO)}))
     client.call("voice.play", sound="b/hit", pan_law="balance")

@@ -49,6 +49,9 @@ def test_a_wrong_folder_says_what_was_looked_for_and_where(client, tmp_path):
     for name, value in ("exe", gone), ("instruments", gone), ("mods", [tmp_path, gone]):
         with refused("not_found", f"{name}: ", gone):
             client.call("ff8.open", {name: value}, path=tmp_path / "game")
+    (tmp_path / "pack.zip").write_bytes(b"PK")
+    with refused("bad_argument", "pack.zip", "folder"):
+        client.call("ff8.open", path=tmp_path / "game", mods=[tmp_path / "pack.zip"])
     assert client.call("ff8.sfx_play", id=STEADY)["sound"] == "ff8/1"
 
 

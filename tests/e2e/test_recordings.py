@@ -169,7 +169,7 @@ def test_an_ogg_saved_from_a_broadcast(daemon, client, tmp_path, kind):
 def test_content_decides_the_format_and_case_does_not_matter(daemon, client, tmp_path):
     (tmp_path / "Sounds é").mkdir()
     encode(tmp_path, "flac", STEREO).rename(tmp_path / "Sounds é/BIG hit.WAV")
-    check_decodes(daemon, client, STEREO, path=tmp_path / "sounds é/big HIT.wav")
+    check_decodes(daemon, client, STEREO, path=tmp_path / "sounds É/big HIT.wav")
 
 
 @pytest.mark.parametrize("encoding, dtype", [(b"sowt", "<i2"), (b"FL32", ">f4")])
