@@ -57,7 +57,7 @@ __attribute__((cold)) static bool refuse_unknown(const struct param *params, str
 			 nearest.best ? nearest.best : "");
 }
 
-static inline bool read_number(const struct param *param, struct wire *wire, double *number) {
+static ALWAYS_INLINE bool read_number(const struct param *param, struct wire *wire, double *number) {
 	union wire_value value;
 	enum wire_type type = wire_read(wire, &value);
 	if (type != WIRE_INTEGER && type != WIRE_FLOAT) {
@@ -69,7 +69,7 @@ static inline bool read_number(const struct param *param, struct wire *wire, dou
 }
 
 // Lua and JavaScript have only floats, so a whole float serves as an integer.
-static inline bool read_integer(const struct param *param, struct wire *wire, double *number) {
+static ALWAYS_INLINE bool read_integer(const struct param *param, struct wire *wire, double *number) {
 	return read_number(param, wire, number) && *number == (double)(int64_t)*number;
 }
 
@@ -118,7 +118,7 @@ static bool read_client(struct wire *wire, struct span *client) {
 	return value.integer >= 0;
 }
 
-static inline bool read_vector(const struct param *param, struct wire *wire, float vector[3]) {
+static ALWAYS_INLINE bool read_vector(const struct param *param, struct wire *wire, float vector[3]) {
 	union wire_value value;
 	if (wire_read(wire, &value) != WIRE_LIST || value.count != 3) {
 		return false;
@@ -200,7 +200,7 @@ static bool read_speaker_map(const struct param *param, struct wire *wire,
 	return true;
 }
 
-static inline bool read_value(const struct param *param, struct wire *wire, union arg *arg) {
+static ALWAYS_INLINE bool read_value(const struct param *param, struct wire *wire, union arg *arg) {
 	union wire_value value;
 	switch (param->type) {
 	case PARAM_BOOLEAN:
@@ -281,9 +281,11 @@ static bool read_map(struct args *args, const struct param *params, struct wire 
 			return fault_set(fault, FAULT_BAD_ARGUMENT,
 					 "expected each parameter's name to be a string");
 		}
-		const struct param *param =
-			param_find(params, (const char *)name.span.bytes, name.span.size);
-		if (!param) {
+		const struct param *param = params;
+		while (param->name && !span_spells(name.span, param->name, param->name_length)) {
+			param++;
+		}
+		if (!param->name) {
 			return refuse_unknown(params, name.span, fault);
 		}
 		if (take_nil(wire)) {

@@ -1,5 +1,8 @@
 #include "protocol/wire.h"
 
+#include <sys/param.h>
+
+#define SMALL_BYTES 1024
 #define FIRST_LONG_TAG 0xc0
 #define FIRST_NEGATIVE_TAG 0xe0
 
@@ -106,7 +109,30 @@ static enum walk_result refuse(struct fault *fault, enum fault_code code, const 
 	return WALK_REFUSED;
 }
 
+// The size of a message that is all here and too small to break a limit, as most are; else 0.
+static size_t measure_small(struct span message) {
+	struct wire wire = wire_over((struct span){message.bytes, MIN(message.size, SMALL_BYTES)});
+	union wire_value value;
+	if (wire_read(&wire, &value) != WIRE_LIST) {
+		return 0;
+	}
+	unsigned containers = 1;
+	for (uint64_t owed = value.count; owed > 0; owed--) {
+		enum wire_type type = wire_read(&wire, &value);
+		if (type >= WIRE_LIST) {
+			owed += items_of(type, &value);
+			containers++;
+		} else if (type <= WIRE_INVALID) {
+			return 0;
+		}
+	}
+	return containers <= MESSAGE_DEPTH_MAX ? (size_t)(wire.next - message.bytes) : 0;
+}
+
 enum walk_result wire_walk(struct wire_walk *walk, struct span message, struct fault *fault) {
+	if (walk->size == 0 && !walk->over_map && (walk->size = measure_small(message)) > 0) {
+		return WALK_WHOLE;
+	}
 	struct wire wire = {message.bytes + walk->size, message.bytes + message.size};
 	do {
 		union wire_value value;

@@ -55,10 +55,24 @@ static inline struct wire wire_over(struct span span) {
 	return (struct wire){span.bytes, span.bytes + span.size};
 }
 
+// memcmp() for names, which are so short that calling it would take longer than comparing them.
+static inline bool span_spells(struct span span, const char *name, size_t length) {
+	const size_t word = 4;
+	if (span.size != length || length < word) {
+		return span.size == length && memcmp(span.bytes, name, length) == 0;
+	}
+	for (size_t at = 0; at < length - word; at += word) {
+		if (memcmp(span.bytes + at, name + at, word) != 0) {
+			return false;
+		}
+	}
+	return memcmp(span.bytes + length - word, name + length - word, word) == 0;
+}
+
 enum wire_type wire_read_any(struct wire *wire, union wire_value *value);
 
 // Reads one value. The short forms that make up a game's commands are decoded here, inline.
-static inline enum wire_type wire_read(struct wire *wire, union wire_value *value) {
+static ALWAYS_INLINE enum wire_type wire_read(struct wire *wire, union wire_value *value) {
 	const uint8_t *next = wire->next;
 	size_t left = (size_t)(wire->end - next);
 	uint8_t tag = left ? next[0] : 0xc1;
@@ -88,7 +102,13 @@ static inline enum wire_type wire_read(struct wire *wire, union wire_value *valu
 		wire->next += 1 + sizeof(float);
 		return WIRE_FLOAT;
 	}
-	return wire_read_any(wire, value);
+	// Through copies, so that the caller's own can stay in registers.
+	struct wire rest = *wire;
+	union wire_value other;
+	enum wire_type type = wire_read_any(&rest, &other);
+	wire->next = rest.next;
+	*value = other;
+	return type;
 }
 
 // Passes over one value and all that it holds, and gives its bytes.

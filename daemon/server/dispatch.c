@@ -16,13 +16,12 @@ static const struct handler *const handler_lists[] = {
 };
 
 // The bucket that holds the name, or the empty one where it belongs.
-static size_t bucket_of(const struct dispatch *dispatch, struct span name) {
+static inline size_t bucket_of(const struct dispatch *dispatch, struct span name) {
 	size_t bucket = name.size ? name.size * 29 + name.bytes[0] + 7UL * name.bytes[name.size - 1] : 0;
 	for (;; bucket++) {
 		bucket %= COUNT_OF(dispatch->routes);
 		const struct route *route = &dispatch->routes[bucket];
-		if (!route->method || (route->name_length == name.size &&
-				       memcmp(route->method->name, name.bytes, name.size) == 0)) {
+		if (!route->method || span_spells(name, route->method->name, route->name_length)) {
 			return bucket;
 		}
 	}
@@ -39,12 +38,8 @@ void dispatch_init(struct dispatch *dispatch) {
 	}
 }
 
-const struct route *dispatch_find(const struct dispatch *dispatch, struct span name,
-				  struct fault *fault) {
-	const struct route *route = &dispatch->routes[bucket_of(dispatch, name)];
-	if (route->method) {
-		return route;
-	}
+__attribute__((cold)) static const struct route *refuse_method(struct span name,
+							       struct fault *fault) {
 	struct nearest nearest = nearest_begin((const char *)name.bytes, name.size);
 	for (size_t i = 0; method_at(i); i++) {
 		nearest_offer(&nearest, method_at(i)->name);
@@ -52,6 +47,12 @@ const struct route *dispatch_find(const struct dispatch *dispatch, struct span n
 	fault_set(fault, FAULT_UNKNOWN_METHOD, "%.*s: no such method; the nearest is %s",
 		  (int)MIN(name.size, QUOTED_NAME_MAX), name.bytes, nearest.best);
 	return NULL;
+}
+
+const struct route *dispatch_find(const struct dispatch *dispatch, struct span name,
+				  struct fault *fault) {
+	const struct route *route = &dispatch->routes[bucket_of(dispatch, name)];
+	return route->method ? route : refuse_method(name, fault);
 }
 
 bool dispatch_run(struct call *call, const struct route *route, struct span params) {

@@ -42,7 +42,7 @@ struct order *order_create(struct server *server, struct client *client, enum mi
 	order->accepted = order->has_returned = order->is_refused = false;
 	list_init(&order->scheduled_link);
 	struct mix_command *command = &order->command;
-	memset(command, 0, offsetof(struct mix_command, voice_play));
+	memset(command, 0, offsetof(struct mix_command, order)); // the mixer sets the rest
 	command->op = op;
 	command->client = client ? client->mix : NULL;
 	return order;

@@ -62,7 +62,10 @@ static void read_field(void *place, enum form form, const union arg *arg) {
 		*(bool *)place = arg->number != 0;
 		break;
 	case FORM_VECTOR:
-		memcpy(place, arg->vector, sizeof(arg->vector));
+		// As they were just stored: a wider load would have to wait for the cache.
+		for (size_t axis = 0; axis < COUNT_OF(arg->vector); axis++) {
+			((float *)place)[axis] = arg->vector[axis];
+		}
 		break;
 	case FORM_INDEX:
 		*(uint8_t *)place = (uint8_t)arg->number;
