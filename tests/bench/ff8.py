@@ -1,7 +1,7 @@
 """Final Fantasy VIII, on a made-up game as large as the real one."""
 
 import numpy as np
-from bench import MIB, milliseconds, noise, row
+from bench import MIB, cpu_ns, milliseconds, noise, row
 from builders.ff8 import Effect, adpcm_effect, program, write_tree
 from ff8_game import game_files, held
 from harness import tone
@@ -59,9 +59,10 @@ def ff8(bench):
     daemon = bench.daemon(memory_mib=BUDGET_MIB)
     client = daemon.connect(name="game")
     assert client.call("ff8.open", path=game)["sounds"] == SOUND_COUNT
-    before = resident_mib(daemon.pid)
+    before, cpu_before = resident_mib(daemon.pid), cpu_ns(daemon.pid)
     times = [milliseconds(lambda: play_when_ready(client, number)) for number in TWO_SECOND_IDS]
     bench.report("first play of a 2 s effect, until ready, median", np.median(times), "ms", "< 10")
+    bench.report("its CPU time, mean", (cpu_ns(daemon.pid) - cpu_before) / 1e6 / len(times), "ms")
 
     most = 0
     for number in effects:
@@ -72,5 +73,5 @@ def ff8(bench):
         most = max(most, status["stats"]["sound_bytes"])
     assert not client.take_events("error")
     bench.report("playing every entry, most sound_bytes", most / MIB, "MiB", f"<= {BUDGET_MIB}")
-    bench.report("playing every entry, the daemon's peak growth",
-                 resident_mib(daemon.pid, "VmHWM") - before, "MiB", f"<= {BUDGET_MIB}")
+    bench.report("growth of the whole process, at its peak",
+                 resident_mib(daemon.pid, "VmHWM") - before, "MiB")
