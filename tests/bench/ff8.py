@@ -1,11 +1,11 @@
 """Final Fantasy VIII, on a made-up game as large as the real one."""
 
 import numpy as np
-from bench import MIB, cpu_ns, milliseconds, noise, row
+from bench import MIB, milliseconds, noise, row
 from builders.ff8 import Effect, adpcm_effect, program, write_tree
 from ff8_game import game_files, held
 from harness import tone
-from harness.process import resident_mib
+from harness.process import cpu_ns, resident_mib
 
 LAST_ID, SOUND_COUNT, DATA_BYTES = 2790, 1544, 105_000_000
 EFFECT_RATE, BLOCK_BYTES = 44100, 512
