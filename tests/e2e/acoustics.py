@@ -13,7 +13,7 @@ def band(samples, low, high, rate=RATE):
 def click_db(samples):
     """The peak above 4 kHz, in dBFS, of what should be a low tone. The first 20 ms are left out.
 
-    Cutting off a sine of 0.5 at its crest gives about -10.
+    Cutting off a sine of 0.5 at its crest gives -14.
     """
     return db(peak(band(samples, 4000, 20000)[RATE // 50:]))
 

@@ -237,6 +237,14 @@ def test_the_log_file_has_the_report_survives_a_crash_and_can_be_rotated(start, 
     assert re.findall(r"layout (\w+),", log.read_text()) == ["stereo"]
 
 
+def test_falling_idle_and_waking_are_announced_but_not_logged(start):
+    stage = Stage(start(output="none", manual_clock=False))
+    wait_until(lambda: stage.output()["state"] == "idle")
+    stage.hum(1000)
+    stage.game.wait_event("output.changed", state="running")
+    assert stage.daemon.log().count("3D path") == 1
+
+
 def test_only_the_operator_may_change_what_is_saved(client):
     for method in ("volume.set", "output.set", "settings.reset"):
         with refused("denied", method):
