@@ -228,8 +228,20 @@ void apply_due(struct mixer *mixer) {
 	}
 }
 
-static void prefetch_command(const struct mix_command *command) {
-	prefetch(command, offsetof(struct mix_command, voice_change.params.velocity));
+static void prefetch_command(const struct mixer *mixer, const struct mix_command *command) {
+	if (command->next) {
+		prefetch(command->next, offsetof(struct mix_command, voice_change.params.velocity));
+	}
+	if (command->op != MIX_VOICE_SET || command->voice_change.target != TARGET_VOICE) {
+		return;
+	}
+	const struct source *source =
+		client_shortcut(client_of(mixer, command), command->voice_change.voice)->source;
+	if (source) {
+		prefetch(source, CACHE_LINE);
+		prefetch(&source->controls,
+			 offsetof(struct controls, now.velocity) + CACHE_LINE / 2);
+	}
 }
 
 // Most commands move a voice now. They need none of the bookkeeping of one that may stay.
@@ -254,8 +266,8 @@ void apply_submitted(struct mixer *mixer) {
 	}
 	while (command) {
 		struct mix_command *next = command->next;
-		if (next) {
-			prefetch_command(next);
+		if (next && mixer->awake_count > CROWD) {
+			prefetch_command(mixer, next);
 		}
 		if (is_simple_set(mixer, command)) {
 			set_at_once(mixer, command);

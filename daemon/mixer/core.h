@@ -23,6 +23,13 @@
 #define CLIENT_VOICE_BUCKETS 1024
 #define CLIENT_GATE_BUCKETS 64
 #define EARLY_CONTROLS 128
+#define CROWD 48 // sounds; with more, their state is fetched ahead
+
+// Finds a voice that plays without reading its start, which has long left the cache.
+struct shortcut {
+	uint64_t voice;
+	struct source *source;
+};
 
 struct mix_client {
 	uint64_t changed_at; // the latest block on which all its sounds must look at their gains
@@ -38,6 +45,7 @@ struct mix_client {
 	struct list starts, changes, drains;      // that wait, by `client_link`
 	struct list gates[CLIENT_GATE_BUCKETS];   // by `gate_link`
 	struct list voices[CLIENT_VOICE_BUCKETS]; // starts that wait or play, by `voice_link`
+	struct shortcut shortcuts[CLIENT_VOICE_BUCKETS];
 };
 
 struct slot {
@@ -96,6 +104,10 @@ static inline bool client_reaches(const struct mix_client *client, const struct 
 
 static inline struct list *client_voices(struct mix_client *client, uint64_t voice) {
 	return &client->voices[(voice * UINT64_C(0x9e3779b97f4a7c15) >> 40) % CLIENT_VOICE_BUCKETS];
+}
+
+static inline struct shortcut *client_shortcut(struct mix_client *client, uint64_t voice) {
+	return &client->shortcuts[voice % CLIENT_VOICE_BUCKETS];
 }
 
 static inline bool decks_are_cued(const struct mixer *mixer) {

@@ -2,8 +2,6 @@
 
 #include "mixer/aim.h"
 
-#define CROWD 48 // voices
-
 #define for_each_lane(name, source) \
 	for (struct strand *strand = (source)->strands; \
 	     strand < (source)->strands + (source)->strand_count; strand++) \

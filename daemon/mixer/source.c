@@ -1,15 +1,30 @@
 #include "mixer/source.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "mixer/core.h"
 #include "mixer/schedule.h"
 
+#define HUGE_PAGE (UINT64_C(2) << 20)
+
+// A crowd of voices on small pages would overflow the processor's cache of addresses. The memory
+// is touched now, so that the audio thread does not fault it in.
+static void *allocate_hot(size_t size) {
+	size_t alignment = size >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+	size = (size + alignment - 1) / alignment * alignment;
+	void *memory = aligned_alloc(alignment, size);
+	if (memory && alignment == HUGE_PAGE) {
+		madvise(memory, size, MADV_HUGEPAGE);
+	}
+	return memory ? memset(memory, 0, size) : NULL;
+}
+
 bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) {
 	size_t strands_each = for_music ? TRACK_STEMS_MAX : 1;
 	list_init(&pool->spares);
-	pool->sources = aligned_alloc(CACHE_LINE, count * sizeof(*pool->sources));
-	pool->strands = aligned_alloc(CACHE_LINE, count * strands_each * sizeof(*pool->strands));
+	pool->sources = allocate_hot(count * sizeof(*pool->sources));
+	pool->strands = allocate_hot(count * strands_each * sizeof(*pool->strands));
 	if (for_music) {
 		pool->decks = calloc(count, sizeof(*pool->decks));
 	} else {
@@ -164,6 +179,11 @@ void source_unseat(struct mixer *mixer, struct source *source) {
 	} else {
 		mixer->slots[source->seat].source = NULL;
 		list_remove(&source->command->voice_link);
+		struct shortcut *shortcut =
+			client_shortcut(source->client, source->command->voice_play.voice);
+		if (shortcut->source == source) {
+			*shortcut = (struct shortcut){0};
+		}
 	}
 	source->seat = MIX_ANY;
 }

@@ -168,27 +168,34 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	}
 	vacate(mixer, slot, start);
 	source->seat = slot;
+	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};
 	mixer->slots[slot] = (struct slot){source, play->priority, mixer->voice_serial++};
 }
 
-static inline void change_one(struct mixer *mixer, const struct mix_command *command,
-			      struct mix_command *start) {
+static inline void change_playing(struct mixer *mixer, const struct mix_command *command,
+				  struct source *source) {
 	const struct voice_params *params = &command->voice_change.params;
-	struct source *source = start->source;
-	bool stops = command->op == MIX_VOICE_STOP;
-	if (source && stops) {
+	if (command->op == MIX_VOICE_STOP) {
 		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
-	} else if (source) {
-		source_set(mixer, source, params, command->ramp_frames);
-		if (params->named & VOICE_LOOP) {
-			playhead_set_looping(&source->strands[0].head, params->loop);
-		}
+		return;
+	}
+	source_set(mixer, source, params, command->ramp_frames);
+	if (params->named & VOICE_LOOP) {
+		playhead_set_looping(&source->strands[0].head, params->loop);
+	}
+}
+
+static void change_one(struct mixer *mixer, const struct mix_command *command,
+		       struct mix_command *start) {
+	if (start->source) {
+		change_playing(mixer, command, start->source);
 	} else if (start->order > command->order) {
 		return;
-	} else if (stops) {
+	} else if (command->op == MIX_VOICE_STOP) {
 		schedule_hand_back(mixer, start, MIX_STOPPED);
 	} else {
-		schedule_set_early(mixer, start, params, command->ramp_frames);
+		schedule_set_early(mixer, start, &command->voice_change.params,
+				   command->ramp_frames);
 	}
 }
 
@@ -224,7 +231,7 @@ static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
 		struct source *source = mixer->slots[slot].source;
 		if (source && client_reaches(client, source->client) &&
 		    (change->target == TARGET_ALL || slot_set_has(&change->slots, slot))) {
-			change_one(mixer, command, source->command);
+			change_playing(mixer, command, source);
 		}
 	}
 	list_for_each(link, &mixer->clients) {
@@ -240,6 +247,11 @@ void voices_change(struct mixer *mixer, const struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	if (change->target != TARGET_VOICE) {
 		change_many(mixer, client, command);
+		return;
+	}
+	const struct shortcut *shortcut = client_shortcut(client, change->voice);
+	if (shortcut->voice == change->voice && shortcut->source && list_empty(&client->starts)) {
+		change_playing(mixer, command, shortcut->source);
 		return;
 	}
 	list_for_each(link, client_voices(client, change->voice)) {
