@@ -228,7 +228,8 @@ void apply_due(struct mixer *mixer) {
 	}
 }
 
-static void prefetch_command(const struct mixer *mixer, const struct mix_command *command) {
+static ALWAYS_INLINE void prefetch_command(const struct mixer *mixer,
+					   const struct mix_command *command) {
 	if (command->next) {
 		prefetch(command->next, offsetof(struct mix_command, voice_change.params.velocity));
 	}

@@ -206,7 +206,7 @@ static inline void render_plain(struct mixer *mixer, struct source *source) {
 }
 
 // Hundreds of voices do not fit in the cache, so each is fetched while the one before is mixed.
-static inline void prefetch_source(const struct source *source, uint64_t block) {
+static ALWAYS_INLINE void prefetch_source(const struct source *source, uint64_t block) {
 	__builtin_prefetch(source->link.next, 1);
 	prefetch(source->strands, offsetof(struct strand, lanes[0].gains[2]));
 	if (block >= source->next_look) {
