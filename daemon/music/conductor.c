@@ -126,10 +126,10 @@ static bool step(struct conductor *conductor, double limit, struct fault *fault)
 }
 
 // The mixer dates its requests by the first feed, so this is read before any request is.
-static double find_horizon(const struct conductor *conductor) {
+static double find_horizon(const struct conductor *conductor, unsigned ahead_ms) {
 	unsigned rate = lead_rate(conductor);
 	uint64_t consumed = feed_consumed(conductor->stems[0]->feed);
-	double horizon = (double)(consumed + frames_in_ms(rate, TRACK_AHEAD_MS));
+	double horizon = (double)(consumed + frames_in_ms(rate, ahead_ms));
 	for (unsigned i = 1; i < conductor->track->stem_count; i++) {
 		const struct stem *stem = conductor->stems[i];
 		uint64_t room = feed_stored(stem->feed) + feed_space(stem->feed);
@@ -138,8 +138,8 @@ static double find_horizon(const struct conductor *conductor) {
 	return horizon;
 }
 
-bool conductor_fill(struct conductor *conductor, struct fault *fault) {
-	double horizon = find_horizon(conductor);
+bool conductor_fill(struct conductor *conductor, unsigned ahead_ms, struct fault *fault) {
+	double horizon = find_horizon(conductor, ahead_ms);
 	double piece = (double)frames_in_ms(lead_rate(conductor), PUBLISH_MS);
 	bool ok = true;
 	while (conductor->state != CONDUCTOR_ENDED && conductor->now < horizon) {

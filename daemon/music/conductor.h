@@ -26,7 +26,8 @@ struct conductor {
 size_t conductor_feed_frames(unsigned rate);
 // `track` and `stems` must be set.
 void conductor_begin(struct conductor *conductor, const struct timeline_plan *plan);
-// Renders up to TRACK_AHEAD_MS past what the mixer has consumed. A fault ends the feeds.
-bool conductor_fill(struct conductor *conductor, struct fault *fault);
+// Renders up to `ahead_ms`, at most TRACK_AHEAD_MS, past what the mixer has consumed. A fault ends
+// the feeds.
+bool conductor_fill(struct conductor *conductor, unsigned ahead_ms, struct fault *fault);
 
 #endif

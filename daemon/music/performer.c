@@ -71,7 +71,8 @@ static void tell_changes(struct performer *performer, unsigned channel) {
 		tell_control(performer, channel, number);
 	}
 	for (unsigned i = 0; i < RPN_COUNT; i++) {
-		if (told->parameters[i] != wanted->parameters[i]) {
+		if (told->parameters[i] != wanted->parameters[i] &&
+		    wanted->parameters[i] != PARAMETER_UNSET) {
 			send_parameter(performer, channel, i, wanted->parameters[i]);
 		}
 	}

@@ -9,6 +9,7 @@
 #include "music/music.h"
 
 #define PLAYERS_MAX 256
+#define FIRST_FILL_MS 80 // a start waits for this much, and the thread adds the rest at once
 #define DEFAULT_BEATS_PER_BAR 4
 
 // Each player has a thread, so that a slow disk or a heavy score holds up no other track.
@@ -39,7 +40,7 @@ static void *keep_filled(void *context) {
 		// An exchange, to see all that the mixer had consumed when it last found this set.
 		atomic_exchange(&player->track.hungry, false);
 		struct fault fault = {0};
-		if (!conductor_fill(&player->conductor, &fault)) {
+		if (!conductor_fill(&player->conductor, TRACK_AHEAD_MS, &fault)) {
 			log_error("music: %s", fault.message);
 		}
 		player->music->filled(player->music->context);
@@ -115,7 +116,7 @@ static bool start(struct player *player, const struct music_request *request, st
 	struct timeline_plan plan = make_plan(player, request);
 	player->track.has_beats = plan.bpm > 0 || plan.score->beat_count > 0;
 	conductor_begin(&player->conductor, &plan);
-	if (!conductor_fill(&player->conductor, fault)) {
+	if (!conductor_fill(&player->conductor, FIRST_FILL_MS, fault)) {
 		return false;
 	}
 
@@ -134,7 +135,7 @@ struct player *player_open(struct music *music, const struct music_request *requ
 	player->music = music;
 	player->conductor.track = &player->track;
 	player->track.wake = &player->wake;
-	sem_init(&player->wake, 0, 0);
+	sem_init(&player->wake, 0, 1);
 	if (!start(player, request, fault)) {
 		player_close(player);
 		return NULL;

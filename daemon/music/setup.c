@@ -30,6 +30,7 @@ struct part part_initial(bool drums) {
 		.parameters[RPN_BEND_RANGE] = DEFAULT_BEND_SEMITONES << 7,
 		.parameters[RPN_FINE_TUNE] = MIDI_WIDE_CENTRE,
 		.parameters[RPN_COARSE_TUNE] = MIDI_WIDE_CENTRE,
+		.parameters[RPN_TUNING_PROGRAM] = PARAMETER_UNSET,
 	};
 	for (unsigned i = CONTROL_SOUND_FIRST; i <= CONTROL_SOUND_LAST; i++) {
 		part.controls[i] = MIDI_CENTRE;
@@ -48,7 +49,7 @@ void setup_init(struct setup *setup, const struct score *score) {
 
 static void enter_data(struct part *part, unsigned number, unsigned value) {
 	unsigned chosen = part->controls[CONTROL_RPN] << 7 | part->controls[CONTROL_RPN_LOW];
-	if (chosen >= RPN_COUNT) {
+	if (chosen >= RPN_COUNT || (chosen == RPN_TUNING_PROGRAM && number == CONTROL_DATA_LOW)) {
 		return;
 	}
 	uint16_t *parameter = &part->parameters[chosen];

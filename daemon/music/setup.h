@@ -7,6 +7,8 @@
 #include "formats/midi.h"
 #include "formats/score.h"
 
+#define PARAMETER_UNSET UINT16_MAX
+
 // One channel's.
 struct part {
 	struct patch patch;

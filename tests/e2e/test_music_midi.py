@@ -166,10 +166,19 @@ def test_velocity_volume_expression_and_master_volume_are_square_laws(recital):
     assert levels == pytest.approx([(64 / 127) ** 2, 0.25, (64 / 127) ** 2, 0.25], rel=0.03)
 
 
-def test_bend_range_and_tuning(recital):
-    def parameter(tick, number, value):
-        return [control(tick, 101, 0), control(tick, 100, number), control(tick, 6, value)]
+def parameter(tick, number, value):
+    return [control(tick, 101, 0), control(tick, 100, number), control(tick, 6, value)]
 
+
+@pytest.mark.parametrize("offset_ms", [0, 250])
+def test_a_midi_tuning_moves_a_key(recital, offset_ms):
+    key_60_sounds_as_75 = bytes([0x7F, 0x7F, 8, 2, 0, 1, 60, 75, 0, 0])
+    midi = smf([sysex(0, key_60_sounds_as_75)] + parameter(0, 3, 0) + notes(480, 100, 60))
+    render = recital.render(midi, 0.7, offset_ms=offset_ms)
+    assert_melody(render["FL"], [(0.5 - offset_ms / 1000, 75)])
+
+
+def test_bend_range_and_tuning(recital):
     nrpn = [control(470, 99, 1), control(470, 98, 8), control(470, 6, 1)]
     midi = smf([bend(0, 0)] + parameter(230, 0, 12) + nrpn + [bend(710, 8192)]
                + parameter(710, 2, 67) + melody(69, 69, 69, 69))
