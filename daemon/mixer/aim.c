@@ -187,7 +187,7 @@ static inline bool aim_between_speakers(const struct mixer *mixer, struct source
 					const struct outlook *outlook) {
 	if (!source->plain || !outlook->is_point || outlook->bearing.spread > 0 ||
 	    outlook->send > 0 || outlook->is_mono || mixer->uses_hrtf || source->paused ||
-	    outlook->params->named & (VOICE_OCCLUSION | VOICE_OBSTRUCTION)) {
+	    outlook->params->occlusion + outlook->params->obstruction > 0) {
 		return false;
 	}
 	struct pair pair = room_pair(&mixer->room, outlook->bearing.position);

@@ -62,6 +62,10 @@ void buses_duck(struct buses *buses, const struct ducking *ducking, const struct
 	*own = *ducking;
 	own->level = level;
 	follow(buses, own, change);
+	// One that is over and at rest is forgotten.
+	if (own->gain == 1 && own->level.from == 1 && own->level.to == 1) {
+		*own = buses->duckings[--buses->ducking_count];
+	}
 }
 
 bool buses_count(struct buses *buses, enum bus bus, bool playing, const struct change *change) {

@@ -13,6 +13,10 @@ static struct vector vector_of(const float values[3]) {
 	return (struct vector){values[0], values[1], values[2]};
 }
 
+static bool is_zero(const float values[3]) {
+	return fabsf(values[0]) + fabsf(values[1]) + fabsf(values[2]) == 0;
+}
+
 static double dot(struct vector a, struct vector b) {
 	return a.x * b.x + a.y * b.y + a.z * b.z;
 }
@@ -59,6 +63,7 @@ static NOINLINE void orient(struct listener *listener, uint64_t frame, uint64_t 
 	listener->forward = forward;
 	listener->up = cross(forward, right);
 	listener->right = now->right_handed ? scaled(right, -1) : right;
+	listener->has_velocity = !is_zero(now->velocity);
 	listener->oriented_at = frame;
 	listener->stale = false;
 }
@@ -153,7 +158,8 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 	if (distance < point->min_distance || own.y != 0) {
 		spread_out(bearing, square, point->min_distance, own.y);
 	}
-	if (point->named & (VOICE_VELOCITY | VOICE_CONE_INNER) || now->named & LISTENER_VELOCITY) {
+	if (point->cone_inner < FULL_CIRCLE || listener->has_velocity ||
+	    !is_zero(point->velocity)) {
 		add_effects(now, point, scaled(offset, 1 / distance), bearing);
 	}
 }

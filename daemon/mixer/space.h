@@ -12,7 +12,7 @@ struct vector {
 struct listener {
 	struct vector right, up, forward; // unit axes, as of `oriented_at`
 	uint64_t oriented_at;
-	bool stale;
+	bool has_velocity, stale;
 	struct listener_controls controls;
 };
 

@@ -45,6 +45,23 @@ def crowd(bench):
 
 
 @row
+def features_off(bench):
+    """32 moving voices into quad, after every feature has been on and is off again"""
+    fresh, used = Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad")
+    operator = used.daemon.operator()
+    for on in (True, False):
+        used.client.call("reverb.set", preset="eax.generic" if on else "off")
+        used.client.call("voice.set", all=True, reverb=1, occlusion=10 * on, velocity=[9 * on, 0, 0],
+                         cone_inner=90 if on else 360)
+        used.client.call("bus.set", bus="master", mono=on)
+        used.client.call("bus.duck", bus="sfx", under="speech", gain=0.5 if on else 1)
+        operator.call("output.set", upmix=on, crossover_hz=80 * on, delay_ms={"RL": 5 * on})
+        used.take_turn()
+    before, after = take_turns([fresh, used], 200)
+    bench.report("over a daemon that never had them", np.median(after / before), "x", "<= 1.05")
+
+
+@row
 def plain_c(bench):
     """32 moving voices into quad without SIMD kernels, for each frame"""
     race(bench, 32, Ffsnd(bench, 32, "quad", isa="scalar"),
