@@ -37,6 +37,9 @@ def private_environment(monkeypatch):
         monkeypatch.setenv("XDG_STATE_HOME", f"{folder}/state")
         for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
             monkeypatch.setenv(name, f"unix:path={folder}/no-bus")
+        if os.environ.get("FFSND_SANITIZE") == "thread":
+            # FluidSynth loads fonts on OpenMP's threads, whose locks the sanitizer cannot see.
+            monkeypatch.setenv("OMP_NUM_THREADS", "1")
         yield Path(folder)
 
 
