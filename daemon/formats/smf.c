@@ -61,7 +61,8 @@ static bool next_event(struct smf_track *track, struct midi_event *event) {
 	} else if (track->running_status) {
 		status = track->running_status;
 	} else {
-		return reader_fail(reader, "expected a status byte, found 0x%02x", status);
+		reader_fail(reader, "expected a status byte, found 0x%02x", status);
+		return false;
 	}
 	if (status < MIDI_SYSEX) {
 		track->running_status = status;

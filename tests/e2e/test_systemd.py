@@ -7,7 +7,8 @@ import signal
 import time
 
 import pytest
-from harness import RATE, Client, peak, process, tone, wait_until, write_wav
+from builders import scores
+from harness import RATE, Client, frequency, peak, process, tone, wait_until, write_wav
 from harness.programs import SANITIZER_REPORT
 from probes import load_steady, play
 
@@ -84,6 +85,14 @@ def test_the_hardening_costs_neither_sound_nor_priority(systemd, pipewire, tmp_p
         realtime = client.call("status")["output"]["realtime"]
     assert peak(recording.render["FL"]) == pytest.approx(0.25, abs=1e-3)
     assert realtime == (systemd.run("chrt", "--fifo", 88, "true", status=None).returncode == 0)
+
+
+def test_the_synthesiser_runs_under_the_hardening(systemd, pipewire):
+    flute = scores.smf([scores.program(0, 73)] + scores.notes(0, scores.DIVISION, key=69))
+    with Client(systemd.socket) as client, pipewire.record("stereo") as recording:
+        client.call("music.play", data=flute, loop=False)
+        client.call("sync", drain=True)
+    assert frequency(recording.render["FL"]) == pytest.approx(440, rel=0.01)
 
 
 def test_reload_takes_up_the_settings_file(systemd):
