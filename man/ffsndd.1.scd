@@ -115,6 +115,12 @@ periods. *ffsndctl doctor* says which is the case.
 	*scalar*, *avx2*, *avx512* or *neon*: the instruction set to mix with, in place
 	of the best that the processor has.
 
+*FFSND_SYNTH*
+	The synthesiser module to load, in place of the installed one.
+
+*XDG_DATA_DIRS*
+	Where to look for the system's General MIDI font.
+
 *PIPEWIRE_REMOTE*, *PIPEWIRE_RUNTIME_DIR*
 	Which PipeWire server to play on.
 
