@@ -40,6 +40,9 @@ struct kernels {
 	void (*filter)(float *out, unsigned count, const float *in, const float *taps,
 		       unsigned tap_count);
 	void (*mix)(const float *source, const struct mix_gain *targets, unsigned target_count);
+	// The same bytes as polynomial() for a whole block and then mix(), in one call.
+	void (*polynomial_mix)(const int16_t *in, uint64_t position, uint64_t step, float scale,
+			       const struct mix_gain *targets, unsigned target_count);
 };
 
 extern const struct kernels kernels_scalar, kernels_avx2, kernels_avx512, kernels_neon;

@@ -1,7 +1,8 @@
 #include <immintrin.h>
+#include <stdalign.h>
 
-#include "dsp/coefficients.h"
 #include "dsp/kernels.h"
+#include "dsp/polynomial.h"
 
 #define LANES 8
 
@@ -17,12 +18,10 @@ static inline __m256 combine(__m256i taps, int16_t low, int16_t high) {
 	return _mm256_cvtepi32_ps(_mm256_madd_epi16(taps, signs));
 }
 
-// What a pair's sum, or with parity 1 its difference over t, counts for: a polynomial in t squared.
 static inline __m256 weight(size_t parity, size_t pair, __m256 square) {
-	const float *weights = &polynomial_weights[parity * POLYNOMIAL_PAIRS + pair];
-	__m256 sum = _mm256_set1_ps(weights[4 * POLYNOMIAL_PAIRS]);
-	sum = _mm256_fmadd_ps(sum, square, _mm256_set1_ps(weights[2 * POLYNOMIAL_PAIRS]));
-	return _mm256_fmadd_ps(sum, square, _mm256_set1_ps(weights[0]));
+	__m256 sum = _mm256_set1_ps(polynomial_weight(parity + 4, pair));
+	sum = _mm256_fmadd_ps(sum, square, _mm256_set1_ps(polynomial_weight(parity + 2, pair)));
+	return _mm256_fmadd_ps(sum, square, _mm256_set1_ps(polynomial_weight(parity, pair)));
 }
 
 static inline __m256 weigh(size_t parity, __m256 square, __m256 inner, __m256 middle,
@@ -52,8 +51,8 @@ static inline __m256 interpolate(const int16_t *in, uint64_t position, uint64_t 
 	return _mm256_fmadd_ps(odd, t, even);
 }
 
-static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t position,
-		       uint64_t step, float scale) {
+static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *in,
+				     uint64_t position, uint64_t step, float scale) {
 	// Less a half, a fraction is a signed number that wraps by itself.
 	__m256i fractions =
 		_mm256_add_epi32(_mm256_set1_epi32((int)(uint32_t)(position - WHOLE_STEP / 2)),
@@ -116,7 +115,8 @@ static void filter(float *out, unsigned count, const float *in, const float *tap
 }
 
 // The whole block stays in registers from one target to the next.
-static void mix(const float *source, const struct mix_gain *targets, unsigned target_count) {
+static ALWAYS_INLINE void mix(const float *source, const struct mix_gain *targets,
+			      unsigned target_count) {
 	__m256 block[DSP_BLOCK / LANES];
 	for (size_t i = 0; i < COUNT_OF(block); i++) {
 		block[i] = _mm256_loadu_ps(source + i * LANES);
@@ -136,4 +136,11 @@ static void mix(const float *source, const struct mix_gain *targets, unsigned ta
 	}
 }
 
-const struct kernels kernels_avx2 = {polynomial, sinc, filter, mix};
+static void polynomial_mix(const int16_t *in, uint64_t position, uint64_t step, float scale,
+			   const struct mix_gain *targets, unsigned target_count) {
+	alignas(32) float block[DSP_BLOCK];
+	polynomial(block, DSP_BLOCK, in, position, step, scale);
+	mix(block, targets, target_count);
+}
+
+const struct kernels kernels_avx2 = {polynomial, sinc, filter, mix, polynomial_mix};

@@ -1,4 +1,5 @@
 #include <arm_neon.h>
+#include <stdalign.h>
 
 #include "dsp/coefficients.h"
 #include "dsp/kernels.h"
@@ -48,8 +49,8 @@ static inline float32x4_t interpolate(const int16_t *in, uint64_t position, uint
 	return sum;
 }
 
-static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t position,
-		       uint64_t step, float scale) {
+static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *in,
+				     uint64_t position, uint64_t step, float scale) {
 	uint32x4_t offsets = vmulq_n_u32(vcvtq_u32_f32(vld1q_f32(lane_numbers)), (uint32_t)step);
 	for (; count >= LANES; count -= LANES, out += LANES, position += step * LANES) {
 		// Less a half, a fraction is a signed number that wraps by itself.
@@ -99,7 +100,8 @@ static void filter(float *out, unsigned count, const float *in, const float *tap
 	}
 }
 
-static void mix(const float *source, const struct mix_gain *targets, unsigned target_count) {
+static ALWAYS_INLINE void mix(const float *source, const struct mix_gain *targets,
+			      unsigned target_count) {
 	for (unsigned target = 0; target < target_count; target++) {
 		struct mix_gain ramp = targets[target];
 		float slope = (ramp.to - ramp.from) / DSP_BLOCK;
@@ -113,4 +115,11 @@ static void mix(const float *source, const struct mix_gain *targets, unsigned ta
 	}
 }
 
-const struct kernels kernels_neon = {polynomial, sinc, filter, mix};
+static void polynomial_mix(const int16_t *in, uint64_t position, uint64_t step, float scale,
+			   const struct mix_gain *targets, unsigned target_count) {
+	alignas(32) float block[DSP_BLOCK];
+	polynomial(block, DSP_BLOCK, in, position, step, scale);
+	mix(block, targets, target_count);
+}
+
+const struct kernels kernels_neon = {polynomial, sinc, filter, mix, polynomial_mix};

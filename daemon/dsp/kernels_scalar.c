@@ -1,34 +1,47 @@
 // The reference kernels. Their loops are shaped so that a compiler can vectorise them.
+#include <endian.h>
+#include <stdalign.h>
 #include <string.h>
 
-#include "dsp/coefficients.h"
 #include "dsp/kernels.h"
+#include "dsp/polynomial.h"
 
-static void polynomial(float *out, unsigned count, const int16_t *in, uint64_t position,
-		       uint64_t step, float scale) {
-	int16_t taps[DSP_BLOCK][8];
-	uint32_t fraction = (uint32_t)position;
+// One of the two taps that were loaded as a word.
+static inline int32_t tap_in(uint32_t word, int which) {
+	bool is_high = which == (BYTE_ORDER == LITTLE_ENDIAN);
+	return (int32_t)(is_high ? word : word << 16) >> 16;
+}
+
+// What a pair's sum, or with parity 1 its difference over t, counts for: a polynomial in t squared.
+static inline float weight(size_t parity, size_t pair, float square) {
+	float high =
+		polynomial_weight(parity + 4, pair) * square + polynomial_weight(parity + 2, pair);
+	return high * square + polynomial_weight(parity, pair);
+}
+
+static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *in,
+				     uint64_t position, uint64_t step, float scale) {
+	// Gathered first, two at a time, so that the arithmetic runs along rows.
+	uint32_t words[POLYNOMIAL_PAIRS][DSP_BLOCK];
+	uint32_t fraction = (uint32_t)(position - WHOLE_STEP / 2); // signed, it is t
 	for (unsigned i = 0; i < count; i++, position += step) {
-		memcpy(taps[i], in + (position >> FRACTION_BITS), sizeof(taps[i]));
+		for (size_t word = 0; word < POLYNOMIAL_PAIRS; word++) {
+			memcpy(&words[word][i], in + (position >> FRACTION_BITS) + 2 * word,
+			       sizeof(uint32_t));
+		}
 	}
 
 	for (unsigned i = 0; i < count; i++, fraction += (uint32_t)step) {
-		float t = (float)(int32_t)(fraction >> 1) * 0x1p-31F - 0.5F;
-		float pairs[2][POLYNOMIAL_PAIRS];
+		float t = (float)(int32_t)fraction * 0x1p-32F, square = t * t;
+		float even = -0.0F, odd = -0.0F; // which a compiler need not add
 		for (int pair = 0; pair < POLYNOMIAL_PAIRS; pair++) {
-			float early = taps[i][POLYNOMIAL_LEAD - pair];
-			float late = taps[i][POLYNOMIAL_LEAD + 1 + pair];
-			pairs[0][pair] = late + early;
-			pairs[1][pair] = late - early;
+			int before = POLYNOMIAL_LEAD - pair, after = POLYNOMIAL_LEAD + 1 + pair;
+			int32_t early = tap_in(words[before / 2][i], before % 2);
+			int32_t late = tap_in(words[after / 2][i], after % 2);
+			even += (float)(late + early) * weight(0, pair, square);
+			odd += (float)(late - early) * weight(1, pair, square);
 		}
-		float sum = 0;
-		for (size_t order = POLYNOMIAL_ORDERS; order-- > 0;) {
-			const float *weights = &polynomial_weights[order * POLYNOMIAL_PAIRS];
-			const float *pair = pairs[order % 2];
-			sum = sum * t +
-			      (weights[0] * pair[0] + weights[1] * pair[1] + weights[2] * pair[2]);
-		}
-		out[i] = sum * scale;
+		out[i] = (odd * t + even) * scale;
 	}
 }
 
@@ -73,15 +86,23 @@ static void filter(float *out, unsigned count, const float *in, const float *tap
 	}
 }
 
-static void mix(const float *restrict source, const struct mix_gain *targets,
-		unsigned target_count) {
+static ALWAYS_INLINE void mix(const float *restrict source, const struct mix_gain *targets,
+			      unsigned target_count) {
 	for (unsigned target = 0; target < target_count; target++) {
 		struct mix_gain gain = targets[target];
 		float slope = (gain.to - gain.from) / DSP_BLOCK;
+#pragma GCC unroll 16
 		for (int i = 0; i < DSP_BLOCK; i++) {
 			gain.plane[i] += source[i] * (gain.from + slope * (float)i);
 		}
 	}
 }
 
-const struct kernels kernels_scalar = {polynomial, sinc, filter, mix};
+static void polynomial_mix(const int16_t *in, uint64_t position, uint64_t step, float scale,
+			   const struct mix_gain *targets, unsigned target_count) {
+	alignas(32) float block[DSP_BLOCK];
+	polynomial(block, DSP_BLOCK, in, position, step, scale);
+	mix(block, targets, target_count);
+}
+
+const struct kernels kernels_scalar = {polynomial, sinc, filter, mix, polynomial_mix};

@@ -222,17 +222,23 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 	return first + count;
 }
 
-// The usual block of a voice: the same samples as read_channel() gives, with nothing to decide.
-static inline bool read_passage(struct playhead *head, float *plane) {
-	uint64_t place = head->cursor.frame << FRACTION_BITS | head->cursor.fraction;
-	uint64_t next = place + DSP_BLOCK * head->step;
-	if (next >> FRACTION_BITS >= head->passage.end || band_here(head) != head->heard_band) {
-		return false;
-	}
+static inline uint64_t place_of(const struct cursor *cursor) {
+	return cursor->frame << FRACTION_BITS | cursor->fraction;
+}
+
+static inline bool stays_in_passage(const struct playhead *head) {
+	uint64_t next = place_of(&head->cursor) + DSP_BLOCK * head->step;
+	return next >> FRACTION_BITS < head->passage.end;
+}
+
+// The usual block of a voice: the same bytes as any other way gives, with nothing to decide.
+static inline unsigned mix_passage(struct playhead *head, const struct mix_gain *targets,
+				   unsigned target_count) {
+	unsigned copy = (unsigned)head->band;
+	uint64_t place = place_of(&head->cursor), next = place + DSP_BLOCK * head->step;
 	head->cursor.frame = next >> FRACTION_BITS;
 	head->cursor.fraction = (uint32_t)next;
 	// Voices take turns too quickly for the processor to see that each reads straight on.
-	unsigned copy = (unsigned)head->band;
 	uintptr_t ahead =
 		(uintptr_t)(head->passage.taps + (copy_distance(copy, next) >> FRACTION_BITS));
 #pragma GCC unroll 8
@@ -240,16 +246,22 @@ static inline bool read_passage(struct playhead *head, float *plane) {
 		// NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the copy's end
 		__builtin_prefetch((const void *)(ahead + line * CACHE_LINE));
 	}
-	kernels_current()->polynomial(plane, DSP_BLOCK, head->passage.taps,
-				      copy_distance(copy, place), copy_distance(copy, head->step),
-				      head->passage.scale);
-	return true;
+	kernels_current()->polynomial_mix(head->passage.taps, copy_distance(copy, place),
+					  copy_distance(copy, head->step), head->passage.scale,
+					  targets, target_count);
+	return DSP_BLOCK;
 }
 
-__attribute__((noinline)) static unsigned read_and_look_ahead(struct playhead *head, unsigned first,
-							      float planes[][DSP_BLOCK]) {
-	unsigned end = playhead_read(head, head->pitch, first, planes);
-	if (head->copy_count > 0 && head->heard_band >= 0) {
+static NOINLINE unsigned mix_any(struct playhead *head, float pitch, unsigned first,
+				 const struct mix_gain *targets, unsigned target_count) {
+	set_pitch(head, pitch);
+	if (first == 0 && band_here(head) == head->heard_band && stays_in_passage(head)) {
+		return mix_passage(head, targets, target_count);
+	}
+	alignas(64) float plane[1][DSP_BLOCK];
+	unsigned end = playhead_read(head, pitch, first, plane);
+	kernels_current()->mix(plane[0], targets, target_count);
+	if (head->copy_count > 0 && band_here(head) == head->heard_band && head->heard_band >= 0) {
 		head->passage = sample_passage(head->sample, head->heard_band, &head->cursor);
 	}
 	return end;
@@ -257,12 +269,10 @@ __attribute__((noinline)) static unsigned read_and_look_ahead(struct playhead *h
 
 unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 		      const struct mix_gain *targets, unsigned target_count) {
-	alignas(64) float plane[1][DSP_BLOCK];
-	set_pitch(head, pitch);
-	bool is_read = first == 0 && read_passage(head, plane[0]);
-	unsigned end = is_read ? DSP_BLOCK : read_and_look_ahead(head, first, plane);
-	kernels_current()->mix(plane[0], targets, target_count);
-	return end;
+	if (pitch == head->pitch && first == 0 && stays_in_passage(head)) {
+		return mix_passage(head, targets, target_count);
+	}
+	return mix_any(head, pitch, first, targets, target_count);
 }
 
 unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {

@@ -1,6 +1,7 @@
 // A stereo PipeWire sink named "ear" that prints what reaches it, with the time on CLOCK_MONOTONIC
-// of the very frame: "click NS" when the left channel breaks its silence, and "gap NS" for each
-// cycle in which the right channel's tone is broken. It prints "ready QUANTUM" when that changes.
+// of the very frame: "click NS" when the left channel breaks its silence, "tone NS" when the right
+// one does, and "gap NS" for each cycle in which that tone is broken. It prints "ready QUANTUM"
+// when that changes.
 #include <err.h>
 #include <math.h>
 #include <pipewire/pipewire.h>
@@ -39,6 +40,9 @@ static void listen_to(struct ear *ear, const float (*frames)[2], unsigned count)
 			report("click", &cycle, i);
 		}
 		ear->loud = loud;
+		if (frames[i][1] != 0 && ear->last == 0 && ear->before_last == 0) {
+			report("tone", &cycle, i);
+		}
 		// Any two frames of a steady tone foretell the next.
 		float due = 2 * cosf(2 * M_PI * TONE_HZ / RATE) * ear->last - ear->before_last;
 		broken |= fabsf(frames[i][1] - due) > GAP_LEVEL;

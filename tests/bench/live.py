@@ -1,11 +1,13 @@
 """The daemon in real time, on a private PipeWire."""
 
 import ctypes
+import math
 import os
 import random
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from bench import PROGRAMS, noise, require_sound, row
@@ -36,8 +38,12 @@ class Ear:
         return [int(value) for word, value in lines if word == what and int(value) >= since]
 
     def milliseconds_to_click(self, since):
-        time.sleep(0.02)  # so that polling does not compete with the sound
-        return (wait_until(lambda: self.heard("click", since), "a click")[0] - since) / 1e6
+        """Infinite if it never came, as when it fell into an xrun."""
+        for _ in range(10):
+            time.sleep(0.2)  # seldom, so that polling does not compete with the sound
+            if clicks := self.heard("click", since):
+                return (clicks[0] - since) / 1e6
+        return math.inf
 
 
 class Game:
@@ -47,9 +53,9 @@ class Game:
         click = write_wav(daemon.folder / "click.wav", CLICK)
         self._library = ctypes.CDLL(BUILD / "client-lib/libffsnd.so")
         self._library.ffsnd_connect.restype = ctypes.c_void_p
-        os.environ["FFSND_SOCKET"] = str(daemon.socket)
-        self.connected_at = time.monotonic_ns()
-        self._handle = ctypes.c_void_p(self._library.ffsnd_connect(b"bench", None))
+        with mock.patch.dict(os.environ, FFSND_SOCKET=str(daemon.socket)):
+            self.connected_at = time.monotonic_ns()
+            self._handle = ctypes.c_void_p(self._library.ffsnd_connect(b"bench", None))
         bench.at_end(self._library.ffsnd_disconnect, self._handle)
         assert self._library.ffsnd_sound_load(self._handle, b"click", bytes(click), None, None) == 0
 
@@ -130,7 +136,7 @@ def measure_latency(bench, quantum):
     client, game = daemon.connect(), Game(bench, daemon)
     client.call("sound.load", sound="tone", path=steady)
     client.call("voice.play", sound="tone")
-    ear.milliseconds_to_click(game.click())
+    wait_until(lambda: ear.milliseconds_to_click(game.click()) < math.inf, "a click")
 
     start, flushes = time.monotonic_ns(), []
     for _ in range(400):
@@ -140,17 +146,19 @@ def measure_latency(bench, quantum):
     clicks = np.array(ear.heard("click", start) + [time.monotonic_ns()])
     delays = (clicks[np.searchsorted(clicks, flushes)] - flushes) / 1e6
     realtime = client.call("status")["output"]["realtime"]
+    assert len(clicks) > len(flushes) / 2, "the clicks were not heard"
     daemon.stop()
     bench.report(f"at {quantum}: median", np.median(delays), "ms")
     bench.report(f"at {quantum}: p99" + ", without real-time priority" * (not realtime),
                  np.percentile(delays, 99), "ms", f"<= {1000 * quantum / RATE + 3:.2f}")
     bench.report(f"at {quantum}: xruns heard in {duration / 1e9:.0f} s", gaps, "")
 
-    right[RATE // 2:][:len(CLICK)] += CLICK  # shows that it has begun
-    write_wav(steady, right)
+    time.sleep(0.5)
     start = time.monotonic_ns()
     player = bench.spawn("pw-play", "--latency", quantum, steady, env=ear.pipewire.env)
-    start += int(ear.milliseconds_to_click(start) * 1e6)
+    wait_until(lambda: ear.heard("tone", start), "pw-play's tone")
+    time.sleep(0.5)
+    start = time.monotonic_ns()
     time.sleep(duration / 1e9)
     bench.report(f"at {quantum}: the same for pw-play alone", len(ear.heard("gap", start)), "")
     player.terminate()
@@ -183,9 +191,11 @@ def waking(bench):
             wait_for_idle(bench.keep(daemon.connect()))
             time.sleep(0.2)
             wakings.append(ear.milliseconds_to_click(game.click()))
+    assert max(np.median(activations), np.median(wakings)) < math.inf, "the clicks were not heard"
     bench.report("from connecting to the socket, with no daemon yet", np.median(activations), "ms",
                  "<= 100")
     bench.report("from a flush, when idle", np.median(wakings), "ms", "<= 15")
+    bench.report("clicks that were not heard", (activations + wakings).count(math.inf), "", "<= 0")
 
 
 def context_switches(pid):

@@ -9,6 +9,7 @@
 #define TRIALS 1000
 #define OUTPUTS (2 * FILTER_GROUP)
 #define INPUTS (SINC_TAPS_MAX + 2048)
+#define TARGETS 3
 #define TOLERANCE 2e-6F // rounding only: below -110 dB
 
 static float floats[INPUTS];
@@ -32,14 +33,25 @@ static void run_filter(const struct kernels *kernels, const struct trial *trial,
 	kernels->filter(out, OUTPUTS, floats + trial->band, sinc_band(0)->rows, trial->count);
 }
 
-static void run_mix(const struct kernels *kernels, const struct trial *trial, float *out) {
+// Gives their count.
+static unsigned aim(struct mix_gain targets[TARGETS], const struct trial *trial, float *out) {
 	const float *gains = floats + trial->position % DSP_BLOCK;
-	struct mix_gain targets[] = {
-		{out, gains[0], gains[1]},
-		{out + DSP_BLOCK, gains[2], gains[2]},
-		{out, 0, gains[3]},
-	};
-	kernels->mix(floats + trial->band, targets, trial->step % (COUNT_OF(targets) + 1));
+	targets[0] = (struct mix_gain){out, gains[0], gains[1]};
+	targets[1] = (struct mix_gain){out + DSP_BLOCK, gains[2], gains[2]};
+	targets[2] = (struct mix_gain){out, 0, gains[3]};
+	return trial->step % (TARGETS + 1);
+}
+
+static void run_mix(const struct kernels *kernels, const struct trial *trial, float *out) {
+	struct mix_gain targets[TARGETS];
+	kernels->mix(floats + trial->band, targets, aim(targets, trial, out));
+}
+
+static void run_polynomial_mix(const struct kernels *kernels, const struct trial *trial,
+			       float *out) {
+	struct mix_gain targets[TARGETS];
+	kernels->polynomial_mix(shorts, trial->position, trial->step, 0x1p-15F, targets,
+				aim(targets, trial, out));
 }
 
 static const struct {
@@ -50,6 +62,7 @@ static const struct {
 	{"sinc", run_sinc},
 	{"filter", run_filter},
 	{"mix", run_mix},
+	{"polynomial_mix", run_polynomial_mix},
 };
 
 static uint64_t random_below(uint64_t limit) {
