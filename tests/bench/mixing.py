@@ -51,8 +51,8 @@ def features_off(bench):
     operator = used.daemon.operator()
     for on in (True, False):
         used.client.call("reverb.set", preset="eax.generic" if on else "off")
-        used.client.call("voice.set", all=True, reverb=1, occlusion=10 * on, velocity=[9 * on, 0, 0],
-                         cone_inner=90 if on else 360)
+        used.client.call("voice.set", all=True, reverb=1, occlusion=10 * on,
+                         velocity=[9 * on, 0, 0], cone_inner=90 if on else 360)
         used.client.call("bus.set", bus="master", mono=on)
         used.client.call("bus.duck", bus="sfx", under="speech", gain=0.5 if on else 1)
         operator.call("output.set", upmix=on, crossover_hz=80 * on, delay_ms={"RL": 5 * on})

@@ -3,6 +3,7 @@ unit_tests = {
 	'binaural': [],
 	'finish': [],
 	'mixer': ['scene.c'],
+	'pending': [],
 	'playhead': [],
 	'nearest': [],
 }
