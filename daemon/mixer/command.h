@@ -163,10 +163,10 @@ struct mix_command {
 	// The mixer's own, except that `next` chains what mixer_collect() gives back.
 	struct mix_command *next;
 	uint64_t order;
-	enum mix_stage stage;
 	struct source *source;  // of a start that plays
 	struct controls *early; // of a start that waits, once a set has given it ramps
 	struct mix_command *heap_child, *heap_sibling, *heap_previous;
+	enum mix_stage stage;
 	bool on_agenda;
 	struct list client_link, voice_link, gate_link;
 

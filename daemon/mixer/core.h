@@ -57,7 +57,8 @@ struct slot {
 struct mixer {
 	struct canvas canvas;
 	struct mixer_config config;
-	unsigned smoothing; // frames, in whole blocks
+	unsigned smoothing;   // frames, in whole blocks
+	unsigned awake_count; // of the sources
 	uint64_t clock;
 	uint64_t horizon; // the first block that is not mixed yet, where changes begin
 	uint64_t sounded_until;
@@ -71,7 +72,6 @@ struct mixer {
 	struct meters meters;
 
 	struct list sources; // oldest first
-	unsigned awake_count;
 	struct source_pool voice_pool, music_pool;
 	struct slot *slots;
 	struct slot_set reserved;
@@ -83,9 +83,8 @@ struct mixer {
 	uint64_t submitted;
 	struct list clients;
 	struct mix_client *nobody;
-	unsigned drain_count;
 	struct controls *early_store, *early_spares[EARLY_CONTROLS];
-	unsigned early_spare_count;
+	unsigned early_spare_count, drain_count;
 	uint64_t underruns, late, stolen, dropped;
 
 	struct outbox outbox;

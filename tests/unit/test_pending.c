@@ -63,7 +63,7 @@ static void release(bool failed) {
 }
 
 static uint64_t count_late(void) {
-	struct mix_snapshot *snapshot = malloc(sizeof(*snapshot) + sizeof(*snapshot->voices));
+	struct mix_snapshot *snapshot = calloc(1, sizeof(*snapshot) + sizeof(*snapshot->voices));
 	submit((struct mix_command){MIX_QUERY, .query = {snapshot, 1}});
 	mixer_apply(mixer);
 	uint64_t late = snapshot->late;
