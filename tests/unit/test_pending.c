@@ -10,11 +10,12 @@
 #define LEVEL 0.25F
 #define HEARD_FRAMES 2048
 #define GATE 7
+#define COMMANDS_MAX 8
 
 static struct mixer *mixer;
 static struct mix_client *client;
 static struct sample *steady;
-static struct mix_command commands[8];
+static struct mix_command *commands;
 static unsigned command_count;
 static float heard[HEARD_FRAMES];
 static size_t heard_frames;
@@ -23,6 +24,7 @@ static void set_up(void) {
 	struct speaker_setup setup = {LAYOUT_STEREO, layout_speakers(LAYOUT_STEREO)};
 	mixer = mixer_create(&(struct mixer_config){RATE, 4, setup});
 	client = mix_client_create(false);
+	commands = calloc(COMMANDS_MAX, sizeof(*commands));
 	steady = sample_create(&(struct audio_shape){RATE, channel_map_default(1), 2, {0, 2}},
 			       (float[]){LEVEL, LEVEL}, RATE);
 }
@@ -31,6 +33,7 @@ static void tear_down(void) {
 	mixer_destroy(mixer);
 	mix_client_destroy(client);
 	sample_destroy(steady);
+	free(commands);
 }
 
 static void listen_left(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
