@@ -154,7 +154,9 @@ bool script_load(struct script *script, const char *path, struct fault *fault) {
 	bool loaded = text && script_parse(script, text, size, dirname(absolute), fault);
 	free(absolute);
 	free(text);
-	return loaded;
+	return loaded &&
+	       (script->count > 0 ||
+		fault_set(fault, FAULT_CORRUPT, "%s: empty: it has no commands", script->name));
 }
 
 void script_release(struct script *script) {

@@ -168,7 +168,8 @@ def test_xruns_and_no_real_time_priority(start_daemon, cabinet):
     no_priority = ["prlimit", "--rtprio=0"]
     if os.getuid() == 0:
         no_priority += ["setpriv", "--bounding-set=-sys_nice"]
-    daemon = start_daemon(pipewire=cabinet, prefix=no_priority)
+    # PipeWire then loads libdbus to ask rtkit. Unloaded, its globals would look like leaks.
+    daemon = start_daemon(pipewire=cabinet, prefix=no_priority, env={"PIPEWIRE_DLCLOSE": "false"})
     game = daemon.connect(name="game")
     game.call("music.play", data=wav_bytes(tone(440, RATE)))
 

@@ -102,7 +102,8 @@ def test_an_error_gives_file_and_line_and_spares_the_output(folder, line, messag
 
 
 @pytest.mark.parametrize("script, message", [
-    (SCENE.encode("utf-16"), "UTF-16"), (b"#" * (5 << 20), "4 MiB")], ids=["utf-16", "huge"])
+    (SCENE.encode("utf-16"), "UTF-16"), (b"#" * (5 << 20), "4 MiB"), (b"", "empty"),
+], ids=["utf-16", "huge", "empty"])
 def test_a_file_that_cannot_be_a_script_is_named(folder, script, message):
     result = run_ctl("render", save(folder, script), "--output", folder / "out.wav", status=1)
     assert message in result.stderr
