@@ -45,8 +45,8 @@ struct param {
 	uint8_t name_length;
 	enum key key;
 	enum param_type type;
-	const char *help;
 	unsigned flags;
+	const char *help;
 	double min, max;            // of a number, or of each number inside
 	double initial[3];          // the default: a number, a truth, a choice's index or a vector
 	const char *const *choices; // NULL ends it

@@ -11,7 +11,7 @@
 
 // A name, a type and a line of help, then any other members of struct param.
 #define PARAM(key, type, ...) \
-	{ #key, sizeof(#key) - 1, KEY_##key, PARAM_##type, __VA_ARGS__ }
+	{ #key, sizeof(#key) - 1, KEY_##key, PARAM_##type, .help = __VA_ARGS__ }
 #define RANGE(low, high) .min = (low), .max = (high)
 #define DEFAULT(...) .flags = PARAM_HAS_DEFAULT, .initial = {__VA_ARGS__}
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
