@@ -175,7 +175,8 @@ The new daemon is given, with no code in the game:
 - sounds, banks, empty streams and *ffsnd_ff8_open*();
 - groups, the listener, buses, ducks, reverbs and subscriptions;
 - looping voices, from the top, with their ids and last parameters;
-- music, where it would be by now.
+- music, where it would be by now. A track that takes over 60 ms to open is then moved on to its
+  place; a shorter delay stays, and adds up over restarts.
 
 A ramp or a scheduled change is restored as if it had finished. A blocked bus is blocked again
 once its sounds are back. Other voices end as lost, as does
