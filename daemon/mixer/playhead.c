@@ -6,12 +6,12 @@
 
 #include "dsp/copies.h"
 #include "dsp/sinc.h"
+#include "mixer/prefetch.h"
 
 #define BAND_EXACT (-1) // the source's own samples
 #define BAND_NONE (-2)  // nothing has been played yet
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
-#define CACHE_LINE 64
-#define BLOCK_LINES 5 // of a copy, that a block can move through
+#define BLOCK_BYTES 272 // of a copy, that a block can move through
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -239,13 +239,7 @@ static inline unsigned mix_passage(struct playhead *head, const struct mix_gain 
 	head->cursor.frame = next >> FRACTION_BITS;
 	head->cursor.fraction = (uint32_t)next;
 	// Voices take turns too quickly for the processor to see that each reads straight on.
-	uintptr_t ahead =
-		(uintptr_t)(head->passage.taps + (copy_distance(copy, next) >> FRACTION_BITS));
-#pragma GCC unroll 8
-	for (size_t line = 0; line < BLOCK_LINES; line++) {
-		// NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the copy's end
-		__builtin_prefetch((const void *)(ahead + line * CACHE_LINE));
-	}
+	prefetch(head->passage.taps + (copy_distance(copy, next) >> FRACTION_BITS), BLOCK_BYTES);
 	kernels_current()->polynomial_mix(head->passage.taps, copy_distance(copy, place),
 					  copy_distance(copy, head->step), head->passage.scale,
 					  targets, target_count);

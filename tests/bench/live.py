@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from bench import PROGRAMS, noise, require_sound, row
+from bench import PROGRAMS, noise, notification, require_sound, row
 from harness import BUILD, RATE, run, tone, wait_until, write_wav
 from harness.process import cpu_ns, resident_mib, status_number
 from mixers import ADVANCE, ADVANCE_ID, BLOCK, moves, start_voices
@@ -105,25 +105,54 @@ def worst_block_ns(bench, music):
     return np.min(runs, axis=0).max()
 
 
-@row
-def scene(bench):
-    """32 voices moved 60 times a second, two Vorbis tracks and a reverb, into a 5.1 sink"""
-    music, seconds = bench.folder / "music.ogg", 10
-    run("oggenc", "--quality", 5, write_wav(bench.folder / "music.wav", noise(20 * 44100, 2), 44100,
-                                            bits=16))
-    daemon = bench.daemon(bench.pipewire("5.1"))
-    client = start_scene(daemon, music)
+def live_share(daemon, client, seconds=10):
+    """Of a core, while the voices are moved in real time."""
     time.sleep(1)
     start, start_cpu = time.monotonic(), cpu_ns(daemon.pid)
     for tick in range(seconds * UPDATES_A_SECOND):
         client.socket.sendall(moves(3 * tick, 32))
         time.sleep(max(0, start + (tick + 1) / UPDATES_A_SECOND - time.monotonic()))
     share = (cpu_ns(daemon.pid) - start_cpu) / 1e9 / (time.monotonic() - start)
-    check_scene(client, manual_clock=False)
     output = client.call("status")["output"]
     assert (output["state"], output["layout"], output["quantum"]) == ("running", "5.1", BLOCK)
-    daemon.stop()
-    bench.report("all its threads", 100 * share, "% of core", "< 2")
+    return share
+
+
+def offline_share(bench, music, seconds=10):
+    """Of the time that it renders, with never a pause in which the caches go cold."""
+    daemon = bench.daemon(layout="5.1")
+    client = start_scene(daemon, music)
+    advance = notification("clock.advance", frames=RATE // UPDATES_A_SECOND)
+    ticks = b"".join(moves(3 * tick, 32) + advance for tick in range(seconds * UPDATES_A_SECOND))
+    client.advance(RATE)
+    start = cpu_ns(daemon.pid)
+    client.socket.sendall(ticks)
+    assert client.advance(0) == (1 + seconds) * RATE
+    share = (cpu_ns(daemon.pid) - start) / 1e9 / seconds
+    check_scene(client, manual_clock=True)
+    return share
+
+
+@row
+def scene(bench):
+    """32 voices moved 60 times a second, two Vorbis tracks and a reverb, into a 5.1 sink"""
+    music, pipewire = bench.folder / "music.ogg", bench.pipewire("5.1")
+    run("oggenc", "--quality", 5, write_wav(bench.folder / "music.wav", noise(20 * 44100, 2), 44100,
+                                            bits=16))
+    with bench.part():
+        daemon = bench.daemon(pipewire)
+        client = start_scene(daemon, music)
+        bench.report("all its threads", 100 * live_share(daemon, client), "% of core", "< 2")
+        check_scene(client, manual_clock=False)
+    with bench.part():
+        daemon = bench.daemon(pipewire)
+        client = daemon.connect()
+        start_voices(client, 1)
+        bench.report("the same wake-ups, with one voice and nothing else",
+                     100 * live_share(daemon, client), "% of core")
+        require_sound(client, manual_clock=False)
+    bench.report("the whole scene offline, without wake-ups", 100 * offline_share(bench, music),
+                 "% of core")
     bench.report("the worst block of 256 frames, of its period",
                  100 * worst_block_ns(bench, music) / 1e9 / (BLOCK / RATE), "%")
 

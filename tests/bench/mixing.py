@@ -2,6 +2,7 @@
 
 import numpy as np
 from bench import row
+from harness import instruction_sets
 from mixers import SINC, SPLINE, FAudio, Ffsnd, OpenAL, take_turns
 
 
@@ -24,8 +25,9 @@ def speaker_peers(bench, voices, layout):
 @row
 def quad(bench):
     """32 moving voices into quad, for each frame"""
+    narrower = [Ffsnd(bench, 32, "quad", isa=isa) for isa in instruction_sets()[1:-1]]
     race(bench, 32, Ffsnd(bench, 32, "quad"), speaker_peers(bench, 32, "quad"), 200,
-         also=[Ffsnd(bench, 32, "quad", waiting=True)])
+         also=[*narrower, Ffsnd(bench, 32, "quad", waiting=True)])
 
 
 @row

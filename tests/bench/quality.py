@@ -1,8 +1,8 @@
-"""Speed against SINAD."""
+"""Speed against SINAD, and the memory that pays for both."""
 
 import numpy as np
-from bench import row
-from harness import sinad, tone, wav_bytes
+from bench import noise, row
+from harness import instruction_sets, sinad, tone, wav_bytes, write_wav
 from mixers import (OPENAL_FOLDER, SINC, SLICE_FRAMES, SPLINE, FAudio, Ffsnd, OpenAL, take_turns)
 
 TONES = [(44100, 1000), (44100, 5000), (44100, 10000), (44100, 15000),
@@ -20,7 +20,7 @@ def our_sinad(bench, isa):
     client = daemon.connect()
     for rate, hertz in TONES:
         client.call("sound.load", sound="tone", data=wav_bytes(sine(rate, hertz), rate, bits=16))
-        client.call("voice.play", sound="tone", voice=1)
+        client.call("voice.play", sound="tone", voice=1, gain=0.5)  # clear of the limiter
         client.advance(2 * SLICE_FRAMES)
     return min(map(sinad, daemon.finish()["FL"].reshape(-1, SLICE_FRAMES)[1::2]))
 
@@ -53,7 +53,8 @@ def plot(path, points):
 @row
 def quality(bench):
     """The worst SINAD over seven 16-bit tones, beside the cost of a voice's frame in quad"""
-    sinads = {Ffsnd(bench, 32, "quad", isa=isa): our_sinad(bench, isa) for isa in ("", "scalar")}
+    sinads = {Ffsnd(bench, 32, "quad", isa=isa): our_sinad(bench, isa)
+              for isa in instruction_sets()}
     for name in OPENAL_RESAMPLERS:
         sinads[OpenAL(bench, 32, "quad", name)] = peer_sinad(bench, OpenAL, name)
     sinads[FAudio(bench, 32, "quad")] = peer_sinad(bench, FAudio)
@@ -62,3 +63,18 @@ def quality(bench):
     for name, cost, decibels in points:
         bench.report(f"{name}: {cost:.2f} ns", decibels, "dB", ">= 90" * name.startswith("ffsnd"))
     bench.plots["performance.svg"] = lambda path: plot(path, points)
+
+
+@row
+def memory(bench):
+    """What a second of one channel takes, once it is loaded"""
+    client = bench.daemon().connect()
+    sounds = [(11025, 2), (22050, 2), (44100, 2), (48000, 2), (44100, 0.1), (44100, 20)]
+    for rate, seconds in sounds:
+        before = client.call("status")["stats"]["sound_bytes"]
+        frames = int(rate * seconds)
+        path = write_wav(bench.folder / f"{rate}-{seconds}.wav", noise(frames), rate, bits=16)
+        client.call("sound.load", sound=path.name, path=path)
+        size = client.call("status")["stats"]["sound_bytes"] - before
+        bench.report(f"{seconds} s at {rate} Hz: {size / frames / 2:.1f} times its 16-bit samples",
+                     round(size / seconds / 1024), "KiB")
