@@ -17,15 +17,23 @@ subdir('settings')
 subdir('server')
 subdir('process')
 
+# A command passes through a dozen small files, and a block of a voice through several more.
+inline_across_files = []
+if cc.get_id() == 'gcc' and get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
+	inline_across_files = ['-flto=auto']
+endif
+
 # All of the daemon but main(), for tests to link as well.
 daemon_core = declare_dependency(
 	link_with: static_library(
 		'ffsndd',
 		daemon_sources,
+		c_args: inline_across_files,
 		link_with: daemon_libraries,
 		dependencies: daemon_dependencies,
 		include_directories: daemon_include,
 	),
+	link_args: inline_across_files,
 	dependencies: daemon_dependencies,
 	include_directories: daemon_include,
 )

@@ -1,20 +1,28 @@
 """Writes a run into docs/performance.md, where each row has a section under the last heading."""
 
+import json
 import os
+import platform
 import re
 from pathlib import Path
 
 from bench import ROWS
-from harness import ROOT
+from harness import BUILD, ROOT
 
 PAGE = ROOT / "docs/performance.md"
 HEADING = "\n## Figures\n"
 
 
 def hardware():
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    system = re.search(r'PRETTY_NAME="(.*)"', Path("/etc/os-release").read_text())
-    return f"{model[1] if model else os.uname().machine}, {os.cpu_count()} cores, {system[1]}"
+    lines = (line.split(":", 1) for line in Path("/proc/cpuinfo").read_text().splitlines())
+    cpu = {line[0].strip(): line[-1].strip() for line in lines}
+    name = os.uname().machine
+    if "cpu family" in cpu:
+        name = f"{cpu['model name']} (family {cpu['cpu family']}, model {cpu['model']})"
+    cores = "virtual cores" if "hypervisor" in cpu.get("flags", "") else "cores"
+    compiler = json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]["c"]
+    return (f"{name}, {os.cpu_count()} {cores}, {platform.freedesktop_os_release()['PRETTY_NAME']}"
+            f", {compiler['id']} {compiler['version']}")
 
 
 def section(name, bench):
@@ -22,7 +30,8 @@ def section(name, bench):
              "| | Measured | Goal |", "|---|---|---|"]
     for figure in bench.figures:
         goal = figure.goal and f"{figure.goal}: {figure.verdict}"
-        lines.append(f"| {figure.what} | {figure.value} {figure.unit} | {goal} |")
+        measured = f"{figure.value} {figure.unit}".strip()
+        lines.append(f"| {figure.what} | {measured} | {goal} |")
     return "\n".join(lines) + "\n"
 
 
@@ -35,5 +44,5 @@ def write(runs):
         sections[name] = section(name, bench)
         for file, plot in bench.plots.items():
             plot(PAGE.with_name(file))
-    PAGE.write_text(f"{prose}{HEADING}\nWritten by `./dev bench --record` on {hardware()}.\n"
+    PAGE.write_text(f"{prose}{HEADING}\nWritten by `./dev bench --record` on:\n{hardware()}.\n"
                     + "".join(sections.get(name, "") for name in ROWS))

@@ -220,6 +220,42 @@ START_TEST(test_a_loop_that_is_switched_off_plays_on_to_the_end) {
 }
 END_TEST
 
+// Mixing takes a short cut wherever it can, and reading never does.
+START_TEST(test_mixing_gives_the_same_bytes_as_reading) {
+	const size_t frames = 9000;
+	float *file = make_noise(frames), pitch = 1;
+	struct loop loop = {random_below(2000), frames - random_below(2000)};
+	struct sample *sample = make_sample(rates[_i], file, frames, loop);
+	struct playhead mixer, reader;
+	for (unsigned block = 0; block < 4000; block++) {
+		unsigned first = 0;
+		if (block == 0 || playhead_ended(&mixer)) {
+			playhead_start_sample(&mixer, sample, 0, true, random_below(4));
+			reader = mixer;
+			first = random_below(DSP_BLOCK);
+		}
+		if (random_below(16) == 0) {
+			bool jumps = random_below(2);
+			pitch = jumps ? pitches[random_below(COUNT_OF(pitches))] : pitch * 1.01F;
+		}
+		if (random_below(64) == 0) {
+			bool looping = random_below(2);
+			playhead_set_looping(&mixer, looping);
+			playhead_set_looping(&reader, looping);
+		}
+		float read[1][DSP_BLOCK], expected[DSP_BLOCK] = {0}, mixed[DSP_BLOCK] = {0};
+		unsigned end = playhead_read(&reader, pitch, first, read);
+		mix_add(read[0], &(struct mix_gain){expected, 0.3F, 0.7F}, 1);
+		struct mix_gain target = {mixed, 0.3F, 0.7F};
+		ck_assert_uint_eq(playhead_mix(&mixer, pitch, first, &target, 1), end);
+		ck_assert_mem_eq(mixed, expected, sizeof(mixed));
+		ck_assert(playhead_position(&mixer) == playhead_position(&reader));
+	}
+	sample_destroy(sample);
+	free(file);
+}
+END_TEST
+
 // It starts on the file's own samples, and crosses every band.
 START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	enum {
@@ -314,6 +350,7 @@ void add_tests(TCase *tests) {
 	tcase_add_loop_test(tests, test_a_loop_sounds_as_if_it_were_written_out, 0, 10);
 	tcase_add_test(tests, test_the_files_own_samples_come_out_at_pitch_1);
 	tcase_add_test(tests, test_a_loop_that_is_switched_off_plays_on_to_the_end);
+	tcase_add_loop_test(tests, test_mixing_gives_the_same_bytes_as_reading, 0, COUNT_OF(rates));
 	tcase_add_loop_test(tests, test_a_sweep_follows_the_ideal_tone, 0, 2);
 	tcase_add_loop_test(tests, test_a_feed_that_runs_dry_loses_nothing, 0, COUNT_OF(rates));
 	tcase_add_test(tests, test_a_flush_leaves_nothing_to_hear);
