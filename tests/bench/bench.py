@@ -75,7 +75,7 @@ class Bench:
         return daemon
 
     def pipewire(self, layout="stereo"):
-        return self.keep(contextlib.closing(rigs.PipeWire(layout)))
+        return self.keep(contextlib.closing(rigs.PipeWire(layout, suspend=5)))
 
     def spawn(self, *command, **options):
         process = self.keep(subprocess.Popen([str(word) for word in command], **options))

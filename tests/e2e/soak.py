@@ -12,7 +12,7 @@ from harness import RATE, Client, level, process, rigs, run, tone, wait_until, w
 LIVE_SECONDS = float(os.environ.get("FFSND_SOAK_SECONDS", 600))
 VISITS_A_DAY = 288
 GROWTH_ALLOWED_MIB = 2
-HUM_HERTZ = 300
+HUM_HERTZ = 6000  # far from whatever a departing game still plays
 
 
 class Arcade:
@@ -95,6 +95,7 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
             [("default", sink), ("remove", sink), ("add", sink)],
             [(verb, each) for verb in ("remove", "add") for each in rigs.SINKS],
             [("kill",), ("start",)],
+            [("restart-manager",)],
         ]) + [("default", sink)]
 
     began, last_frame, rounds = time.monotonic(), 0, 0

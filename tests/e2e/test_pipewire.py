@@ -163,12 +163,16 @@ def test_sounds_end_on_time_while_the_server_hangs(start_daemon, pipewire):
     assert listen(pipewire, "stereo").sounding() == {"FR"}
 
 
-def test_a_stream_that_someone_destroys_is_made_again(start_daemon, pipewire):
+@pytest.mark.parametrize("lost", ["stream", "session manager"])
+def test_sound_returns_after_losing_the(start_daemon, pipewire, lost):
     client = start_daemon(pipewire=pipewire).connect()
     load_steady(client)
     play(client)
     listen(pipewire, "stereo")
-    pipewire.run("pw-cli", "destroy", pipewire.node("ffsnd")["id"])
+    if lost == "stream":
+        pipewire.run("pw-cli", "destroy", pipewire.node("ffsnd")["id"])
+    else:
+        pipewire.control("restart-manager")
     assert listen(pipewire, "stereo").sounding() == {"FL", "FR"}
 
 
@@ -199,7 +203,8 @@ def test_a_click_from_idle_arrives_whole(start_daemon, pipewire, delay):
     assert client.call("status")["stats"]["late"] == 0
 
 
-def test_it_sleeps_once_the_tails_have_ended(start_daemon, pipewire, music):
+def test_it_sleeps_once_the_tails_have_ended(start_daemon, start_pipewire, music):
+    pipewire = start_pipewire(suspend=1)
     daemon = start_daemon(pipewire=pipewire)
     client = daemon.connect()
     client.call("subscribe", topics=["meters"])

@@ -40,10 +40,11 @@ class Rig:
 
 
 class PipeWire(Rig):
-    """Has a null sink named rig-SINK for each of SINKS."""
+    """Has a null sink named rig-SINK for each of SINKS. They are suspended only if asked."""
 
-    def __init__(self, layout="stereo", rate=48000):
-        super().__init__(RIG / "with-pipewire", "--layout", layout, "--rate", str(rate))
+    def __init__(self, layout="stereo", rate=48000, suspend=0):
+        super().__init__(RIG / "with-pipewire", "--layout", layout, "--rate", str(rate),
+                         "--suspend", str(suspend))
         # What a program needs in order to reach this server.
         self.client_env = {"PIPEWIRE_RUNTIME_DIR": self.env["PIPEWIRE_RUNTIME_DIR"]}
 
@@ -51,7 +52,7 @@ class PipeWire(Rig):
         return run(*command, env=self.env, **options)
 
     def control(self, *words):
-        """default SINK, remove SINK, add SINK, kill or start."""
+        """default SINK, remove SINK, add SINK, kill, start or restart-manager."""
         self.run(RIG / "with-pipewire", *words)
 
     def server_pid(self):
