@@ -57,7 +57,8 @@ __attribute__((cold)) static bool refuse_unknown(const struct param *params, str
 			 nearest.best ? nearest.best : "");
 }
 
-static ALWAYS_INLINE bool read_number(const struct param *param, struct wire *wire, double *number) {
+static ALWAYS_INLINE bool read_number(const struct param *param, struct wire *wire,
+				      double *number) {
 	union wire_value value;
 	enum wire_type type = wire_read(wire, &value);
 	if (type != WIRE_INTEGER && type != WIRE_FLOAT) {
@@ -69,7 +70,8 @@ static ALWAYS_INLINE bool read_number(const struct param *param, struct wire *wi
 }
 
 // Lua and JavaScript have only floats, so a whole float serves as an integer.
-static ALWAYS_INLINE bool read_integer(const struct param *param, struct wire *wire, double *number) {
+static ALWAYS_INLINE bool read_integer(const struct param *param, struct wire *wire,
+				       double *number) {
 	return read_number(param, wire, number) && *number == (double)(int64_t)*number;
 }
 
@@ -118,7 +120,8 @@ static bool read_client(struct wire *wire, struct span *client) {
 	return value.integer >= 0;
 }
 
-static ALWAYS_INLINE bool read_vector(const struct param *param, struct wire *wire, float vector[3]) {
+static ALWAYS_INLINE bool read_vector(const struct param *param, struct wire *wire,
+				      float vector[3]) {
 	union wire_value value;
 	if (wire_read(wire, &value) != WIRE_LIST || value.count != 3) {
 		return false;

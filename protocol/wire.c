@@ -144,7 +144,8 @@ enum walk_result wire_walk(struct wire_walk *walk, struct span message, struct f
 		if (type == WIRE_SHORT) {
 			return WALK_UNFINISHED;
 		}
-		if (type == WIRE_INVALID || (walk->depth == 0 && type != (walk->over_map ? WIRE_MAP : WIRE_LIST))) {
+		if (type == WIRE_INVALID ||
+		    (walk->depth == 0 && type != (walk->over_map ? WIRE_MAP : WIRE_LIST))) {
 			return refuse(fault, FAULT_BAD_ARGUMENT,
 				      "these bytes are not MessagePack-RPC");
 		}

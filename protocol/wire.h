@@ -117,7 +117,7 @@ struct span wire_skip(struct wire *wire);
 // Finds where a message ends, a piece at a time as it arrives. Zero it before each message.
 struct wire_walk {
 	bool over_map; // a record of a trace, where a message is a list
-	size_t size; // of what has been walked
+	size_t size;   // of what has been walked
 	uint64_t values;
 	unsigned depth;
 	uint32_t owed[MESSAGE_DEPTH_MAX]; // values still to come in each open list or map

@@ -15,7 +15,7 @@ bool isa_available(enum isa isa) {
 	if (isa == ISA_AVX2) {
 		return has_avx2;
 	}
-	// VBMI2 is not used. It leaves out the first AVX-512 processors, which slow their clock for it.
+	// Asking for VBMI2 leaves out the first AVX-512 processors, which slow their clock for it.
 	if (isa == ISA_AVX512) {
 		return has_avx2 && __builtin_cpu_supports("avx512bw") &&
 		       __builtin_cpu_supports("avx512vbmi2");

@@ -12,7 +12,7 @@
 #define BAND_NONE (-2)  // nothing has been played yet
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
 #define BLOCK_BYTES 272 // of a copy, that a block can move through
-#define KERNEL_LEAD 64 // samples that a kernel's loads may touch ahead of its position
+#define KERNEL_LEAD 64  // samples that a kernel's loads may touch ahead of its position
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -240,7 +240,8 @@ static inline unsigned mix_passage(struct playhead *head, const struct mix_gain 
 	head->cursor.frame = next >> FRACTION_BITS;
 	head->cursor.fraction = (uint32_t)next;
 	// Voices take turns too quickly for the processor to see that each reads straight on.
-	prefetch(head->passage.taps + (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD, BLOCK_BYTES);
+	size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
+	prefetch(head->passage.taps + ahead, BLOCK_BYTES);
 	kernels_current()->polynomial_mix(head->passage.taps, copy_distance(copy, place),
 					  copy_distance(copy, head->step), head->passage.scale,
 					  targets, target_count);

@@ -34,6 +34,7 @@ static void run_filter(const struct kernels *kernels, const struct trial *trial,
 }
 
 // Gives their count.
+// NOLINTNEXTLINE(readability-non-const-parameter): the targets are written through
 static unsigned aim(struct mix_gain targets[TARGETS], const struct trial *trial, float *out) {
 	const float *gains = floats + trial->position % DSP_BLOCK;
 	targets[0] = (struct mix_gain){out, gains[0], gains[1]};
