@@ -85,7 +85,8 @@ static void write_method(const struct method *method) {
 	fputs("\n\n", stdout);
 	for (const struct param *param = method->params; param->name; param++) {
 		write_param(param, NULL);
-		for (const struct param *member = param->members; member && member->name; member++) {
+		for (const struct param *member = param->members; member && member->name;
+		     member++) {
 			write_param(member, param->name);
 		}
 	}

@@ -181,7 +181,8 @@ void pack_abridged(struct pack *pack, const char *key, struct wire *wire) {
 			char name[NAME_BYTES_MAX + 1] = "";
 			union wire_value item_key;
 			if (type == WIRE_MAP && wire_read(wire, &item_key) == WIRE_TEXT) {
-				memcpy(name, item_key.span.bytes, MIN(item_key.span.size, NAME_BYTES_MAX));
+				memcpy(name, item_key.span.bytes,
+				       MIN(item_key.span.size, NAME_BYTES_MAX));
 			}
 			pack_abridged(pack, type == WIRE_MAP ? name : NULL, wire);
 		}

@@ -14,7 +14,8 @@ void replay_doubt(struct replay *replay, const char *format, ...) {
 	va_start(arguments, format);
 	char *doubt = text_vformat(format, arguments);
 	va_end(arguments);
-	if (json_array_size(replay->doubts) < DOUBTS_MAX && !json_lists_text(replay->doubts, doubt)) {
+	if (json_array_size(replay->doubts) < DOUBTS_MAX &&
+	    !json_lists_text(replay->doubts, doubt)) {
 		json_array_append_new(replay->doubts, json_mended_string(doubt, strlen(doubt)));
 	}
 	free(doubt);
@@ -97,20 +98,23 @@ static bool disconnect(struct replay *replay, struct replay_client *client, stru
 
 // Only a start makes a channel the one that calls without `channel` mean.
 static bool choose_channel(struct session *session, const json_t *channel, struct fault *fault) {
-	static const char one_silent_frame[] = "RIFF\x26\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0"
-					       "\x40\x1f\0\0\x80\x3e\0\0\x02\0\x10\0data\x02\0\0\0\0";
-	return session_do(session, "music.play",
-			  json_pack("{so sO sb}", "data",
-				    json_stringn_nocheck(one_silent_frame, sizeof(one_silent_frame)),
-				    "channel", channel, "loop", false),
-			  fault);
+	static const char one_silent_frame[] =
+		"RIFF\x26\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0"
+		"\x40\x1f\0\0\x80\x3e\0\0\x02\0\x10\0data\x02\0\0\0\0";
+	return session_do(
+		session, "music.play",
+		json_pack("{so sO sb}", "data",
+			  json_stringn_nocheck(one_silent_frame, sizeof(one_silent_frame)),
+			  "channel", channel, "loop", false),
+		fault);
 }
 
 static bool greet(struct replay *replay, const struct trace_call *call, struct fault *fault) {
 	json_auto_t *params = json_from_msgpack(call->params.bytes, call->params.size);
 	json_t *channel = json_object_get(params, "channel");
 	return (find_client(replay, call->client) || admit(replay, call->client, fault)) &&
-	       (!channel || choose_channel(&find_client(replay, call->client)->session, channel, fault));
+	       (!channel ||
+		choose_channel(&find_client(replay, call->client)->session, channel, fault));
 }
 
 static bool change_setting(struct replay *replay, const struct trace_call *call, const char *method,
@@ -137,7 +141,8 @@ static void learn_voices(struct replay_client *client, const struct trace_call *
 		json_t *recorded = voice ? json_array_get(call->voices, known++) : NULL;
 		if (recorded && !json_equal(voice, recorded)) {
 			json_object_set(client->voices,
-					label_format("%lld", json_integer_value(recorded)).text, voice);
+					label_format("%lld", json_integer_value(recorded)).text,
+					voice);
 		}
 	}
 }
@@ -147,7 +152,8 @@ static bool send_call(struct replay *replay, struct replay_client *client,
 	int64_t at = own_frame(replay, trace_effect_frame(call));
 	struct pack params = {0};
 	struct ffsnd_value answer = {0};
-	replay_rewrite(&params, call, client->voices, !call->in_state && at > replay->clock ? at : 0);
+	replay_rewrite(&params, call, client->voices,
+		       !call->in_state && at > replay->clock ? at : 0);
 	int returned = params.failed ? FFSND_ERROR_NO_MEMORY
 				     : ffsnd_call(client->session.ffsnd, call->method.text,
 						  params.buffer.data, params.buffer.size, &answer);
@@ -178,7 +184,8 @@ static bool replay_call(struct replay *replay, const struct trace_call *call, st
 	}
 	if (text_is(method, TRACE_OUTPUT) || text_is(method, TRACE_VOLUME)) {
 		return change_setting(replay, call,
-				      text_is(method, TRACE_OUTPUT) ? "output.set" : "volume.set", fault);
+				      text_is(method, TRACE_OUTPUT) ? "output.set" : "volume.set",
+				      fault);
 	}
 	struct replay_client *client = find_client(replay, call->client);
 	if (client && client != replay->clients && text_is(method, TRACE_DISCONNECT)) {
@@ -192,7 +199,8 @@ static int64_t sending_frame(const struct replay *replay, const struct trace_cal
 	if (call->in_state && !call->under_way) {
 		return 0;
 	}
-	return own_frame(replay, trace_param(call->params, "on").size ? call->landed : call->received);
+	return own_frame(replay,
+			 trace_param(call->params, "on").size ? call->landed : call->received);
 }
 
 struct turn {
@@ -210,7 +218,8 @@ bool replay_play(struct replay *replay, int64_t end, struct fault *fault) {
 	const struct trace *trace = replay->trace;
 	struct turn *turns = must(calloc(trace->count + 1, sizeof(*turns)));
 	size_t count = 0;
-	for (const struct trace_call *call = trace->calls; call < trace->calls + trace->count; call++) {
+	for (const struct trace_call *call = trace->calls; call < trace->calls + trace->count;
+	     call++) {
 		if (call->outcome == TRACE_LANDED) {
 			turns[count++] = (struct turn){sending_frame(replay, call), call};
 		}
@@ -218,7 +227,8 @@ bool replay_play(struct replay *replay, int64_t end, struct fault *fault) {
 	qsort(turns, count, sizeof(*turns), by_frame);
 	end = own_frame(replay, end);
 	bool played = admit(replay, TRACE_OPERATOR, fault);
-	json_auto_t *status = played ? session_call(operator_of(replay), "status", NULL, fault) : NULL;
+	json_auto_t *status =
+		played ? session_call(operator_of(replay), "status", NULL, fault) : NULL;
 	const char *isa = json_text_at(json_object_get(status, "output"), "isa");
 	if (status && !text_is(isa, json_text_at(trace->header, "isa"))) {
 		replay_doubt(replay, "it was mixed with %s, and this is mixed with %s",

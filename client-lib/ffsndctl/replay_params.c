@@ -12,7 +12,8 @@ static void rewrite_members(struct rewriting *rewriting, struct span map, bool t
 static void rewrite_calls(struct rewriting *rewriting, struct wire calls) {
 	union wire_value list, pair;
 	pack_list(rewriting->pack, "calls");
-	for (uint32_t left = wire_read(&calls, &list) == WIRE_LIST ? list.count : 0; left > 0; left--) {
+	for (uint32_t left = wire_read(&calls, &list) == WIRE_LIST ? list.count : 0; left > 0;
+	     left--) {
 		struct span call = wire_skip(&calls);
 		struct wire parts = wire_over(call);
 		if (wire_read(&parts, &pair) != WIRE_LIST || pair.count != 2) {
@@ -52,7 +53,8 @@ static void rewrite_member(struct rewriting *rewriting, const char *key, struct 
 static void rewrite_members(struct rewriting *rewriting, struct span map, bool takes_calls) {
 	struct wire wire = wire_over(map);
 	union wire_value head, name;
-	for (uint32_t left = wire_read(&wire, &head) == WIRE_MAP ? head.count : 0; left > 0; left--) {
+	for (uint32_t left = wire_read(&wire, &head) == WIRE_MAP ? head.count : 0; left > 0;
+	     left--) {
 		struct wire key_wire = wire_over(wire_skip(&wire));
 		struct span value = wire_skip(&wire);
 		if (wire_read(&key_wire, &name) != WIRE_TEXT) {

@@ -29,7 +29,8 @@ static bool read_map(struct reader *reader, struct span *map, struct fault *faul
 	}
 	enum walk_result result = wire_walk(&walk, reader->rest, fault);
 	if (result == WALK_REFUSED) {
-		return fault_set(fault, FAULT_CORRUPT, "expected a record at byte %zu", reader->offset);
+		return fault_set(fault, FAULT_CORRUPT, "expected a record at byte %zu",
+				 reader->offset);
 	}
 	if (result == WALK_WHOLE) {
 		*map = (struct span){reader->rest.bytes, walk.size};
@@ -47,7 +48,8 @@ static bool read_record(struct reader *reader, json_t **record, struct fault *fa
 		return false;
 	}
 	if (map.size > RECORD_BYTES_MAX) {
-		return fault_set(fault, FAULT_CORRUPT, "the record at byte %zu is too long", offset);
+		return fault_set(fault, FAULT_CORRUPT, "the record at byte %zu is too long",
+				 offset);
 	}
 	*record = map.size ? json_from_msgpack(map.bytes, map.size) : NULL;
 	return true;
@@ -61,7 +63,8 @@ static void add_call(struct reader *reader, json_t *record, struct span params) 
 	struct trace *trace = reader->trace;
 	if (trace->count == trace->capacity) {
 		trace->capacity = MAX(64, 2 * trace->capacity);
-		trace->calls = must(reallocarray(trace->calls, trace->capacity, sizeof(*trace->calls)));
+		trace->calls =
+			must(reallocarray(trace->calls, trace->capacity, sizeof(*trace->calls)));
 	}
 	// Frames never go back, whatever a damaged file says.
 	int64_t frame = trace->end = MAX(trace->end, frame_at(record, "frame"));
@@ -87,7 +90,8 @@ static struct label key_of(const json_t *number) {
 static void take_record(struct reader *reader, json_t *record) {
 	struct trace *trace = reader->trace;
 	if (json_has(record, "landed") || json_has(record, "failed")) {
-		json_t *number = json_object_get(record, json_has(record, "landed") ? "landed" : "failed");
+		json_t *number =
+			json_object_get(record, json_has(record, "landed") ? "landed" : "failed");
 		json_object_set(reader->outcomes, key_of(number).text, record);
 	} else if (json_has(record, "file")) {
 		json_array_append(trace->files, record);
@@ -149,8 +153,8 @@ static bool read_header(struct reader *reader, struct fault *fault) {
 	json_int_t format = json_integer_at(*header, TRACE_MAGIC);
 	return format == TRACE_FORMAT ||
 	       fault_set(fault, FAULT_UNSUPPORTED,
-			 "the trace has format %lld, and this ffsndctl reads %d; upgrade ffsnd", format,
-			 TRACE_FORMAT);
+			 "the trace has format %lld, and this ffsndctl reads %d; upgrade ffsnd",
+			 format, TRACE_FORMAT);
 }
 
 bool trace_parse(struct trace *trace, struct span bytes, struct fault *fault) {
@@ -198,7 +202,8 @@ struct span trace_param(struct span params, const char *name) {
 		union wire_value text;
 		if (wire_read(&key, &text) == WIRE_TEXT && text.span.size == strlen(name) &&
 		    memcmp(text.span.bytes, name, text.span.size) == 0 &&
-		    wire_read(&(struct wire){value.bytes, wire.next}, &(union wire_value){0}) != WIRE_NIL) {
+		    wire_read(&(struct wire){value.bytes, wire.next}, &(union wire_value){0}) !=
+			    WIRE_NIL) {
 			return value;
 		}
 	}
@@ -209,5 +214,6 @@ int64_t trace_effect_frame(const struct trace_call *call) {
 	struct span at = trace_param(call->params, "at");
 	json_auto_t *number = at.size ? json_from_msgpack(at.bytes, at.size) : NULL;
 	double frame = json_number_value(number);
-	return frame > (double)call->landed && frame <= (double)FRAME_MAX ? (int64_t)frame : call->landed;
+	return frame > (double)call->landed && frame <= (double)FRAME_MAX ? (int64_t)frame
+									  : call->landed;
 }

@@ -42,7 +42,8 @@ static void check_file(struct replay *replay, const json_t *record) {
 	}
 	struct label hash = hash_file(path);
 	if (!text_is(hash.text, json_text_at(record, "fnv1a"))) {
-		replay_doubt(replay, "%s %s", path, hash.text[0] ? "has changed" : "cannot be read");
+		replay_doubt(replay, "%s %s", path,
+			     hash.text[0] ? "has changed" : "cannot be read");
 	}
 	free(path);
 }
@@ -51,13 +52,15 @@ static void check_trace(struct replay *replay) {
 	const struct trace *trace = replay->trace;
 	const char *version = json_text_at(trace->header, "version");
 	if (!text_is(version, FFSND_VERSION)) {
-		replay_doubt(replay, "it was recorded by ffsnd %s, and this is " FFSND_VERSION, version);
+		replay_doubt(replay, "it was recorded by ffsnd %s, and this is " FFSND_VERSION,
+			     version);
 	}
 	if (!trace->was_idle) {
 		replay_doubt(replay, "the daemon was not idle when the trace started");
 	}
 	if (!trace->is_whole) {
-		replay_doubt(replay, "the trace was cut short; the file ends 1 s after its last command");
+		replay_doubt(replay,
+			     "the trace was cut short; the file ends 1 s after its last command");
 	}
 	if (trace->underruns) {
 		replay_doubt(replay, "music fell behind %lld times, which a replay never does",
@@ -72,7 +75,8 @@ static struct label first_device_layout(const struct trace *trace) {
 	for (size_t i = 0; i < trace->count; i++) {
 		const struct trace_call *call = &trace->calls[i];
 		if (text_is(call->method.text, TRACE_OUTPUT)) {
-			json_auto_t *params = json_from_msgpack(call->params.bytes, call->params.size);
+			json_auto_t *params =
+				json_from_msgpack(call->params.bytes, call->params.size);
 			return label_format("%s", json_text_at(params, "device_layout"));
 		}
 	}
@@ -105,8 +109,10 @@ static bool open_studio(struct studio *studio, const struct replay *replay, cons
 	struct label lead = label_format("%" PRId64, replay->lead);
 	struct label config = label_format("/proc/%d/fd/%d", getpid(), settings);
 	const char *const flags[] = {
-		"--rate",   rate.text,   "--voices",      voices.text, "--layout", replay->device_layout,
-		"--config", config.text, "--skip-frames", lead.text,   NULL,
+		"--rate",    rate.text,   "--voices",
+		voices.text, "--layout",  replay->device_layout,
+		"--config",  config.text, "--skip-frames",
+		lead.text,   NULL,
 	};
 	// Every processor can run plain C, though it would not choose it.
 	if (text_is(json_text_at(header, "isa"), "scalar")) {
@@ -120,8 +126,8 @@ static void report(const struct request *request, const struct replay *replay, i
 	bool is_exact = json_array_size(replay->doubts) == 0;
 	if (request_wants_json(request)) {
 		json_auto_t *summary = json_pack(
-			"{so sI sI ss sb sO}", "output", json_mended_string(output, strlen(output)), "frames",
-			(json_int_t)frames, "rate", (json_int_t)replay->rate, "layout",
+			"{so sI sI ss sb sO}", "output", json_mended_string(output, strlen(output)),
+			"frames", (json_int_t)frames, "rate", (json_int_t)replay->rate, "layout",
 			replay->device_layout, "exact", is_exact, "reasons", replay->doubts);
 		json_print_line(summary);
 		return;
@@ -151,8 +157,8 @@ static bool render(const struct request *request, const struct trace *trace, int
 	struct studio studio;
 	interrupt_catch();
 	check_trace(&replay);
-	bool played = open_studio(&studio, &replay, json_text_at(request->params, "output"), settings,
-				  fault);
+	bool played = open_studio(&studio, &replay, json_text_at(request->params, "output"),
+				  settings, fault);
 	replay.socket = studio.socket;
 	played = played && replay_play(&replay, end, fault);
 	progress_hide(&replay.progress);
@@ -168,8 +174,8 @@ static bool render(const struct request *request, const struct trace *trace, int
 bool trace_replay_command(const struct request *request, struct fault *fault) {
 	const char *path = json_text_at(request->params, "path");
 	if (text_is_same_file(path, json_text_at(request->params, "output"))) {
-		return fault_set(fault, FAULT_BAD_ARGUMENT, "trace replay: --output would overwrite %s",
-				 path);
+		return fault_set(fault, FAULT_BAD_ARGUMENT,
+				 "trace replay: --output would overwrite %s", path);
 	}
 	struct trace trace;
 	int settings = trace_load(&trace, path, fault) ? write_settings(trace.header, fault) : -1;

@@ -119,7 +119,8 @@ static struct sound *decode(struct client *client, struct shelved_bank *bank, si
 	sound->home = &bank->sounds[index];
 	*sound->home = sound;
 	bank->holds++;
-	*decoding = (struct decoding){{decoding_work, decoding_done}, bank, index, sound_hold(sound)};
+	*decoding =
+		(struct decoding){{decoding_work, decoding_done}, bank, index, sound_hold(sound)};
 	job_start(&decoding->job, client->server, client, LANE_LOAD);
 	return sound;
 }
@@ -133,8 +134,8 @@ static struct shelved_bank *locate(struct client *client, const char *name, size
 	if (!item) {
 		fault_set(fault, FAULT_NOT_FOUND, "sound: this client has not loaded \"%s\"", name);
 	} else if (!bank_find(bank_of(item)->files, slash + 1, index)) {
-		fault_set(fault, FAULT_NOT_FOUND, "sound: %s: the bank %s has no sound \"%s\"", name,
-			  item->name, slash + 1);
+		fault_set(fault, FAULT_NOT_FOUND, "sound: %s: the bank %s has no sound \"%s\"",
+			  name, item->name, slash + 1);
 	} else {
 		return bank_of(item);
 	}

@@ -8,7 +8,7 @@
 // Takes `bank` over, even on failure. It replaces the client's bank of that name.
 // `origin` is the call that would load it again, and is held.
 bool banks_add(struct client *client, const char *name, struct bank *bank,
-		 const struct origin *origin, struct fault *fault);
+	       const struct origin *origin, struct fault *fault);
 // The sound "BANK/NAME", not held.
 struct sound *banks_find(struct client *client, const char *name, struct fault *fault);
 // Drops the decoded copy of "BANK/NAME". The name stays, as the bank's.

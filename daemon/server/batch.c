@@ -19,7 +19,8 @@ static bool run_one(struct call *call, struct span pair) {
 				 route->method->name);
 	}
 	bool has_params = list.count == 2 && *wire.next != nil;
-	return dispatch_run(call, route, has_params ? wire_skip(&wire) : (struct span){&empty_map, 1});
+	return dispatch_run(call, route,
+			    has_params ? wire_skip(&wire) : (struct span){&empty_map, 1});
 }
 
 static bool run_all(struct call *call) {

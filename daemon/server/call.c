@@ -68,8 +68,8 @@ bool call_take_at(struct call *call, bool in_batch) {
 		return true;
 	}
 	call->at = (uint64_t)(int64_t)args_number(call->args, KEY_at);
-	return !in_batch ||
-	       fault_set(&call->fault, FAULT_BAD_ARGUMENT, "at: belongs on the batch, not on its calls");
+	return !in_batch || fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				      "at: belongs on the batch, not on its calls");
 }
 
 struct pack *call_result(struct call *call) {
@@ -196,12 +196,14 @@ bool call_has_room(struct call *call) {
 	if (call->order_count == 0) {
 		return true;
 	}
-	bool scheduled = call->waits > 1 || (call->at && call->at > mixer_frame(call->server->mixer));
+	bool scheduled =
+		call->waits > 1 || (call->at && call->at > mixer_frame(call->server->mixer));
 	return orders_check_room(call->client, call->order_count, scheduled, &call->fault);
 }
 
 static void settle_orders(struct call *call) {
-	for (struct mix_command *command = call->orders.first, *next = NULL; command; command = next) {
+	for (struct mix_command *command = call->orders.first, *next = NULL; command;
+	     command = next) {
 		next = command->next;
 		command->gate = call->gate;
 		(call->has_failed ? order_discard : order_send)(order_of(command));

@@ -15,7 +15,7 @@ struct call {
 	struct server *server;
 	struct client *client;
 	struct connection *connection; // NULL once it has closed
-	struct list link;	       // in the connection's calls
+	struct list link;              // in the connection's calls
 	const struct method *method;
 	bool is_request;
 	uint32_t id;
@@ -60,9 +60,9 @@ bool call_has_room(struct call *call);
 bool call_found_client(struct call *call, const char *name);
 
 enum wait {
-	WAIT_FOR_DATA,	 // the answer goes out at once; a later fault becomes an `error` event
+	WAIT_FOR_DATA,   // the answer goes out at once; a later fault becomes an `error` event
 	WAIT_FOR_RESULT, // the answer waits too
-	WAIT_BLOCKING,	 // and so do the connection's later messages
+	WAIT_BLOCKING,   // and so do the connection's later messages
 };
 void call_wait(struct call *call, enum wait wait);
 // `fault` is NULL after success. The call may be gone afterwards.

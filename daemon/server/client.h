@@ -57,7 +57,7 @@ struct client {
 	struct shelf shelf;
 	uint32_t *group_covers; // by slot: how many of its groups hold it
 	struct list streams;
-	struct list places;	 // where its music was left, oldest first
+	struct list places; // where its music was left, oldest first
 	unsigned place_count;
 	struct ff8_game *ff8_game;
 

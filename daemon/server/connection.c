@@ -38,7 +38,8 @@ size_t connection_unread(const struct connection *connection) {
 static bool make_input_room(struct connection *connection) {
 	struct blob *input = connection->input;
 	size_t kept = buffered(connection);
-	if (input && input->users == 1 && input->capacity - connection->input_end >= INPUT_CHUNK / 2) {
+	if (input && input->users == 1 &&
+	    input->capacity - connection->input_end >= INPUT_CHUNK / 2) {
 		return true;
 	}
 	size_t capacity = kept < INPUT_CHUNK / 2 ? INPUT_CHUNK : kept + MAX(kept / 2, INPUT_CHUNK);
@@ -100,7 +101,8 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 
 static void start_reading(struct connection *connection) {
 	if (!connection->is_reading && !connection->has_ended) {
-		connection->is_reading = uv_read_start(stream_of(connection), on_alloc, on_read) == 0;
+		connection->is_reading =
+			uv_read_start(stream_of(connection), on_alloc, on_read) == 0;
 		connection->has_ended = !connection->is_reading;
 	}
 }
@@ -112,8 +114,9 @@ static bool admit(struct connection *connection, struct fault *fault) {
 	getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)});
 	connection->pid = peer.pid;
 	if (peer.uid != geteuid()) {
-		return fault_set(fault, FAULT_DENIED, "this daemon serves only user %u, not user %u",
-				 geteuid(), peer.uid);
+		return fault_set(fault, FAULT_DENIED,
+				 "this daemon serves only user %u, not user %u", geteuid(),
+				 peer.uid);
 	}
 	return connection->server->connection_count <= CONNECTIONS_MAX ||
 	       fault_set(fault, FAULT_LIMIT, "the daemon takes %d connections at most",
@@ -164,7 +167,8 @@ static void await_input(struct connection *connection) {
 			connection->input = NULL;
 		}
 	}
-	if (connection->server->input_bytes > INPUT_TOTAL_MAX && buffered(connection) > READ_AHEAD) {
+	if (connection->server->input_bytes > INPUT_TOTAL_MAX &&
+	    buffered(connection) > READ_AHEAD) {
 		fault_set(&fault, FAULT_LIMIT,
 			  "all connections together may have 256 MiB of unfinished input");
 		connection_refuse(connection, &fault);
@@ -201,7 +205,8 @@ static bool is_finished(struct connection *connection) {
 	}
 	struct pollfd peer = {.fd = -1};
 	uv_fileno((uv_handle_t *)&connection->pipe, &peer.fd);
-	return (list_empty(&connection->calls) && list_empty(&connection->lingering) && connection_unread(connection) == 0) ||
+	return (list_empty(&connection->calls) && list_empty(&connection->lingering) &&
+		connection_unread(connection) == 0) ||
 	       connection->is_deaf || poll(&peer, 1, 0) > 0;
 }
 
@@ -240,8 +245,8 @@ static void write_output(struct connection *connection) {
 	} else if ((size_t)MAX(written, 0) < output->size) {
 		rest.base += MAX(written, 0);
 		rest.len -= (size_t)MAX(written, 0);
-		connection->is_deaf =
-			uv_write(&connection->write, stream_of(connection), &rest, 1, on_written) < 0;
+		connection->is_deaf = uv_write(&connection->write, stream_of(connection), &rest, 1,
+					       on_written) < 0;
 		if (!connection->is_deaf) {
 			connection->writing = *output;
 			*output = (msgpack_sbuffer){0};
@@ -306,7 +311,8 @@ void connection_refuse(struct connection *connection, const struct fault *fault)
 	// One line a second is enough to explain it, and a loop of refusals cannot flood the log.
 	if (second != server->last_refusal_second) {
 		server->last_refusal_second = second;
-		log_warning("closed the connection of process %d: %s", connection->pid, fault->message);
+		log_warning("closed the connection of process %d: %s", connection->pid,
+			    fault->message);
 	}
 	event_send_error(connection, NULL, fault);
 	connection_close(connection);

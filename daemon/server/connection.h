@@ -20,15 +20,15 @@ struct connection {
 	struct client *client; // NULL until its first message
 	bool is_founder;
 	unsigned topics;
-	struct list calls;    // not yet answered, oldest first
+	struct list calls;     // not yet answered, oldest first
 	struct list lingering; // those that later calls do not wait for
-	struct call *blocker; // later messages wait for this one
+	struct call *blocker;  // later messages wait for this one
 
 	struct blob *input;
 	size_t input_start, input_end;
 	struct wire_walk walk;
 	size_t read_ahead; // how far reading may run past the walk
-	bool has_input; // bytes have come that no turn has looked at
+	bool has_input;    // bytes have come that no turn has looked at
 	bool is_reading, has_ended;
 
 	struct pack output;

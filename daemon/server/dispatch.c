@@ -9,15 +9,15 @@
 #define QUOTED_NAME_MAX 64
 
 static const struct handler *const handler_lists[] = {
-	session_handlers, batch_handlers, status_handlers, clock_handlers,
-	trace_handlers,	  sound_handlers, stream_handlers, voice_handlers,
-	bank_handlers, listener_handlers, group_handlers,	  music_handlers, mix_handlers,	   setting_handlers,
-	ff8_handlers,
+	session_handlers, batch_handlers,  status_handlers, clock_handlers,   trace_handlers,
+	sound_handlers,   stream_handlers, voice_handlers,  bank_handlers,    listener_handlers,
+	group_handlers,   music_handlers,  mix_handlers,    setting_handlers, ff8_handlers,
 };
 
 // The bucket that holds the name, or the empty one where it belongs.
 static inline size_t bucket_of(const struct dispatch *dispatch, struct span name) {
-	size_t bucket = name.size ? name.size * 29 + name.bytes[0] + 7UL * name.bytes[name.size - 1] : 0;
+	size_t bucket =
+		name.size ? name.size * 29 + name.bytes[0] + 7UL * name.bytes[name.size - 1] : 0;
 	for (;; bucket++) {
 		bucket %= COUNT_OF(dispatch->routes);
 		const struct route *route = &dispatch->routes[bucket];
@@ -30,7 +30,8 @@ static inline size_t bucket_of(const struct dispatch *dispatch, struct span name
 void dispatch_init(struct dispatch *dispatch) {
 	for (size_t i = 0; i < COUNT_OF(handler_lists); i++) {
 		for (const struct handler *handler = handler_lists[i]; handler->method; handler++) {
-			struct span name = {(const uint8_t *)handler->method, strlen(handler->method)};
+			struct span name = {(const uint8_t *)handler->method,
+					    strlen(handler->method)};
 			const struct method *method = method_find(handler->method, name.size);
 			dispatch->routes[bucket_of(dispatch, name)] = (struct route){
 				method, name.size, handler->run, args_rules_of(method->params)};
@@ -88,9 +89,9 @@ static bool read_envelope(struct wire *wire, struct envelope *envelope) {
 		return false;
 	}
 	bool is_request = kind.integer == MESSAGE_REQUEST;
-	if ((!is_request && kind.integer != MESSAGE_NOTIFICATION) || list.count != 3U + is_request ||
-	    (is_request && wire_read(wire, &id) != WIRE_INTEGER) || id.integer < 0 ||
-	    id.integer > UINT32_MAX || wire_read(wire, &method) != WIRE_TEXT ||
+	if ((!is_request && kind.integer != MESSAGE_NOTIFICATION) ||
+	    list.count != 3U + is_request || (is_request && wire_read(wire, &id) != WIRE_INTEGER) ||
+	    id.integer < 0 || id.integer > UINT32_MAX || wire_read(wire, &method) != WIRE_TEXT ||
 	    wire_read(wire, &params) != WIRE_LIST) {
 		return false;
 	}
@@ -115,10 +116,12 @@ static bool run_message(struct call *call, const struct envelope *envelope, stru
 		*wire = wire_over((struct span){&empty_map, 1});
 	}
 	// `hello` decides for itself whose connection this is.
-	if (!call->client && strcmp(route->method->name, "hello") != 0 && !call_found_client(call, NULL)) {
+	if (!call->client && strcmp(route->method->name, "hello") != 0 &&
+	    !call_found_client(call, NULL)) {
 		return false;
 	}
-	return dispatch_run(call, route, (struct span){wire->next, (size_t)(wire->end - wire->next)});
+	return dispatch_run(call, route,
+			    (struct span){wire->next, (size_t)(wire->end - wire->next)});
 }
 
 void dispatch_message(struct connection *connection, struct span message) {

@@ -19,7 +19,8 @@ struct handler {
 extern const struct handler ff8_handlers[];
 extern const struct handler session_handlers[], batch_handlers[], status_handlers[],
 	clock_handlers[], trace_handlers[], sound_handlers[], stream_handlers[], voice_handlers[],
-	bank_handlers[], group_handlers[], listener_handlers[], music_handlers[], mix_handlers[], setting_handlers[];
+	bank_handlers[], group_handlers[], listener_handlers[], music_handlers[], mix_handlers[],
+	setting_handlers[];
 
 struct route {
 	const struct method *method; // NULL for an empty bucket

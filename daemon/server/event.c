@@ -32,7 +32,8 @@ static void broadcast(struct server *server, const struct client *owner, enum to
 	list_for_each(link, &server->connections) {
 		struct connection *connection = CONTAINER_OF(link, struct connection, link);
 		bool is_own = owner && connection->client == owner;
-		if (connection->client && (is_own || ((connection->topics | TOPIC_EVERYONE) & topic))) {
+		if (connection->client &&
+		    (is_own || ((connection->topics | TOPIC_EVERYONE) & topic))) {
 			deliver(connection, is_own && is_ending);
 		}
 	}
@@ -58,7 +59,8 @@ void event_send_ending(struct server *server, const struct client *owner,
 	broadcast(server, owner, TOPIC_VOICES, true);
 }
 
-void event_send_error(struct connection *connection, const char *method, const struct fault *fault) {
+void event_send_error(struct connection *connection, const char *method,
+		      const struct fault *fault) {
 	struct pack *event = event_begin(connection->server, "error");
 	pack_text(event, "method", method);
 	pack_text(event, "code", fault_code_name(fault->code));

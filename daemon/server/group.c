@@ -9,7 +9,8 @@ const struct group *group_named(struct call *call) {
 	struct group *group = group_of(shelf_find(call->client, SHELF_GROUP, name.text));
 	if (!group) {
 		fault_set(&call->fault, FAULT_NOT_FOUND,
-			  "group: this client has no group \"%s\"; make it with group.set", name.text);
+			  "group: this client has no group \"%s\"; make it with group.set",
+			  name.text);
 	}
 	return group;
 }

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "server/banks.h"
 #include "server/client.h"
 #include "server/server.h"
-#include "server/banks.h"
 
 // One worker of each lane is always left for someone else.
 #define CLIENT_WORKERS (LANE_WORKERS - 1)

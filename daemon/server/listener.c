@@ -35,8 +35,8 @@ static bool handle_set(struct call *call) {
 	params.named |= args_take_float(args, KEY_doppler, &params.doppler) * LISTENER_DOPPLER;
 	params.named |= args_take_float(args, KEY_metres_per_unit, &params.metres_per_unit) *
 			LISTENER_METRES_PER_UNIT;
-	params.named |=
-		args_take_boolean(args, KEY_right_handed, &params.right_handed) * LISTENER_RIGHT_HANDED;
+	params.named |= args_take_boolean(args, KEY_right_handed, &params.right_handed) *
+			LISTENER_RIGHT_HANDED;
 	if (are_parallel(params.forward, params.up)) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "forward: expected a direction that is not parallel to up");

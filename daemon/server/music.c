@@ -54,7 +54,8 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	const struct args *args = call->args;
 	bool is_cued = args_has(args, KEY_on);
 	if (is_cued && args_has(args, KEY_at)) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT, "on: expected it or at, not both");
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "on: expected it or at, not both");
 	}
 	struct music_request request;
 	struct mix_command *command = NULL;
@@ -65,13 +66,15 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 		request.offset_ms = args_number(args, KEY_offset_ms);
 		request.bpm = args_number(args, KEY_bpm);
 		request.beats_per_bar = args_unsigned(args, KEY_beats_per_bar);
-		command = piece_start(call, &(struct piece_start){
-			.request = &request,
-			.channel = channel,
-			.crossfade = crossfade,
-			.resume = args_boolean(args, KEY_resume),
-			.on = is_cued ? ON_BEAT + args_unsigned(args, KEY_on) : ON_NOW,
-		});
+		command = piece_start(
+			call,
+			&(struct piece_start){
+				.request = &request,
+				.channel = channel,
+				.crossfade = crossfade,
+				.resume = args_boolean(args, KEY_resume),
+				.on = is_cued ? ON_BEAT + args_unsigned(args, KEY_on) : ON_NOW,
+			});
 	}
 	free_source(&request);
 	if (!command) {
@@ -130,8 +133,9 @@ static bool handle_seek(struct call *call) {
 	if (!piece) {
 		return true;
 	}
-	return args_has(args, KEY_branch) ? piece_branch(call, piece, args_unsigned(args, KEY_branch))
-					  : piece_seek(call, piece, args_number(args, KEY_position_ms));
+	return args_has(args, KEY_branch)
+		       ? piece_branch(call, piece, args_unsigned(args, KEY_branch))
+		       : piece_seek(call, piece, args_number(args, KEY_position_ms));
 }
 
 static bool handle_stop(struct call *call) {
@@ -141,7 +145,8 @@ static bool handle_stop(struct call *call) {
 	}
 	int stopped = args_has(call->args, KEY_channel) ? (int)channel_of(call) : MIX_ANY;
 	order->command.ramp_frames = call_frames(call, KEY_fade_ms);
-	order->command.music_change = (struct mix_music_change){.channel = stopped, .stem = MIX_ANY};
+	order->command.music_change =
+		(struct mix_music_change){.channel = stopped, .stem = MIX_ANY};
 	for (int channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
 		if (stopped == MIX_ANY || stopped == channel) {
 			call->client->state.music.tags[channel] = 0;
@@ -210,7 +215,8 @@ static bool handle_info(struct call *call) {
 		return false;
 	}
 	if (request->bytes) {
-		request->bytes = call_kept(call, &inspection->origin, call->args->values[KEY_data].span);
+		request->bytes =
+			call_kept(call, &inspection->origin, call->args->values[KEY_data].span);
 	}
 	if (!request->instruments && setting_instruments(call->server)) {
 		request->instruments = strdup(setting_instruments(call->server));

@@ -33,7 +33,8 @@ struct order *order_create(struct server *server, struct client *client, enum mi
 	} else if (!(order = malloc(sizeof(*order)))) {
 		return NULL;
 	}
-	// Member by member, because clearing the whole of it would cost more than the rest of a set.
+	// Member by member, because clearing the whole of it would cost more than the rest of a
+	// set.
 	order->server = server;
 	order->client = client ? client_hold(client) : NULL;
 	order->hooks = NULL;
@@ -135,7 +136,8 @@ void order_send(struct order *order) {
 	}
 	// What stays out for long must weigh nothing, or it would hold its client back for as long.
 	bool lingers = command->op == MIX_DRAIN;
-	if (command->gate || (command->at && server->mixer && command->at > mixer_frame(server->mixer))) {
+	if (command->gate ||
+	    (command->at && server->mixer && command->at > mixer_frame(server->mixer))) {
 		list_append(&client->scheduled, &order->scheduled_link);
 		client->scheduled_count++;
 		order->due = command->at;
@@ -181,7 +183,8 @@ void orders_open_gate(struct client *client, uint64_t gate, bool failed) {
 	if (gates_hold_outbox(server) && failed) {
 		drop_gated(&server->orders, gate);
 	} else if (gates_hold_outbox(server)) {
-		for (struct mix_command *held = server->orders.outbox.first; held; held = held->next) {
+		for (struct mix_command *held = server->orders.outbox.first; held;
+		     held = held->next) {
 			held->gate = held->gate == gate ? 0 : held->gate;
 		}
 	} else if (!client->has_left) {
@@ -218,9 +221,10 @@ bool orders_check_room(struct client *client, unsigned count, bool scheduled, st
 	if (scheduled && client->scheduled_count + count > SCHEDULED_MAX) {
 		recount_scheduled(client);
 		if (client->scheduled_count + count > SCHEDULED_MAX) {
-			return fault_set(fault, FAULT_LIMIT,
-					 "a client may have %d scheduled or pending commands at most",
-					 SCHEDULED_MAX);
+			return fault_set(
+				fault, FAULT_LIMIT,
+				"a client may have %d scheduled or pending commands at most",
+				SCHEDULED_MAX);
 		}
 	}
 	return client->order_count + count <= ORDERS_MAX ||
@@ -234,7 +238,8 @@ static void reminder_returned(struct order *order) {
 
 bool orders_hold_back(struct client *client) {
 	struct server *server = client->server;
-	if (client->order_weight < WEIGHT_MAX || (server->manual_clock && orders_are_lent(server))) {
+	if (client->order_weight < WEIGHT_MAX ||
+	    (server->manual_clock && orders_are_lent(server))) {
 		return false;
 	}
 	// Sets come back without waking anyone, so something must follow them that does.

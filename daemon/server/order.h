@@ -21,13 +21,13 @@ struct order {
 	struct server *server;
 	struct client *client; // NULL for the daemon's own
 	const struct order_hooks *hooks;
-	void *subject;	 // the hooks' own
+	void *subject;   // the hooks' own
 	unsigned weight; // about how much of the audio thread's time it takes
 	unsigned holds;
 	bool accepted, has_returned;
 	struct list scheduled_link;
 	uint64_t due, gate; // as they were sent; the mixer is free to change the command's
-	bool is_refused; // its call was answered with an error after all, so it has no ending
+	bool is_refused;    // its call was answered with an error after all, so it has no ending
 	struct mix_command command;
 };
 

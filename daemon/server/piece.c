@@ -127,7 +127,8 @@ static void undo_start(struct piece *piece) {
 	*music = music->last_tag == piece->tag ? piece->before : *music;
 	list_for_each(link, &piece->server->pieces) {
 		struct piece *later = CONTAINER_OF(link, struct piece, link);
-		later->before = later->before.last_tag == piece->tag ? piece->before : later->before;
+		later->before =
+			later->before.last_tag == piece->tag ? piece->before : later->before;
 	}
 }
 
@@ -173,8 +174,9 @@ static void open_next(struct piece *piece) {
 			return;
 		}
 		struct fault fault;
-		finish_opening(reel,
-			       check_branch(piece, command->music_change.branch, &fault) ? NULL : &fault);
+		finish_opening(reel, check_branch(piece, command->music_change.branch, &fault)
+					     ? NULL
+					     : &fault);
 	}
 }
 
@@ -253,12 +255,14 @@ static bool copy_request(struct call *call, struct piece *piece, const struct mu
 	if (!copied) {
 		return fault_no_memory(&call->fault);
 	}
-	if (!call_keep(call, &piece->origin) || !banks_reserve(call->server, from->size, &call->fault)) {
+	if (!call_keep(call, &piece->origin) ||
+	    !banks_reserve(call->server, from->size, &call->fault)) {
 		return false;
 	}
 	piece->reserved = from->size;
 	if (from->bytes) {
-		request->bytes = call_kept(call, &piece->origin, (struct span){from->bytes, from->size});
+		request->bytes =
+			call_kept(call, &piece->origin, (struct span){from->bytes, from->size});
 	}
 	piece->track = place_track_of(request);
 	return true;
@@ -315,8 +319,10 @@ struct mix_command *piece_start(struct call *call, const struct piece_start *sta
 	order->subject = piece;
 	order->command.tag = piece->tag;
 	order->command.announce = true;
-	order->command.music_play = (struct mix_music_play){
-		.channel = start->channel, .crossfade = start->crossfade, .on = start->on, .bus = BUS_MUSIC};
+	order->command.music_play = (struct mix_music_play){.channel = start->channel,
+							    .crossfade = start->crossfade,
+							    .on = start->on,
+							    .bus = BUS_MUSIC};
 	struct reel *reel = queue_reel(call, piece, order, start->request->offset_ms);
 	if (!reel) {
 		return NULL;
@@ -372,8 +378,8 @@ bool piece_branch(struct call *call, struct piece *piece, unsigned branch) {
 	if (!order) {
 		return false;
 	}
-	order->command.music_change =
-		(struct mix_music_change){.channel = (int)piece->channel, .stem = MIX_ANY, .branch = branch};
+	order->command.music_change = (struct mix_music_change){
+		.channel = (int)piece->channel, .stem = MIX_ANY, .branch = branch};
 	return list_empty(&piece->unopened) ? check_branch(piece, branch, &call->fault)
 					    : queue_reel(call, piece, order, 0) != NULL;
 }
@@ -398,7 +404,8 @@ struct piece *piece_targeted(const struct call *call, unsigned channel) {
 			newest = piece;
 		}
 	}
-	bool may_reach = newest && (newest->client == call->client || client_is_operator(call->client));
+	bool may_reach =
+		newest && (newest->client == call->client || client_is_operator(call->client));
 	return may_reach ? newest : NULL;
 }
 

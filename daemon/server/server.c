@@ -137,7 +137,8 @@ static bool start_audio(struct server *server, const struct server_config *confi
 
 static bool start_listening(struct server *server, int socket, struct fault *fault) {
 	int error = uv_pipe_open(&server->listener, socket);
-	error = error ? error : uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
+	error = error ? error
+		      : uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
 	return !error || fault_from_errno(fault, -error, "cannot listen on the socket");
 }
 
@@ -160,7 +161,7 @@ struct server *server_create(uv_loop_t *loop, const struct server_config *config
 	server->loading = (struct load_context){server->rate, &server->budget};
 	snprintf(server->instance, sizeof(server->instance), "%016" PRIx64,
 		 uv_hrtime() ^ (uint64_t)getpid() << 40);
-	struct list *lists[] = {&server->connections, &server->clients,	 &server->bank_sounds,
+	struct list *lists[] = {&server->connections, &server->clients,  &server->bank_sounds,
 				&server->pieces,      &server->advances, &server->setting_changes};
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		list_init(lists[i]);
@@ -174,7 +175,8 @@ struct server *server_create(uv_loop_t *loop, const struct server_config *config
 	start_handles(server);
 	log_relay_start(server);
 
-	if (!start_audio(server, config, fault) || !start_listening(server, config->socket, fault)) {
+	if (!start_audio(server, config, fault) ||
+	    !start_listening(server, config->socket, fault)) {
 		server_destroy(server, &(struct fault){0});
 		return NULL;
 	}
@@ -255,7 +257,8 @@ uint64_t server_unheard_frames(struct server *server) {
 		return 0;
 	}
 	struct output_clock clock = output_clock(server->output);
-	double until_heard = (double)(int64_t)(clock.monotonic_ns - uv_hrtime()) * server->rate / 1e9;
+	double until_heard =
+		(double)(int64_t)(clock.monotonic_ns - uv_hrtime()) * server->rate / 1e9;
 	double ahead = (double)(int64_t)(mixer_frame(server->mixer) - clock.frame) + until_heard;
 	return ahead > 0 ? (uint64_t)ahead : 0;
 }

@@ -67,10 +67,10 @@ struct server {
 	uint64_t last_serial;
 
 	struct list bank_sounds; // least recently used first
-	struct list pieces;	 // of music, oldest first
+	struct list pieces;      // of music, oldest first
 	struct finished_music finished_music[MIX_MUSIC_CHANNELS];
 	unsigned last_music_channel; // that anyone started
-	struct list advances;	     // clock.advance calls under way
+	struct list advances;        // clock.advance calls under way
 	struct list setting_changes; // waiting their turn to be saved
 };
 

@@ -149,8 +149,11 @@ static bool handle_quit(struct call *call) {
 }
 
 const struct handler session_handlers[] = {
-	{"hello", handle_hello}, {"describe", handle_describe},
-	{"sync", handle_sync},   {"subscribe", handle_subscribe},
-	{"reset", handle_reset}, {"quit", handle_quit},
+	{"hello", handle_hello},
+	{"describe", handle_describe},
+	{"sync", handle_sync},
+	{"subscribe", handle_subscribe},
+	{"reset", handle_reset},
+	{"quit", handle_quit},
 	{0},
 };

@@ -17,7 +17,7 @@ struct sound {
 	enum sound_state state;
 	struct sample *sample;
 	struct stream *stream;
-	char *path; // of the file that it came from, if any
+	char *path;      // of the file that it came from, if any
 	size_t reserved; // of the budget
 
 	struct list waiters;

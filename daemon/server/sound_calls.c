@@ -62,10 +62,12 @@ static void load_done(struct job *job, const struct fault *fault) {
 static bool read_request(struct call *call, struct load *load) {
 	const struct args *args = call->args;
 	struct origin *origin = &load->sound->item.origin;
-	if (!call_keep(call, origin) || !args_copy_path(args, KEY_path, &load->sound->path, &call->fault)) {
+	if (!call_keep(call, origin) ||
+	    !args_copy_path(args, KEY_path, &load->sound->path, &call->fault)) {
 		return false;
 	}
-	load->request = (struct load_request){.path = load->sound->path, .loop = call_loop_points(call)};
+	load->request =
+		(struct load_request){.path = load->sound->path, .loop = call_loop_points(call)};
 	if (args_has(args, KEY_data)) {
 		load->request.bytes = call_kept(call, origin, args->values[KEY_data].span);
 		load->request.size = args->values[KEY_data].span.size;
@@ -95,7 +97,8 @@ static bool handle_load(struct call *call) {
 		return fault_no_memory(&call->fault);
 	}
 	load->job = (struct job){load_work, load_done};
-	load->sound = sound_create(call->server, args_name(call->args, KEY_sound).text, &call->fault);
+	load->sound =
+		sound_create(call->server, args_name(call->args, KEY_sound).text, &call->fault);
 	if (!load->sound || !read_request(call, load) || !take_name(call, load->sound)) {
 		load_free(load);
 		return false;

@@ -18,7 +18,7 @@ struct stream {
 	struct feed *feed;
 	uint64_t flushed_to;
 	uint64_t mixed, mixed_by; // how many frames were last seen mixed, and on what frame
-	uint64_t reported; // `played` never goes back
+	uint64_t reported;        // `played` never goes back
 	bool is_closed;
 
 	const struct order *start; // the newest, until it ends
@@ -28,7 +28,8 @@ struct stream {
 
 struct pcm_layout stream_layout_of(const struct args *args) {
 	return (struct pcm_layout){args_unsigned(args, KEY_format), args_unsigned(args, KEY_rate),
-				   args_has(args, KEY_channels) ? args_unsigned(args, KEY_channels) : 1};
+				   args_has(args, KEY_channels) ? args_unsigned(args, KEY_channels)
+								: 1};
 }
 
 void stream_pack_shape(const struct stream *stream, struct pack *result) {
@@ -53,8 +54,8 @@ static void fill_order(struct order *order, struct sound *sound, bool flush) {
 	struct stream *stream = sound->stream;
 	order->hooks = &hooks;
 	order->subject = sound_hold(sound);
-	order->command.stream =
-		(struct mix_stream){stream->feed, feed_stored(stream->feed), flush, stream->is_closed};
+	order->command.stream = (struct mix_stream){stream->feed, feed_stored(stream->feed), flush,
+						    stream->is_closed};
 }
 
 bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
@@ -112,7 +113,8 @@ void stream_lose_name(struct sound *sound) {
 	list_remove(&stream->link);
 	if (stream->start && !stream->is_closed && !stream->client->has_left) {
 		stream->is_closed = true;
-		struct order *order = order_create_or_die(sound->server, stream->client, MIX_STREAM);
+		struct order *order =
+			order_create_or_die(sound->server, stream->client, MIX_STREAM);
 		fill_order(order, sound, false);
 		order_send(order);
 	}
@@ -132,8 +134,8 @@ static bool has_room_for(struct call *call, const char *name) {
 		count++;
 	}
 	return count <= STREAMS_MAX ||
-	       fault_set(&call->fault, FAULT_LIMIT, "%s: a client may have %d streams at most", name,
-			 STREAMS_MAX);
+	       fault_set(&call->fault, FAULT_LIMIT, "%s: a client may have %d streams at most",
+			 name, STREAMS_MAX);
 }
 
 static bool make_stream(struct call *call, struct sound *sound) {
@@ -177,7 +179,8 @@ static struct sound *named_stream(struct call *call) {
 			  name.text);
 	} else if (!sound_of(item)->stream) {
 		fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-			  "sound: \"%s\" is a loaded sound; expected one from stream.open", name.text);
+			  "sound: \"%s\" is a loaded sound; expected one from stream.open",
+			  name.text);
 	} else {
 		return sound_of(item);
 	}
@@ -205,8 +208,8 @@ static bool check_write(struct call *call, const struct sound *sound, size_t siz
 	const struct stream *stream = sound->stream;
 	size_t frames = size / frame_size;
 	if (stream->is_closed) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT, "sound: the stream \"%s\" is closed",
-				 sound->name);
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "sound: the stream \"%s\" is closed", sound->name);
 	}
 	if (size % frame_size != 0) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
@@ -230,7 +233,8 @@ static void store(struct stream *stream, struct span data, size_t frame_size) {
 		pcm_to_float(stream->layout.format, data.bytes, frames * stream->layout.channels,
 			     samples);
 		feed_store(stream->feed, samples, frames);
-		data = (struct span){data.bytes + frames * frame_size, data.size - frames * frame_size};
+		data = (struct span){data.bytes + frames * frame_size,
+				     data.size - frames * frame_size};
 	}
 }
 
@@ -289,6 +293,7 @@ static bool handle_close(struct call *call) {
 }
 
 const struct handler stream_handlers[] = {
-	{"stream.open", handle_open},   {"stream.write", handle_write}, {"stream.status", handle_status},
-	{"stream.flush", handle_flush}, {"stream.close", handle_close}, {0},
+	{"stream.open", handle_open},     {"stream.write", handle_write},
+	{"stream.status", handle_status}, {"stream.flush", handle_flush},
+	{"stream.close", handle_close},   {0},
 };

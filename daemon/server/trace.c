@@ -81,7 +81,8 @@ static bool begin_trace(struct creation *creation, struct fault *fault) {
 		return fault_set(fault, FAULT_BUSY, "the daemon is ending");
 	}
 	struct trace *trace = calloc(1, sizeof(*trace));
-	if (!trace || !(trace->file = trace_file_open(server, creation->descriptor, creation->path))) {
+	if (!trace ||
+	    !(trace->file = trace_file_open(server, creation->descriptor, creation->path))) {
 		free(trace);
 		return fault_no_memory(fault);
 	}
@@ -125,7 +126,8 @@ static bool handle_start(struct call *call) {
 		close_trace(server, NULL);
 	}
 	if (server->trace || server->is_creating_trace) {
-		return fault_set(&call->fault, FAULT_BUSY, "%s is being written; stop that trace first",
+		return fault_set(&call->fault, FAULT_BUSY,
+				 "%s is being written; stop that trace first",
 				 trace_path(server) ? trace_path(server) : "another");
 	}
 	struct creation *creation = malloc(sizeof(*creation));
@@ -162,8 +164,8 @@ static bool handle_stop(struct call *call) {
 	struct span named = call->args->values[KEY_path].span;
 	if (args_has(call->args, KEY_path) &&
 	    (named.size != strlen(path) || memcmp(named.bytes, path, named.size) != 0)) {
-		return fault_set(&call->fault, FAULT_NOT_FOUND, "path: the trace being written is %s",
-				 path);
+		return fault_set(&call->fault, FAULT_NOT_FOUND,
+				 "path: the trace being written is %s", path);
 	}
 	trace->is_stopping = query_send(call, QUERY_NO_VOICE, on_stopped, 0);
 	return trace->is_stopping;

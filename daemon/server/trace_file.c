@@ -124,7 +124,8 @@ void trace_file_append(struct trace_file *file, const struct kept_bytes *value) 
 		return;
 	}
 	// What is loaded is in memory anyway, and counts only once nothing else holds it.
-	file->backlog += file->records.buffer.size + (value->blob->users == 1 ? value->span.size : 0);
+	file->backlog +=
+		file->records.buffer.size + (value->blob->users == 1 ? value->span.size : 0);
 	seal_chunk(file, value);
 }
 
@@ -184,7 +185,8 @@ static bool hash_work(struct job *job, struct fault *fault) {
 	uint8_t bytes[1 << 16];
 	int64_t count = 0;
 	file->hash = HASH_START;
-	for (file->size = 0; (count = input_read(&input, file->size, bytes, sizeof(bytes), fault)) > 0;
+	for (file->size = 0;
+	     (count = input_read(&input, file->size, bytes, sizeof(bytes), fault)) > 0;
 	     file->size += (uint64_t)count) {
 		file->hash = hash_bytes(file->hash, bytes, (size_t)count);
 	}
@@ -200,7 +202,8 @@ static void hash_done(struct job *job, const struct fault *fault) {
 		snprintf(hash, sizeof(hash), "%016" PRIx64, file->hash);
 		pack_map(&file->records, NULL);
 		pack_bytes(&file->records, "file",
-			   (struct span){(const uint8_t *)file->hashing->path, strlen(file->hashing->path)});
+			   (struct span){(const uint8_t *)file->hashing->path,
+					 strlen(file->hashing->path)});
 		pack_unsigned(&file->records, "size", file->size);
 		pack_text(&file->records, "fnv1a", hash);
 		pack_end(&file->records);

@@ -78,8 +78,8 @@ static bool handle_play(struct call *call) {
 	    (args_has(args, KEY_group) && !(group = group_named(call)))) {
 		return false;
 	}
-	struct mix_command *command = voice_start(call, args_name(args, KEY_sound).text,
-						  args_unsigned(args, KEY_voice));
+	struct mix_command *command =
+		voice_start(call, args_name(args, KEY_sound).text, args_unsigned(args, KEY_voice));
 	if (!command) {
 		return false;
 	}
@@ -104,7 +104,8 @@ static bool read_slots(struct call *call, struct slot_set *slots) {
 	*slots = (struct slot_set){0};
 	if (args_has(call->args, KEY_group)) {
 		const struct group *group = group_named(call);
-		for (unsigned slot = group ? group->first : 0; group && slot <= group->last; slot++) {
+		for (unsigned slot = group ? group->first : 0; group && slot <= group->last;
+		     slot++) {
 			slot_set_add(slots, slot);
 		}
 		return group;
@@ -170,7 +171,8 @@ const char *voice_state_name(enum play_state state) {
 static void answer_status(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
 	(void)unused;
 	const struct voice_report *report = snapshot->voice_count ? snapshot->voices : NULL;
-	pack_text(call_result(call), "state", voice_state_name(report ? report->state : PLAY_STOPPED));
+	pack_text(call_result(call), "state",
+		  voice_state_name(report ? report->state : PLAY_STOPPED));
 	pack_number(call_result(call), "position_ms", report ? report->position_ms : 0);
 }
 

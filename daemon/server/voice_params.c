@@ -86,7 +86,8 @@ void voice_params_read(struct voice_params *params, const struct args *args) {
 	for (unsigned i = 0; i < args->count; i++) {
 		enum key key = args->keys[i];
 		params->named |= fields[key].bit;
-		read_field((char *)params + fields[key].offset, fields[key].form, &args->values[key]);
+		read_field((char *)params + fields[key].offset, fields[key].form,
+			   &args->values[key]);
 		for (size_t placement = 0; placement < COUNT_OF(placing_keys); placement++) {
 			if (key == placing_keys[placement]) {
 				params->named |= VOICE_PLACEMENT;
@@ -110,7 +111,8 @@ static void pack_field(struct pack *pack, enum key key, const void *place) {
 		break;
 	case FORM_INDEX:
 		if (key == KEY_pan_law) {
-			pack_text(pack, name, *(const uint8_t *)place == PAN_POWER ? "power" : "balance");
+			pack_text(pack, name,
+				  *(const uint8_t *)place == PAN_POWER ? "power" : "balance");
 		} else {
 			pack_unsigned(pack, name, *(const uint8_t *)place);
 		}
@@ -119,7 +121,8 @@ static void pack_field(struct pack *pack, enum key key, const void *place) {
 		pack_map(pack, name);
 		for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 			if (((const float *)place)[speaker] != 0) {
-				pack_float(pack, speaker_name(speaker), ((const float *)place)[speaker]);
+				pack_float(pack, speaker_name(speaker),
+					   ((const float *)place)[speaker]);
 			}
 		}
 		pack_end(pack);

@@ -11,7 +11,7 @@ struct witness {
 	uint32_t client;
 	struct name client_name;
 	bool is_new_client, is_gated;
-	bool is_shown; // as a `command` event
+	bool is_shown;          // as a `command` event
 	uint64_t trace, number; // the serial of the trace that holds it, or 0; and its place there
 	struct origin call;
 	uint64_t at;
@@ -141,8 +141,8 @@ static struct witness *begin(struct client *client, struct origin call) {
 		}
 		return NULL;
 	}
-	*witness = (struct witness){client->server, .client = client->id, .client_name = client->name,
-				    .is_shown = true, .call = call};
+	*witness = (struct witness){client->server, .client = client->id,
+				    .client_name = client->name, .is_shown = true, .call = call};
 	if (trace && !trace->is_stopping) {
 		witness->trace = trace->serial;
 		witness->number = trace->calls++;
@@ -180,7 +180,8 @@ void witness_accept(struct call *call, bool waits) {
 	}
 	if (call->gate) {
 		witness->is_gated = true;
-		order_chain_append(&call->orders, &make_mark(witness, call->client, &hooks)->command);
+		order_chain_append(&call->orders,
+				   &make_mark(witness, call->client, &hooks)->command);
 	}
 	if (waits) {
 		witness->holds++;
@@ -240,7 +241,8 @@ void witness_setting(struct server *server, const struct mix_command *command) {
 		trace_state_pack_output(&params, &command->setup);
 	}
 	struct witness *witness =
-		begin(server->operator_client, origin_of(is_volume ? TRACE_VOLUME : TRACE_OUTPUT, &params));
+		begin(server->operator_client,
+		      origin_of(is_volume ? TRACE_VOLUME : TRACE_OUTPUT, &params));
 	if (witness) {
 		witness->is_shown = false;
 	}

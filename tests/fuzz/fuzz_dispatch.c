@@ -82,7 +82,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 	// As the operator: stop all, and let the last client's sounds fade so that they are freed.
 	static const char tidy[] = "\x93\x02\xa5hello\x91\x81\xa4join\x01"
 				   "\x93\x02\xa5reset\x90"
-				   "\x93\x02\xad" "clock.advance\x91\x81\xa6" "frames\xcd\x02\x00";
+				   "\x93\x02\xad"
+				   "clock.advance\x91\x81\xa6"
+				   "frames\xcd\x02\x00";
 	static struct server *server;
 	server = server ? server : start_server();
 	converse(server, data, size, ROUNDS);
