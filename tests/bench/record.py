@@ -1,13 +1,12 @@
 """Writes a run into docs/performance.md, where each row has a section under the last heading."""
 
-import json
 import os
 import platform
 import re
 from pathlib import Path
 
 from bench import ROWS
-from harness import BUILD, ROOT
+from harness import ROOT
 
 PAGE = ROOT / "docs/performance.md"
 HEADING = "\n## Figures\n"
@@ -20,9 +19,8 @@ def hardware():
     if "cpu family" in cpu:
         name = f"{cpu['model name']} (family {cpu['cpu family']}, model {cpu['model']})"
     cores = "virtual cores" if "hypervisor" in cpu.get("flags", "") else "cores"
-    compiler = json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]["c"]
-    return (f"{name}, {os.cpu_count()} {cores}, {platform.freedesktop_os_release()['PRETTY_NAME']}"
-            f", {compiler['id']} {compiler['version']}")
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{name}, {os.cpu_count()} {cores}, {system}"
 
 
 def section(name, bench):
