@@ -86,7 +86,7 @@ bool folder_list(struct folder *folder, const char *path, const char *const *ext
 	if (!folder->path) {
 		return false;
 	}
-	DIR *listing = opendir(folder->path);
+	DIR *listing = path_open_folder(folder->path);
 	bool listed = listing || fault_from_errno(fault, errno, folder->path);
 	for (const struct dirent *entry; listing && listed && (entry = readdir(listing));) {
 		listed = !is_wanted(listing, entry, extensions) ||

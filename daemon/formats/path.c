@@ -1,7 +1,7 @@
 #include "formats/path.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -57,7 +57,7 @@ static bool respell(char *path, char *name, int *folders_left) {
 	}
 	char first = *name;
 	*name = '\0';
-	DIR *folder = opendir(name == path ? "." : path);
+	DIR *folder = path_open_folder(name == path ? "." : path);
 	*name = first;
 	if (!folder) {
 		// A folder that cannot be listed may still be passed through.
@@ -107,4 +107,15 @@ char *path_findf(struct fault *fault, const char *format, ...) {
 bool path_is_folder(const char *path) {
 	struct stat status;
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+// ThreadSanitizer sees neither opendir() take a descriptor nor libuv close one, and so would take
+// a folder for the connection that last had its number.
+DIR *path_open_folder(const char *path) {
+	int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
+	if (!folder && descriptor >= 0) {
+		close(descriptor);
+	}
+	return folder;
 }

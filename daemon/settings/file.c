@@ -199,17 +199,12 @@ static void make_folders_above(char *path) {
 // Gives an errno value, or 0.
 static int write_draft(char *draft, const struct setting_layer *layer) {
 	make_folders_above(draft);
-	int descriptor = mkostemp(draft, O_CLOEXEC);
-	if (descriptor < 0) {
+	FILE *file = fopen(draft, "we");
+	if (!file) {
 		return errno;
 	}
-	FILE *file = fdopen(descriptor, "w");
-	if (!file) {
-		close(descriptor);
-		return ENOMEM;
-	}
 	print_layer(file, layer);
-	int error = fflush(file) != 0 || ferror(file) || fsync(descriptor) != 0 ? errno : 0;
+	int error = fflush(file) != 0 || ferror(file) || fsync(fileno(file)) != 0 ? errno : 0;
 	fclose(file);
 	return error;
 }
@@ -224,8 +219,8 @@ static void sync_folder_of(char *path) {
 }
 
 bool setting_file_write(const char *path, const struct setting_layer *layer, struct fault *fault) {
-	char draft[PATH_MAX + sizeof(".XXXXXX")];
-	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
+	char draft[PATH_MAX + 16];
+	snprintf(draft, sizeof(draft), "%s.%d", path, (int)getpid());
 	int error = write_draft(draft, layer);
 	if (!error && rename(draft, path) != 0) {
 		error = errno;
