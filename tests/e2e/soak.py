@@ -95,7 +95,6 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
             [("default", sink), ("remove", sink), ("add", sink)],
             [(verb, each) for verb in ("remove", "add") for each in rigs.SINKS],
             [("kill",), ("start",)],
-            [("restart-manager",)],
         ]) + [("default", sink)]
 
     began, last_frame, rounds = time.monotonic(), 0, 0

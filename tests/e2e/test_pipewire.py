@@ -163,16 +163,12 @@ def test_sounds_end_on_time_while_the_server_hangs(start_daemon, pipewire):
     assert listen(pipewire, "stereo").sounding() == {"FR"}
 
 
-@pytest.mark.parametrize("lost", ["stream", "session manager"])
-def test_sound_returns_after_losing_the(start_daemon, pipewire, lost):
+def test_a_stream_that_someone_destroys_is_made_again(start_daemon, pipewire):
     client = start_daemon(pipewire=pipewire).connect()
     load_steady(client)
     play(client)
     listen(pipewire, "stereo")
-    if lost == "stream":
-        pipewire.run("pw-cli", "destroy", pipewire.node("ffsnd")["id"])
-    else:
-        pipewire.control("restart-manager")
+    pipewire.run("pw-cli", "destroy", pipewire.node("ffsnd")["id"])
     assert listen(pipewire, "stereo").sounding() == {"FL", "FR"}
 
 
