@@ -30,7 +30,7 @@ static const struct form {
 static enum wire_type read_integer(const struct form *form, uint64_t bits,
 				   union wire_value *value) {
 	if (form->is_signed) {
-		unsigned unused = 64 - 8U * form->number_size;
+		unsigned unused = (64 - 8U * form->number_size) % 64;
 		value->integer = (int64_t)(bits << unused) >> unused;
 	} else if (bits > INT64_MAX) {
 		value->number = (double)bits;

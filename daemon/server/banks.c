@@ -72,7 +72,6 @@ bool banks_add(struct client *client, const char *name, struct bank *bank,
 	shelved->item = (struct shelf_item){
 		.name = shelved->name.text,
 		.names = count ? count : 1,
-		.origin = origin_hold(origin),
 		.drop = drop,
 	};
 	shelved->server = client->server;
@@ -80,7 +79,9 @@ bool banks_add(struct client *client, const char *name, struct bank *bank,
 	shelved->files = bank;
 	bool added = client->has_left ? fault_set(fault, FAULT_BUSY, "the client has left")
 				      : shelf_put(client, SHELF_BANK, &shelved->item, fault);
-	if (!added) {
+	if (added) {
+		shelved->item.origin = origin_hold(origin);
+	} else {
 		release(shelved);
 	}
 	return added;

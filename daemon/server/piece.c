@@ -165,8 +165,8 @@ static void open_done(struct job *job, const struct fault *fault) {
 
 // The caller holds the piece.
 static void open_next(struct piece *piece) {
-	while (!list_empty(&piece->unopened)) {
-		struct reel *reel = CONTAINER_OF(piece->unopened.next, struct reel, link);
+	list_for_each(link, &piece->unopened) {
+		struct reel *reel = CONTAINER_OF(link, struct reel, link);
 		struct mix_command *command = &reel->order->command;
 		if (command->op != MIX_MUSIC_BRANCH) {
 			reel->job = (struct job){open_work, open_done};

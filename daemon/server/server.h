@@ -27,7 +27,6 @@ struct finished_music {
 struct server {
 	uv_loop_t *loop;
 	uv_pipe_t listener;
-	unsigned newcomers; // in this turn of the loop
 	uv_prepare_t pump;
 	uv_idle_t stay_awake;
 	uv_async_t wake;
@@ -37,8 +36,8 @@ struct server {
 	struct settings *settings;
 	unsigned rate, slots;
 	enum output_kind output_kind;
-	const char *output_path;
 	bool manual_clock;
+	const char *output_path;
 
 	struct budget budget;
 	struct load_context loading;
@@ -59,11 +58,12 @@ struct server {
 
 	struct list connections, clients;
 	unsigned connection_count;
+	unsigned newcomers; // in this turn of the loop
 	uint64_t last_refusal_second;
 	size_t input_bytes; // held by all connections
 	unsigned topics;    // that anyone subscribes to
-	struct client *operator_client;
 	uint32_t last_client_id;
+	struct client *operator_client;
 	uint64_t last_serial;
 
 	struct list bank_sounds; // least recently used first

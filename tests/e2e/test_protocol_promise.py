@@ -74,6 +74,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         daemon = Daemon(Path(folder), output="none")
         daemon.start()
-        kept = set(SNAPSHOT.read_text().splitlines()) | set(facts(daemon.connect().call("describe")))
+        kept = {*SNAPSHOT.read_text().splitlines(), *facts(daemon.connect().call("describe"))}
         SNAPSHOT.write_text("".join(fact + "\n" for fact in sorted(kept)))
         daemon.stop()
