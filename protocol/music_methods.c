@@ -69,6 +69,7 @@ const struct method music_methods[] = {
 		{"state", "string", "stopped, playing, paused or done; stopped until a start lands"},
 		{"position_ms", "number", "in the file, as heard"},
 		{"loops", "integer", "how often it has looped"},
+		{"endless", "boolean", "it repeats until it is stopped"},
 		{"path", "string", "the file, or the first stem; nil for data or when stopped"},
 		{"gain", "number", "where its ramp now is"},
 		{"client", "integer", "the owner's id; nil when stopped"}),

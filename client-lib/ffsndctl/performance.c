@@ -70,28 +70,20 @@ static double step_frames(const struct timeline *timeline) {
 	return timeline->manual ? MANUAL_STEP_FRAMES : LIVE_STEP_MS * timeline->frames_per_ms;
 }
 
-static void note_music(struct performance *performance, json_int_t channel, bool loops) {
-	performance->latest_channel = channel == 1;
-	performance->music[performance->latest_channel].started = true;
-	performance->music[performance->latest_channel].loops = loops;
+static void note_music(struct performance *performance, json_int_t channel) {
+	performance->music_started[channel == 1] = true;
 }
 
 static void note_call(struct performance *performance, const char *method, const json_t *params,
 		      const json_t *result) {
 	const struct timeline *timeline = &performance->timeline;
-	bool loops = !json_is_false(json_object_get(params, "loop"));
 	if (json_has(result, "voice")) {
 		count_voice(performance, json_integer_at(result, "voice"), 1);
 		json_object_set_new(performance->counted,
 				    voice_key(json_integer_at(result, "voice")).text,
 				    json_boolean(json_has(params, "loop_count")));
 	} else if (json_has(result, "channel") && !json_has(result, "state")) {
-		note_music(performance, json_integer_at(result, "channel"), loops);
-	} else if (text_is(method, "music.set") && json_has(params, "loop")) {
-		bool is_second = json_has(params, "channel")
-					 ? json_integer_at(params, "channel") == 1
-					 : performance->latest_channel;
-		performance->music[is_second].loops = loops;
+		note_music(performance, json_integer_at(result, "channel"));
 	}
 	size_t index = 0;
 	const json_t *call = NULL;
@@ -199,10 +191,11 @@ static json_t *survey(struct performance *performance, bool *has_tail, struct fa
 		}
 	}
 	json_array_foreach(json_object_get(status, "music"), index, item) {
-		if (index < MUSIC_CHANNELS && performance->music[index].started &&
+		if (index < MUSIC_CHANNELS && performance->music_started[index] &&
 		    is_ours(performance, item) && text_is(json_text_at(item, "state"), "playing")) {
-			has_loop |= performance->music[index].loops;
-			json_array_append(finite, performance->music[index].loops ? NULL : item);
+			bool loops = json_true_at(item, "endless");
+			has_loop |= loops;
+			json_array_append(finite, loops ? NULL : item);
 		}
 	}
 	json_array_foreach(json_object_get(status, "reverb"), index, item) {
@@ -307,7 +300,7 @@ static bool take_play(struct performance *performance, const struct step *step,
 	if (play.voice) {
 		count_voice(performance, play.voice, 1);
 	} else {
-		note_music(performance, play.channel, play.endless);
+		note_music(performance, play.channel);
 	}
 	performance->awaited = &play;
 	bool played = play.endless || await_play(performance, &play, fault);
@@ -344,7 +337,7 @@ void performance_stop(struct performance *performance) {
 	for (json_int_t channel = 0; channel < MUSIC_CHANNELS; channel++) {
 		// A game may have taken the channel since, and the operator's stop would reach it.
 		const json_t *track = json_array_get(json_object_get(status, "music"), channel);
-		if (performance->music[channel].started &&
+		if (performance->music_started[channel] &&
 		    (!status_music_is_busy(track) || is_ours(performance, track))) {
 			play_stop(&(struct play){.channel = channel}, session);
 		}

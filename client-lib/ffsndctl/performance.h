@@ -14,10 +14,7 @@ struct performance {
 	// What the script has started, so that it can be waited for or stopped.
 	json_t *voices;  // by id: how many have not ended
 	json_t *counted; // by id: its loop has a count
-	struct {
-		bool started, loops;
-	} music[MUSIC_CHANNELS];
-	unsigned latest_channel;
+	bool music_started[MUSIC_CHANNELS];
 	double latest_call; // its frame
 	double busy_until;  // the frame by which its fade-outs are over and its starts have landed
 	bool has_quit;

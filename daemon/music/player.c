@@ -17,6 +17,7 @@ struct player {
 	struct music *music;
 	struct track track;
 	struct conductor conductor;
+	bool endless[LOOP_ON + 1]; // in each loop_mode
 	struct input inputs[TRACK_STEMS_MAX];
 	unsigned input_count;
 	size_t reserved;
@@ -81,21 +82,25 @@ static bool add_stem(struct player *player, const struct music_request *request,
 	return true;
 }
 
+static enum loop_mode choose_mode(const struct player *player, bool loop, bool loop_as_written) {
+	if (loop_as_written && player->conductor.stems[0]->form->format) {
+		return LOOP_AS_WRITTEN;
+	}
+	return loop ? LOOP_ON : LOOP_OFF;
+}
+
 static struct timeline_plan make_plan(const struct player *player,
 				      const struct music_request *request) {
 	const struct stem *lead = player->conductor.stems[0];
 	struct timeline_plan plan = {
 		.score = lead->form,
 		.rate = lead->rate,
-		.mode = request->loop ? LOOP_ON : LOOP_OFF,
+		.mode = choose_mode(player, request->loop, request->loop_as_written),
 		.offset = request->offset_ms / 1000,
 		.bpm = request->bpm,
 		.beats_per_bar =
 			request->beats_per_bar ? request->beats_per_bar : DEFAULT_BEATS_PER_BAR,
 	};
-	if (request->loop_as_written && lead->form->format) {
-		plan.mode = LOOP_AS_WRITTEN;
-	}
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
 		plan.length = fmax(plan.length, player->conductor.stems[i]->form->length);
 	}
@@ -115,6 +120,8 @@ static bool start(struct player *player, const struct music_request *request, st
 
 	struct timeline_plan plan = make_plan(player, request);
 	player->track.has_beats = plan.bpm > 0 || plan.score->beat_count > 0;
+	player->endless[LOOP_AS_WRITTEN] = timeline_never_ends(plan.score, LOOP_AS_WRITTEN);
+	player->endless[LOOP_ON] = timeline_never_ends(plan.score, LOOP_ON);
 	conductor_begin(&player->conductor, &plan);
 	if (!conductor_fill(&player->conductor, FIRST_FILL_MS, fault)) {
 		return false;
@@ -154,6 +161,10 @@ bool player_has_sequence(const struct player *player) {
 		}
 	}
 	return false;
+}
+
+bool player_is_endless(const struct player *player, bool loop_as_written) {
+	return player->endless[choose_mode(player, true, loop_as_written)];
 }
 
 bool player_has_branch(const struct player *player, unsigned branch) {

@@ -48,6 +48,8 @@ struct player *player_open(struct music *music, const struct music_request *requ
 			   struct fault *fault);
 struct track *player_track(struct player *player);
 bool player_has_sequence(const struct player *player);
+// Whether it would go on until it is stopped, if it looped on request or only as written.
+bool player_is_endless(const struct player *player, bool loop_as_written);
 bool player_has_branch(const struct player *player, unsigned branch);
 // For worker threads: waits for the music thread to let go. The mixer must be done with the track.
 void player_close(struct player *player);

@@ -120,6 +120,16 @@ static bool repeats_at_end(const struct timeline *timeline) {
 	return timeline->plan.mode == LOOP_ON && !timeline->plan.score->plays_once;
 }
 
+bool timeline_never_ends(const struct score *score, enum loop_mode mode) {
+	const struct timeline timeline = {.plan = {.score = score, .mode = mode}};
+	bool endless = repeats_at_end(&timeline);
+	for (size_t i = 0; i < score->event_count && !endless; i++) {
+		const struct score_event *event = &score->events[i];
+		endless = event->kind == SCORE_LOOP_END && is_endless(&timeline, event);
+	}
+	return endless;
+}
+
 // An offset past the end of what repeats for ever lands where playing would have got to.
 static double fold_offset(const struct timeline *timeline) {
 	const struct timeline_plan *plan = &timeline->plan;

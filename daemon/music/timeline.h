@@ -64,6 +64,8 @@ struct timeline {
 	unsigned depth;
 };
 
+// Whether the score, played in this mode, goes on until it is stopped.
+bool timeline_never_ends(const struct score *score, enum loop_mode mode);
 // Gives the jump to the plan's offset, on frame 0.
 struct turn timeline_begin(struct timeline *timeline, const struct timeline_plan *plan);
 // The frame of the next turn. The last turn is the one with CUE_END.

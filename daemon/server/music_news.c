@@ -62,6 +62,7 @@ void music_pack_status(struct pack *pack, struct server *server, unsigned channe
 	};
 	const char *path = NULL;
 	uint32_t client = 0;
+	bool endless = false;
 	double position_ms = report->position_ms;
 	if (report->state == PLAY_PLAYING) {
 		double unheard_ms = (double)server_unheard_frames(server) * 1000 / server->rate;
@@ -70,6 +71,7 @@ void music_pack_status(struct pack *pack, struct server *server, unsigned channe
 	if (report->start && report->state != PLAY_WAITING) {
 		path = path_of(piece_of(report->start));
 		client = piece_of(report->start)->client->id;
+		endless = report->params.loop && piece_is_endless(piece_of(report->start));
 	} else if (report->state == PLAY_DONE) {
 		path = server->finished_music[channel].path;
 		client = server->finished_music[channel].client;
@@ -78,6 +80,7 @@ void music_pack_status(struct pack *pack, struct server *server, unsigned channe
 	pack_text(pack, "state", states[report->state]);
 	pack_number(pack, "position_ms", position_ms);
 	pack_unsigned(pack, "loops", report->loops);
+	pack_boolean(pack, "endless", endless);
 	pack_text(pack, "path", path);
 	pack_float(pack, "gain", report->params.gain);
 	client_pack_id(pack, client);

@@ -97,6 +97,11 @@ void piece_note_files(const struct piece *piece) {
 	}
 }
 
+bool piece_is_endless(const struct piece *piece) {
+	return piece->playing &&
+	       player_is_endless(piece->playing->player, piece->request.loop_as_written);
+}
+
 static bool open_work(struct job *job, struct fault *fault) {
 	struct reel *reel = CONTAINER_OF(job, struct reel, job);
 	reel->player = player_open(job->server->music, &reel->request, fault);

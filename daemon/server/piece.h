@@ -56,6 +56,8 @@ struct piece *piece_targeted(const struct call *call, unsigned channel);
 unsigned piece_other_channel(const struct client *client);
 // Tells a trace what it is playing from.
 void piece_note_files(const struct piece *piece);
+// Whether it repeats until it is stopped, while the mixer lets it loop.
+bool piece_is_endless(const struct piece *piece);
 // Where it would resume from.
 double piece_left_at_ms(const struct piece *piece);
 

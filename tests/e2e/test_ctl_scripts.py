@@ -7,7 +7,8 @@ import signal
 import numpy as np
 import pytest
 
-from builders import scores
+import ff8_game
+from builders import ff8, scores, segments
 from harness import (FFSNDCTL, PATIENCE, RATE, frequency, level, onset, peak, read_wav, run_ctl,
                      tone, wait_until, write_wav)
 
@@ -124,12 +125,36 @@ def test_a_file_that_cannot_be_a_script_is_named(folder, script, message):
     ('batch \'[["voice.play", {"sound": "beep"}]]\'', 4800),
     ("music play beep.wav\nwait 1s", 48000),
     ("play beep.wav --loop\nwait 1s", 48000),
+    ("music play beep.wav --no-loop --at 4800\nmusic set --loop\nwait 1s", 48000),
     ("music play beep.wav\nwait 1s\nmusic stop --fade-ms 500", 72000),
     ("voice play beep --paused\nwait 1s", 48000),
     ("wait 1s\nquit\nwait 1s", 48000),
 ])
 def test_a_render_lasts_until_what_can_end_has_ended(folder, script, frames):
     assert frames <= len(render(folder, "sound load beep beep.wav\n" + script)) <= frames + 128
+
+
+@pytest.mark.parametrize("script, seconds", [
+    ("ff8 music-play --song 0", 1),
+    ("ff8 music-cross --song 0", 1),
+    ("ff8 music-play --song 1", 3),
+    ("ff8 music-play --song 5", 0.25),
+    ("ff8 music-play --song 11", 0.25),
+    ("ff8 music-play --song 0\nmusic set --loop", 0.25),
+    ("ff8 music-play --song 5\nmusic set --no-loop", 4),
+    ("music play once.mid --instruments sines.dls", 1),
+])
+def test_a_render_waits_for_music_whose_own_file_ends_it(folder, script, seconds):
+    second = segments.note(0, 2 * segments.QUARTER, 69)
+    ff8.write_tree(folder, ff8_game.game_files(segments={
+        "000s-Lose.sgt": ff8_game.segment(second, quarters=2),
+        "001s-win.sgt": ff8_game.segment(second, quarters=2, repeats=2)}))
+    (folder / "sines.dls").write_bytes(ff8_game.song_files()["FF8.dls"])
+    (folder / "once.mid").write_bytes(
+        scores.smf([*scores.notes(0, 950), scores.control(960, 111, 0)]))
+    heard = render(folder, f"ff8 open .\n{script}\nwait 0.25s")
+    assert len(heard) / RATE == pytest.approx(seconds + 0.1, abs=0.11)
+    assert peak(heard["FL"][round((seconds - 0.1) * RATE):]) > 0.01
 
 
 def test_a_paused_bus_does_not_make_a_render_endless(folder):
