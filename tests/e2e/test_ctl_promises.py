@@ -1,6 +1,6 @@
 """ffsndctl keeps every subcommand, option and JSON field that a release has had.
 
-ffsndctl-promises.txt only grows. To add what is new, run this with FFSND_RECORD_PROMISES=1.
+The snapshot only grows. To add what is new, run this with FFSND_RECORD_PROMISES=1.
 """
 
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import RATE, ROOT, run_ctl, tone, write_wav
 
-PROMISES = Path(__file__).with_name("ffsndctl-promises.txt")
+PROMISES = Path(__file__).parent / "snapshots/ffsndctl.txt"
 
 
 def offered(*words):

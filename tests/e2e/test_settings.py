@@ -10,7 +10,7 @@ from harness import FFSNDD, ROOT, db, level, refused, run, wait_until, wav_bytes
 from stage import Stage
 
 # Machines in the field hold files like this one. Never change it; add another beside it.
-SAVED_SAMPLE = Path(__file__).with_name("saved-format-1.conf")
+SAVED_SAMPLE = Path(__file__).parent / "snapshots/saved-format-1.conf"
 SAVED_VALUES = {
     "output.device": 'a "pod" ; #2 \\ é', "output.layout": "quad", "output.upmix": "true",
     "output.crossover_hz": "80.5", "output.disabled": "FC, SL", "trim_db.RL": "-3.5",
