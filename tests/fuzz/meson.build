@@ -1,58 +1,38 @@
-# NAME: [the sources that fuzz_NAME.c needs besides the daemon's]
-# seeds_NAME.py makes its first inputs.
+# NAME: what fuzz_NAME.c needs, where that is not just the daemon. `wrap` lists the functions that
+# it replaces. seeds_NAME.py makes its first inputs.
 fuzz_targets = {
-	'audio_fmt': ['decoding.c'],
-	'dls': [],
-	'ff8_tables': [],
-	'loop_tags': [],
-	'recording': ['decoding.c'],
-	'segment': ['scoring.c'],
-	'smf': ['scoring.c'],
-	'xmi': ['scoring.c'],
-	'settings': [],
+	'audio_fmt': {'sources': 'decoding.c'},
+	'dispatch': {'wrap': ['path_find', 'trace_file_create']},
+	'dls': {},
+	'ff8_tables': {},
+	'library': {
+		'subject': declare_dependency(
+			link_with: libffsnd_objects,
+			include_directories: top_include,
+			dependencies: msgpack,
+		),
+	},
+	'loop_tags': {},
+	'recording': {'sources': 'decoding.c'},
+	'script': {'subject': ffsndctl_core, 'wrap': ['text_read_file']},
+	'segment': {'sources': 'scoring.c'},
+	'settings': {},
+	'smf': {'sources': 'scoring.c'},
+	'trace': {'subject': ffsndctl_core},
+	'xmi': {'sources': 'scoring.c'},
 }
 
-foreach name, sources : fuzz_targets
+foreach name, needs : fuzz_targets
+	link_args = ['-fsanitize=fuzzer']
+	foreach function : needs.get('wrap', [])
+		link_args += '-Wl,--wrap=' + function
+	endforeach
 	# Without libFuzzer a target is still compiled, so that it cannot rot.
 	build_target(
 		'fuzz_' + name,
-		['fuzz_@0@.c'.format(name), sources],
+		['fuzz_@0@.c'.format(name), needs.get('sources', [])],
 		target_type: get_option('fuzz') ? 'executable' : 'static_library',
-		link_args: '-fsanitize=fuzzer',
-		dependencies: daemon_core,
+		link_args: link_args,
+		dependencies: needs.get('subject', daemon_core),
 	)
 endforeach
-
-build_target(
-	'fuzz_script',
-	'fuzz_script.c',
-	target_type: get_option('fuzz') ? 'executable' : 'static_library',
-	link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=text_read_file'],
-	dependencies: ffsndctl_core,
-)
-
-build_target(
-	'fuzz_trace',
-	'fuzz_trace.c',
-	target_type: get_option('fuzz') ? 'executable' : 'static_library',
-	link_args: '-fsanitize=fuzzer',
-	dependencies: ffsndctl_core,
-)
-
-build_target(
-	'fuzz_dispatch',
-	'fuzz_dispatch.c',
-	target_type: get_option('fuzz') ? 'executable' : 'static_library',
-	link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=path_find,--wrap=trace_file_create'],
-	dependencies: daemon_core,
-)
-
-build_target(
-	'fuzz_library',
-	'fuzz_library.c',
-	target_type: get_option('fuzz') ? 'executable' : 'static_library',
-	link_args: '-fsanitize=fuzzer',
-	link_with: libffsnd_objects,
-	include_directories: top_include,
-	dependencies: msgpack,
-)
