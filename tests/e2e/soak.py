@@ -48,6 +48,7 @@ class Arcade:
     def take_reading(self, label, clients=1):
         wait_until(lambda: len(self.operator.call("status")["clients"]) == clients)
         self.operator.events.clear()
+        time.sleep(0.5)  # workers close the last game's files and end its threads
         pid = self.daemon.pid
         self.readings.append((process.resident_mib(pid), process.descriptors(pid),
                               len(process.threads(pid))))
@@ -99,7 +100,10 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
 
     began, last_frame, rounds = time.monotonic(), 0, 0
     while time.monotonic() - began < LIVE_SECONDS or len(arcade.readings) < 4:
-        sink = arcade.random.choice(list(rigs.SINKS))
+        rounds += 1
+        # Each channel costs descriptors, so every reading is taken on the same sink.
+        reads = rounds % 10 == 0
+        sink = "5.1" if reads else arcade.random.choice(list(rigs.SINKS))
         with arcade.admit():
             for words in upset(sink):
                 pipewire.control(*words)
@@ -113,8 +117,8 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
         assert heard == pytest.approx(0.25, rel=0.05), f"on {sink}"
         frame = resident.call("clock.get")["frame"]
         assert frame > last_frame
-        last_frame, rounds = frame, rounds + 1
-        if rounds % 10 == 0:
+        last_frame = frame
+        if reads:
             arcade.take_reading(f"{time.monotonic() - began:.0f} s, round {rounds}", clients=2)
     assert not resident.take_events("voice.ended")
     arcade.assert_flat()
