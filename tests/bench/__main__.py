@@ -56,10 +56,12 @@ def main():
         importlib.import_module(module)
     arguments = parse_arguments()
     print(record.hardware())
-    runs = {name: run_row(name) for name in arguments.rows or ROWS}
+    runs = {}
+    for name in arguments.rows or ROWS:
+        runs[name] = run_row(name)
+        if runs[name] and arguments.record:
+            record.write(name, runs[name])
     finished = {name: bench for name, bench in runs.items() if bench}
-    if arguments.record:
-        record.write(finished)
     print()
     for name, bench in finished.items():
         for figure in bench.figures:

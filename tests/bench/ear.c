@@ -5,11 +5,13 @@
 #include <err.h>
 #include <math.h>
 #include <pipewire/pipewire.h>
+#include <sched.h>
 #include <spa/param/audio/format-utils.h>
 #include <stdio.h>
 #include <time.h>
 
 #define RATE 48000
+#define PRIORITY 80
 #define TONE_HZ 440
 #define CLICK_LEVEL 0.1F
 #define GAP_LEVEL 1e-3F
@@ -56,6 +58,11 @@ static void listen_to(struct ear *ear, const float (*frames)[2], unsigned count)
 
 static void on_process(void *context) {
 	struct ear *ear = context;
+	if (ear->quantum == 0) {
+		// As a device's thread would be, where that is allowed.
+		sched_setscheduler(0, SCHED_FIFO,
+				   &(struct sched_param){.sched_priority = PRIORITY});
+	}
 	struct pw_buffer *buffer = pw_stream_dequeue_buffer(ear->stream);
 	if (!buffer) {
 		return;

@@ -33,14 +33,13 @@ def section(name, bench):
     return "\n".join(lines) + "\n"
 
 
-def write(runs):
-    """Rows that did not run keep their figures."""
+def write(row, bench):
+    """The other rows keep their figures."""
     prose, _, figures = PAGE.read_text().partition(HEADING)
     sections = {match[1]: match[0]
                 for match in re.finditer(r"\n### (\S+)\n.*?(?=\n### |\Z)", figures, re.DOTALL)}
-    for name, bench in runs.items():
-        sections[name] = section(name, bench)
-        for file, plot in bench.plots.items():
-            plot(PAGE.with_name(file))
+    sections[row] = section(row, bench)
+    for file, plot in bench.plots.items():
+        plot(PAGE.with_name(file))
     PAGE.write_text(f"{prose}{HEADING}\nWritten by `./dev bench --record` on:\n{hardware()}.\n"
                     + "".join(sections.get(name, "") for name in ROWS))

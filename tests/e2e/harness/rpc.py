@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import socket
+import struct
 
 import msgpack
 import pytest
@@ -34,12 +35,15 @@ class Client:
 
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.settimeout(PATIENCE)
+        # Only a blocking socket waits for room in a full backlog.
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO,
+                               struct.pack("ll", PATIENCE, 0))
         try:
             self.socket.connect(os.fspath(path))
         except OSError:
             self.socket.close()
             raise
+        self.socket.settimeout(PATIENCE)
         self.events = []  # (name, fields), as read so far
         self._responses = {}
         self._ids = itertools.count(1)
