@@ -160,11 +160,10 @@ bool answers_receive(struct ffsnd *ffsnd, struct ffsnd_value message) {
 }
 
 static void find_change(void *changing, const struct call *call) {
-	*(bool *)changing |= method_starts_music(call->method) ||
-			     call->method == METHOD_MUSIC_SEEK || map_has(call->params, "blocked");
+	*(bool *)changing |= method_starts_music(call->method) || call->method == METHOD_MUSIC_SEEK;
 }
 
-// Whether the game has made a call, not yet recorded, that a seek or a block sent now would undo.
+// Whether the game has made a call, not yet recorded, that a seek sent now would undo.
 static bool is_record_behind(const struct journal *journal) {
 	bool changing = false;
 	for (size_t i = 0; i < journal_count(journal) && !changing; i++) {
@@ -182,9 +181,6 @@ static void follow_up(struct ffsnd *ffsnd) {
 	loops_ask(record, &outlet);
 	if (tracks_behind(record) && !is_record_behind(&ffsnd->journal)) {
 		tracks_catch_up(record, &outlet);
-	}
-	if (record->blocks_due && !is_record_behind(&ffsnd->journal)) {
-		setup_send_blocks(record, &outlet);
 	}
 }
 

@@ -36,14 +36,13 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_FF8_MUSIC_CROSS] = "ff8.music_cross",
 	[METHOD_FF8_MUSIC_VOLUME] = "ff8.music_volume",
 	[METHOD_FF8_CONCERT] = "ff8.concert",
-	[METHOD_SYNC] = "sync",
 	[METHOD_VOICE_ENDED] = "voice.ended",
 	[METHOD_MUSIC_ENDED] = "music.ended",
 	[METHOD_MUSIC_POSITION] = "music.position",
 };
 
 enum method method_find(struct ffsnd_value name) {
-	for (enum method method = METHOD_BATCH; method < METHOD_SYNC; method++) {
+	for (enum method method = METHOD_BATCH; method < METHOD_VOICE_ENDED; method++) {
 		if (value_equal(name, text_bytes(method_names[method]))) {
 			return method;
 		}

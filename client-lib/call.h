@@ -39,9 +39,6 @@ enum method {
 	METHOD_FF8_MUSIC_CROSS,
 	METHOD_FF8_MUSIC_VOLUME,
 	METHOD_FF8_CONCERT,
-	// The library's own, to learn when the sounds that it restored have started. The game's
-	// is not followed: it may wait for ever, and would hold up the journal.
-	METHOD_SYNC,
 	// Events, which must be taken in turn with the calls that they are about.
 	METHOD_VOICE_ENDED,
 	METHOD_MUSIC_ENDED,

@@ -48,7 +48,7 @@ void record_restore(struct record *record, const struct outlet *outlet) {
 	setup_restore(record, outlet);
 	tracks_restore(record, outlet);
 	voices_restore(record, outlet);
-	setup_restore_end(record, outlet);
+	setup_restore_blocks(record, outlet);
 	buffer_free(&record->scratch);
 }
 

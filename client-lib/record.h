@@ -48,7 +48,6 @@ struct record {
 
 	struct table shelves[SHELF_COUNT];
 	size_t shelved_bytes;
-	bool blocks_due;
 	struct table loops; // which sounds have a loop of their own
 	bool loops_unasked;
 	struct table voices;
@@ -88,10 +87,8 @@ void setup_note(struct record *record, const struct call *call);
 const struct fields *setup_find(const struct record *record, enum shelf shelf,
 				struct ffsnd_value name);
 void setup_restore(struct record *record, const struct outlet *outlet);
-// Comes last. A blocked bus would drop the sounds that are still being restored, so the record
-// keeps it, and `blocks_due` is set once they have started.
-void setup_restore_end(struct record *record, const struct outlet *outlet);
-void setup_send_blocks(struct record *record, const struct outlet *outlet);
+// Comes last, since a blocked bus would drop the sounds that are being restored.
+void setup_restore_blocks(struct record *record, const struct outlet *outlet);
 
 void loops_note(struct record *record, const struct call *call);
 // Has loops_ask() find out about a sound, unless that is known.

@@ -79,7 +79,6 @@ static bool has_room(const struct record *record, const struct table *shelf,
 
 void setup_note(struct record *record, const struct call *call) {
 	const struct rule *rule = &rules[call->method];
-	record->blocks_due |= call->method == METHOD_SYNC;
 	if (rule->effect == EFFECT_NONE) {
 		return;
 	}
@@ -137,23 +136,14 @@ void setup_restore(struct record *record, const struct outlet *outlet) {
 	}
 }
 
-void setup_restore_end(struct record *record, const struct outlet *outlet) {
-	record->blocks_due = false;
-	if (record->shelves[SHELF_BUSES].count) {
-		record_begin(record);
-		record_send(record, outlet, (struct call){METHOD_SYNC, ORIGIN_LIBRARY});
-	}
-}
-
-void setup_send_blocks(struct record *record, const struct outlet *outlet) {
-	record->blocks_due = false;
-	list_for_each(link, &record->shelves[SHELF_BUSES].items) {
+void setup_restore_blocks(struct record *record, const struct outlet *outlet) {
+	struct table *buses = &record->shelves[SHELF_BUSES];
+	list_for_each(link, &buses->items) {
 		const struct item *bus = (struct item *)link;
-		if (fields_int(&bus->fields, "blocked")) {
-			struct container params = record_begin(record);
-			pack_string(map_add(&params, "bus"), bus->key);
-			pack_bool(map_add(&params, "blocked"), true);
-			record_send(record, outlet, (struct call){METHOD_BUS_SET, ORIGIN_LIBRARY});
-		}
+		struct container params = record_begin(record);
+		pack_string(map_add(&params, "bus"), bus->key);
+		pack_bool(map_add(&params, "blocked"), true);
+		record_send(record, outlet, (struct call){METHOD_BUS_SET, ORIGIN_RESTORE});
+		forget(record, buses, bus->key);
 	}
 }

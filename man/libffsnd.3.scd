@@ -178,8 +178,8 @@ The new daemon is given, with no code in the game:
 - music, where it would be by now. A track that takes over 60 ms to open is then moved on to its
   place; a shorter delay stays, and adds up over restarts.
 
-A ramp or a scheduled change is restored as if it had finished. A blocked bus is blocked again
-once its sounds are back. Other voices end as lost, as does
+A ramp or a scheduled change is restored as if it had finished. A blocked bus keeps its sounds.
+Other voices end as lost, as does
 whatever fails to come back, after an error event. A load that was under way in two crashes in a
 row is given up, with *FFSND_ERROR_CORRUPT*.
 

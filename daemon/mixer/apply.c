@@ -65,8 +65,12 @@ static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned u
 static void set_bus(struct mixer *mixer, struct mix_client *client,
 		    const struct mix_command *command) {
 	struct change change = mixer_change(mixer, command->ramp_frames);
+	unsigned blocked = client->buses.blocked;
 	buses_set(&client->buses, command->bus.bus, &command->bus.params, &change);
 	client->changed_at = change.start;
+	if (blocked != client->buses.blocked) {
+		schedule_judge_overdue(mixer, command, blocked);
+	}
 	if (!(command->bus.params.named & BUS_PAUSED)) {
 		return;
 	}

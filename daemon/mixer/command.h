@@ -168,6 +168,7 @@ struct mix_command {
 	struct mix_command *heap_child, *heap_sibling, *heap_previous;
 	enum mix_stage stage;
 	bool on_agenda;
+	bool beat_block; // a start that was due before its bus was blocked
 	struct list client_link, voice_link, gate_link;
 
 	union {

@@ -16,8 +16,7 @@ void deck_open(struct mixer *mixer, struct source *source, struct track *track, 
 	deck->last_anchor = deck->anchor;
 	list_append(&mixer->decks, &deck->link);
 	for (unsigned i = 0; i < track->stem_count; i++) {
-		struct strand *strand = source_add_strand(source, feed_channels(track->stems[i]));
-		playhead_start_feed(&strand->head, track->stems[i], mixer->config.rate);
+		source_add_feed(mixer, source, track->stems[i], false);
 	}
 }
 
@@ -151,24 +150,10 @@ static void read_cues(struct mixer *mixer, struct source *source, unsigned frame
 	}
 }
 
-// The gains start again from silence when the music comes back.
-static void run_dry(struct mixer *mixer, struct source *source) {
-	mixer->underruns += !source->starved;
-	source->starved = true;
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		struct strand *strand = &source->strands[i];
-		for (unsigned channel = 0; channel < strand->map.count; channel++) {
-			lane_clear(&strand->lanes[channel]);
-		}
-	}
-	struct change change = mixer_change(mixer, 0);
-	motion_note(&source->controls.levels, &change);
-	source->next_look = 0;
-}
-
 bool deck_enter_block(struct mixer *mixer, struct source *source, unsigned first) {
 	if (!has_block(source, source->block_pitch)) {
-		run_dry(mixer, source);
+		mixer->underruns += !source->starved;
+		source->starved = true;
 		return false;
 	}
 	source->starved = false;

@@ -81,7 +81,7 @@ static void begin(struct mixer *mixer, struct mix_command *start) {
 
 void decks_play(struct mixer *mixer, struct mix_command *start) {
 	struct channel *channel = &mixer->channels[start->music_play.channel];
-	if (buses_include(client_of(mixer, start)->buses.blocked, start->music_play.bus)) {
+	if (schedule_is_blocked(mixer, start)) {
 		schedule_applied(mixer, start);
 		mixer->dropped++;
 		schedule_hand_back(mixer, start, MIX_DROPPED);
@@ -93,6 +93,7 @@ void decks_play(struct mixer *mixer, struct mix_command *start) {
 	}
 	if (awaits_cue(mixer, start)) {
 		start->stage = STAGE_CUED;
+		start->beat_block = false; // it is now due on its cue
 		channel->cued = start;
 		return;
 	}

@@ -55,18 +55,17 @@ static void mix_muffled(struct colour *colour, unsigned channel, const float *sa
 	}
 }
 
-static unsigned mix_strand(struct mixer *mixer, struct source *source, struct strand *strand,
-			   unsigned first) {
-	struct canvas *canvas = &mixer->canvas;
+static plane_set planes_reached(const struct strand *strand) {
 	plane_set used = 0;
 	for (unsigned channel = 0; channel < strand->map.count; channel++) {
 		used |= strand->lanes[channel].used;
 	}
-	if (!used) {
-		return playhead_skip(&strand->head, source->block_pitch, first);
-	}
-	canvas->used |= used;
-	unsigned end = playhead_read(&strand->head, source->block_pitch, first, canvas->scratch);
+	return used;
+}
+
+static void mix_scratch(struct mixer *mixer, struct source *source, const struct strand *strand) {
+	struct canvas *canvas = &mixer->canvas;
+	canvas->used |= planes_reached(strand);
 	for (unsigned channel = 0; channel < strand->map.count; channel++) {
 		const struct lane *lane = &strand->lanes[channel];
 		const float *samples = canvas->scratch[channel];
@@ -80,7 +79,52 @@ static unsigned mix_strand(struct mixer *mixer, struct source *source, struct st
 					 lane_top_gain(lane));
 		}
 	}
+}
+
+static unsigned mix_sample(struct mixer *mixer, struct source *source, unsigned first) {
+	struct strand *strand = &source->strands[0];
+	const struct lane *lane = &strand->lanes[0];
+	if (!planes_reached(strand)) {
+		return playhead_skip(&strand->head, source->block_pitch, first);
+	}
+	if (strand->map.count == 1 && !source->muffled && !mixer->meters.on) {
+		mixer->canvas.used |= lane->used;
+		return playhead_mix(&strand->head, source->block_pitch, first, lane->gains,
+				    lane->count);
+	}
+	unsigned end =
+		playhead_read(&strand->head, source->block_pitch, first, mixer->canvas.scratch);
+	mix_scratch(mixer, source, strand);
 	return end;
+}
+
+// Frames of a block: where a feed's own frames gave out, and where it fell silent.
+struct reach {
+	unsigned played, sounded;
+};
+
+// A feed that `waits` stays where it is.
+static struct reach mix_feed(struct mixer *mixer, struct source *source, struct strand *strand,
+			     unsigned first, bool waits) {
+	struct playhead *head = &strand->head;
+	unsigned end = first;
+	if (!planes_reached(strand)) {
+		splice_rest(&strand->splice);
+		end = waits ? first : playhead_skip(head, source->block_pitch, first);
+		return (struct reach){end, end};
+	}
+	if (waits) {
+		memset(mixer->canvas.scratch, 0, sizeof(mixer->canvas.scratch));
+	} else {
+		end = playhead_read(head, source->block_pitch, first, mixer->canvas.scratch);
+	}
+	unsigned sounded = splice_block(&strand->splice, head, first, end, mixer->canvas.scratch);
+	mix_scratch(mixer, source, strand);
+	return (struct reach){end, sounded};
+}
+
+static bool feed_is_over(const struct strand *strand) {
+	return playhead_ended(&strand->head) && !strand->splice.left;
 }
 
 static void tune_muffles(const struct mixer *mixer, struct source *source) {
@@ -115,41 +159,47 @@ static void watch_stream(struct mixer *mixer, struct source *source, unsigned fi
 // Each of these gives the frame of the block that the sound ended before, or more than MIX_BLOCK.
 #define GOES_ON (MIX_BLOCK + 1)
 
-static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
+static unsigned mix_stream(struct mixer *mixer, struct source *source, unsigned first) {
 	struct strand *strand = &source->strands[0];
-	const struct lane *lane = &strand->lanes[0];
+	struct feed_state state = feed_state(strand->head.feed);
+	// The few frames that the filter held back count as played, and alone would be a tick.
+	if (source->starved && state.ended && feed_consumed(strand->head.feed) == state.published) {
+		feed_flush(strand->head.feed, state.published);
+	}
+	struct reach reach = mix_feed(mixer, source, strand, first, false);
+	watch_stream(mixer, source, first, reach.played);
+	return feed_is_over(strand) ? reach.sounded : GOES_ON;
+}
+
+static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
 	if (source->muffled) {
 		tune_muffles(mixer, source);
 	}
 	unsigned end;
-	if (strand->map.count == 1 && lane->count && !source->muffled && !mixer->meters.on) {
-		mixer->canvas.used |= lane->used;
-		end = playhead_mix(&strand->head, source->block_pitch, first, lane->gains,
-				   lane->count);
+	if (source->is_stream) {
+		end = mix_stream(mixer, source, first);
 	} else {
-		end = mix_strand(mixer, source, strand, first);
+		end = mix_sample(mixer, source, first);
+		end = playhead_ended(&source->strands[0].head) ? end : GOES_ON;
 	}
 	if (source->binaural) {
 		mix_ears(mixer, source);
 	}
-	if (source->is_stream) {
-		watch_stream(mixer, source, first, end);
-	}
-	return playhead_ended(&strand->head) ? end : GOES_ON;
+	return end;
 }
 
 static unsigned mix_music(struct mixer *mixer, struct source *source, unsigned first) {
-	if (!deck_enter_block(mixer, source, first)) {
-		return GOES_ON;
-	}
+	bool waits = !deck_enter_block(mixer, source, first);
 	unsigned end = first;
 	bool ended = true;
 	for (unsigned i = 0; i < source->strand_count; i++) {
-		unsigned reached = mix_strand(mixer, source, &source->strands[i], first);
-		end = reached > end ? reached : end;
-		ended &= playhead_ended(&source->strands[i].head);
+		struct reach reach = mix_feed(mixer, source, &source->strands[i], first, waits);
+		end = reach.sounded > end ? reach.sounded : end;
+		ended &= feed_is_over(&source->strands[i]);
 	}
-	deck_leave_block(mixer, source);
+	if (!waits) {
+		deck_leave_block(mixer, source);
+	}
 	return ended ? end : GOES_ON;
 }
 

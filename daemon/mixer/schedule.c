@@ -31,7 +31,7 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	client->command_count++;
 	command->order = AFTER_ENDINGS | mixer->submitted++;
 	command->stage = STAGE_SCHEDULED;
-	command->on_agenda = false;
+	command->on_agenda = command->beat_block = false;
 	command->source = NULL;
 	command->early = NULL;
 	list_init(&command->client_link);
@@ -154,6 +154,45 @@ static void drop_from(struct mixer *mixer, struct list *waiting, uint64_t before
 void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before) {
 	drop_from(mixer, &client->starts, before, MIX_STOPPED);
 	drop_from(mixer, &client->changes, before, MIX_DROPPED);
+}
+
+static enum bus bus_of(const struct mix_command *start) {
+	return start->op == MIX_VOICE_PLAY ? start->voice_play.bus : start->music_play.bus;
+}
+
+bool schedule_is_blocked(const struct mixer *mixer, const struct mix_command *start) {
+	return !start->beat_block &&
+	       buses_include(client_of(mixer, start)->buses.blocked, bus_of(start));
+}
+
+// Whether a start would have been applied before this command, had its data been there.
+static bool was_due_before(const struct mixer *mixer, const struct mix_command *start,
+			   const struct mix_command *command) {
+	if (start->stage == STAGE_CUED || start->stage == STAGE_CUE_HEARD ||
+	    start->at > mixer->clock) {
+		return false;
+	}
+	return start->order < command->order ||
+	       (start->at < command->at && command->at == mixer->clock);
+}
+
+void schedule_judge_overdue(struct mixer *mixer, const struct mix_command *bus_set,
+			    unsigned blocked_before) {
+	struct mix_client *client = client_of(mixer, bus_set);
+	list_for_each(link, &client->starts) {
+		struct mix_command *start = waiting_of(link);
+		bool was_blocked = buses_include(blocked_before, bus_of(start));
+		if (start->beat_block || !was_due_before(mixer, start, bus_set) ||
+		    was_blocked == buses_include(client->buses.blocked, bus_of(start))) {
+			continue;
+		}
+		if (was_blocked) {
+			mixer->dropped++;
+			schedule_hand_back(mixer, start, MIX_DROPPED);
+		} else {
+			start->beat_block = true;
+		}
+	}
 }
 
 static bool share_a_place(const struct mix_command *a, const struct mix_command *b) {

@@ -34,4 +34,10 @@ void schedule_set_early(struct mixer *mixer, struct mix_command *start,
 // What a start begins with.
 void schedule_copy_controls(const struct mix_command *start, struct controls *controls);
 
+// A start meets its bus as it was when the start fell due, however long its data then takes.
+bool schedule_is_blocked(const struct mixer *mixer, const struct mix_command *start);
+// After a command has blocked or unblocked a bus, settles the starts that were due before it.
+void schedule_judge_overdue(struct mixer *mixer, const struct mix_command *bus_set,
+			    unsigned blocked_before);
+
 #endif

@@ -100,6 +100,13 @@ struct strand *source_add_strand(struct source *source, const struct channel_map
 	return strand;
 }
 
+void source_add_feed(const struct mixer *mixer, struct source *source, struct feed *feed,
+		     bool at_top) {
+	struct strand *strand = source_add_strand(source, feed_channels(feed));
+	playhead_start_feed(&strand->head, feed, mixer->config.rate);
+	splice_init(&strand->splice, feed, mixer->smoothing, at_top);
+}
+
 static void set_state(struct mixer *mixer, struct source *source, enum source_state state) {
 	mixer->awake_count += (state == SOURCE_AWAKE) - (source->state == SOURCE_AWAKE);
 	source->state = state;
@@ -252,6 +259,9 @@ void source_fall_silent(struct mixer *mixer, struct source *source) {
 	leave_tail(mixer, source);
 	set_state(mixer, source, SOURCE_RESTING);
 	source->silent_at = MIX_NEVER;
+	for (unsigned i = 0; i < source->strand_count; i++) {
+		splice_rest(&source->strands[i].splice);
+	}
 }
 
 void source_retire(struct mixer *mixer, struct source *source) {

@@ -12,12 +12,14 @@
 #include "mixer/playhead.h"
 #include "mixer/prefetch.h"
 #include "mixer/room.h"
+#include "mixer/splice.h"
 
 // One sample, stream or stem.
 struct strand {
 	alignas(CACHE_LINE) struct playhead head;
 	struct channel_map map;
 	struct lane lanes[CHANNELS_MAX];
+	struct splice splice; // for a feed
 };
 
 struct glide {
@@ -95,6 +97,9 @@ void source_pool_release(struct source_pool *pool);
 struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 			   struct mix_command *start);
 struct strand *source_add_strand(struct source *source, const struct channel_map *map);
+// `at_top`: its first frames are not smoothed, however late they come.
+void source_add_feed(const struct mixer *mixer, struct source *source, struct feed *feed,
+		     bool at_top);
 // Fades in over that many frames, if any.
 void source_begin(struct mixer *mixer, struct source *source, uint64_t fade_frames);
 void source_set(struct mixer *mixer, struct source *source, const struct voice_params *changes,

@@ -99,12 +99,12 @@ static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 static bool start_playhead(const struct mixer *mixer, struct source *source,
 			   const struct mix_voice_play *play) {
 	if (play->stream) {
-		struct strand *strand = source_add_strand(source, feed_channels(play->stream));
-		playhead_start_feed(&strand->head, play->stream, mixer->config.rate);
 		struct feed_state state = feed_state(play->stream);
+		bool from_top = state.played == state.flushed;
+		source_add_feed(mixer, source, play->stream, from_top);
 		source->is_stream = true;
 		source->starved = state.published == state.played;
-		return state.played == state.flushed;
+		return from_top;
 	}
 	const struct audio_shape *shape = sample_shape(play->sample);
 	struct voice_params *now = &source->controls.now;
@@ -142,9 +142,8 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	struct mix_client *client = client_of(mixer, start);
 	schedule_applied(mixer, start);
 	struct source *namesake = voices_find(client, play->voice)->source;
-	int slot = buses_include(client->buses.blocked, play->bus)
-			   ? MIX_ANY
-			   : choose_slot(mixer, start, namesake);
+	int slot =
+		schedule_is_blocked(mixer, start) ? MIX_ANY : choose_slot(mixer, start, namesake);
 	if (slot == MIX_ANY) {
 		mixer->dropped++;
 		schedule_hand_back(mixer, start, MIX_DROPPED);

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import peak, wav_bytes
+from harness import RATE, peak, wav_bytes, write_wav
 from probes import (LEFT, SETTLED, STEADY, counting, endings, gains, largest_step, load,
                     load_steady, matches, play, render, try_each)
 from pytest import approx
@@ -62,6 +62,20 @@ def test_a_blocked_bus_drops_new_starts_and_keeps_the_old(client):
     client.advance(1000)
     assert endings(client) == {blocked: "dropped"}
     assert {voice["voice"] for voice in client.call("status")["voices"]} == {old, elsewhere, later}
+
+
+@pytest.mark.parametrize("blocked_first", [False, True])
+def test_a_start_that_is_loading_meets_its_bus_as_it_was(daemon, client, tmp_path, blocked_first):
+    path = write_wav(tmp_path / "movie.wav", np.full(RATE, 0.25))
+    client.call("bank.load", bank="film", path=tmp_path)
+    client.call("bus.set", bus="master", blocked=blocked_first)
+    client.send_all([2, method, [params]] for method, params in [
+        ("voice.play", {"sound": "film/movie", "bus": "movie", "pan": 1}),
+        ("music.play", {"path": path, "gain": 0.5}),
+        ("bus.set", {"bus": "master", "blocked": not blocked_first})])
+    client.advance(1000)
+    assert client.call("status")["stats"]["dropped"] == (2 if blocked_first else 0)
+    assert daemon.finish()["FR"][-1] == approx(0 if blocked_first else 0.375)
 
 
 def test_a_mono_bus_puts_everything_in_the_middle(daemon, client):

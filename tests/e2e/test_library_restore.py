@@ -43,7 +43,6 @@ SCENE = """
     voices[2] = ffsnd_voice_play(audio, "bank/hum", VOICE(.slot = ffsnd_int(10) @));
     ffsnd_voice_set_many(audio, WITH(target, .slots = (int[]){10}, .slot_count = 1),
         VOICE(.gain = ffsnd_float(0.5f)));
-    ffsnd_sync(audio);
     ffsnd_bus_set(audio, FFSND_BUS_SPEECH, WITH(bus_options, .blocked = ffsnd_bool(true)));
     """
 # Long enough for the duck and the room to settle.

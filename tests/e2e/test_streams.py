@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import RATE, frequency, peak, sinad, tone
-from probes import LEFT, counting, endings, facts, play, render
+from probes import LEFT, SETTLED, counting, endings, facts, largest_step, play, render
 from pytest import approx
 
 
@@ -55,7 +55,65 @@ def test_a_starved_stream_goes_quiet_says_so_once_and_carries_on(daemon, client)
     assert facts(client, "stream.starved", "sound", "frame") == [("live", 7400)]
     assert not endings(client)
     heard = daemon.finish()["FL"]
-    assert np.array_equal(heard[:7400], np.concatenate([sound[:1000], [0] * 5400, sound[1000:]]))
+    assert np.array_equal(heard[:1000], sound[:1000]) and peak(heard[1000 + SETTLED:6400]) == 0
+    assert np.array_equal(heard[6400 + SETTLED:7400], sound[1000 + SETTLED:])
+
+
+def test_a_voice_that_waited_for_the_first_write_plays_it_untouched(daemon, client):
+    play(client, "live", **LEFT)
+    client.advance(640)
+    write(client, np.full(100, 0.5))
+    client.call("stream.close", sound="live")
+    heard = render(daemon, client, 360)["FL"]
+    assert np.array_equal(heard, np.pad(np.full(100, 0.5), (640, 260)))
+
+
+# A number waits that many frames, and a list writes that many milliseconds from a crest.
+BREAKS = {
+    "starves": [[20], 2000],
+    "starves and returns": [[20], 2000, [20], 2000],
+    "returns while it fades": [[20], 1000, [20], 2000],
+    "drips": [[20], 1000] + [[1], 100] * 20,
+    "starves and is closed": [[20], 2000, "close"],
+    "is closed while it fades": [[20], 1000, "close"],
+    "is flushed": [[100], 960, "flush"],
+    "is flushed and refilled": [[100], 1200, "flush", [20], 2000],
+    "is flushed twice": [[100], 1200, "flush", [100], 64, "flush", [20], 2000],
+    "is flushed as it runs out": [[25], 1200, "flush", [20], 2000],
+    "is flushed and closed": [[100], 960, "flush", "close"],
+    "is flushed while paused": [[100], 960, "pause", 640, "flush", [20], "resume", 2000],
+}
+
+
+def play_break(daemon, steps, rate, channels, period):
+    client = daemon.connect(name="game")
+    client.call("stream.open", sound="live", format="f32", rate=rate, channels=channels)
+    voice = play(client, "live", fade_ms=5, **LEFT)
+    for step in [*steps, 480, 640]:
+        if isinstance(step, int):
+            for done in range(0, step, period):
+                client.advance(min(period, step - done))
+        elif isinstance(step, list):
+            sound = tone(100, step[0] * rate // 1000, rate=rate, phase=np.pi / 2)
+            write(client, np.repeat(sound, channels))
+        elif step in ("pause", "resume"):
+            client.call("voice.set", voice=voice, paused=step == "pause")
+        else:
+            client.call(f"stream.{step}", sound="live")
+    assert endings(client) == ({voice: "finished"} if "close" in steps else {})
+    if not {"flush", "close"} & set(map(str, steps)):
+        written = sum(step[0] * rate // 1000 for step in steps if isinstance(step, list))
+        assert client.call("stream.status", sound="live") == {"queued": 0, "played": written}
+    return daemon.finish()["FL"]
+
+
+@pytest.mark.parametrize("rate, channels", [(RATE, 1), (11025, 2)])
+@pytest.mark.parametrize("name", BREAKS)
+def test_no_break_in_a_stream_clicks(start_daemon, name, rate, channels):
+    heard, chunked = (play_break(start_daemon(), BREAKS[name], rate, channels, period)
+                      for period in (RATE, 104))
+    assert peak(heard) > 0.49 and largest_step(heard) < 0.02 and peak(heard[-640:]) == 0
+    assert np.array_equal(heard, chunked)
 
 
 def test_flush_drops_what_is_queued(daemon, client):

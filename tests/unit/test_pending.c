@@ -1,9 +1,12 @@
-// Starts that wait for their data. A manual clock never lets time pass meanwhile, so the
+// Sounds that wait for their data. A manual clock never lets time pass meanwhile, so the
 // end-to-end tests cannot place these on a frame.
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "mixer/mixer.h"
 #include "mixer/sample.h"
+#include "mixer/track.h"
 #include "unit.h"
 
 #define RATE 48000
@@ -24,6 +27,7 @@ static void set_up(void) {
 	struct speaker_setup setup = {LAYOUT_STEREO, layout_speakers(LAYOUT_STEREO)};
 	mixer = mixer_create(&(struct mixer_config){RATE, 4, setup});
 	client = mix_client_create(false);
+	command_count = heard_frames = 0;
 	commands = calloc(COMMANDS_MAX, sizeof(*commands));
 	steady = sample_create(&(struct audio_shape){RATE, channel_map_default(1), 2, {0, 2}},
 			       (float[]){LEVEL, LEVEL}, RATE);
@@ -65,13 +69,13 @@ static void release(bool failed) {
 	submit((struct mix_command){MIX_RELEASE, .release = {GATE, failed}});
 }
 
-static uint64_t count_late(void) {
+static struct mix_snapshot take_snapshot(void) {
 	struct mix_snapshot *snapshot = calloc(1, sizeof(*snapshot) + sizeof(*snapshot->voices));
 	submit((struct mix_command){MIX_QUERY, .query = {snapshot, 1}});
 	mixer_apply(mixer);
-	uint64_t late = snapshot->late;
+	struct mix_snapshot copy = *snapshot;
 	free(snapshot);
-	return late;
+	return copy;
 }
 
 static bool has_come_back(const struct mix_command *wanted) {
@@ -94,7 +98,7 @@ START_TEST(test_it_starts_when_ready_with_the_sets_that_came_meanwhile) {
 	run_until(1024);
 	ck_assert_float_eq(heard[cases[_i].starts - 1], 0);
 	ck_assert_float_eq(heard[cases[_i].starts], LEVEL / 2);
-	ck_assert_uint_eq(count_late(), cases[_i].late);
+	ck_assert_uint_eq(take_snapshot().late, cases[_i].late);
 }
 END_TEST
 
@@ -129,6 +133,105 @@ START_TEST(test_a_later_start_overtakes_it_only_for_the_same_id_or_slot) {
 }
 END_TEST
 
+static void block(bool blocked, uint64_t at, uint64_t gate) {
+	submit((struct mix_command){MIX_BUS, .at = at, .gate = gate,
+				    .bus = {BUS_MASTER, {BUS_BLOCKED, .blocked = blocked}}});
+}
+
+// The bus is blocked from frame 200 to 400.
+START_TEST(test_only_a_start_that_falls_due_inside_a_block_is_dropped) {
+	static const struct {
+		uint64_t sent, at;
+		bool dropped;
+	} cases[] = {{0, 0, false},   {199, 0, false}, {200, 0, true},   {399, 0, true},
+		     {400, 0, false}, {0, 199, false}, {0, 200, true},   {0, 399, true},
+		     {0, 400, false}, {300, 50, true}, {300, 450, false}};
+	for (uint64_t ready = cases[_i].sent; ready < 600; ready += 70) {
+		block(true, 200, 0);
+		block(false, 400, 0);
+		run_until(cases[_i].sent);
+		struct mix_command *start = play(1, MIX_ANY, cases[_i].at, GATE);
+		run_until(ready);
+		release(false);
+		run_until(1024);
+		ck_assert_int_eq(has_come_back(start) && start->ending == MIX_DROPPED,
+				 cases[_i].dropped);
+		ck_assert_float_eq(heard[900], cases[_i].dropped ? 0 : LEVEL);
+		ck_assert_uint_eq(take_snapshot().dropped, cases[_i].dropped);
+		tear_down();
+		set_up();
+	}
+}
+END_TEST
+
+START_TEST(test_a_block_that_waits_with_a_start_keeps_its_place_in_the_order) {
+	bool comes_first = _i;
+	if (comes_first) {
+		block(true, 0, GATE);
+	}
+	play(1, MIX_ANY, 0, GATE);
+	block(true, 0, GATE);
+	run_until(300);
+	release(false);
+	run_until(1024);
+	ck_assert_float_eq(heard[900], comes_first ? 0 : LEVEL);
+}
+END_TEST
+
+// Two stems that add up to 100 Hz at 0.5, of which one runs out at a crest until frame `back`.
+static void play_music_that_underruns(unsigned rate, uint64_t back, uint64_t period) {
+	static sem_t wake;
+	sem_init(&wake, 0, 0);
+	struct track *track = calloc(1, sizeof(*track));
+	track->wake = &wake;
+	struct channel_map mono = channel_map_default(1);
+	for (; track->stem_count < 2; track->stem_count++) {
+		struct feed *stem = track->stems[track->stem_count] =
+			feed_create(rate, &mono, rate);
+		for (unsigned i = 0; i < rate / 10; i++) {
+			feed_store(stem, &(float){LEVEL * sinf(2 * (float)M_PI * 100 * i / rate)},
+				   1);
+		}
+		feed_publish(stem, track->stem_count ? rate / 75 : rate / 10, false);
+	}
+	submit((struct mix_command){MIX_MUSIC_PLAY, .music_play = {track, .from_top = true}});
+	while (heard_frames < HEARD_FRAMES) {
+		uint64_t now = mixer_frame(mixer);
+		if (now == back) {
+			feed_publish(track->stems[1], rate / 10, false);
+		}
+		run_until(now < back && now + period > back ? back : now + period);
+	}
+	ck_assert_uint_eq(take_snapshot().underruns, 1);
+	ck_assert_uint_eq(feed_consumed(track->stems[0]), feed_consumed(track->stems[1]));
+	tear_down();
+	feed_destroy(track->stems[0]);
+	feed_destroy(track->stems[1]);
+	free(track);
+	set_up();
+}
+
+START_TEST(test_music_that_underruns_goes_quiet_and_comes_back_without_a_step) {
+	unsigned rate = _i % 2 ? 44100 : RATE;
+	bool is_brief = _i / 2;
+	uint64_t back = is_brief ? 640 : 1300;
+	float chunked[HEARD_FRAMES];
+	play_music_that_underruns(rate, back, 37);
+	memcpy(chunked, heard, sizeof(heard));
+	play_music_that_underruns(rate, back, HEARD_FRAMES);
+
+	float peak_after = 0;
+	for (unsigned i = 1; i < HEARD_FRAMES; i++) {
+		ck_assert_float_eq(heard[i], chunked[i]);
+		ck_assert_float_lt(fabsf(heard[i] - heard[i - 1]), 0.02F);
+		ck_assert(i < 800 || i >= back || heard[i] == 0);
+		peak_after = i > back ? fmaxf(peak_after, heard[i]) : 0;
+	}
+	ck_assert_float_gt(heard[575], 0.45F);
+	ck_assert_float_eq_tol(peak_after, 2 * LEVEL, 0.001F);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_loop_test(tests, test_it_starts_when_ready_with_the_sets_that_came_meanwhile, 0,
@@ -136,4 +239,10 @@ void add_tests(TCase *tests) {
 	tcase_add_loop_test(tests, test_it_never_sounds_once_stopped_or_failed, 0, 2);
 	tcase_add_loop_test(tests, test_a_later_start_overtakes_it_only_for_the_same_id_or_slot, 0,
 			    3);
+	tcase_add_loop_test(tests, test_only_a_start_that_falls_due_inside_a_block_is_dropped, 0,
+			    11);
+	tcase_add_loop_test(
+		tests, test_a_block_that_waits_with_a_start_keeps_its_place_in_the_order, 0, 2);
+	tcase_add_loop_test(
+		tests, test_music_that_underruns_goes_quiet_and_comes_back_without_a_step, 0, 4);
 }
