@@ -4,6 +4,7 @@ import re
 import signal
 import socket
 import stat
+import struct
 import subprocess
 
 import pytest
@@ -132,6 +133,34 @@ def test_each_way_of_ending_completes_the_file(daemon, client, signals):
     daemon.wait()
     assert read_wav(daemon.output)["FL"] == pytest.approx([STEADY] * 1001)
     assert not daemon.socket.exists()
+
+
+@pytest.mark.parametrize("frames, kind", [(2**29 - 14, b"RIFF"), (2**29 - 13, b"RF64"),
+                                          (2**30 + 1, b"RF64")])
+def test_the_file_becomes_rf64_when_its_size_passes_32_bits(daemon, client, start_daemon, frames,
+                                                            kind):
+    load_steady(client)
+    play(client, pan=-1, at=frames - 480)
+    client.advance(frames)
+    daemon.stop()
+    size = daemon.output.stat().st_size
+    with daemon.output.open("rb") as file:
+        header = file.read(size - 8 * frames)
+    assert header[:4] == kind and header[-8:-4] == b"data"
+    short_sizes = struct.unpack("<II", header[4:8] + header[-4:])
+    if kind == b"RF64":
+        assert short_sizes == (2**32 - 1, 2**32 - 1)
+        assert struct.unpack_from("<4sIQQQ", header, 12) == (b"ds64", 28, size - 8, 8 * frames,
+                                                             frames)
+    else:
+        assert short_sizes == (size - 8, 8 * frames)
+
+    # Played as music, it is read by libsndfile.
+    reader = start_daemon()
+    player = reader.connect()
+    player.call("music.play", path=daemon.output, loop=False, offset_ms=(frames - 960) / 48)
+    player.advance(1440)
+    assert reader.finish()["FL"] == pytest.approx([0] * 480 + [STEADY] * 480 + [0] * 480)
 
 
 def test_skipped_frames_are_left_out_of_the_file(start_daemon):
