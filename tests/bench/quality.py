@@ -1,5 +1,7 @@
 """Speed against SINAD, and the memory that pays for both."""
 
+import itertools
+
 import numpy as np
 from bench import noise, row
 from harness import instruction_sets, sinad, tone, wav_bytes, write_wav
@@ -39,11 +41,14 @@ def plot(path, points):
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ffsnd", "font.size": 9})
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
-    for index, (name, cost, quality) in enumerate(points):
-        axes.plot(cost, quality, "o", color="tab:red" if name.startswith("ffsnd") else "tab:gray")
-        axes.annotate(name, (cost, quality), (5, 4 if index % 2 == 0 else -10),
-                      textcoords="offset points")
-    axes.set(xlim=(0, 1.35 * max(cost for _, cost, _ in points)), ylim=(0, 105),
+    for mixer, group in itertools.groupby(points, lambda point: point[0].split(", ")[0]):
+        names, costs, sinads = zip(*group)
+        axes.plot(costs, sinads, "o", label=mixer)
+        for index, (name, *place) in enumerate(zip(names, costs, sinads)):
+            axes.annotate(name.split(", ")[1], place, (0, 6 if index % 2 else -13), ha="center",
+                          textcoords="offset points")
+    axes.legend(loc="lower right")
+    axes.set(xlim=(0, 1.1 * max(cost for _, cost, _ in points)), ylim=(0, 105),
              xlabel="CPU nanoseconds for each frame of a voice (32 moving voices into quad)",
              ylabel="Worst SINAD, dB")
     axes.grid(alpha=0.3)
