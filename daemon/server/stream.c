@@ -21,7 +21,8 @@ struct stream {
 	uint64_t reported;        // `played` never goes back
 	bool is_closed;
 
-	const struct order *start; // the newest, until it ends
+	const struct order *start;  // the newest, until it ends
+	const struct order *before; // the one that it follows, in case its call fails
 	uint64_t voice;
 	bool may_have_stopped;
 };
@@ -80,6 +81,9 @@ bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
 void stream_supply(struct sound *sound, struct order *start) {
 	struct stream *stream = sound->stream;
 	start->command.voice_play.stream = stream->feed;
+	if (!stream->start || stream->start->accepted) {
+		stream->before = stream->start;
+	}
 	stream->start = start;
 	stream->voice = start->command.voice_play.voice;
 	stream->may_have_stopped = false;
@@ -93,11 +97,18 @@ static void remove_name(struct sound *sound) {
 
 void stream_voice_ended(struct sound *sound, const struct order *start) {
 	struct stream *stream = sound->stream;
-	if (stream->start == start) {
-		stream->start = NULL;
-		if (stream->is_closed && start->accepted) {
-			remove_name(sound);
-		}
+	stream->before = stream->before == start ? NULL : stream->before;
+	if (stream->start != start) {
+		return;
+	}
+	// A start that failed before it landed has made no earlier voice give way.
+	stream->start =
+		!start->accepted || start->command.ending == MIX_FAILED ? stream->before : NULL;
+	stream->before = NULL;
+	if (stream->start) {
+		stream->voice = stream->start->command.voice_play.voice;
+	} else if (stream->is_closed && start->accepted) {
+		remove_name(sound);
 	}
 }
 

@@ -61,6 +61,18 @@ def test_one_voice_at_a_time_plays_it(movie, stop):
     assert [voice["voice"] for voice in movie.call("status")["voices"]] == [2]
 
 
+@pytest.mark.parametrize("bad", [["voice.play", {"sound": "missing"}],
+                                 ["music.play", {"path": "/no/missing.ogg"}]])
+def test_a_failed_batch_leaves_it_with_its_voice(movie, bad):
+    movie.call("voice.play", sound="movie", voice=1)
+    with refused("not_found", "missing"):
+        movie.call("batch", calls=[["voice.stop", {"voice": 1}],
+                                   ["voice.play", {"sound": "movie", "voice": 2}], bad])
+    movie.advance(480)
+    with refused("busy", "voice 1"):
+        movie.call("voice.play", sound="movie", voice=3)
+
+
 @pytest.mark.parametrize("method", ["stream.close", "sound.unload"])
 def test_its_voice_plays_out_and_then_its_name_and_memory_go(movie, method):
     movie.call("stream.write", sound="movie", data=FRAME * 1000)
