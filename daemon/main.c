@@ -74,7 +74,7 @@ int main(int argc, char *argv[]) {
 	bool with_saved = flags.output_kind == OUTPUT_PIPEWIRE;
 	if (!prepare_process(&fault) ||
 	    !settings_read_files(&settings, flags.config, with_saved, &fault) ||
-	    !serve(&flags, &settings, &fault)) {
+	    (!flags.check && !serve(&flags, &settings, &fault))) {
 		log_error("%s", fault.message);
 		return EXIT_FAILURE;
 	}

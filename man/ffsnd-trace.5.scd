@@ -10,7 +10,8 @@ ffsnd-trace - a record of what the game audio daemon was told
 then every command with the frame it took effect on, until *ffsndctl trace stop*
 or until the daemon ends. *ffsndctl trace dump* prints a trace, and *ffsndctl
 trace replay* renders it on a private daemon. A trace holds all that games sent
-as bytes, and only the paths and hashes of files.
+as bytes, and only the paths and hashes of files. It replaces an earlier trace at
+_PATH_, and no other file.
 
 A worker writes the file, so the mixer never waits for it. If the disk is full
 or falls 256 MiB behind, the trace ends there, the log says so, and

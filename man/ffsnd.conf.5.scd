@@ -27,6 +27,8 @@ To take up a change while sounds play, send the daemon *SIGHUP*, or:
 
 A bad line is reported with its file, its number and the nearest key. It stops
 the daemon from starting, and makes a reload keep all of the old settings.
+*systemctl* does not show that a reload has failed, so run *ffsndd --check* before
+it, or *ffsndctl doctor* after.
 
 # SYNTAX
 
@@ -105,7 +107,7 @@ truth.
 	be rotated. None by default.
 
 *instruments* = _path_
-	The SF2 or DLS file for sequences that name none. The default is the system's
+	The SF2, SF3 or DLS file for sequences that name none. The default is the system's
 	General MIDI font.
 
 # SAVED SETTINGS

@@ -194,7 +194,7 @@ do. The other verdicts are *ok* and *note*.
 |  synth, soundfont, hrtf
 :< the files that sequences and headphones need
 |  settings
-:< each one not at its default, and where it came from
+:< a bad line; each one not at its default, and its source
 
 *--expect-layout* _LAYOUT_
 	It is a fault if another layout is mixed, or the device lacks its speakers.

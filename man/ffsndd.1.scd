@@ -49,6 +49,10 @@ It stays in the foreground, and logs to standard error or the journal.
 *--skip-frames* _N_
 	Leave the clock's first _N_ frames out of the file.
 
+*--check*
+	Only read the settings, and exit: with 0 if they are good, else with 1 and the
+	bad line. A running daemon is not disturbed.
+
 *-h*, *--help*
 	Show the options, and exit.
 
@@ -145,6 +149,7 @@ Record what a game plays, in 5.1, beside the user's own daemon:
 ```
 export FFSND_SOCKET=$XDG_RUNTIME_DIR/recorder.sock
 ffsndd --output game.wav --layout 5.1 &
+sleep 1
 ./game
 ffsndctl quit
 ```

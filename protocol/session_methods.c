@@ -80,7 +80,7 @@ const struct method session_methods[] = {
 	 "and the connection's later messages wait for it."},
 
 	{"trace.start", "Record the present state, then every command",
-	 PARAMS(PARAM(path, PATH, "the trace file to write", SUBJECT)),
+	 PARAMS(PARAM(path, PATH, "the file to write; it replaces only an earlier trace", SUBJECT)),
 	 NO_FIELDS, METHOD_OPERATOR | METHOD_PASSIVE},
 
 	{"trace.stop", "Finish the trace",

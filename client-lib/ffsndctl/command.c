@@ -21,7 +21,8 @@ static const struct command own_commands[] = {
 	{"play", "Play a sound or music file, and wait for its end", play_command,
 	 PARAMS(OPTION(file, PATH, "a recording or a sequence", SUBJECT)),
 	 "A sequence, a recording over 5 minutes, or any file given an option that only music has, "
-	 "plays on a music channel. Anything else plays as a voice.", .plays_file = true},
+	 "plays on a music channel: a free one, unless --channel names it. Anything else plays as "
+	 "a voice.", .plays_file = true},
 
 	{"run", "Play a script", run_command,
 	 PARAMS(OPTION(script, PATH, "a file of commands, or - for standard input",

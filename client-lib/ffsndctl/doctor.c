@@ -147,6 +147,7 @@ bool doctor_command(const struct request *request, struct fault *fault) {
 	}
 	free(path);
 	doctor_check_units(&doctor);
+	doctor_check_config(&doctor);
 	doctor_check_pipewire(&doctor);
 	if (doctor.status) {
 		doctor_check_status(&doctor);

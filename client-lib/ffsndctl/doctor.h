@@ -26,6 +26,8 @@ void doctor_advise(struct doctor *doctor, const char *format, ...) PRINTF_LIKE(2
 // True if something listens there. `path` is NULL if the environment gives none.
 bool doctor_check_socket(struct doctor *doctor, const char *path);
 void doctor_check_units(struct doctor *doctor);
+// Reads ffsnd.conf as it is now, which a running daemon may not have done.
+void doctor_check_config(struct doctor *doctor);
 // Asks PipeWire itself, so it works without a daemon.
 void doctor_check_pipewire(struct doctor *doctor);
 // All that the daemon's status can tell.

@@ -1,5 +1,6 @@
 // The monitor command, which also serves for subscribe: prints what the daemon tells.
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "handlers.h"
@@ -36,6 +37,9 @@ static void print_members(json_t *members) {
 	const char *key = NULL;
 	json_t *value = NULL;
 	json_object_foreach(members, key, value) {
+		if (json_is_real(value) && text_is(key, "position_ms")) {
+			json_real_set(value, round(json_real_value(value) * 1000) / 1000);
+		}
 		char *text = result_spell(value);
 		terminal_write(stdout, STYLE_PLAIN, strchr(text, ' ') ? " %s=\"%s\"" : " %s=%s",
 			       key, text);

@@ -82,16 +82,24 @@ static const struct param *find_option(const struct request *request, const char
 	return param;
 }
 
+// A name that was only cut short, as in -o, is nearer than any that was mistyped.
+static void offer_options(struct nearest *nearest, const struct param *param) {
+	for (; param->name && !(nearest->best && nearest->distance == 0); param++) {
+		nearest_offer(nearest, param->name);
+		if (strncasecmp(param->name, nearest->typed, nearest->length) == 0) {
+			nearest->best = param->name;
+			nearest->distance = 0;
+		}
+	}
+}
+
 static bool refuse_option(const struct request *request, const char *word, const char *name,
 			  struct fault *fault) {
 	struct nearest nearest = nearest_begin(name, strlen(name));
-	const struct param *param = request->command ? request->command->params : common_options;
-	for (; param->name; param++) {
-		nearest_offer(&nearest, param->name);
+	if (request->command) {
+		offer_options(&nearest, request->command->params);
 	}
-	for (param = common_options; param->name; param++) {
-		nearest_offer(&nearest, param->name);
-	}
+	offer_options(&nearest, common_options);
 	return misuse(fault, "no option '%.*s'; did you mean '--%s'?", (int)strcspn(word, "="),
 		      word, label_of_name(nearest.best).text);
 }

@@ -34,7 +34,14 @@ bool session_open(struct session *session, const struct request *request, const 
 		.socket = json_string_value(json_object_get(request->common, "socket")),
 		.join = as || name ? as : SESSION_OPERATOR,
 	};
-	return session_connect(session, as ? NULL : name, options, fault);
+	if (session_connect(session, as ? NULL : name, options, fault)) {
+		return true;
+	}
+	if (session->error == FFSND_ERROR_OFFLINE) {
+		struct fault cause = *fault;
+		fault_set(fault, cause.code, "%s; 'ffsndctl doctor' says why", cause.message);
+	}
+	return false;
 }
 
 void session_close(struct session *session) {

@@ -16,26 +16,12 @@
 
 #include "terminal.h"
 #include "text.h"
+#include "tool.h"
 
 #define ARGUMENTS_MAX 32
 // sd_listen_fds(3): where a daemon finds the socket that it was started with.
 #define PASSED_SOCKET 3
-#define ERROR_PREFIX "ffsndd: error: "
 #define WARNING_PREFIX "ffsndd: warning: "
-
-// The daemon that belongs with this ffsndctl: installed beside it, or in the same build folder.
-static void execute_daemon(char *const *arguments) {
-	static const char *const places[] = {"ffsndd", "../../daemon/ffsndd"};
-	char *self = realpath("/proc/self/exe", NULL);
-	const char *folder = dirname(self);
-	for (size_t i = 0; self && i < COUNT_OF(places); i++) {
-		char *path = text_format("%s/%s", folder, places[i]);
-		execv(path, arguments);
-		free(path);
-	}
-	free(self);
-	execvp("ffsndd", arguments);
-}
 
 // The socket is handed over as systemd would, so there is no waiting for it to appear.
 static _Noreturn void become_daemon(const struct studio *studio, int listener,
@@ -57,8 +43,8 @@ static _Noreturn void become_daemon(const struct studio *studio, int listener,
 	setenv("XDG_CONFIG_HOME", studio->folder, true);
 	unsetenv("NOTIFY_SOCKET");
 	unsetenv("WATCHDOG_USEC");
-	execute_daemon((char *const *)arguments);
-	dprintf(STDERR_FILENO, ERROR_PREFIX "cannot be started: %s\n", strerror(errno));
+	execvp(tool_find_daemon(), (char *const *)arguments);
+	dprintf(STDERR_FILENO, DAEMON_ERROR_PREFIX "cannot be started: %s\n", strerror(errno));
 	_exit(EXIT_FAILURE);
 }
 
@@ -69,6 +55,12 @@ static bool prepare_output(struct studio *studio, const char *output, struct fau
 	struct stat status;
 	if (stat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
 		return fault_set(fault, FAULT_IO, "%s: not a regular file", output);
+	}
+	const char *extension = strrchr(output, '.');
+	if (extension && !strchr(extension, '/') && strcasecmp(extension, ".wav") != 0) {
+		return fault_set(fault, FAULT_BAD_ARGUMENT,
+				 "--output: only WAV files are written, so %s must end in .wav",
+				 output);
 	}
 	char *copy = must(strdup(studio->output));
 	char *draft = text_format("%s/.ffsndctl-%d.wav", dirname(copy), (int)getpid());
@@ -122,8 +114,8 @@ static void read_log(int log, bool failed, struct fault *fault) {
 		line[strcspn(line, "\n")] = '\0';
 		if (text_starts_with(line, WARNING_PREFIX)) {
 			terminal_line(stderr, "%s", line);
-		} else if (failed && (!has_error || text_starts_with(line, ERROR_PREFIX))) {
-			has_error = text_starts_with(line, ERROR_PREFIX);
+		} else if (failed && (!has_error || text_starts_with(line, DAEMON_ERROR_PREFIX))) {
+			has_error = text_starts_with(line, DAEMON_ERROR_PREFIX);
 			fault_set(fault, FAULT_IO, "%s", line);
 		}
 	}

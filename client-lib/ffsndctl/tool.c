@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,11 +16,28 @@
 
 #define PATIENCE_MS 5000
 
-static int spawn(const char *const *words, int output, pid_t *pid) {
+// Installed beside it, or in the same build folder.
+char *tool_find_daemon(void) {
+	static const char *const places[] = {"ffsndd", "../../daemon/ffsndd"};
+	char *self = realpath("/proc/self/exe", NULL), *path = NULL;
+	const char *folder = dirname(self);
+	for (size_t i = 0; self && !path && i < COUNT_OF(places); i++) {
+		path = text_format("%s/%s", folder, places[i]);
+		if (access(path, X_OK) < 0) {
+			free(path);
+			path = NULL;
+		}
+	}
+	free(self);
+	return path ? path : must(strdup("ffsndd"));
+}
+
+static int spawn(const char *const *words, int stream, int output, pid_t *pid) {
+	int other = stream == STDOUT_FILENO ? STDERR_FILENO : STDOUT_FILENO;
 	posix_spawn_file_actions_t actions;
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	posix_spawn_file_actions_adddup2(&actions, output, stream);
+	posix_spawn_file_actions_addopen(&actions, other, "/dev/null", O_WRONLY, 0);
 	int error = posix_spawnp(pid, words[0], &actions, NULL, (char *const *)words, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	return error;
@@ -40,7 +59,7 @@ static bool copy_in_time(int in, FILE *out) {
 	}
 }
 
-static char *collect(const char *name, pid_t pid, int in, struct fault *fault) {
+static char *collect(const char *name, pid_t pid, int stream, int in, struct fault *fault) {
 	char *text = NULL;
 	size_t size = 0;
 	FILE *out = must(open_memstream(&text, &size));
@@ -51,7 +70,7 @@ static char *collect(const char *name, pid_t pid, int in, struct fault *fault) {
 	}
 	int status = 0;
 	waitpid(pid, &status, 0);
-	if (in_time && status == 0) {
+	if (in_time && (status == 0 || stream == STDERR_FILENO)) {
 		return text;
 	}
 	free(text);
@@ -59,19 +78,27 @@ static char *collect(const char *name, pid_t pid, int in, struct fault *fault) {
 	return NULL;
 }
 
-char *tool_read(const char *const *words, struct fault *fault) {
+static char *read_stream(const char *const *words, int stream, struct fault *fault) {
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC) < 0) {
 		fault_from_errno(fault, errno, words[0]);
 		return NULL;
 	}
 	pid_t pid = 0;
-	int error = spawn(words, ends[1], &pid);
+	int error = spawn(words, stream, ends[1], &pid);
 	close(ends[1]);
-	char *text = error ? NULL : collect(words[0], pid, ends[0], fault);
+	char *text = error ? NULL : collect(words[0], pid, stream, ends[0], fault);
 	if (error) {
 		fault_from_errno(fault, error, words[0]);
 	}
 	close(ends[0]);
 	return text;
+}
+
+char *tool_read(const char *const *words, struct fault *fault) {
+	return read_stream(words, STDOUT_FILENO, fault);
+}
+
+char *tool_read_errors(const char *const *words, struct fault *fault) {
+	return read_stream(words, STDERR_FILENO, fault);
 }

@@ -248,7 +248,7 @@ static void refuse(const struct param *param, const char *word, struct fault *fa
 		for (const char *const *choice = param->choices; *choice; choice++) {
 			nearest_offer(&nearest, *choice);
 		}
-		if (nearest.distance <= strlen(word) / 2) {
+		if (nearest.distance <= strlen(word) / 3) {
 			fault_set(fault, FAULT_BAD_ARGUMENT, "no '%.64s'; did you mean '%s'?", word,
 				  nearest.best);
 			return;

@@ -78,7 +78,8 @@ static bool open_by_content(struct decoder *decoder, struct fault *fault) {
 	const struct container *container = recognise(&decoder->cursor);
 	if (!container) {
 		return fault_set(fault, FAULT_UNSUPPORTED,
-				 "%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF or VOC",
+				 "%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF or VOC, or "
+				 "as music a MIDI file, an XMI file or a segment",
 				 decoder->cursor.input.size ? "not a known recording" : "empty");
 	}
 	decoder->format = container->name;

@@ -22,6 +22,7 @@ const char flags_help[] =
 	"  --quantum FRAMES  the period to ask PipeWire for (256)\n"
 	"  --voices N        how many effects can sound at once (32)\n"
 	"  --hrtf FILE       the SOFA file for headphones\n"
+	"  --check           only read the settings, and say what is wrong with them\n"
 	"  --help            show this\n"
 	"  --version         show the version\n"
 	"\n"
@@ -30,6 +31,7 @@ const char flags_help[] =
 enum flag {
 	FLAG_HELP = 'h',
 	FLAG_VERSION = 256, // past every short flag
+	FLAG_CHECK,
 	FLAG_SOCKET,
 	FLAG_CONFIG,
 	FLAG_OUTPUT,
@@ -41,6 +43,7 @@ enum flag {
 static const struct option options[] = {
 	{"help", no_argument, NULL, FLAG_HELP},
 	{"version", no_argument, NULL, FLAG_VERSION},
+	{"check", no_argument, NULL, FLAG_CHECK},
 	{"socket", required_argument, NULL, FLAG_SOCKET},
 	{"config", required_argument, NULL, FLAG_CONFIG},
 	{"output", required_argument, NULL, FLAG_OUTPUT},
@@ -106,6 +109,9 @@ static bool take_flag(struct flags *flags, int flag, const char *value, struct f
 		return true;
 	case FLAG_VERSION:
 		flags->version = true;
+		return true;
+	case FLAG_CHECK:
+		flags->check = true;
 		return true;
 	case FLAG_SOCKET:
 		flags->socket = value;

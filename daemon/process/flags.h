@@ -7,7 +7,7 @@
 
 // Texts point into argv, and are NULL where the flag was not given.
 struct flags {
-	bool help, version;
+	bool help, version, check;
 	const char *socket, *config;
 	enum output_kind output_kind;
 	const char *output_path;

@@ -10,9 +10,11 @@
 #include "base/log.h"
 #include "common/hash.h"
 #include "formats/input.h"
+#include "protocol/trace_format.h"
 
 #define BACKLOG_MAX ((size_t)256 << 20)
 #define COPIED_BYTES_MAX (64 << 10)
+#define SIGNATURE_BYTES 32 // the first map's header and its first key
 
 // Records, then perhaps one large value.
 struct chunk {
@@ -47,10 +49,32 @@ struct trace_file {
 	struct call *closer;
 };
 
-int trace_file_create(const char *path, struct fault *fault) {
+// A slip of the hand must not cost the user a recording, or any other file.
+static bool check_replaceable(const char *path, struct fault *fault) {
 	struct stat status;
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		fault_set(fault, FAULT_BAD_ARGUMENT, "%s: expected a regular file", path);
+	if (stat(path, &status) < 0) {
+		return true;
+	}
+	if (!S_ISREG(status.st_mode)) {
+		return fault_set(fault, FAULT_BAD_ARGUMENT, "%s: expected a regular file", path);
+	}
+	struct input input;
+	if (!input_open(&input, path, fault)) {
+		return false;
+	}
+	uint8_t head[SIGNATURE_BYTES];
+	int64_t size = input_read(&input, 0, head, sizeof(head), fault);
+	input_close(&input);
+	if (size <= 0) {
+		return size == 0;
+	}
+	return memmem(head, (size_t)size, TRACE_MAGIC, strlen(TRACE_MAGIC)) ||
+	       fault_set(fault, FAULT_BAD_ARGUMENT, "%s: exists and is not a trace, so it is kept",
+			 path);
+}
+
+int trace_file_create(const char *path, struct fault *fault) {
+	if (!check_replaceable(path, fault)) {
 		return -1;
 	}
 	int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_CLOEXEC, 0666);

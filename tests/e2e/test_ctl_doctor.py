@@ -195,6 +195,21 @@ def test_missing_data_files_and_where_settings_came_from(start_daemon, tmp_path)
     report.find("settings", "note", "layout = headphones, from a flag")
 
 
+@pytest.mark.parametrize("line", ["layuot = quad", "voices = many", "outptu.rate = 44100"])
+def test_a_bad_line_is_named_whether_or_not_the_daemon_could_start(
+        start_daemon, tmp_path, monkeypatch, line):
+    settings = tmp_path / "home/ffsnd/ffsnd.conf"
+    settings.parent.mkdir(parents=True)
+    settings.write_text("upmix = true\n")
+    daemon = start_daemon(config=settings)
+    assert not [each for each in Report(daemon.ctl).findings
+                if each["check"] == "settings" and each["advice"]]
+    settings.write_text(f"upmix = true\n{line}\n")
+    Report(daemon.ctl).find("settings", "warning", f"{settings}:2: ")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "home"))
+    Report(run_ctl).find("settings", "fault", f"{settings}:2: ")
+
+
 def test_the_units(start_systemd, cabinet):
     systemd = start_systemd(cabinet)
 

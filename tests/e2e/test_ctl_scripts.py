@@ -186,7 +186,10 @@ def test_a_sequence_renders(folder):
 
 @pytest.mark.parametrize("words, status, message", [
     ("beep.wav --output beep.wav", 2, "overwrite"),
+    ("beep.wav --output out.ogg", 2, "only WAV"),
+    ("beep.wav --output scene.txt", 2, "only WAV"),
     ("beep.wav --output out.wav --loop", 2, "--duration-ms"),
+    ("scene.txt -o out.wav", 2, "did you mean '--output'"),
     ("scene.txt --output out.wav --pan 1", 2, "not for a script"),
     ("beep.wav --output missing/out.wav", 1, "missing/out.wav"),
     ("beep.wav --output .", 1, "not a regular file"),

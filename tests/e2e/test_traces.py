@@ -235,6 +235,21 @@ def test_one_trace_at_a_time_and_only_into_a_file(daemon, tmp_path):
     assert not (tmp_path / "b.trace").exists()
 
 
+def test_a_trace_replaces_an_earlier_trace_and_no_other_file(daemon, tmp_path):
+    operator, path = daemon.operator(), tmp_path / "a.trace"
+    for content in HUM, b"x", b"# my notes\n" * 100:
+        path.write_bytes(content)
+        with refused("bad_argument", path, "not a trace"):
+            operator.call("trace.start", path=path)
+        assert path.read_bytes() == content
+    path.write_bytes(b"")
+    for method in "music.stop", "reset":
+        operator.call("trace.start", path=path)
+        operator.call(method)
+        operator.call("trace.stop")
+        assert [line["method"] for line in dump(path) if line["method"] != "hello"] == [method]
+
+
 def test_a_disk_with_no_room_fails_the_trace_and_nothing_else(start_daemon, tmp_path):
     daemon = start_daemon(output="none", prefix=("prlimit", "--fsize=8192"))
     game, operator = daemon.connect(name="game"), daemon.operator()
