@@ -165,11 +165,13 @@ void play_stop(const struct play *play, struct session *session) {
 
 static bool play_out(struct session *session, const struct request *request, struct fault *fault) {
 	struct play play;
+	// First, since a short sound can end before play_start() returns.
+	ffsnd_set_event_handler(session->ffsnd, play_hear, &play);
 	if (!play_start(&play, session, request->params, 0, fault)) {
+		ffsnd_set_event_handler(session->ffsnd, NULL, NULL);
 		return false;
 	}
 	interrupt_catch();
-	ffsnd_set_event_handler(session->ffsnd, play_hear, &play);
 	bool connected = true;
 	while (connected && !*play.reason && !interrupted()) {
 		connected = session_wait(session, FFSND_FOREVER, fault);

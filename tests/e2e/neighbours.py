@@ -77,10 +77,13 @@ def load_huge_files(socket, folder):
 
 def come_and_go(socket, _):
     while True:
-        with contextlib.suppress(BlockingIOError, ConnectionError), Client(socket) as client:
-            client.notify("sound.load", sound="silence", data=SILENCE)
-            client.notify("voice.play", sound="silence", priority=0)
-        yield
+        for _ in range(100):
+            with contextlib.suppress(ConnectionError), Client(socket) as client:
+                client.notify("sound.load", sound="silence", data=SILENCE)
+                client.notify("voice.play", sound="silence", priority=0)
+        # Or it would fill the kernel's backlog, and the other neighbours could not connect.
+        with Client(socket) as client:
+            yield client.call("hello")
 
 
 ALL = [flood, never_read, stop_halfway, get_suspended, load_huge_files, come_and_go]

@@ -78,6 +78,7 @@ def calls_with_a_path(path, folder):
             ("music.play", {"stems": [path, path]}),
             ("ff8.open", {"path": path}),
             ("ff8.open", {"path": folder, "exe": path}),
+            ("ff8.open", {"path": folder, "mods": [path]}),
             ("trace.start", {"path": path})]
 
 
@@ -100,9 +101,6 @@ def test_what_is_not_a_file_is_refused_by_name(daemon, cleanup, tmp_path, kind):
     for method, params in calls_with_a_path(path, ff8_folder):
         with pytest.raises(RpcError, match=f"{method}: .*odd.wav"):
             operator.call(method, params)
-    # A useless mod does not keep the game from opening.
-    operator.call("ff8.open", path=ff8_folder, mods=[path])
-    assert "odd.wav replaces nothing" in daemon.log()
 
 
 def test_memory_and_descriptors_level_off(start_daemon, tmp_path):

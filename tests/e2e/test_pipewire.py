@@ -92,8 +92,10 @@ def test_a_graph_at_another_rate_keeps_the_pitch(start_daemon, start_pipewire, m
     pipewire = start_pipewire(rate=44100)
     client = start_daemon(pipewire=pipewire, **ROOMY).connect()
     client.call("music.play", path=music)
-    heard = listen(pipewire, "stereo")["FL"][-8192:]
-    assert frequency(heard, 44100) == pytest.approx(440, abs=2)
+    heard = listen(pipewire, "stereo", RATE)["FL"]
+    # The middle one of several stretches, since one of them may have lost a period.
+    stretches = np.array_split(heard[onset(heard):], 9)
+    assert np.median([frequency(part, 44100) for part in stretches]) == pytest.approx(440, abs=0.1)
     assert peak(heard) == pytest.approx(0.25, abs=0.03)
 
 

@@ -105,6 +105,17 @@ def test_reload_takes_up_the_settings_file(systemd):
     assert status(systemd)["pid"] == pid
 
 
+def test_a_bad_settings_file_is_named_and_mending_it_is_enough(systemd):
+    settings = systemd.home / ".config/ffsnd/ffsnd.conf"
+    settings.parent.mkdir()
+    settings.write_text("layuot = mono\n")
+    with Client(systemd.socket) as client:
+        wait_until(lambda: f"{settings}:1" in systemd.journal())
+        (settings.parent / "mended").write_text("layout = mono\n")
+        (settings.parent / "mended").replace(settings)
+        assert client.call("hello")["layout"] == "mono"
+
+
 def test_a_game_plays_on_through_100_kills(systemd, pipewire, start_game, tmp_path):
     write_wav(tmp_path / "hum.wav", tone(200, RATE // 10, 0.25))
     game = start_game(systemd.socket, sync="OK(ffsnd_sync(audio));", scene="""
