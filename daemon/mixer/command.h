@@ -169,7 +169,7 @@ struct mix_command {
 	enum mix_stage stage;
 	bool on_agenda;
 	bool beat_block; // a start that was due before its bus was blocked
-	struct list client_link, voice_link, gate_link;
+	struct list client_link, voice_link, gate_link, kind_link;
 
 	union {
 		struct mix_voice_play voice_play;

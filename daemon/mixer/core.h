@@ -43,6 +43,7 @@ struct mix_client {
 	unsigned command_count, source_count, gated_count;
 	struct mix_command *leave;
 	struct list starts, changes, drains;      // that wait, by `client_link`
+	struct list slot_starts, music_starts;    // some of `starts` again, by `kind_link`
 	struct list gates[CLIENT_GATE_BUCKETS];   // by `gate_link`
 	struct list voices[CLIENT_VOICE_BUCKETS]; // starts that wait or play, by `voice_link`
 	struct shortcut shortcuts[CLIENT_VOICE_BUCKETS];

@@ -135,9 +135,9 @@ static void change_playing(struct mixer *mixer, const struct mix_command *comman
 
 static void change_waiting(struct mixer *mixer, const struct mix_command *command,
 			   struct mix_client *owner) {
-	list_for_each(link, &owner->starts) {
-		struct mix_command *start = waiting_of(link);
-		if (start->op != MIX_MUSIC_PLAY || start->order > command->order ||
+	list_for_each(link, &owner->music_starts) {
+		struct mix_command *start = start_of_kind(link);
+		if (start->order > command->order ||
 		    !names_channel(command, start->music_play.channel)) {
 			continue;
 		}

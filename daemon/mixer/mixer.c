@@ -27,6 +27,8 @@ struct mix_client *mix_client_create(bool is_operator) {
 	}
 	list_init(&client->link);
 	list_init(&client->starts);
+	list_init(&client->slot_starts);
+	list_init(&client->music_starts);
 	list_init(&client->changes);
 	list_init(&client->drains);
 	for (unsigned i = 0; i < CLIENT_GATE_BUCKETS; i++) {

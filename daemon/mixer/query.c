@@ -38,9 +38,9 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 
 static struct mix_command *find_waiting_music(struct mixer *mixer, unsigned channel) {
 	list_for_each(link, &mixer->clients) {
-		list_for_each(waiting, &CONTAINER_OF(link, struct mix_client, link)->starts) {
-			struct mix_command *start = waiting_of(waiting);
-			if (start->op == MIX_MUSIC_PLAY && start->music_play.channel == channel) {
+		list_for_each(waiting, &CONTAINER_OF(link, struct mix_client, link)->music_starts) {
+			struct mix_command *start = start_of_kind(waiting);
+			if (start->music_play.channel == channel) {
 				return start;
 			}
 		}

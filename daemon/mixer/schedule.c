@@ -23,6 +23,18 @@ static void count_if_late(struct mixer *mixer, const struct mix_command *command
 	mixer->late += is_start(command) && command->at && command->at < mixer->clock;
 }
 
+// So that a change need not go through the starts that it cannot reach.
+static void index_start(struct mix_client *client, struct mix_command *start) {
+	if (start->op == MIX_MUSIC_PLAY) {
+		list_append(&client->music_starts, &start->kind_link);
+		return;
+	}
+	list_append(client_voices(client, start->voice_play.voice), &start->voice_link);
+	if (start->voice_play.slot != MIX_ANY || start->voice_play.grouped) {
+		list_append(&client->slot_starts, &start->kind_link);
+	}
+}
+
 bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	if (list_empty(&client->link)) {
@@ -36,8 +48,9 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	command->early = NULL;
 	list_init(&command->client_link);
 	list_init(&command->voice_link);
-	if (command->op == MIX_VOICE_PLAY) {
-		list_append(client_voices(client, command->voice_play.voice), &command->voice_link);
+	list_init(&command->kind_link);
+	if (is_start(command)) {
+		index_start(client, command);
 	}
 
 	bool waits = command->gate || command->at > mixer->clock;
@@ -103,6 +116,7 @@ void schedule_release(struct mixer *mixer, const struct mix_command *release) {
 
 void schedule_applied(struct mixer *mixer, struct mix_command *command) {
 	list_remove(&command->client_link);
+	list_remove(&command->kind_link);
 	command->stage = STAGE_APPLIED;
 	command->frame = mixer->clock;
 	if (command->announce) {
@@ -118,6 +132,7 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 	}
 	list_remove(&command->client_link);
 	list_remove(&command->voice_link);
+	list_remove(&command->kind_link);
 	if (command->early) {
 		mixer->early_spares[mixer->early_spare_count++] = command->early;
 	}

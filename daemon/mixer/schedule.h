@@ -5,6 +5,7 @@
 #include "mixer/core.h"
 
 #define waiting_of(pointer) CONTAINER_OF(pointer, struct mix_command, client_link)
+#define start_of_kind(pointer) CONTAINER_OF(pointer, struct mix_command, kind_link)
 
 // Gives true if it is to be applied at once.
 bool schedule_admit(struct mixer *mixer, struct mix_command *command);

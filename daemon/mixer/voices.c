@@ -213,12 +213,17 @@ static bool is_bound_for(const struct mix_voice_play *play, const struct slot_se
 static void change_waiting(struct mixer *mixer, const struct mix_command *command,
 			   struct mix_client *owner) {
 	const struct mix_voice_change *change = &command->voice_change;
+	if (change->target == TARGET_SLOTS) {
+		list_for_each(link, &owner->slot_starts) {
+			if (is_bound_for(&start_of_kind(link)->voice_play, &change->slots)) {
+				change_one(mixer, command, start_of_kind(link));
+			}
+		}
+		return;
+	}
 	list_for_each(link, &owner->starts) {
-		struct mix_command *start = waiting_of(link);
-		if (start->op == MIX_VOICE_PLAY &&
-		    (change->target == TARGET_ALL ||
-		     is_bound_for(&start->voice_play, &change->slots))) {
-			change_one(mixer, command, start);
+		if (waiting_of(link)->op == MIX_VOICE_PLAY) {
+			change_one(mixer, command, waiting_of(link));
 		}
 	}
 }

@@ -20,6 +20,7 @@ MODULES = [
     "music",
     "live",
     "ff8",
+    "scaling",
 ]
 
 
