@@ -131,7 +131,7 @@ The render lasts until the last wait is over, the sounds that do not loop have
 ended and fade-outs have finished, to within 128 frames. Loops are cut there. If
 nothing loops and a reverb is on, it goes on until the tail has stayed
 below -80 dB for 0.8 s, and for 30 s at most. An existing file is replaced only when
-the render has succeeded.
+the render has succeeded, and an extension other than .wav is refused.
 
 *--layout* _LAYOUT_, *--rate* _HZ_, *--voices* _N_
 	As for *ffsndd*(1). The default is stereo at 48000 Hz.

@@ -160,7 +160,7 @@ bool flags_parse(struct flags *flags, int argc, char *argv[], struct fault *faul
 			return fault_set(fault, FAULT_BAD_ARGUMENT, "--%s needs a value",
 					 name_of(flag == ':' ? optopt : flag));
 		}
-		if (!take_flag(flags, flag, optarg, fault)) {
+		if (!take_flag(flags, flag, optarg ? optarg : "", fault)) {
 			return false;
 		}
 	}
