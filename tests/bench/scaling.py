@@ -18,8 +18,8 @@ def send(client, calls):
     client.call("clock.get")
 
 
-def sound_length(folder, client, seconds):
-    path = write_wav(folder / "sound.wav", noise(seconds * 44100, 2), 44100, bits=16)
+def sound_length(folder, client, seconds, channels):
+    path = write_wav(folder / "sound.wav", noise(seconds * 44100, channels), 44100, bits=16)
     yield
     client.call("sound.load", sound="long", path=path)
     client.call("voice.play", sound="long")
@@ -77,13 +77,13 @@ def score_notes(folder, client, count):
     assert client.wait_event("music.ended")["reason"] == "finished"
 
 
-def cost_in_daemon(job):
+def cost_in_daemon(job, **options):
     """A job prepares until it yields, and the rest is measured."""
     def cost(bench, folder, size):
         with bench.part():
             daemon = bench.daemon()
             client = daemon.connect()
-            steps = job(folder, client, size)
+            steps = job(folder, client, size, **options)
             next(steps)
             time, memory = cpu_ns(daemon.pid), resident_mib(daemon.pid)
             next(steps, None)
@@ -125,8 +125,8 @@ def trace_commands(bench, folder, count):
 
 
 JOBS = [
-    ("a sound", "s", 1, cost_in_daemon(sound_length)),
-    ("a long sound", "s", 25, cost_in_daemon(sound_length)),
+    ("a 7.1 sound", "s", 1, cost_in_daemon(sound_length, channels=8)),
+    ("a long stereo sound", "s", 25, cost_in_daemon(sound_length, channels=2)),
     ("names held", "", 300, cost_in_daemon(names)),
     ("scheduled commands", "", 800, cost_in_daemon(scheduled)),
     ("a bank's sounds", "", 300, cost_in_daemon(bank_sounds)),
