@@ -40,7 +40,7 @@ static void note_error(int level, const char *message, void *context) {
 	}
 }
 
-__attribute__((constructor)) static void divert_log(void) {
+static void divert_log(void) {
 	for (int level = FLUID_PANIC; level < LAST_LOG_LEVEL; level++) {
 		fluid_set_log_function(level, note_error, NULL);
 	}
@@ -88,6 +88,14 @@ static struct synth *start_fluid(unsigned rate, unsigned channels, int voices, b
 		return NULL;
 	}
 	return synth;
+}
+
+// FluidSynth closes libinstpatch with its last synthesiser, and each new start of that leaks.
+static struct synth *keeper __attribute__((used));
+
+__attribute__((constructor)) static void start_module(void) {
+	divert_log();
+	keeper = start_fluid(SYNTH_RATE_MIN, 1, 1, false);
 }
 
 static struct synth *synth_create(struct synth_bank *bank, unsigned rate, unsigned channels) {
