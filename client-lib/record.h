@@ -32,8 +32,9 @@ struct track {
 	int64_t song;
 	unsigned endings_due; // its own, and those of the tracks that it replaced
 	unsigned crashes;
-	bool cued;   // it waits for a point in other music, and has not yet been heard of
-	bool behind; // it was slow to open when it was restored
+	bool cued;    // it waits for a point in other music, and has not yet been heard of
+	bool crosses; // it was started by a crossfade
+	bool behind;  // it was slow to open when it was restored
 
 	// It is at `position_ms` at `time_ns`, and moves at `speed` from then on.
 	double position_ms, speed;

@@ -95,6 +95,7 @@ static void note_start(struct record *record, const struct call *call, enum meth
 	track->song = song_of(call);
 	track->crashes = call->crashes;
 	track->cued = map_has(call->params, "on");
+	track->crosses = call->method == METHOD_MUSIC_CROSSFADE;
 	track->endings_due++;
 	fields_merge(&track->start, call->params, passing_keys);
 	track->position_ms = map_float(call->params, "offset_ms");
@@ -107,8 +108,18 @@ static void note_start(struct record *record, const struct call *call, enum meth
 	track_review(record, channel, FFSND_REASON_REPLACED);
 }
 
-static void note_cross(struct record *record, const struct call *call, enum method again) {
+// The channel that the daemon fades out: the last one started, unless only the other is heard.
+static int channel_crossed_from(const struct record *record) {
 	int channel = record->last_channel;
+	const struct track *last = &record->tracks[channel], *other = &record->tracks[!channel];
+	bool is_free = last->method == METHOD_OTHER
+			       ? other->method != METHOD_OTHER
+			       : last->crosses && last->cued && other->endings_due > 0;
+	return is_free ? !channel : channel;
+}
+
+static void note_cross(struct record *record, const struct call *call, enum method again) {
+	int channel = channel_crossed_from(record);
 	channel = channel_of(call, plays_on(&record->tracks[channel], call) ? channel : !channel);
 	if (!plays_on(&record->tracks[channel], call)) {
 		track_stop(record, !channel);

@@ -16,10 +16,9 @@ static int quoted_size(struct span text) {
 
 static void show_value(char *text, size_t size, struct wire at) {
 	static const char *const kinds[] = {
-		[WIRE_SHORT] = "nothing",     [WIRE_INVALID] = "nothing",
-		[WIRE_NIL] = "nil",           [WIRE_BYTES] = "binary data",
-		[WIRE_MAP] = "another map",   [WIRE_EXTENSION] = "an extension type",
-		[WIRE_LIST] = "another list",
+		[WIRE_SHORT] = "nothing", [WIRE_INVALID] = "nothing",
+		[WIRE_NIL] = "nil",       [WIRE_BYTES] = "binary data",
+		[WIRE_MAP] = "a map",     [WIRE_EXTENSION] = "an extension type",
 	};
 	union wire_value value;
 	enum wire_type type = wire_read(&at, &value);
@@ -31,18 +30,11 @@ static void show_value(char *text, size_t size, struct wire at) {
 		snprintf(text, size, "%s", value.boolean ? "true" : "false");
 	} else if (type == WIRE_TEXT) {
 		snprintf(text, size, "\"%.*s\"", quoted_size(value.span), value.span.bytes);
+	} else if (type == WIRE_LIST) {
+		snprintf(text, size, "a list of %u", (unsigned)value.count);
 	} else {
 		snprintf(text, size, "%s", kinds[type]);
 	}
-}
-
-__attribute__((cold)) static bool refuse(const struct param *param, struct wire at,
-					 struct fault *fault) {
-	char expected[768], got[QUOTED_MAX + 8];
-	param_explain(param, expected, sizeof(expected));
-	show_value(got, sizeof(got), at);
-	return fault_set(fault, FAULT_BAD_ARGUMENT, "%s: expected %s; got %s", param->name,
-			 expected, got);
 }
 
 __attribute__((cold)) static bool refuse_unknown(const struct param *params, struct span name,
@@ -234,6 +226,50 @@ static ALWAYS_INLINE bool read_value(const struct param *param, struct wire *wir
 	default:
 		return read_list(param, wire, arg);
 	}
+}
+
+static bool read_member(const struct param *param, struct wire *wire, uint32_t index) {
+	unsigned choices = 0;
+	double number = 0;
+	switch (param->type) {
+	case PARAM_SPEAKER_MAP:
+		return index % 2 == 0 ? read_choice(param, wire) >= 0
+				      : take_nil(wire) || read_number(param, wire, &number);
+	case PARAM_VECTOR:
+		return read_number(param, wire, &number);
+	default:
+		return read_item(param, wire, &choices);
+	}
+}
+
+// Moves `at` to the first wrong member of a list or map, if that is where the mistake is.
+static bool find_wrong_member(const struct param *param, struct wire *at) {
+	bool is_map = param->type == PARAM_SPEAKER_MAP;
+	bool is_list = param->type == PARAM_VECTOR || param->type == PARAM_INTEGERS ||
+		       param->type == PARAM_PATHS || param->type == PARAM_CHOICES;
+	struct wire wire = *at;
+	union wire_value whole;
+	if (!(is_map || is_list) || wire_read(&wire, &whole) != (is_map ? WIRE_MAP : WIRE_LIST)) {
+		return false;
+	}
+	for (uint32_t i = 0; i < whole.count * (is_map ? 2 : 1); i++) {
+		struct wire member = wire;
+		if (!read_member(param, &wire, i)) {
+			*at = member;
+			return true;
+		}
+	}
+	return false;
+}
+
+__attribute__((cold)) static bool refuse(const struct param *param, struct wire at,
+					 struct fault *fault) {
+	char expected[768], got[QUOTED_MAX + 8];
+	param_explain(param, expected, sizeof(expected));
+	bool is_member = find_wrong_member(param, &at);
+	show_value(got, sizeof(got), at);
+	return fault_set(fault, FAULT_BAD_ARGUMENT, "%s: expected %s; got %s%s", param->name,
+			 expected, is_member ? "one with " : "", got);
 }
 
 static void list_flagged(char *text, size_t size, const struct param *params, unsigned flag) {

@@ -89,6 +89,7 @@ static void add_note(struct draft *draft, double tick, const struct midi_event *
 
 static bool add_events(struct draft *draft, struct reader events, struct branches *branches,
 		       bool mt32) {
+	uint32_t longest = 0; // of the notes that begin on this tick
 	for (double tick = 0; reader_left(&events) > 0;) {
 		while (branches->reached < branches->count &&
 		       branches->list[branches->reached].offset <= events.position) {
@@ -98,13 +99,18 @@ static bool add_events(struct draft *draft, struct reader events, struct branche
 		struct midi_event event;
 		if (first <= MIDI_MAX) {
 			tick += first;
+			longest = first ? 0 : longest;
 		} else if (!midi_read_event(&events, first, &event)) {
 			return false;
 		} else if (midi_is_meta(&event, META_END)) {
-			draft->end_tick = tick;
+			// With no note-offs to wait for, a writer may end the track on its last
+			// chord.
+			draft->end_tick = tick + longest;
 			return true;
 		} else if (event.status == MIDI_NOTE_ON) {
-			add_note(draft, tick, &event, midi_read_quantity(&events));
+			uint32_t duration = midi_read_quantity(&events);
+			add_note(draft, tick, &event, duration);
+			longest = event.data[1] > 0 && duration > longest ? duration : longest;
 		} else if (event.status == MIDI_CONTROL) {
 			add_control(draft, tick, &event, mt32);
 		} else if (event.status != MIDI_NOTE_OFF) {

@@ -7,11 +7,26 @@ static unsigned channel_left(const struct mix_music_play *play) {
 	return play->crossfade ? !play->channel : play->channel;
 }
 
+static bool is_under_way(const struct source *source) {
+	return source && !source->deck->anchor.done;
+}
+
+// The channel whose time a start keeps: a layer that replaces nothing joins the other's beat.
+static unsigned channel_followed(struct mixer *mixer, const struct mix_command *start) {
+	unsigned left = channel_left(&start->music_play);
+	const struct source *other = mixer->channels[!left].source;
+	bool joins = start->music_play.on != ON_END &&
+		     !is_under_way(mixer->channels[left].source) && other &&
+		     other->deck->track->has_beats &&
+		     client_reaches(client_of(mixer, start), other->client);
+	return joins ? !left : left;
+}
+
 // A bar is also a beat, and the end of a pass is the last chance for either.
 void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		struct mix_command *start = mixer->channels[i].cued;
-		if (start && channel_left(&start->music_play) == channel &&
+		if (start && channel_followed(mixer, start) == channel &&
 		    start->music_play.on <= cue) {
 			mixer->channels[i].cued = NULL;
 			schedule_cued(mixer, start, frame);
@@ -19,19 +34,24 @@ void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uin
 	}
 }
 
-static bool awaits_cue(const struct mixer *mixer, const struct mix_command *start) {
+static bool awaits_cue(struct mixer *mixer, const struct mix_command *start) {
 	const struct mix_music_play *play = &start->music_play;
-	const struct source *old = mixer->channels[channel_left(play)].source;
-	if (play->on == ON_NOW || start->stage == STAGE_CUE_HEARD || !old) {
+	if (play->on == ON_NOW || start->stage == STAGE_CUE_HEARD) {
 		return false;
 	}
-	return !old->deck->anchor.done && (play->on == ON_END || old->deck->track->has_beats);
+	const struct source *lead = mixer->channels[channel_followed(mixer, start)].source;
+	return is_under_way(lead) && (play->on == ON_END || lead->deck->track->has_beats);
 }
 
-// Music that is over keeps the tail of its last notes.
-static void replace(struct mixer *mixer, struct source *old) {
-	if (old->deck->anchor.done && old->state == SOURCE_AWAKE) {
+// Music that is over keeps the tail of its last notes. Under a crossfade, so does a fade-out: it
+// may still be the loudest thing playing.
+static void replace(struct mixer *mixer, struct source *old, const struct mix_command *start) {
+	bool is_heard = old->state == SOURCE_AWAKE;
+	if (is_heard && old->deck->anchor.done) {
 		source_unseat(mixer, old);
+	} else if (is_heard && old->stopping && start->music_play.crossfade && start->ramp_frames) {
+		source_unseat(mixer, old);
+		source_cross_out(mixer, old, start->ramp_frames);
 	} else {
 		source_stop(mixer, old, 0, MIX_REPLACED);
 	}
@@ -45,13 +65,33 @@ static void seat(struct mixer *mixer, struct source *source) {
 }
 
 static void cross_from(struct mixer *mixer, struct source *old, const struct mix_command *start) {
-	if (!old || !client_reaches(client_of(mixer, start), old->client)) {
+	if (!old || !client_reaches(client_of(mixer, start), old->client) ||
+	    (start->music_play.on == ON_NOW && schedule_is_outrun(start, old))) {
 		return;
 	}
 	if (start->ramp_frames) {
 		source_cross_out(mixer, old, start->ramp_frames);
 	} else {
 		source_stop(mixer, old, 0, MIX_STOPPED);
+	}
+}
+
+// Gives back the client's earlier starts on a channel that are overdue, or wait for a cue.
+static void overtake(struct mixer *mixer, const struct mix_command *start, unsigned channel,
+		     enum mix_ending ending) {
+	list_for_each(link, &client_of(mixer, start)->starts) {
+		struct mix_command *other = waiting_of(link);
+		const struct mix_music_play *play = &other->music_play;
+		if (other->op != MIX_MUSIC_PLAY || other->order >= start->order ||
+		    play->channel != channel ||
+		    !(other->stage == STAGE_CUED || schedule_is_overdue(mixer, other))) {
+			continue;
+		}
+		// What a slow crossfade was to fade out must not be left playing.
+		if (play->crossfade && play->on == ON_NOW) {
+			cross_from(mixer, mixer->channels[channel_left(play)].source, other);
+		}
+		schedule_hand_back(mixer, other, ending);
 	}
 }
 
@@ -70,8 +110,11 @@ static void begin(struct mixer *mixer, struct mix_command *start) {
 	source_begin(mixer, source,
 		     start->ramp_frames || play->from_top ? start->ramp_frames : mixer->smoothing);
 
+	if (play->crossfade) {
+		overtake(mixer, start, channel_left(play), MIX_STOPPED);
+	}
 	if (mixer->channels[play->channel].source) {
-		replace(mixer, mixer->channels[play->channel].source);
+		replace(mixer, mixer->channels[play->channel].source, start);
 	}
 	seat(mixer, source);
 	if (play->crossfade) {
@@ -87,7 +130,7 @@ void decks_play(struct mixer *mixer, struct mix_command *start) {
 		schedule_hand_back(mixer, start, MIX_DROPPED);
 		return;
 	}
-	schedule_overtake(mixer, start);
+	overtake(mixer, start, start->music_play.channel, MIX_REPLACED);
 	if (channel->cued && start->stage != STAGE_CUE_HEARD) {
 		schedule_hand_back(mixer, channel->cued, MIX_REPLACED);
 	}
@@ -162,7 +205,8 @@ void decks_change(struct mixer *mixer, const struct mix_command *command) {
 	list_for_each(link, &mixer->decks) {
 		struct deck *deck = deck_of(link);
 		if (names_channel(command, deck->channel) &&
-		    client_reaches(client, deck->source->client)) {
+		    client_reaches(client, deck->source->client) &&
+		    !schedule_is_outrun(command, deck->source)) {
 			change_playing(mixer, command, deck->source);
 		}
 	}
@@ -176,7 +220,7 @@ void decks_change(struct mixer *mixer, const struct mix_command *command) {
 
 void decks_settle(struct mixer *mixer) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
-		if (!mixer->channels[i].source) {
+		if (!is_under_way(mixer->channels[i].source)) {
 			decks_hear_cue(mixer, i, ON_END, mixer->clock);
 		}
 	}

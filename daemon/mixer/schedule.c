@@ -214,11 +214,17 @@ static bool share_a_place(const struct mix_command *a, const struct mix_command 
 	if (a->op != b->op) {
 		return false;
 	}
-	if (a->op == MIX_MUSIC_PLAY) {
-		return a->music_play.channel == b->music_play.channel;
-	}
 	return a->voice_play.voice == b->voice_play.voice ||
 	       (a->voice_play.slot != MIX_ANY && a->voice_play.slot == b->voice_play.slot);
+}
+
+bool schedule_is_overdue(const struct mixer *mixer, const struct mix_command *start) {
+	return start->stage == STAGE_GATED && start->at <= mixer->clock;
+}
+
+bool schedule_is_outrun(const struct mix_command *command, const struct source *source) {
+	return command->gate && source->command->order > command->order &&
+	       source->born >= command->at;
 }
 
 void schedule_overtake(struct mixer *mixer, const struct mix_command *start) {
@@ -231,8 +237,7 @@ void schedule_overtake(struct mixer *mixer, const struct mix_command *start) {
 		if (other->order >= start->order) {
 			break;
 		}
-		if (other->stage == STAGE_GATED && other->at <= mixer->clock &&
-		    share_a_place(start, other)) {
+		if (schedule_is_overdue(mixer, other) && share_a_place(start, other)) {
 			schedule_hand_back(mixer, other, MIX_REPLACED);
 		}
 	}

@@ -26,7 +26,11 @@ void schedule_see_off(struct mixer *mixer, struct mix_client *client);
 
 // Gives back the client's commands that wait, up to a place in the order.
 void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before);
-// Gives back earlier starts that are overdue at a gate, and whose place this one takes.
+// True of a start that would have begun by now, but for its data.
+bool schedule_is_overdue(const struct mixer *mixer, const struct mix_command *start);
+// True if the command waited for data, and would otherwise have come before this sound began.
+bool schedule_is_outrun(const struct mix_command *command, const struct source *source);
+// Gives back earlier starts of voices that are overdue, and whose place this one takes.
 void schedule_overtake(struct mixer *mixer, const struct mix_command *start);
 
 // A set reaches a start that waits.

@@ -173,6 +173,9 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 
 static inline void change_playing(struct mixer *mixer, const struct mix_command *command,
 				  struct source *source) {
+	if (command->gate && schedule_is_outrun(command, source)) {
+		return;
+	}
 	const struct voice_params *params = &command->voice_change.params;
 	if (command->op == MIX_VOICE_STOP) {
 		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);

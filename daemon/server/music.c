@@ -1,5 +1,7 @@
 #include "server/music.h"
 
+#include <sys/param.h>
+
 #include "server/query.h"
 #include "server/setting.h"
 #include "server/voice.h"
@@ -98,19 +100,53 @@ static bool handle_crossfade(struct call *call) {
 	return start_music(call, piece_other_channel(call->client), true);
 }
 
-static bool check_stem(struct call *call, const struct piece *piece) {
-	const struct args *args = call->args;
-	unsigned count = piece && piece->request.path_count ? piece->request.path_count : 1;
-	return !piece || args_unsigned(args, KEY_stem) < count ||
+static bool check_stem(struct call *call, unsigned channel) {
+	unsigned count = 0;
+	list_for_each(link, &call->server->pieces) {
+		const struct piece *piece = CONTAINER_OF(link, struct piece, link);
+		if (piece_is_reached(piece, call->client, channel, UINT64_MAX)) {
+			count = MAX(count, MAX(piece->request.path_count, 1));
+		}
+	}
+	return count == 0 || args_unsigned(call->args, KEY_stem) < count ||
 	       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 			 "stem: expected 0 to %u, the stems that are playing", count - 1);
+}
+
+// A later seek opens the track afresh, and must loop as it now does.
+static void note_loop(struct order *order, const struct mix_notice *notice) {
+	(void)notice;
+	const struct mix_music_change *change = &order->command.music_change;
+	list_for_each(link, &order->server->pieces) {
+		struct piece *piece = CONTAINER_OF(link, struct piece, link);
+		if (piece_is_reached(piece, order->client, (unsigned)change->channel,
+				     order->command.tag)) {
+			piece->request.loop = change->params.loop;
+			piece->request.loop_as_written = false;
+		}
+	}
+}
+
+static void on_loop_returned(struct order *order) {
+	(void)order;
+}
+
+static void follow_loop(struct call *call, struct order *order) {
+	static const struct order_hooks hooks = {on_loop_returned, note_loop};
+	order->hooks = &hooks;
+	order->command.tag = server_serial(call->server);
+	order->command.announce = true;
+	// A seek may come before the mixer's notice. A call in a batch may yet be refused.
+	bool is_alone = call->route->method == call->method;
+	if (is_alone && call->at <= mixer_frame(call->server->mixer)) {
+		note_loop(order, NULL);
+	}
 }
 
 static bool handle_set(struct call *call) {
 	const struct args *args = call->args;
 	unsigned channel = channel_of(call);
-	struct piece *piece = piece_targeted(call, channel);
-	struct order *order = check_stem(call, piece) ? call_order(call, MIX_MUSIC_SET) : NULL;
+	struct order *order = check_stem(call, channel) ? call_order(call, MIX_MUSIC_SET) : NULL;
 	if (!order) {
 		return false;
 	}
@@ -119,10 +155,8 @@ static bool handle_set(struct call *call) {
 	change->channel = (int)channel;
 	change->stem = args_has(args, KEY_stem) ? (int)args_unsigned(args, KEY_stem) : MIX_ANY;
 	voice_params_read(&change->params, args);
-	// A later seek opens the track afresh, and must loop as it now does.
-	if (piece && args_has(args, KEY_loop)) {
-		piece->request.loop = change->params.loop;
-		piece->request.loop_as_written = false;
+	if (args_has(args, KEY_loop)) {
+		follow_loop(call, order);
 	}
 	return true;
 }

@@ -287,6 +287,7 @@ static struct piece *create(struct call *call, const struct piece_start *start) 
 		.at = call->at,
 		.channel = start->channel,
 		.is_cued = start->on != ON_NOW,
+		.is_crossfade = start->crossfade,
 		.leaves_place = true,
 		.before = call->client->state.music,
 	};
@@ -414,7 +415,22 @@ struct piece *piece_targeted(const struct call *call, unsigned channel) {
 	return may_reach ? newest : NULL;
 }
 
+bool piece_is_reached(const struct piece *piece, const struct client *client, unsigned channel,
+		      uint64_t serial) {
+	return piece->channel == channel && !piece->has_failed &&
+	       (piece->client == client || client_is_operator(client)) &&
+	       (piece->has_started || piece->tag < serial);
+}
+
 unsigned piece_other_channel(const struct client *client) {
 	const struct client_music *music = &client->state.music;
-	return !(music->last_tag ? music->last_channel : client->server->last_music_channel);
+	if (!music->last_tag) {
+		return !client->server->last_music_channel;
+	}
+	// What is heard must fade and not be replaced, even if it is not what was started last.
+	unsigned channel = music->last_channel;
+	const struct piece *last = piece_last_started(client, channel);
+	bool is_free = last ? last->is_crossfade && last->is_cued && !last->has_started
+			    : piece_last_started(client, !channel) != NULL;
+	return is_free ? channel : !channel;
 }

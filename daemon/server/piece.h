@@ -18,6 +18,7 @@ struct piece {
 	uint64_t track; // the same for every piece of one track
 	unsigned channel;
 	bool is_cued; // waits for a beat, a bar or an end
+	bool is_crossfade;
 	bool has_started, has_failed;
 	bool leaves_place; // for `resume`
 
@@ -52,6 +53,9 @@ struct piece *piece_of(struct mix_command *start);
 struct piece *piece_last_started(const struct client *client, unsigned channel);
 // What a command of the call's would find on the channel, or NULL.
 struct piece *piece_targeted(const struct call *call, unsigned channel);
+// Whether a set finds it, playing or waiting. `serial` is from when the set was made.
+bool piece_is_reached(const struct piece *piece, const struct client *client, unsigned channel,
+		      uint64_t serial);
 // The channel that a crossfade would start on.
 unsigned piece_other_channel(const struct client *client);
 // Tells a trace what it is playing from.

@@ -293,6 +293,25 @@ def test_paused_music_keeps_its_place_its_channel_and_its_gain(daemon, start_gam
     assert daemon.finish()["FL"][-1] == pytest.approx(2 * 20.1 / 100, abs=2e-4)
 
 
+@pytest.mark.parametrize("between", [
+    'ffsnd_music_crossfade(audio, "tone.wav", MUSIC(.on = FFSND_ON_END));',
+    'ffsnd_music_play(audio, "tone.wav", MUSIC(.channel = ffsnd_int(1)));'
+    "ffsnd_music_stop(audio, 1, NULL);"], ids=["cued", "stopped"])
+def test_a_crossfade_comes_back_on_the_channel_that_the_daemon_chose(daemon, start_game, between):
+    game = start_game(daemon.socket, settle=SETTLE, sync=SYNC, before=f"""
+        ffsnd_music_play(audio, "ramp.wav", NULL); {SYNC} {between} {SYNC}
+        ffsnd_music_crossfade(audio, "ramp.wav", NULL); {SETTLE}""")
+
+    def states():
+        return [music["state"] for music in daemon.operator().call("status")["music"]]
+
+    game.run("before")
+    assert states() == ["stopped", "playing"]
+    restart(daemon, game)
+    game.run("settle")
+    assert states() == ["stopped", "playing"]
+
+
 def test_stems_keep_their_gains_and_music_that_ended_stays_so(daemon, start_game, tmp_path):
     write_wav(tmp_path / "low.wav", tone(200, RATE // 10, 0.25))
     game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, before="""

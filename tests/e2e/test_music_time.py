@@ -117,7 +117,7 @@ def test_ffsndctl_plays_and_describes_a_sequence(start_daemon, tmp_path):
     (tmp_path / "song.xmi").write_bytes(xmi([xmi_note(0, 30, 60)], [xmi_note(0, 36, 81), end(36)]))
     daemon = start_daemon(manual_clock=False)
     info = json.loads(daemon.ctl("--json", "music", "info", "song.xmi", cwd=tmp_path).stdout)
-    assert [each["duration_ms"] for each in info["sequences"]] == [0, 300]
+    assert [each["duration_ms"] for each in info["sequences"]] == [250, 300]
     daemon.ctl("play", "song.xmi", "--sequence", 1, cwd=tmp_path)
     left = daemon.finish()["FL"]
     note = left[onset(left, 1e-4):][:RATE // 4]

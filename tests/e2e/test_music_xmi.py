@@ -93,6 +93,14 @@ def test_stuck_notes(recital):
     assert peak(during(left, 4.2, 4.6)) == 0
 
 
+@pytest.mark.parametrize("last", [0, 24])
+def test_a_chord_on_the_last_tick_is_played_out(recital, last):
+    data = xmi([xmi_note(last, 36, 60), xmi_note(last, 6, 60, channel=1), end(last)])
+    info = recital.call("music.info", data=data)
+    assert info["sequences"][0]["duration_ms"] == pytest.approx((last + 36) / 0.12)
+    assert_melody(recital.render(data, 0.7)["FL"], [(last / 120, 60, 0.3)])
+
+
 def test_controllers_keep_their_values_across_a_jump(recital):
     left = recital.render(xmi(phrase((FOR, 2), 69, (7, 50), (NEXT, 127))), 0.3)["FL"]
     assert [level_at(left, time) / PLAIN for time in (0.025, 0.125)] == pytest.approx(

@@ -77,6 +77,21 @@ def test_a_bad_value_is_named_and_changes_nothing(daemon, client, name, value):
     assert_hum_played_on(daemon, client)
 
 
+@pytest.mark.parametrize("method, params, got", [
+    ("music.play", {"stems": ["/a.ogg", "b.ogg"]}, 'one with "b.ogg"'),
+    ("music.play", {"stems": ["/a.ogg"] * 9}, "a list of 9"),
+    ("listener.set", {"position": [1, 2]}, "a list of 2"),
+    ("listener.set", {"position": [1, 2, float("inf")]}, "one with inf"),
+    ("voice.set", {"voice": 1, "speakers": {"FL": 1, "FR": None, "rl": 1}}, 'one with "rl"'),
+    ("voice.set", {"voice": 1, "speakers": {"FL": 17}}, "one with 17"),
+    ("voice.set", {"voice": 1, "speakers": [1, 1]}, "a list of 2"),
+    ("voice.stop", {"slots": [1, -2]}, "one with -2"),
+    ("subscribe", {"topics": ["beats", "bars"]}, 'one with "bars"')])
+def test_the_wrong_member_of_a_list_or_map_is_shown(client, method, params, got):
+    with refused("bad_argument", f"; got {got}"):
+        client.call(method, params)
+
+
 def test_every_number_of_every_method_is_held_to_its_range(daemon):
     operator = daemon.operator()
     checked = 0

@@ -232,10 +232,29 @@ START_TEST(test_music_that_underruns_goes_quiet_and_comes_back_without_a_step) {
 }
 END_TEST
 
+START_TEST(test_a_stop_that_waits_with_it_spares_what_it_would_have_preceded) {
+	static const struct {
+		uint64_t at;
+		bool spares;
+	} cases[] = {{0, true}, {100, true}, {300, false}, {700, false}};
+	struct mix_command *older = play(1, MIX_ANY, 0, 0);
+	submit((struct mix_command){MIX_VOICE_STOP, .at = cases[_i].at, .gate = GATE,
+				    .voice_change = {TARGET_ALL}});
+	play(2, MIX_ANY, 200, 0);
+	run_until(500);
+	release(false);
+	run_until(1536);
+	ck_assert(has_come_back(older));
+	ck_assert_float_eq(heard[1200], cases[_i].spares ? LEVEL : 0);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_loop_test(tests, test_it_starts_when_ready_with_the_sets_that_came_meanwhile, 0,
 			    3);
+	tcase_add_loop_test(
+		tests, test_a_stop_that_waits_with_it_spares_what_it_would_have_preceded, 0, 4);
 	tcase_add_loop_test(tests, test_it_never_sounds_once_stopped_or_failed, 0, 2);
 	tcase_add_loop_test(tests, test_a_later_start_overtakes_it_only_for_the_same_id_or_slot, 0,
 			    3);
