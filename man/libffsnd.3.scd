@@ -183,6 +183,9 @@ Other voices end as lost, as does
 whatever fails to come back, after an error event. A load that was under way in two crashes in a
 row is given up, with *FFSND_ERROR_CORRUPT*.
 
+No mask names channel 29, so a looping FF8 effect that was there comes back on the highest free
+channel of 24 to 28, or else on 24.
+
 Some things only a daemon knows:
 
 - Whether a file has a loop. A voice of a sound that no daemon has yet decoded is kept only if
