@@ -79,11 +79,10 @@ static void cross_from(struct mixer *mixer, struct source *old, const struct mix
 // Gives back the client's earlier starts on a channel that are overdue, or wait for a cue.
 static void overtake(struct mixer *mixer, const struct mix_command *start, unsigned channel,
 		     enum mix_ending ending) {
-	list_for_each(link, &client_of(mixer, start)->starts) {
-		struct mix_command *other = waiting_of(link);
+	list_for_each(link, &client_of(mixer, start)->music_starts) {
+		struct mix_command *other = start_of_kind(link);
 		const struct mix_music_play *play = &other->music_play;
-		if (other->op != MIX_MUSIC_PLAY || other->order >= start->order ||
-		    play->channel != channel ||
+		if (other->order >= start->order || play->channel != channel ||
 		    !(other->stage == STAGE_CUED || schedule_is_overdue(mixer, other))) {
 			continue;
 		}
