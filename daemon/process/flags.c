@@ -23,7 +23,6 @@ const char flags_help[] =
 	"  --voices N        how many effects can sound at once (32)\n"
 	"  --hrtf FILE       the SOFA file for headphones\n"
 	"  --check           only read the settings, and say what is wrong with them\n"
-	"  --check           only read the settings, and fail if they have a mistake\n"
 	"  --help            show this\n"
 	"  --version         show the version\n"
 	"\n"
@@ -32,7 +31,6 @@ const char flags_help[] =
 enum flag {
 	FLAG_HELP = 'h',
 	FLAG_VERSION = 256, // past every short flag
-	FLAG_CHECK,
 	FLAG_CHECK,
 	FLAG_SOCKET,
 	FLAG_CONFIG,
@@ -45,7 +43,6 @@ enum flag {
 static const struct option options[] = {
 	{"help", no_argument, NULL, FLAG_HELP},
 	{"version", no_argument, NULL, FLAG_VERSION},
-	{"check", no_argument, NULL, FLAG_CHECK},
 	{"check", no_argument, NULL, FLAG_CHECK},
 	{"socket", required_argument, NULL, FLAG_SOCKET},
 	{"config", required_argument, NULL, FLAG_CONFIG},
@@ -112,9 +109,6 @@ static bool take_flag(struct flags *flags, int flag, const char *value, struct f
 		return true;
 	case FLAG_VERSION:
 		flags->version = true;
-		return true;
-	case FLAG_CHECK:
-		flags->check = true;
 		return true;
 	case FLAG_CHECK:
 		flags->check = true;
