@@ -61,6 +61,20 @@ static void make_spare(struct mixer *mixer, struct source_pool *pool) {
 	}
 }
 
+// Float sums depend on their order, so the order of sounds that start on one frame must not depend
+// on whose data came first: music goes by channel, and then voices as they were asked for.
+static void enlist(struct mixer *mixer, struct source *source, const struct mix_command *start) {
+	source->rank = start->op == MIX_MUSIC_PLAY ? start->music_play.channel
+						   : MIX_MUSIC_CHANNELS + start->order;
+	struct list *next = &mixer->sources;
+	while (next->previous != &mixer->sources &&
+	       source_of(next->previous)->born == source->born &&
+	       source_of(next->previous)->rank > source->rank) {
+		next = next->previous;
+	}
+	list_append(next, &source->link);
+}
+
 struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 			   struct mix_command *start) {
 	if (list_empty(&pool->spares)) {
@@ -85,7 +99,7 @@ struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 		.pool = pool,
 	};
 	memcpy(source, &blank, offsetof(struct source, controls));
-	list_append(&mixer->sources, &source->link);
+	enlist(mixer, source, start);
 	source->client->source_count++;
 	start->source = source;
 	return source;

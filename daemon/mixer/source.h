@@ -69,7 +69,7 @@ struct source {
 	// Comes back when it is silent: its start, or the seek that took its place.
 	struct mix_command *command;
 	enum mix_ending ending;
-	uint64_t born;
+	uint64_t born, rank; // its place in the mixer's list
 	// For the position inside a block: where the first playhead was on a frame of the clock.
 	uint64_t marked_at;
 	double mark;

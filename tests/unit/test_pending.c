@@ -249,8 +249,42 @@ START_TEST(test_a_stop_that_waits_with_it_spares_what_it_would_have_preceded) {
 }
 END_TEST
 
+static void play_at_gain(uint64_t voice, float gain, uint64_t at, uint64_t gate) {
+	struct voice_params params = {VOICE_PAN | VOICE_GAIN, .gain = gain, .pan = -1};
+	submit((struct mix_command){
+		MIX_VOICE_PLAY, .at = at, .gate = gate,
+		.voice_play = {voice, steady, .slot = MIX_ANY, .params = params}});
+}
+
+// The second of three voices lands with the third, on a frame that is given or that its data sets.
+static float sum_of_three(const float gains[3], uint64_t frame, bool is_gated) {
+	play_at_gain(1, gains[0], 0, 0);
+	play_at_gain(2, gains[1], is_gated ? 0 : frame, is_gated ? GATE : 0);
+	run_until(frame);
+	play_at_gain(3, gains[2], 0, 0);
+	release(false);
+	run_until(1536);
+	float sum = heard[1200];
+	tear_down();
+	set_up();
+	return sum;
+}
+
+// A trace replays a start that waited as one with `at`. Float sums depend on their order.
+START_TEST(test_it_is_summed_in_the_order_that_it_was_asked_for) {
+	for (unsigned i = 1; i <= 20; i++) {
+		float gains[] = {0.1F, 0.037F * (float)i, 0.7F / (float)i};
+		uint64_t frame = _i ? 512 : 500;
+		float gated = sum_of_three(gains, frame, true);
+		ck_assert_float_eq_tol(gated, LEVEL * (gains[0] + gains[1] + gains[2]), 1e-4F);
+		ck_assert_float_eq(gated, sum_of_three(gains, frame, false));
+	}
+}
+END_TEST
+
 void add_tests(TCase *tests) {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
+	tcase_add_loop_test(tests, test_it_is_summed_in_the_order_that_it_was_asked_for, 0, 2);
 	tcase_add_loop_test(tests, test_it_starts_when_ready_with_the_sets_that_came_meanwhile, 0,
 			    3);
 	tcase_add_loop_test(
