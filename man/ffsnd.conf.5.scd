@@ -27,8 +27,7 @@ To take up a change while sounds play, send the daemon *SIGHUP*, or:
 
 A bad line is reported with its file, its number and the nearest key. It stops
 the daemon from starting, and makes a reload keep all of the old settings.
-*systemctl* does not show that a reload has failed, so run *ffsndd --check* before
-it, or *ffsndctl doctor* after.
+*systemctl* then fails, and *ffsndd --check* or *ffsndctl doctor* shows the line.
 
 # SYNTAX
 

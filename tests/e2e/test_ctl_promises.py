@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import RATE, ROOT, run_ctl, tone, write_wav
 
 PROMISES = Path(__file__).parent / "snapshots/ffsndctl.txt"
+TRACE = PROMISES.with_name("format-1.trace")
 
 
 def offered(*words):
@@ -51,10 +52,13 @@ def json_output(daemon, start_ctl, folder):
     for line in ("hello", "doctor", f"sound load b {beep}", "sound list", f"music info {beep}",
                  f"music play {beep}", "voice play b --loop --position 1,0,1",
                  "speaker-test FL --duration-ms 50", f"play {beep}", "clock get", "status",
-                 f"render {beep} --output {folder}/out.wav"):
-        name = re.match(r"[a-z-]+( (load|list|info|play|get))?", line)[0]
+                 f"render {beep} --output {folder}/out.wav", "music status",
+                 f"trace replay {TRACE} --output {folder}/out.wav"):
+        name = re.match(r"[a-z-]+( (load|list|info|play|get|status|replay))?", line)[0]
         for field in fields(json.loads(daemon.ctl("--json", *line.split()).stdout)):
             yield f"json {name}: {field}"
+    for line in run_ctl("trace", "dump", TRACE).stdout.splitlines():
+        yield from (f"json trace dump: .{key}" for key in json.loads(line))
     daemon.stop()
     for event in map(json.loads, monitor.stdout):
         yield from (f"json monitor {event['event']}: .{key}" for key in event)

@@ -95,14 +95,17 @@ def test_the_synthesiser_runs_under_the_hardening(systemd, pipewire):
     assert frequency(recording.render["FL"]) == pytest.approx(440, rel=0.01)
 
 
-def test_reload_takes_up_the_settings_file(systemd):
+def test_reload_takes_up_a_good_settings_file_and_fails_on_a_bad_one(systemd):
     pid = status(systemd)["pid"]
     settings = systemd.home / ".config/ffsnd/ffsnd.conf"
     settings.parent.mkdir()
     settings.write_text("layout = mono\n")
     systemd.systemctl("reload", SERVICE)
     wait_until(lambda: status(systemd)["output"]["layout"] == "mono")
-    assert status(systemd)["pid"] == pid
+    settings.write_text("layuot = quad\n")
+    systemd.systemctl("reload", SERVICE, status=1)
+    wait_until(lambda: f"{settings}:1" in systemd.journal())
+    assert status(systemd)["pid"] == pid and status(systemd)["output"]["layout"] == "mono"
 
 
 def test_a_bad_settings_file_is_named_and_mending_it_is_enough(systemd):
