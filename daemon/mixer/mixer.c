@@ -160,6 +160,12 @@ uint64_t mixer_next_due(const struct mixer *mixer) {
 	return mixer->agenda.first ? mixer->agenda.first->frame : MIX_NEVER;
 }
 
+// Voices and the rig glide at once, each for less than twice the smoothing. To that come the rest
+// of the block under way, and the block that the limiter holds.
+uint64_t mixer_settling_frames(const struct mixer *mixer) {
+	return 2 * (uint64_t)(mixer->smoothing + MIX_BLOCK);
+}
+
 static void report_back(struct mixer *mixer) {
 	atomic_store_explicit(&mixer->published_clock, mixer->clock, memory_order_release);
 	if (outbox_post(&mixer->outbox) && mixer->config.wake) {

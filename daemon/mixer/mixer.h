@@ -74,5 +74,7 @@ void mixer_finish(struct mixer *mixer, mix_sink *sink, void *context);
 uint64_t mixer_quiet_since(const struct mixer *mixer);
 // The frame of the earliest scheduled command, or MIX_NEVER.
 uint64_t mixer_next_due(const struct mixer *mixer);
+// How long after a change of speakers the output may still hold some of the old routing.
+uint64_t mixer_settling_frames(const struct mixer *mixer);
 
 #endif

@@ -140,6 +140,19 @@ static void fade(const struct driver_request *request, float from, float to) {
 	}
 }
 
+// What plays glides from the old device's speakers to the new one's, which must not hear that.
+static void meet_speakers(struct driver *driver, const struct driver_request *request) {
+	speaker_set speakers = 0;
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		speakers |= request->planes[speaker] ? SPEAKER_BIT(speaker) : 0;
+	}
+	if (driver->sounding && speakers != driver->speakers) {
+		mixer_run(driver->mixer, mixer_settling_frames(driver->mixer), false, NULL, NULL);
+		driver->spare_frames = 0;
+	}
+	driver->speakers = speakers;
+}
+
 bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	if (!take_from(driver, HOLDER_STREAM, HOLDER_BUSY)) {
 		return false;
@@ -147,6 +160,9 @@ bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	int64_t began_ns = driver_now_ns();
 	uint64_t first_frame = mixer_frame(driver->mixer);
 
+	if (driver->resumed) {
+		meet_speakers(driver, request);
+	}
 	struct filling filling = {driver, request};
 	pour_spare(&filling);
 	while (filling.frames < request->frames) {

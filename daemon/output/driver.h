@@ -30,6 +30,7 @@ struct driver {
 	// The holder's alone.
 	bool sounding;         // when the last cycle ended
 	bool resumed;          // the holder has changed since then
+	speaker_set speakers;  // of the last stream
 	unsigned spare_frames; // at the end of `spare`: mixed, but more than the stream asked for
 	float spare[SPEAKER_COUNT][MIX_BLOCK];
 };

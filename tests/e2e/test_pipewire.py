@@ -76,6 +76,20 @@ def test_a_playing_sound_follows_the_default_sink_and_its_layout(start_daemon, p
     assert not client.take_events("voice.ended")
 
 
+@pytest.mark.parametrize("quantum", [64, 256])
+def test_a_new_sink_never_hears_the_routing_for_the_old_one(start_daemon, pipewire, quantum):
+    operator = start_daemon(pipewire=pipewire, quantum=quantum).operator()
+    load_steady(operator)
+    play(operator, speakers={"RL": 1})
+    listen(pipewire, "stereo")
+    for sink, speaker in ("quad", "RL"), ("stereo", "FL"), ("5.1-side", "SL"), ("7.1", "RL"):
+        with pipewire.record(sink) as recording:
+            operator.call("output.set", device=f"rig-{sink}")
+            wait_output(operator, state="running", device=f"rig-{sink}")
+            recording.wait_frames(RATE // 2)
+        assert recording.render.sounding() == {speaker}
+
+
 def test_a_chosen_sink_is_left_and_rejoined_as_it_goes_and_comes(start_daemon, pipewire):
     operator = start_daemon(pipewire=pipewire).operator()
     load_steady(operator)

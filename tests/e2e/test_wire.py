@@ -169,7 +169,7 @@ def test_bytes_that_are_no_message_close_only_their_connection(start_daemon, kin
 
 
 def test_a_message_just_under_the_limit_is_taken(client):
-    raw = {"format": "f32", "rate": 384000, "channels": 8}
+    raw = {"format": "f32", "rate": 48000, "channels": 8}
     size = 64 * MIB - 1024
     assert client.call("sound.load", sound="a", data=bytes(size), raw=raw)["frames"] == size // 32
 
