@@ -1,7 +1,8 @@
+import os
 import time
 
-# Seconds that anything may take: enough for a sanitizer on a busy machine.
-PATIENCE = 60
+# Seconds after which something counts as hung. ThreadSanitizer loads sounds 100 times slower.
+PATIENCE = 300 if os.environ.get("FFSND_SANITIZE") == "thread" else 60
 
 
 def wait_until(condition, what="the condition", timeout=PATIENCE):
