@@ -11,6 +11,7 @@
 
 #define EXIT_USAGE 2
 #define OWN_MAPPING_BYTES (128 * 1024)
+#define KEPT_HEAP_BYTES (3 * 1024 * 1024)
 
 // All of this must come before the first thread.
 static bool prepare_process(struct fault *fault) {
@@ -18,6 +19,8 @@ static bool prepare_process(struct fault *fault) {
 	setlocale(LC_CTYPE, "C.UTF-8");
 	// Left alone, glibc raises this threshold, and keeps the memory of unloaded sounds.
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+	// Or a flood of commands would have the heap given back and faulted in again every period.
+	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
 	// An arena for each worker would keep what each had freed.
 	mallopt(M_ARENA_MAX, 2);
 	char pool_size[16];

@@ -18,6 +18,9 @@ or falls 256 MiB behind, the trace ends there, the log says so, and
 *trace.stop* fails with *io*. A trace that was cut short still opens. One of up
 to 4 GiB can be read.
 
+While a trace or *ffsndctl monitor* runs, the daemon takes about 1500 of one
+client's commands in a period, and the rest wait for the next.
+
 # REPLAY
 
 The replay's first frame is the trace's first. It has the bytes that were mixed,

@@ -8,6 +8,9 @@
 #define SPARE_MAX 2048
 // What one client may ask of the audio thread before it has to wait for a period to pass.
 #define WEIGHT_MAX 12288
+// A command that is traced or monitored costs the control thread this many more, and a period's
+// worth come back at once. A set for every slot still fits in one period.
+#define WITNESS_WEIGHT 7
 // A manual clock hands endings back only when it moves, so there the bound has to be an error.
 #define ORDERS_MAX (1 << 17)
 
@@ -148,8 +151,10 @@ void order_send(struct order *order) {
 		order->weight = 0;
 	} else if (command->op == MIX_VOICE_PLAY) {
 		order->weight = 4; // every slot's worth is still a third of WEIGHT_MAX
-	} else if (is_wide(command)) {
-		order->weight += (server->slots + client->scheduled_count) / 4;
+	} else {
+		order->weight +=
+			is_wide(command) ? (server->slots + client->scheduled_count) / 4 : 0;
+		order->weight += witness_is_wanted(server) ? WITNESS_WEIGHT : 0;
 	}
 	client->order_count++;
 	client->order_weight += order->weight;
