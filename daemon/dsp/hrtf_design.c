@@ -136,7 +136,8 @@ static void equalise(struct design *design) {
 	double shared[SPECTRUM_BINS] = {0}, area = 0;
 	for (size_t node = 0; node < HRTF_NODES; node++) {
 		double weight = fabsf(cosf(elevation_of(node)));
-		for (unsigned ear = 0; ear < HRTF_EARS; ear++, area += weight) {
+		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+			area += weight;
 			for (unsigned bin = 0; bin < SPECTRUM_BINS; bin++) {
 				shared[bin] += weight * design->power[node][ear][bin];
 			}

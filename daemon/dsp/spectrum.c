@@ -6,7 +6,7 @@
 
 void spectrum_init(struct spectrum *spectrum) {
 	for (int i = 0; i < HALF; i++) {
-		spectrum->twiddles[i] = cexpf(-I * (float)M_PI * (float)i / (float)HALF);
+		spectrum->twiddles[i] = cexpf(-I * (float)M_PI * (float)(2 * i) / SPECTRUM_FRAMES);
 	}
 }
 

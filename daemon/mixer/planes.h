@@ -11,7 +11,7 @@
 static_assert(PLANE_FRAMES == MIX_BLOCK, "the effects work on the mixer's blocks");
 
 #define speakers_for_each(speaker, set) \
-	for (unsigned speaker, rest_of_##speaker = (set); \
+	for (unsigned rest_of_##speaker = (set), (speaker); \
 	     rest_of_##speaker && ((speaker) = __builtin_ctz(rest_of_##speaker), true); \
 	     rest_of_##speaker &= rest_of_##speaker - 1)
 

@@ -219,7 +219,6 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 	}
 	*pipewire = (struct pipewire){driver, config->quantum, changed, context,
 				      .counters.quantum = config->quantum};
-	pipewire_choose_device(pipewire, config->device);
 
 	pw_init(NULL, NULL);
 	pipewire->loop = pw_loop_new(NULL);
@@ -237,6 +236,7 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 		release(pipewire);
 		return NULL;
 	}
+	pipewire_choose_device(pipewire, config->device);
 	uv_timer_init(loop, &pipewire->timer);
 	pipewire->poll.data = pipewire->timer.data = pipewire;
 	uv_poll_start(&pipewire->poll, UV_READABLE, on_readable);
