@@ -36,7 +36,7 @@ static const struct field play_fields[] = {
 const struct method music_methods[] = {
 	{"music.play", "Start music, in place of what the channel plays",
 	 PARAMS(PLAY_PARAMS, CHANNEL_PARAM), play_fields, METHOD_BATCH,
-	 "Answers once the track is open. Without loop it plays once, counted repeats included."},
+	 "Answers once the track is open. With loop false it plays once, counted repeats included."},
 
 	{"music.crossfade", "Start music on the other channel, and trade places",
 	 PARAMS(PLAY_PARAMS), play_fields, METHOD_BATCH,

@@ -22,12 +22,28 @@ static unsigned channel_followed(struct mixer *mixer, const struct mix_command *
 	return joins ? !left : left;
 }
 
+// Whether the track whose time a start is to keep was asked for, but is still opening.
+static bool awaits_opening(struct mixer *mixer, const struct mix_command *start) {
+	unsigned left = channel_left(&start->music_play);
+	bool may_join =
+		start->music_play.on != ON_END && !is_under_way(mixer->channels[left].source);
+	list_for_each(link, &client_of(mixer, start)->music_starts) {
+		const struct mix_command *other = start_of_kind(link);
+		if (other->order < start->order && other->at <= mixer->clock &&
+		    other->music_play.on == ON_NOW &&
+		    (other->music_play.channel == left || may_join)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 // A bar is also a beat, and the end of a pass is the last chance for either.
 void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		struct mix_command *start = mixer->channels[i].cued;
 		if (start && channel_followed(mixer, start) == channel &&
-		    start->music_play.on <= cue) {
+		    start->music_play.on <= cue && !awaits_opening(mixer, start)) {
 			mixer->channels[i].cued = NULL;
 			schedule_cued(mixer, start, frame);
 		}
@@ -40,7 +56,8 @@ static bool awaits_cue(struct mixer *mixer, const struct mix_command *start) {
 		return false;
 	}
 	const struct source *lead = mixer->channels[channel_followed(mixer, start)].source;
-	return is_under_way(lead) && (play->on == ON_END || lead->deck->track->has_beats);
+	return (is_under_way(lead) && (play->on == ON_END || lead->deck->track->has_beats)) ||
+	       awaits_opening(mixer, start);
 }
 
 // Music that is over keeps the tail of its last notes. Under a crossfade, so does a fade-out: it
@@ -76,14 +93,16 @@ static void cross_from(struct mixer *mixer, struct source *old, const struct mix
 	}
 }
 
-// Gives back the client's earlier starts on a channel that are overdue, or wait for a cue.
+// Gives back the client's earlier starts on a channel that are overdue, or wait for a cue. One that
+// waits itself lets those that do not go first.
 static void overtake(struct mixer *mixer, const struct mix_command *start, unsigned channel,
 		     enum mix_ending ending) {
 	list_for_each(link, &client_of(mixer, start)->music_starts) {
 		struct mix_command *other = start_of_kind(link);
 		const struct mix_music_play *play = &other->music_play;
 		if (other->order >= start->order || play->channel != channel ||
-		    !(other->stage == STAGE_CUED || schedule_is_overdue(mixer, other))) {
+		    !(other->stage == STAGE_CUED || schedule_is_overdue(mixer, other)) ||
+		    (start->stage == STAGE_CUED && play->on == ON_NOW)) {
 			continue;
 		}
 		// What a slow crossfade was to fade out must not be left playing.
@@ -129,12 +148,14 @@ void decks_play(struct mixer *mixer, struct mix_command *start) {
 		schedule_hand_back(mixer, start, MIX_DROPPED);
 		return;
 	}
+	bool waits = awaits_cue(mixer, start);
+	start->stage = waits ? STAGE_CUED : start->stage;
 	overtake(mixer, start, start->music_play.channel, MIX_REPLACED);
-	if (channel->cued && start->stage != STAGE_CUE_HEARD) {
+	if (channel->cued && start->stage != STAGE_CUE_HEARD &&
+	    (waits || channel->cued->order < start->order)) {
 		schedule_hand_back(mixer, channel->cued, MIX_REPLACED);
 	}
-	if (awaits_cue(mixer, start)) {
-		start->stage = STAGE_CUED;
+	if (waits) {
 		start->beat_block = false; // it is now due on its cue
 		channel->cued = start;
 		return;
@@ -219,8 +240,10 @@ void decks_change(struct mixer *mixer, const struct mix_command *command) {
 
 void decks_settle(struct mixer *mixer) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
-		if (!is_under_way(mixer->channels[i].source)) {
-			decks_hear_cue(mixer, i, ON_END, mixer->clock);
+		struct mix_command *start = mixer->channels[i].cued;
+		if (start && !awaits_cue(mixer, start)) {
+			mixer->channels[i].cued = NULL;
+			schedule_cued(mixer, start, mixer->clock);
 		}
 	}
 }

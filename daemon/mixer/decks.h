@@ -40,7 +40,7 @@ void decks_change(struct mixer *mixer, const struct mix_command *command);
 void decks_seek(struct mixer *mixer, struct mix_command *seek);
 // Schedules the starts that wait for this of a channel's track.
 void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame);
-// Schedules the starts that wait for a track that is gone.
+// Schedules the starts that have nothing left to wait for.
 void decks_settle(struct mixer *mixer);
 // Forgets that a client's music is done.
 void decks_forget(struct mixer *mixer, const struct mix_client *client);

@@ -111,6 +111,40 @@ def test_the_last_track_asked_for_is_heard_even_if_it_opens_first(start_daemon, 
     assert not recital.client.take_events("error")
 
 
+@pytest.mark.parametrize("after_other_music", [False, True])
+@pytest.mark.parametrize("method, cue, seconds", [
+    ("music.play", {"on": "end"}, 1.5), ("music.crossfade", {"on": "end"}, 1.5),
+    ("music.play", {"on": "beat"}, 0.5), ("music.crossfade", {"on": "bar"}, 1),
+    ("music.play", {"on": "beat", "channel": 1}, 0.5)])
+def test_a_cue_is_of_the_track_asked_for_even_if_that_opens_later(
+        start_daemon, after_other_music, method, cue, seconds):
+    recital = Recital(start_daemon(manual_clock=False))
+    if after_other_music:
+        recital.play(wav_bytes(np.zeros(100)), bpm=999)
+    crowd = [control(0, 7, 100)] * 100_000
+    intro = recital.save("intro.mid", smf(crowd + notes(240, 1200, 60)))
+    recital.client.send_all([
+        [2, "music.play", [{"path": intro, "instruments": recital.instruments, "loop": False,
+                            "offset_ms": 50, "bpm": 120, "beats_per_bar": 2}]],
+        [2, method, [{"data": CLICK, "loop": False, **cue}]]])
+    recital.call("sync", drain=True)
+    assert not recital.client.take_events("error")
+    was_held_up = recital.call("status")["stats"]["underruns"]
+    left = recital.daemon.finish()["FL"]
+    note_to_click = (np.argmax(np.abs(left) > 0.3) - onset(left)) / RATE
+    lateness = note_to_click - (seconds - 0.25)
+    assert lateness > -0.002 and (lateness < 0.002 or was_held_up)
+
+
+def test_a_track_that_waits_for_one_that_fails_to_open_starts(start_daemon):
+    recital = Recital(start_daemon(manual_clock=False))
+    crowd = smf([control(0, 7, 100)] * 100_000)
+    recital.client.send_all([[2, "music.play", [{"data": crowd, "instruments": "/absent.dls"}]],
+                             [2, "music.play", [{"data": CLICK, "loop": False, "on": "end"}]]])
+    assert recital.client.wait_event("music.ended")["reason"] == "finished"
+    assert peak(recital.daemon.finish()["FL"]) == pytest.approx(0.5, abs=0.01)
+
+
 @pytest.mark.parametrize("channel", [0, 1])
 @pytest.mark.parametrize("on, seconds", [("beat", 0.5), ("bar", 2), ("end", 0.2)])
 def test_a_stinger_on_an_idle_channel_keeps_the_others_time(recital, channel, on, seconds):
