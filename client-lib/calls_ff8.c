@@ -3,7 +3,7 @@
 #include "value.h"
 
 int ffsnd_ff8_open(struct ffsnd *ffsnd, const char *path, const struct ffsnd_ff8_options *options,
-		   struct ffsnd_ff8_info *info) {
+		   struct ffsnd_ff8_open_result *info) {
 	struct params params;
 	params_begin(&params, ffsnd, "ff8.open");
 	options = OPTIONS(&params, options);
@@ -27,22 +27,17 @@ static void begin_sfx(struct params *params, struct ffsnd *ffsnd, enum method me
 	options = OPTIONS(params, options);
 	put_nonzero_int(params, "at", options->at);
 	put_int(params, "mask", options->mask);
-	if (method == METHOD_FF8_SFX_PLAY) {
-		put_int(params, "id", options->id);
-		put_int(params, "number", options->number);
-	} else {
-		put_if_true(params, "all", options->all);
-		put_nonzero_int(params, "steps", options->steps);
-	}
-	if (method != METHOD_FF8_SFX_STOP) {
-		put_int(params, "volume", options->volume);
-		put_int(params, "pan", options->pan);
-		put_float(params, "pitch", options->pitch);
-	}
+	put_int(params, "id", options->id);
+	put_int(params, "number", options->number);
+	put_if_true(params, "all", options->all);
+	put_nonzero_int(params, "steps", options->steps);
+	put_int(params, "volume", options->volume);
+	put_int(params, "pan", options->pan);
+	put_float(params, "pitch", options->pitch);
 }
 
 int64_t ffsnd_ff8_sfx_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options,
-			   struct ffsnd_ff8_sfx *started) {
+			   struct ffsnd_ff8_sfx_result *started) {
 	struct params params;
 	begin_sfx(&params, ffsnd, METHOD_FF8_SFX_PLAY, options);
 	int64_t voice = put_new_voice(&params, 0);
@@ -75,7 +70,7 @@ int ffsnd_ff8_sfx_master(struct ffsnd *ffsnd, int volume) {
 
 static int call_music(struct ffsnd *ffsnd, enum method method,
 		      const struct ffsnd_ff8_music_options *options,
-		      struct ffsnd_ff8_music *started) {
+		      struct ffsnd_ff8_music_result *started) {
 	struct params params;
 	params_begin(&params, ffsnd, method_names[method]);
 	options = OPTIONS(&params, options);
@@ -100,12 +95,12 @@ static int call_music(struct ffsnd *ffsnd, enum method method,
 }
 
 int ffsnd_ff8_music_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options,
-			 struct ffsnd_ff8_music *started) {
+			 struct ffsnd_ff8_music_result *started) {
 	return call_music(ffsnd, METHOD_FF8_MUSIC_PLAY, options, started);
 }
 
 int ffsnd_ff8_music_cross(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options,
-			  struct ffsnd_ff8_music *started) {
+			  struct ffsnd_ff8_music_result *started) {
 	return call_music(ffsnd, METHOD_FF8_MUSIC_CROSS, options, started);
 }
 

@@ -22,7 +22,9 @@ static int start(struct ffsnd *ffsnd, enum method method, const char *path,
 	put_paths(&params, "stems", options->stems, options->stem_count);
 	put_nonzero_int(&params, "at", options->at);
 	put_choice(&params, "on", options->on, cue_names);
-	put_int(&params, "channel", options->channel);
+	if (options->channel.value != FFSND_CHANNEL_DEFAULT) {
+		put_int(&params, "channel", options->channel);
+	}
 	put_nonzero_int(&params, "sequence", options->sequence);
 	put_if_true(&params, "mt32", options->mt32);
 	put_bool(&params, "loop", options->loop);
@@ -107,7 +109,7 @@ int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_stat
 		*status = (struct ffsnd_music_status_result){
 			.size = status->size,
 			.channel = (int)map_int(params.result, "channel"),
-			.state = FFSND_MUSIC_PLAYING +
+			.state = FFSND_MUSIC_STATE_PLAYING +
 				 value_choice(ffsnd_value_get(params.result, "state"), state_names),
 			.position_ms = map_float(params.result, "position_ms"),
 			.loops = map_int(params.result, "loops"),

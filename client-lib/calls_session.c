@@ -114,11 +114,11 @@ int ffsnd_describe(struct ffsnd *ffsnd, struct ffsnd_value *description) {
 	return ffsnd_call(ffsnd, "describe", NULL, 0, description);
 }
 
-int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock *clock) {
+int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock_result *clock) {
 	struct ffsnd_value result;
 	int status = ffsnd_call(ffsnd, "clock.get", NULL, 0, &result);
 	if (clock) {
-		*clock = (struct ffsnd_clock){
+		*clock = (struct ffsnd_clock_result){
 			.size = clock->size,
 			.frame = map_int(result, "frame"),
 			.monotonic_ns = map_int(result, "monotonic_ns"),

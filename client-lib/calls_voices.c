@@ -57,6 +57,9 @@ int64_t ffsnd_voice_play(struct ffsnd *ffsnd, const char *sound,
 	put_nonzero_double(&params, "offset_ms", options->offset_ms);
 	put_nonzero_double(&params, "fade_ms", options->fade_ms);
 	put_nonzero_int(&params, "loop_count", options->loop_count);
+	if (options->ramp_ms != 0) {
+		params_refuse(&params, "ramp_ms: only for a set; a play takes fade_ms");
+	}
 	put_voice_options(&params, options);
 	int status = params_send(&params, METHOD_VOICE_PLAY);
 	return status < 0 ? status : voice;
@@ -79,6 +82,12 @@ static void put_target(struct params *params, const struct ffsnd_target *target)
 
 static int send_set(struct params *params, const struct ffsnd_voice_options *options) {
 	options = OPTIONS(params, options);
+	if (options->voice || options->slot.given || options->group || options->priority.given ||
+	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 ||
+	    options->loop_count) {
+		params_refuse(params, "voice, slot, group, priority, bus, offset_ms, fade_ms and "
+				      "loop_count are only for a play");
+	}
 	put_voice_options(params, options);
 	put_nonzero_double(params, "ramp_ms", options->ramp_ms);
 	return params_send(params, METHOD_VOICE_SET);
@@ -123,7 +132,7 @@ int ffsnd_voice_status(struct ffsnd *ffsnd, int64_t voice,
 	pack_int(put(&params, "voice"), voice);
 	int error = params_ask(&params);
 	if (status) {
-		status->state = FFSND_VOICE_WAITING +
+		status->state = FFSND_VOICE_STATE_WAITING +
 				value_choice(ffsnd_value_get(params.result, "state"), state_names);
 		status->position_ms = map_float(params.result, "position_ms");
 	}

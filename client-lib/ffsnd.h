@@ -37,8 +37,8 @@
  * Commands succeed, and calls that wait fail at once with FFSND_ERROR_OFFLINE; a load that fails
  * that way is remembered all the same. ffsnd_update() connects again and restores sounds, banks,
  * streams, ffsnd_ff8_open(), groups, the listener, buses, ducks, reverbs, subscriptions, looping
- * voices with their last parameters, and music where it would be by now. Other voices end as lost.
- * FFSND_EVENT_RECONNECTED follows, after which earlier clock frames mean nothing.
+ * voices with their last parameters, and music where it would be by now. Other voices end as lost,
+ * a stream's too. FFSND_EVENT_RECONNECTED follows, after which earlier clock frames mean nothing.
  *
  * THREADS. The library has no threads, signal handlers or globals, and prints nothing. Use a handle
  * from one thread at a time, and not across fork(). Handles are independent of each other.
@@ -198,8 +198,8 @@ struct ffsnd_event {
 	enum ffsnd_event_type type;
 	const char *name;          /* such as "voice.ended" */
 	struct ffsnd_value fields; /* the whole event, a map */
-	int64_t frame;
-	int64_t client; /* whose voice, music, stream or command it is */
+	int64_t frame;             /* 0 for a sound that was refused or lost */
+	int64_t client;            /* whose voice, music, stream or command it is */
 	int64_t voice;
 	enum ffsnd_reason reason;
 	int channel;
@@ -308,7 +308,7 @@ int ffsnd_status(struct ffsnd *ffsnd, struct ffsnd_value *status);
 /* WAITS. */
 int ffsnd_describe(struct ffsnd *ffsnd, struct ffsnd_value *description);
 
-struct ffsnd_clock {
+struct ffsnd_clock_result {
 	size_t size;
 	int64_t frame;
 	int64_t monotonic_ns; /* when that frame is heard, on CLOCK_MONOTONIC */
@@ -316,7 +316,7 @@ struct ffsnd_clock {
 };
 
 /* WAITS. */
-int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock *clock);
+int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock_result *clock);
 
 /* WAITS. Renders `frames` on a manual clock and returns the frame reached. */
 int64_t ffsnd_clock_advance(struct ffsnd *ffsnd, int64_t frames);
@@ -439,7 +439,7 @@ struct ffsnd_voice_options {
 	struct ffsnd_optional_float gain, pitch;
 	struct ffsnd_optional_bool paused, loop;
 
-	/* Give one of `pan`, `speakers` and `position` to place the voice. */
+	/* One of `pan`, `speakers` and `position` places the voice: of several, the last here. */
 	struct ffsnd_optional_float pan;
 	enum ffsnd_pan_law pan_law;
 	const float *speakers; /* FFSND_SPEAKERS gains, by enum ffsnd_speaker */
@@ -453,10 +453,10 @@ struct ffsnd_voice_options {
 	struct ffsnd_optional_float reverb;
 	struct ffsnd_optional_int reverb_unit;
 
-	/* Only when setting. */
+	/* Only when setting; a play refuses it. */
 	float ramp_ms;
 
-	/* Only when playing. */
+	/* Only when playing; a set refuses them. */
 	int64_t voice; /* an id of your own, below 2^30; it replaces the voice that has it */
 	struct ffsnd_optional_int slot;
 	const char *group;
@@ -496,10 +496,10 @@ int ffsnd_voice_stop_many(struct ffsnd *ffsnd, const struct ffsnd_target *target
 			  const struct ffsnd_stop_options *options);
 
 enum ffsnd_voice_state {
-	FFSND_VOICE_ENDED = 0,
-	FFSND_VOICE_WAITING,
-	FFSND_VOICE_PLAYING,
-	FFSND_VOICE_PAUSED
+	FFSND_VOICE_STATE_ENDED = 0,
+	FFSND_VOICE_STATE_WAITING,
+	FFSND_VOICE_STATE_PLAYING,
+	FFSND_VOICE_STATE_PAUSED
 };
 
 struct ffsnd_voice_status_result {
@@ -598,10 +598,10 @@ int ffsnd_music_seek_branch(struct ffsnd *ffsnd, int channel, int branch, int64_
 int ffsnd_music_stop(struct ffsnd *ffsnd, int channel, const struct ffsnd_stop_options *options);
 
 enum ffsnd_music_state {
-	FFSND_MUSIC_STOPPED = 0,
-	FFSND_MUSIC_PLAYING,
-	FFSND_MUSIC_PAUSED,
-	FFSND_MUSIC_DONE
+	FFSND_MUSIC_STATE_STOPPED = 0,
+	FFSND_MUSIC_STATE_PLAYING,
+	FFSND_MUSIC_STATE_PAUSED,
+	FFSND_MUSIC_STATE_DONE
 };
 
 struct ffsnd_music_status_result {
@@ -713,7 +713,7 @@ struct ffsnd_ff8_options {
 	const char *instruments;
 };
 
-struct ffsnd_ff8_info {
+struct ffsnd_ff8_open_result {
 	size_t size;
 	int sounds, songs;
 	bool exact_tables; /* read from the executable, not approximate */
@@ -721,7 +721,7 @@ struct ffsnd_ff8_info {
 
 /* WAITS. `path` is the game's folder. */
 int ffsnd_ff8_open(struct ffsnd *ffsnd, const char *path, const struct ffsnd_ff8_options *options,
-		   struct ffsnd_ff8_info *info);
+		   struct ffsnd_ff8_open_result *info);
 
 struct ffsnd_ff8_sfx_options {
 	size_t size;
@@ -734,7 +734,7 @@ struct ffsnd_ff8_sfx_options {
 	int steps;                         /* only when setting or stopping */
 };
 
-struct ffsnd_ff8_sfx {
+struct ffsnd_ff8_sfx_result {
 	size_t size;
 	int channel;
 	int64_t voice;
@@ -745,7 +745,7 @@ struct ffsnd_ff8_sfx {
  * have a result.
  */
 int64_t ffsnd_ff8_sfx_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options,
-			   struct ffsnd_ff8_sfx *started);
+			   struct ffsnd_ff8_sfx_result *started);
 int ffsnd_ff8_sfx_set(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options);
 int ffsnd_ff8_sfx_stop(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options);
 int ffsnd_ff8_sfx_master(struct ffsnd *ffsnd, int volume);
@@ -764,7 +764,7 @@ struct ffsnd_ff8_music_options {
 	int steps;                      /* not when playing */
 };
 
-struct ffsnd_ff8_music {
+struct ffsnd_ff8_music_result {
 	size_t size;
 	int song, channel;
 	bool segment; /* else a stream */
@@ -772,9 +772,9 @@ struct ffsnd_ff8_music {
 };
 
 int ffsnd_ff8_music_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options,
-			 struct ffsnd_ff8_music *started);
+			 struct ffsnd_ff8_music_result *started);
 int ffsnd_ff8_music_cross(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options,
-			  struct ffsnd_ff8_music *started);
+			  struct ffsnd_ff8_music_result *started);
 int ffsnd_ff8_music_volume(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_options *options);
 
 /* `parts` is an array of the letters of those that play. */

@@ -179,9 +179,15 @@ The new daemon is given, with no code in the game:
   place; a shorter delay stays, and adds up over restarts.
 
 A ramp or a scheduled change is restored as if it had finished. A blocked bus keeps its sounds.
-Other voices end as lost, as does
-whatever fails to come back, after an error event. A load that was under way in two crashes in a
-row is given up, with *FFSND_ERROR_CORRUPT*.
+Other voices end as lost, as does whatever fails to come back, after an error event. A load that was
+under way in two crashes in a row is given up, with *FFSND_ERROR_CORRUPT*.
+
+A stream's voice is lost too, unless it was played with _loop_ true. Otherwise play the stream again
+on *FFSND_EVENT_RECONNECTED*.
+
+The library keeps only the latest load of each name. A looping voice comes back with the sound that
+now has its name, and is lost if that was unloaded. A load made while the daemon is away takes the
+name even if it later fails.
 
 No mask names channel 29, so a looping FF8 effect that was there comes back on the highest free
 channel of 24 to 28, or else on 24.

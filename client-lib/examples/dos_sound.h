@@ -48,10 +48,10 @@ static inline void music_volume(struct sound *sound, int percent, int ramp_ms) {
 static inline enum music_status music_status(struct sound *sound) {
 	struct ffsnd_music_status_result status = {0};
 	ffsnd_music_status(sound->audio, FFSND_CHANNEL_DEFAULT, &status);
-	if (status.state == FFSND_MUSIC_PLAYING) {
+	if (status.state == FFSND_MUSIC_STATE_PLAYING) {
 		return MUSIC_PLAYING;
 	}
-	return status.state == FFSND_MUSIC_DONE ? MUSIC_DONE : MUSIC_STOPPED;
+	return status.state == FFSND_MUSIC_STATE_DONE ? MUSIC_DONE : MUSIC_STOPPED;
 }
 
 static inline void music_stop(struct sound *sound) {

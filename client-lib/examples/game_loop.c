@@ -17,6 +17,15 @@ static void on_event(void *user, const struct ffsnd_event *event) {
 	}
 }
 
+// Without a daemon the game goes on, and the sound is loaded when one comes.
+static bool load(struct ffsnd *audio, const char *sound, const char *path) {
+	int status = ffsnd_sound_load(audio, sound, path, NULL, NULL);
+	if (status < 0) {
+		fprintf(stderr, "%s\n", ffsnd_error_message(audio));
+	}
+	return status >= 0 || status == FFSND_ERROR_OFFLINE;
+}
+
 int main(int argc, char **argv) {
 	if (argc != 4) {
 		fprintf(stderr, "usage: game_loop MUSIC ENGINE SHOT\n");
@@ -24,9 +33,7 @@ int main(int argc, char **argv) {
 	}
 	struct ffsnd *audio =
 		ffsnd_connect("game loop", &(struct ffsnd_connect_options){.on_event = on_event});
-	if (ffsnd_sound_load(audio, "engine", argv[2], NULL, NULL) < 0 ||
-	    ffsnd_sound_load(audio, "shot", argv[3], NULL, NULL) < 0) {
-		fprintf(stderr, "%s\n", ffsnd_error_message(audio));
+	if (!load(audio, "engine", argv[2]) || !load(audio, "shot", argv[3])) {
 		ffsnd_disconnect(audio);
 		return 1;
 	}

@@ -11,7 +11,7 @@
 #define STRIDE_MS 1000
 
 static bool read_clock(struct timeline *timeline, struct fault *fault) {
-	struct ffsnd_clock clock = {0};
+	struct ffsnd_clock_result clock = {0};
 	bool read = session_check(timeline->session,
 				  ffsnd_clock_get(timeline->session->ffsnd, &clock), fault);
 	timeline->clock = clock.frame;

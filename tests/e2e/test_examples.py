@@ -1,5 +1,7 @@
 """The examples of client-lib/examples, judged by what they make the daemon render."""
 
+import signal
+import subprocess
 import sys
 
 import numpy as np
@@ -45,6 +47,23 @@ def test_the_c_game_loop_drives_past_over_music_and_then_shoots(start_daemon, tm
     assert envelope(render["FL"], 2500).max() < 0.003
 
 
+def test_the_c_game_loop_may_start_before_the_daemon(start_daemon, tmp_path):
+    daemon = start_daemon(manual_clock=False)
+    daemon.kill()
+    write_wav(tmp_path / "tone.wav", tone(1000, RATE // 2, 0.3))
+    with subprocess.Popen([EXAMPLES / "game_loop", *["tone.wav"] * 3], cwd=tmp_path,
+                          env=daemon.env, stderr=subprocess.PIPE, text=True) as game:
+        assert "cannot reach ffsndd" in game.stderr.readline()
+        game.send_signal(signal.SIGSTOP)  # or it could be over before a slow daemon is up
+        try:
+            daemon.start()
+        finally:
+            game.send_signal(signal.SIGCONT)
+        game.communicate()
+    assert game.returncode == 0
+    assert envelope(daemon.finish()["FR"], 1000).max() > 0.1
+
+
 def test_the_python_game_loop_pans_across(start_daemon, tmp_path):
     daemon = start_daemon(manual_clock=False)
     write_wav(tmp_path / "engine.wav", tone(1000, RATE // 4, 0.3))
@@ -55,7 +74,7 @@ def test_the_python_game_loop_pans_across(start_daemon, tmp_path):
 
 
 @pytest.mark.parametrize("command", [
-    [EXAMPLES / "game_loop", "a", "b", "c"], [EXAMPLES / "pod"], [EXAMPLES / "jukebox"],
+    [EXAMPLES / "pod"], [EXAMPLES / "jukebox"],
     [sys.executable, ROOT / "client-lib/examples/game_loop.py", "a"]])
 def test_an_example_says_when_there_is_no_daemon(command):
     assert "cannot reach ffsndd" in run(*command, status=1, input="").stderr

@@ -72,17 +72,17 @@ def test_results_are_read_into_their_structs(daemon, start_game, tmp_path):
         struct ffsnd_music_status_result m = {0};
         struct ffsnd_voice_status_result v = {0};
         struct ffsnd_stream_status_result s = {0};
-        struct ffsnd_clock c = {0};
+        struct ffsnd_clock_result c = {0};
         ffsnd_music_play(audio, "song.wav", MUSIC(.channel = ffsnd_int(1), .gain = ffsnd_float(2)));
         OK(ffsnd_stream_open(audio, "s", FFSND_FORMAT_S16, 48000, 1));
         ffsnd_stream_write(audio, "s", samples, sizeof(samples));
         int64_t voice = ffsnd_voice_play(audio, "s", NULL);
         OK(ffsnd_clock_advance(audio, 4800));
         OK(ffsnd_music_status(audio, FFSND_CHANNEL_DEFAULT, &m));
-        SAY(m.path), SAY(m.channel), SAY(m.state == FFSND_MUSIC_PLAYING), SAY(m.gain);
+        SAY(m.path), SAY(m.channel), SAY(m.state == FFSND_MUSIC_STATE_PLAYING), SAY(m.gain);
         SAY(m.position_ms);
         OK(ffsnd_voice_status(audio, voice, &v));
-        SAY(v.state == FFSND_VOICE_PLAYING), SAY(v.position_ms);
+        SAY(v.state == FFSND_VOICE_STATE_PLAYING), SAY(v.position_ms);
         OK(ffsnd_stream_status(audio, "s", &s));
         SAY(s.played), SAY(s.queued);
         OK(ffsnd_clock_get(audio, &c));
@@ -118,6 +118,10 @@ def test_what_cannot_be_sent_is_refused_and_the_connection_lives(daemon, start_g
         'ffsnd_voice_play(audio, "tone", VOICE(.bus = 99))': "bus",
         'ffsnd_voice_play(audio, "tone", VOICE(.voice = 1 << 30))': "voice",
         'ffsnd_voice_play(audio, "tone", VOICE(.size = 8))': "options",
+        'ffsnd_voice_play(audio, "tone", VOICE(.ramp_ms = 5))': "ramp_ms",
+        **{f"ffsnd_voice_set(audio, 1, VOICE(.{name} = {value}))": name for name, value in {
+            "voice": 1, "slot": "ffsnd_int(0)", "group": '"g"', "priority": "ffsnd_int(0)",
+            "bus": "FFSND_BUS_UI", "offset_ms": 5, "fade_ms": 5, "loop_count": 2}.items()},
         'ffsnd_sound_load(audio, "x", NULL, NULL, NULL)': "path",
         'ffsnd_sound_load_data(audio, "x", NULL, 4, NULL, NULL)': "data",
         "ffsnd_music_play(audio, NULL, MUSIC(.stem_count = 2))": "stems",

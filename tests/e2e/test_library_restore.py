@@ -385,6 +385,23 @@ def test_a_stream_is_opened_again_and_its_voice_is_lost(daemon, start_game):
     assert frequency(daemon.finish()["FL"]) == pytest.approx(500, abs=0.1)
 
 
+def test_the_voice_of_a_stream_comes_back_if_it_loops(daemon, start_game):
+    game = start_game(daemon.socket, sync=SYNC, before="""
+        OK(ffsnd_stream_open(audio, "movie", FFSND_FORMAT_U8, 48000, 1));
+        ffsnd_voice_play(audio, "movie", VOICE(LOOPING));""" + SYNC, after="""
+        uint8_t samples[4800];
+        for (int i = 0; i < 4800; i++) {
+            samples[i] = i % 96 < 48 ? 96 : 160;
+        }
+        ffsnd_stream_write(audio, "movie", samples, sizeof(samples));
+        OK(ffsnd_clock_advance(audio, 4800));""")
+    game.run("before")
+    restart(daemon, game)
+    game.run("after")
+    assert endings(game) == []
+    assert frequency(daemon.finish()["FL"]) == pytest.approx(500, abs=1)
+
+
 def test_no_call_waits_for_a_daemon_that_is_only_a_listening_socket(daemon, start_game):
     """That is how a daemon looks while systemd restarts it."""
     game = start_game(daemon.socket, away="""

@@ -120,6 +120,8 @@ CASES = [
          pan=3, pitch=4.0, steps=5),
     case("ff8_sfx_stop(WITH(ff8_sfx_options, @))", "ff8.sfx_stop", at=1, mask=2, all=True, steps=5),
     case("ff8_sfx_master(0)", "ff8.sfx_master", {"volume": 0}),
+    case('music_play("/p", MUSIC(.channel = ffsnd_int(FFSND_CHANNEL_DEFAULT)))', "music.play",
+         {"path": "/p"}),
     case('ff8_music_play(WITH(ff8_music_options, @, .akao = "ab", .akao_size = 2), NULL)',
          "ff8.music_play", {"akao": b"ab"}, at=1, song=0, channel=1, volume=2, offset_ms=3,
          resume=True),
