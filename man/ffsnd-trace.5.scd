@@ -34,6 +34,7 @@ so when that may not hold:
 - The release or the instruction set differs.
 - The device's layout changed. The file keeps the first one.
 - A music thread fell behind.
+- A call was overtaken by a later one while it waited for data.
 - The trace was cut short, or a call fails that had succeeded.
 
 # FORMAT
@@ -73,7 +74,8 @@ key:
 	64-bit *fnv1a* hash in hexadecimal.
 
 *end*
-	The trace's last frame, and how many *underruns* it spans.
+	The trace's last frame, how many *underruns* it spans, and how often a call
+	was *overtaken*.
 
 # SEE ALSO
 

@@ -103,6 +103,7 @@ static void take_record(struct reader *reader, json_t *record) {
 		trace->is_whole = true;
 		trace->end = MAX(trace->end, frame_at(record, "end"));
 		trace->underruns = json_integer_at(record, "underruns");
+		trace->overtaken = json_integer_at(record, "overtaken");
 	}
 }
 

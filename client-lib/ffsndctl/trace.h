@@ -32,7 +32,7 @@ struct trace {
 	struct trace_call *calls;
 	size_t count, capacity;
 	int64_t start, end;
-	json_int_t underruns;
+	json_int_t underruns, overtaken;
 	bool was_idle, is_whole;
 };
 

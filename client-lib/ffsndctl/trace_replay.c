@@ -66,6 +66,10 @@ static void check_trace(struct replay *replay) {
 		replay_doubt(replay, "music fell behind %lld times, which a replay never does",
 			     trace->underruns);
 	}
+	if (trace->overtaken) {
+		replay_doubt(replay,
+			     "a call was overtaken by a later one while it waited for data");
+	}
 	for (size_t i = 0; i < json_array_size(trace->files); i++) {
 		check_file(replay, json_array_get(trace->files, i));
 	}

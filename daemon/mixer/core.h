@@ -87,6 +87,7 @@ struct mixer {
 	struct controls *early_store, *early_spares[EARLY_CONTROLS];
 	unsigned early_spare_count, drain_count;
 	uint64_t underruns, late, stolen, dropped;
+	uint64_t overtaken; // times that a command did otherwise for having waited for data
 
 	struct outbox outbox;
 	struct mailbox inbox;

@@ -83,7 +83,7 @@ static void seat(struct mixer *mixer, struct source *source) {
 
 static void cross_from(struct mixer *mixer, struct source *old, const struct mix_command *start) {
 	if (!old || !client_reaches(client_of(mixer, start), old->client) ||
-	    (start->music_play.on == ON_NOW && schedule_is_outrun(start, old))) {
+	    (start->music_play.on == ON_NOW && schedule_gives_way(mixer, start, old))) {
 		return;
 	}
 	if (start->ramp_frames) {
@@ -91,6 +91,20 @@ static void cross_from(struct mixer *mixer, struct source *old, const struct mix
 	} else {
 		source_stop(mixer, old, 0, MIX_STOPPED);
 	}
+}
+
+static bool is_slow_crossfade(const struct mixer *mixer, const struct mix_command *start) {
+	return start->music_play.crossfade && start->music_play.on == ON_NOW &&
+	       schedule_is_overdue(mixer, start);
+}
+
+// What a slow crossfade was to fade out must not be left playing.
+static void give_up(struct mixer *mixer, struct mix_command *start, enum mix_ending ending) {
+	if (is_slow_crossfade(mixer, start)) {
+		mixer->overtaken++;
+		cross_from(mixer, mixer->channels[channel_left(&start->music_play)].source, start);
+	}
+	schedule_hand_back(mixer, start, ending);
 }
 
 // Gives back the client's earlier starts on a channel that are overdue, or wait for a cue. One that
@@ -105,11 +119,8 @@ static void overtake(struct mixer *mixer, const struct mix_command *start, unsig
 		    (start->stage == STAGE_CUED && play->on == ON_NOW)) {
 			continue;
 		}
-		// What a slow crossfade was to fade out must not be left playing.
-		if (play->crossfade && play->on == ON_NOW) {
-			cross_from(mixer, mixer->channels[channel_left(play)].source, other);
-		}
-		schedule_hand_back(mixer, other, ending);
+		mixer->overtaken += schedule_is_overdue(mixer, other);
+		give_up(mixer, other, ending);
 	}
 }
 
@@ -156,6 +167,7 @@ void decks_play(struct mixer *mixer, struct mix_command *start) {
 		schedule_hand_back(mixer, channel->cued, MIX_REPLACED);
 	}
 	if (waits) {
+		mixer->overtaken += awaits_opening(mixer, start);
 		start->beat_block = false; // it is now due on its cue
 		channel->cued = start;
 		return;
@@ -205,7 +217,11 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 			continue;
 		}
 		if (command->op == MIX_MUSIC_STOP) {
-			schedule_hand_back(mixer, start, MIX_STOPPED);
+			if (is_slow_crossfade(mixer, start)) {
+				overtake(mixer, start, channel_left(&start->music_play),
+					 MIX_STOPPED);
+			}
+			give_up(mixer, start, MIX_STOPPED);
 		} else if (command->op == MIX_MUSIC_SET) {
 			struct voice_params params = changes_of(&command->music_change);
 			schedule_set_early(mixer, start, &params, command->ramp_frames);
@@ -226,7 +242,7 @@ void decks_change(struct mixer *mixer, const struct mix_command *command) {
 		struct deck *deck = deck_of(link);
 		if (names_channel(command, deck->channel) &&
 		    client_reaches(client, deck->source->client) &&
-		    !schedule_is_outrun(command, deck->source)) {
+		    !schedule_gives_way(mixer, command, deck->source)) {
 			change_playing(mixer, command, deck->source);
 		}
 	}

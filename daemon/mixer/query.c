@@ -71,6 +71,7 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 	snapshot->is_idle = mixer_quiet_since(mixer) != MIX_NEVER && list_empty(&mixer->sources) &&
 			    mixer_next_due(mixer) == MIX_NEVER;
 	snapshot->underruns = mixer->underruns;
+	snapshot->overtaken = mixer->overtaken;
 	snapshot->late = mixer->late;
 	snapshot->stolen = mixer->stolen;
 	snapshot->dropped = mixer->dropped;

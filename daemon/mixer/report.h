@@ -61,7 +61,7 @@ struct reverb_report {
 struct mix_snapshot {
 	uint64_t frame;
 	bool is_idle; // nothing plays, rings, is paused or waits
-	uint64_t underruns, late, stolen, dropped;
+	uint64_t underruns, late, stolen, dropped, overtaken;
 	struct music_report music[MIX_MUSIC_CHANNELS];
 	struct reverb_report reverbs[MIX_REVERB_UNITS];
 	unsigned voice_count;

@@ -201,6 +201,7 @@ void schedule_judge_overdue(struct mixer *mixer, const struct mix_command *bus_s
 		    was_blocked == buses_include(client->buses.blocked, bus_of(start))) {
 			continue;
 		}
+		mixer->overtaken++;
 		if (was_blocked) {
 			mixer->dropped++;
 			schedule_hand_back(mixer, start, MIX_DROPPED);
@@ -222,9 +223,12 @@ bool schedule_is_overdue(const struct mixer *mixer, const struct mix_command *st
 	return start->stage == STAGE_GATED && start->at <= mixer->clock;
 }
 
-bool schedule_is_outrun(const struct mix_command *command, const struct source *source) {
-	return command->gate && source->command->order > command->order &&
-	       source->born >= command->at;
+bool schedule_gives_way(struct mixer *mixer, const struct mix_command *command,
+			const struct source *source) {
+	bool is_outrun = command->gate && source->command->order > command->order &&
+			 source->born >= command->at;
+	mixer->overtaken += is_outrun;
+	return is_outrun;
 }
 
 void schedule_overtake(struct mixer *mixer, const struct mix_command *start) {
@@ -238,6 +242,7 @@ void schedule_overtake(struct mixer *mixer, const struct mix_command *start) {
 			break;
 		}
 		if (schedule_is_overdue(mixer, other) && share_a_place(start, other)) {
+			mixer->overtaken++;
 			schedule_hand_back(mixer, other, MIX_REPLACED);
 		}
 	}

@@ -28,8 +28,9 @@ void schedule_see_off(struct mixer *mixer, struct mix_client *client);
 void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before);
 // True of a start that would have begun by now, but for its data.
 bool schedule_is_overdue(const struct mixer *mixer, const struct mix_command *start);
-// True if the command waited for data, and would otherwise have come before this sound began.
-bool schedule_is_outrun(const struct mix_command *command, const struct source *source);
+// True, and counted, if only its wait for data made the command come after this sound began.
+bool schedule_gives_way(struct mixer *mixer, const struct mix_command *command,
+			const struct source *source);
 // Gives back earlier starts of voices that are overdue, and whose place this one takes.
 void schedule_overtake(struct mixer *mixer, const struct mix_command *start);
 

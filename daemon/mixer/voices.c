@@ -92,7 +92,10 @@ static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 	if (slot != MIX_ANY || choice.steal == STEAL_NONE) {
 		return slot;
 	}
-	return find_victim(mixer, &choice, play->priority);
+	slot = find_victim(mixer, &choice, play->priority);
+	bool gives_way = slot != MIX_ANY && mixer->slots[slot].priority == play->priority &&
+			 schedule_gives_way(mixer, start, mixer->slots[slot].source);
+	return gives_way ? MIX_ANY : slot;
 }
 
 // Gives true if it starts from the top.
@@ -173,7 +176,7 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 
 static inline void change_playing(struct mixer *mixer, const struct mix_command *command,
 				  struct source *source) {
-	if (command->gate && schedule_is_outrun(command, source)) {
+	if (command->gate && schedule_gives_way(mixer, command, source)) {
 		return;
 	}
 	const struct voice_params *params = &command->voice_change.params;

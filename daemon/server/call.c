@@ -211,7 +211,8 @@ static void settle_orders(struct call *call) {
 }
 
 void call_end_handler(struct call *call, bool succeeded) {
-	if (succeeded && !call_has_room(call)) {
+	if (succeeded && call->order_count > 0 &&
+	    !(call_has_room(call) && precedence_enter(call))) {
 		succeeded = fault_prefix(&call->fault, "%s", call->method->name);
 	}
 	call->has_failed = call->has_failed || !succeeded;
@@ -252,7 +253,7 @@ void call_wait_for_turn(struct call *call, enum wait wait, void (*on_turn)(struc
 	call->on_turn = on_turn;
 }
 
-void call_resume(struct call *call, const struct fault *fault) {
+static void end_wait(struct call *call, const struct fault *fault) {
 	if (fault && !call->has_failed) {
 		call->has_failed = true;
 		call->fault = *fault;
@@ -262,6 +263,7 @@ void call_resume(struct call *call, const struct fault *fault) {
 		return;
 	}
 	struct client *client = call->client;
+	precedence_leave(call);
 	witness_complete(call);
 	if (call->gate && call->has_failed && call->is_request && !call->is_answered) {
 		orders_refuse_gate(client, call->gate);
@@ -273,6 +275,15 @@ void call_resume(struct call *call, const struct fault *fault) {
 	leave_connection(call);
 	recycle(call);
 	client->call_count--;
+	client_release(client);
+}
+
+void call_resume(struct call *call, const struct fault *fault) {
+	struct client *client = client_hold(call->client);
+	end_wait(call, fault);
+	while ((call = precedence_next(&client->precedence))) {
+		end_wait(call, NULL);
+	}
 	client_release(client);
 }
 

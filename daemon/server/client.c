@@ -43,6 +43,7 @@ struct client *client_create(struct server *server, const char *name, pid_t pid)
 	list_init(&client->streams);
 	list_init(&client->places);
 	list_init(&client->scheduled);
+	list_init(&client->precedence.calls);
 	for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
 		job_queue_init(&client->job_queues[lane]);
 	}

@@ -8,6 +8,7 @@
 #include "protocol/pack.h"
 #include "server/job.h"
 #include "server/order.h"
+#include "server/precedence.h"
 #include "server/shelf.h"
 
 #define OPERATOR_NAME "operator"
@@ -66,6 +67,7 @@ struct client {
 	uint64_t recounted_at;
 	bool is_reminded;
 	unsigned call_count; // accepted and not yet complete
+	struct precedence precedence;
 	struct job_queue job_queues[LANE_COUNT];
 	unsigned job_count;
 };

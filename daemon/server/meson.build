@@ -21,6 +21,7 @@ daemon_sources += files(
 	'order.c',
 	'piece.c',
 	'place.c',
+	'precedence.c',
 	'query.c',
 	'self_test.c',
 	'server.c',

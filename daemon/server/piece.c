@@ -288,6 +288,7 @@ static struct piece *create(struct call *call, const struct piece_start *start) 
 		.channel = start->channel,
 		.is_cued = start->on != ON_NOW,
 		.is_crossfade = start->crossfade,
+		.resumes = start->resume,
 		.leaves_place = true,
 		.before = call->client->state.music,
 	};

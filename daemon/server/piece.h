@@ -18,7 +18,7 @@ struct piece {
 	uint64_t track; // the same for every piece of one track
 	unsigned channel;
 	bool is_cued; // waits for a beat, a bar or an end
-	bool is_crossfade;
+	bool is_crossfade, resumes;
 	bool has_started, has_failed;
 	bool leaves_place; // for `resume`
 

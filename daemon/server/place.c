@@ -38,6 +38,18 @@ static void forget(struct client *client, struct place *place) {
 	client->place_count--;
 }
 
+// One that would be playing by now, but is still opening, is at its offset.
+static bool has_place(const struct piece *piece) {
+	const struct mixer *mixer = piece->server->mixer;
+	bool is_overdue = mixer && !piece->is_cued && piece->at <= mixer_frame(mixer);
+	return piece->leaves_place &&
+	       (piece->has_started || (is_overdue && !piece->resumes && !piece->has_failed));
+}
+
+static double position_of(const struct piece *piece) {
+	return piece->has_started ? piece_left_at_ms(piece) : piece->request.offset_ms;
+}
+
 double place_of(const struct piece *piece) {
 	const struct place *place = find(piece->client, piece->track);
 	double position_ms = place ? place->position_ms : 0;
@@ -45,8 +57,8 @@ double place_of(const struct piece *piece) {
 	list_for_each(link, &piece->server->pieces) {
 		const struct piece *other = CONTAINER_OF(link, struct piece, link);
 		if (other->client == piece->client && other->track == piece->track &&
-		    other->has_started && other->leaves_place) {
-			position_ms = piece_left_at_ms(other);
+		    (other->has_started || other->tag < piece->tag) && has_place(other)) {
+			position_ms = position_of(other);
 		}
 	}
 	return position_ms;
@@ -54,7 +66,7 @@ double place_of(const struct piece *piece) {
 
 void place_leave(const struct piece *piece, bool finished) {
 	struct client *client = piece->client;
-	if (!piece->has_started || !piece->leaves_place) {
+	if (!has_place(piece)) {
 		return;
 	}
 	struct place *place = find(client, piece->track);
@@ -68,7 +80,7 @@ void place_leave(const struct piece *piece, bool finished) {
 		return;
 	}
 	place->track = piece->track;
-	place->position_ms = piece_left_at_ms(piece);
+	place->position_ms = position_of(piece);
 	list_append(&client->places, &place->link);
 	client->place_count++;
 }

@@ -32,17 +32,18 @@ static void close_trace(struct server *server, struct call *call) {
 	free(trace);
 }
 
-static void write_end(struct trace *trace, uint64_t frame, uint64_t underruns) {
+static void write_end(struct trace *trace, uint64_t frame, uint64_t underruns, uint64_t overtaken) {
 	struct pack *pack = trace_file_pack(trace->file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "end", frame);
 	pack_unsigned(pack, "underruns", underruns - trace->underruns);
+	pack_unsigned(pack, "overtaken", overtaken - trace->overtaken);
 	pack_end(pack);
 }
 
 void trace_close(struct server *server, uint64_t frame) {
 	if (server->trace) {
-		write_end(server->trace, frame, server->trace->underruns);
+		write_end(server->trace, frame, server->trace->underruns, server->trace->overtaken);
 		close_trace(server, NULL);
 	}
 }
@@ -65,6 +66,7 @@ static void on_started(struct call *call, const struct mix_snapshot *snapshot, u
 	(void)unused;
 	struct trace *trace = call->server->trace;
 	trace->underruns = snapshot->underruns;
+	trace->overtaken = snapshot->overtaken;
 	trace_state_write_sounds(call->server, snapshot);
 	struct pack *pack = trace_file_pack(trace->file);
 	pack_map(pack, NULL);
@@ -148,7 +150,7 @@ static bool handle_start(struct call *call) {
 static void on_stopped(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
 	(void)unused;
 	struct trace *trace = call->server->trace;
-	write_end(trace, snapshot->frame, snapshot->underruns);
+	write_end(trace, snapshot->frame, snapshot->underruns, snapshot->overtaken);
 	pack_text(call_result(call), "path", trace_file_path(trace->file));
 	pack_unsigned(call_result(call), "commands", trace->calls);
 	call_wait(call, WAIT_FOR_RESULT);

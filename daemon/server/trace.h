@@ -7,8 +7,8 @@
 struct trace {
 	struct trace_file *file;
 	uint64_t serial;
-	uint64_t calls;     // recorded or on their way; numbers them
-	uint64_t underruns; // when it started
+	uint64_t calls;                // recorded or on their way; numbers them
+	uint64_t underruns, overtaken; // when it started
 	bool is_stopping;
 };
 

@@ -145,6 +145,7 @@ def test_waiting_for_the_server(start_daemon, start_pipewire, music, starts_firs
     daemon = start_daemon(pipewire=pipewire)
     client = daemon.connect()
     client.call("music.play", path=music)
+    wait_until(lambda: "self-test" in daemon.log())  # which would be taken for spinning
     held = []
     for _ in range(3):
         pipewire.control("kill")
