@@ -194,8 +194,8 @@ channel of 24 to 28, or else on 24.
 
 Some things only a daemon knows:
 
-- Whether a file has a loop. A voice of a sound that no daemon has yet decoded is kept only if
-  its _loop_ is given as true.
+- Whether a file has a loop. The library asks when a bank's sound first plays. Until a daemon has
+  said, a voice is kept only if its _loop_ is given as true.
 - Which slot a voice was given. A set aimed at slots or a group is remembered for the voices
   that were played with a _slot_ or _group_ inside the target.
 - Whether a value is in range. One that is given while the daemon is away is checked when it is

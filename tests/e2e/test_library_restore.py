@@ -80,6 +80,7 @@ def test_the_scene_sounds_the_same_after_each_crash(start_daemon, start_game):
     game = start_game(daemon.socket, scene=SCENE.replace("@", ""), settle=SETTLE, sync=SYNC)
     game.run("scene")
     game.run("settle")
+    game.run("sync")  # by now the library has asked whether the hum loops
     before = levels(daemon.finish())
     # The hum in front, the square wave on the right, and the tone behind on the left.
     assert sum(value > 0.005 for value in before) >= 4
