@@ -15,6 +15,10 @@ struct cursor {
 	uint64_t laps_left; // CURSOR_FAR for ever; 0 once the loop's end is behind
 };
 
+static inline uint64_t cursor_place(const struct cursor *cursor) {
+	return cursor->frame << FRACTION_BITS | cursor->fraction;
+}
+
 // `distance` is in units of 2^-32.
 static inline void cursor_advance(struct cursor *cursor, const struct loop *loop,
 				  uint64_t distance) {

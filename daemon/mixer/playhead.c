@@ -4,15 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dsp/copies.h"
 #include "dsp/sinc.h"
-#include "mixer/prefetch.h"
 
 #define BAND_EXACT (-1) // the source's own samples
 #define BAND_NONE (-2)  // nothing has been played yet
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
-#define BLOCK_BYTES 272 // of a copy, that a block can move through
-#define KERNEL_LEAD 64  // samples that a kernel's loads may touch ahead of its position
+#define KERNEL_LEAD 64 // samples that a kernel's loads may touch ahead of its position
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -223,12 +220,8 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 	return first + count;
 }
 
-static inline uint64_t place_of(const struct cursor *cursor) {
-	return cursor->frame << FRACTION_BITS | cursor->fraction;
-}
-
 static inline bool stays_in_passage(const struct playhead *head) {
-	uint64_t next = place_of(&head->cursor) + DSP_BLOCK * head->step;
+	uint64_t next = cursor_place(&head->cursor) + DSP_BLOCK * head->step;
 	return next >> FRACTION_BITS < head->passage.end;
 }
 
@@ -236,12 +229,12 @@ static inline bool stays_in_passage(const struct playhead *head) {
 static inline unsigned mix_passage(struct playhead *head, const struct mix_gain *targets,
 				   unsigned target_count) {
 	unsigned copy = (unsigned)head->band;
-	uint64_t place = place_of(&head->cursor), next = place + DSP_BLOCK * head->step;
+	uint64_t place = cursor_place(&head->cursor), next = place + DSP_BLOCK * head->step;
 	head->cursor.frame = next >> FRACTION_BITS;
 	head->cursor.fraction = (uint32_t)next;
 	// Voices take turns too quickly for the processor to see that each reads straight on.
 	size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
-	prefetch(head->passage.taps + ahead, BLOCK_BYTES);
+	prefetch(head->passage.taps + ahead, PLAYHEAD_BLOCK_BYTES);
 	kernels_current()->polynomial_mix(head->passage.taps, copy_distance(copy, place),
 					  copy_distance(copy, head->step), head->passage.scale,
 					  targets, target_count);

@@ -5,13 +5,16 @@
 #ifndef FFSND_PLAYHEAD_H
 #define FFSND_PLAYHEAD_H
 
+#include "dsp/copies.h"
 #include "dsp/mix.h"
 #include "mixer/feed.h"
+#include "mixer/prefetch.h"
 #include "mixer/sample.h"
 
 // Pitches outside this range, as Doppler can give, are clamped to it.
 #define PLAYHEAD_PITCH_MIN (1.0F / 256)
 #define PLAYHEAD_PITCH_MAX ((float)SAMPLE_PITCH_MAX)
+#define PLAYHEAD_BLOCK_BYTES 272 // of a copy, that a block can move through
 
 // The fields are the playhead's own, but `channels` may be read.
 struct playhead {
@@ -55,6 +58,15 @@ unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 		      const struct mix_gain *targets, unsigned target_count);
 // Only moves, at almost no cost: for a sound that cannot be heard.
 unsigned playhead_skip(struct playhead *head, float pitch, unsigned first);
+
+// Asks for the samples of the next block.
+static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
+	if (head->passage.end) {
+		uint64_t place = copy_distance((unsigned)head->band, cursor_place(&head->cursor));
+		prefetch(head->passage.taps + (place >> FRACTION_BITS),
+			 PLAYHEAD_BLOCK_BYTES + CACHE_LINE);
+	}
+}
 
 bool playhead_feed_ended(const struct playhead *head);
 

@@ -1,6 +1,7 @@
 #include "mixer/render.h"
 
 #include "mixer/aim.h"
+#include "mixer/scout.h"
 
 #define for_each_lane(name, source) \
 	for (struct strand *strand = (source)->strands; \
@@ -255,25 +256,14 @@ static inline void render_plain(struct mixer *mixer, struct source *source) {
 	conclude(mixer, source, playhead_ended(head) ? end : GOES_ON);
 }
 
-// Hundreds of voices do not fit in the cache, so each is fetched while the one before is mixed.
-static ALWAYS_INLINE void prefetch_source(const struct source *source, uint64_t block) {
-	__builtin_prefetch(source->link.next, 1);
-	prefetch(source->strands, offsetof(struct strand, lanes[0].gains[2]));
-	if (block >= source->next_look) {
-		prefetch(&source->deck, offsetof(struct source, controls.now.speakers) -
-						offsetof(struct source, deck));
-	}
-}
-
 static void render_block(struct mixer *mixer, bool partial) {
 	uint64_t block = mixer->horizon;
-	bool watched = partial || mixer->meters.on, crowded = mixer->awake_count > CROWD;
+	bool watched = partial || mixer->meters.on;
 	mixer->horizon += MIX_BLOCK;
+	struct scout scout = scout_begin(mixer);
 	list_for_each(link, &mixer->sources) {
 		struct source *source = source_of(link);
-		if (crowded && link->next != &mixer->sources) {
-			prefetch_source(source_of(link->next), block);
-		}
+		scout_step(&scout, link, block);
 		if (source->state != SOURCE_AWAKE) {
 			continue;
 		}
