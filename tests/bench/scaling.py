@@ -9,7 +9,7 @@ from harness.process import cpu_ns, resident_mib
 from harness.rpc import NOTIFICATION
 
 BLIP = wav_bytes(noise(100))
-ROUNDS = 3
+ROUNDS = 5
 SLACK_MIB = 1  # what the heap already holds can hide growth below this
 
 
@@ -145,7 +145,7 @@ def scaling(bench):
             folder.mkdir()
         rounds = [[cost(bench, folder, size) for size, folder in folders.items()]
                   for _ in range(ROUNDS)]
-        usual, tenfold = np.min(rounds, axis=0)
-        for measure, ratio in zip(("CPU time", "peak memory"), tenfold / usual):
+        ratios = np.median([np.divide(tenfold, usual) for usual, tenfold in rounds], axis=0)
+        for measure, ratio in zip(("CPU time", "peak memory"), ratios):
             bench.report(f"{what}, from {size} {unit}".rstrip() + f": {measure}", ratio, "x",
                          "<= 13")

@@ -106,3 +106,18 @@ def test_an_overflow_is_reported_and_never_played_late(start_daemon):
     assert (reasons.count("finished"), reasons.count("stolen"), len(reasons)) == (32, 68, 100)
     heard = daemon.finish()["FL"]
     assert matches(heard[:RATE // 2], 0.32, 1e-5) and peak(heard[RATE // 2:]) == 0
+
+
+def test_every_one_of_1024_voices_is_heard_for_its_own_length(start_daemon):
+    daemon = start_daemon(voices=1024)
+    client = daemon.connect(name="game")
+    load(client, "effect", np.full(RATE, 1 / 2048))
+    # At half speed each is resampled. They stop 64 at a time, from all over the list.
+    for voice in range(1, 1025):
+        client.notify("voice.play", sound="effect", voice=voice, pitch=0.5, **LEFT)
+    for voice in range(1, 1025):
+        client.notify("voice.stop", voice=voice, at=2048 + 1024 * ((voice * 7) % 16))
+    client.advance(20 * 1024)
+    assert list(endings(client).values()) == ["stopped"] * 1024
+    heard = daemon.finish()["FL"]
+    assert heard[2000:19 * 1024:1024] == pytest.approx(np.arange(16, -1, -1) / 32, abs=1e-4)
