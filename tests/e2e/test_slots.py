@@ -120,4 +120,4 @@ def test_every_one_of_1024_voices_is_heard_for_its_own_length(start_daemon):
     client.advance(20 * 1024)
     assert list(endings(client).values()) == ["stopped"] * 1024
     heard = daemon.finish()["FL"]
-    assert heard[2000:19 * 1024:1024] == pytest.approx(np.arange(16, -1, -1) / 32, abs=1e-4)
+    assert heard[2000:18 * 1024:1024] == pytest.approx(np.arange(16, -1, -1) / 32, abs=1e-4)
