@@ -32,7 +32,10 @@ libffsnd_objects = static_library(
 	dependencies: msgpack.partial_dependency(compile_args: true, includes: true),
 	gnu_symbol_visibility: 'hidden',
 	pic: true,
-	c_args: '-fno-lto', # objcopy, below, cannot see into such objects
+	c_args: [
+		'-fno-lto', # objcopy, below, cannot see into such objects
+		'-fno-tree-slp-vectorize', # reading two fields just written as one stalls the processor
+	],
 )
 
 libffsnd_shared = shared_library(

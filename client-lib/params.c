@@ -27,9 +27,15 @@ bool options_readable(const void *options, size_t known) {
 }
 
 void params_begin(struct params *params, struct ffsnd *ffsnd, const char *name) {
-	*params = (struct params){ffsnd, name};
+	// Member by member, since clearing the whole is a tenth of a command's cost.
+	params->ffsnd = ffsnd;
+	params->name = name;
+	params->error = 0;
+	params->result = NO_VALUE;
 	if (ffsnd) {
 		buffer_clear(&ffsnd->params);
+	} else {
+		params->nowhere = (struct buffer){0};
 	}
 	params->map = map_begin(ffsnd ? &ffsnd->params : &params->nowhere);
 }
