@@ -26,7 +26,7 @@ def batch(*calls):
     return [LOAD, ["batch", {"calls": [*calls, PLAY]}]]
 
 
-def send(client, files, calls):
+def notify(client, files, calls):
     def placed(method, params):
         if "path" in params:
             params = {**params, "path": files / params["path"]}
@@ -35,6 +35,10 @@ def send(client, files, calls):
         return [method, params]
 
     client.send_all([2, method, [params]] for method, params in (placed(*call) for call in calls))
+
+
+def send(client, files, calls):
+    notify(client, files, calls)
     client.call("sync")
 
 
@@ -126,6 +130,23 @@ def test_a_set_that_waited_for_a_batch_that_fails_still_counts(start_daemon, fil
     assert [error["method"] for error in errors] == ["batch"]
     left = daemon.finish()["FL"][:status["frame"]][-RATE // 10:]
     assert level(left, HUM) == pytest.approx(CENTRE / 2, abs=0.005)
+
+
+@pytest.mark.parametrize("ending", ["reset", "disconnect", "quit"])
+def test_sets_that_wait_for_a_batch_can_be_abandoned(start_daemon, files, ending):
+    daemon = start_daemon(manual_clock=False)
+    client, operator = daemon.connect(name="game"), daemon.operator()
+    held = [["bus.set", {"gain": 0.5}]] * 500
+    last = [["reset", {}]] if ending == "reset" else []
+    notify(client, files, [*batch(["bus.set", {"gain": 0}]), *held, *last])
+    if ending == "reset":
+        client.call("sync")
+        assert client.wait_event("voice.ended")["reason"] == "stopped"
+    elif ending == "disconnect":
+        client.close()
+        wait_until(lambda: operator.call("status")["stats"]["sound_bytes"] == 0
+                   and len(operator.call("status")["clients"]) == 1)
+    assert not daemon.finish().sounding()
 
 
 def test_a_batch_holds_up_no_set_of_something_else(start_daemon, files):
