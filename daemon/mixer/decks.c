@@ -101,7 +101,6 @@ static bool is_slow_crossfade(const struct mixer *mixer, const struct mix_comman
 // What a slow crossfade was to fade out must not be left playing.
 static void give_up(struct mixer *mixer, struct mix_command *start, enum mix_ending ending) {
 	if (is_slow_crossfade(mixer, start)) {
-		mixer->overtaken++;
 		cross_from(mixer, mixer->channels[channel_left(&start->music_play)].source, start);
 	}
 	schedule_hand_back(mixer, start, ending);
@@ -218,6 +217,7 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 		}
 		if (command->op == MIX_MUSIC_STOP) {
 			if (is_slow_crossfade(mixer, start)) {
+				mixer->overtaken++;
 				overtake(mixer, start, channel_left(&start->music_play),
 					 MIX_STOPPED);
 			}

@@ -60,6 +60,9 @@ enum voice_field {
 	VOICE_PLACEMENT = 1 << 23,
 };
 
+// Each takes the place of the others.
+#define VOICE_PLACINGS (VOICE_PAN | VOICE_SPEAKERS | VOICE_POSITION)
+
 #define MIX_STEMS 8
 #define VOICE_STEM(stem) (UINT32_C(1) << (24 + (stem)))
 

@@ -30,6 +30,7 @@ struct call *call_begin(struct connection *connection, bool is_request, uint32_t
 	call->needs_result = call->is_answered = call->has_failed = false;
 	call->on_turn = NULL;
 	call->witness = NULL;
+	list_init(&call->precedence_link);
 	list_append(&connection->calls, &call->link);
 	return call;
 }

@@ -37,9 +37,8 @@ struct call {
 	uint64_t frames_left; // of a clock.advance
 	struct list advance_link;
 	struct witness *witness;
-	bool has_precedence; // it is in its client's list
-	bool is_held;        // and one of its waits is for those before it there
 	struct list precedence_link;
+	bool is_held; // one of its waits is for the calls before it there
 
 	struct pack result;
 	struct fault fault;

@@ -4,8 +4,6 @@
 
 #include "server/call.h"
 
-#define PLACING (VOICE_PAN | VOICE_SPEAKERS | VOICE_POSITION)
-
 struct claim {
 	unsigned first, count; // subjects
 	uint32_t parameters;
@@ -13,7 +11,7 @@ struct claim {
 
 static struct claim voice_claim(const struct mix_voice_change *change) {
 	uint32_t named = change->params.named;
-	named |= named & PLACING ? PLACING : 0; // each takes the place of the others
+	named |= named & VOICE_PLACINGS ? VOICE_PLACINGS : 0;
 	if (change->target == TARGET_VOICE) {
 		return (struct claim){CLAIM_VOICES + change->voice % CLAIM_VOICE_BUCKETS, 1, named};
 	}
@@ -95,7 +93,6 @@ bool precedence_enter(struct call *call) {
 	}
 	if (call->waits > 1 && (stake_claims(precedence, call) || call->is_held)) {
 		precedence->first_due = is_first ? due : MIN(precedence->first_due, due);
-		call->has_precedence = true;
 		list_append(&precedence->calls, &call->precedence_link);
 	}
 	return true;
@@ -103,10 +100,6 @@ bool precedence_enter(struct call *call) {
 
 void precedence_leave(struct call *call) {
 	struct precedence *precedence = &call->client->precedence;
-	if (!call->has_precedence) {
-		return;
-	}
-	call->has_precedence = false;
 	list_remove(&call->precedence_link);
 	if (list_empty(&precedence->calls)) {
 		memset(precedence->claimed, 0, sizeof(precedence->claimed));

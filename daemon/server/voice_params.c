@@ -133,9 +133,8 @@ static void pack_field(struct pack *pack, enum key key, const void *place) {
 }
 
 void voice_params_pack(struct pack *pack, const struct voice_params *params) {
-	const uint32_t placings = VOICE_PAN | VOICE_SPEAKERS | VOICE_POSITION;
 	for (enum key key = 0; key < KEY_COUNT; key++) {
-		if (!(fields[key].bit & placings) || key == placing_keys[params->placement]) {
+		if (!(fields[key].bit & VOICE_PLACINGS) || key == placing_keys[params->placement]) {
 			pack_field(pack, key, (const char *)params + fields[key].offset);
 		}
 	}
