@@ -23,12 +23,18 @@ def slots_shown(screen):
     return [int(row[left:].split()[0]) for left in (0, 32) for row in rows]
 
 
+def is_whole(screen):
+    """A screen can be caught half drawn, and its last line comes last."""
+    return "q quits" in screen
+
+
 def test_it_shows_everything_at_80_by_24(daemon, client, start_terminal, tmp_path):
     hum(client, "engine", slot=5, position=[-3, 0, -1])
     hum(client, "alarm", slot=31, pan=1)
     client.call("music.play", path=write_wav(tmp_path / "theme.wav", tone(100, RATE, 0)))
     terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
-    screen = terminal.wait_for(lambda screen: re.search(r"RL  #+\.", screen) and "FR  #" in screen)
+    screen = terminal.wait_for(
+        lambda screen: is_whole(screen) and re.search(r"RL  #+\.", screen) and "FR  #" in screen)
 
     assert slots_shown(screen) == list(range(32))
     assert re.search(r" 5 game +engine +#\S+ @-3,-1", screen)
@@ -57,7 +63,7 @@ def test_it_follows_resizes(daemon, client, start_terminal):
     terminal.resize(5, 2)
     terminal.wait_for(lambda screen: "SPEAKERS" not in screen)
     terminal.resize(120, 45)
-    screen = terminal.wait_for("a rather long name")
+    screen = terminal.wait_for(lambda screen: is_whole(screen) and "a rather long name" in screen)
     assert "pan -0.50" in screen and screen.splitlines()[44] == "q quits"
     terminal.press("C-c")
     assert terminal.exit_status() == 0
@@ -84,7 +90,8 @@ def test_it_outlives_the_daemon(daemon, start_terminal):
 
 def test_names_stay_in_their_columns(daemon, start_terminal):
     hum(daemon.connect(name="\x1b[2J\n"), "効果音の名前です")
-    screen = start_terminal(FFSNDCTL, "top", env=daemon.env).wait_for("効果音")
+    screen = start_terminal(FFSNDCTL, "top", env=daemon.env).wait_for(
+        lambda screen: is_whole(screen) and "効果音" in screen)
     assert re.search(r"^ 0 \\x1b\[2 効果音の  \S{3} centre  16 ", screen, re.M)
 
 
