@@ -46,7 +46,7 @@ def play(ffsndd: Path, ffsndctl: Path, scene: Path) -> bool:
 
 
 def main(build: Path, folder: Path) -> None:
-    ffsndd, ffsndctl = build / "daemon/ffsndd", build / "client-lib/ffsndctl/ffsndctl"
+    ffsndd, ffsndctl = build / "daemon/ffsndd", build / "ffsndctl/ffsndctl"
     folder.mkdir(exist_ok=True)
     sounds.write_all(folder)
     scene = Path(shutil.copy(Path(__file__).with_name("scene.txt"), folder))

@@ -4,7 +4,7 @@
 #define FFSND_FF8_TABLES_H
 
 #include "formats/input.h"
-#include "mixer/params.h"
+#include "mixer/values/params.h"
 
 #define FF8_SONGS 117
 #define FF8_NAME_SIZE 64

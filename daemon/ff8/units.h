@@ -3,7 +3,7 @@
 #define FFSND_FF8_UNITS_H
 
 #include "common/fault.h"
-#include "mixer/params.h"
+#include "mixer/values/params.h"
 
 #define FF8_LEVEL_MAX 127 // of volume and of pan
 #define FF8_PAN_CENTRE 64

@@ -1,32 +1,34 @@
-daemon_sources += files('fold.c')
-daemon_sources += files('binaural.c')
-daemon_sources += files('finish.c')
-daemon_sources += files('limiter.c')
-daemon_sources += files('reverb.c')
-daemon_sources += files('rig.c')
-daemon_sources += files('feed.c')
-daemon_sources += files('playhead.c')
-daemon_sources += files('sample.c')
-daemon_sources += files('agenda.c')
-daemon_sources += files('aim.c')
-daemon_sources += files('apply.c')
-daemon_sources += files('buses.c')
-daemon_sources += files('canvas.c')
-daemon_sources += files('controls.c')
-daemon_sources += files('deck.c')
-daemon_sources += files('decks.c')
-daemon_sources += files('lane.c')
-daemon_sources += files('mailbox.c')
-daemon_sources += files('meters.c')
-daemon_sources += files('mixer.c')
-daemon_sources += files('muffle.c')
-daemon_sources += files('outbox.c')
-daemon_sources += files('outlet.c')
-daemon_sources += files('query.c')
-daemon_sources += files('render.c')
-daemon_sources += files('room.c')
-daemon_sources += files('schedule.c')
-daemon_sources += files('source.c')
-daemon_sources += files('space.c')
-daemon_sources += files('voices.c')
-daemon_sources += files('splice.c')
+daemon_sources += files(
+	'commands/apply.c',
+	'commands/music_channels.c',
+	'commands/query.c',
+	'commands/voices.c',
+	'effects/occlusion_filter.c',
+	'effects/reverb.c',
+	'master/calibration.c',
+	'master/limiter.c',
+	'master/master.c',
+	'master/master_updates.c',
+	'mixer.c',
+	'playback/frame_ring.c',
+	'playback/playhead.c',
+	'playback/sample.c',
+	'playback/splice.c',
+	'sources/gains.c',
+	'sources/music_source.c',
+	'sources/render.c',
+	'sources/source.c',
+	'spatial/binaural.c',
+	'spatial/fold.c',
+	'spatial/panner.c',
+	'spatial/space.c',
+	'state/buses.c',
+	'state/command_heap.c',
+	'state/mailbox.c',
+	'state/meters.c',
+	'state/mix_block.c',
+	'state/outbox.c',
+	'state/schedule.c',
+	'values/controls.c',
+	'values/gain_ramp.c',
+)

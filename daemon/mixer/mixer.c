@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "mixer/apply.h"
+#include "mixer/commands/apply.h"
+#include "mixer/commands/query.h"
 #include "mixer/denormals.h"
-#include "mixer/query.h"
-#include "mixer/render.h"
-#include "mixer/schedule.h"
+#include "mixer/sources/render.h"
+#include "mixer/state/schedule.h"
 
 #define SMOOTHING_MS 3
 #define SPARE_VOICES 96 // beyond one for each slot and one to fade out of it

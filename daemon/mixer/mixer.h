@@ -5,7 +5,7 @@
 #ifndef FFSND_MIXER_H
 #define FFSND_MIXER_H
 
-#include "mixer/report.h"
+#include "mixer/state/report.h"
 
 #define MIX_NEVER UINT64_MAX
 

@@ -3,7 +3,7 @@
 #ifndef FFSND_CUES_H
 #define FFSND_CUES_H
 
-#include "mixer/track.h"
+#include "mixer/playback/track_buffer.h"
 
 struct cue_allowance {
 	double spent; // falls as the music goes by

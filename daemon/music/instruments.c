@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/soundfont.h"
+#include "formats/instruments/soundfont.h"
 #include "music/installed.h"
 
 #define SIGNATURE_SIZE 12

@@ -3,7 +3,7 @@
 #define FFSND_PLAYER_H
 
 #include "base/budget.h"
-#include "mixer/track.h"
+#include "mixer/playback/track_buffer.h"
 
 #define MUSIC_SEQUENCES_MAX 1024
 

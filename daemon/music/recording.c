@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "formats/decoder.h"
+#include "formats/audio/decoder.h"
 
 #define PIECE_FRAMES 512
 #define KEPT_FRAMES 8192

@@ -3,9 +3,9 @@
 #ifndef FFSND_SETUP_H
 #define FFSND_SETUP_H
 
-#include "formats/dls.h"
-#include "formats/midi.h"
-#include "formats/score.h"
+#include "formats/instruments/dls.h"
+#include "formats/score/midi.h"
+#include "formats/score/score.h"
 
 #define PARAMETER_UNSET UINT16_MAX
 

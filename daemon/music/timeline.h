@@ -6,8 +6,8 @@
 #ifndef FFSND_TIMELINE_H
 #define FFSND_TIMELINE_H
 
-#include "formats/score.h"
-#include "mixer/track.h"
+#include "formats/score/score.h"
+#include "mixer/playback/track_buffer.h"
 
 // Times that differ by less than this part of a frame differ only by rounding.
 #define FRAME_TOLERANCE 1e-3

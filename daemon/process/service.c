@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/setting.h"
+#include "server/state/setting_changes.h"
 
 // More than the usual two, so that one late audio cycle does not cost a restart.
 #define CHECKS_PER_WATCHDOG_PERIOD 3

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "server/call.h"
-#include "server/client.h"
-#include "server/clock.h"
-#include "server/connection.h"
-#include "server/setting.h"
-#include "server/trace.h"
+#include "server/methods/clock.h"
+#include "server/rpc/call.h"
+#include "server/rpc/connection.h"
+#include "server/state/client.h"
+#include "server/state/setting_changes.h"
+#include "server/trace/trace.h"
 
 // New input is looked for at least this often, however much there is to do.
 #define PUMP_NS 500000

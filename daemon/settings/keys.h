@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "common/fault.h"
-#include "mixer/params.h"
+#include "mixer/values/params.h"
 
 enum setting {
 	// These hold text.

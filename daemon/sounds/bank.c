@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "formats/audio_fmt.h"
+#include "formats/audio/audio_fmt.h"
 
 #define INDEX_SIZE_MAX (16 << 20)
 

@@ -3,8 +3,8 @@
 #define FFSND_LOAD_H
 
 #include "base/budget.h"
-#include "formats/decoder.h"
-#include "mixer/sample.h"
+#include "formats/audio/decoder.h"
+#include "mixer/playback/sample.h"
 
 #define SOUND_SECONDS_MAX 300
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "formats/midi.h"
+#include "formats/score/midi.h"
 
 #define FULL_SUSTAIN 1000
 #define CENTS_MAX 4800 // FluidSynth takes time in proportion to the pitch of a looped sample

@@ -5,7 +5,7 @@
 
 #include <fluidsynth.h>
 
-#include "formats/dls.h"
+#include "formats/instruments/dls.h"
 
 struct dls_font;
 

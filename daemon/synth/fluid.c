@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/midi.h"
+#include "formats/score/midi.h"
 #include "synth/dls_font.h"
 #include "synth/synth.h"
 

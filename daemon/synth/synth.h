@@ -3,7 +3,7 @@
 #ifndef FFSND_SYNTH_H
 #define FFSND_SYNTH_H
 
-#include "formats/dls.h"
+#include "formats/instruments/dls.h"
 
 #define SYNTH_SYMBOL "ffsnd_synth"
 #define SYNTH_BLOCK 64 // frames; what is sent takes effect with the next block

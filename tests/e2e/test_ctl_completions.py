@@ -6,7 +6,7 @@ import pytest
 
 from harness import FFSNDCTL, ROOT
 
-COMPLETIONS = ROOT / "client-lib/ffsndctl/completions"
+COMPLETIONS = ROOT / "ffsndctl/completions"
 SHELLS = {
     "bash": (["bash", "--norc"], f"source {COMPLETIONS}/ffsndctl.bash"),
     "zsh": (["zsh", "-f"], f"fpath+={COMPLETIONS}; autoload compinit; compinit -u -D"),

@@ -2,7 +2,7 @@
 #ifndef FFSND_TESTS_DECODING_H
 #define FFSND_TESTS_DECODING_H
 
-#include "formats/decoder.h"
+#include "formats/audio/decoder.h"
 
 // Aborts if it does not hold. Closes the decoder, and takes NULL.
 void check_decoder(struct decoder *decoder);

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "decoding.h"
-#include "formats/audio_fmt.h"
+#include "formats/audio/audio_fmt.h"
 #include "fuzz.h"
 
 #define ENTRIES_DECODED_MAX 8

@@ -10,7 +10,7 @@
 #include "dsp/isa.h"
 #include "formats/path.h"
 #include "fuzz.h"
-#include "server/trace_file.h"
+#include "server/trace/trace_file.h"
 
 #define ROUNDS 16
 #define TIDY_ROUNDS 4

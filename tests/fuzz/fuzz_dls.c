@@ -1,8 +1,8 @@
 // Instrument banks: DLS, and the outline of a SoundFont.
 #include <stdlib.h>
 
-#include "formats/dls.h"
-#include "formats/soundfont.h"
+#include "formats/instruments/dls.h"
+#include "formats/instruments/soundfont.h"
 #include "fuzz.h"
 
 static bool can_play(const struct dls_region *region) {

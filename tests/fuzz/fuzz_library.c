@@ -2,8 +2,8 @@
 // An item that names no method takes the daemon away, or brings it back.
 #include <stdlib.h>
 
-#include "client-lib/record.h"
-#include "client-lib/value.h"
+#include "client-lib/restore/record.h"
+#include "client-lib/src/value.h"
 #include "fuzz.h"
 
 // Whatever went in, what is restored must be a message that a daemon can read.

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/loop.h"
+#include "formats/audio/loop.h"
 #include "fuzz.h"
 
 #define RATE 44100

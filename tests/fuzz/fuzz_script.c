@@ -2,8 +2,8 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "client-lib/ffsndctl/script.h"
-#include "client-lib/ffsndctl/terminal.h"
+#include "ffsndctl/script.h"
+#include "ffsndctl/terminal.h"
 #include "fuzz.h"
 
 // Stands in for text_read_file(), so that no --data reaches the machine's own files.

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "dsp/hrtf.h"
-#include "mixer/sample.h"
+#include "mixer/playback/sample.h"
 
 #define STREAM_FRAMES 20000
 #define GATES 4

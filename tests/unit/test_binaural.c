@@ -4,7 +4,7 @@
 #include "common/util.h"
 #include "dsp/fir.h"
 #include "dsp/isa.h"
-#include "mixer/binaural.h"
+#include "mixer/spatial/binaural.h"
 #include "unit.h"
 
 #define MEASURED_RATE 44100

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/util.h"
-#include "mixer/finish.h"
-#include "mixer/fold.h"
+#include "mixer/master/master.h"
+#include "mixer/spatial/fold.h"
 #include "unit.h"
 
 #define RATE 48000

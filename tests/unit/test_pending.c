@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "mixer/mixer.h"
-#include "mixer/sample.h"
-#include "mixer/track.h"
+#include "mixer/playback/sample.h"
+#include "mixer/playback/track_buffer.h"
 #include "unit.h"
 
 #define RATE 48000

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "mixer/playhead.h"
+#include "mixer/playback/playhead.h"
 #include "unit.h"
 
 #define OUTPUT_RATE 48000

@@ -14,7 +14,7 @@ from .waiting import PATIENCE, wait_until
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("FFSND_BUILD", ROOT / "build")).resolve()
 FFSNDD = BUILD / "daemon/ffsndd"
-FFSNDCTL = BUILD / "client-lib/ffsndctl/ffsndctl"
+FFSNDCTL = BUILD / "ffsndctl/ffsndctl"
 # "address,undefined", "thread" or "": what a program must be built with to link BUILD's library.
 SANITIZED = os.environ.get("FFSND_SANITIZE", "")
 

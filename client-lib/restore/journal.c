@@ -1,0 +1,77 @@
+#include "client-lib/restore/journal.h"
+
+#include <stdlib.h>
+
+#include "client-lib/src/transport.h"
+
+// More calls than the unsent commands can hold of ordinary ones.
+#define RESERVED_ENTRIES 65536
+
+bool journal_init(struct journal *journal) {
+	return buffer_reserve(&journal->entries, RESERVED_ENTRIES * sizeof(struct entry)) &&
+	       buffer_reserve(&journal->params, 2 * UNSENT_BYTES_MAX);
+}
+
+void journal_finish(struct journal *journal) {
+	while (journal_count(journal)) {
+		journal_drop_first(journal);
+	}
+	buffer_free(&journal->entries);
+	buffer_free(&journal->params);
+}
+
+struct entry *journal_add(struct journal *journal, const struct call *call, enum verdict verdict) {
+	if (!buffer_reserve(&journal->entries, sizeof(struct entry)) ||
+	    !buffer_reserve(&journal->params, call->params.size)) {
+		return NULL;
+	}
+	struct entry *entry = journal_at(journal, journal_count(journal));
+	*entry = (struct entry){
+		.method = call->method,
+		.origin = call->origin,
+		.verdict = verdict,
+		.crashes = call->crashes,
+		.params_size = call->params.size,
+		.params_start = journal->params_taken + journal->params.size,
+		.time_ns = call->time_ns,
+	};
+	buffer_extend(&journal->entries, sizeof(*entry));
+	buffer_append(&journal->params, call->params.data, call->params.size);
+	return entry;
+}
+
+struct entry *journal_find(const struct journal *journal, uint32_t id) {
+	uint32_t index = (id - journal->first_id) & ~JOURNAL_ID_BIT;
+	return id & JOURNAL_ID_BIT && index < journal_count(journal) ? journal_at(journal, index)
+								     : NULL;
+}
+
+struct call journal_call(const struct journal *journal, const struct entry *entry) {
+	return (struct call){
+		.method = entry->method,
+		.origin = entry->origin,
+		.crashes = entry->crashes,
+		.params = {journal->params.data + (entry->params_start - journal->params_taken),
+			   entry->params_size},
+		.result = entry->result ? buffer_value(entry->result) : (struct ffsnd_value){0},
+		.time_ns = entry->time_ns,
+	};
+}
+
+void journal_drop_first(struct journal *journal) {
+	struct entry *entry = journal_at(journal, 0);
+	if (entry->result) {
+		buffer_free(entry->result);
+		free(entry->result);
+	}
+	journal->first_id++;
+	journal->params_taken += entry->params_size;
+	buffer_take(&journal->params, entry->params_size);
+	buffer_take(&journal->entries, sizeof(*entry));
+}
+
+void entry_keep_result(struct entry *entry, struct ffsnd_value result) {
+	if (ffsnd_value_count(result) && (entry->result = calloc(1, sizeof(*entry->result)))) {
+		buffer_append(entry->result, result.data, result.size);
+	}
+}

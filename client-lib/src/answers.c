@@ -1,0 +1,231 @@
+// What the daemon sends: the answer to hello, answers to calls, and events.
+#include <errno.h>
+
+#include "client-lib/src/handle.h"
+#include "client-lib/src/names.h"
+#include "client-lib/src/value.h"
+
+#define PROTOCOL_VERSION 1
+#define CRASHES_MAX 2
+
+static int failure_read(struct failure *failure, struct ffsnd_value code,
+			struct ffsnd_value message) {
+	ffsnd_value_text(message, failure->message, sizeof(failure->message));
+	return failure->error = error_from_code(code);
+}
+
+static int failure_read_pair(struct failure *failure, struct ffsnd_value pair) {
+	return failure_read(failure, ffsnd_value_item(pair, 0), ffsnd_value_item(pair, 1));
+}
+
+static void end_play(void *events, const struct call *call) {
+	bool restored = call->origin == ORIGIN_RESTORE;
+	int64_t voice = map_int(call->params, "voice");
+	if (method_starts_voice(call->method) && voice) {
+		events_add_ending(events, FFSND_EVENT_VOICE_ENDED, voice,
+				  restored ? FFSND_REASON_LOST : FFSND_REASON_FAILED);
+	} else if (method_starts_music(call->method) && restored) {
+		events_add_ending(events, FFSND_EVENT_MUSIC_ENDED, map_int(call->params, "channel"),
+				  FFSND_REASON_LOST);
+	}
+}
+
+void answers_end_plays(struct ffsnd *ffsnd, const struct call *call) {
+	call_visit(call, end_play, &ffsnd->events);
+}
+
+static void report_failure(struct ffsnd *ffsnd, const struct call *call,
+			   const struct failure *failure) {
+	if (call->origin != ORIGIN_LIBRARY) {
+		events_add_error(&ffsnd->events, method_names[call->method], failure->error,
+				 failure->message);
+		answers_end_plays(ffsnd, call);
+	}
+}
+
+static void send_own(void *user, const struct call *call) {
+	struct ffsnd *ffsnd = user;
+	// The record's parameters are empty only if there was no memory to write them.
+	if (!call->params.size || !submit_call(ffsnd, call)) {
+		report_failure(ffsnd, call,
+			       &(struct failure){FFSND_ERROR_NO_MEMORY, "out of memory"});
+	}
+}
+
+static bool receive_hello(struct ffsnd *ffsnd, struct ffsnd_value error, struct ffsnd_value hello) {
+	if (!value_is_nil(error)) {
+		failure_read_pair(&ffsnd->absence, error);
+	} else if (map_int(hello, "protocol") != PROTOCOL_VERSION) {
+		failure_set(&ffsnd->absence, FFSND_ERROR_UNSUPPORTED,
+			    "%s does not speak protocol %d of ffsnd", ffsnd->socket_path,
+			    PROTOCOL_VERSION);
+	} else {
+		buffer_clear(&ffsnd->hello);
+		pack_value(&ffsnd->hello, hello);
+		ffsnd->link = LINK_OPEN;
+		ffsnd->events.client = map_int(hello, "client");
+		ffsnd->record.rate = map_int(hello, "rate");
+		record_see_frame(&ffsnd->record, map_int(hello, "frame"), now_ns(), now_ns());
+		record_restore(&ffsnd->record, &(struct outlet){send_own, ffsnd});
+		if (!ffsnd->connecting) {
+			events_add_reconnected(&ffsnd->events, hello);
+		}
+		return true;
+	}
+	connection_close(ffsnd, 0);
+	return false;
+}
+
+static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value error,
+			   struct ffsnd_value result) {
+	bool failed = !value_is_nil(error), awaited = id && id == ffsnd->awaited;
+	if (awaited) {
+		ffsnd->awaited = 0;
+		pack_value(&ffsnd->result, result);
+		ffsnd->answer = failed                 ? failure_read_pair(&ffsnd->failure, error)
+				: ffsnd->result.failed ? fail_no_memory(ffsnd)
+						       : FFSND_OK;
+	}
+	struct entry *entry = journal_find(&ffsnd->journal, id);
+	if (!entry || entry->verdict != VERDICT_AWAITED) {
+		return;
+	}
+	entry->verdict = failed ? VERDICT_FAILED : VERDICT_DONE;
+	entry->crashes = 0;
+	// It came between these two times. Restored music is better moved on needlessly than left
+	// late.
+	entry->time_ns = entry->origin == ORIGIN_RESTORE ? now_ns() : ffsnd->drained_ns;
+	if (!failed) {
+		entry_keep_result(entry, result);
+	} else if (!awaited) {
+		struct failure failure;
+		failure_read_pair(&failure, error);
+		struct call call = journal_call(&ffsnd->journal, entry);
+		report_failure(ffsnd, &call, &failure);
+	}
+}
+
+static void receive_event(struct ffsnd *ffsnd, struct ffsnd_value name, struct ffsnd_value fields) {
+	events_add(&ffsnd->events, name, fields);
+	struct call call = {.params = fields};
+	switch (event_type(name)) {
+	case FFSND_EVENT_VOICE_ENDED:
+		call.method = METHOD_VOICE_ENDED;
+		break;
+	case FFSND_EVENT_MUSIC_ENDED:
+		call.method = METHOD_MUSIC_ENDED;
+		break;
+	case FFSND_EVENT_MUSIC_POSITION:
+		call.method = METHOD_MUSIC_POSITION;
+		record_see_frame(&ffsnd->record, map_int(fields, "frame"), ffsnd->drained_ns,
+				 now_ns());
+		call.time_ns = record_frame_time(&ffsnd->record, map_int(fields, "frame"));
+		break;
+	default:
+		return;
+	}
+	if (map_int(fields, "client") == ffsnd->events.client) {
+		journal_add(&ffsnd->journal, &call, VERDICT_DONE);
+	}
+}
+
+bool answers_receive(struct ffsnd *ffsnd, struct ffsnd_value message) {
+	struct cursor cursor = cursor_open(message);
+	uint64_t count = cursor.left;
+	int64_t type = ffsnd_value_int(cursor_next(&cursor));
+	struct ffsnd_value subject = cursor_next(&cursor);
+	struct ffsnd_value third = cursor_next(&cursor);
+	if (type == MESSAGE_RESPONSE && count == 4) {
+		if (ffsnd->link == LINK_GREETING) {
+			return receive_hello(ffsnd, third, cursor_next(&cursor));
+		}
+		receive_answer(ffsnd, (uint32_t)ffsnd_value_int(subject), third,
+			       cursor_next(&cursor));
+		return true;
+	}
+	struct ffsnd_value fields = ffsnd_value_item(third, 0);
+	if (type != MESSAGE_NOTIFICATION || count != 3 || !fields.size) {
+		connection_close(ffsnd, EPROTO);
+		return false;
+	}
+	if (ffsnd->link == LINK_OPEN) {
+		receive_event(ffsnd, subject, fields);
+	} else if (event_type(subject) == FFSND_EVENT_ERROR) {
+		failure_read(&ffsnd->absence, ffsnd_value_get(fields, "code"),
+			     ffsnd_value_get(fields, "message"));
+		connection_close(ffsnd, 0);
+		return false;
+	}
+	return true;
+}
+
+static void find_change(void *changing, const struct call *call) {
+	*(bool *)changing |= method_starts_music(call->method) || call->method == METHOD_MUSIC_SEEK;
+}
+
+// Whether the game has made a call, not yet recorded, that a seek sent now would undo.
+static bool is_record_behind(const struct journal *journal) {
+	bool changing = false;
+	for (size_t i = 0; i < journal_count(journal) && !changing; i++) {
+		struct call call = journal_call(journal, journal_at(journal, i));
+		if (call.origin == ORIGIN_GAME) {
+			call_visit(&call, find_change, &changing);
+		}
+	}
+	return changing;
+}
+
+static void follow_up(struct ffsnd *ffsnd) {
+	struct record *record = &ffsnd->record;
+	struct outlet outlet = {send_own, ffsnd};
+	loops_ask(record, &outlet);
+	if (tracks_behind(record) && !is_record_behind(&ffsnd->journal)) {
+		tracks_catch_up(record, &outlet);
+	}
+}
+
+void answers_settle(struct ffsnd *ffsnd) {
+	struct journal *journal = &ffsnd->journal;
+	while (journal_count(journal) && journal_at(journal, 0)->verdict != VERDICT_AWAITED) {
+		if (journal_at(journal, 0)->verdict == VERDICT_DONE) {
+			struct call call = journal_call(journal, journal_at(journal, 0));
+			call.time_ns = call.time_ns ? call.time_ns : now_ns();
+			record_note(&ffsnd->record, &call);
+		}
+		journal_drop_first(journal);
+	}
+	if (ffsnd->link == LINK_OPEN) {
+		follow_up(ffsnd);
+	}
+}
+
+static void give_up(struct ffsnd *ffsnd, const struct call *call) {
+	char subject[MESSAGE_SIZE / 2];
+	struct ffsnd_value path = ffsnd_value_get(call->params, "path");
+	ffsnd_value_text(path.size ? path : ffsnd_value_get(call->params, "sound"), subject,
+			 sizeof(subject));
+	struct failure failure;
+	failure_set(&failure, FFSND_ERROR_CORRUPT,
+		    "%s: %s%sgiven up, since ffsndd died twice while loading it",
+		    method_names[call->method], subject, *subject ? ": " : "");
+	report_failure(ffsnd, call, &failure);
+}
+
+void answers_abandon(struct ffsnd *ffsnd) {
+	struct journal *journal = &ffsnd->journal;
+	for (size_t i = 0; i < journal_count(journal); i++) {
+		struct entry *entry = journal_at(journal, i);
+		if (entry->verdict != VERDICT_AWAITED) {
+			continue;
+		}
+		entry->verdict = VERDICT_DONE;
+		entry->time_ns = ffsnd->drained_ns;
+		if (method_reads_file(entry->method) && entry->sent_at <= ffsnd->transport.sent &&
+		    ++entry->crashes == CRASHES_MAX) {
+			entry->verdict = VERDICT_FAILED;
+			struct call call = journal_call(journal, entry);
+			give_up(ffsnd, &call);
+		}
+	}
+	answers_settle(ffsnd);
+}

@@ -1,0 +1,94 @@
+#include "client-lib/src/call.h"
+
+#include "client-lib/src/value.h"
+
+const char *const method_names[METHOD_COUNT + 1] = {
+	[METHOD_OTHER] = "",
+	[METHOD_BATCH] = "batch",
+	[METHOD_RESET] = "reset",
+	[METHOD_SUBSCRIBE] = "subscribe",
+	[METHOD_SOUND_LOAD] = "sound.load",
+	[METHOD_SOUND_INFO] = "sound.info",
+	[METHOD_SOUND_UNLOAD] = "sound.unload",
+	[METHOD_BANK_LOAD] = "bank.load",
+	[METHOD_BANK_UNLOAD] = "bank.unload",
+	[METHOD_STREAM_OPEN] = "stream.open",
+	[METHOD_STREAM_CLOSE] = "stream.close",
+	[METHOD_FF8_OPEN] = "ff8.open",
+	[METHOD_FF8_SFX_MASTER] = "ff8.sfx_master",
+	[METHOD_GROUP_SET] = "group.set",
+	[METHOD_LISTENER_SET] = "listener.set",
+	[METHOD_BUS_SET] = "bus.set",
+	[METHOD_BUS_DUCK] = "bus.duck",
+	[METHOD_REVERB_SET] = "reverb.set",
+	[METHOD_VOICE_PLAY] = "voice.play",
+	[METHOD_VOICE_SET] = "voice.set",
+	[METHOD_VOICE_STOP] = "voice.stop",
+	[METHOD_FF8_SFX_PLAY] = "ff8.sfx_play",
+	[METHOD_FF8_SFX_SET] = "ff8.sfx_set",
+	[METHOD_FF8_SFX_STOP] = "ff8.sfx_stop",
+	[METHOD_MUSIC_PLAY] = "music.play",
+	[METHOD_MUSIC_CROSSFADE] = "music.crossfade",
+	[METHOD_MUSIC_SET] = "music.set",
+	[METHOD_MUSIC_SEEK] = "music.seek",
+	[METHOD_MUSIC_STOP] = "music.stop",
+	[METHOD_FF8_MUSIC_PLAY] = "ff8.music_play",
+	[METHOD_FF8_MUSIC_CROSS] = "ff8.music_cross",
+	[METHOD_FF8_MUSIC_VOLUME] = "ff8.music_volume",
+	[METHOD_FF8_CONCERT] = "ff8.concert",
+	[METHOD_VOICE_ENDED] = "voice.ended",
+	[METHOD_MUSIC_ENDED] = "music.ended",
+	[METHOD_MUSIC_POSITION] = "music.position",
+};
+
+enum method method_find(struct ffsnd_value name) {
+	for (enum method method = METHOD_BATCH; method < METHOD_VOICE_ENDED; method++) {
+		if (value_equal(name, text_bytes(method_names[method]))) {
+			return method;
+		}
+	}
+	return METHOD_OTHER;
+}
+
+bool method_starts_voice(enum method method) {
+	return method == METHOD_VOICE_PLAY || method == METHOD_FF8_SFX_PLAY;
+}
+
+bool method_starts_music(enum method method) {
+	return method == METHOD_MUSIC_PLAY || method == METHOD_MUSIC_CROSSFADE ||
+	       method == METHOD_FF8_MUSIC_PLAY || method == METHOD_FF8_MUSIC_CROSS ||
+	       method == METHOD_FF8_CONCERT;
+}
+
+bool method_reads_file(enum method method) {
+	return method == METHOD_SOUND_LOAD || method == METHOD_BANK_LOAD ||
+	       method == METHOD_FF8_OPEN || method_starts_music(method);
+}
+
+bool method_stops(enum method method) {
+	return method == METHOD_VOICE_STOP || method == METHOD_MUSIC_STOP ||
+	       method == METHOD_FF8_SFX_STOP || method == METHOD_RESET;
+}
+
+void call_visit(const struct call *call, void (*visit)(void *user, const struct call *call),
+		void *user) {
+	if (call->method != METHOD_BATCH) {
+		visit(user, call);
+		return;
+	}
+	struct cursor results = cursor_open(ffsnd_value_get(call->result, "results"));
+	for (struct cursor pairs = cursor_open(ffsnd_value_get(call->params, "calls"));
+	     pairs.left;) {
+		struct cursor pair = cursor_open(cursor_next(&pairs));
+		struct call member = *call;
+		member.method = method_find(value_string(cursor_next(&pair)));
+		member.params = cursor_next(&pair);
+		member.result = cursor_next(&results);
+		visit(user, &member);
+	}
+}
+
+struct ffsnd_value call_outcome(const struct call *call, const char *key) {
+	struct ffsnd_value value = ffsnd_value_get(call->result, key);
+	return value.size ? value : ffsnd_value_get(call->params, key);
+}

@@ -1,0 +1,99 @@
+// The inside of struct ffsnd, and the way from a call to the daemon.
+#ifndef FFSND_HANDLE_H
+#define FFSND_HANDLE_H
+
+#include "client-lib/restore/journal.h"
+#include "client-lib/restore/record.h"
+#include "client-lib/src/transport.h"
+
+#define MESSAGE_SIZE 1024
+// What the daemon takes in one message, less room for the envelope.
+#define PARAMS_BYTES_MAX (((size_t)64 << 20) - 512)
+
+enum link {
+	LINK_CLOSED,
+	LINK_GREETING, // connected, perhaps only to systemd's socket, and hello is unanswered
+	LINK_OPEN,
+};
+
+struct failure {
+	int error;
+	char message[MESSAGE_SIZE];
+};
+
+struct batch {
+	bool open;
+	bool spoiled; // one of its calls was refused here
+	bool only_stops;
+	struct buffer bytes;
+	struct container params, calls;
+};
+
+struct ffsnd {
+	char *socket_path;      // NULL if the environment names none
+	struct buffer greeting; // the parameters of hello
+	bool once;
+	int timeout_ms;
+
+	struct transport transport;
+	enum link link;
+	bool connecting; // ffsnd_connect() has not yet returned
+	struct buffer hello;
+	struct failure absence; // why the link is not open
+	int64_t retry_ns, backoff_ns;
+	int64_t drained_ns; // when the socket was last found empty
+
+	uint32_t last_query;
+	uint32_t awaited; // the id of the call that is waiting, until it has its answer
+	int answer;
+	struct buffer result, result_text, layout;
+	struct failure failure;
+
+	struct buffer params; // of the call being made
+	struct batch batch;
+	uint64_t bulk_end; // where the last command that is itself over the limit ends
+	uint32_t voices_started;
+
+	struct journal journal;
+	struct record record;
+	struct events events;
+};
+
+// Each returns the error, for the caller to return in turn.
+PRINTF_LIKE(3) int failure_set(struct failure *failure, int error, const char *format, ...);
+int fail_offline(struct ffsnd *ffsnd);
+int fail_no_memory(struct ffsnd *ffsnd);
+
+// connection.c
+
+// Does all that can be done without waiting: connecting, writing, reading and recording.
+void connection_step(struct ffsnd *ffsnd);
+// An `errno_value` of 0 means that `absence` already has the reason.
+void connection_close(struct ffsnd *ffsnd, int errno_value);
+// Makes the descriptor readable when ffsnd_update() next has work.
+void connection_set_alarm(struct ffsnd *ffsnd);
+int64_t deadline_after(int timeout_ms);
+
+// answers.c
+
+// Takes one message of the daemon's. False if that closed the connection.
+bool answers_receive(struct ffsnd *ffsnd, struct ffsnd_value message);
+// Records the calls that are done, up to the first that is not.
+void answers_settle(struct ffsnd *ffsnd);
+// The daemon has gone, so whatever it has not answered is taken as done, or given up.
+void answers_abandon(struct ffsnd *ffsnd);
+// Tells the game that the call's plays are over before they began.
+void answers_end_plays(struct ffsnd *ffsnd, const struct call *call);
+
+// submit.c
+
+// Journals a call and, if there is a daemon, queues it. Returns its id, or 0 for want of memory.
+uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call);
+// `method` is METHOD_OTHER for what the library does not follow.
+int submit_command(struct ffsnd *ffsnd, enum method method, const char *name,
+		   struct ffsnd_value params);
+// Waits, and leaves the answer in `result`.
+int submit_request(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params,
+		   int timeout_ms);
+
+#endif

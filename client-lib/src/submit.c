@@ -1,0 +1,211 @@
+// Calls on their way out: commands within their limit, batches, and calls that wait.
+#include "client-lib/src/handle.h"
+#include "client-lib/src/value.h"
+
+#define BATCH_CALLS_MAX 256
+// The daemon answers at once all but loads, so only a stuck one leaves this many unrecorded.
+#define JOURNAL_CALLS_MAX ((size_t)1 << 18)
+#define OFFLINE_CALLS_MAX 1024
+
+uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call) {
+	bool open = ffsnd->link == LINK_OPEN;
+	struct entry *entry =
+		journal_add(&ffsnd->journal, call, open ? VERDICT_AWAITED : VERDICT_DONE);
+	if (!entry) {
+		return 0;
+	}
+	uint32_t id = journal_id(&ffsnd->journal, entry);
+	if (open &&
+	    !transport_queue(&ffsnd->transport, id, method_names[call->method], call->params)) {
+		entry->verdict = VERDICT_FAILED;
+		return 0;
+	}
+	entry->sent_at = transport_end(&ffsnd->transport);
+	return id;
+}
+
+// One command at a time may be larger than the whole limit, such as a sound's bytes. It does not
+// count, so that the play which follows it fits.
+static bool has_room(const struct ffsnd *ffsnd, size_t size, bool stops) {
+	const struct transport *transport = &ffsnd->transport;
+	size_t calls = journal_count(&ffsnd->journal);
+	if (ffsnd->link != LINK_OPEN) {
+		return calls < OFFLINE_CALLS_MAX;
+	}
+	bool bulk_unsent = ffsnd->bulk_end > transport->sent;
+	size_t unsent =
+		bulk_unsent ? transport_end(transport) - ffsnd->bulk_end : transport->output.size;
+	size_t share = stops ? 2 : 1;
+	if (size > UNSENT_BYTES_MAX / 2) {
+		return !bulk_unsent && unsent < UNSENT_BYTES_MAX && calls < JOURNAL_CALLS_MAX;
+	}
+	return unsent + size <= share * UNSENT_BYTES_MAX && calls < share * JOURNAL_CALLS_MAX;
+}
+
+static int send_command(struct ffsnd *ffsnd, const struct call *call, const char *name,
+			bool stops) {
+	if (!has_room(ffsnd, call->params.size, stops)) {
+		connection_step(ffsnd);
+		if (!has_room(ffsnd, call->params.size, stops)) {
+			return failure_set(&ffsnd->failure, FFSND_ERROR_BUSY,
+					   "%s: 1 MiB of commands is waiting for ffsndd", name);
+		}
+	}
+	bool open = ffsnd->link == LINK_OPEN;
+	if (!open && ffsnd->once) {
+		return fail_offline(ffsnd);
+	}
+	if (!stops && events_swamped(&ffsnd->events)) {
+		return failure_set(&ffsnd->failure, FFSND_ERROR_BUSY,
+				   "%s: too many events are waiting for ffsnd_update()", name);
+	}
+	bool queued = call->method != METHOD_OTHER
+			      ? submit_call(ffsnd, call) != 0
+			      : !open || transport_queue(&ffsnd->transport, 0, name, call->params);
+	if (call->params.size > UNSENT_BYTES_MAX / 2 && open) {
+		ffsnd->bulk_end = transport_end(&ffsnd->transport);
+	}
+	return queued ? FFSND_OK : fail_no_memory(ffsnd);
+}
+
+static int add_to_batch(struct ffsnd *ffsnd, enum method method, const char *name,
+			struct ffsnd_value params) {
+	struct batch *batch = &ffsnd->batch;
+	if (batch->calls.count == BATCH_CALLS_MAX ||
+	    batch->bytes.size + params.size > PARAMS_BYTES_MAX) {
+		batch->spoiled = true;
+		return failure_set(&ffsnd->failure, FFSND_ERROR_LIMIT,
+				   "%s: a batch holds at most %d calls and 64 MiB", name,
+				   BATCH_CALLS_MAX);
+	}
+	if (!buffer_reserve(&batch->bytes, params.size + MESSAGE_SIZE)) {
+		batch->spoiled = true;
+		return fail_no_memory(ffsnd);
+	}
+	batch->only_stops &= method_stops(method);
+	pack_array(container_add(&batch->calls), 2);
+	pack_text(&batch->bytes, name);
+	if (params.size) {
+		pack_value(&batch->bytes, params);
+	} else {
+		map_begin(&batch->bytes);
+	}
+	return FFSND_OK;
+}
+
+int submit_command(struct ffsnd *ffsnd, enum method method, const char *name,
+		   struct ffsnd_value params) {
+	if (ffsnd->batch.open) {
+		return add_to_batch(ffsnd, method, name, params);
+	}
+	return send_command(ffsnd, &(struct call){method, .params = params}, name,
+			    method_stops(method));
+}
+
+int ffsnd_batch_begin(struct ffsnd *ffsnd) {
+	if (!ffsnd) {
+		return FFSND_ERROR_BAD_ARGUMENT;
+	}
+	struct batch *batch = &ffsnd->batch;
+	if (batch->open) {
+		return failure_set(&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
+				   "batch: one has already begun");
+	}
+	buffer_clear(&batch->bytes);
+	*batch = (struct batch){.open = true, .only_stops = true, .bytes = batch->bytes};
+	batch->params = map_begin(&batch->bytes);
+	batch->calls = array_begin(map_add(&batch->params, "calls"));
+	return FFSND_OK;
+}
+
+int ffsnd_batch_end(struct ffsnd *ffsnd, int64_t at) {
+	if (!ffsnd) {
+		return FFSND_ERROR_BAD_ARGUMENT;
+	}
+	struct batch *batch = &ffsnd->batch;
+	if (!batch->open) {
+		return failure_set(&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
+				   "batch: none has begun");
+	}
+	batch->open = false;
+	if (at) {
+		pack_int(map_add(&batch->params, "at"), at);
+	}
+	struct call call = {METHOD_BATCH, .params = buffer_value(&batch->bytes)};
+	int status;
+	if (batch->bytes.failed) {
+		status = fail_no_memory(ffsnd);
+	} else if (batch->spoiled) {
+		status = failure_set(&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
+				     "batch: one of its calls failed, so none was sent");
+	} else {
+		status = send_command(ffsnd, &call, "batch", batch->only_stops);
+	}
+	if (status < 0) {
+		answers_end_plays(ffsnd, &call); // the game already holds their ids
+	}
+	return status;
+}
+
+// A call that the daemon never sees is still kept for the next one, but for a play: the game is
+// told that it failed, and would not know that it has a sound to stop.
+static int request_offline(struct ffsnd *ffsnd, const struct call *call) {
+	if (!ffsnd->once && call->method != METHOD_OTHER && call->method != METHOD_SOUND_INFO &&
+	    !method_starts_voice(call->method)) {
+		submit_call(ffsnd, call);
+		answers_settle(ffsnd);
+		connection_set_alarm(ffsnd);
+	}
+	return fail_offline(ffsnd);
+}
+
+static uint32_t queue_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params) {
+	ffsnd->last_query = ffsnd->last_query % (JOURNAL_ID_BIT - 1) + 1;
+	return transport_queue(&ffsnd->transport, ffsnd->last_query, name, params)
+		       ? ffsnd->last_query
+		       : 0;
+}
+
+// Calls that timed out leave their bytes behind, so the limit on what is unsent holds here too.
+static bool wait_for_room(struct ffsnd *ffsnd, int64_t deadline_ns) {
+	while (ffsnd->link == LINK_OPEN && ffsnd->transport.output.size > UNSENT_BYTES_MAX) {
+		if (!transport_wait(&ffsnd->transport, deadline_ns)) {
+			return false;
+		}
+		connection_step(ffsnd);
+	}
+	return true;
+}
+
+int submit_request(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params,
+		   int timeout_ms) {
+	struct call call = {method_find(text_bytes(name)), .params = params};
+	int64_t deadline_ns = deadline_after(timeout_ms);
+	if (ffsnd->link != LINK_OPEN) {
+		connection_step(ffsnd);
+	}
+	if (wait_for_room(ffsnd, deadline_ns)) {
+		if (ffsnd->link != LINK_OPEN) {
+			return request_offline(ffsnd, &call);
+		}
+		ffsnd->awaited = call.method == METHOD_OTHER ? queue_query(ffsnd, name, params)
+							     : submit_call(ffsnd, &call);
+		if (!ffsnd->awaited) {
+			return fail_no_memory(ffsnd);
+		}
+		buffer_clear(&ffsnd->result); // only now, since `params` may have been a part of it
+		do {
+			connection_step(ffsnd);
+		} while (ffsnd->awaited && ffsnd->link == LINK_OPEN &&
+			 transport_wait(&ffsnd->transport, deadline_ns));
+		if (!ffsnd->awaited) {
+			return ffsnd->answer;
+		}
+		ffsnd->awaited = 0;
+	}
+	if (ffsnd->link != LINK_OPEN) {
+		return fail_offline(ffsnd);
+	}
+	return failure_set(&ffsnd->failure, FFSND_ERROR_TIMEOUT, "%s: no answer within %d ms", name,
+			   timeout_ms);
+}

@@ -1,0 +1,54 @@
+// The socket and its two buffers, behind one descriptor that outlives any connection.
+#ifndef FFSND_TRANSPORT_H
+#define FFSND_TRANSPORT_H
+
+#include "client-lib/src/buffer.h"
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_SECOND INT64_C(1000000000)
+#define NEVER INT64_MAX
+
+// Commands that may be unsent; stops may take as much again.
+#define UNSENT_BYTES_MAX (1 << 20)
+
+struct transport {
+	int epoll, timer;
+	int socket; // -1 when closed
+	struct buffer input, output;
+	uint64_t sent; // bytes, on this connection
+	bool wants_room;
+	int64_t alarm_ns;
+};
+
+int64_t now_ns(void);
+
+// These three return 0 or an errno value, which is ECONNRESET when the daemon has closed.
+int transport_init(struct transport *transport);
+int transport_open(struct transport *transport, const char *path);
+int transport_write(struct transport *transport);
+
+// Reads once. Returns how many bytes came, or a negative errno value.
+long transport_read(struct transport *transport);
+// Sleeps until there is something to read or write, or a signal. False once past the deadline.
+bool transport_wait(struct transport *transport, int64_t deadline_ns);
+// Makes the descriptor readable from then on.
+void transport_set_alarm(struct transport *transport, int64_t time_ns);
+void transport_close(struct transport *transport);
+void transport_finish(struct transport *transport);
+
+// Queues a request, or with an id of 0 a notification. False for want of memory.
+bool transport_queue(struct transport *transport, uint32_t id, const char *method,
+		     struct ffsnd_value params);
+
+// How many bytes will have been sent when all that is queued has.
+static inline uint64_t transport_end(const struct transport *transport) {
+	return transport->sent + transport->output.size;
+}
+
+enum message_type {
+	MESSAGE_REQUEST,
+	MESSAGE_RESPONSE,
+	MESSAGE_NOTIFICATION,
+};
+
+#endif

@@ -1,0 +1,41 @@
+// Reads a recording in any format that ffsnd knows, recognised by its content.
+// These calls block on the disk. A decoder is used by one thread at a time.
+// Messages begin with the input's name.
+#ifndef FFSND_DECODER_H
+#define FFSND_DECODER_H
+
+#include "base/audio.h"
+#include "formats/audio/wave.h"
+#include "formats/input.h"
+
+struct decoder;
+
+// `input` must outlive the decoder. `raw` is NULL unless the bytes are headerless.
+// Fails with `unsupported` when the bytes are no known recording.
+struct decoder *decoder_open(const struct input *input, const struct pcm_layout *raw,
+			     struct fault *fault);
+// For samples whose format is kept elsewhere.
+struct decoder *decoder_open_wave(const struct input *input, const struct wave_format *format,
+				  struct fault *fault);
+// Takes NULL.
+void decoder_close(struct decoder *decoder);
+
+const struct audio_shape *decoder_shape(const struct decoder *decoder);
+// "wav", "flac", "vorbis", "opus", "mp3", "voc", "aiff", "raw" ...
+const char *decoder_format(const struct decoder *decoder);
+// The input's, for messages.
+const char *decoder_name(const struct decoder *decoder);
+
+// Gives finite, interleaved samples: `frames` of them, fewer only at the end, or -1 on a fault.
+int64_t decoder_read(struct decoder *decoder, float *samples, size_t frames, struct fault *fault);
+// Exact: what follows is what a straight decode gives there. Past the end is the end.
+bool decoder_seek(struct decoder *decoder, uint64_t frame, struct fault *fault);
+
+// The one loop rule: lays `request` over the file's loop, or fails with `bad_argument`.
+bool loop_resolve(struct audio_shape *shape, struct loop_request request, struct fault *fault);
+
+// Turns headerless samples into finite floats.
+size_t pcm_sample_size(enum pcm_format format);
+void pcm_to_float(enum pcm_format format, const uint8_t *bytes, size_t count, float *samples);
+
+#endif

@@ -1,0 +1,330 @@
+#include "formats/score/draft.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define FIRST_ROOM 4096
+#define RANK_SHIFT 24
+#define MARKER_SIZE_MAX 255
+#define BEATS_MAX (1 << 18)
+#define BEAT_NOTE_MAX 128
+#define DEFAULT_QUARTER_SECONDS 0.5
+
+// What is shorter or denser than this is not repeated: playing it would never catch up.
+#define LOOP_SECONDS_MIN 2e-3
+#define LOOP_SECONDS_PER_EVENT 2e-5
+
+static bool draft_ok(const struct draft *draft) {
+	return draft->fault->code == FAULT_NONE;
+}
+
+// Gives `array`, moved if need be, with room for `size` bytes. On a fault it stays as it was.
+static void *grow(struct draft *draft, void *array, size_t *room, size_t size) {
+	if (size <= *room || !draft_ok(draft)) {
+		return array;
+	}
+	size_t wanted = MAX(MAX(size, 2 * *room), FIRST_ROOM);
+	if (!budget_reserve(draft->score->budget, wanted - *room, draft->fault)) {
+		return array;
+	}
+	draft->score->reserved += wanted - *room;
+	void *grown = realloc(array, wanted);
+	if (!grown) {
+		fault_no_memory(draft->fault);
+		return array;
+	}
+	*room = wanted;
+	return grown;
+}
+
+static uint32_t take_order(struct draft *draft) {
+	if (draft->added == SCORE_EVENTS_MAX && draft_ok(draft)) {
+		fault_set(draft->fault, FAULT_LIMIT, "has more than %d events", SCORE_EVENTS_MAX);
+	}
+	return draft->added++;
+}
+
+void draft_add(struct draft *draft, enum draft_rank rank, struct score_event event) {
+	struct score *score = draft->score;
+	event.order = (uint32_t)rank << RANK_SHIFT | take_order(draft);
+	score->events = grow(draft, score->events, &draft->event_room,
+			     (score->event_count + 1) * sizeof(event));
+	if (draft_ok(draft)) {
+		score->events[score->event_count++] = event;
+	}
+}
+
+enum draft_rank draft_rank_of(const struct score_event *event) {
+	return event->order >> RANK_SHIFT;
+}
+
+void draft_add_message(struct draft *draft, enum draft_rank rank, double tick, unsigned channel,
+		       enum midi_status status, unsigned first, unsigned second) {
+	struct score_event event = {
+		.time = tick,
+		.kind = SCORE_MESSAGE,
+		.channel = channel,
+		.status = status,
+		.data = {first & MIDI_MAX, second & MIDI_MAX},
+	};
+	draft_add(draft, rank, event);
+}
+
+void draft_add_parameter(struct draft *draft, enum draft_rank rank, double tick, unsigned channel,
+			 unsigned parameter, unsigned value) {
+	const unsigned controls[][2] = {
+		{CONTROL_RPN, parameter >> 7}, {CONTROL_RPN_LOW, parameter},
+		{CONTROL_DATA, value >> 7},    {CONTROL_DATA_LOW, value},
+		{CONTROL_RPN, MIDI_MAX},       {CONTROL_RPN_LOW, MIDI_MAX},
+	};
+	for (size_t i = 0; i < COUNT_OF(controls); i++) {
+		draft_add_message(draft, rank, tick, channel, MIDI_CONTROL, controls[i][0],
+				  controls[i][1]);
+	}
+}
+
+// Gives where the bytes are kept, with a zero after them.
+static uint32_t add_blob(struct draft *draft, const uint8_t *bytes, size_t size) {
+	struct score *score = draft->score;
+	size_t start = draft->blob_size;
+	score->blobs = grow(draft, score->blobs, &draft->blob_room, start + size + 1);
+	if (draft_ok(draft)) {
+		memcpy(score->blobs + start, bytes, size);
+		score->blobs[start + size] = 0;
+		draft->blob_size += size + 1;
+	}
+	return (uint32_t)start;
+}
+
+// In `pattern`, '?' stands for any byte.
+static bool begins_with(struct reader body, const char *pattern, size_t size) {
+	for (size_t i = 0; i < size; i++) {
+		if (i == body.size || (pattern[i] != '?' && (uint8_t)pattern[i] != body.bytes[i])) {
+			return false;
+		}
+	}
+	return true;
+}
+#define BEGINS_WITH(body, pattern) begins_with(body, pattern, sizeof(pattern) - 1)
+
+// Roland numbers the drum channel first.
+static uint8_t channel_of_gs_part(unsigned part) {
+	if (part == 0) {
+		return MIDI_DRUM_CHANNEL;
+	}
+	return part <= MIDI_DRUM_CHANNEL ? part - 1 : part;
+}
+
+void draft_add_sysex(struct draft *draft, enum draft_rank rank, double tick, struct reader body) {
+	body = reader_slice(&body, reader_left(&body));
+	if (body.size < 2 || body.bytes[--body.size] != MIDI_SYSEX_END) {
+		return; // sent in pieces, as only dumps for one make of synthesiser are
+	}
+	const uint8_t *bytes = body.bytes;
+	struct score_event event = {.time = tick};
+	bool xg = BEGINS_WITH(body, "\x43?\x4c\x00\x00\x7e");
+	if (xg || BEGINS_WITH(body, "\x7e?\x09") || BEGINS_WITH(body, "\x41?\x42\x12?\x00\x7f")) {
+		event.kind = SCORE_RESET;
+		event.value = xg;
+	} else if (BEGINS_WITH(body, "\x7f?\x04\x01??")) {
+		event.kind = SCORE_VOLUME;
+		event.value = (bytes[5] & MIDI_MAX) << 7 | (bytes[4] & MIDI_MAX);
+	} else if (BEGINS_WITH(body, "\x41?\x42\x12\x40?\x15?") && bytes[5] >> 4 == 1) {
+		event.kind = SCORE_DRUMS;
+		event.channel = channel_of_gs_part(bytes[5] & 0x0f);
+		event.value = bytes[7] != 0;
+	} else if (BEGINS_WITH(body, "\x7e?\x08") || BEGINS_WITH(body, "\x7f?\x08")) { // tunings
+		event.kind = SCORE_SYSEX;
+		event.value = body.size;
+		event.blob = add_blob(draft, bytes, body.size);
+	} else {
+		return;
+	}
+	draft_add(draft, rank, event);
+}
+
+static void add_change(struct draft *draft, struct tempo_change change) {
+	struct tempo_map *map = &draft->tempo;
+	change.tick = fmax(change.tick, 0);
+	change.order = take_order(draft);
+	map->changes =
+		grow(draft, map->changes, &draft->change_room, (map->count + 1) * sizeof(change));
+	if (draft_ok(draft)) {
+		map->changes[map->count++] = change;
+	}
+}
+
+void draft_add_tempo(struct draft *draft, double tick, double quarter_seconds) {
+	add_change(draft, (struct tempo_change){.tick = tick, .quarter_seconds = quarter_seconds});
+}
+
+void draft_add_metre(struct draft *draft, double tick, unsigned beats, unsigned note) {
+	if (beats > 0 && note > 0 && note <= BEAT_NOTE_MAX) {
+		add_change(draft,
+			   (struct tempo_change){.tick = tick, .beats = beats, .note = note});
+	}
+}
+
+static void add_meta(struct draft *draft, double tick, enum midi_meta type, struct reader body) {
+	if (type == META_MARKER || type == META_CUE_POINT) {
+		uint32_t text = add_blob(draft, body.bytes, MIN(body.size, MARKER_SIZE_MAX));
+		draft_add(draft, RANK_PLAIN,
+			  (struct score_event){.time = tick, .kind = SCORE_MARKER, .blob = text});
+	} else if (type == META_TEMPO) {
+		double microseconds = (double)reader_be(&body, 3);
+		if (microseconds > 0) {
+			draft_add_tempo(draft, tick, microseconds / 1e6);
+		} else if (draft->tempo.quarter_ticks > 0) {
+			reader_fail(&body, "a tempo at which a beat takes no time");
+		}
+	} else if (type == META_METRE && body.size >= 2 && body.bytes[1] < 8) {
+		draft_add_metre(draft, tick, body.bytes[0], 1U << body.bytes[1]);
+	}
+}
+
+void draft_add_midi(struct draft *draft, double tick, const struct midi_event *event) {
+	if (event->status == MIDI_META) {
+		add_meta(draft, tick, event->data[0], event->body);
+	} else if (event->status == MIDI_SYSEX) {
+		draft_add_sysex(draft, RANK_PLAIN, tick, event->body);
+	} else if (event->status < MIDI_SYSEX) {
+		draft_add_message(draft, RANK_PLAIN, tick, event->channel, event->status,
+				  event->data[0], event->data[1]);
+	}
+}
+
+static int compare_events(const void *first, const void *second) {
+	const struct score_event *a = first, *b = second;
+	if (a->time != b->time) {
+		return a->time < b->time ? -1 : 1;
+	}
+	return a->order < b->order ? -1 : a->order > b->order;
+}
+
+void draft_sort(struct draft *draft) {
+	struct score *score = draft->score;
+	if (score->event_count > 0) {
+		qsort(score->events, score->event_count, sizeof(*score->events), compare_events);
+	}
+}
+
+void draft_begin(struct draft *draft, struct score *score, struct fault *fault) {
+	*draft = (struct draft){.score = score, .fault = fault};
+	score->channel_count = MIDI_CHANNELS;
+	score->drum_channels[MIDI_DRUM_CHANNEL] = true;
+	add_change(draft, (struct tempo_change){.quarter_seconds = DEFAULT_QUARTER_SECONDS,
+						.beats = 4,
+						.note = 4});
+}
+
+// Turns ticks into seconds, and leaves out what is never played.
+static void time_events(struct draft *draft) {
+	struct score *score = draft->score;
+	size_t kept = 0;
+	for (size_t i = 0; i < score->event_count; i++) {
+		struct score_event event = score->events[i];
+		double end = tempo_map_seconds(&draft->tempo, fmax(event.time + event.length, 0));
+		event.time = tempo_map_seconds(&draft->tempo, fmax(event.time, 0));
+		event.length = fmin(end - event.time, SCORE_SECONDS_MAX);
+		if (event.kind == SCORE_LOOP_END) {
+			event.time = fmin(event.time, score->length);
+		}
+		if (event.kind != SCORE_NOTHING && event.time <= score->length) {
+			score->notes += event.kind == SCORE_NOTE;
+			score->events[kept++] = event;
+		}
+	}
+	score->event_count = kept;
+}
+
+static bool can_repeat(double seconds, size_t events) {
+	return seconds >= fmax(LOOP_SECONDS_MIN, (double)events * LOOP_SECONDS_PER_EVENT);
+}
+
+static bool has_notes_from(const struct score *score, size_t index) {
+	while (index < score->event_count && score->events[index].kind != SCORE_NOTE) {
+		index++;
+	}
+	return index < score->event_count;
+}
+
+static void close_loop(struct draft *draft, struct score_event *start, struct score_event *end) {
+	struct score *score = draft->score;
+	size_t index = (size_t)(start - score->events);
+	bool is_main = !score->main_loop && (start->value == 0 || draft->counted_loop_is_main);
+	bool is_ending = is_main && draft->silent_loop_ends &&
+			 (score->plays_once || !has_notes_from(score, index));
+	score->plays_once |= is_ending;
+	if (is_ending || end->data[0] == DRAFT_LOOP_BREAK ||
+	    !can_repeat(end->time - start->time, (size_t)(end - start))) {
+		start->kind = end->kind = SCORE_NOTHING;
+		return;
+	}
+	end->value = (uint32_t)index;
+	if (is_main) {
+		score->main_loop = end;
+	}
+}
+
+// Pairs each end with the innermost open start, and strikes out the signs that are left over.
+static void match_loops(struct draft *draft) {
+	struct score *score = draft->score;
+	struct score_event *open[SCORE_LOOP_DEPTH];
+	unsigned depth = 0;
+	for (size_t i = 0; i < score->event_count; i++) {
+		struct score_event *event = &score->events[i];
+		if (event->kind == SCORE_LOOP_START && depth < SCORE_LOOP_DEPTH) {
+			open[depth++] = event;
+		} else if (event->kind == SCORE_LOOP_END && depth > 0) {
+			close_loop(draft, open[--depth], event);
+		} else if (event->kind == SCORE_LOOP_START || event->kind == SCORE_LOOP_END) {
+			event->kind = SCORE_NOTHING;
+		}
+	}
+	while (depth > 0) {
+		open[--depth]->kind = SCORE_NOTHING;
+	}
+	if (!score->main_loop && !can_repeat(score->length - score->start, score->event_count)) {
+		score->plays_once = true;
+	}
+}
+
+static void find_beats(struct draft *draft) {
+	struct score *score = draft->score;
+	size_t count = tempo_map_beats(&draft->tempo, score->length, NULL, BEATS_MAX);
+	size_t room = 0;
+	score->beats = grow(draft, NULL, &room, count * sizeof(*score->beats));
+	if (draft_ok(draft)) {
+		score->beat_count =
+			tempo_map_beats(&draft->tempo, score->length, score->beats, count);
+	}
+}
+
+static void complete(struct draft *draft) {
+	struct score *score = draft->score;
+	tempo_map_settle(&draft->tempo);
+	score->length = draft->end_seconds > 0 ? draft->end_seconds
+					       : tempo_map_seconds(&draft->tempo, draft->end_tick);
+	if (score->length > SCORE_SECONDS_MAX) {
+		fault_set(draft->fault, FAULT_LIMIT, "lasts %.0f hours, expected at most %d",
+			  ceil(score->length / 3600), SCORE_SECONDS_MAX / 3600);
+		return;
+	}
+	score->start = fmin(tempo_map_seconds(&draft->tempo, draft->start_tick), score->length);
+	draft_sort(draft);
+	time_events(draft);
+	match_loops(draft);
+	find_beats(draft);
+}
+
+bool draft_finish(struct draft *draft) {
+	if (draft_ok(draft)) {
+		complete(draft);
+	}
+	free(draft->tempo.changes);
+	budget_release(draft->score->budget, draft->change_room);
+	draft->score->reserved -= draft->change_room;
+	return draft_ok(draft);
+}

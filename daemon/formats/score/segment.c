@@ -1,0 +1,439 @@
+// DirectMusic segments that hold their own notes.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "formats/chunk.h"
+#include "formats/score/curve.h"
+
+#define QUARTER_TICKS 768
+#define TEMPO_MIN 1
+#define TEMPO_MAX 1000
+#define PCHANNEL_BROADCAST 0xfffffffbU
+#define EVERY_CHANNEL (SCORE_CHANNELS_MAX - 1)
+#define PATCH_DRUMS (1U << 31)
+
+// The bytes of an item that are read.
+#define EVENT_SIZE_MIN 17
+#define TEMPO_SIZE_MIN 16
+#define METRE_SIZE_MIN 6
+
+enum header_flag {
+	HEADER_CLOCK_LENGTH = 1,
+	HEADER_CLOCK_TIME = 2,
+};
+
+enum band_flag {
+	BAND_PROGRAM = 0x1,
+	BAND_BANK = 0x2,
+	BAND_PAN = 0x20,
+	BAND_VOLUME = 0x40,
+	BAND_TRANSPOSE = 0x80,
+	BAND_BEND_RANGE = 0x2000,
+};
+
+// The `status` of an event that can be worked out only once all are in order.
+enum pending {
+	PENDING_TRANSPOSE = 1, // by `value` semitones
+	PENDING_CURVE,         // the item of `value` bytes at the file's offset `blob`
+};
+
+// What is in force on a channel, as the events go by.
+struct channel_state {
+	int transpose;
+	bool drums;
+	int bend, pressure;
+	uint8_t controls[MIDI_VALUES];
+};
+
+struct segment {
+	struct draft *draft;
+	struct reader file;
+	uint32_t pchannels[SCORE_CHANNELS_MAX]; // of each channel past the first sixteen
+	struct channel_state states[SCORE_CHANNELS_MAX];
+};
+
+// Each PChannel has a channel of its own. The first sixteen keep their numbers.
+static unsigned find_channel(struct segment *segment, uint32_t pchannel) {
+	struct score *score = segment->draft->score;
+	if (pchannel < MIDI_CHANNELS || pchannel >= PCHANNEL_BROADCAST) {
+		return MIN(pchannel, EVERY_CHANNEL);
+	}
+	for (unsigned channel = MIDI_CHANNELS; channel < score->channel_count; channel++) {
+		if (segment->pchannels[channel] == pchannel) {
+			return channel;
+		}
+	}
+	if (score->channel_count == EVERY_CHANNEL) {
+		fault_set(segment->draft->fault, FAULT_LIMIT, "has more than %d PChannels",
+			  EVERY_CHANNEL);
+		return 0;
+	}
+	segment->pchannels[score->channel_count] = pchannel;
+	score->drum_channels[score->channel_count] = pchannel % MIDI_CHANNELS == MIDI_DRUM_CHANNEL;
+	return score->channel_count++;
+}
+
+static double read_tick(struct reader *reader) {
+	return (int32_t)reader_le32(reader);
+}
+
+// An array begins with the size of its items.
+static void read_array(struct segment *segment, struct reader array, uint32_t size_min,
+		       void (*read_item)(struct segment *, struct reader)) {
+	struct reader start = array;
+	uint32_t size = reader_left(&array) ? reader_le32(&array) : 0;
+	if (size < size_min && reader_left(&array) > 0) {
+		reader_fail(&start, "items of %u bytes, expected at least %u", size, size_min);
+	}
+	while (reader_left(&array) > 0) {
+		read_item(segment, reader_slice(&array, size));
+	}
+}
+
+static void read_event(struct segment *segment, struct reader item) {
+	struct score_event event = {.time = read_tick(&item)};
+	double length = read_tick(&item);
+	event.channel = find_channel(segment, reader_le32(&item));
+	event.time += (int16_t)reader_le16(&item);
+	struct reader at_status = item;
+	event.status = reader_u8(&item) & 0xf0;
+	event.data[0] = reader_u8(&item) & MIDI_MAX;
+	event.data[1] = reader_u8(&item) & MIDI_MAX;
+
+	if (event.status < MIDI_NOTE_OFF) {
+		reader_fail(&at_status, "expected a status byte");
+	} else if (event.status == MIDI_NOTE_ON && event.data[1] > 0) {
+		event.kind = SCORE_NOTE;
+		event.length = fmax(length, 0);
+		draft_add(segment->draft, RANK_LAST, event);
+	} else if (event.status > MIDI_NOTE_ON && event.status < MIDI_SYSEX) {
+		event.kind = SCORE_MESSAGE;
+		draft_add(segment->draft, RANK_PLAIN, event);
+	}
+}
+
+static void read_curve(struct segment *segment, struct reader item) {
+	struct curve curve = curve_read(item);
+	struct score_event pending = {
+		.time = curve.tick,
+		.kind = SCORE_NOTHING,
+		.status = PENDING_CURVE,
+		.channel = find_channel(segment, curve.pchannel),
+		.blob = (uint32_t)item.origin,
+		.value = (uint32_t)item.size,
+	};
+	draft_add(segment->draft, RANK_PLAIN, pending);
+}
+
+static void read_tempo(struct segment *segment, struct reader item) {
+	double tick = read_tick(&item), bpm;
+	reader_skip(&item, 4);
+	struct reader at_tempo = item;
+	uint64_t bits = reader_le64(&item);
+	memcpy(&bpm, &bits, sizeof(bpm));
+	if (bpm >= TEMPO_MIN && bpm <= TEMPO_MAX) {
+		draft_add_tempo(segment->draft, tick, 60 / bpm);
+	} else {
+		reader_fail(&at_tempo, "a tempo of %g, expected %d to %d", bpm, TEMPO_MIN,
+			    TEMPO_MAX);
+	}
+}
+
+static void read_metre(struct segment *segment, struct reader item) {
+	double tick = read_tick(&item);
+	unsigned beats = reader_u8(&item);
+	draft_add_metre(segment->draft, tick, beats, reader_u8(&item));
+}
+
+static void read_sysex(struct segment *segment, struct reader items) {
+	while (reader_left(&items) > 0) {
+		double tick = read_tick(&items);
+		reader_skip(&items, 4); // the PChannel
+		struct reader body = reader_slice(&items, reader_le32(&items));
+		if (reader_match(&body, "\xf0")) {
+			draft_add_sysex(segment->draft, RANK_SYSTEM, tick, body);
+		}
+	}
+}
+
+static void add_band_control(struct draft *draft, double tick, unsigned channel, unsigned number,
+			     unsigned value) {
+	draft_add_message(draft, RANK_BAND, tick, channel, MIDI_CONTROL, number, value);
+}
+
+static void add_patch(struct draft *draft, double tick, unsigned channel, uint32_t patch,
+		      uint32_t flags) {
+	if (flags & BAND_BANK) {
+		add_band_control(draft, tick, channel, CONTROL_BANK, patch >> 16);
+		add_band_control(draft, tick, channel, CONTROL_BANK_LOW, patch >> 8);
+	}
+	if (flags & BAND_PROGRAM) {
+		struct score_event drums = {.time = tick, .kind = SCORE_DRUMS, .channel = channel};
+		drums.value = (patch & PATCH_DRUMS) != 0;
+		draft_add(draft, RANK_BAND, drums);
+		draft_add_message(draft, RANK_BAND, tick, channel, MIDI_PROGRAM, patch, 0);
+	}
+}
+
+static void read_instrument(struct segment *segment, double tick, struct reader fields) {
+	struct draft *draft = segment->draft;
+	uint32_t patch = reader_le32(&fields);
+	reader_skip(&fields, 20); // the assigned patch, and which keys are used
+	unsigned channel = find_channel(segment, reader_le32(&fields));
+	uint32_t flags = reader_le32(&fields);
+	unsigned pan = reader_u8(&fields), volume = reader_u8(&fields);
+	uint16_t transpose = reader_le16(&fields);
+
+	add_patch(draft, tick, channel, patch, flags);
+	if (flags & BAND_PAN) {
+		add_band_control(draft, tick, channel, CONTROL_PAN, MIN(pan, MIDI_MAX));
+	}
+	if (flags & BAND_VOLUME) {
+		add_band_control(draft, tick, channel, CONTROL_VOLUME, MIN(volume, MIDI_MAX));
+	}
+	if (flags & BAND_TRANSPOSE) {
+		struct score_event pending = {
+			.time = tick,
+			.kind = SCORE_NOTHING,
+			.status = PENDING_TRANSPOSE,
+			.channel = channel,
+			.value = transpose,
+		};
+		draft_add(draft, RANK_BAND, pending);
+	}
+	if (flags & BAND_BEND_RANGE && reader_left(&fields) >= 6) {
+		reader_skip(&fields, 4); // the priority
+		unsigned semitones = reader_le16(&fields);
+		draft_add_parameter(draft, RANK_BAND, tick, channel, RPN_BEND_RANGE,
+				    MIN(semitones, MIDI_MAX) << 7);
+	}
+}
+
+static void read_band_change(struct segment *segment, struct reader change) {
+	struct chunk when, band, list, instrument, fields;
+	if (chunk_find(change, CHUNK_RIFF, "bd2h", &when)) {
+		reader_skip(&when.body, 4); // the logical time comes before the one that sounds
+	} else if (!chunk_require(change, CHUNK_RIFF, "bdih", &when)) {
+		return;
+	}
+	double tick = read_tick(&when.body);
+	if (!chunk_require(change, CHUNK_RIFF, "DMBD", &band) ||
+	    !chunk_find(band.body, CHUNK_RIFF, "lbil", &list)) {
+		return;
+	}
+	while (chunk_next(&list.body, CHUNK_RIFF, &instrument)) {
+		if (chunk_is(&instrument, "lbin") &&
+		    chunk_require(instrument.body, CHUNK_RIFF, "bins", &fields)) {
+			read_instrument(segment, tick, fields.body);
+		}
+	}
+}
+
+static void read_bands(struct segment *segment, struct reader track) {
+	struct chunk list, change;
+	if (!chunk_find(track, CHUNK_RIFF, "lbdl", &list)) {
+		return;
+	}
+	while (chunk_next(&list.body, CHUNK_RIFF, &change)) {
+		if (chunk_is(&change, "lbnd")) {
+			read_band_change(segment, change.body);
+		}
+	}
+}
+
+static void read_sequence(struct segment *segment, struct reader track) {
+	for (struct chunk chunk; chunk_next(&track, CHUNK_RIFF, &chunk);) {
+		if (chunk_is(&chunk, "evtl")) {
+			read_array(segment, chunk.body, EVENT_SIZE_MIN, read_event);
+		} else if (chunk_is(&chunk, "curl")) {
+			read_array(segment, chunk.body, CURVE_SIZE_MIN, read_curve);
+		}
+	}
+}
+
+static void read_track(struct segment *segment, struct reader track) {
+	for (struct chunk chunk; chunk_next(&track, CHUNK_RIFF, &chunk);) {
+		if (chunk_is(&chunk, "seqt")) {
+			read_sequence(segment, chunk.body);
+		} else if (chunk_is(&chunk, "tetr")) {
+			read_array(segment, chunk.body, TEMPO_SIZE_MIN, read_tempo);
+		} else if (chunk_is(&chunk, "tims") ||
+			   (chunk_is(&chunk, "TIMS") &&
+			    chunk_find(chunk.body, CHUNK_RIFF, "tims", &chunk))) {
+			read_array(segment, chunk.body, METRE_SIZE_MIN, read_metre);
+		} else if (chunk_is(&chunk, "syex")) {
+			read_sysex(segment, chunk.body);
+		} else if (chunk_is(&chunk, "DMBT")) {
+			read_bands(segment, chunk.body);
+		} else if (chunk_is(&chunk, "sttr") || chunk_is(&chunk, "wavt")) {
+			fault_set(segment->draft->fault, FAULT_UNSUPPORTED,
+				  "has a %s track; only segments that hold their own notes can be "
+				  "played",
+				  chunk_is(&chunk, "sttr") ? "style" : "wave");
+		}
+	}
+}
+
+static bool read_header(struct draft *draft, struct reader header) {
+	struct reader start = header;
+	uint32_t repeats = reader_le32(&header);
+	draft->end_tick = read_tick(&header);
+	draft->start_tick = read_tick(&header);
+	double loop_start = read_tick(&header), loop_end = read_tick(&header);
+	if (reader_left(&header) >= 16) { // DirectX 8 and later
+		reader_skip(&header, 4);
+		double seconds = (double)(int64_t)reader_le64(&header) / 1e7;
+		uint32_t flags = reader_le32(&header);
+		if (flags & HEADER_CLOCK_TIME) {
+			return fault_set(
+				draft->fault, FAULT_UNSUPPORTED,
+				"is timed by the clock; expected a segment timed in beats");
+		}
+		draft->end_seconds = flags & HEADER_CLOCK_LENGTH ? seconds : 0;
+	}
+	double end = draft->end_seconds > 0 ? DRAFT_END_TICK : draft->end_tick;
+	if (draft->start_tick < 0 || draft->start_tick > end) {
+		return reader_fail(&start, "starts on tick %.0f of %.0f", draft->start_tick,
+				   draft->end_tick);
+	}
+	loop_end = loop_end == 0 ? end : fmin(loop_end, end);
+	if (repeats > 0 && (loop_start < 0 || loop_start > loop_end)) {
+		return reader_fail(&start, "a loop from tick %.0f to %.0f", loop_start, loop_end);
+	}
+	if (repeats > 0 && loop_start < loop_end) {
+		// For ever is written as the largest count, which wraps round to our 0.
+		struct score_event sign = {.kind = SCORE_LOOP_START, .value = repeats + 1};
+		sign.time = loop_start;
+		draft_add(draft, RANK_LOOP_START, sign);
+		draft_add(draft, RANK_LOOP_END,
+			  (struct score_event){.time = loop_end, .kind = SCORE_LOOP_END});
+	}
+	return reader_ok(&header);
+}
+
+static void spread_broadcasts(struct draft *draft) {
+	struct score *score = draft->score;
+	for (size_t i = 0, count = score->event_count; i < count; i++) {
+		struct score_event event = score->events[i];
+		if (event.channel != EVERY_CHANNEL) {
+			continue;
+		}
+		score->events[i].channel = 0;
+		for (event.channel = 1;
+		     event.kind != SCORE_NOTE && event.channel < score->channel_count &&
+		     draft->fault->code == FAULT_NONE;
+		     event.channel++) {
+			draft_add(draft, draft_rank_of(&event), event);
+		}
+	}
+}
+
+static void follow_message(struct channel_state *state, const struct score_event *message) {
+	if (message->status == MIDI_CONTROL) {
+		state->controls[message->data[0]] = message->data[1];
+	} else if (message->status == MIDI_BEND) {
+		state->bend = message->data[1] << 7 | message->data[0];
+	} else if (message->status == MIDI_PRESSURE) {
+		state->pressure = message->data[0];
+	}
+}
+
+static void trace_curve(struct segment *segment, struct score_event pending) {
+	struct score *score = segment->draft->score;
+	struct channel_state *state = &segment->states[pending.channel];
+	struct reader file = segment->file;
+	reader_seek(&file, pending.blob);
+	struct curve curve = curve_read(reader_slice(&file, pending.value));
+	if (curve.from_present && curve.type == CURVE_CONTROL) {
+		curve.first = state->controls[curve.number];
+	} else if (curve.from_present && curve.type == CURVE_BEND) {
+		curve.first = state->bend;
+	} else if (curve.from_present && curve.type == CURVE_PRESSURE) {
+		curve.first = state->pressure;
+	}
+	curve_trace(&curve, pending.channel, segment->draft);
+	follow_message(state, &score->events[score->event_count - 1]);
+}
+
+static void transpose_note(const struct channel_state *state, struct score_event *note) {
+	int key = note->data[0] + (state->drums ? 0 : state->transpose);
+	if (key < 0 || key > MIDI_MAX) {
+		note->kind = SCORE_NOTHING;
+	}
+	note->data[0] = key & MIDI_MAX;
+}
+
+static void resolve_pending(struct segment *segment) {
+	struct draft *draft = segment->draft;
+	struct score *score = draft->score;
+	for (unsigned channel = 0; channel < score->channel_count; channel++) {
+		segment->states[channel] = (struct channel_state){
+			.drums = score->drum_channels[channel],
+			.bend = MIDI_WIDE_CENTRE,
+			.controls[CONTROL_VOLUME] = MIDI_DEFAULT_VOLUME,
+			.controls[CONTROL_PAN] = MIDI_CENTRE,
+			.controls[CONTROL_EXPRESSION] = MIDI_MAX,
+		};
+	}
+	draft_sort(draft);
+	for (size_t i = 0, count = score->event_count; i < count && reader_ok(&segment->file);
+	     i++) {
+		struct score_event *event = &score->events[i];
+		struct channel_state *state = &segment->states[event->channel];
+		if (event->kind == SCORE_NOTE && draft->end_seconds <= 0 &&
+		    event->time >= draft->end_tick) {
+			event->kind = SCORE_NOTHING; // the end is exclusive
+		} else if (event->kind == SCORE_NOTE) {
+			transpose_note(state, event);
+		} else if (event->kind == SCORE_MESSAGE) {
+			follow_message(state, event);
+		} else if (event->kind == SCORE_DRUMS) {
+			state->drums = event->value;
+		} else if (event->status == PENDING_TRANSPOSE) {
+			state->transpose = (int16_t)event->value;
+		} else if (event->status == PENDING_CURVE) {
+			trace_curve(segment, *event);
+		}
+	}
+}
+
+static bool read_segment(struct segment *segment) {
+	struct chunk riff, header, tracks, track;
+	if (!chunk_require(segment->file, CHUNK_RIFF, "DMSG", &riff) ||
+	    !chunk_require(riff.body, CHUNK_RIFF, "segh", &header) ||
+	    !chunk_require(riff.body, CHUNK_RIFF, "trkl", &tracks)) {
+		return false;
+	}
+	while (chunk_next(&tracks.body, CHUNK_RIFF, &track)) {
+		if (chunk_is(&track, "DMTK")) {
+			read_track(segment, track.body);
+		}
+	}
+	if (!read_header(segment->draft, header.body)) {
+		return false;
+	}
+	spread_broadcasts(segment->draft);
+	resolve_pending(segment);
+	return reader_ok(&segment->file);
+}
+
+bool segment_parse(struct draft *draft, struct reader file) {
+	struct score *score = draft->score;
+	score->format = "sgt";
+	score->sequence_count = 1;
+	score->loops_carry_state = score->has_bands = true;
+	draft->tempo.quarter_ticks = QUARTER_TICKS;
+	draft->counted_loop_is_main = true;
+
+	struct segment *segment = calloc(1, sizeof(*segment));
+	if (!segment) {
+		return fault_no_memory(draft->fault);
+	}
+	segment->draft = draft;
+	segment->file = file;
+	bool ok = read_segment(segment);
+	free(segment);
+	return ok;
+}

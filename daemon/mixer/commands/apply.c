@@ -1,0 +1,288 @@
+#include "mixer/commands/apply.h"
+
+#include "mixer/commands/query.h"
+#include "mixer/commands/voices.h"
+#include "mixer/spatial/fold.h"
+#include "mixer/state/schedule.h"
+
+static void stir_client(const struct mixer *mixer, struct mix_client *client, uint64_t frames) {
+	struct change change = mixer_change(mixer, frames);
+	motion_note(&client->buses.motion, &change);
+	client->changed_at = change.start;
+}
+
+static void stir_everyone(struct mixer *mixer, uint64_t frames) {
+	struct change change = mixer_change(mixer, frames);
+	motion_note(&mixer->volume_motion, &change);
+	list_for_each(link, &mixer->clients) {
+		CONTAINER_OF(link, struct mix_client, link)->changed_at = change.start;
+	}
+}
+
+// A change need not wait for the block's end if nothing in the block can be heard.
+static void pass_to_outlet(struct mixer *mixer) {
+	if (mixer->clock == mixer->horizon ||
+	    (!mixer->canvas.used && finish_is_quiet(mixer->outlet.finish))) {
+		outlet_commit(&mixer->outlet);
+	}
+	stir_everyone(mixer, 0);
+}
+
+void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup) {
+	struct speaker_setup own = *setup;
+	fold_match_surrounds(&own);
+	room_init(&mixer->room, own.layout, own.disabled);
+	mixer->upmix = own.upmix;
+	mixer->uses_hrtf = own.layout == LAYOUT_HEADPHONES && own.hrtf;
+	mixer->hrtf = own.hrtf ? own.hrtf : mixer->hrtf;
+}
+
+static void cut_sends(struct source *source, unsigned unit) {
+	source->cut_sends |= SEND_PLANES(unit);
+	for (unsigned i = 0; i < source->strand_count; i++) {
+		struct strand *strand = &source->strands[i];
+		for (unsigned channel = 0; channel < strand->map.count; channel++) {
+			lane_cut(&strand->lanes[channel], SEND_PLANES(unit));
+		}
+	}
+}
+
+static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned unit,
+		       const struct reverb_params *params) {
+	mixer->outlet.owners[unit] = owner;
+	outlet_set_reverb(&mixer->outlet, unit, params);
+	pass_to_outlet(mixer);
+	if (!params->clear) {
+		return;
+	}
+	list_for_each(link, &mixer->sources) {
+		if (source_of(link)->stopping) {
+			cut_sends(source_of(link), unit);
+		}
+	}
+}
+
+static void set_bus(struct mixer *mixer, struct mix_client *client,
+		    const struct mix_command *command) {
+	struct change change = mixer_change(mixer, command->ramp_frames);
+	unsigned blocked = client->buses.blocked;
+	buses_set(&client->buses, command->bus.bus, &command->bus.params, &change);
+	client->changed_at = change.start;
+	if (blocked != client->buses.blocked) {
+		schedule_judge_overdue(mixer, command, blocked);
+	}
+	if (!(command->bus.params.named & BUS_PAUSED)) {
+		return;
+	}
+	list_for_each(link, &mixer->sources) {
+		if (source_of(link)->client == client) {
+			source_review(mixer, source_of(link));
+		}
+	}
+}
+
+static void set_ducking(struct mixer *mixer, struct mix_client *client,
+			const struct mix_command *command) {
+	struct change change = mixer_change(mixer, 0);
+	struct ducking ducking = {command->duck.bus, command->duck.under, command->duck.gain,
+				  command->duck.attack_frames, command->duck.release_frames};
+	buses_duck(&client->buses, &ducking, &change);
+	client->changed_at = change.start;
+}
+
+static void feed_stream(const struct mix_stream *stream) {
+	feed_publish(stream->feed, stream->published, stream->closed);
+	if (stream->flush) {
+		feed_flush(stream->feed, stream->published);
+	}
+}
+
+static void reset(struct mixer *mixer, struct mix_client *client,
+		  const struct mix_command *command) {
+	schedule_drop(mixer, client, command->op == MIX_LEAVE ? UINT64_MAX : command->order);
+	list_for_each(link, &mixer->sources) {
+		if (source_of(link)->client == client) {
+			source_stop(mixer, source_of(link), command->ramp_frames, MIX_STOPPED);
+		}
+	}
+	decks_forget(mixer, client);
+}
+
+static void leave(struct mixer *mixer, struct mix_client *client, struct mix_command *command) {
+	static const struct reverb_params off = {.named = REVERB_PRESET | REVERB_GAIN, .gain = 1};
+	reset(mixer, client, command);
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		if (mixer->outlet.owners[unit] == client) {
+			set_reverb(mixer, NULL, unit, &off);
+		}
+	}
+	client->leave = command;
+	schedule_see_off(mixer, client);
+}
+
+// For the commands that are over once they are applied.
+static void carry_out(struct mixer *mixer, struct mix_client *client,
+		      const struct mix_command *command) {
+	struct change change = mixer_change(mixer, command->ramp_frames);
+	switch (command->op) {
+	case MIX_VOICE_SET:
+	case MIX_VOICE_STOP:
+		voices_change(mixer, command);
+		break;
+	case MIX_MUSIC_SET:
+	case MIX_MUSIC_STOP:
+	case MIX_MUSIC_BRANCH:
+		decks_change(mixer, command);
+		break;
+	case MIX_STREAM:
+		feed_stream(&command->stream);
+		break;
+	case MIX_LISTENER:
+		listener_change(&client->listener, &command->listener, &change);
+		client->changed_at = change.start;
+		break;
+	case MIX_BUS:
+		set_bus(mixer, client, command);
+		break;
+	case MIX_DUCK:
+		set_ducking(mixer, client, command);
+		break;
+	case MIX_REVERB:
+		set_reverb(mixer, command->client, command->reverb.unit, &command->reverb.params);
+		break;
+	case MIX_CURVES:
+		client->curves = *command->curves;
+		stir_client(mixer, client, 0);
+		break;
+	case MIX_EFFECT_MASTER:
+		ramp_to(&client->effect_master, command->effect_master, change.start,
+			change.frames);
+		stir_client(mixer, client, change.frames);
+		break;
+	case MIX_VOLUME:
+		ramp_to(&mixer->volumes[command->volume.bus], command->volume.gain, change.start,
+			change.frames);
+		stir_everyone(mixer, change.frames);
+		break;
+	case MIX_RESERVE:
+		mixer->reserved = command->reserved;
+		break;
+	case MIX_SETUP:
+		apply_speakers(mixer, &command->setup);
+		outlet_set_speakers(&mixer->outlet, &command->setup);
+		pass_to_outlet(mixer);
+		break;
+	case MIX_METERS:
+		meters_switch(&mixer->meters, command->meters);
+		break;
+	case MIX_RELEASE:
+		schedule_release(mixer, command);
+		break;
+	case MIX_QUERY:
+		query_answer(mixer, command);
+		break;
+	case MIX_RESET:
+		reset(mixer, client, command);
+		break;
+	default:
+		break;
+	}
+}
+
+static void apply(struct mixer *mixer, struct mix_command *command) {
+	struct mix_client *client = client_of(mixer, command);
+	if (command->stage == STAGE_ENDING) {
+		source_retire(mixer, command->source);
+	} else if (command->op == MIX_VOICE_PLAY) {
+		voices_play(mixer, command);
+	} else if (command->op == MIX_MUSIC_PLAY) {
+		decks_play(mixer, command);
+	} else {
+		schedule_applied(mixer, command);
+		if (command->op == MIX_MUSIC_SEEK) {
+			decks_seek(mixer, command);
+		} else if (command->op == MIX_DRAIN) {
+			list_append(&client->drains, &command->client_link);
+			mixer->drain_count++;
+		} else if (command->op == MIX_LEAVE) {
+			leave(mixer, client, command);
+		} else {
+			carry_out(mixer, client, command);
+			schedule_hand_back(mixer, command, MIX_FINISHED);
+		}
+	}
+	if (decks_are_cued(mixer)) {
+		decks_settle(mixer);
+	}
+}
+
+// Gives true if anything was due.
+static bool apply_agenda(struct mixer *mixer) {
+	bool applied = false;
+	for (struct mix_command *command; (command = schedule_next(mixer)); applied = true) {
+		apply(mixer, command);
+	}
+	return applied;
+}
+
+void apply_due(struct mixer *mixer) {
+	outbox_reach(&mixer->outbox, mixer->clock);
+	if (apply_agenda(mixer) && mixer->drain_count) {
+		query_check_drains(mixer);
+	}
+}
+
+static ALWAYS_INLINE void prefetch_command(const struct mixer *mixer,
+					   const struct mix_command *command) {
+	if (command->next) {
+		prefetch(command->next, offsetof(struct mix_command, voice_change.params.velocity));
+	}
+	if (command->op != MIX_VOICE_SET || command->voice_change.target != TARGET_VOICE) {
+		return;
+	}
+	const struct source *source =
+		client_shortcut(client_of(mixer, command), command->voice_change.voice)->source;
+	if (source) {
+		prefetch(source, CACHE_LINE);
+		prefetch(&source->controls,
+			 offsetof(struct controls, now.velocity) + CACHE_LINE / 2);
+	}
+}
+
+// Most commands move a voice now. They need none of the bookkeeping of one that may stay.
+static bool is_simple_set(const struct mixer *mixer, const struct mix_command *command) {
+	return command->op == MIX_VOICE_SET && command->at <= mixer->clock && !command->gate &&
+	       !command->announce;
+}
+
+static void set_at_once(struct mixer *mixer, struct mix_command *command) {
+	command->order = UINT64_MAX;
+	command->frame = mixer->clock;
+	command->ending = MIX_FINISHED;
+	voices_change(mixer, command);
+	outbox_return(&mixer->outbox, command);
+}
+
+void apply_submitted(struct mixer *mixer) {
+	apply_due(mixer);
+	struct mix_command *command = mailbox_take(&mixer->inbox);
+	if (!command) {
+		return;
+	}
+	while (command) {
+		struct mix_command *next = command->next;
+		if (next && mixer->awake_count > CROWD) {
+			prefetch_command(mixer, next);
+		}
+		if (is_simple_set(mixer, command)) {
+			set_at_once(mixer, command);
+		} else if (schedule_admit(mixer, command)) {
+			apply(mixer, command);
+			apply_agenda(mixer);
+		}
+		command = next;
+	}
+	if (mixer->drain_count) {
+		query_check_drains(mixer);
+	}
+}

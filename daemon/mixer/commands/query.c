@@ -1,0 +1,140 @@
+#include "mixer/commands/query.h"
+
+#include "mixer/commands/voices.h"
+#include "mixer/state/schedule.h"
+
+static struct voice_params initial_params(const struct mixer *mixer,
+					  const struct mix_command *start) {
+	struct controls controls;
+	schedule_copy_controls(start, &controls);
+	controls_evaluate(&controls, mixer->clock, mixer->clock);
+	return controls.now;
+}
+
+static void report_voice(struct mixer *mixer, struct mix_command *start,
+			 struct voice_report *report) {
+	const struct mix_voice_play *play = &start->voice_play;
+	struct source *source = start->source;
+	*report = (struct voice_report){.start = start, .state = PLAY_WAITING};
+	if (!source) {
+		report->position_ms = play->offset_ms;
+		report->params = initial_params(mixer, start);
+		return;
+	}
+	unsigned rate =
+		play->stream ? feed_state(play->stream).rate : sample_shape(play->sample)->rate;
+	report->state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
+	report->slot = source->seat;
+	report->position_ms = source_position(mixer, source) * 1000 / rate;
+	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
+	report->params = source->controls.now;
+	if (report->params.placement == PLACED_BY_POSITION) {
+		struct bearing bearing;
+		listener_locate(&source->client->listener, &report->params, mixer->clock,
+				mixer->clock, &bearing);
+		memcpy(report->heard_at, bearing.position, sizeof(report->heard_at));
+	}
+}
+
+static struct mix_command *find_waiting_music(struct mixer *mixer, unsigned channel) {
+	list_for_each(link, &mixer->clients) {
+		list_for_each(waiting, &CONTAINER_OF(link, struct mix_client, link)->music_starts) {
+			struct mix_command *start = start_of_kind(waiting);
+			if (start->music_play.channel == channel) {
+				return start;
+			}
+		}
+	}
+	return NULL;
+}
+
+static void report_music(struct mixer *mixer, unsigned index, struct music_report *report) {
+	struct channel *channel = &mixer->channels[index];
+	if (channel->source) {
+		deck_report(mixer, channel->source, report);
+		return;
+	}
+	struct mix_command *start = find_waiting_music(mixer, index);
+	if (start) {
+		*report = (struct music_report){start, PLAY_WAITING,
+						.params = initial_params(mixer, start)};
+	} else if (channel->done_for) {
+		*report = channel->last;
+	} else {
+		*report = (struct music_report){.params = {.gain = 1, .pitch = 1}};
+	}
+}
+
+void query_answer(struct mixer *mixer, const struct mix_command *query) {
+	struct mix_snapshot *snapshot = query->query.snapshot;
+	snapshot->frame = mixer->clock;
+	snapshot->is_idle = mixer_quiet_since(mixer) != MIX_NEVER && list_empty(&mixer->sources) &&
+			    mixer_next_due(mixer) == MIX_NEVER;
+	snapshot->underruns = mixer->underruns;
+	snapshot->overtaken = mixer->overtaken;
+	snapshot->late = mixer->late;
+	snapshot->stolen = mixer->stolen;
+	snapshot->dropped = mixer->dropped;
+	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
+		report_music(mixer, channel, &snapshot->music[channel]);
+	}
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		snapshot->reverbs[unit] = (struct reverb_report){
+			mixer->outlet.owners[unit], outlet_reverb(&mixer->outlet, unit)};
+	}
+	snapshot->voice_count = 0;
+	if (query->query.voice) {
+		struct mix_command *start =
+			voices_find(client_of(mixer, query), query->query.voice);
+		if (start) {
+			report_voice(mixer, start, &snapshot->voices[snapshot->voice_count++]);
+		}
+		return;
+	}
+	for (unsigned slot = 0; slot < mixer->config.slots; slot++) {
+		struct source *source = mixer->slots[slot].source;
+		if (source) {
+			report_voice(mixer, source->command,
+				     &snapshot->voices[snapshot->voice_count++]);
+		}
+	}
+}
+
+static bool will_end(const struct source *source) {
+	if (source->stopping || source->state == SOURCE_OVER) {
+		return true;
+	}
+	if (source->paused) {
+		return false;
+	}
+	if (source->is_stream) {
+		return feed_state(source->strands[0].head.feed).ended;
+	}
+	return !source->controls.now.loop ||
+	       (!source->deck && source->command->voice_play.loop_count);
+}
+
+// Whether a start that waits will loop may depend on its file, so it is waited for.
+static bool is_drained(struct mixer *mixer, const struct mix_client *client) {
+	if (!list_empty(&client->starts)) {
+		return false;
+	}
+	list_for_each(link, &mixer->sources) {
+		if (source_of(link)->client == client && will_end(source_of(link))) {
+			return false;
+		}
+	}
+	return true;
+}
+
+void query_check_drains(struct mixer *mixer) {
+	list_for_each(link, &mixer->clients) {
+		struct mix_client *client = CONTAINER_OF(link, struct mix_client, link);
+		if (!list_empty(&client->drains) && is_drained(mixer, client)) {
+			list_for_each(drain, &client->drains) {
+				mixer->drain_count--;
+				schedule_hand_back(mixer, waiting_of(drain), MIX_FINISHED);
+			}
+		}
+	}
+}

@@ -1,0 +1,272 @@
+#include "mixer/commands/voices.h"
+
+#include "mixer/sources/gains.h"
+#include "mixer/state/schedule.h"
+
+#define start_of(pointer) CONTAINER_OF(pointer, struct mix_command, voice_link)
+
+struct mix_command *voices_find(struct mix_client *client, uint64_t voice) {
+	struct mix_command *found = NULL;
+	list_for_each(link, client_voices(client, voice)) {
+		struct mix_command *start = start_of(link);
+		if (start->voice_play.voice == voice && (start->source || !found)) {
+			found = start;
+		}
+	}
+	return found;
+}
+
+// The slots that a start may choose among.
+struct choice {
+	unsigned first, last;
+	const struct slot_set *except;
+	enum mix_steal steal;
+};
+
+static bool is_offered(const struct choice *choice, unsigned slot) {
+	return !choice->except || !slot_set_has(choice->except, slot);
+}
+
+static struct choice choice_for(const struct mixer *mixer, const struct mix_voice_play *play) {
+	if (play->slot != MIX_ANY) {
+		return (struct choice){play->slot, play->slot, NULL, STEAL_OLDEST};
+	}
+	if (play->grouped) {
+		return (struct choice){play->first, play->last, NULL, play->steal};
+	}
+	struct choice choice = {0, mixer->config.slots - 1, &mixer->reserved, STEAL_OLDEST};
+	for (unsigned slot = 0; slot <= choice.last; slot++) {
+		if (is_offered(&choice, slot)) {
+			return choice;
+		}
+	}
+	choice.except = NULL;
+	return choice;
+}
+
+static int find_free(const struct mixer *mixer, const struct choice *choice) {
+	for (unsigned slot = choice->first; slot <= choice->last; slot++) {
+		if (!mixer->slots[slot].source && is_offered(choice, slot)) {
+			return (int)slot;
+		}
+	}
+	return MIX_ANY;
+}
+
+static int find_victim(struct mixer *mixer, const struct choice *choice, unsigned priority) {
+	const struct slot *victim = NULL;
+	float victim_level = 0;
+	for (unsigned index = choice->first; index <= choice->last; index++) {
+		const struct slot *slot = &mixer->slots[index];
+		if (!is_offered(choice, index) || slot->priority > priority) {
+			continue;
+		}
+		float level =
+			choice->steal == STEAL_QUIETEST ? aim_loudness(mixer, slot->source) : 0;
+		if (!victim || slot->priority < priority || level < victim_level ||
+		    (level == victim_level && slot->serial < victim->serial)) {
+			victim = slot;
+			victim_level = level;
+			priority = slot->priority;
+		}
+	}
+	return victim ? (int)(victim - mixer->slots) : MIX_ANY;
+}
+
+// `namesake` is the voice with the same id, which gives way in any case.
+static int choose_slot(struct mixer *mixer, const struct mix_command *start,
+		       const struct source *namesake) {
+	const struct mix_voice_play *play = &start->voice_play;
+	if (play->slot != MIX_ANY) {
+		const struct source *holder = mixer->slots[play->slot].source;
+		if (holder && holder->client == client_of(mixer, start)) {
+			return play->slot;
+		}
+	}
+	struct choice choice = choice_for(mixer, play);
+	if (namesake && namesake->seat >= (int)choice.first && namesake->seat <= (int)choice.last &&
+	    is_offered(&choice, namesake->seat)) {
+		return namesake->seat;
+	}
+	int slot = find_free(mixer, &choice);
+	if (slot != MIX_ANY || choice.steal == STEAL_NONE) {
+		return slot;
+	}
+	slot = find_victim(mixer, &choice, play->priority);
+	bool gives_way = slot != MIX_ANY && mixer->slots[slot].priority == play->priority &&
+			 schedule_gives_way(mixer, start, mixer->slots[slot].source);
+	return gives_way ? MIX_ANY : slot;
+}
+
+// Gives true if it starts from the top.
+static bool start_playhead(const struct mixer *mixer, struct source *source,
+			   const struct mix_voice_play *play) {
+	if (play->stream) {
+		struct feed_state state = feed_state(play->stream);
+		bool from_top = state.played == state.flushed;
+		source_add_feed(mixer, source, play->stream, from_top);
+		source->is_stream = true;
+		source->starved = state.published == state.played;
+		return from_top;
+	}
+	const struct audio_shape *shape = sample_shape(play->sample);
+	struct voice_params *now = &source->controls.now;
+	if (!(now->named & VOICE_LOOP)) {
+		now->loop = shape->loop.end || play->loop_count;
+	}
+	playhead_start_sample(&source_add_strand(source, &shape->channels)->head, play->sample,
+			      play->offset_ms, now->loop, play->loop_count);
+	return play->offset_ms == 0;
+}
+
+// One that is fading out would otherwise go on eating the stream.
+static void take_over_stream(struct mixer *mixer, const struct source *source) {
+	list_for_each(link, &mixer->sources) {
+		struct source *other = source_of(link);
+		if (other != source &&
+		    other->strands[0].head.feed == source->strands[0].head.feed) {
+			source_stop(mixer, other, 0, MIX_REPLACED);
+		}
+	}
+}
+
+static void vacate(struct mixer *mixer, int slot, const struct mix_command *start) {
+	struct source *holder = mixer->slots[slot].source;
+	if (!holder) {
+		return;
+	}
+	bool replaces = start->voice_play.slot == slot && holder->client == client_of(mixer, start);
+	mixer->stolen += !replaces && !holder->stopping && holder->state != SOURCE_OVER;
+	source_stop(mixer, holder, 0, replaces ? MIX_REPLACED : MIX_STOLEN);
+}
+
+void voices_play(struct mixer *mixer, struct mix_command *start) {
+	const struct mix_voice_play *play = &start->voice_play;
+	struct mix_client *client = client_of(mixer, start);
+	schedule_applied(mixer, start);
+	struct source *namesake = voices_find(client, play->voice)->source;
+	int slot =
+		schedule_is_blocked(mixer, start) ? MIX_ANY : choose_slot(mixer, start, namesake);
+	if (slot == MIX_ANY) {
+		mixer->dropped++;
+		schedule_hand_back(mixer, start, MIX_DROPPED);
+		return;
+	}
+	schedule_overtake(mixer, start);
+
+	// The newcomer begins before the others stop, so that a ducking does not let go between.
+	struct source *source = source_take(mixer, &mixer->voice_pool, start);
+	source->bus = play->bus;
+	source->curve = play->curve;
+	schedule_copy_controls(start, &source->controls);
+	bool from_top = start_playhead(mixer, source, play);
+	source_begin(mixer, source,
+		     start->ramp_frames || from_top ? start->ramp_frames : mixer->smoothing);
+	if (namesake) {
+		source_stop(mixer, namesake, 0, MIX_REPLACED);
+	}
+	if (play->stream) {
+		take_over_stream(mixer, source);
+	}
+	vacate(mixer, slot, start);
+	source->seat = slot;
+	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};
+	mixer->slots[slot] = (struct slot){source, play->priority, mixer->voice_serial++};
+}
+
+static inline void change_playing(struct mixer *mixer, const struct mix_command *command,
+				  struct source *source) {
+	if (command->gate && schedule_gives_way(mixer, command, source)) {
+		return;
+	}
+	const struct voice_params *params = &command->voice_change.params;
+	if (command->op == MIX_VOICE_STOP) {
+		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
+		return;
+	}
+	source_set(mixer, source, params, command->ramp_frames);
+	if (params->named & VOICE_LOOP) {
+		playhead_set_looping(&source->strands[0].head, params->loop);
+	}
+}
+
+static void change_one(struct mixer *mixer, const struct mix_command *command,
+		       struct mix_command *start) {
+	if (start->source) {
+		change_playing(mixer, command, start->source);
+	} else if (start->order > command->order) {
+		return;
+	} else if (command->op == MIX_VOICE_STOP) {
+		schedule_hand_back(mixer, start, MIX_STOPPED);
+	} else {
+		schedule_set_early(mixer, start, &command->voice_change.params,
+				   command->ramp_frames);
+	}
+}
+
+// A start that waits has no slot yet. It is reached if every slot that it could get is.
+static bool is_bound_for(const struct mix_voice_play *play, const struct slot_set *slots) {
+	if (play->slot != MIX_ANY) {
+		return slot_set_has(slots, play->slot);
+	}
+	bool bound = play->grouped;
+	for (unsigned slot = play->first; bound && slot <= play->last; slot++) {
+		bound = slot_set_has(slots, slot);
+	}
+	return bound;
+}
+
+static void change_waiting(struct mixer *mixer, const struct mix_command *command,
+			   struct mix_client *owner) {
+	const struct mix_voice_change *change = &command->voice_change;
+	if (change->target == TARGET_SLOTS) {
+		list_for_each(link, &owner->slot_starts) {
+			if (is_bound_for(&start_of_kind(link)->voice_play, &change->slots)) {
+				change_one(mixer, command, start_of_kind(link));
+			}
+		}
+		return;
+	}
+	list_for_each(link, &owner->starts) {
+		if (waiting_of(link)->op == MIX_VOICE_PLAY) {
+			change_one(mixer, command, waiting_of(link));
+		}
+	}
+}
+
+static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
+				 const struct mix_command *command) {
+	const struct mix_voice_change *change = &command->voice_change;
+	for (unsigned slot = 0; slot < mixer->config.slots; slot++) {
+		struct source *source = mixer->slots[slot].source;
+		if (source && client_reaches(client, source->client) &&
+		    (change->target == TARGET_ALL || slot_set_has(&change->slots, slot))) {
+			change_playing(mixer, command, source);
+		}
+	}
+	list_for_each(link, &mixer->clients) {
+		struct mix_client *owner = CONTAINER_OF(link, struct mix_client, link);
+		if (client_reaches(client, owner)) {
+			change_waiting(mixer, command, owner);
+		}
+	}
+}
+
+void voices_change(struct mixer *mixer, const struct mix_command *command) {
+	const struct mix_voice_change *change = &command->voice_change;
+	struct mix_client *client = client_of(mixer, command);
+	if (change->target != TARGET_VOICE) {
+		change_many(mixer, client, command);
+		return;
+	}
+	const struct shortcut *shortcut = client_shortcut(client, change->voice);
+	if (shortcut->voice == change->voice && shortcut->source && list_empty(&client->starts)) {
+		change_playing(mixer, command, shortcut->source);
+		return;
+	}
+	list_for_each(link, client_voices(client, change->voice)) {
+		if (start_of(link)->voice_play.voice == change->voice) {
+			change_one(mixer, command, start_of(link));
+		}
+	}
+}

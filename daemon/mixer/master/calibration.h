@@ -1,0 +1,47 @@
+// The operator's speakers: the fold onto the device, then the crossover, trims and delays.
+#ifndef FFSND_CALIBRATION_H
+#define FFSND_CALIBRATION_H
+
+#include "dsp/crossover.h"
+#include "dsp/delay_line.h"
+#include "mixer/values/planes.h"
+
+struct rig_tuning {
+	speaker_set working, trimmed, delayed;
+	speaker_set routes[SPEAKER_COUNT]; // where each speaker of the mix goes
+	float fold[SPEAKER_COUNT][SPEAKER_COUNT];
+	float crossover; // a fraction of the rate; 0 is off
+	float trims[SPEAKER_COUNT];
+	unsigned delays[SPEAKER_COUNT]; // frames
+};
+
+// Private to rig.c.
+struct rig {
+	unsigned rate;
+	// A change glides from `old` to `tuning`. One that comes meanwhile waits in `next`.
+	struct rig_tuning old, tuning, next;
+	bool changed;
+	unsigned glide_blocks, glided;
+	struct crossover crossover;
+	float *memory;
+	struct delay_line lines[SPEAKER_COUNT];
+	speaker_set lines_in_use;
+	unsigned ringing; // blocks until the filters and delays have emptied
+};
+
+bool rig_init(struct rig *rig, unsigned rate);
+void rig_release(struct rig *rig);
+void rig_set(struct rig *rig, const struct speaker_setup *setup);
+// Ends any glide. For when nothing sounds.
+void rig_settle(struct rig *rig);
+
+// A block goes through in three steps: begin, fold each part of the mix, end.
+void rig_begin(struct rig *rig);
+void rig_fold(const struct rig *rig, const plane *in, speaker_set used, struct planes *out);
+void rig_end(struct rig *rig, struct planes *out);
+
+static inline bool rig_is_quiet(const struct rig *rig) {
+	return !rig->ringing;
+}
+
+#endif

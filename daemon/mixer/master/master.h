@@ -1,0 +1,53 @@
+// The end of the chain: reverb returns, the fold onto the device, speaker set-up, the limiter.
+//
+// It works a block at a time and knows nothing of the clock. Changes begin with the next block,
+// and none of them clicks. Only finish_create() and finish_destroy() allocate or free.
+#ifndef FFSND_MASTER_H
+#define FFSND_MASTER_H
+
+#include <stdalign.h>
+
+#include "mixer/values/params.h"
+
+struct finish;
+
+// One block of the mix. Planes that are not marked are taken as silent, and are never read.
+struct finish_input {
+	alignas(64) float dry[SPEAKER_COUNT][MIX_BLOCK];
+	float sends[MIX_REVERB_UNITS][2][MIX_BLOCK]; // left and right
+	// Any speakers, so those of two layouts may sound while one gives way to the other.
+	speaker_set dry_used;
+	bool send_used[MIX_REVERB_UNITS];
+	// The operator's master volume, 0 when muted. It is already in the dry planes, but not in
+	// the sends: it scales the returns, so that it also reaches tails. Steps are smoothed.
+	float return_gain;
+};
+
+struct finish_output {
+	alignas(64) float planes[SPEAKER_COUNT][MIX_BLOCK]; // silent outside the device
+};
+
+struct finish *finish_create(unsigned rate, const struct speaker_setup *setup);
+void finish_destroy(struct finish *finish);
+
+// Takes everything but `hrtf` and `upmix`, which are the mixer's, as is panning.
+void finish_set_speakers(struct finish *finish, const struct speaker_setup *setup);
+
+// Any number of changes may precede a block. After `clear`, what was ringing fades within 5 ms,
+// and that block's sends go into an empty reverb.
+void finish_set_reverb(struct finish *finish, unsigned unit, const struct reverb_params *params);
+// Every field but `clear` holds its present value.
+struct reverb_params finish_reverb(const struct finish *finish, unsigned unit);
+// False while a unit is off and ignores its sends, which then need not be mixed.
+bool finish_wants_send(const struct finish *finish, unsigned unit);
+
+// Takes a block and gives the one before it, since the limiter looks MIX_BLOCK frames ahead.
+// The result is valid until the next call. No sample of it is above 1.0 or not finite.
+const struct finish_output *finish_block(struct finish *finish, const struct finish_input *input);
+
+// True when every tail has fallen below -120 dBFS and been zeroed, and the limiter holds silence.
+// An input with nothing marked then gives silence and changes nothing, so it may be skipped.
+// Settings changed meanwhile take effect at once, without a glide.
+bool finish_is_quiet(const struct finish *finish);
+
+#endif

@@ -1,0 +1,299 @@
+#include "mixer/playback/playhead.h"
+
+#include <stdalign.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "dsp/sinc.h"
+
+#define BAND_EXACT (-1) // the source's own samples
+#define BAND_NONE (-2)  // nothing has been played yet
+#define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
+#define KERNEL_LEAD 64 // samples that a kernel's loads may touch ahead of its position
+
+static float clamp_pitch(float pitch) {
+	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
+}
+
+// Rounds up, so that a second of sound is over within a second of output.
+static uint64_t step_for(const struct playhead *head, float pitch) {
+	double exact = head->unit_step * clamp_pitch(pitch) * (double)WHOLE_STEP;
+	int64_t step = (int64_t)exact;
+	return (uint64_t)step + ((double)step < exact);
+}
+
+// The widest band that cannot alias at this step.
+static int band_for(const struct playhead *head, uint64_t step) {
+	if (step <= WHOLE_STEP) {
+		return 0;
+	}
+	_Static_assert(COPIES_PER_OCTAVE == 2 && SINC_BANDS_PER_OCTAVE == 4, "powers of the step");
+	double ratio = (double)(int64_t)(step - 1) / (double)WHOLE_STEP, square = ratio * ratio;
+	if (head->copy_count > 0) {
+		return MIN(ilogb(square) + 1, (int)head->copy_count - 1);
+	}
+	return MIN(ilogb(square * square) + 1, SINC_BANDS - 1);
+}
+
+static int band_here(const struct playhead *head) {
+	bool exact = head->step == WHOLE_STEP && head->cursor.fraction == 0 && head->has_frames;
+	return exact ? BAND_EXACT : head->band;
+}
+
+static inline void set_pitch(struct playhead *head, float pitch) {
+	if (pitch != head->pitch) {
+		head->pitch = pitch;
+		head->step = step_for(head, pitch);
+		head->band = band_for(head, head->step);
+	}
+}
+
+void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
+			   bool looping, unsigned passes) {
+	const struct audio_shape *shape = sample_shape(sample);
+	const struct sample_traits *traits = sample_traits(sample);
+	*head = (struct playhead){
+		.sample = sample,
+		.channels = shape->channels.count,
+		.loop = traits->loop,
+		.passes = passes,
+		.frames = shape->frames,
+		.copy_count = traits->copy_count,
+		.has_frames = traits->has_frames,
+		.unit_step = traits->unit_step,
+		.heard_band = BAND_NONE,
+	};
+	set_pitch(head, 1);
+
+	double offset = round(offset_ms * shape->rate / 1000);
+	double start = (double)head->loop.start, end = (double)head->loop.end;
+	if (looping && offset >= end && end > start) {
+		offset = start + fmod(offset - start, end - start);
+	}
+	head->cursor.frame = (uint64_t)fmin(offset, (double)shape->frames);
+	playhead_set_looping(head, looping);
+}
+
+void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned output_rate) {
+	struct feed_state state = feed_state(feed);
+	*head = (struct playhead){
+		.feed = feed,
+		.frames = UINT64_MAX,
+		.channels = state.channels,
+		.cursor.frame = state.played,
+		.has_frames = true,
+		.unit_step = (double)state.rate / output_rate,
+		.heard_band = BAND_NONE,
+	};
+	set_pitch(head, 1);
+}
+
+void playhead_set_looping(struct playhead *head, bool looping) {
+	struct cursor *cursor = &head->cursor;
+	head->passage.end = 0;
+	if (!looping || cursor->frame >= head->loop.end) {
+		cursor->laps_left = 0;
+	} else if (head->passes == 0) {
+		cursor->laps_left = CURSOR_FAR;
+	} else {
+		cursor->laps_left = head->passes - MIN(cursor->laps + 1, head->passes);
+	}
+}
+
+static void follow_flush(struct playhead *head) {
+	uint64_t flushed = feed_state(head->feed).flushed;
+	if (head->cursor.frame < flushed) {
+		head->cursor = (struct cursor){.frame = flushed};
+	}
+}
+
+// Frames from the cursor's to the first that cannot be played, now or ever.
+static int64_t frames_left(const struct playhead *head) {
+	const struct cursor *cursor = &head->cursor;
+	if (head->sample) {
+		uint64_t repeats = cursor->laps_left * (head->loop.end - head->loop.start);
+		return (int64_t)(head->frames + repeats - cursor->frame);
+	}
+	struct feed_state state = feed_state(head->feed);
+	int64_t left = (int64_t)(state.published - cursor->frame);
+	int longest = MAX(band_here(head), head->heard_band);
+	if (state.ended || longest < 0) {
+		return left;
+	}
+	return left - sinc_band(longest)->taps / 2 -
+	       (head->heard_band == BAND_EXACT ? DSP_BLOCK : 0);
+}
+
+// Gives the count of frames to play.
+static inline unsigned begin_block(struct playhead *head, float pitch, unsigned wanted) {
+	set_pitch(head, pitch);
+	head->passage.end = 0;
+	if (head->feed) {
+		follow_flush(head);
+	}
+	return cursor_outputs_within(&head->cursor, head->step, frames_left(head), wanted);
+}
+
+static inline void end_block(struct playhead *head, unsigned count) {
+	if (count > 0) {
+		head->heard_band = band_here(head);
+	}
+	cursor_advance(&head->cursor, &head->loop, count * head->step);
+	if (head->feed) {
+		feed_played_to(head->feed, head->cursor.frame, count == 0);
+	}
+}
+
+static void fetch(const struct playhead *head, unsigned channel, int64_t offset, float *out,
+		  size_t count) {
+	if (head->sample) {
+		sample_fetch(head->sample, channel, &head->cursor, offset, out, count);
+	} else {
+		feed_fetch(head->feed, channel, (int64_t)head->cursor.frame + offset, out, count);
+	}
+}
+
+static void read_sinc(const struct playhead *head, unsigned channel, const struct sinc *sinc,
+		      float *out, unsigned count) {
+	float window[WINDOW_FRAMES];
+	uint64_t position = head->cursor.fraction;
+	while (count > 0) {
+		struct cursor at = {.fraction = (uint32_t)position};
+		unsigned run =
+			cursor_outputs_within(&at, head->step, WINDOW_FRAMES - sinc->taps, count);
+		size_t span =
+			((at.fraction + (run - 1) * head->step) >> FRACTION_BITS) + sinc->taps;
+		fetch(head, channel, (int64_t)(position >> FRACTION_BITS) + 1 - sinc->taps / 2,
+		      window, span);
+		kernels_current()->sinc(out, run, window, at.fraction, head->step, sinc);
+		position += run * head->step;
+		out += run;
+		count -= run;
+	}
+}
+
+static inline void read_band(const struct playhead *head, unsigned channel, int band, float *out,
+			     unsigned count) {
+	if (band == BAND_EXACT) {
+		fetch(head, channel, 0, out, count);
+	} else if (head->copy_count > 0) {
+		sample_interpolate(head->sample, channel, band, &head->cursor, head->step, out,
+				   count);
+	} else {
+		read_sinc(head, channel, sinc_band(band), out, count);
+	}
+}
+
+// Bands differ in their treble, so a change from one to another is a crossfade over the block.
+// The source's own samples keep their own pace while they fade.
+static void fade_from_last_band(const struct playhead *head, unsigned channel, float *out,
+				unsigned count) {
+	float old[DSP_BLOCK];
+	read_band(head, channel, head->heard_band, old, count);
+	for (unsigned i = 0; i < count; i++) {
+		out[i] = old[i] + (out[i] - old[i]) * ((float)i / (float)count);
+	}
+}
+
+static inline void read_channel(const struct playhead *head, unsigned channel, float *plane,
+				unsigned first, unsigned count) {
+	if (count < DSP_BLOCK) {
+		memset(plane, 0, DSP_BLOCK * sizeof(*plane));
+	}
+	if (count == 0) {
+		return;
+	}
+	int band = band_here(head);
+	read_band(head, channel, band, plane + first, count);
+	if (band != head->heard_band && head->heard_band != BAND_NONE) {
+		fade_from_last_band(head, channel, plane + first, count);
+	}
+}
+
+unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
+		       float planes[][DSP_BLOCK]) {
+	unsigned count = begin_block(head, pitch, DSP_BLOCK - first);
+	for (unsigned channel = 0; channel < head->channels; channel++) {
+		read_channel(head, channel, planes[channel], first, count);
+	}
+	end_block(head, count);
+	return first + count;
+}
+
+static inline bool stays_in_passage(const struct playhead *head) {
+	uint64_t next = cursor_place(&head->cursor) + DSP_BLOCK * head->step;
+	return next >> FRACTION_BITS < head->passage.end;
+}
+
+// The usual block of a voice: the same bytes as any other way gives, with nothing to decide.
+static inline unsigned mix_passage(struct playhead *head, const struct mix_gain *targets,
+				   unsigned target_count) {
+	unsigned copy = (unsigned)head->band;
+	uint64_t place = cursor_place(&head->cursor), next = place + DSP_BLOCK * head->step;
+	head->cursor.frame = next >> FRACTION_BITS;
+	head->cursor.fraction = (uint32_t)next;
+	// Voices take turns too quickly for the processor to see that each reads straight on.
+	size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
+	prefetch(head->passage.taps + ahead, PLAYHEAD_BLOCK_BYTES);
+	kernels_current()->polynomial_mix(head->passage.taps, copy_distance(copy, place),
+					  copy_distance(copy, head->step), head->passage.scale,
+					  targets, target_count);
+	return DSP_BLOCK;
+}
+
+static NOINLINE unsigned mix_any(struct playhead *head, float pitch, unsigned first,
+				 const struct mix_gain *targets, unsigned target_count) {
+	set_pitch(head, pitch);
+	if (first == 0 && band_here(head) == head->heard_band && stays_in_passage(head)) {
+		return mix_passage(head, targets, target_count);
+	}
+	alignas(64) float plane[1][DSP_BLOCK];
+	unsigned end = playhead_read(head, pitch, first, plane);
+	kernels_current()->mix(plane[0], targets, target_count);
+	if (head->copy_count > 0 && band_here(head) == head->heard_band && head->heard_band >= 0) {
+		head->passage = sample_passage(head->sample, head->heard_band, &head->cursor);
+	}
+	return end;
+}
+
+unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
+		      const struct mix_gain *targets, unsigned target_count) {
+	if (pitch == head->pitch && first == 0 && stays_in_passage(head)) {
+		return mix_passage(head, targets, target_count);
+	}
+	return mix_any(head, pitch, first, targets, target_count);
+}
+
+unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
+	unsigned count = begin_block(head, pitch, DSP_BLOCK - first);
+	end_block(head, count);
+	return first + count;
+}
+
+bool playhead_feed_ended(const struct playhead *head) {
+	struct feed_state state = feed_state(head->feed);
+	return state.ended && MAX(head->cursor.frame, state.flushed) >= state.published;
+}
+
+bool playhead_ready(const struct playhead *head, float pitch, unsigned frames) {
+	if (head->sample || feed_state(head->feed).ended) {
+		return true;
+	}
+	struct playhead trial = *head;
+	return begin_block(&trial, pitch, frames) == frames;
+}
+
+double playhead_position(const struct playhead *head) {
+	if (head->sample && head->cursor.frame >= head->frames) {
+		return (double)head->frames;
+	}
+	return (double)head->cursor.frame + (double)head->cursor.fraction / (double)WHOLE_STEP;
+}
+
+uint64_t playhead_frames_until(const struct playhead *head, float pitch, double feed_frame) {
+	// Without the slack, rounding could put a cue that is exactly on a frame onto the next.
+	const double slack = 1e-6;
+	double step = (double)step_for(head, pitch) / (double)WHOLE_STEP;
+	double frames = ceil((feed_frame - playhead_position(head)) / step - slack);
+	return frames > 0 ? (uint64_t)frames : 0;
+}

@@ -1,0 +1,85 @@
+// Reads a sample or a feed at any pitch, a block at a time. For the audio thread: nothing here
+// allocates, and the bytes depend only on the calls made. A playhead may be copied.
+//
+// No delay is added. At the output's own rate and pitch 1, the source's own samples come out.
+#ifndef FFSND_PLAYHEAD_H
+#define FFSND_PLAYHEAD_H
+
+#include "dsp/copies.h"
+#include "dsp/mix.h"
+#include "mixer/playback/frame_ring.h"
+#include "mixer/playback/prefetch.h"
+#include "mixer/playback/sample.h"
+
+// Pitches outside this range, as Doppler can give, are clamped to it.
+#define PLAYHEAD_PITCH_MIN (1.0F / 256)
+#define PLAYHEAD_PITCH_MAX ((float)SAMPLE_PITCH_MAX)
+#define PLAYHEAD_BLOCK_BYTES 272 // of a copy, that a block can move through
+
+// The fields are the playhead's own, but `channels` may be read.
+struct playhead {
+	// What most blocks of a voice need comes first.
+	struct passage passage; // in `heard_band`
+	uint64_t step;          // in units of 2^-32
+	float pitch;            // that `step` and `band` were worked out for
+	int band;               // the copy or filter that suits `step`
+	int heard_band;         // the one that the last block ended on
+	bool has_frames;        // the source's own samples can be had
+	uint64_t frames;        // of a sample; a feed has UINT64_MAX
+	struct cursor cursor;
+
+	const struct sample *sample; // or
+	struct feed *feed;
+	unsigned channels;
+	struct loop loop;
+	unsigned passes;     // through the loop; 0 is endless
+	unsigned copy_count; // 0: it is read through a sinc
+	double unit_step;    // frames of the source for each of the output, at pitch 1
+};
+
+// The loop is the sample's, or the whole of it when it has none. While looping, an offset past
+// the loop's end folds into the loop. After `passes` times through, the rest of the file plays.
+void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
+			   bool looping, unsigned passes);
+// Starts where the feed was last played to.
+void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned output_rate);
+// Once the loop's end has been passed, switching it on changes nothing.
+void playhead_set_looping(struct playhead *head, bool looping);
+
+// These three play frames `first` to DSP_BLOCK of a block, and give the frame of the block that
+// the sound stopped before. That is DSP_BLOCK unless the source ended or a feed ran dry; a dry
+// feed holds its position. A sound can also end exactly with a block: ask playhead_ended().
+
+// Fills a whole plane for each channel, with silence outside the frames played.
+unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
+		       float planes[][DSP_BLOCK]);
+// For a source of one channel: adds it to the targets, as mix_add() does.
+unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
+		      const struct mix_gain *targets, unsigned target_count);
+// Only moves, at almost no cost: for a sound that cannot be heard.
+unsigned playhead_skip(struct playhead *head, float pitch, unsigned first);
+
+// Asks for the samples of the next block.
+static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
+	if (head->passage.end) {
+		uint64_t place = copy_distance((unsigned)head->band, cursor_place(&head->cursor));
+		prefetch(head->passage.taps + (place >> FRACTION_BITS),
+			 PLAYHEAD_BLOCK_BYTES + CACHE_LINE);
+	}
+}
+
+bool playhead_feed_ended(const struct playhead *head);
+
+static inline bool playhead_ended(const struct playhead *head) {
+	return head->frames == UINT64_MAX ? playhead_feed_ended(head)
+					  : head->cursor.frame >= head->frames;
+}
+
+// False when a feed would run dry within that many output frames.
+bool playhead_ready(const struct playhead *head, float pitch, unsigned frames);
+// The next frame to be played, of the file or the feed.
+double playhead_position(const struct playhead *head);
+// Output frames from now until the first one at or past this frame of a feed; 0 if it is behind.
+uint64_t playhead_frames_until(const struct playhead *head, float pitch, double feed_frame);
+
+#endif

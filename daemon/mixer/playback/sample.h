@@ -1,0 +1,52 @@
+// A loaded sound, in the form that the kernels read. It never changes once it is made.
+#ifndef FFSND_SAMPLE_H
+#define FFSND_SAMPLE_H
+
+#include <stddef.h>
+
+#include "mixer/playback/cursor.h"
+
+#define SAMPLE_PITCH_MAX 16
+
+struct sample;
+
+// The memory that sample_create() will keep, known before anything is decoded.
+size_t sample_size(const struct audio_shape *shape, unsigned output_rate);
+// What sample_create() needs besides, until it returns.
+size_t sample_scratch_size(const struct audio_shape *shape, unsigned output_rate);
+// For worker threads. `samples` is finite and interleaved. NULL when memory runs out.
+struct sample *sample_create(const struct audio_shape *shape, const float *samples,
+			     unsigned output_rate);
+void sample_destroy(struct sample *sample);
+
+const struct audio_shape *sample_shape(const struct sample *sample);
+
+// The playhead's side.
+
+struct sample_traits {
+	struct loop loop;    // the whole sound when it has none
+	double unit_step;    // its rate over the output's
+	unsigned copy_count; // 0 for a long sound
+	bool has_frames;     // it is long, or at the output's rate
+};
+
+const struct sample_traits *sample_traits(const struct sample *sample);
+// With `has_frames`: the frames along the cursor's path, from `offset` frames after it.
+void sample_fetch(const struct sample *sample, unsigned channel, const struct cursor *cursor,
+		  int64_t offset, float *out, size_t count);
+// Up to DSP_BLOCK outputs along the cursor's path, from one of the copies. They must all fall
+// before the sound's end.
+void sample_interpolate(const struct sample *sample, unsigned channel, unsigned copy,
+			const struct cursor *cursor, uint64_t step, float *out, unsigned count);
+
+// Where a first channel's copy can be read straight on from a cursor, with no seam on the way.
+struct passage {
+	const int16_t *taps; // the first of those for frame 0
+	float scale;
+	uint32_t end; // a frame; at or behind the cursor if there is no such passage
+};
+
+struct passage sample_passage(const struct sample *sample, unsigned copy,
+			      const struct cursor *cursor);
+
+#endif

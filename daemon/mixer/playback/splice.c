@@ -1,0 +1,60 @@
+#include "mixer/playback/splice.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+void splice_init(struct splice *splice, const struct feed *feed, unsigned length, bool at_top) {
+	*splice = (struct splice){
+		.length = length,
+		.at_top = at_top,
+		.flushed = feed_state(feed).flushed,
+	};
+}
+
+static void begin_crossfade(struct splice *splice) {
+	memcpy(splice->held, splice->last, sizeof(splice->held));
+	splice->left = splice->at_top ? 0 : splice->length;
+}
+
+// Gives the count of frames that were changed.
+static unsigned crossfade(struct splice *splice, unsigned channels, unsigned first, unsigned end,
+			  float planes[][DSP_BLOCK]) {
+	unsigned count = MIN(splice->left, end - first);
+	for (unsigned channel = 0; channel < channels && end > first; channel++) {
+		float *samples = planes[channel] + first;
+		for (unsigned i = 0; i < count; i++) {
+			float part = (float)(splice->left - i) / (float)(splice->length + 1);
+			samples[i] += (splice->held[channel] - samples[i]) * part;
+		}
+		splice->last[channel] = planes[channel][end - 1];
+	}
+	splice->left -= count;
+	return count;
+}
+
+unsigned splice_block(struct splice *splice, const struct playhead *head, unsigned first,
+		      unsigned end, float planes[][DSP_BLOCK]) {
+	uint64_t flushed = feed_state(head->feed).flushed;
+	if (end > first) {
+		if (splice->dry || flushed != splice->flushed) {
+			begin_crossfade(splice);
+		}
+		splice->at_top = splice->dry = false;
+		crossfade(splice, head->channels, first, end, planes);
+		splice->flushed = flushed;
+	}
+	if (end < DSP_BLOCK && !splice->dry) {
+		splice->dry = true;
+		// An ending is the sound's own, unless a break has just come before it.
+		if (!playhead_ended(head) || splice->left || flushed != splice->flushed) {
+			begin_crossfade(splice);
+		}
+	}
+	return end + crossfade(splice, head->channels, end, DSP_BLOCK, planes);
+}
+
+void splice_rest(struct splice *splice) {
+	splice->at_top = false;
+	splice->left = 0;
+	memset(splice->last, 0, sizeof(splice->last));
+}

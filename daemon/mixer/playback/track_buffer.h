@@ -1,0 +1,66 @@
+// What a music thread and the mixer share for one piece of music.
+#ifndef FFSND_TRACK_BUFFER_H
+#define FFSND_TRACK_BUFFER_H
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+#include "mixer/playback/frame_ring.h"
+
+#define TRACK_STEMS_MAX 8
+#define TRACK_AHEAD_MS 250
+#define TRACK_CUES 256
+#define TRACK_REQUESTS 64
+
+enum cue_kind {
+	CUE_POSITION, // the first cue, and each jump that is not a loop
+	CUE_LOOPED,
+	CUE_BEAT,
+	CUE_MARKER,
+	CUE_END, // the music is over, though a synthesiser's tail may follow in the feeds
+};
+
+// Something that happens in the music. It is queued before its frame is published.
+struct cue {
+	enum cue_kind kind;
+	double frame;       // of the first stem's feed
+	double position_ms; // in the file, from this frame on
+	unsigned bar, beat; // from 0
+	int value;
+	const char *text; // a marker's, or NULL when it has a value; lives as long as the track
+};
+
+enum request_kind {
+	REQUEST_LOOP,   // value: 0 or 1
+	REQUEST_BRANCH, // value: the branch's id
+};
+
+// The mixer dates a request TRACK_AHEAD_MS past what it has consumed, and the music thread never
+// renders further than that. So a request lands on the same frame however the threads ran.
+struct request {
+	enum request_kind kind;
+	uint64_t frame; // of the first stem's feed
+	int value;
+};
+
+struct track {
+	unsigned stem_count;
+	struct feed *stems[TRACK_STEMS_MAX]; // each with a rate and channels of its own
+	bool has_beats;
+	atomic_bool failed; // the feeds ended early, on a fault
+
+	// Two single-writer rings. The counts only grow, and are taken modulo the size.
+	struct cue cues[TRACK_CUES];
+	atomic_uint cues_written, cues_read;
+	struct request requests[TRACK_REQUESTS];
+	atomic_uint requests_written, requests_read;
+
+	// The mixer posts `wake` when it wants more frames and finds `hungry` clear.
+	sem_t *wake;
+	atomic_bool hungry;
+
+	// The mixer keeps this up to date until the track is told to stop. `resume` starts here.
+	_Atomic double left_at_ms;
+};
+
+#endif

@@ -1,0 +1,11 @@
+// The audio rate: a block of each sound, added to the canvas.
+#ifndef FFSND_RENDER_H
+#define FFSND_RENDER_H
+
+#include "mixer/state/state.h"
+
+// Mixes what has not been mixed from the clock's frame to the end of its block. With `partial`
+// the clock may come to rest inside that block.
+void render_sources(struct mixer *mixer, bool partial);
+
+#endif

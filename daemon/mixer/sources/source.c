@@ -1,0 +1,315 @@
+#include "mixer/sources/source.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "mixer/state/schedule.h"
+#include "mixer/state/state.h"
+
+#define HUGE_PAGE (UINT64_C(2) << 20)
+
+// A crowd of voices on small pages would overflow the processor's cache of addresses. The memory
+// is touched now, so that the audio thread does not fault it in.
+static void *allocate_hot(size_t size) {
+	size_t alignment = size >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+	size = (size + alignment - 1) / alignment * alignment;
+	void *memory = aligned_alloc(alignment, size);
+	if (memory && alignment == HUGE_PAGE) {
+		madvise(memory, size, MADV_HUGEPAGE);
+	}
+	return memory ? memset(memory, 0, size) : NULL;
+}
+
+bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) {
+	size_t strands_each = for_music ? TRACK_STEMS_MAX : 1;
+	list_init(&pool->spares);
+	pool->sources = allocate_hot(count * sizeof(*pool->sources));
+	pool->strands = allocate_hot(count * strands_each * sizeof(*pool->strands));
+	if (for_music) {
+		pool->decks = calloc(count, sizeof(*pool->decks));
+	} else {
+		pool->colours = calloc(count, sizeof(*pool->colours));
+	}
+	if (!pool->sources || !pool->strands || !(pool->decks || pool->colours)) {
+		return false;
+	}
+	for (unsigned i = count; i-- > 0;) {
+		struct source *source = &pool->sources[i];
+		source->pool = pool;
+		source->strands = &pool->strands[i * strands_each];
+		source->deck = for_music ? &pool->decks[i] : NULL;
+		source->colour = for_music ? NULL : &pool->colours[i];
+		list_append(&pool->spares, &source->link);
+	}
+	return true;
+}
+
+void source_pool_release(struct source_pool *pool) {
+	free(pool->sources);
+	free(pool->strands);
+	free(pool->colours);
+	free(pool->decks);
+}
+
+static void make_spare(struct mixer *mixer, struct source_pool *pool) {
+	list_for_each(link, &mixer->sources) {
+		struct source *source = source_of(link);
+		if (source->pool == pool && source->seat == MIX_ANY) {
+			source_retire(mixer, source);
+			return;
+		}
+	}
+}
+
+// Float sums depend on their order, so the order of sounds that start on one frame must not depend
+// on whose data came first: music goes by channel, and then voices as they were asked for.
+static void enlist(struct mixer *mixer, struct source *source, const struct mix_command *start) {
+	source->rank = start->op == MIX_MUSIC_PLAY ? start->music_play.channel
+						   : MIX_MUSIC_CHANNELS + start->order;
+	struct list *next = &mixer->sources;
+	while (next->previous != &mixer->sources &&
+	       source_of(next->previous)->born == source->born &&
+	       source_of(next->previous)->rank > source->rank) {
+		next = next->previous;
+	}
+	list_append(next, &source->link);
+}
+
+struct source *source_take(struct mixer *mixer, struct source_pool *pool,
+			   struct mix_command *start) {
+	if (list_empty(&pool->spares)) {
+		make_spare(mixer, pool);
+	}
+	struct source *source = source_of(pool->spares.previous);
+	list_remove(&source->link);
+	struct source blank = {
+		.client = client_of(mixer, start),
+		.strands = source->strands,
+		.deck = source->deck,
+		.silent_at = MIX_NEVER,
+		.state = SOURCE_RESTING,
+		.fresh = true,
+		.paused = true,
+		.seat = MIX_ANY,
+		.command = start,
+		.born = mixer->clock,
+		.marked_at = MIX_NEVER,
+		.fade = ramp_steady(1),
+		.colour = source->colour,
+		.pool = pool,
+	};
+	memcpy(source, &blank, offsetof(struct source, controls));
+	enlist(mixer, source, start);
+	source->client->source_count++;
+	start->source = source;
+	return source;
+}
+
+struct strand *source_add_strand(struct source *source, const struct channel_map *map) {
+	struct strand *strand = &source->strands[source->strand_count++];
+	strand->map = *map;
+	for (unsigned channel = 0; channel < map->count; channel++) {
+		lane_clear(&strand->lanes[channel]);
+	}
+	return strand;
+}
+
+void source_add_feed(const struct mixer *mixer, struct source *source, struct feed *feed,
+		     bool at_top) {
+	struct strand *strand = source_add_strand(source, feed_channels(feed));
+	playhead_start_feed(&strand->head, feed, mixer->config.rate);
+	splice_init(&strand->splice, feed, mixer->smoothing, at_top);
+}
+
+static void set_state(struct mixer *mixer, struct source *source, enum source_state state) {
+	mixer->awake_count += (state == SOURCE_AWAKE) - (source->state == SOURCE_AWAKE);
+	source->state = state;
+}
+
+static void press(struct mixer *mixer, struct source *source, bool presses) {
+	if (presses == source->presses) {
+		return;
+	}
+	source->presses = presses;
+	struct change change = mixer_change(mixer, 0);
+	if (buses_count(&source->client->buses, source->bus, presses, &change)) {
+		source->client->changed_at = change.start;
+	}
+}
+
+void source_begin(struct mixer *mixer, struct source *source, uint64_t fade_frames) {
+	if (fade_frames) {
+		source->fade = (struct ramp){mixer->clock, mixer->clock + fade_frames, 0, 1};
+	}
+	source_review(mixer, source);
+}
+
+static uint64_t stop_frame(const struct source *source) {
+	return source->stopping ? grid_ceiling(source->fade.end) : MIX_NEVER;
+}
+
+static void resume(struct mixer *mixer, struct source *source) {
+	source->silent_at = stop_frame(source);
+	// A sound that started paused has kept its fade-in for now.
+	if (source->fresh && source->born != mixer->clock && !source->stopping) {
+		source->fade.end = mixer->horizon + (source->fade.end - source->fade.start);
+		source->fade.start = mixer->horizon;
+	}
+	set_state(mixer, source, SOURCE_AWAKE);
+}
+
+void source_review(struct mixer *mixer, struct source *source) {
+	bool paused = source->controls.now.paused ||
+		      buses_include(source->client->buses.paused, source->bus);
+	if (paused == source->paused || source->state == SOURCE_OVER) {
+		return;
+	}
+	source->paused = paused;
+	struct change change = mixer_change(mixer, 0);
+	motion_note(&source->controls.levels, &change);
+	source->next_look = 0;
+	press(mixer, source, !paused);
+	if (!paused) {
+		resume(mixer, source);
+	} else if (source->fresh && !source->stopping) {
+		set_state(mixer, source, SOURCE_RESTING);
+	} else {
+		source->silent_at = earlier(source->silent_at, change.start + change.smoothing);
+	}
+}
+
+void source_set(struct mixer *mixer, struct source *source, const struct voice_params *changes,
+		uint64_t ramp_frames) {
+	struct change change = mixer_change(mixer, ramp_frames);
+	source->next_look = 0;
+	if (controls_jump_to(&source->controls, changes, &change)) {
+		return;
+	}
+	controls_set(&source->controls, changes, &change);
+	if (changes->named & VOICE_PAUSED) {
+		source_review(mixer, source);
+	}
+}
+
+void source_unseat(struct mixer *mixer, struct source *source) {
+	if (source->seat == MIX_ANY) {
+		return;
+	}
+	if (source->deck) {
+		mixer->channels[source->seat].source = NULL;
+	} else {
+		mixer->slots[source->seat].source = NULL;
+		list_remove(&source->command->voice_link);
+		struct shortcut *shortcut =
+			client_shortcut(source->client, source->command->voice_play.voice);
+		if (shortcut->source == source) {
+			*shortcut = (struct shortcut){0};
+		}
+	}
+	source->seat = MIX_ANY;
+}
+
+static void fade_out(struct mixer *mixer, struct source *source, struct ramp fade, bool equal_power,
+		     enum mix_ending ending) {
+	if (source->state == SOURCE_OVER || grid_ceiling(fade.end) >= stop_frame(source)) {
+		return;
+	}
+	if (!source->stopping) {
+		source->ending = ending;
+		if (source->deck) {
+			deck_note_place(mixer, source);
+		}
+	}
+	source->stopping = true;
+	source->fade = fade;
+	source->equal_power = equal_power;
+	source->silent_at = earlier(source->silent_at, stop_frame(source));
+	source->next_look = 0;
+	if (source->state == SOURCE_RESTING) {
+		source_retire(mixer, source);
+	}
+}
+
+void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frames,
+		 enum mix_ending ending) {
+	uint64_t start = mixer->horizon;
+	struct ramp fade = {start, start + (fade_frames ? fade_frames : mixer->smoothing),
+			    source_fade_at(source, start), 0};
+	if (!fade_frames) {
+		source_unseat(mixer, source);
+		if (source->fresh) {
+			source->ending = source->stopping ? source->ending : ending;
+			source_retire(mixer, source);
+			return;
+		}
+	}
+	fade_out(mixer, source, fade, false, ending);
+}
+
+void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_frames) {
+	float part = asinf(fminf(source_fade_at(source, mixer->clock), 1)) / (float)M_PI_2;
+	uint64_t end = later(mixer->clock + fade_frames, mixer->horizon + MIX_BLOCK);
+	fade_out(mixer, source, (struct ramp){mixer->clock, end, part, 0}, true, MIX_STOPPED);
+}
+
+static void leave_tail(struct mixer *mixer, struct source *source) {
+	if (source->binaural) {
+		canvas_take_tail(&mixer->canvas, &source->colour->binaural);
+		source->binaural = false;
+	}
+}
+
+void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame) {
+	leave_tail(mixer, source);
+	set_state(mixer, source, SOURCE_OVER);
+	schedule_ending(mixer, source->command, frame);
+}
+
+void source_fall_silent(struct mixer *mixer, struct source *source) {
+	if (source->stopping || source->seat == MIX_ANY) {
+		source_end_at(mixer, source, mixer->horizon);
+		return;
+	}
+	leave_tail(mixer, source);
+	set_state(mixer, source, SOURCE_RESTING);
+	source->silent_at = MIX_NEVER;
+	for (unsigned i = 0; i < source->strand_count; i++) {
+		splice_rest(&source->strands[i].splice);
+	}
+}
+
+void source_retire(struct mixer *mixer, struct source *source) {
+	if (source->deck) {
+		deck_close(mixer, source);
+	}
+	leave_tail(mixer, source);
+	source_unseat(mixer, source);
+	press(mixer, source, false);
+	set_state(mixer, source, SOURCE_OVER);
+	list_remove(&source->link);
+	list_append(&source->pool->spares, &source->link);
+	outbox_forget(&mixer->outbox, source->command);
+
+	struct mix_client *client = source->client;
+	schedule_hand_back(mixer, source->command, source->ending);
+	client->source_count--;
+	schedule_see_off(mixer, client);
+}
+
+double source_position(const struct mixer *mixer, const struct source *source) {
+	const struct playhead *head = &source->strands[0].head;
+	double reached = playhead_position(head);
+	if (grid_floor(source->marked_at) != grid_floor(mixer->clock)) {
+		return reached;
+	}
+	const struct audio_shape *shape = head->sample ? sample_shape(head->sample) : NULL;
+	unsigned rate = shape ? shape->rate : feed_state(head->feed).rate;
+	double step = (double)source->block_pitch * rate / mixer->config.rate;
+	double position = source->mark + (double)(mixer->clock - source->marked_at) * step;
+	if (reached >= source->mark || !shape) {
+		return fmin(position, reached);
+	}
+	struct loop loop = sample_traits(head->sample)->loop;
+	double start = (double)loop.start;
+	return start + fmod(position - start, (double)(loop.end - loop.start));
+}

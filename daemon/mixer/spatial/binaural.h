@@ -1,0 +1,37 @@
+// One voice as two ears hear it.
+#ifndef FFSND_BINAURAL_H
+#define FFSND_BINAURAL_H
+
+#include "dsp/hrtf.h"
+#include "mixer/values/params.h"
+
+#define BINAURAL_HISTORY (HRTF_TAPS_MAX + HRTF_DELAY_MAX)
+
+// Private to binaural.c. All zeros is a voice that has not sounded yet.
+struct binaural {
+	unsigned ringing;        // frames of tail left; nothing below holds a value while it is 0
+	const struct hrtf *hrtf; // what the filter was made from
+	float aim[3];            // and for where: the unit direction, shortened by the spread
+	struct hrtf_filter filter;
+	float samples[BINAURAL_HISTORY + MIX_BLOCK];
+};
+
+// Forgets the tail, for a new voice. It writes one word.
+static inline void binaural_reset(struct binaural *binaural) {
+	binaural->ringing = 0;
+}
+
+// Adds a block to `left` and `right`. `mono` already has the voice's gain; from straight ahead,
+// each ear gets about -3 dB of it, like a sound panned to the centre.
+// `direction` is in the listener's axes (+x right, +y up, +z forward), finite, of any length or
+// zero. `spread` goes from 0, a point, to 1, inside the head: uncoloured and equal in both ears.
+// Both may jump from one block to the next.
+void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
+		     const float mono[MIX_BLOCK], const float direction[3], float spread,
+		     float left[MIX_BLOCK], float right[MIX_BLOCK]);
+
+// For the blocks after a voice's last, or while it is paused: adds what is left of its tail, which
+// is two blocks at 48 kHz. Gives true while there is more. Without a tail it does nothing.
+bool binaural_flush(struct binaural *binaural, float left[MIX_BLOCK], float right[MIX_BLOCK]);
+
+#endif

@@ -1,0 +1,71 @@
+#include "mixer/spatial/fold.h"
+
+#include <math.h>
+
+#include "common/util.h"
+
+#define HALF_POWER ((float)M_SQRT1_2)
+#define ONE(name) SPEAKER_BIT(SPEAKER_##name)
+#define TWO(first, second) (ONE(first) | ONE(second))
+
+// The first choice whose speakers are all present plays the channel, each of them at `gain`.
+struct choice {
+	speaker_set speakers;
+	float gain;
+};
+
+static const struct choice choices[SPEAKER_NONE + 1][5] = {
+	[SPEAKER_FL] = {{ONE(FL), 1}, {ONE(FC), HALF_POWER}, {ONE(FR), HALF_POWER}},
+	[SPEAKER_FR] = {{ONE(FR), 1}, {ONE(FC), HALF_POWER}, {ONE(FL), HALF_POWER}},
+	[SPEAKER_FC] = {{ONE(FC), 1}, {TWO(FL, FR), HALF_POWER}, {ONE(FL), 1}, {ONE(FR), 1}},
+	[SPEAKER_LFE] = {{ONE(LFE), 1}},
+	[SPEAKER_RL] = {{ONE(RL), 1}, {ONE(SL), 1}, {ONE(FL), HALF_POWER}, {ONE(FC), 0.5F}},
+	[SPEAKER_RR] = {{ONE(RR), 1}, {ONE(SR), 1}, {ONE(FR), HALF_POWER}, {ONE(FC), 0.5F}},
+	[SPEAKER_SL] = {{ONE(SL), 1}, {ONE(RL), 1}, {ONE(FL), HALF_POWER}, {ONE(FC), 0.5F}},
+	[SPEAKER_SR] = {{ONE(SR), 1}, {ONE(RR), 1}, {ONE(FR), HALF_POWER}, {ONE(FC), 0.5F}},
+	[SPEAKER_RC] = {{TWO(RL, RR), HALF_POWER},
+			{TWO(SL, SR), HALF_POWER},
+			{TWO(FL, FR), 0.5F},
+			{ONE(FC), HALF_POWER}},
+};
+
+static struct choice choose(enum speaker speaker, speaker_set onto) {
+	for (size_t i = 0; i < COUNT_OF(choices[speaker]); i++) {
+		struct choice choice = choices[speaker][i];
+		if (choice.speakers && (choice.speakers & onto) == choice.speakers) {
+			return choice;
+		}
+	}
+	speaker_set rest = onto & ~ONE(LFE);
+	if (speaker == SPEAKER_LFE || speaker == SPEAKER_NONE || !rest) {
+		return (struct choice){0};
+	}
+	// An odd device: better from every speaker that there is than from none.
+	return (struct choice){rest, HALF_POWER / sqrtf((float)__builtin_popcount(rest))};
+}
+
+void fold_gains(enum speaker speaker, speaker_set onto, float gains[SPEAKER_COUNT]) {
+	struct choice choice = choose(speaker, onto);
+	for (unsigned to = 0; to < SPEAKER_COUNT; to++) {
+		gains[to] = choice.speakers & SPEAKER_BIT(to) ? choice.gain : 0;
+	}
+}
+
+static void match_values(float values[SPEAKER_COUNT], enum speaker rear, enum speaker side) {
+	values[rear] = values[side] = values[side] != 0 ? values[side] : values[rear];
+}
+
+static void match_surround(struct speaker_setup *setup, enum speaker rear, enum speaker side) {
+	speaker_set both = SPEAKER_BIT(rear) | SPEAKER_BIT(side);
+	if ((layout_speakers(setup->layout) & both) == SPEAKER_BIT(rear) &&
+	    (setup->device & both) == SPEAKER_BIT(side)) {
+		setup->disabled |= setup->disabled & both ? both : 0;
+		match_values(setup->trim_db, rear, side);
+		match_values(setup->delay_ms, rear, side);
+	}
+}
+
+void fold_match_surrounds(struct speaker_setup *setup) {
+	match_surround(setup, SPEAKER_RL, SPEAKER_SL);
+	match_surround(setup, SPEAKER_RR, SPEAKER_SR);
+}

@@ -1,0 +1,17 @@
+// Where a channel goes when its own speaker is missing.
+#ifndef FFSND_FOLD_H
+#define FFSND_FOLD_H
+
+#include "mixer/values/params.h"
+
+// Fills in how much of `speaker` each speaker of `onto` plays; the other gains are 0.
+// This is the ITU-R BS.775 downmix: a side and a rear speaker stand in for each other at full
+// level, each step towards the front or the centre costs 3 dB, and a missing LFE is dropped.
+// Takes SPEAKER_RC too, and SPEAKER_NONE, which is silent. `onto` may be any set.
+void fold_gains(enum speaker speaker, speaker_set onto, float gains[SPEAKER_COUNT]);
+
+// Where the layout's rear pair is the device's side pair, an operator may use either name. This
+// copies what was set under one (`disabled`, trim, delay) to the other.
+void fold_match_surrounds(struct speaker_setup *setup);
+
+#endif

@@ -1,0 +1,210 @@
+#include "mixer/spatial/panner.h"
+
+#include <math.h>
+
+#include "mixer/spatial/fold.h"
+
+#define HALF_POWER ((float)M_SQRT1_2)
+#define UPMIX_GAIN HALF_POWER
+#define SPREAD_MIN 1e-9F // below -90 dB, not worth mixing into every speaker
+#define ONE(name) SPEAKER_BIT(SPEAKER_##name)
+#define LEFT_SIDE (ONE(FL) | ONE(RL) | ONE(SL))
+#define RIGHT_SIDE (ONE(FR) | ONE(RR) | ONE(SR))
+
+struct post {
+	enum speaker speaker;
+	float degrees; // clockwise from straight ahead
+};
+
+#define AT(name, degrees) \
+	{ SPEAKER_##name, degrees }
+
+// A stereo speaker stands twice, so that it alone plays all that is beyond it on its side.
+static const struct {
+	unsigned count;
+	struct post posts[SPEAKER_COUNT];
+} rings[LAYOUT_COUNT] = {
+	[LAYOUT_MONO] = {1, {AT(FC, 0)}},
+	[LAYOUT_STEREO] = {4, {AT(FR, 30), AT(FR, 150), AT(FL, 210), AT(FL, 330)}},
+	[LAYOUT_HEADPHONES] = {2, {AT(FR, 90), AT(FL, 270)}},
+	[LAYOUT_QUAD] = {4, {AT(FR, 45), AT(RR, 135), AT(RL, 225), AT(FL, 315)}},
+	[LAYOUT_5_1] = {5, {AT(FC, 0), AT(FR, 30), AT(RR, 110), AT(RL, 250), AT(FL, 330)}},
+	[LAYOUT_7_1] = {7,
+			{AT(FC, 0), AT(FR, 30), AT(SR, 90), AT(RR, 150), AT(RL, 210), AT(SL, 270),
+			 AT(FL, 330)}},
+};
+
+// Clockwise from +z, 0..1, within 2e-6 of a turn: an odd polynomial over one eighth, mirrored.
+static inline float turns_of(float x, float z) {
+	float across = fabsf(x), along = fabsf(z);
+	bool sideways = across > along;
+	float longer = sideways ? across : along, shorter = sideways ? along : across;
+	float slope = longer > 0 ? shorter / longer : 0, square = slope * slope;
+	float low = 0.9998660F - 0.3302995F * square;
+	float high = 0.1801410F + square * (-0.0851330F + square * 0.0208351F);
+	float turns = slope * (low + square * square * high) * (float)(0.5 / M_PI);
+	turns = sideways ? 0.25F - turns : turns;
+	turns = z < 0 ? 0.5F - turns : turns;
+	return x < 0 ? 1 - turns : turns;
+}
+
+static inline struct pair pair_at(const struct room *room, float turns) {
+	turns += turns < room->arcs[0].start ? 1.0F : 0.0F;
+	const struct arc *arc = room->arcs;
+	for (unsigned i = 1; i < room->arc_count; i++) {
+		arc += turns >= room->arcs[i].start;
+	}
+	float part = (turns - arc->start) * arc->per_turn;
+	part = part < 1 ? part : 1;
+	return (struct pair){arc->from, arc->to, quarter_sine(1 - part), quarter_sine(part)};
+}
+
+struct pair room_pair(const struct room *room, const float position[3]) {
+	return pair_at(room, turns_of(position[0], position[2]));
+}
+
+static void pan_round(const struct room *room, float turns, float spread, float gain,
+		      struct row *row) {
+	if (!room->arc_count) {
+		return;
+	}
+	struct pair pair = pair_at(room, turns);
+	float from = pair.from_gain, to = pair.to_gain;
+	if (spread < SPREAD_MIN) {
+		row_add(row, pair.from, from * gain);
+		row_add(row, pair.to, to * gain);
+		return;
+	}
+	float even = spread * room->even_share, everywhere = sqrtf(even) * gain;
+	for_each_bit(speaker, room->ring & ~SPEAKER_BIT(pair.from) & ~SPEAKER_BIT(pair.to)) {
+		row_add(row, speaker, everywhere);
+	}
+	row_add(row, pair.from, sqrtf(even + (1 - spread) * from * from) * gain);
+	if (pair.to != pair.from) {
+		row_add(row, pair.to, sqrtf(even + (1 - spread) * to * to) * gain);
+	}
+}
+
+static void build_ring(struct room *room, enum layout layout) {
+	for (unsigned i = 0; i < rings[layout].count; i++) {
+		struct post post = rings[layout].posts[i];
+		if (room->ring & SPEAKER_BIT(post.speaker)) {
+			room->arcs[room->arc_count++] =
+				(struct arc){.start = post.degrees / 360, .from = post.speaker};
+		}
+	}
+	for (unsigned i = 0; i < room->arc_count; i++) {
+		struct arc *arc = &room->arcs[i], *next = &room->arcs[(i + 1) % room->arc_count];
+		arc->to = next->from;
+		float width = next->start - arc->start + (next > arc ? 0.0F : 1.0F);
+		arc->per_turn = arc->from == arc->to ? 0 : 1 / width;
+	}
+	room->even_share = room->ring ? 1.0F / __builtin_popcount(room->ring) : 0;
+}
+
+// What was meant for a disabled speaker becomes a point where that speaker stands.
+static void pan_around(const struct room *room, enum layout layout, enum speaker speaker,
+		       float gain, struct row *row) {
+	for (unsigned i = 0; i < rings[layout].count; i++) {
+		if (rings[layout].posts[i].speaker == speaker) {
+			pan_round(room, rings[layout].posts[i].degrees / 360, 0, gain, row);
+			return;
+		}
+	}
+}
+
+void room_init(struct room *room, enum layout layout, speaker_set disabled) {
+	speaker_set speakers = layout_speakers(layout);
+	*room = (struct room){
+		.is_mono = layout == LAYOUT_MONO,
+		.ring = speakers & ~disabled & ~ONE(LFE),
+	};
+	build_ring(room, layout);
+	for (unsigned meant = 0; meant < SPEAKER_NONE; meant++) {
+		float gains[SPEAKER_COUNT];
+		fold_gains(meant, speakers, gains);
+		for_each_bit(speaker, speakers & ~disabled) {
+			row_add(&room->homes[meant], speaker, gains[speaker]);
+		}
+		for_each_bit(speaker, speakers & disabled) {
+			pan_around(room, layout, speaker, gains[speaker], &room->homes[meant]);
+		}
+	}
+}
+
+struct sides sides_of_pan(float pan, bool constant_power) {
+	if (constant_power) {
+		return (struct sides){quarter_sine((1 - pan) / 2), quarter_sine((1 + pan) / 2),
+				      true};
+	}
+	return (struct sides){pan > 0 ? 1 - pan : 1, pan < 0 ? 1 + pan : 1, false};
+}
+
+float channel_mono_weight(const struct channel_map *map, unsigned channel) {
+	if (map->count <= 2) {
+		return 1.0F / map->count;
+	}
+	float gains[SPEAKER_COUNT];
+	fold_gains(map->speakers[channel], ONE(FC), gains);
+	return gains[SPEAKER_FC];
+}
+
+static float side_gain(struct sides sides, unsigned speaker) {
+	if (SPEAKER_BIT(speaker) & LEFT_SIDE) {
+		return sides.left;
+	}
+	return SPEAKER_BIT(speaker) & RIGHT_SIDE ? sides.right : 1;
+}
+
+void room_pan(const struct room *room, const struct channel_map *map, unsigned channel,
+	      struct sides sides, float gain, struct row *row) {
+	// Two sides at full level are averaged into one speaker, not summed at -3 dB.
+	if (room->is_mono && map->count <= 2 && !sides.constant_power) {
+		gain *= HALF_POWER;
+	}
+	if (map->count == 1) {
+		row_add_row(row, &room->homes[SPEAKER_FL], sides.left * gain);
+		row_add_row(row, &room->homes[SPEAKER_FR], sides.right * gain);
+		return;
+	}
+	unsigned meant = map->speakers[channel];
+	const struct row *home = &room->homes[meant];
+	bool has_side = SPEAKER_BIT(meant) & (LEFT_SIDE | RIGHT_SIDE);
+	for_each_bit(speaker, home->used) {
+		float side = side_gain(sides, has_side ? meant : speaker);
+		row_add(row, speaker, home->gains[speaker] * side * gain);
+	}
+}
+
+void room_assign(const struct room *room, const struct channel_map *map, unsigned channel,
+		 const float speakers[SPEAKER_COUNT], float gain, struct row *row) {
+	if (map->count > 2) {
+		unsigned meant = map->speakers[channel];
+		float level = meant < SPEAKER_COUNT
+				      ? speakers[meant]
+				      : (speakers[SPEAKER_RL] + speakers[SPEAKER_RR]) / 2;
+		row_add_row(row, &room->homes[meant], level * gain);
+		return;
+	}
+	// A stereo sound keeps its sides, and speakers in the middle take half of each.
+	struct sides own = {map->count == 1 || channel == 0, map->count == 1 || channel == 1};
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		bool middle = !(SPEAKER_BIT(speaker) & (LEFT_SIDE | RIGHT_SIDE));
+		float share = middle ? 1.0F / map->count : side_gain(own, speaker);
+		row_add_row(row, &room->homes[speaker], speakers[speaker] * share * gain);
+	}
+}
+
+void room_point(const struct room *room, const float position[3], float spread, float gain,
+		struct row *row) {
+	pan_round(room, turns_of(position[0], position[2]), spread, gain, row);
+}
+
+void room_upmix(const struct room *room, struct row *row) {
+	if (room->ring & ONE(RL)) {
+		row_add(row, SPEAKER_RL, row->gains[SPEAKER_FL] * UPMIX_GAIN);
+	}
+	if (room->ring & ONE(RR)) {
+		row_add(row, SPEAKER_RR, row->gains[SPEAKER_FR] * UPMIX_GAIN);
+	}
+}

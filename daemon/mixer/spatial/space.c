@@ -1,0 +1,165 @@
+#include "mixer/spatial/space.h"
+
+#include <math.h>
+
+#include "common/util.h"
+
+#define SPEED_OF_SOUND 343.3 // metres a second
+#define DOPPLER_MAX 16.0
+#define FULL_CIRCLE 360.0F
+#define PARALLEL 1e-12 // the squared sine below which two unit vectors span no plane
+
+static struct vector vector_of(const float values[3]) {
+	return (struct vector){values[0], values[1], values[2]};
+}
+
+static bool is_zero(const float values[3]) {
+	return fabsf(values[0]) + fabsf(values[1]) + fabsf(values[2]) == 0;
+}
+
+static double dot(struct vector a, struct vector b) {
+	return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static struct vector cross(struct vector a, struct vector b) {
+	return (struct vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static struct vector scaled(struct vector vector, double factor) {
+	return (struct vector){vector.x * factor, vector.y * factor, vector.z * factor};
+}
+
+static struct vector unit_or(struct vector vector, struct vector otherwise) {
+	double square = dot(vector, vector);
+	return square > 0 ? scaled(vector, 1 / sqrt(square)) : otherwise;
+}
+
+static double clamp(double value, double low, double high) {
+	value = value < high ? value : high;
+	return value > low ? value : low;
+}
+
+void listener_init(struct listener *listener) {
+	listener_controls_init(&listener->controls);
+	listener->stale = true;
+}
+
+void listener_change(struct listener *listener, const struct listener_params *changes,
+		     const struct change *change) {
+	listener_controls_set(&listener->controls, changes, change);
+	listener->stale = true;
+}
+
+static NOINLINE void orient(struct listener *listener, uint64_t frame, uint64_t clock) {
+	static const struct vector x = {1, 0, 0}, y = {0, 1, 0}, z = {0, 0, 1};
+	listener_controls_evaluate(&listener->controls, frame, clock);
+	const struct listener_params *now = &listener->controls.now;
+	struct vector forward = unit_or(vector_of(now->forward), z);
+	struct vector right = cross(unit_or(vector_of(now->up), y), forward);
+	if (dot(right, right) < PARALLEL) {
+		right = cross(y, forward);
+	}
+	right = unit_or(right, x);
+	listener->forward = forward;
+	listener->up = cross(forward, right);
+	listener->right = now->right_handed ? scaled(right, -1) : right;
+	listener->has_velocity = !is_zero(now->velocity);
+	listener->oriented_at = frame;
+	listener->stale = false;
+}
+
+static double distance_gain(const struct voice_params *point, double distance, double rolloff) {
+	if (point->mute_at_max && distance > point->max_distance) {
+		return 0;
+	}
+	double near = point->min_distance;
+	double beyond = rolloff * (clamp(distance, near, point->max_distance) - near);
+	return beyond > 0 ? near / (near + beyond) : 1;
+}
+
+// `outward` is the unit vector from the listener to the point.
+static double cone_gain(const struct voice_params *point, struct vector outward) {
+	struct vector facing = unit_or(vector_of(point->direction), scaled(outward, -1));
+	double width = acos(clamp(-dot(facing, outward), -1, 1)) * (FULL_CIRCLE / M_PI);
+	if (width <= point->cone_inner) {
+		return 1;
+	}
+	if (width >= point->cone_outer) {
+		return point->cone_gain;
+	}
+	double part = (width - point->cone_inner) / (point->cone_outer - point->cone_inner);
+	return 1 + (point->cone_gain - 1) * part;
+}
+
+static double doppler_pitch(const struct listener_params *listener, double closing,
+			    double receding) {
+	double mach = (double)listener->doppler * listener->metres_per_unit / SPEED_OF_SOUND;
+	// At the speed of sound either term would reach zero.
+	double heard = clamp(1 + mach * closing, 1 / DOPPLER_MAX, DOPPLER_MAX);
+	double sent = clamp(1 + mach * receding, 1 / DOPPLER_MAX, DOPPLER_MAX);
+	return heard / sent;
+}
+
+static struct vector in_own_axes(const struct listener *listener, struct vector offset,
+				 bool relative) {
+	if (relative) {
+		offset.z = listener->controls.now.right_handed ? -offset.z : offset.z;
+		return offset;
+	}
+	return (struct vector){dot(offset, listener->right), dot(offset, listener->up),
+			       dot(offset, listener->forward)};
+}
+
+// Both shares are squared, so that gains, which go by their roots, start without a corner.
+static void spread_out(struct bearing *bearing, double square, double near, double height) {
+	double depth = square < near * near ? 1 - square / (near * near) : 0;
+	double steepness = height * height / square;
+	bearing->inside = depth * depth;
+	bearing->spread = clamp(1 - (1 - depth * depth) * (1 - steepness * steepness), 0, 1);
+}
+
+// Few points need these, so they stay out of the others' way.
+static NOINLINE void add_effects(const struct listener_params *listener,
+				 const struct voice_params *point, struct vector outward,
+				 struct bearing *bearing) {
+	if (point->cone_inner < FULL_CIRCLE) {
+		// The cone gives way near the listener, or passing through would be a jump.
+		double cone = cone_gain(point, outward);
+		bearing->gain *= cone + (1 - cone) * bearing->inside;
+	}
+	double closing = point->relative ? 0 : dot(vector_of(listener->velocity), outward);
+	double receding = dot(vector_of(point->velocity), outward);
+	if (closing != receding) {
+		bearing->pitch = doppler_pitch(listener, closing, receding);
+	}
+}
+
+void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
+		     uint64_t clock, struct bearing *bearing) {
+	if (listener->stale || (listener->controls.moving && listener->oriented_at != frame)) {
+		orient(listener, frame, clock);
+	}
+	const struct listener_params *now = &listener->controls.now;
+	struct vector offset = vector_of(point->position);
+	if (!point->relative) {
+		offset.x -= now->position[0];
+		offset.y -= now->position[1];
+		offset.z -= now->position[2];
+	}
+	struct vector own = in_own_axes(listener, offset, point->relative);
+	*bearing = (struct bearing){.position = {own.x, own.y, own.z}, .gain = 1, .pitch = 1};
+	double square = dot(offset, offset);
+	if (square == 0) {
+		bearing->inside = bearing->spread = 1;
+		return;
+	}
+	double distance = sqrt(square);
+	bearing->gain = distance_gain(point, distance, now->rolloff);
+	if (distance < point->min_distance || own.y != 0) {
+		spread_out(bearing, square, point->min_distance, own.y);
+	}
+	if (point->cone_inner < FULL_CIRCLE || listener->has_velocity ||
+	    !is_zero(point->velocity)) {
+		add_effects(now, point, scaled(offset, 1 / distance), bearing);
+	}
+}

@@ -1,0 +1,33 @@
+// The DirectSound3D model: how a listener hears a point.
+#ifndef FFSND_SPACE_H
+#define FFSND_SPACE_H
+
+#include "mixer/values/controls.h"
+
+// Doubles, so that no square can overflow or vanish.
+struct vector {
+	double x, y, z;
+};
+
+struct listener {
+	struct vector right, up, forward; // unit axes, as of `oriented_at`
+	uint64_t oriented_at;
+	bool has_velocity, stale;
+	struct listener_controls controls;
+};
+
+struct bearing {
+	float position[3]; // in the listener's axes
+	float gain, pitch;
+	float inside; // from 0 at `min_distance` to 1 on the listener
+	float spread; // the share of the power that goes to all speakers alike
+};
+
+void listener_init(struct listener *listener);
+void listener_change(struct listener *listener, const struct listener_params *changes,
+		     const struct change *change);
+// With the listener as it is at `frame`; see controls_evaluate() for `clock`.
+void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
+		     uint64_t clock, struct bearing *bearing);
+
+#endif

@@ -1,0 +1,47 @@
+// One client's buses: their gains and switches, and the ducking between them.
+#ifndef FFSND_BUSES_H
+#define FFSND_BUSES_H
+
+#include "mixer/values/ramp.h"
+
+struct ducking {
+	enum bus bus, under;
+	float gain;
+	uint64_t attack_frames, release_frames;
+	struct ramp level;
+};
+
+// The sets have a bit for each bus.
+struct buses {
+	struct motion motion;
+	unsigned paused, mono, blocked;
+	unsigned ducking_count;
+	struct ramp gains[BUS_COUNT];
+	unsigned playing[BUS_COUNT]; // sounds that are not paused
+	struct ducking duckings[BUS_COUNT * BUS_COUNT];
+};
+
+// A switch on the master bus acts on all of them.
+static inline bool buses_include(unsigned set, enum bus bus) {
+	return set & (1U << bus | 1U << BUS_MASTER);
+}
+
+void buses_init(struct buses *buses);
+void buses_set(struct buses *buses, enum bus bus, const struct bus_params *params,
+	       const struct change *change);
+// Takes all of `ducking` but its level.
+void buses_duck(struct buses *buses, const struct ducking *ducking, const struct change *change);
+// A sound has begun or ceased to play. Gives true if that moves a ducking.
+bool buses_count(struct buses *buses, enum bus bus, bool playing, const struct change *change);
+float buses_ducking(const struct buses *buses, enum bus bus, uint64_t frame);
+
+// With the master bus and the duckings.
+static inline float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
+	float gain = ramp_at(&buses->gains[BUS_MASTER], frame);
+	if (bus != BUS_MASTER) {
+		gain *= ramp_at(&buses->gains[bus], frame);
+	}
+	return buses->ducking_count ? gain * buses_ducking(buses, bus, frame) : gain;
+}
+
+#endif

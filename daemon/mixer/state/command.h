@@ -1,0 +1,217 @@
+// A command is lent to the mixer, and comes back exactly once: a start when its sound has ended,
+// any other when it has been applied or dropped. The mixer only links commands together, so it
+// never allocates and no ending is ever lost. The lender bounds how many are out.
+//
+// Commands apply in order of `at`, then of submission. A start lands on its frame. Any other
+// command picks its targets on its frame, and is heard from the next multiple of MIX_BLOCK; but
+// on a sound that starts on that same frame it gives the initial values.
+#ifndef FFSND_COMMAND_H
+#define FFSND_COMMAND_H
+
+#include "common/list.h"
+#include "mixer/values/params.h"
+
+struct controls;
+struct feed;
+struct mix_client;
+struct mix_snapshot;
+struct sample;
+struct source;
+struct track;
+
+enum mix_op {
+	MIX_VOICE_PLAY,
+	MIX_VOICE_SET,  // reaches starts that wait, if they were submitted before it
+	MIX_VOICE_STOP, // likewise, and cancels them
+	MIX_MUSIC_PLAY,
+	MIX_MUSIC_SET, // set and stop reach starts that wait, as for voices
+	MIX_MUSIC_STOP,
+	MIX_MUSIC_SEEK,
+	MIX_MUSIC_BRANCH,
+	MIX_STREAM,
+	MIX_LISTENER,
+	MIX_BUS,
+	MIX_DUCK,
+	MIX_REVERB, // the unit becomes the client's
+	MIX_CURVES,
+	MIX_EFFECT_MASTER,
+	MIX_VOLUME,  // the operator's gain over everyone's bus
+	MIX_RESERVE, // the slots inside any client's groups
+	MIX_SETUP,
+	MIX_METERS,
+	MIX_RELEASE, // lets the client's commands that wait at a gate go on
+	MIX_MARK,    // does nothing but come back, with its frame
+	MIX_QUERY,
+	MIX_DRAIN, // comes back when the client has no sound left that will end by itself
+	MIX_RESET, // stops the client's sounds, and drops its commands that wait
+	MIX_LEAVE, // the same, and its reverbs go off; comes back last of the client's commands
+};
+
+enum mix_ending {
+	MIX_FINISHED,
+	MIX_STOPPED,
+	MIX_REPLACED,
+	MIX_STOLEN,
+	MIX_DROPPED,
+	MIX_FAILED,
+};
+
+enum mix_steal {
+	STEAL_OLDEST,
+	STEAL_QUIETEST,
+	STEAL_NONE,
+};
+
+enum mix_cue {
+	ON_NOW,
+	ON_BEAT,
+	ON_BAR,
+	ON_END,
+};
+
+enum mix_target {
+	TARGET_VOICE,
+	TARGET_SLOTS,
+	TARGET_ALL,
+};
+
+enum mix_stage {
+	STAGE_GATED,
+	STAGE_SCHEDULED,
+	STAGE_CUED,      // music that waits for its beat, bar or end
+	STAGE_CUE_HEARD, // and is now scheduled for it
+	STAGE_APPLIED,
+	STAGE_ENDING, // its sound is mixed to the end, which the clock has yet to reach
+};
+
+#define MIX_ANY (-1) // for a slot or a stem: none in particular; for a channel: both
+
+struct mix_voice_play {
+	uint64_t voice;
+	const struct sample *sample; // or
+	struct feed *stream;         // which no other voice is playing, though one may be fading
+	int slot;
+	bool grouped;
+	unsigned first, last; // the group's slots
+	enum mix_steal steal;
+	unsigned priority;
+	enum bus bus;
+	enum curve curve;
+	double offset_ms;
+	unsigned loop_count; // passes; 0 is endless
+	struct voice_params params;
+};
+
+// For MIX_VOICE_SET and MIX_VOICE_STOP.
+struct mix_voice_change {
+	enum mix_target target;
+	uint64_t voice;
+	struct voice_params params;
+	struct slot_set slots;
+};
+
+struct mix_music_play {
+	struct track *track;
+	unsigned channel;
+	// Trades places with the other channel at equal power, over `ramp_frames`.
+	bool crossfade;
+	enum mix_cue on;   // of the track that it replaces; at once if there is none
+	bool from_top;     // otherwise the start is smoothed
+	bool loop_changed; // the mixer's own; false at first
+	enum bus bus;
+	enum curve curve;
+	struct voice_params params;
+};
+
+// For MIX_MUSIC_SET, MIX_MUSIC_STOP and MIX_MUSIC_BRANCH.
+struct mix_music_change {
+	int channel, stem;
+	unsigned branch;
+	struct voice_params params;
+};
+
+// Swaps `track` with the track of the start that has this tag, if that is still on a channel.
+// Comes back once the track that it then holds is silent.
+struct mix_music_seek {
+	uint64_t tag;
+	struct track *track;
+};
+
+struct mix_stream {
+	struct feed *feed;
+	uint64_t published;
+	bool flush; // skips to `published`
+	bool closed;
+};
+
+struct mix_command {
+	enum mix_op op;
+	bool urgent;               // wake the lender when this comes back; starts always do
+	bool announce;             // post NOTICE_APPLIED when it takes effect
+	struct mix_client *client; // NULL for a command that is nobody's
+	uint64_t tag;              // the lender's own
+	uint64_t at;               // 0 or past: now
+	// Not 0: waits for a MIX_RELEASE of this gate. Until then the mixer does not read the
+	// sample or track pointer, `from_top` or a seek's tag, and the lender may fill them in.
+	uint64_t gate;
+	uint64_t ramp_frames; // the ramp or fade; 0 is the short smoothing
+
+	// Filled in by the mixer: the frame that it was applied or its sound ended on, and why.
+	uint64_t frame;
+	enum mix_ending ending;
+
+	// The mixer's own, except that `next` chains what mixer_collect() gives back.
+	struct mix_command *next;
+	uint64_t order;
+	struct source *source;  // of a start that plays
+	struct controls *early; // of a start that waits, once a set has given it ramps
+	struct mix_command *heap_child, *heap_sibling, *heap_previous;
+	enum mix_stage stage;
+	bool on_agenda;
+	bool beat_block; // a start that was due before its bus was blocked
+	struct list client_link, voice_link, gate_link, kind_link;
+
+	union {
+		struct mix_voice_play voice_play;
+		struct mix_voice_change voice_change;
+		struct mix_music_play music_play;
+		struct mix_music_change music_change;
+		struct mix_music_seek music_seek;
+		struct mix_stream stream;
+		struct listener_params listener;
+		struct {
+			enum bus bus;
+			struct bus_params params;
+		} bus;
+		struct {
+			enum bus bus, under;
+			float gain; // 1 ends the ducking
+			uint64_t attack_frames, release_frames;
+		} duck;
+		struct {
+			unsigned unit;
+			struct reverb_params params;
+		} reverb;
+		const struct curves *curves; // copied
+		float effect_master;
+		struct {
+			enum bus bus;
+			float gain;
+		} volume;
+		struct slot_set reserved;
+		struct speaker_setup setup;
+		bool meters;
+		// What waited is scheduled for its `at`, or for now if that has passed,
+		// and keeps its place in the order. With `failed` it is dropped instead.
+		struct {
+			uint64_t gate;
+			bool failed;
+		} release;
+		struct {
+			struct mix_snapshot *snapshot;
+			uint64_t voice; // 0: list every voice; else only this one of the client's
+		} query;
+	};
+};
+
+#endif

@@ -1,0 +1,24 @@
+// Levels of the speakers and the slots, gathered over a thirtieth of a second.
+#ifndef FFSND_METERS_H
+#define FFSND_METERS_H
+
+#include "mixer/master/master.h"
+#include "mixer/state/outbox.h"
+
+struct meters {
+	bool on;
+	unsigned blocks;
+	float energies[SPEAKER_COUNT];
+	struct mix_meters levels;
+};
+
+void meters_switch(struct meters *meters, bool on);
+void meters_hear_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
+		      float gain);
+// `frame` is where the block ends.
+void meters_hear_block(struct meters *meters, const struct finish_output *block, uint64_t frame,
+		       unsigned rate, struct outbox *outbox);
+// Sends what has been gathered, and then silence, for a mixer that falls quiet.
+void meters_rest(struct meters *meters, uint64_t frame, struct outbox *outbox);
+
+#endif

@@ -1,0 +1,122 @@
+// The mixer's state, for the files behind mixer.h.
+//
+// A block is mixed as soon as the clock moves into it, since changes wait for the next one. A sound
+// that starts inside it is added when the clock leaves its first frame, and the block goes on to
+// the end of the chain when the clock reaches its end.
+#ifndef FFSND_STATE_H
+#define FFSND_STATE_H
+
+#include <string.h>
+
+#include "mixer/commands/music_channels.h"
+#include "mixer/master/master_updates.h"
+#include "mixer/mixer.h"
+#include "mixer/sources/source.h"
+#include "mixer/spatial/panner.h"
+#include "mixer/spatial/space.h"
+#include "mixer/state/buses.h"
+#include "mixer/state/command_heap.h"
+#include "mixer/state/meters.h"
+#include "mixer/state/mix_block.h"
+#include "mixer/state/outbox.h"
+
+#define CLIENT_VOICE_BUCKETS 1024
+#define CLIENT_GATE_BUCKETS 64
+#define EARLY_CONTROLS 128
+#define CROWD 48 // sounds; with more, their state is fetched ahead
+
+// Finds a voice that plays without reading its start, which has long left the cache.
+struct shortcut {
+	uint64_t voice;
+	struct source *source;
+};
+
+struct mix_client {
+	uint64_t changed_at; // the latest block on which all its sounds must look at their gains
+	struct listener listener;
+	struct buses buses;
+	struct curves curves;
+	struct ramp effect_master;
+
+	bool is_operator;
+	struct list link; // in the mixer's, from its first command on
+	unsigned command_count, source_count, gated_count;
+	struct mix_command *leave;
+	struct list starts, changes, drains;      // that wait, by `client_link`
+	struct list slot_starts, music_starts;    // some of `starts` again, by `kind_link`
+	struct list gates[CLIENT_GATE_BUCKETS];   // by `gate_link`
+	struct list voices[CLIENT_VOICE_BUCKETS]; // starts that wait or play, by `voice_link`
+	struct shortcut shortcuts[CLIENT_VOICE_BUCKETS];
+};
+
+struct slot {
+	struct source *source; // NULL: free
+	unsigned priority;
+	uint64_t serial; // lower is older
+};
+
+struct mixer {
+	struct canvas canvas;
+	struct mixer_config config;
+	unsigned smoothing;   // frames, in whole blocks
+	unsigned awake_count; // of the sources
+	uint64_t clock;
+	uint64_t horizon; // the first block that is not mixed yet, where changes begin
+	uint64_t sounded_until;
+
+	struct room room, send_room;
+	const struct hrtf *hrtf; // the last one given, which sounds may still be leaving
+	bool uses_hrtf, upmix;
+	struct ramp volumes[BUS_COUNT];
+	struct motion volume_motion;
+	struct outlet outlet;
+	struct meters meters;
+
+	struct list sources; // oldest first
+	struct source_pool voice_pool, music_pool;
+	struct slot *slots;
+	struct slot_set reserved;
+	uint64_t voice_serial;
+	struct channel channels[MIX_MUSIC_CHANNELS];
+	struct list decks; // the sources that play music
+
+	struct agenda agenda;
+	uint64_t submitted;
+	struct list clients;
+	struct mix_client *nobody;
+	struct controls *early_store, *early_spares[EARLY_CONTROLS];
+	unsigned early_spare_count, drain_count;
+	uint64_t underruns, late, stolen, dropped;
+	uint64_t overtaken; // times that a command did otherwise for having waited for data
+
+	struct outbox outbox;
+	struct mailbox inbox;
+	_Atomic uint64_t published_clock;
+};
+
+static inline struct mix_client *client_of(const struct mixer *mixer,
+					   const struct mix_command *command) {
+	return command->client ? command->client : mixer->nobody;
+}
+
+static inline bool client_reaches(const struct mix_client *client, const struct mix_client *owner) {
+	return client == owner || client->is_operator;
+}
+
+static inline struct list *client_voices(struct mix_client *client, uint64_t voice) {
+	return &client->voices[(voice * UINT64_C(0x9e3779b97f4a7c15) >> 40) % CLIENT_VOICE_BUCKETS];
+}
+
+static inline struct shortcut *client_shortcut(struct mix_client *client, uint64_t voice) {
+	return &client->shortcuts[voice % CLIENT_VOICE_BUCKETS];
+}
+
+static inline bool decks_are_cued(const struct mixer *mixer) {
+	return mixer->channels[0].cued || mixer->channels[1].cued;
+}
+
+static inline struct change mixer_change(const struct mixer *mixer, uint64_t frames) {
+	return (struct change){mixer->horizon, frames, mixer->smoothing};
+}
+
+#endif

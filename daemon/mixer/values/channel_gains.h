@@ -1,0 +1,41 @@
+// The planes that sounds are mixed into, and one channel's gain into each.
+#ifndef FFSND_CHANNEL_GAINS_H
+#define FFSND_CHANNEL_GAINS_H
+
+#include "mixer/values/params.h"
+
+// The speakers come first.
+enum {
+	PLANE_EARS = SPEAKER_COUNT, // one voice, on its way through the HRTF
+	PLANE_SENDS,                // left and right for each reverb unit
+	PLANE_COUNT = PLANE_SENDS + 2 * MIX_REVERB_UNITS,
+};
+
+typedef unsigned plane_set;
+#define PLANE_BIT(plane) (1U << (plane))
+#define SEND_PLANE(unit) (PLANE_SENDS + 2 * (unit))
+#define SEND_PLANES(unit) (3U << SEND_PLANE(unit))
+
+#define for_each_bit(index, set) \
+	for (unsigned index##_left = (set), (index); \
+	     index##_left && ((index) = __builtin_ctz(index##_left), true); \
+	     index##_left &= index##_left - 1)
+
+// Starts as all zeros.
+struct row {
+	plane_set used; // the gains that are not 0
+	float gains[PLANE_COUNT];
+};
+
+static inline void row_add(struct row *row, unsigned plane, float gain) {
+	row->gains[plane] += gain;
+	row->used |= gain != 0 ? PLANE_BIT(plane) : 0;
+}
+
+static inline void row_add_row(struct row *row, const struct row *other, float gain) {
+	for_each_bit(plane, other->used) {
+		row_add(row, plane, other->gains[plane] * gain);
+	}
+}
+
+#endif

@@ -1,0 +1,270 @@
+#include "server/methods/music.h"
+
+#include <sys/param.h>
+
+#include "server/methods/query.h"
+#include "server/methods/voice.h"
+#include "server/state/setting_changes.h"
+
+struct inspection {
+	struct job job;
+	struct call *call;
+	struct origin origin;
+	struct music_request request;
+	struct music_info info;
+};
+
+static void free_source(struct music_request *request) {
+	for (unsigned i = 0; i < request->path_count; i++) {
+		free((char *)request->paths[i]);
+	}
+	free((char *)request->instruments);
+}
+
+// Must be freed even after a failure.
+static bool read_source(struct call *call, struct music_request *request) {
+	const struct args *args = call->args;
+	char *path = NULL, *instruments = NULL;
+	bool copied = args_copy_path(args, KEY_path, &path, &call->fault) &&
+		      args_copy_path(args, KEY_instruments, &instruments, &call->fault);
+	*request = (struct music_request){
+		.paths = {path},
+		.path_count = path != NULL,
+		.instruments = instruments,
+		.loop_points = call_loop_points(call),
+	};
+	if (args_has(args, KEY_data)) {
+		request->bytes = args->values[KEY_data].span.bytes;
+		request->size = args->values[KEY_data].span.size;
+	} else if (args_has(args, KEY_stems)) {
+		struct arg_list stems = args->values[KEY_stems].list;
+		for (uint32_t left = stems.count; left > 0; left--) {
+			path = arg_list_copy_path(&stems);
+			request->paths[request->path_count++] = path;
+			copied = copied && (path || fault_no_memory(&call->fault));
+		}
+	}
+	return copied;
+}
+
+static unsigned channel_of(const struct call *call) {
+	return args_has(call->args, KEY_channel) ? args_unsigned(call->args, KEY_channel)
+						 : call->client->state.music.last_channel;
+}
+
+static bool start_music(struct call *call, unsigned channel, bool crossfade) {
+	const struct args *args = call->args;
+	bool is_cued = args_has(args, KEY_on);
+	if (is_cued && args_has(args, KEY_at)) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "on: expected it or at, not both");
+	}
+	struct music_request request;
+	struct mix_command *command = NULL;
+	if (read_source(call, &request)) {
+		request.sequence = args_unsigned(args, KEY_sequence);
+		request.mt32 = args_boolean(args, KEY_mt32);
+		request.loop = args_boolean(args, KEY_loop);
+		request.offset_ms = args_number(args, KEY_offset_ms);
+		request.bpm = args_number(args, KEY_bpm);
+		request.beats_per_bar = args_unsigned(args, KEY_beats_per_bar);
+		command = piece_start(
+			call,
+			&(struct piece_start){
+				.request = &request,
+				.channel = channel,
+				.crossfade = crossfade,
+				.resume = args_boolean(args, KEY_resume),
+				.on = is_cued ? ON_BEAT + args_unsigned(args, KEY_on) : ON_NOW,
+			});
+	}
+	free_source(&request);
+	if (!command) {
+		return false;
+	}
+	struct voice_params *params = &command->music_play.params;
+	command->ramp_frames = call_frames(call, KEY_fade_ms);
+	command->music_play.bus = args_unsigned(args, KEY_bus);
+	voice_params_read(params, args);
+	params->named |= VOICE_LOOP;
+	params->loop = request.loop;
+	pack_unsigned(call_result(call), "channel", channel);
+	return true;
+}
+
+static bool handle_play(struct call *call) {
+	return start_music(call, channel_of(call), false);
+}
+
+static bool handle_crossfade(struct call *call) {
+	return start_music(call, piece_other_channel(call->client), true);
+}
+
+static bool check_stem(struct call *call, unsigned channel) {
+	unsigned count = 0;
+	list_for_each(link, &call->server->pieces) {
+		const struct piece *piece = CONTAINER_OF(link, struct piece, link);
+		if (piece_is_reached(piece, call->client, channel, UINT64_MAX)) {
+			count = MAX(count, MAX(piece->request.path_count, 1));
+		}
+	}
+	return count == 0 || args_unsigned(call->args, KEY_stem) < count ||
+	       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+			 "stem: expected 0 to %u, the stems that are playing", count - 1);
+}
+
+// A later seek opens the track afresh, and must loop as it now does.
+static void note_loop(struct order *order, const struct mix_notice *notice) {
+	(void)notice;
+	const struct mix_music_change *change = &order->command.music_change;
+	list_for_each(link, &order->server->pieces) {
+		struct piece *piece = CONTAINER_OF(link, struct piece, link);
+		if (piece_is_reached(piece, order->client, (unsigned)change->channel,
+				     order->command.tag)) {
+			piece->request.loop = change->params.loop;
+			piece->request.loop_as_written = false;
+		}
+	}
+}
+
+static void on_loop_returned(struct order *order) {
+	(void)order;
+}
+
+static void follow_loop(struct call *call, struct order *order) {
+	static const struct order_hooks hooks = {on_loop_returned, note_loop};
+	order->hooks = &hooks;
+	order->command.tag = server_serial(call->server);
+	order->command.announce = true;
+	// A seek may come before the mixer's notice. A call in a batch may yet be refused.
+	bool is_alone = call->route->method == call->method;
+	if (is_alone && call->at <= mixer_frame(call->server->mixer)) {
+		note_loop(order, NULL);
+	}
+}
+
+static bool handle_set(struct call *call) {
+	const struct args *args = call->args;
+	unsigned channel = channel_of(call);
+	struct order *order = check_stem(call, channel) ? call_order(call, MIX_MUSIC_SET) : NULL;
+	if (!order) {
+		return false;
+	}
+	struct mix_music_change *change = &order->command.music_change;
+	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
+	change->channel = (int)channel;
+	change->stem = args_has(args, KEY_stem) ? (int)args_unsigned(args, KEY_stem) : MIX_ANY;
+	voice_params_read(&change->params, args);
+	if (args_has(args, KEY_loop)) {
+		follow_loop(call, order);
+	}
+	return true;
+}
+
+static bool handle_seek(struct call *call) {
+	const struct args *args = call->args;
+	struct piece *piece = piece_targeted(call, channel_of(call));
+	if (!piece) {
+		return true;
+	}
+	return args_has(args, KEY_branch)
+		       ? piece_branch(call, piece, args_unsigned(args, KEY_branch))
+		       : piece_seek(call, piece, args_number(args, KEY_position_ms));
+}
+
+static bool handle_stop(struct call *call) {
+	struct order *order = call_order(call, MIX_MUSIC_STOP);
+	if (!order) {
+		return false;
+	}
+	int stopped = args_has(call->args, KEY_channel) ? (int)channel_of(call) : MIX_ANY;
+	order->command.ramp_frames = call_frames(call, KEY_fade_ms);
+	order->command.music_change =
+		(struct mix_music_change){.channel = stopped, .stem = MIX_ANY};
+	for (int channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
+		if (stopped == MIX_ANY || stopped == channel) {
+			call->client->state.music.tags[channel] = 0;
+		}
+	}
+	return true;
+}
+
+static void answer_status(struct call *call, const struct mix_snapshot *snapshot,
+			  unsigned channel) {
+	music_pack_status(call_result(call), call->server, channel, &snapshot->music[channel]);
+}
+
+static bool handle_status(struct call *call) {
+	return query_send(call, QUERY_NO_VOICE, answer_status, channel_of(call));
+}
+
+static bool inspect_work(struct job *job, struct fault *fault) {
+	struct inspection *inspection = CONTAINER_OF(job, struct inspection, job);
+	return music_inspect(job->server->music, &inspection->request, &inspection->info, fault);
+}
+
+static void pack_info(struct pack *pack, const struct music_info *info) {
+	pack_text(pack, "format", info->format);
+	pack_list(pack, "sequences");
+	for (unsigned i = 0; i < info->sequence_count; i++) {
+		const struct sequence_info *sequence = &info->sequences[i];
+		pack_map(pack, NULL);
+		pack_number(pack, "duration_ms", sequence->duration_ms);
+		if (sequence->loop_end_ms > 0) {
+			pack_number(pack, "loop_start_ms", sequence->loop_start_ms);
+			pack_number(pack, "loop_end_ms", sequence->loop_end_ms);
+		} else {
+			pack_nil(pack, "loop_start_ms");
+			pack_nil(pack, "loop_end_ms");
+		}
+		pack_unsigned(pack, "notes", sequence->notes);
+		pack_end(pack);
+	}
+	pack_end(pack);
+}
+
+static void inspection_free(struct inspection *inspection) {
+	free_source(&inspection->request);
+	origin_release(&inspection->origin);
+	free(inspection);
+}
+
+static void inspect_done(struct job *job, const struct fault *fault) {
+	struct inspection *inspection = CONTAINER_OF(job, struct inspection, job);
+	if (!fault) {
+		pack_info(call_result(inspection->call), &inspection->info);
+	}
+	call_resume(inspection->call, fault);
+	inspection_free(inspection);
+}
+
+static bool handle_info(struct call *call) {
+	struct inspection *inspection = calloc(1, sizeof(*inspection));
+	if (!inspection) {
+		return fault_no_memory(&call->fault);
+	}
+	struct music_request *request = &inspection->request;
+	if (!read_source(call, request) || !call_keep(call, &inspection->origin)) {
+		inspection_free(inspection);
+		return false;
+	}
+	if (request->bytes) {
+		request->bytes =
+			call_kept(call, &inspection->origin, call->args->values[KEY_data].span);
+	}
+	if (!request->instruments && setting_instruments(call->server)) {
+		request->instruments = strdup(setting_instruments(call->server));
+	}
+	inspection->job = (struct job){inspect_work, inspect_done};
+	inspection->call = call;
+	call_wait(call, WAIT_FOR_RESULT);
+	job_start(&inspection->job, call->server, call->client, LANE_OPEN);
+	return true;
+}
+
+const struct handler music_handlers[] = {
+	{"music.play", handle_play}, {"music.crossfade", handle_crossfade},
+	{"music.set", handle_set},   {"music.seek", handle_seek},
+	{"music.stop", handle_stop}, {"music.status", handle_status},
+	{"music.info", handle_info}, {0},
+};

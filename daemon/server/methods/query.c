@@ -1,0 +1,50 @@
+#include "server/methods/query.h"
+
+// A flood of queries then holds only so many snapshots at a time.
+#define QUERY_WEIGHT 64
+
+struct query {
+	struct call *call;
+	query_reply *answer;
+	unsigned detail;
+};
+
+static void on_returned(struct order *order) {
+	struct query *query = order->subject;
+	struct mix_snapshot *snapshot = order->command.query.snapshot;
+	struct fault fault;
+	bool answered = order->command.ending != MIX_FAILED && order->server->output;
+	if (answered) {
+		query->answer(query->call, snapshot, query->detail);
+	} else {
+		fault_set(&fault, FAULT_BUSY, "the daemon is ending");
+	}
+	call_resume(query->call, answered ? NULL : &fault);
+	free(snapshot);
+	free(query);
+}
+
+bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned detail) {
+	static const struct order_hooks hooks = {on_returned};
+	unsigned voices = voice == QUERY_EVERY_VOICE ? call->server->slots : 1;
+	struct query *query = malloc(sizeof(*query));
+	struct mix_snapshot *snapshot =
+		calloc(1, sizeof(*snapshot) + voices * sizeof(*snapshot->voices));
+	struct order *order =
+		query && snapshot ? order_create(call->server, call->client, MIX_QUERY) : NULL;
+	if (!order) {
+		free(query);
+		free(snapshot);
+		return fault_no_memory(&call->fault);
+	}
+	*query = (struct query){call, answer, detail};
+	order->hooks = &hooks;
+	order->subject = query;
+	order->weight = QUERY_WEIGHT + 16 * voices;
+	order->command.urgent = true;
+	order->command.query.snapshot = snapshot;
+	order->command.query.voice = voice;
+	call_wait(call, WAIT_FOR_RESULT);
+	order_send(order);
+	return true;
+}

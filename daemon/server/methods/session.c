@@ -1,0 +1,159 @@
+// hello, describe, sync, subscribe, reset and quit.
+#include "protocol/describe.h"
+#include "server/rpc/connection.h"
+#include "server/rpc/event.h"
+#include "server/state/resume_point.h"
+#include "server/state/stream.h"
+#include "server/state/track.h"
+
+static bool join(struct call *call) {
+	struct span named = call->args->values[KEY_join].span;
+	struct name name = {{0}};
+	if (named.bytes) {
+		name = args_name(call->args, KEY_join);
+		call->client = client_find_name(call->server, name.text);
+	} else {
+		snprintf(name.text, sizeof(name.text), "%zu", named.size);
+		call->client = client_find_id(call->server, named.size);
+	}
+	call->connection->client = call->client;
+	return call->client ||
+	       fault_set(&call->fault, FAULT_NOT_FOUND, "join: there is no client %s", name.text);
+}
+
+static bool found(struct call *call) {
+	struct name name = args_name(call->args, KEY_name);
+	if (strcmp(name.text, OPERATOR_NAME) == 0) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "name: the operator always exists; reach it with join");
+	}
+	return call_found_client(call, name.text[0] ? name.text : NULL);
+}
+
+static bool handle_hello(struct call *call) {
+	struct server *server = call->server;
+	if (call->client) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "expected it as the connection's first message");
+	}
+	if (!(args_has(call->args, KEY_join) ? join(call) : found(call))) {
+		return false;
+	}
+	struct pack *result = call_result(call);
+	pack_unsigned(result, "protocol", PROTOCOL_VERSION);
+	pack_text(result, "version", FFSND_VERSION);
+	pack_text(result, "instance", server->instance);
+	pack_unsigned(result, "client", call->client->id);
+	pack_unsigned(result, "rate", server->rate);
+	pack_text(result, "layout", layout_name(server->plan.setup.layout));
+	pack_unsigned(result, "frame", output_clock(server->output).frame);
+	pack_unsigned(result, "slots", server->slots);
+	return true;
+}
+
+static bool handle_describe(struct call *call) {
+	struct pack *result = call_result(call);
+	pack_map(result, "methods");
+	for (size_t i = 0; method_at(i); i++) {
+		describe_method(result, method_at(i));
+	}
+	pack_end(result);
+	describe_events(result, "events", protocol_events);
+	describe_events(result, "records", protocol_records);
+	return true;
+}
+
+static void on_synced(struct order *order) {
+	call_resume(order->subject, NULL);
+}
+
+static void free_timer(uv_handle_t *timer) {
+	free(timer);
+}
+
+static void on_heard(uv_timer_t *timer) {
+	call_resume(timer->data, NULL);
+	uv_close((uv_handle_t *)timer, free_timer);
+}
+
+// The last frames have been mixed, and have yet to reach the speakers.
+static void on_drained(struct order *order) {
+	struct call *call = order->subject;
+	struct server *server = call->server;
+	uint64_t unheard = server->mixer ? server_unheard_frames(server) : 0;
+	uv_timer_t *timer = unheard && call->connection ? malloc(sizeof(*timer)) : NULL;
+	if (!timer) {
+		call_resume(call, NULL);
+		return;
+	}
+	uv_timer_init(server->loop, timer);
+	timer->data = call;
+	uv_update_time(server->loop);
+	uv_timer_start(timer, on_heard, unheard * 1000 / server->rate + 1, 0);
+}
+
+static void ask_mixer(struct call *call, enum mix_op op, const struct order_hooks *hooks) {
+	if (!call->connection) {
+		call_resume(call, NULL);
+		return;
+	}
+	struct order *order = order_create_or_die(call->server, call->client, op);
+	order->hooks = hooks;
+	order->subject = call;
+	order->command.urgent = true;
+	// It has had its turn, and later calls need not wait for the mixer's reply as well.
+	call_linger(call);
+	order_send(order);
+}
+
+static void sync_now(struct call *call) {
+	static const struct order_hooks hooks = {on_synced};
+	ask_mixer(call, MIX_MARK, &hooks);
+}
+
+static void drain_now(struct call *call) {
+	static const struct order_hooks hooks = {on_drained};
+	ask_mixer(call, MIX_DRAIN, &hooks);
+}
+
+static bool handle_sync(struct call *call) {
+	call_wait_for_turn(call, WAIT_FOR_RESULT,
+			   args_boolean(call->args, KEY_drain) ? drain_now : sync_now);
+	return true;
+}
+
+static bool handle_subscribe(struct call *call) {
+	event_subscribe(call->connection, call->args->values[KEY_topics].choices);
+	return true;
+}
+
+static bool handle_reset(struct call *call) {
+	struct client *client = call->client;
+	if (!call_order(call, MIX_RESET)) {
+		return false;
+	}
+	stream_note_stop(client, 0);
+	memset(client->state.music.tags, 0, sizeof(client->state.music.tags));
+	place_forget_all(client);
+	return true;
+}
+
+static void quit_now(struct call *call) {
+	server_quit(call->server);
+	call_resume(call, NULL);
+}
+
+static bool handle_quit(struct call *call) {
+	call_wait_for_turn(call, WAIT_BLOCKING, quit_now);
+	return true;
+}
+
+const struct handler session_handlers[] = {
+	{"hello", handle_hello},
+	{"describe", handle_describe},
+	{"sync", handle_sync},
+	{"subscribe", handle_subscribe},
+	{"reset", handle_reset},
+	{"quit", handle_quit},
+	{0},
+};

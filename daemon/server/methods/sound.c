@@ -1,0 +1,160 @@
+// sound.load, sound.info, sound.unload and sound.list.
+#include "server/state/banks.h"
+#include "server/state/stream.h"
+
+struct load {
+	struct job job;
+	struct sound *sound;
+	struct pcm_layout raw;
+	struct load_request request;
+	struct sample *sample;
+};
+
+// Bytes that a client sent are kept for traces, so they count towards the budget too.
+static bool load_work(struct job *job, struct fault *fault) {
+	struct load *load = CONTAINER_OF(job, struct load, job);
+	const struct load_context *context = &job->server->loading;
+	if (!budget_reserve(context->budget, load->request.size, fault)) {
+		return false;
+	}
+	load->sample = load_sample(context, &load->request, fault);
+	if (!load->sample) {
+		budget_release(context->budget, load->request.size);
+	}
+	return load->sample;
+}
+
+static void give_name_back(struct client *client, struct sound *failed) {
+	struct sound *previous = failed->previous;
+	while (previous && previous->state == SOUND_FAILED) {
+		previous = previous->previous;
+	}
+	if (shelf_find(client, SHELF_SOUND, failed->name) != &failed->item) {
+		return;
+	}
+	if (previous) {
+		shelf_put(client, SHELF_SOUND, &sound_hold(previous)->item, &(struct fault){0});
+	} else {
+		shelf_remove(client, SHELF_SOUND, &failed->item);
+	}
+}
+
+static void load_free(struct load *load) {
+	sound_release(load->sound);
+	free(load);
+}
+
+static void load_done(struct job *job, const struct fault *fault) {
+	struct load *load = CONTAINER_OF(job, struct load, job);
+	struct sound *sound = load->sound;
+	if (fault) {
+		origin_release(&sound->item.origin);
+		give_name_back(job->client, sound);
+	} else {
+		sound->reserved = load->request.size;
+		sound_release(sound->previous);
+		sound->previous = NULL;
+	}
+	sound_finish(sound, load->sample, fault);
+	load_free(load);
+}
+
+static bool read_request(struct call *call, struct load *load) {
+	const struct args *args = call->args;
+	struct origin *origin = &load->sound->item.origin;
+	if (!call_keep(call, origin) ||
+	    !args_copy_path(args, KEY_path, &load->sound->path, &call->fault)) {
+		return false;
+	}
+	load->request =
+		(struct load_request){.path = load->sound->path, .loop = call_loop_points(call)};
+	if (args_has(args, KEY_data)) {
+		load->request.bytes = call_kept(call, origin, args->values[KEY_data].span);
+		load->request.size = args->values[KEY_data].span.size;
+	}
+	if (args_has(args, KEY_raw)) {
+		load->raw = stream_layout_of(args);
+		load->request.raw = &load->raw;
+	}
+	return true;
+}
+
+static bool take_name(struct call *call, struct sound *sound) {
+	struct shelf_item *old = shelf_find(call->client, SHELF_SOUND, sound->name);
+	if (old && !sound_of(old)->stream) {
+		sound->previous = sound_hold(sound_of(old));
+	}
+	if (!shelf_put(call->client, SHELF_SOUND, &sound->item, &call->fault)) {
+		return false;
+	}
+	sound_hold(sound);
+	return true;
+}
+
+static bool handle_load(struct call *call) {
+	struct load *load = calloc(1, sizeof(*load));
+	if (!load) {
+		return fault_no_memory(&call->fault);
+	}
+	load->job = (struct job){load_work, load_done};
+	load->sound =
+		sound_create(call->server, args_name(call->args, KEY_sound).text, &call->fault);
+	if (!load->sound || !read_request(call, load) || !take_name(call, load->sound)) {
+		load_free(load);
+		return false;
+	}
+	job_start(&load->job, call->server, call->client, LANE_LOAD);
+	return sound_describe(call, load->sound);
+}
+
+static bool handle_info(struct call *call) {
+	struct sound *sound = sound_find(call, args_name(call->args, KEY_sound).text);
+	if (sound && sound->stream) {
+		stream_pack_shape(sound->stream, call_result(call));
+		return true;
+	}
+	return sound && sound_describe(call, sound);
+}
+
+static bool handle_unload(struct call *call) {
+	struct name name = args_name(call->args, KEY_sound);
+	struct shelf_item *item = shelf_find(call->client, SHELF_SOUND, name.text);
+	if (!item) {
+		return banks_forget(call->client, name.text, &call->fault);
+	}
+	shelf_remove(call->client, SHELF_SOUND, item);
+	return true;
+}
+
+static void list_sound(struct shelf_item *item, void *names) {
+	pack_text(names, NULL, item->name);
+}
+
+static void list_bank(struct shelf_item *item, void *names) {
+	banks_list(item, names);
+}
+
+static bool handle_list(struct call *call) {
+	struct shelf_item *bank = NULL;
+	if (args_has(call->args, KEY_bank) && !(bank = banks_named(call))) {
+		return false;
+	}
+	struct pack *result = call_result(call);
+	pack_list(result, "sounds");
+	if (bank) {
+		banks_list(bank, result);
+	} else {
+		shelf_each(call->client, SHELF_SOUND, list_sound, result);
+		shelf_each(call->client, SHELF_BANK, list_bank, result);
+	}
+	pack_end(result);
+	return true;
+}
+
+const struct handler sound_handlers[] = {
+	{"sound.load", handle_load},
+	{"sound.info", handle_info},
+	{"sound.unload", handle_unload},
+	{"sound.list", handle_list},
+	{0},
+};

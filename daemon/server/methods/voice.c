@@ -1,0 +1,189 @@
+#include "server/methods/voice.h"
+
+#include "server/methods/query.h"
+#include "server/rpc/event.h"
+#include "server/state/group.h"
+#include "server/state/stream.h"
+#include "server/trace/trace.h"
+
+#define PRIORITY_DEFAULT 128
+
+static void on_ended(struct order *order) {
+	struct sound *sound = order->subject;
+	if (order->accepted && !order->is_refused) {
+		pack_unsigned(event_begin(order->server, "voice.ended"), "voice",
+			      order->command.voice_play.voice);
+		event_send_ending(order->server, order->client, &order->command);
+	}
+	if (sound->stream) {
+		stream_voice_ended(sound, order);
+	}
+	sound_release(sound);
+}
+
+static void on_notice(struct order *order, const struct mix_notice *notice) {
+	if (notice->kind == NOTICE_STARVED) {
+		struct pack *event = event_begin(order->server, "stream.starved");
+		pack_text(event, "sound", voice_sound_name(&order->command));
+		pack_unsigned(event, "frame", notice->frame);
+		pack_unsigned(event, "client", order->client->id);
+		event_send(order->server, order->client, TOPIC_VOICES);
+	}
+}
+
+const char *voice_sound_name(struct mix_command *start) {
+	const struct sound *sound = order_of(start)->subject;
+	return sound->name;
+}
+
+static uint64_t choose_id(struct client_state *state) {
+	uint32_t voice = state->next_voice;
+	state->next_voice = voice == UINT32_MAX ? FIRST_OWN_VOICE : voice + 1;
+	return voice;
+}
+
+struct mix_command *voice_start(struct call *call, const char *sound_name, uint64_t voice) {
+	static const struct order_hooks hooks = {on_ended, on_notice};
+	struct sound *sound = sound_find(call, sound_name);
+	if (!sound || (sound->stream && !stream_make_way(call, sound, voice))) {
+		return NULL;
+	}
+	voice = voice ? voice : choose_id(&call->client->state);
+	struct order *order = call_order(call, MIX_VOICE_PLAY);
+	if (!order) {
+		return NULL;
+	}
+	order->hooks = &hooks;
+	order->subject = sound_hold(sound);
+	order->command.voice_play = (struct mix_voice_play){
+		.voice = voice, .slot = MIX_ANY, .priority = PRIORITY_DEFAULT, .bus = BUS_SFX};
+	trace_note_file(call->server, sound->path);
+	stream_note_stop(call->client, voice);
+	if (sound->stream) {
+		stream_supply(sound, order);
+	} else if (!sound_supply(call, sound, order)) {
+		return NULL;
+	}
+	if (call->is_request) {
+		pack_unsigned(call_result(call), "voice", voice);
+	}
+	return &order->command;
+}
+
+static bool handle_play(struct call *call) {
+	const struct args *args = call->args;
+	const struct group *group = NULL;
+	bool has_slot = args_has(args, KEY_slot);
+	if ((has_slot && !group_check_slot(call, "slot", args_unsigned(args, KEY_slot))) ||
+	    (args_has(args, KEY_group) && !(group = group_named(call)))) {
+		return false;
+	}
+	struct mix_command *command =
+		voice_start(call, args_name(args, KEY_sound).text, args_unsigned(args, KEY_voice));
+	if (!command) {
+		return false;
+	}
+	struct mix_voice_play *play = &command->voice_play;
+	command->ramp_frames = call_frames(call, KEY_fade_ms);
+	play->slot = has_slot ? (int)args_unsigned(args, KEY_slot) : MIX_ANY;
+	if (group) {
+		play->grouped = true;
+		play->first = group->first;
+		play->last = group->last;
+		play->steal = group->steal;
+	}
+	play->priority = args_unsigned(args, KEY_priority);
+	play->bus = args_unsigned(args, KEY_bus);
+	play->offset_ms = args_number(args, KEY_offset_ms);
+	play->loop_count = args_unsigned(args, KEY_loop_count);
+	voice_params_read(&play->params, args);
+	return true;
+}
+
+static bool read_slots(struct call *call, struct slot_set *slots) {
+	*slots = (struct slot_set){0};
+	if (args_has(call->args, KEY_group)) {
+		const struct group *group = group_named(call);
+		for (unsigned slot = group ? group->first : 0; group && slot <= group->last;
+		     slot++) {
+			slot_set_add(slots, slot);
+		}
+		return group;
+	}
+	struct arg_list list = call->args->values[KEY_slots].list;
+	for (uint32_t left = list.count; left > 0; left--) {
+		unsigned slot = arg_list_integer(&list);
+		if (!group_check_slot(call, "slots", slot)) {
+			return false;
+		}
+		slot_set_add(slots, slot);
+	}
+	return true;
+}
+
+static bool read_target(struct call *call, struct mix_voice_change *change) {
+	const struct args *args = call->args;
+	change->voice = 0;
+	if (args_has(args, KEY_voice)) {
+		change->target = TARGET_VOICE;
+		change->voice = args_unsigned(args, KEY_voice);
+		return true;
+	}
+	if (args_has(args, KEY_all)) {
+		change->target = TARGET_ALL;
+		return args_boolean(args, KEY_all) ||
+		       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "all: expected true, or voice, slots or group in its place");
+	}
+	change->target = TARGET_SLOTS;
+	return read_slots(call, &change->slots);
+}
+
+static bool handle_set(struct call *call) {
+	struct order *order = call_order(call, MIX_VOICE_SET);
+	if (!order) {
+		return false;
+	}
+	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
+	voice_params_read(&order->command.voice_change.params, call->args);
+	return read_target(call, &order->command.voice_change);
+}
+
+static bool handle_stop(struct call *call) {
+	struct order *order = call_order(call, MIX_VOICE_STOP);
+	if (!order || !read_target(call, &order->command.voice_change)) {
+		return false;
+	}
+	order->command.ramp_frames = call_frames(call, KEY_fade_ms);
+	order->command.voice_change.params.named = 0;
+	stream_note_stop(call->client, order->command.voice_change.voice);
+	return true;
+}
+
+const char *voice_state_name(enum play_state state) {
+	static const char *const names[] = {
+		[PLAY_STOPPED] = "ended", [PLAY_WAITING] = "waiting", [PLAY_PLAYING] = "playing",
+		[PLAY_PAUSED] = "paused", [PLAY_DONE] = "ended",
+	};
+	return names[state];
+}
+
+static void answer_status(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
+	(void)unused;
+	const struct voice_report *report = snapshot->voice_count ? snapshot->voices : NULL;
+	pack_text(call_result(call), "state",
+		  voice_state_name(report ? report->state : PLAY_STOPPED));
+	pack_number(call_result(call), "position_ms", report ? report->position_ms : 0);
+}
+
+static bool handle_status(struct call *call) {
+	return query_send(call, args_unsigned(call->args, KEY_voice), answer_status, 0);
+}
+
+const struct handler voice_handlers[] = {
+	{"voice.play", handle_play},
+	{"voice.set", handle_set},
+	{"voice.stop", handle_stop},
+	{"voice.status", handle_status},
+	{0},
+};

@@ -1,0 +1,23 @@
+// Where a client left each track, for `resume`.
+#ifndef FFSND_RESUME_POINT_H
+#define FFSND_RESUME_POINT_H
+
+#include "server/state/track.h"
+
+#define PLACES_MAX 256 // for each client; the oldest is forgotten
+
+struct place {
+	struct list link;
+	uint64_t track;
+	double position_ms;
+};
+
+// What tells one track from another: its files or its bytes, and its sequence.
+uint64_t place_track_of(const struct music_request *request);
+// Where `piece` should resume. The mixer must have applied the client's earlier commands.
+double place_of(const struct piece *piece);
+// When a piece has ended. One that ran to its end will start from the top.
+void place_leave(const struct piece *piece, bool finished);
+void place_forget_all(struct client *client);
+
+#endif
