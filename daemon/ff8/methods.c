@@ -5,7 +5,7 @@
 struct opening {
 	struct job job;
 	struct call *call;
-	struct origin origin;
+	struct creating_call creating_call;
 	struct ff8_options options;
 	struct ff8_game *game;
 };
@@ -29,7 +29,7 @@ static void opening_destroy(struct opening *opening) {
 	for (size_t i = 0; i < options->mod_count; i++) {
 		free(options->mods[i]);
 	}
-	origin_release(&opening->origin);
+	creating_call_release(&opening->creating_call);
 	ff8_game_close(opening->game);
 	free(opening);
 }
@@ -78,7 +78,7 @@ static bool adopt_game(struct opening *opening, struct fault *fault) {
 
 	struct bank *effects = game->effects;
 	game->effects = NULL;
-	if (!banks_add(client, FF8_BANK, effects, &opening->origin, fault)) {
+	if (!banks_add(client, FF8_BANK, effects, &opening->creating_call, fault)) {
 		order_discard(curves);
 		return false;
 	}
@@ -124,7 +124,7 @@ static bool ff8_open(struct call *call) {
 	}
 	*opening = (struct opening){.job = {opening_work, opening_done}, .call = call};
 	if (!read_options(&opening->options, call->args, &call->fault) ||
-	    !call_keep(call, &opening->origin)) {
+	    !call_keep(call, &opening->creating_call)) {
 		opening_destroy(opening);
 		return false;
 	}

@@ -52,20 +52,20 @@ static void add_stem(struct music_request *request, const struct ff8_game *game,
 	}
 }
 
-static bool start_song(struct call *call, unsigned id, const struct piece_start *start) {
+static bool start_song(struct call *call, unsigned id, const struct track_start *start) {
 	unsigned *volume = &call->client->state.ff8.volumes[start->channel];
-	struct mix_command *command = piece_start(call, start);
+	struct mix_command *command = track_start(call, start);
 	if (!command) {
 		return false;
 	}
-	struct piece *piece = piece_of(command);
-	piece->song.is_set = true;
-	piece->song.id = id;
-	piece->song.volume_before = *volume;
+	struct track *track = track_of(command);
+	track->song.is_set = true;
+	track->song.id = id;
+	track->song.volume_before = *volume;
 	if (args_has(call->args, KEY_volume)) {
 		*volume = args_unsigned(call->args, KEY_volume);
 	}
-	piece->song.volume = *volume;
+	track->song.volume = *volume;
 
 	command->ramp_frames = ff8_ramp_frames(call);
 	command->music_play.curve = ff8_is_ambient(id) ? CURVE_EFFECT : CURVE_SONG;
@@ -75,9 +75,9 @@ static bool start_song(struct call *call, unsigned id, const struct piece_start 
 }
 
 static bool is_playing(const struct client *client, unsigned id, unsigned channel) {
-	const struct piece *piece = piece_last_started(client, channel);
-	return piece && piece->song.is_set && piece->song.id == id &&
-	       piece->tag > client->state.ff8.opened;
+	const struct track *track = track_last_started(client, channel);
+	return track && track->song.is_set && track->song.id == id &&
+	       track->tag > client->state.ff8.opened;
 }
 
 static bool read_song_id(struct call *call, unsigned *id) {
@@ -115,7 +115,7 @@ static bool play_song(struct call *call, unsigned current, bool cross) {
 		.offset_ms = args_number(call->args, KEY_offset_ms),
 	};
 	add_stem(&request, game, song);
-	struct piece_start start = {
+	struct track_start start = {
 		.request = &request,
 		.channel = channel,
 		.crossfade = cross,
@@ -129,7 +129,7 @@ bool ff8_music_play(struct call *call) {
 }
 
 bool ff8_music_cross(struct call *call) {
-	return play_song(call, !piece_other_channel(call->client), true);
+	return play_song(call, !track_other_channel(call->client), true);
 }
 
 bool ff8_concert(struct call *call) {
@@ -158,6 +158,6 @@ bool ff8_concert(struct call *call) {
 	}
 	pack_end(result);
 	pack_unsigned(result, "channel", CONCERT_CHANNEL);
-	struct piece_start start = {.request = &request, .channel = CONCERT_CHANNEL};
+	struct track_start start = {.request = &request, .channel = CONCERT_CHANNEL};
 	return start_song(call, FF8_CONCERT, &start);
 }

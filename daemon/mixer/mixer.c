@@ -45,7 +45,7 @@ void mix_client_destroy(struct mix_client *client) {
 }
 
 static void free_mixer(struct mixer *mixer) {
-	finish_destroy(mixer->outlet.finish);
+	master_destroy(mixer->master_updates.master);
 	outbox_release(&mixer->outbox);
 	source_pool_release(&mixer->voice_pool);
 	source_pool_release(&mixer->music_pool);
@@ -57,12 +57,12 @@ static void free_mixer(struct mixer *mixer) {
 
 static bool allocate_parts(struct mixer *mixer) {
 	const struct mixer_config *config = &mixer->config;
-	mixer->outlet.finish = finish_create(config->rate, &config->setup);
+	mixer->master_updates.master = master_create(config->rate, &config->setup);
 	mixer->nobody = mix_client_create(false);
 	mixer->slots = calloc(config->slots, sizeof(*mixer->slots));
 	mixer->early_store = calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
-	return mixer->outlet.finish && mixer->nobody && mixer->slots && mixer->early_store &&
-	       outbox_init(&mixer->outbox) &&
+	return mixer->master_updates.master && mixer->nobody && mixer->slots &&
+	       mixer->early_store && outbox_init(&mixer->outbox) &&
 	       source_pool_init(&mixer->voice_pool, 2 * config->slots + SPARE_VOICES, false) &&
 	       source_pool_init(&mixer->music_pool, MUSIC_SOURCES, true);
 }
@@ -80,9 +80,9 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	}
 	mixer->smoothing =
 		(unsigned)later(grid_floor(config->rate * SMOOTHING_MS / 1000), MIX_BLOCK);
-	canvas_init(&mixer->canvas);
+	mix_block_init(&mixer->block);
 	apply_speakers(mixer, &config->setup);
-	room_init(&mixer->send_room, LAYOUT_STEREO, 0);
+	panner_init(&mixer->send_panner, LAYOUT_STEREO, 0);
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
 		mixer->volumes[bus] = ramp_steady(1);
 	}
@@ -92,7 +92,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 		mixer->early_spare_count++;
 	}
 	list_init(&mixer->sources);
-	list_init(&mixer->decks);
+	list_init(&mixer->music_sources);
 	list_init(&mixer->clients);
 	return mixer;
 }
@@ -128,11 +128,11 @@ struct mix_command *mixer_collect(struct mixer *mixer) {
 }
 
 bool mixer_take_notice(struct mixer *mixer, struct mix_notice *notice) {
-	return conveyor_take(&mixer->outbox.notices, notice);
+	return spsc_queue_take(&mixer->outbox.notices, notice);
 }
 
 bool mixer_take_meters(struct mixer *mixer, struct mix_meters *meters) {
-	return conveyor_take(&mixer->outbox.meters, meters);
+	return spsc_queue_take(&mixer->outbox.meters, meters);
 }
 
 uint64_t mixer_lost_notices(const struct mixer *mixer) {
@@ -144,8 +144,8 @@ uint64_t mixer_frame(const struct mixer *mixer) {
 }
 
 static bool has_ceased(const struct mixer *mixer) {
-	return !mixer->canvas.used && !mixer->canvas.tail_blocks &&
-	       finish_is_quiet(mixer->outlet.finish);
+	return !mixer->block.used && !mixer->block.tail_blocks &&
+	       master_is_quiet(mixer->master_updates.master);
 }
 
 static bool is_quiet(const struct mixer *mixer) {
@@ -157,7 +157,7 @@ uint64_t mixer_quiet_since(const struct mixer *mixer) {
 }
 
 uint64_t mixer_next_due(const struct mixer *mixer) {
-	return mixer->agenda.first ? mixer->agenda.first->frame : MIX_NEVER;
+	return mixer->scheduled.first ? mixer->scheduled.first->frame : MIX_NEVER;
 }
 
 // Voices and the rig glide at once, each for less than twice the smoothing. To that come the rest
@@ -181,10 +181,10 @@ void mixer_apply(struct mixer *mixer) {
 }
 
 static void jump_to(struct mixer *mixer, uint64_t frame) {
-	outlet_commit(&mixer->outlet);
+	master_updates_commit(&mixer->master_updates);
 	mixer->clock = frame;
 	mixer->horizon = grid_ceiling(frame);
-	mixer->canvas.input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
+	mixer->block.input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
 }
 
 uint64_t mixer_skip(struct mixer *mixer, uint64_t frames) {
@@ -199,27 +199,27 @@ uint64_t mixer_skip(struct mixer *mixer, uint64_t frames) {
 
 static bool music_is_ready(struct mixer *mixer) {
 	bool ready = true;
-	list_for_each(link, &mixer->decks) {
-		const struct source *source = deck_of(link)->source;
+	list_for_each(link, &mixer->music_sources) {
+		const struct source *source = music_source_of(link)->source;
 		if (source->state == SOURCE_AWAKE &&
 		    (source->fresh || mixer->clock == mixer->horizon)) {
-			ready &= deck_is_ready(source);
+			ready &= music_source_is_ready(source);
 		}
 	}
 	return ready;
 }
 
 static void open_block(struct mixer *mixer) {
-	canvas_open(&mixer->canvas);
-	mixer->canvas.input.return_gain =
+	mix_block_open(&mixer->block);
+	mixer->block.input.return_gain =
 		ramp_at(&mixer->volumes[BUS_MASTER], mixer->clock + MIX_BLOCK);
 }
 
 static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
-	static const struct finish_output silence;
-	const struct finish_output *output = &silence;
+	static const struct master_output silence;
+	const struct master_output *output = &silence;
 	if (!is_quiet(mixer)) {
-		output = canvas_close(&mixer->canvas, mixer->outlet.finish);
+		output = mix_block_close(&mixer->block, mixer->master_updates.master);
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
 			meters_hear_block(&mixer->meters, output, mixer->horizon,
@@ -229,7 +229,7 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 			}
 		}
 	}
-	outlet_commit(&mixer->outlet);
+	master_updates_commit(&mixer->master_updates);
 	// What the limiter gives first lies before frame 0.
 	if (sink && mixer->horizon > MIX_BLOCK) {
 		sink(context, output->planes);
@@ -250,7 +250,7 @@ static bool step(struct mixer *mixer, uint64_t goal, bool patient, mix_sink *sin
 	}
 	uint64_t end = grid_floor(mixer->clock) + MIX_BLOCK;
 	// A cue can start music inside the block, which a patient run may then have to wait for.
-	bool partial = goal < end || mixer_next_due(mixer) < end || decks_are_cued(mixer);
+	bool partial = goal < end || mixer_next_due(mixer) < end || music_channels_are_cued(mixer);
 	render_sources(mixer, partial);
 	mixer->clock = earlier(earlier(goal, end), mixer_next_due(mixer));
 	if (mixer->clock == end) {

@@ -39,8 +39,9 @@ static bool render_until(struct conductor *conductor, double frame, struct fault
 
 static void publish(struct conductor *conductor) {
 	for (unsigned i = 0; i < conductor->track->stem_count; i++) {
-		struct feed *feed = conductor->stems[i]->feed;
-		feed_publish(feed, feed_stored(feed), conductor->state == CONDUCTOR_ENDED);
+		struct frame_ring *ring = conductor->stems[i]->ring;
+		frame_ring_publish(ring, frame_ring_stored(ring),
+				   conductor->state == CONDUCTOR_ENDED);
 	}
 }
 
@@ -76,7 +77,7 @@ static void follow(struct conductor *conductor, struct turn turn) {
 	}
 }
 
-static bool peek_request(const struct track *track, struct request *request) {
+static bool peek_request(const struct track_buffer *track, struct request *request) {
 	unsigned read = atomic_load(&track->requests_read);
 	if (read == atomic_load(&track->requests_written)) {
 		return false;
@@ -128,11 +129,11 @@ static bool step(struct conductor *conductor, double limit, struct fault *fault)
 // The mixer dates its requests by the first feed, so this is read before any request is.
 static double find_horizon(const struct conductor *conductor, unsigned ahead_ms) {
 	unsigned rate = lead_rate(conductor);
-	uint64_t consumed = feed_consumed(conductor->stems[0]->feed);
+	uint64_t consumed = frame_ring_consumed(conductor->stems[0]->ring);
 	double horizon = (double)(consumed + frames_in_ms(rate, ahead_ms));
 	for (unsigned i = 1; i < conductor->track->stem_count; i++) {
 		const struct stem *stem = conductor->stems[i];
-		uint64_t room = feed_stored(stem->feed) + feed_space(stem->feed);
+		uint64_t room = frame_ring_stored(stem->ring) + frame_ring_space(stem->ring);
 		horizon = fmin(horizon, floor((double)room * rate / stem->rate));
 	}
 	return horizon;

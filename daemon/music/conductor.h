@@ -13,7 +13,7 @@ enum conductor_state {
 };
 
 struct conductor {
-	struct track *track;
+	struct track_buffer *track;
 	struct stem *stems[TRACK_STEMS_MAX];
 	struct timeline timeline;
 	struct cues cues;

@@ -37,7 +37,7 @@ static bool is_allowed(struct cues *cues, const struct cue *cue) {
 }
 
 void cues_put(struct cues *cues, const struct cue *cue) {
-	struct track *track = cues->track;
+	struct track_buffer *track = cues->track;
 	unsigned written = atomic_load(&track->cues_written);
 	if (!is_allowed(cues, cue) || written - atomic_load(&track->cues_read) == TRACK_CUES) {
 		return;

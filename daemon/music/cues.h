@@ -11,7 +11,7 @@ struct cue_allowance {
 };
 
 struct cues {
-	struct track *track;
+	struct track_buffer *track;
 	unsigned rate;
 	struct cue_allowance loops, notices;
 };

@@ -15,7 +15,7 @@
 // Each player has a thread, so that a slow disk or a heavy score holds up no other track.
 struct player {
 	struct music *music;
-	struct track track;
+	struct track_buffer track;
 	struct conductor conductor;
 	bool endless[LOOP_ON + 1]; // in each loop_mode
 	struct input inputs[TRACK_STEMS_MAX];
@@ -51,13 +51,13 @@ static void *keep_filled(void *context) {
 
 static bool add_feed(struct player *player, struct stem *stem, struct fault *fault) {
 	size_t frames = conductor_feed_frames(stem->rate);
-	size_t bytes = stem->bytes + feed_size(stem->channels.count, frames);
+	size_t bytes = stem->bytes + frame_ring_size(stem->channels.count, frames);
 	if (!budget_reserve(player->music->budget, bytes, fault)) {
 		return false;
 	}
 	player->reserved += bytes;
-	stem->feed = feed_create(stem->rate, &stem->channels, frames);
-	return stem->feed || fault_no_memory(fault);
+	stem->ring = frame_ring_create(stem->rate, &stem->channels, frames);
+	return stem->ring || fault_no_memory(fault);
 }
 
 static bool add_stem(struct player *player, const struct music_request *request,
@@ -78,7 +78,7 @@ static bool add_stem(struct player *player, const struct music_request *request,
 	if (!add_feed(player, stem, fault)) {
 		return false;
 	}
-	player->track.stems[index] = stem->feed;
+	player->track.stems[index] = stem->ring;
 	return true;
 }
 
@@ -150,7 +150,7 @@ struct player *player_open(struct music *music, const struct music_request *requ
 	return player;
 }
 
-struct track *player_track(struct player *player) {
+struct track_buffer *player_track(struct player *player) {
 	return &player->track;
 }
 
@@ -179,7 +179,7 @@ void player_close(struct player *player) {
 	}
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
 		struct stem *stem = player->conductor.stems[i];
-		feed_destroy(stem->feed);
+		frame_ring_destroy(stem->ring);
 		stem->class->destroy(stem);
 	}
 	for (unsigned i = 0; i < player->input_count; i++) {

@@ -29,8 +29,8 @@ struct recording {
 static size_t store_kept(struct recording *recording, size_t frames) {
 	size_t skipped = recording->position - recording->kept_start;
 	frames = MIN(frames, recording->kept_frames - skipped);
-	feed_store(recording->stem.feed, recording->kept + skipped * recording->stem.channels.count,
-		   frames);
+	frame_ring_store(recording->stem.ring,
+			 recording->kept + skipped * recording->stem.channels.count, frames);
 	return frames;
 }
 
@@ -79,14 +79,14 @@ static size_t store_piece(struct recording *recording, size_t frames, struct fau
 			return 0;
 		}
 	}
-	feed_store(recording->stem.feed, samples, frames);
+	frame_ring_store(recording->stem.ring, samples, frames);
 	return frames;
 }
 
 static bool recording_render(struct stem *stem, double until, struct fault *fault) {
 	struct recording *recording = CONTAINER_OF(stem, struct recording, stem);
 	uint64_t end = (uint64_t)llround(until);
-	for (uint64_t stored = feed_stored(stem->feed); stored < end;) {
+	for (uint64_t stored = frame_ring_stored(stem->ring); stored < end;) {
 		size_t frames = store_piece(recording, MIN(end - stored, PIECE_FRAMES), fault);
 		if (frames == 0) {
 			return false;

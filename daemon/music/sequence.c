@@ -84,12 +84,12 @@ static bool sequence_render(struct stem *stem, double until, struct fault *fault
 	(void)fault;
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	uint64_t end = (uint64_t)llround(until);
-	for (uint64_t stored = feed_stored(stem->feed); stored < end;) {
+	for (uint64_t stored = frame_ring_stored(stem->ring); stored < end;) {
 		if (stored == sequence->rendered) {
 			render_block(sequence);
 		}
 		size_t frames = MIN(end, sequence->rendered) - stored;
-		feed_store(stem->feed, sequence->block + 2 * (stored % SYNTH_BLOCK), frames);
+		frame_ring_store(stem->ring, sequence->block + 2 * (stored % SYNTH_BLOCK), frames);
 		stored += frames;
 	}
 	return true;
@@ -149,7 +149,7 @@ static void sequence_finish(struct stem *stem, double frame) {
 static bool sequence_rings(const struct stem *stem) {
 	const struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	return sequence->last_sound > 0 &&
-	       (double)feed_stored(stem->feed) <
+	       (double)frame_ring_stored(stem->ring) <
 		       (double)sequence->last_sound + SILENCE_SECONDS * stem->rate;
 }
 

@@ -27,7 +27,7 @@ struct stem {
 	size_t bytes;             // its working memory, for the budget
 
 	// Set by the player.
-	struct feed *feed;
+	struct frame_ring *ring;
 	bool leads; // the timeline follows `form`
 };
 

@@ -162,7 +162,7 @@ struct server *server_create(uv_loop_t *loop, const struct server_config *config
 	snprintf(server->instance, sizeof(server->instance), "%016" PRIx64,
 		 uv_hrtime() ^ (uint64_t)getpid() << 40);
 	struct list *lists[] = {&server->connections, &server->clients,  &server->bank_sounds,
-				&server->pieces,      &server->advances, &server->setting_changes};
+				&server->tracks,      &server->advances, &server->setting_changes};
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		list_init(lists[i]);
 	}

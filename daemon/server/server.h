@@ -67,7 +67,7 @@ struct server {
 	uint64_t last_serial;
 
 	struct list bank_sounds; // least recently used first
-	struct list pieces;      // of music, oldest first
+	struct list tracks;      // of music, oldest first
 	struct finished_music finished_music[MIX_MUSIC_CHANNELS];
 	unsigned last_music_channel; // that anyone started
 	struct list advances;        // clock.advance calls under way

@@ -101,13 +101,13 @@ void props_destroy(struct props *props) {
 	free(props);
 }
 
-static struct feed *make_feed(struct scene *scene, unsigned rate, size_t frames) {
+static struct frame_ring *make_feed(struct scene *scene, unsigned rate, size_t frames) {
 	struct channel_map map = channel_map_default(one_in(scene, 8) ? 6 : 1 + pick(scene, 2));
-	struct feed *feed = feed_create(rate, &map, frames);
+	struct frame_ring *ring = frame_ring_create(rate, &map, frames);
 	float *samples = make_noise(pick(scene, 1000), frames * map.count);
-	feed_store(feed, samples, frames);
+	frame_ring_store(ring, samples, frames);
 	free(samples);
-	return feed;
+	return ring;
 }
 
 static unsigned pick_rate(struct scene *scene) {
@@ -116,14 +116,14 @@ static unsigned pick_rate(struct scene *scene) {
 }
 
 // As a music thread would leave it, but with all of the music there from the start.
-static struct track *make_track(struct scene *scene) {
-	struct track *track = calloc(1, sizeof(*track));
+static struct track_buffer *make_track(struct scene *scene) {
+	struct track_buffer *track = calloc(1, sizeof(*track));
 	unsigned rate = pick_rate(scene), frames = 1 + pick(scene, rate / 8);
 	bool ends = !scene->stalls || one_in(scene, 2);
 	track->stem_count = one_in(scene, 4) ? 1 + pick(scene, TRACK_STEMS_MAX) : 1;
 	for (unsigned i = 0; i < track->stem_count; i++) {
 		track->stems[i] = make_feed(scene, rate, frames);
-		feed_publish(track->stems[i], frames, ends);
+		frame_ring_publish(track->stems[i], frames, ends);
 	}
 	track->wake = &scene->props->wake;
 	track->has_beats = true;
@@ -137,9 +137,9 @@ static struct track *make_track(struct scene *scene) {
 	return track;
 }
 
-static void free_track(struct track *track) {
+static void free_track(struct track_buffer *track) {
 	for (unsigned i = 0; i < track->stem_count; i++) {
-		feed_destroy(track->stems[i]);
+		frame_ring_destroy(track->stems[i]);
 	}
 	free(track);
 }
@@ -442,7 +442,7 @@ void scene_free_command(struct mix_command *command) {
 
 void scene_destroy(struct scene *scene) {
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
-		feed_destroy(scene->streams[i]);
+		frame_ring_destroy(scene->streams[i]);
 	}
 	free(scene);
 }

@@ -28,7 +28,7 @@ struct scene {
 	uint64_t random;
 	struct mixer_config config;
 	struct mix_client *clients[SCENE_CLIENTS];
-	struct feed *streams[SCENE_STREAMS];
+	struct frame_ring *streams[SCENE_STREAMS];
 	uint64_t published[SCENE_STREAMS];
 	uint64_t last_music_tag;
 	bool stalls;     // some music never gets its later frames

@@ -10,20 +10,20 @@
 #define RATE 48000
 #define SECOND (RATE / MIX_BLOCK) // in blocks
 #define PRESET_COUNT 36
-#define SPU_ROOM 1
+#define SPU_PANNER 1
 #define SPU_ECHO 7
-#define EAX_ROOM 12
+#define EAX_PANNER 12
 #define ALL_SETS SPEAKER_BIT(SPEAKER_COUNT)
 #define BASS SPEAKER_BIT(SPEAKER_LFE)
 
-static const struct finish_input nothing = {.return_gain = 1};
+static const struct master_input nothing = {.return_gain = 1};
 
 static float random_sample(unsigned *seed) {
 	return (float)rand_r(seed) / (float)RAND_MAX * 2 - 1;
 }
 
-static struct finish_input noise(unsigned *seed, float amplitude, speaker_set speakers) {
-	struct finish_input input = {
+static struct master_input noise(unsigned *seed, float amplitude, speaker_set speakers) {
+	struct master_input input = {
 		.dry_used = speakers, .send_used = {true, true}, .return_gain = 1};
 	for (unsigned i = 0; i < MIX_BLOCK; i++) {
 		for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
@@ -40,24 +40,24 @@ static struct speaker_setup plain_5_1(void) {
 	return (struct speaker_setup){.layout = LAYOUT_5_1, .device = layout_speakers(LAYOUT_5_1)};
 }
 
-static void set_preset(struct finish *finish, unsigned unit, unsigned preset) {
-	finish_set_reverb(finish, unit,
+static void set_preset(struct master *master, unsigned unit, unsigned preset) {
+	master_set_reverb(master, unit,
 			  &(struct reverb_params){.named = REVERB_PRESET, .preset = preset});
 }
 
-static struct finish *create_with_everything_on(void) {
+static struct master *create_with_everything_on(void) {
 	struct speaker_setup setup = plain_5_1();
 	setup.crossover_hz = 80;
 	setup.trim_db[SPEAKER_FC] = -3;
 	setup.delay_ms[SPEAKER_RL] = SPEAKER_DELAY_MAX_MS;
-	struct finish *finish = finish_create(RATE, &setup);
-	set_preset(finish, 0, SPU_ROOM);
-	set_preset(finish, 1, EAX_ROOM);
-	return finish;
+	struct master *master = master_create(RATE, &setup);
+	set_preset(master, 0, SPU_PANNER);
+	set_preset(master, 1, EAX_PANNER);
+	return master;
 }
 
 // NaN if there is one.
-static float peak(const struct finish_output *output) {
+static float peak(const struct master_output *output) {
 	float highest = 0;
 	for (unsigned i = 0; i < SPEAKER_COUNT * MIX_BLOCK && !isnan(highest); i++) {
 		float level = fabsf(output->planes[i / MIX_BLOCK][i % MIX_BLOCK]);
@@ -66,7 +66,7 @@ static float peak(const struct finish_output *output) {
 	return highest;
 }
 
-static bool same_samples(const struct finish_output *a, const struct finish_output *b) {
+static bool same_samples(const struct master_output *a, const struct master_output *b) {
 	for (unsigned i = 0; i < SPEAKER_COUNT * MIX_BLOCK; i++) {
 		if (a->planes[i / MIX_BLOCK][i % MIX_BLOCK] !=
 		    b->planes[i / MIX_BLOCK][i % MIX_BLOCK]) {
@@ -77,57 +77,57 @@ static bool same_samples(const struct finish_output *a, const struct finish_outp
 }
 
 // Gives the peak of the last block before it was quiet.
-static float ring_out(struct finish *finish) {
+static float ring_out(struct master *master) {
 	float last = 0;
-	for (unsigned block = 0; !finish_is_quiet(finish); block++) {
+	for (unsigned block = 0; !master_is_quiet(master); block++) {
 		ck_assert_uint_lt(block, 5 * SECOND);
-		last = peak(finish_block(finish, &nothing));
+		last = peak(master_block(master, &nothing));
 	}
 	return last;
 }
 
 START_TEST(test_a_rung_out_chain_is_like_a_new_one) {
-	struct finish *used = create_with_everything_on(), *fresh = create_with_everything_on();
+	struct master *used = create_with_everything_on(), *fresh = create_with_everything_on();
 	unsigned seed = 1;
 	for (unsigned block = 0; block < 77; block++) {
-		struct finish_input input = noise(&seed, 3, layout_speakers(LAYOUT_7_1));
-		finish_block(used, &input);
+		struct master_input input = noise(&seed, 3, layout_speakers(LAYOUT_7_1));
+		master_block(used, &input);
 	}
 	ck_assert_float_le(ring_out(used), 1e-6F);
 	for (int block = 0; block < 13 * _i; block++) {
-		ck_assert_float_eq(peak(finish_block(used, &nothing)), 0);
+		ck_assert_float_eq(peak(master_block(used, &nothing)), 0);
 	}
 	for (unsigned block = 0; block < SECOND / 2; block++) {
-		struct finish_input input = noise(&seed, 0.5F, layout_speakers(LAYOUT_STEREO));
-		ck_assert(same_samples(finish_block(used, &input), finish_block(fresh, &input)));
+		struct master_input input = noise(&seed, 0.5F, layout_speakers(LAYOUT_STEREO));
+		ck_assert(same_samples(master_block(used, &input), master_block(fresh, &input)));
 	}
-	finish_destroy(used);
-	finish_destroy(fresh);
+	master_destroy(used);
+	master_destroy(fresh);
 }
 END_TEST
 
 static const float poisons[] = {NAN, INFINITY, -INFINITY, 3e38F};
 
 START_TEST(test_a_wild_sample_poisons_nothing) {
-	struct finish *finish = create_with_everything_on();
+	struct master *master = create_with_everything_on();
 	unsigned seed = 2;
 	float last = 0;
 	for (unsigned block = 0; block < SECOND; block++) {
-		struct finish_input input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
+		struct master_input input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
 		if (block == 5) {
 			input.dry[SPEAKER_RL][9] = input.sends[0][0][9] = input.sends[1][1][9] =
 				poisons[_i];
 		}
-		last = peak(finish_block(finish, &input));
+		last = peak(master_block(master, &input));
 		ck_assert_float_le(last, 1);
 	}
 	ck_assert_float_gt(last, 0.05F);
-	ck_assert_float_le(ring_out(finish), 1e-6F);
-	finish_destroy(finish);
+	ck_assert_float_le(ring_out(master), 1e-6F);
+	master_destroy(master);
 }
 END_TEST
 
-static void change_at_random(struct finish *finish, unsigned *seed) {
+static void change_at_random(struct master *master, unsigned *seed) {
 	struct speaker_setup setup = {
 		.layout = rand_r(seed) % LAYOUT_COUNT,
 		.device = rand_r(seed) % ALL_SETS,
@@ -136,7 +136,7 @@ static void change_at_random(struct finish *finish, unsigned *seed) {
 	};
 	setup.trim_db[rand_r(seed) % SPEAKER_COUNT] = 24 * random_sample(seed);
 	setup.delay_ms[rand_r(seed) % SPEAKER_COUNT] = (float)(rand_r(seed) % 6 * 10);
-	finish_set_speakers(finish, &setup);
+	master_set_speakers(master, &setup);
 	struct reverb_params params = {
 		.named = rand_r(seed) % (2 * REVERB_DECAY),
 		.preset = rand_r(seed) % 4 ? rand_r(seed) % PRESET_COUNT : SPU_ECHO,
@@ -146,29 +146,29 @@ static void change_at_random(struct finish *finish, unsigned *seed) {
 		.decay_ms = rand_r(seed) % 2 ? 100 : 20000,
 		.clear = rand_r(seed) % 4 == 0,
 	};
-	finish_set_reverb(finish, rand_r(seed) % MIX_REVERB_UNITS, &params);
+	master_set_reverb(master, rand_r(seed) % MIX_REVERB_UNITS, &params);
 }
 
 static const unsigned rates[] = {8000, 22050, 44100, 48000, 192000};
 
 START_TEST(test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear) {
 	struct speaker_setup setup = plain_5_1();
-	struct finish *finish = finish_create(rates[_i], &setup);
+	struct master *master = master_create(rates[_i], &setup);
 	unsigned seed = 3 + _i;
 	for (unsigned block = 0; block < 3000; block++) {
 		while (rand_r(&seed) % 8 == 0) {
-			change_at_random(finish, &seed);
+			change_at_random(master, &seed);
 		}
 		float amplitude = powf(30, random_sample(&seed));
-		struct finish_input input = noise(&seed, amplitude, rand_r(&seed) % ALL_SETS);
-		ck_assert_float_le(peak(finish_block(finish, &input)), 1);
+		struct master_input input = noise(&seed, amplitude, rand_r(&seed) % ALL_SETS);
+		ck_assert_float_le(peak(master_block(master, &input)), 1);
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		finish_set_reverb(finish, unit, &(struct reverb_params){.clear = true});
+		master_set_reverb(master, unit, &(struct reverb_params){.clear = true});
 	}
-	ring_out(finish);
-	ck_assert_float_eq(peak(finish_block(finish, &nothing)), 0);
-	finish_destroy(finish);
+	ring_out(master);
+	ck_assert_float_eq(peak(master_block(master, &nothing)), 0);
+	master_destroy(master);
 }
 END_TEST
 
@@ -194,15 +194,15 @@ START_TEST(test_a_side_labelled_device_answers_to_both_names) {
 			~SPEAKER_BIT(SPEAKER_FC) & ~BASS;
 	setup.trim_db[_i ? SPEAKER_RL : SPEAKER_SL] = -20;
 	setup.disabled = SPEAKER_BIT(_i ? SPEAKER_RR : SPEAKER_SR);
-	struct finish *finish = finish_create(RATE, &setup);
-	struct finish_input input = {.dry_used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
+	struct master *master = master_create(RATE, &setup);
+	struct master_input input = {.dry_used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
 	input.dry[SPEAKER_RL][0] = input.dry[SPEAKER_RR][0] = 0.5F;
-	finish_block(finish, &input);
-	const struct finish_output *output = finish_block(finish, &nothing);
+	master_block(master, &input);
+	const struct master_output *output = master_block(master, &nothing);
 	ck_assert_float_eq_tol(output->planes[SPEAKER_SL][0], 0.05F, 1e-6F);
 	ck_assert_float_eq(output->planes[SPEAKER_SR][0], 0);
 	ck_assert_float_eq_tol(output->planes[SPEAKER_FR][0], 0.3536F, 1e-4F);
-	finish_destroy(finish);
+	master_destroy(master);
 }
 END_TEST
 

@@ -182,31 +182,32 @@ END_TEST
 static void play_music_that_underruns(unsigned rate, uint64_t back, uint64_t period) {
 	static sem_t wake;
 	sem_init(&wake, 0, 0);
-	struct track *track = calloc(1, sizeof(*track));
+	struct track_buffer *track = calloc(1, sizeof(*track));
 	track->wake = &wake;
 	struct channel_map mono = channel_map_default(1);
 	for (; track->stem_count < 2; track->stem_count++) {
-		struct feed *stem = track->stems[track->stem_count] =
-			feed_create(rate, &mono, rate);
+		struct frame_ring *stem = track->stems[track->stem_count] =
+			frame_ring_create(rate, &mono, rate);
 		for (unsigned i = 0; i < rate / 10; i++) {
-			feed_store(stem, &(float){LEVEL * sinf(2 * (float)M_PI * 100 * i / rate)},
-				   1);
+			frame_ring_store(
+				stem, &(float){LEVEL * sinf(2 * (float)M_PI * 100 * i / rate)}, 1);
 		}
-		feed_publish(stem, track->stem_count ? rate / 75 : rate / 10, false);
+		frame_ring_publish(stem, track->stem_count ? rate / 75 : rate / 10, false);
 	}
 	submit((struct mix_command){MIX_MUSIC_PLAY, .music_play = {track, .from_top = true}});
 	while (heard_frames < HEARD_FRAMES) {
 		uint64_t now = mixer_frame(mixer);
 		if (now == back) {
-			feed_publish(track->stems[1], rate / 10, false);
+			frame_ring_publish(track->stems[1], rate / 10, false);
 		}
 		run_until(now < back && now + period > back ? back : now + period);
 	}
 	ck_assert_uint_eq(take_snapshot().underruns, 1);
-	ck_assert_uint_eq(feed_consumed(track->stems[0]), feed_consumed(track->stems[1]));
+	ck_assert_uint_eq(frame_ring_consumed(track->stems[0]),
+			  frame_ring_consumed(track->stems[1]));
 	tear_down();
-	feed_destroy(track->stems[0]);
-	feed_destroy(track->stems[1]);
+	frame_ring_destroy(track->stems[0]);
+	frame_ring_destroy(track->stems[1]);
 	free(track);
 	set_up();
 }

@@ -42,12 +42,12 @@ static struct sample *make_sample(unsigned rate, const float *mono, size_t frame
 	return sample_create(&shape, mono, OUTPUT_RATE);
 }
 
-static struct feed *make_feed(unsigned rate, const float *mono, size_t frames, bool ended) {
+static struct frame_ring *make_feed(unsigned rate, const float *mono, size_t frames, bool ended) {
 	struct channel_map channels = channel_map_default(1);
-	struct feed *feed = feed_create(rate, &channels, frames);
-	feed_store(feed, mono, frames);
-	feed_publish(feed, frames, ended);
-	return feed;
+	struct frame_ring *ring = frame_ring_create(rate, &channels, frames);
+	frame_ring_store(ring, mono, frames);
+	frame_ring_publish(ring, frames, ended);
+	return ring;
 }
 
 // Gives the count of frames that were played.
@@ -66,10 +66,10 @@ static void play_tone(bool fed, unsigned rate, double cycles_per_frame, float pi
 	size_t frames = (size_t)(step * (FRAMES + 512)) + 512;
 	float *tone = make_tone(frames, cycles_per_frame);
 	struct sample *sample = fed ? NULL : make_sample(rate, tone, frames, (struct loop){0});
-	struct feed *feed = fed ? make_feed(rate, tone, frames, true) : NULL;
+	struct frame_ring *ring = fed ? make_feed(rate, tone, frames, true) : NULL;
 	struct playhead head;
 	if (fed) {
-		playhead_start_feed(&head, feed, OUTPUT_RATE);
+		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
 		playhead_start_sample(&head, sample, 0, false, 0);
 	}
@@ -79,7 +79,7 @@ static void play_tone(bool fed, unsigned rate, double cycles_per_frame, float pi
 	*lead = playhead_position(&head);
 	ck_assert_uint_eq(play(&head, pitch, out), FRAMES);
 	sample_destroy(sample);
-	feed_destroy(feed);
+	frame_ring_destroy(ring);
 	free(tone);
 }
 
@@ -264,10 +264,10 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	const double cycles = 0.0101;
 	float *tone = make_tone(LENGTH, cycles);
 	struct sample *sample = make_sample(OUTPUT_RATE, tone, LENGTH, (struct loop){0});
-	struct feed *feed = make_feed(OUTPUT_RATE, tone, LENGTH, true);
+	struct frame_ring *ring = make_feed(OUTPUT_RATE, tone, LENGTH, true);
 	struct playhead head;
 	if (_i) {
-		playhead_start_feed(&head, feed, OUTPUT_RATE);
+		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
 		playhead_start_sample(&head, sample, 0, false, 0);
 	}
@@ -283,7 +283,7 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 		}
 	}
 	sample_destroy(sample);
-	feed_destroy(feed);
+	frame_ring_destroy(ring);
 	free(tone);
 }
 END_TEST
@@ -296,16 +296,16 @@ START_TEST(test_a_feed_that_runs_dry_loses_nothing) {
 	unsigned rate = rates[_i];
 	float pitch = 1.7F * OUTPUT_RATE / (float)MAX(rate, 11025), *noise = make_noise(LENGTH);
 	struct channel_map mono = channel_map_default(1);
-	struct feed *full = make_feed(rate, noise, LENGTH, true);
-	struct feed *dripped = feed_create(rate, &mono, AHEAD);
+	struct frame_ring *full = make_feed(rate, noise, LENGTH, true);
+	struct frame_ring *dripped = frame_ring_create(rate, &mono, AHEAD);
 	struct playhead steady, starved;
-	playhead_start_feed(&steady, full, OUTPUT_RATE);
-	playhead_start_feed(&starved, dripped, OUTPUT_RATE);
+	playhead_start_ring(&steady, full, OUTPUT_RATE);
+	playhead_start_ring(&starved, dripped, OUTPUT_RATE);
 	while (!playhead_ended(&starved)) {
-		size_t stored = feed_stored(dripped), count = random_below(200);
-		count = MIN(MIN(count, feed_space(dripped)), LENGTH - stored);
-		feed_store(dripped, noise + stored, count);
-		feed_publish(dripped, stored + count, stored + count == LENGTH);
+		size_t stored = frame_ring_stored(dripped), count = random_below(200);
+		count = MIN(MIN(count, frame_ring_space(dripped)), LENGTH - stored);
+		frame_ring_store(dripped, noise + stored, count);
+		frame_ring_publish(dripped, stored + count, stored + count == LENGTH);
 
 		float heard[1][DSP_BLOCK], expected[1][DSP_BLOCK];
 		bool ready = playhead_ready(&starved, pitch, DSP_BLOCK);
@@ -316,29 +316,29 @@ START_TEST(test_a_feed_that_runs_dry_loses_nothing) {
 				 played * sizeof(float));
 	}
 	ck_assert(playhead_ended(&steady));
-	ck_assert_uint_eq(feed_consumed(dripped), LENGTH);
-	feed_destroy(full);
-	feed_destroy(dripped);
+	ck_assert_uint_eq(frame_ring_consumed(dripped), LENGTH);
+	frame_ring_destroy(full);
+	frame_ring_destroy(dripped);
 	free(noise);
 }
 END_TEST
 
 START_TEST(test_a_flush_leaves_nothing_to_hear) {
 	float *noise = make_noise(1000), silence[200] = {0}, out[FRAMES];
-	struct feed *feed = make_feed(22050, noise, 1000, false);
+	struct frame_ring *ring = make_feed(22050, noise, 1000, false);
 	struct playhead head;
-	playhead_start_feed(&head, feed, OUTPUT_RATE);
+	playhead_start_ring(&head, ring, OUTPUT_RATE);
 	playhead_skip(&head, 1, 0);
-	feed_flush(feed, 1000);
-	ck_assert_uint_eq(feed_space(feed), 1000);
-	feed_store(feed, silence, COUNT_OF(silence));
-	feed_publish(feed, 1200, false);
+	frame_ring_flush(ring, 1000);
+	ck_assert_uint_eq(frame_ring_space(ring), 1000);
+	frame_ring_store(ring, silence, COUNT_OF(silence));
+	frame_ring_publish(ring, 1200, false);
 	ck_assert_uint_gt(play(&head, 1, out), 0);
 	for (int i = 0; i < FRAMES; i++) {
 		ck_assert_float_eq(out[i], 0);
 	}
-	ck_assert_uint_eq(feed_consumed(feed), 1200);
-	feed_destroy(feed);
+	ck_assert_uint_eq(frame_ring_consumed(ring), 1200);
+	frame_ring_destroy(ring);
 	free(noise);
 }
 END_TEST

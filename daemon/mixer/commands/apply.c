@@ -20,10 +20,10 @@ static void stir_everyone(struct mixer *mixer, uint64_t frames) {
 }
 
 // A change need not wait for the block's end if nothing in the block can be heard.
-static void pass_to_outlet(struct mixer *mixer) {
+static void pass_to_master_updates(struct mixer *mixer) {
 	if (mixer->clock == mixer->horizon ||
-	    (!mixer->canvas.used && finish_is_quiet(mixer->outlet.finish))) {
-		outlet_commit(&mixer->outlet);
+	    (!mixer->block.used && master_is_quiet(mixer->master_updates.master))) {
+		master_updates_commit(&mixer->master_updates);
 	}
 	stir_everyone(mixer, 0);
 }
@@ -31,7 +31,7 @@ static void pass_to_outlet(struct mixer *mixer) {
 void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup) {
 	struct speaker_setup own = *setup;
 	fold_match_surrounds(&own);
-	room_init(&mixer->room, own.layout, own.disabled);
+	panner_init(&mixer->panner, own.layout, own.disabled);
 	mixer->upmix = own.upmix;
 	mixer->uses_hrtf = own.layout == LAYOUT_HEADPHONES && own.hrtf;
 	mixer->hrtf = own.hrtf ? own.hrtf : mixer->hrtf;
@@ -39,19 +39,19 @@ void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup) {
 
 static void cut_sends(struct source *source, unsigned unit) {
 	source->cut_sends |= SEND_PLANES(unit);
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		struct strand *strand = &source->strands[i];
-		for (unsigned channel = 0; channel < strand->map.count; channel++) {
-			lane_cut(&strand->lanes[channel], SEND_PLANES(unit));
+	for (unsigned i = 0; i < source->input_count; i++) {
+		struct source_input *input = &source->inputs[i];
+		for (unsigned channel = 0; channel < input->map.count; channel++) {
+			gain_ramp_cut(&input->ramps[channel], SEND_PLANES(unit));
 		}
 	}
 }
 
 static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned unit,
 		       const struct reverb_params *params) {
-	mixer->outlet.owners[unit] = owner;
-	outlet_set_reverb(&mixer->outlet, unit, params);
-	pass_to_outlet(mixer);
+	mixer->master_updates.owners[unit] = owner;
+	master_updates_set_reverb(&mixer->master_updates, unit, params);
+	pass_to_master_updates(mixer);
 	if (!params->clear) {
 		return;
 	}
@@ -90,10 +90,10 @@ static void set_ducking(struct mixer *mixer, struct mix_client *client,
 	client->changed_at = change.start;
 }
 
-static void feed_stream(const struct mix_stream *stream) {
-	feed_publish(stream->feed, stream->published, stream->closed);
+static void publish_stream(const struct mix_stream *stream) {
+	frame_ring_publish(stream->ring, stream->published, stream->closed);
 	if (stream->flush) {
-		feed_flush(stream->feed, stream->published);
+		frame_ring_flush(stream->ring, stream->published);
 	}
 }
 
@@ -105,14 +105,14 @@ static void reset(struct mixer *mixer, struct mix_client *client,
 			source_stop(mixer, source_of(link), command->ramp_frames, MIX_STOPPED);
 		}
 	}
-	decks_forget(mixer, client);
+	music_channels_forget(mixer, client);
 }
 
 static void leave(struct mixer *mixer, struct mix_client *client, struct mix_command *command) {
 	static const struct reverb_params off = {.named = REVERB_PRESET | REVERB_GAIN, .gain = 1};
 	reset(mixer, client, command);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		if (mixer->outlet.owners[unit] == client) {
+		if (mixer->master_updates.owners[unit] == client) {
 			set_reverb(mixer, NULL, unit, &off);
 		}
 	}
@@ -132,10 +132,10 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 	case MIX_MUSIC_SET:
 	case MIX_MUSIC_STOP:
 	case MIX_MUSIC_BRANCH:
-		decks_change(mixer, command);
+		music_channels_change(mixer, command);
 		break;
 	case MIX_STREAM:
-		feed_stream(&command->stream);
+		publish_stream(&command->stream);
 		break;
 	case MIX_LISTENER:
 		listener_change(&client->listener, &command->listener, &change);
@@ -169,8 +169,8 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		break;
 	case MIX_SETUP:
 		apply_speakers(mixer, &command->setup);
-		outlet_set_speakers(&mixer->outlet, &command->setup);
-		pass_to_outlet(mixer);
+		master_updates_set_speakers(&mixer->master_updates, &command->setup);
+		pass_to_master_updates(mixer);
 		break;
 	case MIX_METERS:
 		meters_switch(&mixer->meters, command->meters);
@@ -196,11 +196,11 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 	} else if (command->op == MIX_VOICE_PLAY) {
 		voices_play(mixer, command);
 	} else if (command->op == MIX_MUSIC_PLAY) {
-		decks_play(mixer, command);
+		music_channels_play(mixer, command);
 	} else {
 		schedule_applied(mixer, command);
 		if (command->op == MIX_MUSIC_SEEK) {
-			decks_seek(mixer, command);
+			music_channels_seek(mixer, command);
 		} else if (command->op == MIX_DRAIN) {
 			list_append(&client->drains, &command->client_link);
 			mixer->drain_count++;
@@ -211,13 +211,13 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 			schedule_hand_back(mixer, command, MIX_FINISHED);
 		}
 	}
-	if (decks_are_cued(mixer)) {
-		decks_settle(mixer);
+	if (music_channels_are_cued(mixer)) {
+		music_channels_settle(mixer);
 	}
 }
 
 // Gives true if anything was due.
-static bool apply_agenda(struct mixer *mixer) {
+static bool apply_scheduled(struct mixer *mixer) {
 	bool applied = false;
 	for (struct mix_command *command; (command = schedule_next(mixer)); applied = true) {
 		apply(mixer, command);
@@ -227,7 +227,7 @@ static bool apply_agenda(struct mixer *mixer) {
 
 void apply_due(struct mixer *mixer) {
 	outbox_reach(&mixer->outbox, mixer->clock);
-	if (apply_agenda(mixer) && mixer->drain_count) {
+	if (apply_scheduled(mixer) && mixer->drain_count) {
 		query_check_drains(mixer);
 	}
 }
@@ -271,14 +271,14 @@ void apply_submitted(struct mixer *mixer) {
 	}
 	while (command) {
 		struct mix_command *next = command->next;
-		if (next && mixer->awake_count > CROWD) {
+		if (next && mixer->awake_count > PREFETCH_ABOVE) {
 			prefetch_command(mixer, next);
 		}
 		if (is_simple_set(mixer, command)) {
 			set_at_once(mixer, command);
 		} else if (schedule_admit(mixer, command)) {
 			apply(mixer, command);
-			apply_agenda(mixer);
+			apply_scheduled(mixer);
 		}
 		command = next;
 	}

@@ -8,7 +8,7 @@ static unsigned channel_left(const struct mix_music_play *play) {
 }
 
 static bool is_under_way(const struct source *source) {
-	return source && !source->deck->anchor.done;
+	return source && !source->music->anchor.done;
 }
 
 // The channel whose time a start keeps: a layer that replaces nothing joins the other's beat.
@@ -17,7 +17,7 @@ static unsigned channel_followed(struct mixer *mixer, const struct mix_command *
 	const struct source *other = mixer->channels[!left].source;
 	bool joins = start->music_play.on != ON_END &&
 		     !is_under_way(mixer->channels[left].source) && other &&
-		     other->deck->track->has_beats &&
+		     other->music->track->has_beats &&
 		     client_reaches(client_of(mixer, start), other->client);
 	return joins ? !left : left;
 }
@@ -39,7 +39,8 @@ static bool awaits_opening(struct mixer *mixer, const struct mix_command *start)
 }
 
 // A bar is also a beat, and the end of a pass is the last chance for either.
-void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame) {
+void music_channels_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue,
+			     uint64_t frame) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		struct mix_command *start = mixer->channels[i].cued;
 		if (start && channel_followed(mixer, start) == channel &&
@@ -56,7 +57,7 @@ static bool awaits_cue(struct mixer *mixer, const struct mix_command *start) {
 		return false;
 	}
 	const struct source *lead = mixer->channels[channel_followed(mixer, start)].source;
-	return (is_under_way(lead) && (play->on == ON_END || lead->deck->track->has_beats)) ||
+	return (is_under_way(lead) && (play->on == ON_END || lead->music->track->has_beats)) ||
 	       awaits_opening(mixer, start);
 }
 
@@ -64,19 +65,19 @@ static bool awaits_cue(struct mixer *mixer, const struct mix_command *start) {
 // may still be the loudest thing playing.
 static void replace(struct mixer *mixer, struct source *old, const struct mix_command *start) {
 	bool is_heard = old->state == SOURCE_AWAKE;
-	if (is_heard && old->deck->anchor.done) {
-		source_unseat(mixer, old);
+	if (is_heard && old->music->anchor.done) {
+		source_free_slot(mixer, old);
 	} else if (is_heard && old->stopping && start->music_play.crossfade && start->ramp_frames) {
-		source_unseat(mixer, old);
+		source_free_slot(mixer, old);
 		source_cross_out(mixer, old, start->ramp_frames);
 	} else {
 		source_stop(mixer, old, 0, MIX_REPLACED);
 	}
 }
 
-static void seat(struct mixer *mixer, struct source *source) {
-	struct channel *channel = &mixer->channels[source->deck->channel];
-	source->seat = (int)source->deck->channel;
+static void slot(struct mixer *mixer, struct source *source) {
+	struct music_channel *channel = &mixer->channels[source->music->channel];
+	source->slot = (int)source->music->channel;
 	channel->source = source;
 	channel->done_for = NULL;
 }
@@ -131,9 +132,9 @@ static void begin(struct mixer *mixer, struct mix_command *start) {
 	source->equal_power = play->crossfade;
 	schedule_copy_controls(start, &source->controls);
 	source->controls.now.loop |= !(source->controls.now.named & VOICE_LOOP);
-	deck_open(mixer, source, play->track, play->channel);
+	music_source_open(mixer, source, play->track, play->channel);
 	if (play->loop_changed) {
-		deck_set_loop(source);
+		music_source_set_loop(source);
 	}
 	source_begin(mixer, source,
 		     start->ramp_frames || play->from_top ? start->ramp_frames : mixer->smoothing);
@@ -144,14 +145,14 @@ static void begin(struct mixer *mixer, struct mix_command *start) {
 	if (mixer->channels[play->channel].source) {
 		replace(mixer, mixer->channels[play->channel].source, start);
 	}
-	seat(mixer, source);
+	slot(mixer, source);
 	if (play->crossfade) {
 		cross_from(mixer, mixer->channels[channel_left(play)].source, start);
 	}
 }
 
-void decks_play(struct mixer *mixer, struct mix_command *start) {
-	struct channel *channel = &mixer->channels[start->music_play.channel];
+void music_channels_play(struct mixer *mixer, struct mix_command *start) {
+	struct music_channel *channel = &mixer->channels[start->music_play.channel];
 	if (schedule_is_blocked(mixer, start)) {
 		schedule_applied(mixer, start);
 		mixer->dropped++;
@@ -193,16 +194,16 @@ static void change_playing(struct mixer *mixer, const struct mix_command *comman
 			   struct source *source) {
 	if (command->op == MIX_MUSIC_STOP) {
 		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
-	} else if (source->seat == MIX_ANY) {
+	} else if (source->slot == MIX_ANY) {
 		return;
 	} else if (command->op == MIX_MUSIC_BRANCH) {
-		track_request(source->deck->track, REQUEST_BRANCH,
+		track_request(source->music->track, REQUEST_BRANCH,
 			      (int)command->music_change.branch);
 	} else {
 		struct voice_params params = changes_of(&command->music_change);
 		source_set(mixer, source, &params, command->ramp_frames);
 		if (params.named & VOICE_LOOP) {
-			deck_set_loop(source);
+			music_source_set_loop(source);
 		}
 	}
 }
@@ -230,7 +231,7 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 	}
 }
 
-void decks_change(struct mixer *mixer, const struct mix_command *command) {
+void music_channels_change(struct mixer *mixer, const struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	list_for_each(link, &mixer->clients) {
 		struct mix_client *owner = CONTAINER_OF(link, struct mix_client, link);
@@ -238,23 +239,23 @@ void decks_change(struct mixer *mixer, const struct mix_command *command) {
 			change_waiting(mixer, command, owner);
 		}
 	}
-	list_for_each(link, &mixer->decks) {
-		struct deck *deck = deck_of(link);
-		if (names_channel(command, deck->channel) &&
-		    client_reaches(client, deck->source->client) &&
-		    !schedule_gives_way(mixer, command, deck->source)) {
-			change_playing(mixer, command, deck->source);
+	list_for_each(link, &mixer->music_sources) {
+		struct music_source *music = music_source_of(link);
+		if (names_channel(command, music->channel) &&
+		    client_reaches(client, music->source->client) &&
+		    !schedule_gives_way(mixer, command, music->source)) {
+			change_playing(mixer, command, music->source);
 		}
 	}
 	for (unsigned i = 0; command->op == MIX_MUSIC_STOP && i < MIX_MUSIC_CHANNELS; i++) {
-		struct channel *channel = &mixer->channels[i];
+		struct music_channel *channel = &mixer->channels[i];
 		if (names_channel(command, i) && client_reaches(client, channel->done_for)) {
 			channel->done_for = NULL;
 		}
 	}
 }
 
-void decks_settle(struct mixer *mixer) {
+void music_channels_settle(struct mixer *mixer) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		struct mix_command *start = mixer->channels[i].cued;
 		if (start && !awaits_cue(mixer, start)) {
@@ -264,7 +265,7 @@ void decks_settle(struct mixer *mixer) {
 	}
 }
 
-void decks_forget(struct mixer *mixer, const struct mix_client *client) {
+void music_channels_forget(struct mixer *mixer, const struct mix_client *client) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		if (mixer->channels[i].done_for == client) {
 			mixer->channels[i].done_for = NULL;
@@ -275,8 +276,8 @@ void decks_forget(struct mixer *mixer, const struct mix_client *client) {
 // The new source takes over the start and all its settings, and the old one fades out for the seek.
 static void seek_source(struct mixer *mixer, struct source *old, struct mix_command *seek) {
 	struct mix_command *start = old->command;
-	struct track *track = seek->music_seek.track;
-	seek->music_seek.track = old->deck->track;
+	struct track_buffer *track = seek->music_seek.track;
+	seek->music_seek.track = old->music->track;
 	start->music_play.track = track;
 	outbox_forget(&mixer->outbox, start);
 
@@ -292,19 +293,19 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	source->ending = old->ending;
 	source->fresh = false; // it glides in from the next block on, as the old one fades
 	source->pitch.now = old->fresh ? old->controls.now.pitch : old->pitch.now;
-	deck_open(mixer, source, track, old->deck->channel);
-	if (old->deck->loop_changed) {
-		deck_set_loop(source);
+	music_source_open(mixer, source, track, old->music->channel);
+	if (old->music->loop_changed) {
+		music_source_set_loop(source);
 	}
 	source_begin(mixer, source, 0);
 	source_stop(mixer, old, 0, MIX_REPLACED);
-	seat(mixer, source);
+	slot(mixer, source);
 	if (source->stopping && source->paused) {
 		source_retire(mixer, source);
 	}
 }
 
-void decks_seek(struct mixer *mixer, struct mix_command *seek) {
+void music_channels_seek(struct mixer *mixer, struct mix_command *seek) {
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		struct source *source = mixer->channels[i].source;
 		if (source && source->command->tag == seek->music_seek.tag &&

@@ -12,10 +12,10 @@ struct anchor {
 };
 
 // What a source needs to play a track.
-struct deck {
+struct music_source {
 	struct list link; // in the mixer's
 	struct source *source;
-	struct track *track;
+	struct track_buffer *track;
 	unsigned channel, rate;
 	struct anchor anchor, last_anchor; // cues are read up to a block ahead of the clock
 	uint64_t next_position_at;
@@ -23,7 +23,7 @@ struct deck {
 	bool loop_unsent;
 };
 
-struct channel {
+struct music_channel {
 	struct source *source;
 	struct mix_command *cued; // the start that waits for a beat, a bar or an end
 	// While the last track here has played to its end: whose it was, and how it ended.
@@ -31,33 +31,36 @@ struct channel {
 	struct music_report last;
 };
 
-#define deck_of(pointer) CONTAINER_OF(pointer, struct deck, link)
+#define music_source_of(pointer) CONTAINER_OF(pointer, struct music_source, link)
 
 // The commands, in decks.c.
-void decks_play(struct mixer *mixer, struct mix_command *start);
+void music_channels_play(struct mixer *mixer, struct mix_command *start);
 // A set, a stop or a branch.
-void decks_change(struct mixer *mixer, const struct mix_command *command);
-void decks_seek(struct mixer *mixer, struct mix_command *seek);
+void music_channels_change(struct mixer *mixer, const struct mix_command *command);
+void music_channels_seek(struct mixer *mixer, struct mix_command *seek);
 // Schedules the starts that wait for this of a channel's track.
-void decks_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame);
+void music_channels_hear_cue(struct mixer *mixer, unsigned channel, enum mix_cue cue,
+			     uint64_t frame);
 // Schedules the starts that have nothing left to wait for.
-void decks_settle(struct mixer *mixer);
+void music_channels_settle(struct mixer *mixer);
 // Forgets that a client's music is done.
-void decks_forget(struct mixer *mixer, const struct mix_client *client);
+void music_channels_forget(struct mixer *mixer, const struct mix_client *client);
 
 // One track, in deck.c.
-void deck_open(struct mixer *mixer, struct source *source, struct track *track, unsigned channel);
-void deck_close(struct mixer *mixer, struct source *source);
+void music_source_open(struct mixer *mixer, struct source *source, struct track_buffer *track,
+		       unsigned channel);
+void music_source_close(struct mixer *mixer, struct source *source);
 // False when the music thread has not yet given enough for a block. It is then woken.
-bool deck_is_ready(const struct source *source);
+bool music_source_is_ready(const struct source *source);
 // Around the mixing of its stems. False is an underrun: none of them may move.
-bool deck_enter_block(struct mixer *mixer, struct source *source, unsigned first);
-void deck_leave_block(struct mixer *mixer, struct source *source);
+bool music_source_enter_block(struct mixer *mixer, struct source *source, unsigned first);
+void music_source_leave_block(struct mixer *mixer, struct source *source);
 // Tells the track where `resume` would start.
-void deck_note_place(const struct mixer *mixer, const struct source *source);
-void deck_set_loop(struct source *source);
+void music_source_note_place(const struct mixer *mixer, const struct source *source);
+void music_source_set_loop(struct source *source);
 // False when the track has too many requests waiting.
-bool track_request(struct track *track, enum request_kind kind, int value);
-void deck_report(const struct mixer *mixer, struct source *source, struct music_report *report);
+bool track_request(struct track_buffer *track, enum request_kind kind, int value);
+void music_source_report(const struct mixer *mixer, struct source *source,
+			 struct music_report *report);
 
 #endif

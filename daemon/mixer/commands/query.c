@@ -21,10 +21,10 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 		report->params = initial_params(mixer, start);
 		return;
 	}
-	unsigned rate =
-		play->stream ? feed_state(play->stream).rate : sample_shape(play->sample)->rate;
+	unsigned rate = play->stream ? frame_ring_state(play->stream).rate
+				     : sample_shape(play->sample)->rate;
 	report->state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
-	report->slot = source->seat;
+	report->slot = source->slot;
 	report->position_ms = source_position(mixer, source) * 1000 / rate;
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	report->params = source->controls.now;
@@ -49,9 +49,9 @@ static struct mix_command *find_waiting_music(struct mixer *mixer, unsigned chan
 }
 
 static void report_music(struct mixer *mixer, unsigned index, struct music_report *report) {
-	struct channel *channel = &mixer->channels[index];
+	struct music_channel *channel = &mixer->channels[index];
 	if (channel->source) {
-		deck_report(mixer, channel->source, report);
+		music_source_report(mixer, channel->source, report);
 		return;
 	}
 	struct mix_command *start = find_waiting_music(mixer, index);
@@ -79,8 +79,9 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 		report_music(mixer, channel, &snapshot->music[channel]);
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		snapshot->reverbs[unit] = (struct reverb_report){
-			mixer->outlet.owners[unit], outlet_reverb(&mixer->outlet, unit)};
+		snapshot->reverbs[unit] =
+			(struct reverb_report){mixer->master_updates.owners[unit],
+					       master_updates_reverb(&mixer->master_updates, unit)};
 	}
 	snapshot->voice_count = 0;
 	if (query->query.voice) {
@@ -108,10 +109,10 @@ static bool will_end(const struct source *source) {
 		return false;
 	}
 	if (source->is_stream) {
-		return feed_state(source->strands[0].head.feed).ended;
+		return frame_ring_state(source->inputs[0].head.ring).ended;
 	}
 	return !source->controls.now.loop ||
-	       (!source->deck && source->command->voice_play.loop_count);
+	       (!source->music && source->command->voice_play.loop_count);
 }
 
 // Whether a start that waits will loop may depend on its file, so it is waited for.

@@ -62,7 +62,7 @@ static int find_victim(struct mixer *mixer, const struct choice *choice, unsigne
 			continue;
 		}
 		float level =
-			choice->steal == STEAL_QUIETEST ? aim_loudness(mixer, slot->source) : 0;
+			choice->steal == STEAL_QUIETEST ? gains_loudness(mixer, slot->source) : 0;
 		if (!victim || slot->priority < priority || level < victim_level ||
 		    (level == victim_level && slot->serial < victim->serial)) {
 			victim = slot;
@@ -84,9 +84,9 @@ static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 		}
 	}
 	struct choice choice = choice_for(mixer, play);
-	if (namesake && namesake->seat >= (int)choice.first && namesake->seat <= (int)choice.last &&
-	    is_offered(&choice, namesake->seat)) {
-		return namesake->seat;
+	if (namesake && namesake->slot >= (int)choice.first && namesake->slot <= (int)choice.last &&
+	    is_offered(&choice, namesake->slot)) {
+		return namesake->slot;
 	}
 	int slot = find_free(mixer, &choice);
 	if (slot != MIX_ANY || choice.steal == STEAL_NONE) {
@@ -102,9 +102,9 @@ static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 static bool start_playhead(const struct mixer *mixer, struct source *source,
 			   const struct mix_voice_play *play) {
 	if (play->stream) {
-		struct feed_state state = feed_state(play->stream);
+		struct frame_ring_state state = frame_ring_state(play->stream);
 		bool from_top = state.played == state.flushed;
-		source_add_feed(mixer, source, play->stream, from_top);
+		source_add_ring(mixer, source, play->stream, from_top);
 		source->is_stream = true;
 		source->starved = state.published == state.played;
 		return from_top;
@@ -114,7 +114,7 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 	if (!(now->named & VOICE_LOOP)) {
 		now->loop = shape->loop.end || play->loop_count;
 	}
-	playhead_start_sample(&source_add_strand(source, &shape->channels)->head, play->sample,
+	playhead_start_sample(&source_add_input(source, &shape->channels)->head, play->sample,
 			      play->offset_ms, now->loop, play->loop_count);
 	return play->offset_ms == 0;
 }
@@ -123,8 +123,7 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 static void take_over_stream(struct mixer *mixer, const struct source *source) {
 	list_for_each(link, &mixer->sources) {
 		struct source *other = source_of(link);
-		if (other != source &&
-		    other->strands[0].head.feed == source->strands[0].head.feed) {
+		if (other != source && other->inputs[0].head.ring == source->inputs[0].head.ring) {
 			source_stop(mixer, other, 0, MIX_REPLACED);
 		}
 	}
@@ -169,7 +168,7 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 		take_over_stream(mixer, source);
 	}
 	vacate(mixer, slot, start);
-	source->seat = slot;
+	source->slot = slot;
 	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};
 	mixer->slots[slot] = (struct slot){source, play->priority, mixer->voice_serial++};
 }
@@ -186,7 +185,7 @@ static inline void change_playing(struct mixer *mixer, const struct mix_command 
 	}
 	source_set(mixer, source, params, command->ramp_frames);
 	if (params->named & VOICE_LOOP) {
-		playhead_set_looping(&source->strands[0].head, params->loop);
+		playhead_set_looping(&source->inputs[0].head, params->loop);
 	}
 }
 

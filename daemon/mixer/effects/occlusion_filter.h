@@ -6,7 +6,7 @@
 #include "mixer/values/params.h"
 
 // Off while `loss` is 0, and then nothing else in it holds a value.
-struct muffle {
+struct occlusion_filter {
 	float loss; // dB
 	float tuning, last_tuning;
 	bool engaging, releasing; // this block crosses from or to the plain sound
@@ -15,19 +15,20 @@ struct muffle {
 	} states[CHANNELS_MAX];
 };
 
-static inline void muffle_reset(struct muffle *muffle) {
-	muffle->loss = 0;
-	muffle->releasing = false;
+static inline void occlusion_filter_reset(struct occlusion_filter *filter) {
+	filter->loss = 0;
+	filter->releasing = false;
 }
 
-static inline bool muffle_is_on(const struct muffle *muffle) {
-	return muffle->loss > 0 || muffle->releasing;
+static inline bool occlusion_filter_is_on(const struct occlusion_filter *filter) {
+	return filter->loss > 0 || filter->releasing;
 }
 
 // Before each block. With `at_once` the filter is not faded in.
-void muffle_tune(struct muffle *muffle, float loss, unsigned rate, bool at_once);
+void occlusion_filter_tune(struct occlusion_filter *filter, float loss, unsigned rate,
+			   bool at_once);
 // Gives `output`, or `input` when the filter is off.
-const float *muffle_run(struct muffle *muffle, unsigned channel, const float input[MIX_BLOCK],
-			float output[MIX_BLOCK]);
+const float *occlusion_filter_run(struct occlusion_filter *filter, unsigned channel,
+				  const float input[MIX_BLOCK], float output[MIX_BLOCK]);
 
 #endif

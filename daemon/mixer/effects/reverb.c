@@ -74,12 +74,12 @@ static bool same_network(const struct reverb_params *a, const struct reverb_para
 	       (!is_echo(a) || (a->delay == b->delay && a->feedback == b->feedback));
 }
 
-static void wanted_gains(const struct reverb_network *network, const struct reverb_feed *feed,
+static void wanted_gains(const struct reverb_network *network, const struct reverb_input *input,
 			 float gains[SPEAKER_COUNT]) {
 	speaker_set speakers = FRONT_PAIR;
-	float gain = network->params.gain * feed->volume;
-	if (is_eax(&network->params) && feed->speakers) {
-		speakers = feed->speakers;
+	float gain = network->params.gain * input->volume;
+	if (is_eax(&network->params) && input->speakers) {
+		speakers = input->speakers;
 		gain /= sqrtf((float)__builtin_popcount(speakers));
 	}
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
@@ -88,11 +88,11 @@ static void wanted_gains(const struct reverb_network *network, const struct reve
 }
 
 static void start(struct reverb *reverb, struct reverb_network *network,
-		  const struct reverb_feed *feed) {
+		  const struct reverb_input *input) {
 	const struct reverb_params *params = &reverb->params;
 	*network = (struct reverb_network){
 		.running = true, .params = *params, .level = 1, .memory = network->memory};
-	wanted_gains(network, feed, network->gains);
+	wanted_gains(network, input, network->gains);
 	if (is_eax(params)) {
 		eax_start(&network->eax, network->memory, reverb->rate,
 			  &eax_environments[params->preset - PRESET_EAX], params->decay_ms);
@@ -116,16 +116,17 @@ static void stop_if_spent(struct reverb_network *network, bool sounding) {
 
 // Runs one block, with the sends at a gain that goes from `fed_from` to `fed_to`.
 static void run(const struct reverb *reverb, struct reverb_network *network,
-		const struct reverb_feed *feed, float fed_from, float fed_to, struct planes *out) {
+		const struct reverb_input *input, float fed_from, float fed_to,
+		struct planes *out) {
 	alignas(64) plane in[2];
 	plane_clear(in[0]);
 	plane_clear(in[1]);
-	for (unsigned side = 0; feed->sends && side < 2; side++) {
-		plane_add_ramped(in[side], feed->sends[side], fed_from, fed_to);
+	for (unsigned side = 0; input->sends && side < 2; side++) {
+		plane_add_ramped(in[side], input->sends[side], fed_from, fed_to);
 		plane_tame(in[side]);
 	}
 	float gains[SPEAKER_COUNT];
-	wanted_gains(network, feed, gains);
+	wanted_gains(network, input, gains);
 	speaker_set heard = FRONT_PAIR; // even when muted, to tell when the tail ends
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		heard |= gains[speaker] > 0 || network->gains[speaker] > 0 ? SPEAKER_BIT(speaker)
@@ -154,7 +155,7 @@ static void run(const struct reverb *reverb, struct reverb_network *network,
 }
 
 static void cut(struct reverb *reverb, struct reverb_network *network,
-		const struct reverb_feed *feed, float fed) {
+		const struct reverb_input *input, float fed) {
 	for (unsigned i = 0; i < reverb->cut_blocks && network->running; i++) {
 		struct planes *remains =
 			&reverb->remains[(reverb->remains_next + i) % reverb->cut_blocks];
@@ -163,7 +164,7 @@ static void cut(struct reverb *reverb, struct reverb_network *network,
 			remains->used = 0;
 		}
 		network->fade_step = network->level / (float)(reverb->cut_blocks - i);
-		run(reverb, network, feed, i ? 0 : fed, 0, remains);
+		run(reverb, network, input, i ? 0 : fed, 0, remains);
 	}
 }
 
@@ -177,41 +178,41 @@ static void play_remains(struct reverb *reverb, struct planes *out) {
 }
 
 // Retires the current network if the settings call for another. True if it glides out.
-static bool make_way(struct reverb *reverb, const struct reverb_feed *feed) {
+static bool make_way(struct reverb *reverb, const struct reverb_input *input) {
 	struct reverb_network *current = &reverb->networks[reverb->current];
 	struct reverb_network *old = &reverb->networks[!reverb->current];
 	if (reverb->params.clear) {
 		reverb->params.clear = false;
-		cut(reverb, old, feed, 0);
-		cut(reverb, current, feed, 1);
+		cut(reverb, old, input, 0);
+		cut(reverb, current, input, 1);
 	}
 	if (!current->running || same_network(&current->params, &reverb->params)) {
 		return false;
 	}
-	cut(reverb, old, feed, 0);
+	cut(reverb, old, input, 0);
 	float fade_ms = reverb->params.preset == PRESET_OFF ? OFF_MS : GLIDE_MS;
 	current->fade_step = 1 / (float)plane_count(fade_ms, reverb->rate);
 	reverb->current = !reverb->current;
 	return true;
 }
 
-void reverb_run(struct reverb *reverb, const struct reverb_feed *feed, struct planes *out) {
-	bool handing_over = make_way(reverb, feed);
+void reverb_run(struct reverb *reverb, const struct reverb_input *input, struct planes *out) {
+	bool handing_over = make_way(reverb, input);
 	struct reverb_network *current = &reverb->networks[reverb->current];
 	struct reverb_network *old = &reverb->networks[!reverb->current];
 	// A sound in mid-flow crosses over in one block, so that neither network gets an edge.
 	float old_share = handing_over && reverb->was_fed ? 1 : 0;
-	reverb->was_fed = feed->sends && planes_exceed(feed->sends, FRONT_PAIR, 0);
+	reverb->was_fed = input->sends && planes_exceed(input->sends, FRONT_PAIR, 0);
 
 	if (!current->running && reverb->was_fed && reverb->params.preset != PRESET_OFF) {
-		start(reverb, current, feed);
+		start(reverb, current, input);
 	}
 	if (current->running) {
 		current->params = reverb->params;
-		run(reverb, current, feed, 1 - old_share, 1, out);
+		run(reverb, current, input, 1 - old_share, 1, out);
 	}
 	if (old->running) {
-		run(reverb, old, feed, old_share, 0, out);
+		run(reverb, old, input, old_share, 0, out);
 	}
 	if (reverb->remains_left) {
 		play_remains(reverb, out);

@@ -34,7 +34,7 @@ struct reverb {
 };
 
 // One block's surroundings.
-struct reverb_feed {
+struct reverb_input {
 	const plane *sends;   // left and right, or NULL for silence
 	speaker_set speakers; // for an EAX environment to fill
 	float volume;
@@ -44,7 +44,7 @@ bool reverb_init(struct reverb *reverb, unsigned rate);
 void reverb_release(struct reverb *reverb);
 void reverb_set(struct reverb *reverb, const struct reverb_params *params);
 // Adds the returns to `out`.
-void reverb_run(struct reverb *reverb, const struct reverb_feed *feed, struct planes *out);
+void reverb_run(struct reverb *reverb, const struct reverb_input *input, struct planes *out);
 
 static inline bool reverb_is_quiet(const struct reverb *reverb) {
 	return !reverb->networks[0].running && !reverb->networks[1].running &&

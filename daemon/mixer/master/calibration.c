@@ -16,27 +16,28 @@ struct span {
 	float from, to;
 };
 
-static unsigned delay_frames(const struct rig *rig, float ms) {
-	return (unsigned)lroundf(ms * (float)rig->rate / 1000);
+static unsigned delay_frames(const struct calibration *calibration, float ms) {
+	return (unsigned)lroundf(ms * (float)calibration->rate / 1000);
 }
 
-static size_t line_floats(const struct rig *rig) {
-	return delay_line_floats(delay_frames(rig, SPEAKER_DELAY_MAX_MS));
+static size_t line_floats(const struct calibration *calibration) {
+	return delay_line_floats(delay_frames(calibration, SPEAKER_DELAY_MAX_MS));
 }
 
-bool rig_init(struct rig *rig, unsigned rate) {
-	*rig = (struct rig){.rate = rate, .glide_blocks = plane_count(GLIDE_MS, rate)};
-	rig->memory = malloc(SPEAKER_COUNT * line_floats(rig) * sizeof(float));
-	return rig->memory;
+bool calibration_init(struct calibration *calibration, unsigned rate) {
+	*calibration =
+		(struct calibration){.rate = rate, .glide_blocks = plane_count(GLIDE_MS, rate)};
+	calibration->memory = malloc(SPEAKER_COUNT * line_floats(calibration) * sizeof(float));
+	return calibration->memory;
 }
 
-void rig_release(struct rig *rig) {
-	free(rig->memory);
+void calibration_release(struct calibration *calibration) {
+	free(calibration->memory);
 }
 
-void rig_set(struct rig *rig, const struct speaker_setup *setup) {
-	struct rig_tuning *next = &rig->next;
-	*next = (struct rig_tuning){.working = setup->device & ~setup->disabled};
+void calibration_set(struct calibration *calibration, const struct speaker_setup *setup) {
+	struct calibration_tuning *next = &calibration->next;
+	*next = (struct calibration_tuning){.working = setup->device & ~setup->disabled};
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		fold_gains(speaker, next->working, next->fold[speaker]);
 		speakers_for_each(to, next->working) {
@@ -45,67 +46,72 @@ void rig_set(struct rig *rig, const struct speaker_setup *setup) {
 		next->trims[speaker] = gain_from_db(setup->trim_db[speaker]);
 	}
 	speakers_for_each(speaker, next->working) {
-		next->delays[speaker] = delay_frames(rig, setup->delay_ms[speaker]);
+		next->delays[speaker] = delay_frames(calibration, setup->delay_ms[speaker]);
 		next->delayed |= next->delays[speaker] ? SPEAKER_BIT(speaker) : 0;
 		next->trimmed |= setup->trim_db[speaker] != 0 ? SPEAKER_BIT(speaker) : 0;
 	}
 	if (next->working & BASS) {
-		next->crossover = fminf(setup->crossover_hz / (float)rig->rate, CROSSOVER_MAX);
+		next->crossover =
+			fminf(setup->crossover_hz / (float)calibration->rate, CROSSOVER_MAX);
 	}
-	rig->changed = true;
+	calibration->changed = true;
 }
 
-static bool is_gliding(const struct rig *rig) {
-	return rig->glided < rig->glide_blocks;
+static bool is_gliding(const struct calibration *calibration) {
+	return calibration->glided < calibration->glide_blocks;
 }
 
-void rig_settle(struct rig *rig) {
-	if (rig->changed || is_gliding(rig)) {
-		rig->old = rig->tuning = rig->next;
-		rig->changed = false;
-		rig->glided = rig->glide_blocks;
+void calibration_settle(struct calibration *calibration) {
+	if (calibration->changed || is_gliding(calibration)) {
+		calibration->old = calibration->tuning = calibration->next;
+		calibration->changed = false;
+		calibration->glided = calibration->glide_blocks;
 	}
 }
 
-void rig_begin(struct rig *rig) {
-	if (rig->changed && !is_gliding(rig)) {
-		rig->tuning = rig->next;
-		rig->changed = false;
-		rig->glided = 0;
+void calibration_begin(struct calibration *calibration) {
+	if (calibration->changed && !is_gliding(calibration)) {
+		calibration->tuning = calibration->next;
+		calibration->changed = false;
+		calibration->glided = 0;
 	}
 }
 
 // A value at each end of this block, on its way from `old` to `new`.
-static struct span glide(const struct rig *rig, float old, float new) {
+static struct span glide(const struct calibration *calibration, float old, float new) {
 	if (old == new) {
 		return (struct span){new, new};
 	}
-	float step = (new - old) / (float)rig->glide_blocks, from = old + step * (float)rig->glided;
+	float step = (new - old) / (float)calibration->glide_blocks,
+	      from = old + step * (float)calibration->glided;
 	return (struct span){from, from + step};
 }
 
-void rig_fold(const struct rig *rig, const plane *in, speaker_set used, struct planes *out) {
+void calibration_fold(const struct calibration *calibration, const plane *in, speaker_set used,
+		      struct planes *out) {
 	speakers_for_each(from, used) {
-		speakers_for_each(to, rig->old.routes[from] | rig->tuning.routes[from]) {
-			struct span gain =
-				glide(rig, rig->old.fold[from][to], rig->tuning.fold[from][to]);
+		speakers_for_each(to, calibration->old.routes[from] |
+					      calibration->tuning.routes[from]) {
+			struct span gain = glide(calibration, calibration->old.fold[from][to],
+						 calibration->tuning.fold[from][to]);
 			planes_add(out, to, in[from], gain.from, gain.to);
 		}
 	}
 }
 
 // The LFE keeps its own sound, and gains the bass of all the others.
-static void redirect_bass(struct rig *rig, struct planes *out) {
+static void redirect_bass(struct calibration *calibration, struct planes *out) {
 	plane low[SPEAKER_COUNT], high[SPEAKER_COUNT];
 	speakers_for_each(speaker, ALL_SPEAKERS) {
 		plane_tame(planes_use(out, speaker));
 	}
-	float frequency = rig->tuning.crossover > 0 ? rig->tuning.crossover : rig->old.crossover;
-	crossover_split(&rig->crossover, frequency, out->of, low, high);
-	out->used = rig->old.working | rig->tuning.working;
+	float frequency = calibration->tuning.crossover > 0 ? calibration->tuning.crossover
+							    : calibration->old.crossover;
+	crossover_split(&calibration->crossover, frequency, out->of, low, high);
+	out->used = calibration->old.working | calibration->tuning.working;
 
-	struct span split =
-		glide(rig, rig->old.crossover > 0 ? 1 : 0, rig->tuning.crossover > 0 ? 1 : 0);
+	struct span split = glide(calibration, calibration->old.crossover > 0 ? 1 : 0,
+				  calibration->tuning.crossover > 0 ? 1 : 0);
 	speakers_for_each(speaker, out->used & ~BASS) {
 		plane_scale(out->of[speaker], 1 - split.from, 1 - split.to);
 		plane_add_ramped(out->of[speaker], high[speaker], split.from, split.to);
@@ -113,20 +119,20 @@ static void redirect_bass(struct rig *rig, struct planes *out) {
 	}
 }
 
-static void delay(struct rig *rig, unsigned speaker, float *samples) {
-	struct delay_line *line = &rig->lines[speaker];
-	if (!(rig->lines_in_use & SPEAKER_BIT(speaker))) {
-		rig->lines_in_use |= SPEAKER_BIT(speaker);
-		delay_line_init(line, rig->memory + speaker * line_floats(rig),
-				delay_frames(rig, SPEAKER_DELAY_MAX_MS));
+static void delay(struct calibration *calibration, unsigned speaker, float *samples) {
+	struct delay_line *line = &calibration->lines[speaker];
+	if (!(calibration->lines_in_use & SPEAKER_BIT(speaker))) {
+		calibration->lines_in_use |= SPEAKER_BIT(speaker);
+		delay_line_init(line, calibration->memory + speaker * line_floats(calibration),
+				delay_frames(calibration, SPEAKER_DELAY_MAX_MS));
 	}
-	unsigned old = rig->old.delays[speaker], new = rig->tuning.delays[speaker];
+	unsigned old = calibration->old.delays[speaker], new = calibration->tuning.delays[speaker];
 	if (old == new) {
 		delay_line_write(line, samples);
 		plane_copy(samples, delay_line_read(line, new));
 		return;
 	}
-	struct span share = glide(rig, 0, 1);
+	struct span share = glide(calibration, 0, 1);
 	plane in;
 	plane_copy(in, samples);
 	if (old) {
@@ -143,49 +149,52 @@ static void delay(struct rig *rig, unsigned speaker, float *samples) {
 	}
 }
 
-static void filter_and_delay(struct rig *rig, struct planes *out) {
+static void filter_and_delay(struct calibration *calibration, struct planes *out) {
 	bool fed = out->used;
-	if (!fed && !rig->ringing) {
+	if (!fed && !calibration->ringing) {
 		return;
 	}
-	if (rig->old.crossover > 0 || rig->tuning.crossover > 0) {
-		redirect_bass(rig, out);
+	if (calibration->old.crossover > 0 || calibration->tuning.crossover > 0) {
+		redirect_bass(calibration, out);
 		fed = fed || planes_exceed((const plane *)out->of, out->used, PLANE_SILENCE);
 	}
-	speakers_for_each(speaker, rig->old.delayed | rig->tuning.delayed) {
-		delay(rig, speaker, planes_use(out, speaker));
+	speakers_for_each(speaker, calibration->old.delayed | calibration->tuning.delayed) {
+		delay(calibration, speaker, planes_use(out, speaker));
 	}
-	rig->ringing = fed ? plane_count(SPEAKER_DELAY_MAX_MS, rig->rate) + 1 : rig->ringing - 1;
-	if (!rig->ringing) {
-		rig->crossover = (struct crossover){0};
-		rig->lines_in_use = 0;
+	calibration->ringing = fed ? plane_count(SPEAKER_DELAY_MAX_MS, calibration->rate) + 1
+				   : calibration->ringing - 1;
+	if (!calibration->ringing) {
+		calibration->crossover = (struct crossover){0};
+		calibration->lines_in_use = 0;
 	}
 }
 
-static bool has_memory(const struct rig_tuning *tuning) {
+static bool has_memory(const struct calibration_tuning *tuning) {
 	return tuning->crossover > 0 || tuning->delayed;
 }
 
-static void end_glide(struct rig *rig) {
-	rig->old = rig->tuning;
-	rig->lines_in_use &= rig->tuning.delayed;
-	if (rig->tuning.crossover == 0) {
-		rig->crossover = (struct crossover){0};
+static void end_glide(struct calibration *calibration) {
+	calibration->old = calibration->tuning;
+	calibration->lines_in_use &= calibration->tuning.delayed;
+	if (calibration->tuning.crossover == 0) {
+		calibration->crossover = (struct crossover){0};
 	}
-	if (!has_memory(&rig->tuning)) {
-		rig->ringing = 0;
+	if (!has_memory(&calibration->tuning)) {
+		calibration->ringing = 0;
 	}
 }
 
-void rig_end(struct rig *rig, struct planes *out) {
-	if (has_memory(&rig->old) || has_memory(&rig->tuning)) {
-		filter_and_delay(rig, out);
+void calibration_end(struct calibration *calibration, struct planes *out) {
+	if (has_memory(&calibration->old) || has_memory(&calibration->tuning)) {
+		filter_and_delay(calibration, out);
 	}
-	speakers_for_each(speaker, out->used & (rig->old.trimmed | rig->tuning.trimmed)) {
-		struct span trim = glide(rig, rig->old.trims[speaker], rig->tuning.trims[speaker]);
+	speakers_for_each(speaker,
+			  out->used & (calibration->old.trimmed | calibration->tuning.trimmed)) {
+		struct span trim = glide(calibration, calibration->old.trims[speaker],
+					 calibration->tuning.trims[speaker]);
 		plane_scale(out->of[speaker], trim.from, trim.to);
 	}
-	if (is_gliding(rig) && ++rig->glided == rig->glide_blocks) {
-		end_glide(rig);
+	if (is_gliding(calibration) && ++calibration->glided == calibration->glide_blocks) {
+		end_glide(calibration);
 	}
 }

@@ -6,7 +6,7 @@
 #include "dsp/delay_line.h"
 #include "mixer/values/planes.h"
 
-struct rig_tuning {
+struct calibration_tuning {
 	speaker_set working, trimmed, delayed;
 	speaker_set routes[SPEAKER_COUNT]; // where each speaker of the mix goes
 	float fold[SPEAKER_COUNT][SPEAKER_COUNT];
@@ -16,10 +16,10 @@ struct rig_tuning {
 };
 
 // Private to rig.c.
-struct rig {
+struct calibration {
 	unsigned rate;
 	// A change glides from `old` to `tuning`. One that comes meanwhile waits in `next`.
-	struct rig_tuning old, tuning, next;
+	struct calibration_tuning old, tuning, next;
 	bool changed;
 	unsigned glide_blocks, glided;
 	struct crossover crossover;
@@ -29,19 +29,20 @@ struct rig {
 	unsigned ringing; // blocks until the filters and delays have emptied
 };
 
-bool rig_init(struct rig *rig, unsigned rate);
-void rig_release(struct rig *rig);
-void rig_set(struct rig *rig, const struct speaker_setup *setup);
+bool calibration_init(struct calibration *calibration, unsigned rate);
+void calibration_release(struct calibration *calibration);
+void calibration_set(struct calibration *calibration, const struct speaker_setup *setup);
 // Ends any glide. For when nothing sounds.
-void rig_settle(struct rig *rig);
+void calibration_settle(struct calibration *calibration);
 
 // A block goes through in three steps: begin, fold each part of the mix, end.
-void rig_begin(struct rig *rig);
-void rig_fold(const struct rig *rig, const plane *in, speaker_set used, struct planes *out);
-void rig_end(struct rig *rig, struct planes *out);
+void calibration_begin(struct calibration *calibration);
+void calibration_fold(const struct calibration *calibration, const plane *in, speaker_set used,
+		      struct planes *out);
+void calibration_end(struct calibration *calibration, struct planes *out);
 
-static inline bool rig_is_quiet(const struct rig *rig) {
-	return !rig->ringing;
+static inline bool calibration_is_quiet(const struct calibration *calibration) {
+	return !calibration->ringing;
 }
 
 #endif

@@ -7,95 +7,96 @@
 #include "mixer/master/limiter.h"
 #include "mixer/spatial/fold.h"
 
-struct finish {
+struct master {
 	struct limiter limiter;
-	struct rig rig;
+	struct calibration calibration;
 	struct reverb reverbs[MIX_REVERB_UNITS];
 	speaker_set reverberant;
 };
 
-struct finish *finish_create(unsigned rate, const struct speaker_setup *setup) {
-	struct finish *finish = aligned_alloc(alignof(struct finish), sizeof(*finish));
-	if (!finish) {
+struct master *master_create(unsigned rate, const struct speaker_setup *setup) {
+	struct master *master = aligned_alloc(alignof(struct master), sizeof(*master));
+	if (!master) {
 		return NULL;
 	}
-	limiter_init(&finish->limiter, rate);
-	bool ready = rig_init(&finish->rig, rate);
+	limiter_init(&master->limiter, rate);
+	bool ready = calibration_init(&master->calibration, rate);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		ready = reverb_init(&finish->reverbs[unit], rate) && ready;
+		ready = reverb_init(&master->reverbs[unit], rate) && ready;
 	}
 	if (!ready) {
-		finish_destroy(finish);
+		master_destroy(master);
 		return NULL;
 	}
-	finish_set_speakers(finish, setup);
-	return finish;
+	master_set_speakers(master, setup);
+	return master;
 }
 
-void finish_destroy(struct finish *finish) {
-	if (!finish) {
+void master_destroy(struct master *master) {
+	if (!master) {
 		return;
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		reverb_release(&finish->reverbs[unit]);
+		reverb_release(&master->reverbs[unit]);
 	}
-	rig_release(&finish->rig);
-	free(finish);
+	calibration_release(&master->calibration);
+	free(master);
 }
 
-void finish_set_speakers(struct finish *finish, const struct speaker_setup *setup) {
+void master_set_speakers(struct master *master, const struct speaker_setup *setup) {
 	struct speaker_setup own = *setup;
 	fold_match_surrounds(&own);
-	rig_set(&finish->rig, &own);
-	finish->reverberant =
+	calibration_set(&master->calibration, &own);
+	master->reverberant =
 		layout_speakers(own.layout) & ~own.disabled & ~SPEAKER_BIT(SPEAKER_LFE);
 }
 
-void finish_set_reverb(struct finish *finish, unsigned unit, const struct reverb_params *params) {
-	reverb_set(&finish->reverbs[unit], params);
+void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params) {
+	reverb_set(&master->reverbs[unit], params);
 }
 
-struct reverb_params finish_reverb(const struct finish *finish, unsigned unit) {
-	return finish->reverbs[unit].params;
+struct reverb_params master_reverb(const struct master *master, unsigned unit) {
+	return master->reverbs[unit].params;
 }
 
-bool finish_wants_send(const struct finish *finish, unsigned unit) {
-	return reverb_wants_send(&finish->reverbs[unit]);
+bool master_wants_send(const struct master *master, unsigned unit) {
+	return reverb_wants_send(&master->reverbs[unit]);
 }
 
-static void add_returns(struct finish *finish, const struct finish_input *input,
+static void add_returns(struct master *master, const struct master_input *input,
 			struct planes *out) {
 	struct planes returns;
 	returns.used = 0;
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		if (input->send_used[unit] || !reverb_is_quiet(&finish->reverbs[unit])) {
-			struct reverb_feed feed = {
+		if (input->send_used[unit] || !reverb_is_quiet(&master->reverbs[unit])) {
+			struct reverb_input unit_input = {
 				.sends = input->send_used[unit] ? input->sends[unit] : NULL,
-				.speakers = finish->reverberant,
+				.speakers = master->reverberant,
 				.volume = input->return_gain,
 			};
-			reverb_run(&finish->reverbs[unit], &feed, &returns);
+			reverb_run(&master->reverbs[unit], &unit_input, &returns);
 		}
 	}
-	rig_fold(&finish->rig, (const plane *)returns.of, returns.used, out);
+	calibration_fold(&master->calibration, (const plane *)returns.of, returns.used, out);
 }
 
-const struct finish_output *finish_block(struct finish *finish, const struct finish_input *input) {
-	if (finish_is_quiet(finish)) {
-		rig_settle(&finish->rig);
+const struct master_output *master_block(struct master *master, const struct master_input *input) {
+	if (master_is_quiet(master)) {
+		calibration_settle(&master->calibration);
 	}
-	struct planes *mix = limiter_input(&finish->limiter);
-	rig_begin(&finish->rig);
-	rig_fold(&finish->rig, input->dry, input->dry_used, mix);
-	add_returns(finish, input, mix);
-	rig_end(&finish->rig, mix);
-	return (const struct finish_output *)limiter_run(&finish->limiter)->of;
+	struct planes *mix = limiter_input(&master->limiter);
+	calibration_begin(&master->calibration);
+	calibration_fold(&master->calibration, input->dry, input->dry_used, mix);
+	add_returns(master, input, mix);
+	calibration_end(&master->calibration, mix);
+	return (const struct master_output *)limiter_run(&master->limiter)->of;
 }
 
-bool finish_is_quiet(const struct finish *finish) {
-	bool quiet = limiter_is_quiet(&finish->limiter) && rig_is_quiet(&finish->rig);
+bool master_is_quiet(const struct master *master) {
+	bool quiet =
+		limiter_is_quiet(&master->limiter) && calibration_is_quiet(&master->calibration);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		quiet = quiet && reverb_is_quiet(&finish->reverbs[unit]);
+		quiet = quiet && reverb_is_quiet(&master->reverbs[unit]);
 	}
 	return quiet;
 }

@@ -9,10 +9,10 @@
 
 #include "mixer/values/params.h"
 
-struct finish;
+struct master;
 
 // One block of the mix. Planes that are not marked are taken as silent, and are never read.
-struct finish_input {
+struct master_input {
 	alignas(64) float dry[SPEAKER_COUNT][MIX_BLOCK];
 	float sends[MIX_REVERB_UNITS][2][MIX_BLOCK]; // left and right
 	// Any speakers, so those of two layouts may sound while one gives way to the other.
@@ -23,31 +23,31 @@ struct finish_input {
 	float return_gain;
 };
 
-struct finish_output {
+struct master_output {
 	alignas(64) float planes[SPEAKER_COUNT][MIX_BLOCK]; // silent outside the device
 };
 
-struct finish *finish_create(unsigned rate, const struct speaker_setup *setup);
-void finish_destroy(struct finish *finish);
+struct master *master_create(unsigned rate, const struct speaker_setup *setup);
+void master_destroy(struct master *master);
 
 // Takes everything but `hrtf` and `upmix`, which are the mixer's, as is panning.
-void finish_set_speakers(struct finish *finish, const struct speaker_setup *setup);
+void master_set_speakers(struct master *master, const struct speaker_setup *setup);
 
 // Any number of changes may precede a block. After `clear`, what was ringing fades within 5 ms,
 // and that block's sends go into an empty reverb.
-void finish_set_reverb(struct finish *finish, unsigned unit, const struct reverb_params *params);
+void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params);
 // Every field but `clear` holds its present value.
-struct reverb_params finish_reverb(const struct finish *finish, unsigned unit);
+struct reverb_params master_reverb(const struct master *master, unsigned unit);
 // False while a unit is off and ignores its sends, which then need not be mixed.
-bool finish_wants_send(const struct finish *finish, unsigned unit);
+bool master_wants_send(const struct master *master, unsigned unit);
 
 // Takes a block and gives the one before it, since the limiter looks MIX_BLOCK frames ahead.
 // The result is valid until the next call. No sample of it is above 1.0 or not finite.
-const struct finish_output *finish_block(struct finish *finish, const struct finish_input *input);
+const struct master_output *master_block(struct master *master, const struct master_input *input);
 
 // True when every tail has fallen below -120 dBFS and been zeroed, and the limiter holds silence.
 // An input with nothing marked then gives silence and changes nothing, so it may be skipped.
 // Settings changed meanwhile take effect at once, without a glide.
-bool finish_is_quiet(const struct finish *finish);
+bool master_is_quiet(const struct master *master);
 
 #endif

@@ -13,38 +13,41 @@ static void merge(struct reverb_params *params, const struct reverb_params *chan
 	params->named |= changes->named;
 }
 
-void outlet_set_reverb(struct outlet *outlet, unsigned unit, const struct reverb_params *params) {
-	merge(&outlet->reverbs[unit], params);
+void master_updates_set_reverb(struct master_updates *master_updates, unsigned unit,
+			       const struct reverb_params *params) {
+	merge(&master_updates->reverbs[unit], params);
 	if (params->named & REVERB_PRESET) {
-		outlet->reverb_on[unit] = params->preset != 0;
+		master_updates->reverb_on[unit] = params->preset != 0;
 	}
-	outlet->changed = true;
+	master_updates->changed = true;
 }
 
-void outlet_set_speakers(struct outlet *outlet, const struct speaker_setup *setup) {
-	outlet->setup = *setup;
-	outlet->changed = outlet->setup_changed = true;
+void master_updates_set_speakers(struct master_updates *master_updates,
+				 const struct speaker_setup *setup) {
+	master_updates->setup = *setup;
+	master_updates->changed = master_updates->setup_changed = true;
 }
 
-void outlet_commit(struct outlet *outlet) {
-	if (!outlet->changed) {
+void master_updates_commit(struct master_updates *master_updates) {
+	if (!master_updates->changed) {
 		return;
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		struct reverb_params *params = &outlet->reverbs[unit];
+		struct reverb_params *params = &master_updates->reverbs[unit];
 		if (params->named || params->clear) {
-			finish_set_reverb(outlet->finish, unit, params);
+			master_set_reverb(master_updates->master, unit, params);
 			*params = (struct reverb_params){0};
 		}
 	}
-	if (outlet->setup_changed) {
-		finish_set_speakers(outlet->finish, &outlet->setup);
+	if (master_updates->setup_changed) {
+		master_set_speakers(master_updates->master, &master_updates->setup);
 	}
-	outlet->changed = outlet->setup_changed = false;
+	master_updates->changed = master_updates->setup_changed = false;
 }
 
-struct reverb_params outlet_reverb(const struct outlet *outlet, unsigned unit) {
-	struct reverb_params params = finish_reverb(outlet->finish, unit);
-	merge(&params, &outlet->reverbs[unit]);
+struct reverb_params master_updates_reverb(const struct master_updates *master_updates,
+					   unsigned unit) {
+	struct reverb_params params = master_reverb(master_updates->master, unit);
+	merge(&params, &master_updates->reverbs[unit]);
 	return params;
 }

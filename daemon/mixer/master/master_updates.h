@@ -4,8 +4,8 @@
 
 #include "mixer/master/master.h"
 
-struct outlet {
-	struct finish *finish;
+struct master_updates {
+	struct master *master;
 	struct mix_client *owners[MIX_REVERB_UNITS];
 	bool reverb_on[MIX_REVERB_UNITS];
 
@@ -14,11 +14,14 @@ struct outlet {
 	struct speaker_setup setup;
 };
 
-void outlet_set_reverb(struct outlet *outlet, unsigned unit, const struct reverb_params *params);
-void outlet_set_speakers(struct outlet *outlet, const struct speaker_setup *setup);
+void master_updates_set_reverb(struct master_updates *master_updates, unsigned unit,
+			       const struct reverb_params *params);
+void master_updates_set_speakers(struct master_updates *master_updates,
+				 const struct speaker_setup *setup);
 // Passes the changes on.
-void outlet_commit(struct outlet *outlet);
+void master_updates_commit(struct master_updates *master_updates);
 // With the changes that are held back.
-struct reverb_params outlet_reverb(const struct outlet *outlet, unsigned unit);
+struct reverb_params master_updates_reverb(const struct master_updates *master_updates,
+					   unsigned unit);
 
 #endif

@@ -12,7 +12,7 @@
 #define FILTER_REACH (SINC_TAPS_MAX / 2)
 #define SPARE_FRAMES SINC_TAPS_MAX
 
-struct feed {
+struct frame_ring {
 	unsigned rate, channels;
 	struct channel_map map;
 	size_t ahead, capacity; // frames
@@ -25,113 +25,114 @@ struct feed {
 	float planes[];
 };
 
-size_t feed_size(unsigned channels, size_t frames) {
-	return sizeof(struct feed) + (frames + SPARE_FRAMES) * channels * sizeof(float);
+size_t frame_ring_size(unsigned channels, size_t frames) {
+	return sizeof(struct frame_ring) + (frames + SPARE_FRAMES) * channels * sizeof(float);
 }
 
-struct feed *feed_create(unsigned rate, const struct channel_map *channels, size_t frames) {
-	struct feed *feed = calloc(1, feed_size(channels->count, frames));
-	if (!feed) {
+struct frame_ring *frame_ring_create(unsigned rate, const struct channel_map *channels,
+				     size_t frames) {
+	struct frame_ring *ring = calloc(1, frame_ring_size(channels->count, frames));
+	if (!ring) {
 		return NULL;
 	}
-	feed->rate = rate;
-	feed->channels = channels->count;
-	feed->map = *channels;
-	feed->ahead = frames;
-	feed->capacity = frames + SPARE_FRAMES;
+	ring->rate = rate;
+	ring->channels = channels->count;
+	ring->map = *channels;
+	ring->ahead = frames;
+	ring->capacity = frames + SPARE_FRAMES;
 	sinc_prepare();
-	return feed;
+	return ring;
 }
 
-void feed_destroy(struct feed *feed) {
-	free(feed);
+void frame_ring_destroy(struct frame_ring *ring) {
+	free(ring);
 }
 
-const struct channel_map *feed_channels(const struct feed *feed) {
-	return &feed->map;
+const struct channel_map *frame_ring_channels(const struct frame_ring *ring) {
+	return &ring->map;
 }
 
-size_t feed_space(const struct feed *feed) {
-	return feed->ahead - (feed->stored - feed_consumed(feed));
+size_t frame_ring_space(const struct frame_ring *ring) {
+	return ring->ahead - (ring->stored - frame_ring_consumed(ring));
 }
 
-void feed_store(struct feed *feed, const float *interleaved, size_t frames) {
+void frame_ring_store(struct frame_ring *ring, const float *interleaved, size_t frames) {
 	while (frames > 0) {
-		size_t index = feed->stored % feed->capacity;
-		size_t run = MIN(frames, feed->capacity - index);
-		for (size_t channel = 0; channel < feed->channels; channel++) {
-			float *out = feed->planes + channel * feed->capacity + index;
+		size_t index = ring->stored % ring->capacity;
+		size_t run = MIN(frames, ring->capacity - index);
+		for (size_t channel = 0; channel < ring->channels; channel++) {
+			float *out = ring->planes + channel * ring->capacity + index;
 			for (size_t i = 0; i < run; i++) {
-				out[i] = kernel_input(interleaved[i * feed->channels + channel]);
+				out[i] = kernel_input(interleaved[i * ring->channels + channel]);
 			}
 		}
-		interleaved += run * feed->channels;
-		feed->stored += run;
+		interleaved += run * ring->channels;
+		ring->stored += run;
 		frames -= run;
 	}
 }
 
-uint64_t feed_stored(const struct feed *feed) {
-	return feed->stored;
+uint64_t frame_ring_stored(const struct frame_ring *ring) {
+	return ring->stored;
 }
 
-void feed_publish(struct feed *feed, uint64_t position, bool ended) {
-	atomic_store_explicit(&feed->published, position * 2 + ended, memory_order_release);
+void frame_ring_publish(struct frame_ring *ring, uint64_t position, bool ended) {
+	atomic_store_explicit(&ring->published, position * 2 + ended, memory_order_release);
 }
 
-void feed_flush(struct feed *feed, uint64_t position) {
-	feed_publish(feed, position, feed_state(feed).ended);
-	feed->flushed = position;
-	feed->played = MAX(feed->played, position);
-	if (position > feed_consumed(feed)) {
-		atomic_store_explicit(&feed->consumed, position, memory_order_release);
+void frame_ring_flush(struct frame_ring *ring, uint64_t position) {
+	frame_ring_publish(ring, position, frame_ring_state(ring).ended);
+	ring->flushed = position;
+	ring->played = MAX(ring->played, position);
+	if (position > frame_ring_consumed(ring)) {
+		atomic_store_explicit(&ring->consumed, position, memory_order_release);
 	}
 }
 
-uint64_t feed_heard(const struct feed *feed) {
-	return atomic_load_explicit(&feed->heard, memory_order_relaxed);
+uint64_t frame_ring_heard(const struct frame_ring *ring) {
+	return atomic_load_explicit(&ring->heard, memory_order_relaxed);
 }
 
-uint64_t feed_consumed(const struct feed *feed) {
-	return atomic_load_explicit(&feed->consumed, memory_order_acquire);
+uint64_t frame_ring_consumed(const struct frame_ring *ring) {
+	return atomic_load_explicit(&ring->consumed, memory_order_acquire);
 }
 
-struct feed_state feed_state(const struct feed *feed) {
-	uint64_t published = atomic_load_explicit(&feed->published, memory_order_acquire);
-	return (struct feed_state){
-		.rate = feed->rate,
-		.channels = feed->channels,
-		.played = feed->played,
+struct frame_ring_state frame_ring_state(const struct frame_ring *ring) {
+	uint64_t published = atomic_load_explicit(&ring->published, memory_order_acquire);
+	return (struct frame_ring_state){
+		.rate = ring->rate,
+		.channels = ring->channels,
+		.played = ring->played,
 		.published = published / 2,
-		.flushed = feed->flushed,
+		.flushed = ring->flushed,
 		.ended = published % 2,
 	};
 }
 
-void feed_fetch(const struct feed *feed, unsigned channel, int64_t first, float *out,
-		size_t count) {
-	int64_t oldest = MAX((int64_t)feed->flushed, (int64_t)feed->played - FILTER_REACH);
-	int64_t published = (int64_t)feed_state(feed).published;
+void frame_ring_fetch(const struct frame_ring *ring, unsigned channel, int64_t first, float *out,
+		      size_t count) {
+	int64_t oldest = MAX((int64_t)ring->flushed, (int64_t)ring->played - FILTER_REACH);
+	int64_t published = (int64_t)frame_ring_state(ring).published;
 	int64_t from = MAX(first, oldest), to = MIN(first + (int64_t)count, published);
 	if (to - from != (int64_t)count) {
 		memset(out, 0, count * sizeof(*out));
 	}
 	while (from < to) {
-		size_t index = (size_t)from % feed->capacity;
-		size_t run = MIN((size_t)(to - from), feed->capacity - index);
-		memcpy(out + (from - first), feed->planes + channel * feed->capacity + index,
+		size_t index = (size_t)from % ring->capacity;
+		size_t run = MIN((size_t)(to - from), ring->capacity - index);
+		memcpy(out + (from - first), ring->planes + channel * ring->capacity + index,
 		       run * sizeof(*out));
 		from += (int64_t)run;
 	}
 }
 
-void feed_played_to(struct feed *feed, uint64_t position, bool dry) {
-	uint64_t published = feed_state(feed).published;
-	feed->played = MAX(feed->played, MIN(position, published));
-	uint64_t consumed = dry ? MIN(published, feed->played + FILTER_REACH) : feed->played;
-	if (consumed > feed_consumed(feed)) {
-		uint64_t heard = feed_heard(feed) + consumed - feed_consumed(feed);
-		atomic_store_explicit(&feed->heard, heard, memory_order_relaxed);
-		atomic_store_explicit(&feed->consumed, consumed, memory_order_release);
+void frame_ring_played_to(struct frame_ring *ring, uint64_t position, bool dry) {
+	uint64_t published = frame_ring_state(ring).published;
+	ring->played = MAX(ring->played, MIN(position, published));
+	uint64_t consumed = dry ? MIN(published, ring->played + FILTER_REACH) : ring->played;
+	if (consumed > frame_ring_consumed(ring)) {
+		uint64_t heard = frame_ring_heard(ring) + consumed - frame_ring_consumed(ring);
+		atomic_store_explicit(&ring->heard, heard, memory_order_relaxed);
+		atomic_store_explicit(&ring->consumed, consumed, memory_order_release);
 	}
 }

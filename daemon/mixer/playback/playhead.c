@@ -74,10 +74,10 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 	playhead_set_looping(head, looping);
 }
 
-void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned output_rate) {
-	struct feed_state state = feed_state(feed);
+void playhead_start_ring(struct playhead *head, struct frame_ring *ring, unsigned output_rate) {
+	struct frame_ring_state state = frame_ring_state(ring);
 	*head = (struct playhead){
-		.feed = feed,
+		.ring = ring,
 		.frames = UINT64_MAX,
 		.channels = state.channels,
 		.cursor.frame = state.played,
@@ -101,7 +101,7 @@ void playhead_set_looping(struct playhead *head, bool looping) {
 }
 
 static void follow_flush(struct playhead *head) {
-	uint64_t flushed = feed_state(head->feed).flushed;
+	uint64_t flushed = frame_ring_state(head->ring).flushed;
 	if (head->cursor.frame < flushed) {
 		head->cursor = (struct cursor){.frame = flushed};
 	}
@@ -114,7 +114,7 @@ static int64_t frames_left(const struct playhead *head) {
 		uint64_t repeats = cursor->laps_left * (head->loop.end - head->loop.start);
 		return (int64_t)(head->frames + repeats - cursor->frame);
 	}
-	struct feed_state state = feed_state(head->feed);
+	struct frame_ring_state state = frame_ring_state(head->ring);
 	int64_t left = (int64_t)(state.published - cursor->frame);
 	int longest = MAX(band_here(head), head->heard_band);
 	if (state.ended || longest < 0) {
@@ -128,7 +128,7 @@ static int64_t frames_left(const struct playhead *head) {
 static inline unsigned begin_block(struct playhead *head, float pitch, unsigned wanted) {
 	set_pitch(head, pitch);
 	head->passage.end = 0;
-	if (head->feed) {
+	if (head->ring) {
 		follow_flush(head);
 	}
 	return cursor_outputs_within(&head->cursor, head->step, frames_left(head), wanted);
@@ -139,8 +139,8 @@ static inline void end_block(struct playhead *head, unsigned count) {
 		head->heard_band = band_here(head);
 	}
 	cursor_advance(&head->cursor, &head->loop, count * head->step);
-	if (head->feed) {
-		feed_played_to(head->feed, head->cursor.frame, count == 0);
+	if (head->ring) {
+		frame_ring_played_to(head->ring, head->cursor.frame, count == 0);
 	}
 }
 
@@ -149,7 +149,8 @@ static void fetch(const struct playhead *head, unsigned channel, int64_t offset,
 	if (head->sample) {
 		sample_fetch(head->sample, channel, &head->cursor, offset, out, count);
 	} else {
-		feed_fetch(head->feed, channel, (int64_t)head->cursor.frame + offset, out, count);
+		frame_ring_fetch(head->ring, channel, (int64_t)head->cursor.frame + offset, out,
+				 count);
 	}
 }
 
@@ -270,13 +271,13 @@ unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
 	return first + count;
 }
 
-bool playhead_feed_ended(const struct playhead *head) {
-	struct feed_state state = feed_state(head->feed);
+bool playhead_ring_ended(const struct playhead *head) {
+	struct frame_ring_state state = frame_ring_state(head->ring);
 	return state.ended && MAX(head->cursor.frame, state.flushed) >= state.published;
 }
 
 bool playhead_ready(const struct playhead *head, float pitch, unsigned frames) {
-	if (head->sample || feed_state(head->feed).ended) {
+	if (head->sample || frame_ring_state(head->ring).ended) {
 		return true;
 	}
 	struct playhead trial = *head;
@@ -290,10 +291,10 @@ double playhead_position(const struct playhead *head) {
 	return (double)head->cursor.frame + (double)head->cursor.fraction / (double)WHOLE_STEP;
 }
 
-uint64_t playhead_frames_until(const struct playhead *head, float pitch, double feed_frame) {
+uint64_t playhead_frames_until(const struct playhead *head, float pitch, double ring_frame) {
 	// Without the slack, rounding could put a cue that is exactly on a frame onto the next.
 	const double slack = 1e-6;
 	double step = (double)step_for(head, pitch) / (double)WHOLE_STEP;
-	double frames = ceil((feed_frame - playhead_position(head)) / step - slack);
+	double frames = ceil((ring_frame - playhead_position(head)) / step - slack);
 	return frames > 0 ? (uint64_t)frames : 0;
 }

@@ -29,7 +29,7 @@ struct playhead {
 	struct cursor cursor;
 
 	const struct sample *sample; // or
-	struct feed *feed;
+	struct frame_ring *ring;
 	unsigned channels;
 	struct loop loop;
 	unsigned passes;     // through the loop; 0 is endless
@@ -42,7 +42,7 @@ struct playhead {
 void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
 			   bool looping, unsigned passes);
 // Starts where the feed was last played to.
-void playhead_start_feed(struct playhead *head, struct feed *feed, unsigned output_rate);
+void playhead_start_ring(struct playhead *head, struct frame_ring *ring, unsigned output_rate);
 // Once the loop's end has been passed, switching it on changes nothing.
 void playhead_set_looping(struct playhead *head, bool looping);
 
@@ -68,10 +68,10 @@ static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
 	}
 }
 
-bool playhead_feed_ended(const struct playhead *head);
+bool playhead_ring_ended(const struct playhead *head);
 
 static inline bool playhead_ended(const struct playhead *head) {
-	return head->frames == UINT64_MAX ? playhead_feed_ended(head)
+	return head->frames == UINT64_MAX ? playhead_ring_ended(head)
 					  : head->cursor.frame >= head->frames;
 }
 
@@ -80,6 +80,6 @@ bool playhead_ready(const struct playhead *head, float pitch, unsigned frames);
 // The next frame to be played, of the file or the feed.
 double playhead_position(const struct playhead *head);
 // Output frames from now until the first one at or past this frame of a feed; 0 if it is behind.
-uint64_t playhead_frames_until(const struct playhead *head, float pitch, double feed_frame);
+uint64_t playhead_frames_until(const struct playhead *head, float pitch, double ring_frame);
 
 #endif

@@ -3,11 +3,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-void splice_init(struct splice *splice, const struct feed *feed, unsigned length, bool at_top) {
+void splice_init(struct splice *splice, const struct frame_ring *ring, unsigned length,
+		 bool at_top) {
 	*splice = (struct splice){
 		.length = length,
 		.at_top = at_top,
-		.flushed = feed_state(feed).flushed,
+		.flushed = frame_ring_state(ring).flushed,
 	};
 }
 
@@ -34,7 +35,7 @@ static unsigned crossfade(struct splice *splice, unsigned channels, unsigned fir
 
 unsigned splice_block(struct splice *splice, const struct playhead *head, unsigned first,
 		      unsigned end, float planes[][DSP_BLOCK]) {
-	uint64_t flushed = feed_state(head->feed).flushed;
+	uint64_t flushed = frame_ring_state(head->ring).flushed;
 	if (end > first) {
 		if (splice->dry || flushed != splice->flushed) {
 			begin_crossfade(splice);

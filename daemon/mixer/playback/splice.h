@@ -13,7 +13,8 @@ struct splice {
 	float last[CHANNELS_MAX], held[CHANNELS_MAX];
 };
 
-void splice_init(struct splice *splice, const struct feed *feed, unsigned length, bool at_top);
+void splice_init(struct splice *splice, const struct frame_ring *ring, unsigned length,
+		 bool at_top);
 // For a block in which the playhead gave frames `first` to `end`, and silence for the rest. Gives
 // the frame that it now falls silent on. The sound is not over while `left` is above 0.
 unsigned splice_block(struct splice *splice, const struct playhead *head, unsigned first,

@@ -43,9 +43,9 @@ struct request {
 	int value;
 };
 
-struct track {
+struct track_buffer {
 	unsigned stem_count;
-	struct feed *stems[TRACK_STEMS_MAX]; // each with a rate and channels of its own
+	struct frame_ring *stems[TRACK_STEMS_MAX]; // each with a rate and channels of its own
 	bool has_beats;
 	atomic_bool failed; // the feeds ended early, on a fault
 

@@ -49,7 +49,7 @@ static ALWAYS_INLINE void look(struct mixer *mixer, struct source *source, uint6
 		listener_locate(&client->listener, params, frame, mixer->clock, &outlook->bearing);
 		gain *= outlook->bearing.gain;
 	}
-	bool sends = mixer->outlet.reverb_on[params->reverb_unit] &&
+	bool sends = mixer->master_updates.reverb_on[params->reverb_unit] &&
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
 	outlook->params = params;
 	outlook->gain = gain;
@@ -58,14 +58,14 @@ static ALWAYS_INLINE void look(struct mixer *mixer, struct source *source, uint6
 	outlook->is_mono = buses_include(client->buses.mono, source->bus);
 }
 
-float aim_loudness(struct mixer *mixer, struct source *source) {
+float gains_loudness(struct mixer *mixer, struct source *source) {
 	struct outlook outlook;
 	look(mixer, source, mixer->clock, &outlook);
 	return outlook.gain;
 }
 
 static bool has_constant_power(const struct source *source, const struct channel_map *map) {
-	return map->count == 1 && source->controls.now.pan_law == PAN_POWER && !source->deck &&
+	return map->count == 1 && source->controls.now.pan_law == PAN_POWER && !source->music &&
 	       source->curve == CURVE_NONE;
 }
 
@@ -80,8 +80,9 @@ static struct sides sides_of(const struct source *source, const struct channel_m
 }
 
 // On a mono bus every sound is one channel in the middle, at the level that it would have there.
-static void place_in_middle(const struct room *room, const struct source *source,
-			    const struct channel_map *map, float gain, struct row *row) {
+static void place_in_middle(const struct panner *panner, const struct source *source,
+			    const struct channel_map *map, float gain,
+			    struct channel_gains *gains) {
 	static const struct channel_map one_channel = {1, {SPEAKER_FC}};
 	const struct voice_params *params = &source->controls.now;
 	if (params->placement == PLACED_BY_SPEAKERS) {
@@ -92,21 +93,23 @@ static void place_in_middle(const struct room *room, const struct source *source
 		gain *= sqrtf(power);
 	}
 	bool constant_power = params->placement != PLACED_BY_PAN || has_constant_power(source, map);
-	room_pan(room, &one_channel, 0, sides_of_pan(0, constant_power), gain, row);
+	panner_pan(panner, &one_channel, 0, sides_of_pan(0, constant_power), gain, gains);
 }
 
-static inline void place(const struct room *room, const struct source *source,
+static inline void place(const struct panner *panner, const struct source *source,
 			 const struct outlook *outlook, const struct channel_map *map,
-			 unsigned channel, float gain, struct row *row) {
+			 unsigned channel, float gain, struct channel_gains *gains) {
 	if (outlook->is_mono) {
-		place_in_middle(room, source, map, gain * channel_mono_weight(map, channel), row);
+		place_in_middle(panner, source, map, gain * channel_mono_weight(map, channel),
+				gains);
 	} else if (outlook->is_point) {
 		gain *= map->count == 1 ? 1 : channel_mono_weight(map, channel);
-		room_point(room, outlook->bearing.position, outlook->bearing.spread, gain, row);
+		panner_point(panner, outlook->bearing.position, outlook->bearing.spread, gain,
+			     gains);
 	} else if (outlook->params->placement == PLACED_BY_SPEAKERS) {
-		room_assign(room, map, channel, outlook->params->speakers, gain, row);
+		panner_assign(panner, map, channel, outlook->params->speakers, gain, gains);
 	} else {
-		room_pan(room, map, channel, sides_of(source, map), gain, row);
+		panner_pan(panner, map, channel, sides_of(source, map), gain, gains);
 	}
 }
 
@@ -116,92 +119,93 @@ static bool goes_through_hrtf(const struct mixer *mixer, const struct outlook *o
 
 static bool is_upmixed(const struct mixer *mixer, const struct source *source,
 		       const struct channel_map *map) {
-	return mixer->upmix && (source->deck || source->bus == BUS_MUSIC) && map->count <= 2 &&
+	return mixer->upmix && (source->music || source->bus == BUS_MUSIC) && map->count <= 2 &&
 	       source->controls.now.placement == PLACED_BY_PAN;
 }
 
-static void aim_strand(struct mixer *mixer, const struct source *source,
-		       const struct outlook *outlook, struct strand *strand, float gain) {
-	const struct channel_map *map = &strand->map;
+static void set_input_goals(struct mixer *mixer, const struct source *source,
+			    const struct outlook *outlook, struct source_input *input, float gain) {
+	const struct channel_map *map = &input->map;
 	for (unsigned channel = 0; channel < map->count; channel++) {
-		struct row row = {0};
+		struct channel_gains gains = {0};
 		float dry = gain * outlook->master;
 		if (goes_through_hrtf(mixer, outlook)) {
-			row_add(&row, PLANE_EARS, dry * channel_mono_weight(map, channel));
+			channel_gains_add(&gains, PLANE_EARS,
+					  dry * channel_mono_weight(map, channel));
 		} else {
-			place(&mixer->room, source, outlook, map, channel, dry, &row);
+			place(&mixer->panner, source, outlook, map, channel, dry, &gains);
 		}
 		if (is_upmixed(mixer, source, map)) {
-			room_upmix(&mixer->room, &row);
+			panner_upmix(&mixer->panner, &gains);
 		}
 		if (outlook->send > 0) {
-			struct row pair = {0};
-			place(&mixer->send_room, source, outlook, map, channel,
+			struct channel_gains pair = {0};
+			place(&mixer->send_panner, source, outlook, map, channel,
 			      gain * outlook->send, &pair);
 			unsigned left = SEND_PLANE(outlook->params->reverb_unit);
-			row_add(&row, left, pair.gains[SPEAKER_FL]);
-			row_add(&row, left + 1, pair.gains[SPEAKER_FR]);
+			channel_gains_add(&gains, left, pair.gains[SPEAKER_FL]);
+			channel_gains_add(&gains, left + 1, pair.gains[SPEAKER_FR]);
 		}
-		lane_aim(&strand->lanes[channel], &row, mixer->canvas.planes);
+		gain_ramp_set_goals(&input->ramps[channel], &gains, mixer->block.planes);
 	}
 }
 
-static void aim_colour(const struct mixer *mixer, struct source *source,
-		       const struct outlook *outlook) {
+static void set_filter_goals(const struct mixer *mixer, struct source *source,
+			     const struct outlook *outlook) {
 	const struct voice_params *params = outlook->params;
-	struct colour *colour = source->colour;
-	if (!source->muffled && params->occlusion + params->obstruction > 0) {
-		source->muffled = true;
+	struct filters *filters = source->filters;
+	if (!source->is_occluded && params->occlusion + params->obstruction > 0) {
+		source->is_occluded = true;
 		source->plain = false;
-		colour->direct_loss.now = colour->send_loss.now = 0;
-		muffle_reset(&colour->direct);
-		muffle_reset(&colour->send);
+		filters->direct_loss.now = filters->send_loss.now = 0;
+		occlusion_filter_reset(&filters->direct);
+		occlusion_filter_reset(&filters->send);
 	}
-	if (source->muffled) {
+	if (source->is_occluded) {
 		// An obstacle in the same room leaves the way to its walls open.
-		colour->direct_loss.goal = params->occlusion + params->obstruction;
-		colour->send_loss.goal = params->occlusion;
+		filters->direct_loss.goal = params->occlusion + params->obstruction;
+		filters->send_loss.goal = params->occlusion;
 	}
 	if (goes_through_hrtf(mixer, outlook)) {
 		source->binaural = true;
 		source->plain = false;
-		memcpy(colour->direction, outlook->bearing.position, sizeof(colour->direction));
-		colour->spread = outlook->bearing.inside;
+		memcpy(filters->direction, outlook->bearing.position, sizeof(filters->direction));
+		filters->spread = outlook->bearing.inside;
 	}
 }
 
-static NOINLINE void aim_strands(struct mixer *mixer, struct source *source,
-				 const struct outlook *outlook) {
+static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
+				   const struct outlook *outlook) {
 	float gain = source->paused ? 0 : outlook->gain;
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		aim_strand(mixer, source, outlook, &source->strands[i],
-			   source->deck ? gain * outlook->params->stems[i] : gain);
+	for (unsigned i = 0; i < source->input_count; i++) {
+		set_input_goals(mixer, source, outlook, &source->inputs[i],
+				source->music ? gain * outlook->params->stems[i] : gain);
 	}
-	if (!source->deck) {
-		aim_colour(mixer, source, outlook);
+	if (!source->music) {
+		set_filter_goals(mixer, source, outlook);
 	}
 }
 
 // The commonest change of all: a plain point has moved, but is between the same two speakers.
-static inline bool aim_between_speakers(const struct mixer *mixer, struct source *source,
-					const struct outlook *outlook) {
+static inline bool move_between_speakers(const struct mixer *mixer, struct source *source,
+					 const struct outlook *outlook) {
 	if (!source->plain || !outlook->is_point || outlook->bearing.spread > 0 ||
 	    outlook->send > 0 || outlook->is_mono || mixer->uses_hrtf || source->paused ||
 	    outlook->params->occlusion + outlook->params->obstruction > 0) {
 		return false;
 	}
-	struct pair pair = room_pair(&mixer->room, outlook->bearing.position);
+	struct pair pair = panner_pair(&mixer->panner, outlook->bearing.position);
 	float gain = outlook->gain * outlook->master;
-	return lane_aim_pair(source->strands[0].lanes, pair.from, pair.from_gain * gain, pair.to,
-			     pair.to_gain * gain);
+	return gain_ramp_set_pair(source->inputs[0].ramps, pair.from, pair.from_gain * gain,
+				  pair.to, pair.to_gain * gain);
 }
 
-static void aim_at(struct mixer *mixer, struct source *source, uint64_t frame) {
+static void set_goals_at(struct mixer *mixer, struct source *source, uint64_t frame) {
 	struct outlook outlook;
 	look(mixer, source, frame, &outlook);
 	source->pitch.goal = outlook.params->pitch * (outlook.is_point ? outlook.bearing.pitch : 1);
-	if (!aim_between_speakers(mixer, source, &outlook)) {
-		aim_strands(mixer, source, &outlook);
+	if (!move_between_speakers(mixer, source, &outlook)) {
+		set_all_goals(mixer, source, &outlook);
 	}
 }
 
@@ -230,12 +234,12 @@ static inline struct unrest unrest_of(const struct mixer *mixer, const struct so
 
 static inline void glide_until(struct mixer *mixer, struct source *source, uint64_t block,
 			       uint64_t end, struct unrest unrest) {
-	aim_at(mixer, source, end);
+	set_goals_at(mixer, source, end);
 	source->glide_blocks = (unsigned)((end - block) / MIX_BLOCK);
 	source->next_look = later(unrest.levels, unrest.space) > end ? end : MIX_NEVER;
 }
 
-void aim_glide(struct mixer *mixer, struct source *source, uint64_t block) {
+void gains_glide(struct mixer *mixer, struct source *source, uint64_t block) {
 	struct unrest unrest = unrest_of(mixer, source);
 	uint64_t end = block + MIX_BLOCK;
 	if (unrest.smoothing > block) {
@@ -247,19 +251,19 @@ void aim_glide(struct mixer *mixer, struct source *source, uint64_t block) {
 		    unrest);
 }
 
-void aim_start(struct mixer *mixer, struct source *source, uint64_t frame) {
-	aim_at(mixer, source, frame);
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		struct strand *strand = &source->strands[i];
-		for (unsigned channel = 0; channel < strand->map.count; channel++) {
-			lane_settle(&strand->lanes[channel]);
+void gains_start(struct mixer *mixer, struct source *source, uint64_t frame) {
+	set_goals_at(mixer, source, frame);
+	for (unsigned i = 0; i < source->input_count; i++) {
+		struct source_input *input = &source->inputs[i];
+		for (unsigned channel = 0; channel < input->map.count; channel++) {
+			gain_ramp_settle(&input->ramps[channel]);
 		}
 	}
 	source->pitch.now = source->block_pitch = source->pitch.goal;
-	if (source->muffled) {
-		struct colour *colour = source->colour;
-		colour->direct_loss.now = colour->direct_loss.goal;
-		colour->send_loss.now = colour->send_loss.goal;
+	if (source->is_occluded) {
+		struct filters *filters = source->filters;
+		filters->direct_loss.now = filters->direct_loss.goal;
+		filters->send_loss.now = filters->send_loss.goal;
 	}
 	source->next_look = MIX_NEVER;
 	struct unrest unrest = unrest_of(mixer, source);

@@ -5,10 +5,10 @@
 #include "mixer/state/state.h"
 
 // Sets the goals for the end of a glide that starts on `block`, and when to look again.
-void aim_glide(struct mixer *mixer, struct source *source, uint64_t block);
+void gains_glide(struct mixer *mixer, struct source *source, uint64_t block);
 // For a fresh source, which has its initial values on `frame` without a glide.
-void aim_start(struct mixer *mixer, struct source *source, uint64_t frame);
+void gains_start(struct mixer *mixer, struct source *source, uint64_t frame);
 // All its gains multiplied together, distance included.
-float aim_loudness(struct mixer *mixer, struct source *source);
+float gains_loudness(struct mixer *mixer, struct source *source);
 
 #endif

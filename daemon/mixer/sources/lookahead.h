@@ -5,50 +5,52 @@
 
 #include "mixer/state/state.h"
 
-#define SCOUT_SAMPLES_ABOVE 384 // sounds; fewer keep their samples in the cache
-#define SCOUT_GROUP 8
+#define LOOKAHEAD_SAMPLES_ABOVE 384 // sounds; fewer keep their samples in the cache
+#define LOOKAHEAD_GROUP 8
 
-struct scout {
+struct lookahead {
 	const struct list *end;
 	const struct list *state;   // the next source whose state is to be fetched
 	const struct list *samples; // the last whose samples have been
 };
 
-static inline struct scout scout_begin(const struct mixer *mixer) {
+static inline struct lookahead lookahead_begin(const struct mixer *mixer) {
 	const struct list *end = &mixer->sources;
-	struct scout scout = {end, mixer->awake_count > CROWD ? end->next->next : end, end};
-	if (mixer->awake_count > SCOUT_SAMPLES_ABOVE) {
-		scout.samples = end->next;
-		for (unsigned i = 0; i < 2 * SCOUT_GROUP; i++) {
-			scout.state = scout.state->next;
+	struct lookahead lookahead = {
+		end, mixer->awake_count > PREFETCH_ABOVE ? end->next->next : end, end};
+	if (mixer->awake_count > LOOKAHEAD_SAMPLES_ABOVE) {
+		lookahead.samples = end->next;
+		for (unsigned i = 0; i < 2 * LOOKAHEAD_GROUP; i++) {
+			lookahead.state = lookahead.state->next;
 		}
 	}
-	return scout;
+	return lookahead;
 }
 
-static ALWAYS_INLINE void scout_state(const struct source *source, uint64_t block) {
+static ALWAYS_INLINE void lookahead_state(const struct source *source, uint64_t block) {
 	__builtin_prefetch(source->link.next, 1);
-	prefetch(source->strands, offsetof(struct strand, lanes[0].gains[2]));
+	prefetch(source->inputs, offsetof(struct source_input, ramps[0].gains[2]));
 	if (block >= source->next_look) {
-		prefetch(&source->deck, offsetof(struct source, controls.now.speakers) -
-						offsetof(struct source, deck));
+		prefetch(&source->music, offsetof(struct source, controls.now.speakers) -
+						 offsetof(struct source, music));
 	}
 }
 
 // Call it for each source in turn. None of the later ones may leave the list meanwhile.
-static ALWAYS_INLINE void scout_step(struct scout *scout, const struct list *link, uint64_t block) {
-	if (scout->state == scout->end) {
+static ALWAYS_INLINE void lookahead_step(struct lookahead *lookahead, const struct list *link,
+					 uint64_t block) {
+	if (lookahead->state == lookahead->end) {
 		return;
 	}
-	scout_state(source_of(scout->state), block);
-	scout->state = scout->state->next;
-	if (link != scout->samples) {
+	lookahead_state(source_of(lookahead->state), block);
+	lookahead->state = lookahead->state->next;
+	if (link != lookahead->samples) {
 		return;
 	}
 	// Each voice reads a page of its own. Asked for together, several are looked up at once.
-	for (unsigned i = 0; i < SCOUT_GROUP; i++) {
-		scout->samples = scout->samples->next;
-		playhead_prefetch(&source_of(scout->samples)->strands[0].head);
+	for (unsigned i = 0; i < LOOKAHEAD_GROUP; i++) {
+		lookahead->samples = lookahead->samples->next;
+		playhead_prefetch(&source_of(lookahead->samples)->inputs[0].head);
 	}
 }
 

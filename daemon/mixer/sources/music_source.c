@@ -3,33 +3,35 @@
 #define POSITIONS_PER_SECOND 4
 #define REFILL_BELOW_MS 190
 
-void deck_open(struct mixer *mixer, struct source *source, struct track *track, unsigned channel) {
-	struct deck *deck = source->deck;
-	*deck = (struct deck){
+void music_source_open(struct mixer *mixer, struct source *source, struct track_buffer *track,
+		       unsigned channel) {
+	struct music_source *music = source->music;
+	*music = (struct music_source){
 		.source = source,
 		.track = track,
 		.channel = channel,
-		.rate = feed_state(track->stems[0]).rate,
+		.rate = frame_ring_state(track->stems[0]).rate,
 		.anchor.position_ms = track->left_at_ms,
 		.next_position_at = mixer->clock + mixer->config.rate / POSITIONS_PER_SECOND,
 	};
-	deck->last_anchor = deck->anchor;
-	list_append(&mixer->decks, &deck->link);
+	music->last_anchor = music->anchor;
+	list_append(&mixer->music_sources, &music->link);
 	for (unsigned i = 0; i < track->stem_count; i++) {
-		source_add_feed(mixer, source, track->stems[i], false);
+		source_add_ring(mixer, source, track->stems[i], false);
 	}
 }
 
-static struct anchor place_at(const struct deck *deck, double frame) {
-	struct anchor place = frame < deck->anchor.frame ? deck->last_anchor : deck->anchor;
+static struct anchor place_at(const struct music_source *music, double frame) {
+	struct anchor place = frame < music->anchor.frame ? music->last_anchor : music->anchor;
 	if (!place.done) {
-		place.position_ms += fmax(frame - place.frame, 0) * 1000 / deck->rate;
+		place.position_ms += fmax(frame - place.frame, 0) * 1000 / music->rate;
 	}
 	return place;
 }
 
-void deck_report(const struct mixer *mixer, struct source *source, struct music_report *report) {
-	struct anchor place = place_at(source->deck, source_position(mixer, source));
+void music_source_report(const struct mixer *mixer, struct source *source,
+			 struct music_report *report) {
+	struct anchor place = place_at(source->music, source_position(mixer, source));
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	enum play_state state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
 	*report = (struct music_report){
@@ -42,33 +44,33 @@ void deck_report(const struct mixer *mixer, struct source *source, struct music_
 }
 
 // Music that is over resumes from the top.
-static void leave_at(const struct deck *deck, double frame) {
-	struct anchor place = place_at(deck, frame);
-	atomic_store_explicit(&deck->track->left_at_ms, place.done ? 0 : place.position_ms,
+static void leave_at(const struct music_source *music, double frame) {
+	struct anchor place = place_at(music, frame);
+	atomic_store_explicit(&music->track->left_at_ms, place.done ? 0 : place.position_ms,
 			      memory_order_relaxed);
 }
 
-void deck_note_place(const struct mixer *mixer, const struct source *source) {
-	leave_at(source->deck, source_position(mixer, source));
+void music_source_note_place(const struct mixer *mixer, const struct source *source) {
+	leave_at(source->music, source_position(mixer, source));
 }
 
-void deck_close(struct mixer *mixer, struct source *source) {
-	struct deck *deck = source->deck;
-	list_remove(&deck->link);
-	if (source->ending == MIX_FINISHED && deck->track->failed) {
+void music_source_close(struct mixer *mixer, struct source *source) {
+	struct music_source *music = source->music;
+	list_remove(&music->link);
+	if (source->ending == MIX_FINISHED && music->track->failed) {
 		source->ending = MIX_FAILED;
 	}
-	if (source->seat != MIX_ANY && source->ending == MIX_FINISHED && !source->client->leave) {
-		struct channel *channel = &mixer->channels[source->seat];
-		deck_report(mixer, source, &channel->last);
+	if (source->slot != MIX_ANY && source->ending == MIX_FINISHED && !source->client->leave) {
+		struct music_channel *channel = &mixer->channels[source->slot];
+		music_source_report(mixer, source, &channel->last);
 		channel->last.start = NULL;
 		channel->last.state = PLAY_DONE;
 		channel->done_for = source->client;
-		deck->track->left_at_ms = 0;
+		music->track->left_at_ms = 0;
 	}
 }
 
-static void ask_for_more(struct track *track) {
+static void ask_for_more(struct track_buffer *track) {
 	if (!atomic_exchange(&track->hungry, true)) {
 		sem_post(track->wake);
 	}
@@ -76,53 +78,53 @@ static void ask_for_more(struct track *track) {
 
 // A frame more than a block, so that a cue on the next block's first frame has been queued.
 static bool has_block(const struct source *source, float pitch) {
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		if (!playhead_ready(&source->strands[i].head, pitch, MIX_BLOCK + 1)) {
-			ask_for_more(source->deck->track);
+	for (unsigned i = 0; i < source->input_count; i++) {
+		if (!playhead_ready(&source->inputs[i].head, pitch, MIX_BLOCK + 1)) {
+			ask_for_more(source->music->track);
 			return false;
 		}
 	}
 	return true;
 }
 
-bool deck_is_ready(const struct source *source) {
+bool music_source_is_ready(const struct source *source) {
 	return has_block(source, fmaxf(controls_top_pitch(&source->controls), source->pitch.now));
 }
 
-bool track_request(struct track *track, enum request_kind kind, int value) {
+bool track_request(struct track_buffer *track, enum request_kind kind, int value) {
 	unsigned written = track->requests_written;
 	if (written - track->requests_read == TRACK_REQUESTS) {
 		return false;
 	}
-	const struct feed *lead = track->stems[0];
-	uint64_t ahead = (uint64_t)feed_state(lead).rate * TRACK_AHEAD_MS / 1000;
+	const struct frame_ring *lead = track->stems[0];
+	uint64_t ahead = (uint64_t)frame_ring_state(lead).rate * TRACK_AHEAD_MS / 1000;
 	track->requests[written % TRACK_REQUESTS] =
-		(struct request){kind, feed_consumed(lead) + ahead, value};
+		(struct request){kind, frame_ring_consumed(lead) + ahead, value};
 	track->requests_written = written + 1;
 	return true;
 }
 
-void deck_set_loop(struct source *source) {
-	struct deck *deck = source->deck;
-	deck->loop_changed = true;
-	deck->loop_unsent = !track_request(deck->track, REQUEST_LOOP, source->controls.now.loop);
+void music_source_set_loop(struct source *source) {
+	struct music_source *music = source->music;
+	music->loop_changed = true;
+	music->loop_unsent = !track_request(music->track, REQUEST_LOOP, source->controls.now.loop);
 }
 
-static void move_anchor(struct deck *deck, const struct cue *cue) {
-	deck->last_anchor = deck->anchor;
-	deck->anchor.frame = cue->frame;
-	deck->anchor.position_ms = cue->position_ms;
-	deck->anchor.loops += cue->kind == CUE_LOOPED;
-	deck->anchor.done = cue->kind == CUE_END;
+static void move_anchor(struct music_source *music, const struct cue *cue) {
+	music->last_anchor = music->anchor;
+	music->anchor.frame = cue->frame;
+	music->anchor.position_ms = cue->position_ms;
+	music->anchor.loops += cue->kind == CUE_LOOPED;
+	music->anchor.done = cue->kind == CUE_END;
 }
 
 static void hear_cue(struct mixer *mixer, struct source *source, const struct cue *cue,
 		     uint64_t frame) {
-	struct deck *deck = source->deck;
+	struct music_source *music = source->music;
 	if (cue->kind != CUE_BEAT && cue->kind != CUE_MARKER) {
-		move_anchor(deck, cue);
+		move_anchor(music, cue);
 	}
-	if (source->seat == MIX_ANY || cue->kind == CUE_POSITION) {
+	if (source->slot == MIX_ANY || cue->kind == CUE_POSITION) {
 		return;
 	}
 	if (cue->kind != CUE_END) {
@@ -130,18 +132,19 @@ static void hear_cue(struct mixer *mixer, struct source *source, const struct cu
 			    &(struct mix_notice){NOTICE_CUE, frame, source->command, *cue});
 	}
 	if (cue->kind == CUE_BEAT) {
-		decks_hear_cue(mixer, deck->channel, cue->beat == 0 ? ON_BAR : ON_BEAT, frame);
+		music_channels_hear_cue(mixer, music->channel, cue->beat == 0 ? ON_BAR : ON_BEAT,
+					frame);
 	} else if (cue->kind != CUE_MARKER) {
-		decks_hear_cue(mixer, deck->channel, ON_END, frame);
+		music_channels_hear_cue(mixer, music->channel, ON_END, frame);
 	}
 }
 
 static void read_cues(struct mixer *mixer, struct source *source, unsigned frames) {
-	struct track *track = source->deck->track;
+	struct track_buffer *track = source->music->track;
 	for (unsigned read = track->cues_read; read != track->cues_written; read++) {
 		const struct cue *cue = &track->cues[read % TRACK_CUES];
-		uint64_t until = playhead_frames_until(&source->strands[0].head,
-						       source->block_pitch, cue->frame);
+		uint64_t until = playhead_frames_until(&source->inputs[0].head, source->block_pitch,
+						       cue->frame);
 		if (until > frames) {
 			return;
 		}
@@ -150,7 +153,7 @@ static void read_cues(struct mixer *mixer, struct source *source, unsigned frame
 	}
 }
 
-bool deck_enter_block(struct mixer *mixer, struct source *source, unsigned first) {
+bool music_source_enter_block(struct mixer *mixer, struct source *source, unsigned first) {
 	if (!has_block(source, source->block_pitch)) {
 		mixer->underruns += !source->starved;
 		source->starved = true;
@@ -162,33 +165,33 @@ bool deck_enter_block(struct mixer *mixer, struct source *source, unsigned first
 }
 
 static void tell_position(struct mixer *mixer, struct source *source, double frame) {
-	struct deck *deck = source->deck;
+	struct music_source *music = source->music;
 	unsigned period = mixer->config.rate / POSITIONS_PER_SECOND;
-	deck->next_position_at +=
-		(mixer->horizon - deck->next_position_at) / period * period + period;
-	struct anchor place = place_at(deck, frame);
-	if (source->seat != MIX_ANY && !place.done) {
+	music->next_position_at +=
+		(mixer->horizon - music->next_position_at) / period * period + period;
+	struct anchor place = place_at(music, frame);
+	if (source->slot != MIX_ANY && !place.done) {
 		struct cue cue = {CUE_POSITION, frame, place.position_ms};
 		outbox_hold(&mixer->outbox, &(struct mix_notice){NOTICE_POSITION, mixer->horizon,
 								 source->command, cue});
 	}
 }
 
-void deck_leave_block(struct mixer *mixer, struct source *source) {
-	struct deck *deck = source->deck;
-	double frame = playhead_position(&source->strands[0].head);
+void music_source_leave_block(struct mixer *mixer, struct source *source) {
+	struct music_source *music = source->music;
+	double frame = playhead_position(&source->inputs[0].head);
 	if (!source->stopping) {
-		leave_at(deck, frame);
+		leave_at(music, frame);
 	}
-	if (mixer->horizon >= deck->next_position_at) {
+	if (mixer->horizon >= music->next_position_at) {
 		tell_position(mixer, source, frame);
 	}
-	if (deck->loop_unsent) {
-		deck_set_loop(source);
+	if (music->loop_unsent) {
+		music_source_set_loop(source);
 	}
-	struct feed_state lead = feed_state(deck->track->stems[0]);
+	struct frame_ring_state lead = frame_ring_state(music->track->stems[0]);
 	if (!lead.ended &&
-	    lead.published - lead.played < (uint64_t)deck->rate * REFILL_BELOW_MS / 1000) {
-		ask_for_more(deck->track);
+	    lead.published - lead.played < (uint64_t)music->rate * REFILL_BELOW_MS / 1000) {
+		ask_for_more(music->track);
 	}
 }

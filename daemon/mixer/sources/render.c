@@ -3,11 +3,11 @@
 #include "mixer/sources/gains.h"
 #include "mixer/sources/lookahead.h"
 
-#define for_each_lane(name, source) \
-	for (struct strand *strand = (source)->strands; \
-	     strand < (source)->strands + (source)->strand_count; strand++) \
-		for (struct lane * (name) = strand->lanes; \
-		     (name) < strand->lanes + strand->map.count; (name)++)
+#define for_each_gain_ramp(name, source) \
+	for (struct source_input *input = (source)->inputs; \
+	     input < (source)->inputs + (source)->input_count; input++) \
+		for (struct gain_ramp * (name) = input->ramps; \
+		     (name) < input->ramps + input->map.count; (name)++)
 
 // Gives the part of the way to the goals that this block covers.
 static inline float glide_pitch(struct source *source) {
@@ -27,75 +27,78 @@ static inline void settle_pitch(struct source *source) {
 static void glide(struct source *source) {
 	if (source->glide_blocks) {
 		float part = glide_pitch(source);
-		for_each_lane(lane, source) {
-			lane_advance(lane, part);
+		for_each_gain_ramp(ramp, source) {
+			gain_ramp_advance(ramp, part);
 		}
-		if (source->muffled) {
-			struct glide *direct = &source->colour->direct_loss;
-			struct glide *send = &source->colour->send_loss;
+		if (source->is_occluded) {
+			struct glide *direct = &source->filters->direct_loss;
+			struct glide *send = &source->filters->send_loss;
 			direct->now = glide_toward(direct->now, direct->goal, part);
 			send->now = glide_toward(send->now, send->goal, part);
 		}
 	} else if (source->unsettled) {
 		settle_pitch(source);
-		for_each_lane(lane, source) {
-			lane_settle(lane);
+		for_each_gain_ramp(ramp, source) {
+			gain_ramp_settle(ramp);
 		}
 	}
 }
 
-static void mix_muffled(struct colour *colour, unsigned channel, const float *samples,
-			const struct lane *lane) {
+static void mix_occluded(struct filters *filters, unsigned channel, const float *samples,
+			 const struct gain_ramp *ramp) {
 	alignas(32) float direct_store[MIX_BLOCK], send_store[MIX_BLOCK];
-	const float *direct = muffle_run(&colour->direct, channel, samples, direct_store);
-	const float *send = lane->used >> PLANE_SENDS
-				    ? muffle_run(&colour->send, channel, samples, send_store)
-				    : NULL;
-	for (unsigned i = 0; i < lane->count; i++) {
-		mix_add(lane->planes[i] < PLANE_SENDS ? direct : send, &lane->gains[i], 1);
+	const float *direct =
+		occlusion_filter_run(&filters->direct, channel, samples, direct_store);
+	const float *send =
+		ramp->used >> PLANE_SENDS
+			? occlusion_filter_run(&filters->send, channel, samples, send_store)
+			: NULL;
+	for (unsigned i = 0; i < ramp->count; i++) {
+		mix_add(ramp->planes[i] < PLANE_SENDS ? direct : send, &ramp->gains[i], 1);
 	}
 }
 
-static plane_set planes_reached(const struct strand *strand) {
+static plane_set planes_reached(const struct source_input *input) {
 	plane_set used = 0;
-	for (unsigned channel = 0; channel < strand->map.count; channel++) {
-		used |= strand->lanes[channel].used;
+	for (unsigned channel = 0; channel < input->map.count; channel++) {
+		used |= input->ramps[channel].used;
 	}
 	return used;
 }
 
-static void mix_scratch(struct mixer *mixer, struct source *source, const struct strand *strand) {
-	struct canvas *canvas = &mixer->canvas;
-	canvas->used |= planes_reached(strand);
-	for (unsigned channel = 0; channel < strand->map.count; channel++) {
-		const struct lane *lane = &strand->lanes[channel];
-		const float *samples = canvas->scratch[channel];
-		if (source->muffled) {
-			mix_muffled(source->colour, channel, samples, lane);
+static void mix_scratch(struct mixer *mixer, struct source *source,
+			const struct source_input *input) {
+	struct mix_block *block = &mixer->block;
+	block->used |= planes_reached(input);
+	for (unsigned channel = 0; channel < input->map.count; channel++) {
+		const struct gain_ramp *ramp = &input->ramps[channel];
+		const float *samples = block->scratch[channel];
+		if (source->is_occluded) {
+			mix_occluded(source->filters, channel, samples, ramp);
 		} else {
-			mix_add(samples, lane->gains, lane->count);
+			mix_add(samples, ramp->gains, ramp->count);
 		}
-		if (mixer->meters.on && !source->deck && source->seat != MIX_ANY) {
-			meters_hear_slot(&mixer->meters, source->seat, samples,
-					 lane_top_gain(lane));
+		if (mixer->meters.on && !source->music && source->slot != MIX_ANY) {
+			meters_hear_slot(&mixer->meters, source->slot, samples,
+					 gain_ramp_top_gain(ramp));
 		}
 	}
 }
 
 static unsigned mix_sample(struct mixer *mixer, struct source *source, unsigned first) {
-	struct strand *strand = &source->strands[0];
-	const struct lane *lane = &strand->lanes[0];
-	if (!planes_reached(strand)) {
-		return playhead_skip(&strand->head, source->block_pitch, first);
+	struct source_input *input = &source->inputs[0];
+	const struct gain_ramp *ramp = &input->ramps[0];
+	if (!planes_reached(input)) {
+		return playhead_skip(&input->head, source->block_pitch, first);
 	}
-	if (strand->map.count == 1 && !source->muffled && !mixer->meters.on) {
-		mixer->canvas.used |= lane->used;
-		return playhead_mix(&strand->head, source->block_pitch, first, lane->gains,
-				    lane->count);
+	if (input->map.count == 1 && !source->is_occluded && !mixer->meters.on) {
+		mixer->block.used |= ramp->used;
+		return playhead_mix(&input->head, source->block_pitch, first, ramp->gains,
+				    ramp->count);
 	}
 	unsigned end =
-		playhead_read(&strand->head, source->block_pitch, first, mixer->canvas.scratch);
-	mix_scratch(mixer, source, strand);
+		playhead_read(&input->head, source->block_pitch, first, mixer->block.scratch);
+	mix_scratch(mixer, source, input);
 	return end;
 }
 
@@ -105,51 +108,54 @@ struct reach {
 };
 
 // A feed that `waits` stays where it is.
-static struct reach mix_feed(struct mixer *mixer, struct source *source, struct strand *strand,
+static struct reach mix_ring(struct mixer *mixer, struct source *source, struct source_input *input,
 			     unsigned first, bool waits) {
-	struct playhead *head = &strand->head;
+	struct playhead *head = &input->head;
 	unsigned end = first;
-	if (!planes_reached(strand)) {
-		splice_rest(&strand->splice);
+	if (!planes_reached(input)) {
+		splice_rest(&input->splice);
 		end = waits ? first : playhead_skip(head, source->block_pitch, first);
 		return (struct reach){end, end};
 	}
 	if (waits) {
-		memset(mixer->canvas.scratch, 0, sizeof(mixer->canvas.scratch));
+		memset(mixer->block.scratch, 0, sizeof(mixer->block.scratch));
 	} else {
-		end = playhead_read(head, source->block_pitch, first, mixer->canvas.scratch);
+		end = playhead_read(head, source->block_pitch, first, mixer->block.scratch);
 	}
-	unsigned sounded = splice_block(&strand->splice, head, first, end, mixer->canvas.scratch);
-	mix_scratch(mixer, source, strand);
+	unsigned sounded = splice_block(&input->splice, head, first, end, mixer->block.scratch);
+	mix_scratch(mixer, source, input);
 	return (struct reach){end, sounded};
 }
 
-static bool feed_is_over(const struct strand *strand) {
-	return playhead_ended(&strand->head) && !strand->splice.left;
+static bool ring_is_over(const struct source_input *input) {
+	return playhead_ended(&input->head) && !input->splice.left;
 }
 
-static void tune_muffles(const struct mixer *mixer, struct source *source) {
-	struct colour *colour = source->colour;
-	muffle_tune(&colour->direct, colour->direct_loss.now, mixer->config.rate, source->fresh);
-	muffle_tune(&colour->send, colour->send_loss.now, mixer->config.rate, source->fresh);
-	source->muffled = muffle_is_on(&colour->direct) || colour->direct_loss.goal > 0;
+static void tune_occlusion(const struct mixer *mixer, struct source *source) {
+	struct filters *filters = source->filters;
+	occlusion_filter_tune(&filters->direct, filters->direct_loss.now, mixer->config.rate,
+			      source->fresh);
+	occlusion_filter_tune(&filters->send, filters->send_loss.now, mixer->config.rate,
+			      source->fresh);
+	source->is_occluded =
+		occlusion_filter_is_on(&filters->direct) || filters->direct_loss.goal > 0;
 }
 
 static void mix_ears(struct mixer *mixer, struct source *source) {
-	struct colour *colour = source->colour;
-	if (mixer->canvas.used & PLANE_BIT(PLANE_EARS)) {
-		canvas_render_ears(&mixer->canvas, &colour->binaural, mixer->hrtf,
-				   colour->direction, colour->spread);
+	struct filters *filters = source->filters;
+	if (mixer->block.used & PLANE_BIT(PLANE_EARS)) {
+		mix_block_render_ears(&mixer->block, &filters->binaural, mixer->hrtf,
+				      filters->direction, filters->spread);
 	} else {
-		source->binaural = canvas_flush_ears(&mixer->canvas, &colour->binaural);
+		source->binaural = mix_block_flush_ears(&mixer->block, &filters->binaural);
 	}
 }
 
 static void watch_stream(struct mixer *mixer, struct source *source, unsigned first, unsigned end) {
 	source->starved &= end == first;
-	if (end < MIX_BLOCK && !source->starved && !playhead_ended(&source->strands[0].head)) {
+	if (end < MIX_BLOCK && !source->starved && !playhead_ended(&source->inputs[0].head)) {
 		source->starved = true;
-		if (source->seat != MIX_ANY) {
+		if (source->slot != MIX_ANY) {
 			uint64_t frame = mixer->horizon - MIX_BLOCK + end;
 			outbox_hold(&mixer->outbox,
 				    &(struct mix_notice){NOTICE_STARVED, frame, source->command});
@@ -161,27 +167,28 @@ static void watch_stream(struct mixer *mixer, struct source *source, unsigned fi
 #define GOES_ON (MIX_BLOCK + 1)
 
 static unsigned mix_stream(struct mixer *mixer, struct source *source, unsigned first) {
-	struct strand *strand = &source->strands[0];
-	struct feed_state state = feed_state(strand->head.feed);
+	struct source_input *input = &source->inputs[0];
+	struct frame_ring_state state = frame_ring_state(input->head.ring);
 	// The few frames that the filter held back count as played, and alone would be a tick.
-	if (source->starved && state.ended && feed_consumed(strand->head.feed) == state.published) {
-		feed_flush(strand->head.feed, state.published);
+	if (source->starved && state.ended &&
+	    frame_ring_consumed(input->head.ring) == state.published) {
+		frame_ring_flush(input->head.ring, state.published);
 	}
-	struct reach reach = mix_feed(mixer, source, strand, first, false);
+	struct reach reach = mix_ring(mixer, source, input, first, false);
 	watch_stream(mixer, source, first, reach.played);
-	return feed_is_over(strand) ? reach.sounded : GOES_ON;
+	return ring_is_over(input) ? reach.sounded : GOES_ON;
 }
 
 static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
-	if (source->muffled) {
-		tune_muffles(mixer, source);
+	if (source->is_occluded) {
+		tune_occlusion(mixer, source);
 	}
 	unsigned end;
 	if (source->is_stream) {
 		end = mix_stream(mixer, source, first);
 	} else {
 		end = mix_sample(mixer, source, first);
-		end = playhead_ended(&source->strands[0].head) ? end : GOES_ON;
+		end = playhead_ended(&source->inputs[0].head) ? end : GOES_ON;
 	}
 	if (source->binaural) {
 		mix_ears(mixer, source);
@@ -190,25 +197,25 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 }
 
 static unsigned mix_music(struct mixer *mixer, struct source *source, unsigned first) {
-	bool waits = !deck_enter_block(mixer, source, first);
+	bool waits = !music_source_enter_block(mixer, source, first);
 	unsigned end = first;
 	bool ended = true;
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		struct reach reach = mix_feed(mixer, source, &source->strands[i], first, waits);
+	for (unsigned i = 0; i < source->input_count; i++) {
+		struct reach reach = mix_ring(mixer, source, &source->inputs[i], first, waits);
 		end = reach.sounded > end ? reach.sounded : end;
-		ended &= feed_is_over(&source->strands[i]);
+		ended &= ring_is_over(&source->inputs[i]);
 	}
 	if (!waits) {
-		deck_leave_block(mixer, source);
+		music_source_leave_block(mixer, source);
 	}
 	return ended ? end : GOES_ON;
 }
 
 static void begin(struct mixer *mixer, struct source *source, unsigned first) {
-	aim_start(mixer, source, mixer->clock);
+	gains_start(mixer, source, mixer->clock);
 	glide(source);
-	for_each_lane(lane, source) {
-		lane_enter_at(lane, first);
+	for_each_gain_ramp(ramp, source) {
+		gain_ramp_enter_at(ramp, first);
 	}
 }
 
@@ -229,29 +236,29 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 	}
 	if (partial) {
 		source->marked_at = mixer->clock;
-		source->mark = playhead_position(&source->strands[0].head);
+		source->mark = playhead_position(&source->inputs[0].head);
 	}
 	unsigned end =
-		source->deck ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
+		source->music ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
 	source->fresh = false;
-	source->plain = !source->deck && !source->is_stream && !source->muffled &&
-			!source->binaural && source->strands[0].map.count == 1;
+	source->plain = !source->music && !source->is_stream && !source->is_occluded &&
+			!source->binaural && source->inputs[0].map.count == 1;
 	conclude(mixer, source, end);
 }
 
 // The same, with all left out that a plain voice does not need.
 static inline void render_plain(struct mixer *mixer, struct source *source) {
-	struct playhead *head = &source->strands[0].head;
-	struct lane *lane = source->strands[0].lanes;
+	struct playhead *head = &source->inputs[0].head;
+	struct gain_ramp *ramp = source->inputs[0].ramps;
 	if (source->glide_blocks) {
-		lane_advance(lane, glide_pitch(source));
+		gain_ramp_advance(ramp, glide_pitch(source));
 	} else if (source->unsettled) {
 		settle_pitch(source);
-		lane_settle(lane);
+		gain_ramp_settle(ramp);
 	}
-	mixer->canvas.used |= lane->used;
+	mixer->block.used |= ramp->used;
 	unsigned end =
-		lane->count ? playhead_mix(head, source->block_pitch, 0, lane->gains, lane->count)
+		ramp->count ? playhead_mix(head, source->block_pitch, 0, ramp->gains, ramp->count)
 			    : playhead_skip(head, source->block_pitch, 0);
 	conclude(mixer, source, playhead_ended(head) ? end : GOES_ON);
 }
@@ -260,16 +267,16 @@ static void render_block(struct mixer *mixer, bool partial) {
 	uint64_t block = mixer->horizon;
 	bool watched = partial || mixer->meters.on;
 	mixer->horizon += MIX_BLOCK;
-	struct scout scout = scout_begin(mixer);
+	struct lookahead lookahead = lookahead_begin(mixer);
 	list_for_each(link, &mixer->sources) {
 		struct source *source = source_of(link);
-		scout_step(&scout, link, block);
+		lookahead_step(&lookahead, link, block);
 		if (source->state != SOURCE_AWAKE) {
 			continue;
 		}
 		if ((block >= source->next_look || block == source->client->changed_at) &&
 		    !source->fresh) {
-			aim_glide(mixer, source, block);
+			gains_glide(mixer, source, block);
 		}
 		if (source->plain && !watched) {
 			render_plain(mixer, source);

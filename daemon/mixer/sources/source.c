@@ -21,24 +21,24 @@ static void *allocate_hot(size_t size) {
 }
 
 bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) {
-	size_t strands_each = for_music ? TRACK_STEMS_MAX : 1;
+	size_t inputs_each = for_music ? TRACK_STEMS_MAX : 1;
 	list_init(&pool->spares);
 	pool->sources = allocate_hot(count * sizeof(*pool->sources));
-	pool->strands = allocate_hot(count * strands_each * sizeof(*pool->strands));
+	pool->inputs = allocate_hot(count * inputs_each * sizeof(*pool->inputs));
 	if (for_music) {
-		pool->decks = calloc(count, sizeof(*pool->decks));
+		pool->music_sources = calloc(count, sizeof(*pool->music_sources));
 	} else {
-		pool->colours = calloc(count, sizeof(*pool->colours));
+		pool->filters = calloc(count, sizeof(*pool->filters));
 	}
-	if (!pool->sources || !pool->strands || !(pool->decks || pool->colours)) {
+	if (!pool->sources || !pool->inputs || !(pool->music_sources || pool->filters)) {
 		return false;
 	}
 	for (unsigned i = count; i-- > 0;) {
 		struct source *source = &pool->sources[i];
 		source->pool = pool;
-		source->strands = &pool->strands[i * strands_each];
-		source->deck = for_music ? &pool->decks[i] : NULL;
-		source->colour = for_music ? NULL : &pool->colours[i];
+		source->inputs = &pool->inputs[i * inputs_each];
+		source->music = for_music ? &pool->music_sources[i] : NULL;
+		source->filters = for_music ? NULL : &pool->filters[i];
 		list_append(&pool->spares, &source->link);
 	}
 	return true;
@@ -46,15 +46,15 @@ bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) 
 
 void source_pool_release(struct source_pool *pool) {
 	free(pool->sources);
-	free(pool->strands);
-	free(pool->colours);
-	free(pool->decks);
+	free(pool->inputs);
+	free(pool->filters);
+	free(pool->music_sources);
 }
 
 static void make_spare(struct mixer *mixer, struct source_pool *pool) {
 	list_for_each(link, &mixer->sources) {
 		struct source *source = source_of(link);
-		if (source->pool == pool && source->seat == MIX_ANY) {
+		if (source->pool == pool && source->slot == MIX_ANY) {
 			source_retire(mixer, source);
 			return;
 		}
@@ -84,18 +84,18 @@ struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 	list_remove(&source->link);
 	struct source blank = {
 		.client = client_of(mixer, start),
-		.strands = source->strands,
-		.deck = source->deck,
+		.inputs = source->inputs,
+		.music = source->music,
 		.silent_at = MIX_NEVER,
 		.state = SOURCE_RESTING,
 		.fresh = true,
 		.paused = true,
-		.seat = MIX_ANY,
+		.slot = MIX_ANY,
 		.command = start,
 		.born = mixer->clock,
 		.marked_at = MIX_NEVER,
 		.fade = ramp_steady(1),
-		.colour = source->colour,
+		.filters = source->filters,
 		.pool = pool,
 	};
 	memcpy(source, &blank, offsetof(struct source, controls));
@@ -105,20 +105,20 @@ struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 	return source;
 }
 
-struct strand *source_add_strand(struct source *source, const struct channel_map *map) {
-	struct strand *strand = &source->strands[source->strand_count++];
-	strand->map = *map;
+struct source_input *source_add_input(struct source *source, const struct channel_map *map) {
+	struct source_input *input = &source->inputs[source->input_count++];
+	input->map = *map;
 	for (unsigned channel = 0; channel < map->count; channel++) {
-		lane_clear(&strand->lanes[channel]);
+		gain_ramp_clear(&input->ramps[channel]);
 	}
-	return strand;
+	return input;
 }
 
-void source_add_feed(const struct mixer *mixer, struct source *source, struct feed *feed,
+void source_add_ring(const struct mixer *mixer, struct source *source, struct frame_ring *ring,
 		     bool at_top) {
-	struct strand *strand = source_add_strand(source, feed_channels(feed));
-	playhead_start_feed(&strand->head, feed, mixer->config.rate);
-	splice_init(&strand->splice, feed, mixer->smoothing, at_top);
+	struct source_input *input = source_add_input(source, frame_ring_channels(ring));
+	playhead_start_ring(&input->head, ring, mixer->config.rate);
+	splice_init(&input->splice, ring, mixer->smoothing, at_top);
 }
 
 static void set_state(struct mixer *mixer, struct source *source, enum source_state state) {
@@ -191,14 +191,14 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 	}
 }
 
-void source_unseat(struct mixer *mixer, struct source *source) {
-	if (source->seat == MIX_ANY) {
+void source_free_slot(struct mixer *mixer, struct source *source) {
+	if (source->slot == MIX_ANY) {
 		return;
 	}
-	if (source->deck) {
-		mixer->channels[source->seat].source = NULL;
+	if (source->music) {
+		mixer->channels[source->slot].source = NULL;
 	} else {
-		mixer->slots[source->seat].source = NULL;
+		mixer->slots[source->slot].source = NULL;
 		list_remove(&source->command->voice_link);
 		struct shortcut *shortcut =
 			client_shortcut(source->client, source->command->voice_play.voice);
@@ -206,7 +206,7 @@ void source_unseat(struct mixer *mixer, struct source *source) {
 			*shortcut = (struct shortcut){0};
 		}
 	}
-	source->seat = MIX_ANY;
+	source->slot = MIX_ANY;
 }
 
 static void fade_out(struct mixer *mixer, struct source *source, struct ramp fade, bool equal_power,
@@ -216,8 +216,8 @@ static void fade_out(struct mixer *mixer, struct source *source, struct ramp fad
 	}
 	if (!source->stopping) {
 		source->ending = ending;
-		if (source->deck) {
-			deck_note_place(mixer, source);
+		if (source->music) {
+			music_source_note_place(mixer, source);
 		}
 	}
 	source->stopping = true;
@@ -236,7 +236,7 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 	struct ramp fade = {start, start + (fade_frames ? fade_frames : mixer->smoothing),
 			    source_fade_at(source, start), 0};
 	if (!fade_frames) {
-		source_unseat(mixer, source);
+		source_free_slot(mixer, source);
 		if (source->fresh) {
 			source->ending = source->stopping ? source->ending : ending;
 			source_retire(mixer, source);
@@ -254,7 +254,7 @@ void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_
 
 static void leave_tail(struct mixer *mixer, struct source *source) {
 	if (source->binaural) {
-		canvas_take_tail(&mixer->canvas, &source->colour->binaural);
+		mix_block_take_tail(&mixer->block, &source->filters->binaural);
 		source->binaural = false;
 	}
 }
@@ -266,24 +266,24 @@ void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame) {
 }
 
 void source_fall_silent(struct mixer *mixer, struct source *source) {
-	if (source->stopping || source->seat == MIX_ANY) {
+	if (source->stopping || source->slot == MIX_ANY) {
 		source_end_at(mixer, source, mixer->horizon);
 		return;
 	}
 	leave_tail(mixer, source);
 	set_state(mixer, source, SOURCE_RESTING);
 	source->silent_at = MIX_NEVER;
-	for (unsigned i = 0; i < source->strand_count; i++) {
-		splice_rest(&source->strands[i].splice);
+	for (unsigned i = 0; i < source->input_count; i++) {
+		splice_rest(&source->inputs[i].splice);
 	}
 }
 
 void source_retire(struct mixer *mixer, struct source *source) {
-	if (source->deck) {
-		deck_close(mixer, source);
+	if (source->music) {
+		music_source_close(mixer, source);
 	}
 	leave_tail(mixer, source);
-	source_unseat(mixer, source);
+	source_free_slot(mixer, source);
 	press(mixer, source, false);
 	set_state(mixer, source, SOURCE_OVER);
 	list_remove(&source->link);
@@ -297,13 +297,13 @@ void source_retire(struct mixer *mixer, struct source *source) {
 }
 
 double source_position(const struct mixer *mixer, const struct source *source) {
-	const struct playhead *head = &source->strands[0].head;
+	const struct playhead *head = &source->inputs[0].head;
 	double reached = playhead_position(head);
 	if (grid_floor(source->marked_at) != grid_floor(mixer->clock)) {
 		return reached;
 	}
 	const struct audio_shape *shape = head->sample ? sample_shape(head->sample) : NULL;
-	unsigned rate = shape ? shape->rate : feed_state(head->feed).rate;
+	unsigned rate = shape ? shape->rate : frame_ring_state(head->ring).rate;
 	double step = (double)source->block_pitch * rate / mixer->config.rate;
 	double position = source->mark + (double)(mixer->clock - source->marked_at) * step;
 	if (reached >= source->mark || !shape) {

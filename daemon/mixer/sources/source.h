@@ -15,10 +15,10 @@
 #include "mixer/values/gain_ramp.h"
 
 // One sample, stream or stem.
-struct strand {
+struct source_input {
 	alignas(CACHE_LINE) struct playhead head;
 	struct channel_map map;
-	struct lane lanes[CHANNELS_MAX];
+	struct gain_ramp ramps[CHANNELS_MAX];
 	struct splice splice; // for a feed
 };
 
@@ -33,9 +33,9 @@ enum source_state {
 };
 
 // A voice's filters, which most never touch.
-struct colour {
+struct filters {
 	struct glide direct_loss, send_loss;
-	struct muffle direct, send;
+	struct occlusion_filter direct, send;
 	float direction[3], spread;
 	struct binaural binaural;
 };
@@ -44,7 +44,7 @@ struct source {
 	// What every block of a plain voice needs fills the first line of the cache.
 	alignas(CACHE_LINE) struct list link;
 	struct mix_client *client;
-	struct strand *strands;
+	struct source_input *inputs;
 	uint64_t next_look; // the block on which it works out its gains again
 	uint64_t silent_at; // where a stop or a pause will have faded it out, or MIX_NEVER
 	struct glide pitch;
@@ -54,14 +54,14 @@ struct source {
 	bool unsettled;       // the gains moved in the last block
 	bool plain;           // one channel of a sample, under way and with no filter
 
-	struct deck *deck; // NULL for a voice
-	unsigned strand_count;
+	struct music_source *music; // NULL for a voice
+	unsigned input_count;
 	bool fresh; // nothing of it has been mixed
-	bool muffled, binaural, is_stream;
+	bool is_occluded, binaural, is_stream;
 	bool paused, stopping, starved;
 	bool presses; // it counts for ducking
 	bool equal_power;
-	int seat; // its slot or channel; MIX_ANY once it has given that up
+	int slot; // its slot or channel; MIX_ANY once it has given that up
 	enum bus bus;
 	enum curve curve;
 	plane_set cut_sends;
@@ -73,7 +73,7 @@ struct source {
 	// For the position inside a block: where the first playhead was on a frame of the clock.
 	uint64_t marked_at;
 	double mark;
-	struct colour *colour;
+	struct filters *filters;
 	struct source_pool *pool;
 	struct controls controls;
 };
@@ -82,9 +82,9 @@ struct source {
 struct source_pool {
 	struct list spares;
 	struct source *sources;
-	struct strand *strands;
-	struct colour *colours;
-	struct deck *decks;
+	struct source_input *inputs;
+	struct filters *filters;
+	struct music_source *music_sources;
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)
@@ -96,9 +96,9 @@ void source_pool_release(struct source_pool *pool);
 // The caller adds strands and controls, and then calls source_begin().
 struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 			   struct mix_command *start);
-struct strand *source_add_strand(struct source *source, const struct channel_map *map);
+struct source_input *source_add_input(struct source *source, const struct channel_map *map);
 // `at_top`: its first frames are not smoothed, however late they come.
-void source_add_feed(const struct mixer *mixer, struct source *source, struct feed *feed,
+void source_add_ring(const struct mixer *mixer, struct source *source, struct frame_ring *ring,
 		     bool at_top);
 // Fades in over that many frames, if any.
 void source_begin(struct mixer *mixer, struct source *source, uint64_t fade_frames);
@@ -113,7 +113,7 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 		 enum mix_ending ending);
 // The mirror image of an equal-power fade-in that starts on this frame.
 void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_frames);
-void source_unseat(struct mixer *mixer, struct source *source);
+void source_free_slot(struct mixer *mixer, struct source *source);
 
 // For a source that has been mixed: up to a frame where it ends, or up to `silent_at`.
 void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame);

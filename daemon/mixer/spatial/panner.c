@@ -48,86 +48,87 @@ static inline float turns_of(float x, float z) {
 	return x < 0 ? 1 - turns : turns;
 }
 
-static inline struct pair pair_at(const struct room *room, float turns) {
-	turns += turns < room->arcs[0].start ? 1.0F : 0.0F;
-	const struct arc *arc = room->arcs;
-	for (unsigned i = 1; i < room->arc_count; i++) {
-		arc += turns >= room->arcs[i].start;
+static inline struct pair pair_at(const struct panner *panner, float turns) {
+	turns += turns < panner->arcs[0].start ? 1.0F : 0.0F;
+	const struct arc *arc = panner->arcs;
+	for (unsigned i = 1; i < panner->arc_count; i++) {
+		arc += turns >= panner->arcs[i].start;
 	}
 	float part = (turns - arc->start) * arc->per_turn;
 	part = part < 1 ? part : 1;
 	return (struct pair){arc->from, arc->to, quarter_sine(1 - part), quarter_sine(part)};
 }
 
-struct pair room_pair(const struct room *room, const float position[3]) {
-	return pair_at(room, turns_of(position[0], position[2]));
+struct pair panner_pair(const struct panner *panner, const float position[3]) {
+	return pair_at(panner, turns_of(position[0], position[2]));
 }
 
-static void pan_round(const struct room *room, float turns, float spread, float gain,
-		      struct row *row) {
-	if (!room->arc_count) {
+static void pan_round(const struct panner *panner, float turns, float spread, float gain,
+		      struct channel_gains *gains) {
+	if (!panner->arc_count) {
 		return;
 	}
-	struct pair pair = pair_at(room, turns);
+	struct pair pair = pair_at(panner, turns);
 	float from = pair.from_gain, to = pair.to_gain;
 	if (spread < SPREAD_MIN) {
-		row_add(row, pair.from, from * gain);
-		row_add(row, pair.to, to * gain);
+		channel_gains_add(gains, pair.from, from * gain);
+		channel_gains_add(gains, pair.to, to * gain);
 		return;
 	}
-	float even = spread * room->even_share, everywhere = sqrtf(even) * gain;
-	for_each_bit(speaker, room->ring & ~SPEAKER_BIT(pair.from) & ~SPEAKER_BIT(pair.to)) {
-		row_add(row, speaker, everywhere);
+	float even = spread * panner->even_share, everywhere = sqrtf(even) * gain;
+	for_each_bit(speaker, panner->ring & ~SPEAKER_BIT(pair.from) & ~SPEAKER_BIT(pair.to)) {
+		channel_gains_add(gains, speaker, everywhere);
 	}
-	row_add(row, pair.from, sqrtf(even + (1 - spread) * from * from) * gain);
+	channel_gains_add(gains, pair.from, sqrtf(even + (1 - spread) * from * from) * gain);
 	if (pair.to != pair.from) {
-		row_add(row, pair.to, sqrtf(even + (1 - spread) * to * to) * gain);
+		channel_gains_add(gains, pair.to, sqrtf(even + (1 - spread) * to * to) * gain);
 	}
 }
 
-static void build_ring(struct room *room, enum layout layout) {
+static void build_ring(struct panner *panner, enum layout layout) {
 	for (unsigned i = 0; i < rings[layout].count; i++) {
 		struct post post = rings[layout].posts[i];
-		if (room->ring & SPEAKER_BIT(post.speaker)) {
-			room->arcs[room->arc_count++] =
+		if (panner->ring & SPEAKER_BIT(post.speaker)) {
+			panner->arcs[panner->arc_count++] =
 				(struct arc){.start = post.degrees / 360, .from = post.speaker};
 		}
 	}
-	for (unsigned i = 0; i < room->arc_count; i++) {
-		struct arc *arc = &room->arcs[i], *next = &room->arcs[(i + 1) % room->arc_count];
+	for (unsigned i = 0; i < panner->arc_count; i++) {
+		struct arc *arc = &panner->arcs[i],
+			   *next = &panner->arcs[(i + 1) % panner->arc_count];
 		arc->to = next->from;
 		float width = next->start - arc->start + (next > arc ? 0.0F : 1.0F);
 		arc->per_turn = arc->from == arc->to ? 0 : 1 / width;
 	}
-	room->even_share = room->ring ? 1.0F / __builtin_popcount(room->ring) : 0;
+	panner->even_share = panner->ring ? 1.0F / __builtin_popcount(panner->ring) : 0;
 }
 
 // What was meant for a disabled speaker becomes a point where that speaker stands.
-static void pan_around(const struct room *room, enum layout layout, enum speaker speaker,
-		       float gain, struct row *row) {
+static void pan_around(const struct panner *panner, enum layout layout, enum speaker speaker,
+		       float gain, struct channel_gains *gains) {
 	for (unsigned i = 0; i < rings[layout].count; i++) {
 		if (rings[layout].posts[i].speaker == speaker) {
-			pan_round(room, rings[layout].posts[i].degrees / 360, 0, gain, row);
+			pan_round(panner, rings[layout].posts[i].degrees / 360, 0, gain, gains);
 			return;
 		}
 	}
 }
 
-void room_init(struct room *room, enum layout layout, speaker_set disabled) {
+void panner_init(struct panner *panner, enum layout layout, speaker_set disabled) {
 	speaker_set speakers = layout_speakers(layout);
-	*room = (struct room){
+	*panner = (struct panner){
 		.is_mono = layout == LAYOUT_MONO,
 		.ring = speakers & ~disabled & ~ONE(LFE),
 	};
-	build_ring(room, layout);
+	build_ring(panner, layout);
 	for (unsigned meant = 0; meant < SPEAKER_NONE; meant++) {
 		float gains[SPEAKER_COUNT];
 		fold_gains(meant, speakers, gains);
 		for_each_bit(speaker, speakers & ~disabled) {
-			row_add(&room->homes[meant], speaker, gains[speaker]);
+			channel_gains_add(&panner->homes[meant], speaker, gains[speaker]);
 		}
 		for_each_bit(speaker, speakers & disabled) {
-			pan_around(room, layout, speaker, gains[speaker], &room->homes[meant]);
+			pan_around(panner, layout, speaker, gains[speaker], &panner->homes[meant]);
 		}
 	}
 }
@@ -156,34 +157,34 @@ static float side_gain(struct sides sides, unsigned speaker) {
 	return SPEAKER_BIT(speaker) & RIGHT_SIDE ? sides.right : 1;
 }
 
-void room_pan(const struct room *room, const struct channel_map *map, unsigned channel,
-	      struct sides sides, float gain, struct row *row) {
+void panner_pan(const struct panner *panner, const struct channel_map *map, unsigned channel,
+		struct sides sides, float gain, struct channel_gains *gains) {
 	// Two sides at full level are averaged into one speaker, not summed at -3 dB.
-	if (room->is_mono && map->count <= 2 && !sides.constant_power) {
+	if (panner->is_mono && map->count <= 2 && !sides.constant_power) {
 		gain *= HALF_POWER;
 	}
 	if (map->count == 1) {
-		row_add_row(row, &room->homes[SPEAKER_FL], sides.left * gain);
-		row_add_row(row, &room->homes[SPEAKER_FR], sides.right * gain);
+		channel_gains_add_scaled(gains, &panner->homes[SPEAKER_FL], sides.left * gain);
+		channel_gains_add_scaled(gains, &panner->homes[SPEAKER_FR], sides.right * gain);
 		return;
 	}
 	unsigned meant = map->speakers[channel];
-	const struct row *home = &room->homes[meant];
+	const struct channel_gains *home = &panner->homes[meant];
 	bool has_side = SPEAKER_BIT(meant) & (LEFT_SIDE | RIGHT_SIDE);
 	for_each_bit(speaker, home->used) {
 		float side = side_gain(sides, has_side ? meant : speaker);
-		row_add(row, speaker, home->gains[speaker] * side * gain);
+		channel_gains_add(gains, speaker, home->gains[speaker] * side * gain);
 	}
 }
 
-void room_assign(const struct room *room, const struct channel_map *map, unsigned channel,
-		 const float speakers[SPEAKER_COUNT], float gain, struct row *row) {
+void panner_assign(const struct panner *panner, const struct channel_map *map, unsigned channel,
+		   const float speakers[SPEAKER_COUNT], float gain, struct channel_gains *gains) {
 	if (map->count > 2) {
 		unsigned meant = map->speakers[channel];
 		float level = meant < SPEAKER_COUNT
 				      ? speakers[meant]
 				      : (speakers[SPEAKER_RL] + speakers[SPEAKER_RR]) / 2;
-		row_add_row(row, &room->homes[meant], level * gain);
+		channel_gains_add_scaled(gains, &panner->homes[meant], level * gain);
 		return;
 	}
 	// A stereo sound keeps its sides, and speakers in the middle take half of each.
@@ -191,20 +192,21 @@ void room_assign(const struct room *room, const struct channel_map *map, unsigne
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		bool middle = !(SPEAKER_BIT(speaker) & (LEFT_SIDE | RIGHT_SIDE));
 		float share = middle ? 1.0F / map->count : side_gain(own, speaker);
-		row_add_row(row, &room->homes[speaker], speakers[speaker] * share * gain);
+		channel_gains_add_scaled(gains, &panner->homes[speaker],
+					 speakers[speaker] * share * gain);
 	}
 }
 
-void room_point(const struct room *room, const float position[3], float spread, float gain,
-		struct row *row) {
-	pan_round(room, turns_of(position[0], position[2]), spread, gain, row);
+void panner_point(const struct panner *panner, const float position[3], float spread, float gain,
+		  struct channel_gains *gains) {
+	pan_round(panner, turns_of(position[0], position[2]), spread, gain, gains);
 }
 
-void room_upmix(const struct room *room, struct row *row) {
-	if (room->ring & ONE(RL)) {
-		row_add(row, SPEAKER_RL, row->gains[SPEAKER_FL] * UPMIX_GAIN);
+void panner_upmix(const struct panner *panner, struct channel_gains *gains) {
+	if (panner->ring & ONE(RL)) {
+		channel_gains_add(gains, SPEAKER_RL, gains->gains[SPEAKER_FL] * UPMIX_GAIN);
 	}
-	if (room->ring & ONE(RR)) {
-		row_add(row, SPEAKER_RR, row->gains[SPEAKER_FR] * UPMIX_GAIN);
+	if (panner->ring & ONE(RR)) {
+		channel_gains_add(gains, SPEAKER_RR, gains->gains[SPEAKER_FR] * UPMIX_GAIN);
 	}
 }

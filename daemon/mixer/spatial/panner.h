@@ -10,13 +10,13 @@ struct arc {
 	uint8_t from, to; // enum speaker
 };
 
-struct room {
+struct panner {
 	bool is_mono;
 	speaker_set ring; // the working speakers, without the LFE
 	float even_share; // of the power, for each of them
 	unsigned arc_count;
 	struct arc arcs[SPEAKER_COUNT];
-	struct row homes[SPEAKER_NONE + 1]; // where a channel meant for each speaker goes
+	struct channel_gains homes[SPEAKER_NONE + 1]; // where a channel meant for each speaker goes
 };
 
 // The two speakers next to a point, and its gain in each.
@@ -38,21 +38,21 @@ static inline float quarter_sine(float part) {
 	return part + part * (1 - square) * bulge;
 }
 
-void room_init(struct room *room, enum layout layout, speaker_set disabled);
+void panner_init(struct panner *panner, enum layout layout, speaker_set disabled);
 struct sides sides_of_pan(float pan, bool constant_power);
 // What one channel adds to its sound as a mono point.
 float channel_mono_weight(const struct channel_map *map, unsigned channel);
 // For a point that is not spread. With every speaker disabled, it names one speaker twice.
-struct pair room_pair(const struct room *room, const float position[3]);
+struct pair panner_pair(const struct panner *panner, const float position[3]);
 
 // Each of these adds to `row`.
-void room_pan(const struct room *room, const struct channel_map *map, unsigned channel,
-	      struct sides sides, float gain, struct row *row);
-void room_assign(const struct room *room, const struct channel_map *map, unsigned channel,
-		 const float speakers[SPEAKER_COUNT], float gain, struct row *row);
-void room_point(const struct room *room, const float position[3], float spread, float gain,
-		struct row *row);
+void panner_pan(const struct panner *panner, const struct channel_map *map, unsigned channel,
+		struct sides sides, float gain, struct channel_gains *gains);
+void panner_assign(const struct panner *panner, const struct channel_map *map, unsigned channel,
+		   const float speakers[SPEAKER_COUNT], float gain, struct channel_gains *gains);
+void panner_point(const struct panner *panner, const float position[3], float spread, float gain,
+		  struct channel_gains *gains);
 // Repeats the front pair of `row` behind the listener, if there are speakers there.
-void room_upmix(const struct room *room, struct row *row);
+void panner_upmix(const struct panner *panner, struct channel_gains *gains);
 
 #endif

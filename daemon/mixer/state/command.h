@@ -12,12 +12,12 @@
 #include "mixer/values/params.h"
 
 struct controls;
-struct feed;
+struct frame_ring;
 struct mix_client;
 struct mix_snapshot;
 struct sample;
 struct source;
-struct track;
+struct track_buffer;
 
 enum mix_op {
 	MIX_VOICE_PLAY,
@@ -89,7 +89,7 @@ enum mix_stage {
 struct mix_voice_play {
 	uint64_t voice;
 	const struct sample *sample; // or
-	struct feed *stream;         // which no other voice is playing, though one may be fading
+	struct frame_ring *stream;   // which no other voice is playing, though one may be fading
 	int slot;
 	bool grouped;
 	unsigned first, last; // the group's slots
@@ -111,7 +111,7 @@ struct mix_voice_change {
 };
 
 struct mix_music_play {
-	struct track *track;
+	struct track_buffer *track;
 	unsigned channel;
 	// Trades places with the other channel at equal power, over `ramp_frames`.
 	bool crossfade;
@@ -134,11 +134,11 @@ struct mix_music_change {
 // Comes back once the track that it then holds is silent.
 struct mix_music_seek {
 	uint64_t tag;
-	struct track *track;
+	struct track_buffer *track;
 };
 
 struct mix_stream {
-	struct feed *feed;
+	struct frame_ring *ring;
 	uint64_t published;
 	bool flush; // skips to `published`
 	bool closed;
@@ -167,7 +167,7 @@ struct mix_command {
 	struct controls *early; // of a start that waits, once a set has given it ramps
 	struct mix_command *heap_child, *heap_sibling, *heap_previous;
 	enum mix_stage stage;
-	bool on_agenda;
+	bool is_scheduled;
 	bool beat_block; // a start that was due before its bus was blocked
 	struct list client_link, voice_link, gate_link, kind_link;
 

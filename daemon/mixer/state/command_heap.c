@@ -40,15 +40,15 @@ static struct mix_command *meld_siblings(struct mix_command *first) {
 	return root;
 }
 
-void agenda_add(struct agenda *agenda, struct mix_command *command) {
+void command_heap_add(struct command_heap *scheduled, struct mix_command *command) {
 	command->heap_child = NULL;
-	agenda->first = meld(agenda->first, command);
+	scheduled->first = meld(scheduled->first, command);
 }
 
-void agenda_remove(struct agenda *agenda, struct mix_command *command) {
+void command_heap_remove(struct command_heap *scheduled, struct mix_command *command) {
 	struct mix_command *children = meld_siblings(command->heap_child);
-	if (command == agenda->first) {
-		agenda->first = children;
+	if (command == scheduled->first) {
+		scheduled->first = children;
 		return;
 	}
 	struct mix_command *previous = command->heap_previous, *sibling = command->heap_sibling;
@@ -60,5 +60,5 @@ void agenda_remove(struct agenda *agenda, struct mix_command *command) {
 	if (sibling) {
 		sibling->heap_previous = previous;
 	}
-	agenda->first = meld(agenda->first, children);
+	scheduled->first = meld(scheduled->first, children);
 }

@@ -6,11 +6,11 @@
 
 #include "mixer/state/command.h"
 
-struct agenda {
+struct command_heap {
 	struct mix_command *first;
 };
 
-void agenda_add(struct agenda *agenda, struct mix_command *command);
-void agenda_remove(struct agenda *agenda, struct mix_command *command);
+void command_heap_add(struct command_heap *scheduled, struct mix_command *command);
+void command_heap_remove(struct command_heap *scheduled, struct mix_command *command);
 
 #endif

@@ -26,26 +26,26 @@ struct mix_command *mailbox_take(struct mailbox *mailbox) {
 	return all;
 }
 
-static void *item_at(const struct conveyor *conveyor, unsigned count) {
-	return (char *)conveyor->items + (count & (conveyor->capacity - 1)) * conveyor->item_size;
+static void *item_at(const struct spsc_queue *queue, unsigned count) {
+	return (char *)queue->items + (count & (queue->capacity - 1)) * queue->item_size;
 }
 
-bool conveyor_put(struct conveyor *conveyor, const void *item) {
-	unsigned written = atomic_load_explicit(&conveyor->written, memory_order_relaxed);
-	if (written - atomic_load(&conveyor->read) == conveyor->capacity) {
+bool spsc_queue_put(struct spsc_queue *queue, const void *item) {
+	unsigned written = atomic_load_explicit(&queue->written, memory_order_relaxed);
+	if (written - atomic_load(&queue->read) == queue->capacity) {
 		return false;
 	}
-	memcpy(item_at(conveyor, written), item, conveyor->item_size);
-	atomic_store_explicit(&conveyor->written, written + 1, memory_order_release);
+	memcpy(item_at(queue, written), item, queue->item_size);
+	atomic_store_explicit(&queue->written, written + 1, memory_order_release);
 	return true;
 }
 
-bool conveyor_take(struct conveyor *conveyor, void *item) {
-	unsigned read = atomic_load_explicit(&conveyor->read, memory_order_relaxed);
-	if (read == atomic_load(&conveyor->written)) {
+bool spsc_queue_take(struct spsc_queue *queue, void *item) {
+	unsigned read = atomic_load_explicit(&queue->read, memory_order_relaxed);
+	if (read == atomic_load(&queue->written)) {
 		return false;
 	}
-	memcpy(item, item_at(conveyor, read), conveyor->item_size);
-	atomic_store_explicit(&conveyor->read, read + 1, memory_order_release);
+	memcpy(item, item_at(queue, read), queue->item_size);
+	atomic_store_explicit(&queue->read, read + 1, memory_order_release);
 	return true;
 }

@@ -16,7 +16,7 @@ void mailbox_post(struct mailbox *mailbox, struct mix_command *first, struct mix
 struct mix_command *mailbox_take(struct mailbox *mailbox);
 
 // Items of one size, from one writer to one reader. `capacity` is a power of two.
-struct conveyor {
+struct spsc_queue {
 	void *items;
 	size_t item_size;
 	unsigned capacity;
@@ -24,7 +24,7 @@ struct conveyor {
 };
 
 // False when it is full, or empty.
-bool conveyor_put(struct conveyor *conveyor, const void *item);
-bool conveyor_take(struct conveyor *conveyor, void *item);
+bool spsc_queue_put(struct spsc_queue *queue, const void *item);
+bool spsc_queue_take(struct spsc_queue *queue, void *item);
 
 #endif

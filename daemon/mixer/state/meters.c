@@ -33,7 +33,7 @@ static void send_reading(struct meters *meters, uint64_t frame, struct outbox *o
 	*meters = (struct meters){.on = true};
 }
 
-void meters_hear_block(struct meters *meters, const struct finish_output *block, uint64_t frame,
+void meters_hear_block(struct meters *meters, const struct master_output *block, uint64_t frame,
 		       unsigned rate, struct outbox *outbox) {
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		const float *samples = block->planes[speaker];

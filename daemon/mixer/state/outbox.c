@@ -6,16 +6,16 @@
 #define NOTICES 8192
 #define METERS 64
 
-static bool make_conveyor(struct conveyor *conveyor, unsigned capacity, size_t item_size) {
-	conveyor->items = calloc(capacity, item_size);
-	conveyor->item_size = item_size;
-	conveyor->capacity = capacity;
-	return conveyor->items;
+static bool make_spsc_queue(struct spsc_queue *queue, unsigned capacity, size_t item_size) {
+	queue->items = calloc(capacity, item_size);
+	queue->item_size = item_size;
+	queue->capacity = capacity;
+	return queue->items;
 }
 
 bool outbox_init(struct outbox *outbox) {
-	return make_conveyor(&outbox->notices, NOTICES, sizeof(struct mix_notice)) &&
-	       make_conveyor(&outbox->meters, METERS, sizeof(struct mix_meters));
+	return make_spsc_queue(&outbox->notices, NOTICES, sizeof(struct mix_notice)) &&
+	       make_spsc_queue(&outbox->meters, METERS, sizeof(struct mix_meters));
 }
 
 void outbox_release(struct outbox *outbox) {
@@ -23,8 +23,8 @@ void outbox_release(struct outbox *outbox) {
 	free(outbox->meters.items);
 }
 
-static void convey(struct outbox *outbox, struct conveyor *conveyor, const void *item) {
-	if (!conveyor_put(conveyor, item)) {
+static void convey(struct outbox *outbox, struct spsc_queue *queue, const void *item) {
+	if (!spsc_queue_put(queue, item)) {
 		outbox->lost++;
 	}
 	outbox->urgent = true;

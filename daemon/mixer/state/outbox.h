@@ -15,7 +15,7 @@ struct outbox {
 	struct mix_notice held[OUTBOX_HELD];
 
 	struct mailbox commands;
-	struct conveyor notices, meters;
+	struct spsc_queue notices, meters;
 	_Atomic uint64_t lost;
 };
 

@@ -11,12 +11,12 @@ static struct list *gate_bucket(struct mix_client *client, uint64_t gate) {
 	return &client->gates[gate % CLIENT_GATE_BUCKETS];
 }
 
-static void put_on_agenda(struct mixer *mixer, struct mix_command *command, enum mix_stage stage,
-			  uint64_t frame) {
+static void schedule_at(struct mixer *mixer, struct mix_command *command, enum mix_stage stage,
+			uint64_t frame) {
 	command->stage = stage;
 	command->frame = frame;
-	command->on_agenda = true;
-	agenda_add(&mixer->agenda, command);
+	command->is_scheduled = true;
+	command_heap_add(&mixer->scheduled, command);
 }
 
 static void count_if_late(struct mixer *mixer, const struct mix_command *command) {
@@ -43,7 +43,7 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	client->command_count++;
 	command->order = AFTER_ENDINGS | mixer->submitted++;
 	command->stage = STAGE_SCHEDULED;
-	command->on_agenda = command->beat_block = false;
+	command->is_scheduled = command->beat_block = false;
 	command->source = NULL;
 	command->early = NULL;
 	list_init(&command->client_link);
@@ -63,7 +63,7 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 		list_append(gate_bucket(client, command->gate), &command->gate_link);
 		client->gated_count++;
 	} else if (waits) {
-		put_on_agenda(mixer, command, STAGE_SCHEDULED, command->at);
+		schedule_at(mixer, command, STAGE_SCHEDULED, command->at);
 	} else {
 		count_if_late(mixer, command);
 	}
@@ -71,9 +71,9 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 }
 
 static void take_out(struct mixer *mixer, struct mix_command *command) {
-	if (command->on_agenda) {
-		agenda_remove(&mixer->agenda, command);
-		command->on_agenda = false;
+	if (command->is_scheduled) {
+		command_heap_remove(&mixer->scheduled, command);
+		command->is_scheduled = false;
 	} else if (command->stage == STAGE_GATED) {
 		list_remove(&command->gate_link);
 		client_of(mixer, command)->gated_count--;
@@ -81,7 +81,7 @@ static void take_out(struct mixer *mixer, struct mix_command *command) {
 }
 
 struct mix_command *schedule_next(struct mixer *mixer) {
-	struct mix_command *command = mixer->agenda.first;
+	struct mix_command *command = mixer->scheduled.first;
 	if (!command || command->frame > mixer->clock) {
 		return NULL;
 	}
@@ -90,12 +90,12 @@ struct mix_command *schedule_next(struct mixer *mixer) {
 }
 
 void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t frame) {
-	put_on_agenda(mixer, start, STAGE_CUE_HEARD, frame);
+	schedule_at(mixer, start, STAGE_CUE_HEARD, frame);
 }
 
 void schedule_ending(struct mixer *mixer, struct mix_command *command, uint64_t frame) {
 	command->order &= ~AFTER_ENDINGS;
-	put_on_agenda(mixer, command, STAGE_ENDING, frame);
+	schedule_at(mixer, command, STAGE_ENDING, frame);
 }
 
 void schedule_release(struct mixer *mixer, const struct mix_command *release) {
@@ -110,7 +110,7 @@ void schedule_release(struct mixer *mixer, const struct mix_command *release) {
 		}
 		take_out(mixer, command);
 		count_if_late(mixer, command);
-		put_on_agenda(mixer, command, STAGE_SCHEDULED, later(command->at, mixer->clock));
+		schedule_at(mixer, command, STAGE_SCHEDULED, later(command->at, mixer->clock));
 	}
 }
 

@@ -23,7 +23,7 @@
 #define CLIENT_VOICE_BUCKETS 1024
 #define CLIENT_GATE_BUCKETS 64
 #define EARLY_CONTROLS 128
-#define CROWD 48 // sounds; with more, their state is fetched ahead
+#define PREFETCH_ABOVE 48 // sounds; with more, their state is fetched ahead
 
 // Finds a voice that plays without reading its start, which has long left the cache.
 struct shortcut {
@@ -56,7 +56,7 @@ struct slot {
 };
 
 struct mixer {
-	struct canvas canvas;
+	struct mix_block block;
 	struct mixer_config config;
 	unsigned smoothing;   // frames, in whole blocks
 	unsigned awake_count; // of the sources
@@ -64,12 +64,12 @@ struct mixer {
 	uint64_t horizon; // the first block that is not mixed yet, where changes begin
 	uint64_t sounded_until;
 
-	struct room room, send_room;
+	struct panner panner, send_panner;
 	const struct hrtf *hrtf; // the last one given, which sounds may still be leaving
 	bool uses_hrtf, upmix;
 	struct ramp volumes[BUS_COUNT];
 	struct motion volume_motion;
-	struct outlet outlet;
+	struct master_updates master_updates;
 	struct meters meters;
 
 	struct list sources; // oldest first
@@ -77,10 +77,10 @@ struct mixer {
 	struct slot *slots;
 	struct slot_set reserved;
 	uint64_t voice_serial;
-	struct channel channels[MIX_MUSIC_CHANNELS];
-	struct list decks; // the sources that play music
+	struct music_channel channels[MIX_MUSIC_CHANNELS];
+	struct list music_sources; // the sources that play music
 
-	struct agenda agenda;
+	struct command_heap scheduled;
 	uint64_t submitted;
 	struct list clients;
 	struct mix_client *nobody;
@@ -111,7 +111,7 @@ static inline struct shortcut *client_shortcut(struct mix_client *client, uint64
 	return &client->shortcuts[voice % CLIENT_VOICE_BUCKETS];
 }
 
-static inline bool decks_are_cued(const struct mixer *mixer) {
+static inline bool music_channels_are_cued(const struct mixer *mixer) {
 	return mixer->channels[0].cued || mixer->channels[1].cued;
 }
 

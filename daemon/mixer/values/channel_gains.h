@@ -22,19 +22,20 @@ typedef unsigned plane_set;
 	     index##_left &= index##_left - 1)
 
 // Starts as all zeros.
-struct row {
+struct channel_gains {
 	plane_set used; // the gains that are not 0
 	float gains[PLANE_COUNT];
 };
 
-static inline void row_add(struct row *row, unsigned plane, float gain) {
-	row->gains[plane] += gain;
-	row->used |= gain != 0 ? PLANE_BIT(plane) : 0;
+static inline void channel_gains_add(struct channel_gains *gains, unsigned plane, float gain) {
+	gains->gains[plane] += gain;
+	gains->used |= gain != 0 ? PLANE_BIT(plane) : 0;
 }
 
-static inline void row_add_row(struct row *row, const struct row *other, float gain) {
+static inline void channel_gains_add_scaled(struct channel_gains *gains,
+					    const struct channel_gains *other, float gain) {
 	for_each_bit(plane, other->used) {
-		row_add(row, plane, other->gains[plane] * gain);
+		channel_gains_add(gains, plane, other->gains[plane] * gain);
 	}
 }
 

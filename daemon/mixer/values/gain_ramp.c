@@ -1,49 +1,50 @@
 #include "mixer/values/gain_ramp.h"
 
-void lane_drop(struct lane *lane, unsigned index) {
-	unsigned last = --lane->count;
-	lane->used &= ~PLANE_BIT(lane->planes[index]);
-	lane->planes[index] = lane->planes[last];
-	lane->goals[index] = lane->goals[last];
-	lane->gains[index] = lane->gains[last];
+void gain_ramp_drop(struct gain_ramp *ramp, unsigned index) {
+	unsigned last = --ramp->count;
+	ramp->used &= ~PLANE_BIT(ramp->planes[index]);
+	ramp->planes[index] = ramp->planes[last];
+	ramp->goals[index] = ramp->goals[last];
+	ramp->gains[index] = ramp->gains[last];
 }
 
-void lane_aim(struct lane *lane, const struct row *row, float *const planes[PLANE_COUNT]) {
-	for (unsigned i = lane->count; i-- > 0;) {
-		lane->goals[i] = row->gains[lane->planes[i]];
-		if (lane->goals[i] == 0 && lane->gains[i].to == 0) {
-			lane_drop(lane, i);
+void gain_ramp_set_goals(struct gain_ramp *ramp, const struct channel_gains *gains,
+			 float *const planes[PLANE_COUNT]) {
+	for (unsigned i = ramp->count; i-- > 0;) {
+		ramp->goals[i] = gains->gains[ramp->planes[i]];
+		if (ramp->goals[i] == 0 && ramp->gains[i].to == 0) {
+			gain_ramp_drop(ramp, i);
 		}
 	}
-	for_each_bit(plane, row->used & ~lane->used) {
-		unsigned i = lane->count++;
-		lane->planes[i] = plane;
-		lane->goals[i] = row->gains[plane];
-		lane->gains[i] = (struct mix_gain){.plane = planes[plane]};
+	for_each_bit(plane, gains->used & ~ramp->used) {
+		unsigned i = ramp->count++;
+		ramp->planes[i] = plane;
+		ramp->goals[i] = gains->gains[plane];
+		ramp->gains[i] = (struct mix_gain){.plane = planes[plane]};
 	}
-	lane->used |= row->used;
+	ramp->used |= gains->used;
 }
 
-void lane_enter_at(struct lane *lane, unsigned first) {
-	for (unsigned i = 0; i < lane->count; i++) {
-		struct mix_gain *gain = &lane->gains[i];
+void gain_ramp_enter_at(struct gain_ramp *ramp, unsigned first) {
+	for (unsigned i = 0; i < ramp->count; i++) {
+		struct mix_gain *gain = &ramp->gains[i];
 		gain->from -= (gain->to - gain->from) * first / (MIX_BLOCK - first);
 	}
 }
 
-void lane_cut(struct lane *lane, plane_set planes) {
-	for (unsigned i = lane->count; i-- > 0;) {
-		if (planes & PLANE_BIT(lane->planes[i])) {
-			lane_drop(lane, i);
+void gain_ramp_cut(struct gain_ramp *ramp, plane_set planes) {
+	for (unsigned i = ramp->count; i-- > 0;) {
+		if (planes & PLANE_BIT(ramp->planes[i])) {
+			gain_ramp_drop(ramp, i);
 		}
 	}
 }
 
-float lane_top_gain(const struct lane *lane) {
+float gain_ramp_top_gain(const struct gain_ramp *ramp) {
 	float top = 0;
-	for (unsigned i = 0; i < lane->count; i++) {
-		if (lane->planes[i] < PLANE_SENDS && lane->gains[i].to > top) {
-			top = lane->gains[i].to;
+	for (unsigned i = 0; i < ramp->count; i++) {
+		if (ramp->planes[i] < PLANE_SENDS && ramp->gains[i].to > top) {
+			top = ramp->gains[i].to;
 		}
 	}
 	return top;

@@ -9,7 +9,7 @@
 struct inspection {
 	struct job job;
 	struct call *call;
-	struct origin origin;
+	struct creating_call creating_call;
 	struct music_request request;
 	struct music_info info;
 };
@@ -68,9 +68,9 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 		request.offset_ms = args_number(args, KEY_offset_ms);
 		request.bpm = args_number(args, KEY_bpm);
 		request.beats_per_bar = args_unsigned(args, KEY_beats_per_bar);
-		command = piece_start(
+		command = track_start(
 			call,
-			&(struct piece_start){
+			&(struct track_start){
 				.request = &request,
 				.channel = channel,
 				.crossfade = crossfade,
@@ -97,15 +97,15 @@ static bool handle_play(struct call *call) {
 }
 
 static bool handle_crossfade(struct call *call) {
-	return start_music(call, piece_other_channel(call->client), true);
+	return start_music(call, track_other_channel(call->client), true);
 }
 
 static bool check_stem(struct call *call, unsigned channel) {
 	unsigned count = 0;
-	list_for_each(link, &call->server->pieces) {
-		const struct piece *piece = CONTAINER_OF(link, struct piece, link);
-		if (piece_is_reached(piece, call->client, channel, UINT64_MAX)) {
-			count = MAX(count, MAX(piece->request.path_count, 1));
+	list_for_each(link, &call->server->tracks) {
+		const struct track *track = CONTAINER_OF(link, struct track, link);
+		if (track_is_reached(track, call->client, channel, UINT64_MAX)) {
+			count = MAX(count, MAX(track->request.path_count, 1));
 		}
 	}
 	return count == 0 || args_unsigned(call->args, KEY_stem) < count ||
@@ -117,12 +117,12 @@ static bool check_stem(struct call *call, unsigned channel) {
 static void note_loop(struct order *order, const struct mix_notice *notice) {
 	(void)notice;
 	const struct mix_music_change *change = &order->command.music_change;
-	list_for_each(link, &order->server->pieces) {
-		struct piece *piece = CONTAINER_OF(link, struct piece, link);
-		if (piece_is_reached(piece, order->client, (unsigned)change->channel,
+	list_for_each(link, &order->server->tracks) {
+		struct track *track = CONTAINER_OF(link, struct track, link);
+		if (track_is_reached(track, order->client, (unsigned)change->channel,
 				     order->command.tag)) {
-			piece->request.loop = change->params.loop;
-			piece->request.loop_as_written = false;
+			track->request.loop = change->params.loop;
+			track->request.loop_as_written = false;
 		}
 	}
 }
@@ -163,13 +163,13 @@ static bool handle_set(struct call *call) {
 
 static bool handle_seek(struct call *call) {
 	const struct args *args = call->args;
-	struct piece *piece = piece_targeted(call, channel_of(call));
-	if (!piece) {
+	struct track *track = track_targeted(call, channel_of(call));
+	if (!track) {
 		return true;
 	}
 	return args_has(args, KEY_branch)
-		       ? piece_branch(call, piece, args_unsigned(args, KEY_branch))
-		       : piece_seek(call, piece, args_number(args, KEY_position_ms));
+		       ? track_branch(call, track, args_unsigned(args, KEY_branch))
+		       : track_seek(call, track, args_number(args, KEY_position_ms));
 }
 
 static bool handle_stop(struct call *call) {
@@ -225,7 +225,7 @@ static void pack_info(struct pack *pack, const struct music_info *info) {
 
 static void inspection_free(struct inspection *inspection) {
 	free_source(&inspection->request);
-	origin_release(&inspection->origin);
+	creating_call_release(&inspection->creating_call);
 	free(inspection);
 }
 
@@ -244,13 +244,13 @@ static bool handle_info(struct call *call) {
 		return fault_no_memory(&call->fault);
 	}
 	struct music_request *request = &inspection->request;
-	if (!read_source(call, request) || !call_keep(call, &inspection->origin)) {
+	if (!read_source(call, request) || !call_keep(call, &inspection->creating_call)) {
 		inspection_free(inspection);
 		return false;
 	}
 	if (request->bytes) {
-		request->bytes =
-			call_kept(call, &inspection->origin, call->args->values[KEY_data].span);
+		request->bytes = call_kept(call, &inspection->creating_call,
+					   call->args->values[KEY_data].span);
 	}
 	if (!request->instruments && setting_instruments(call->server)) {
 		request->instruments = strdup(setting_instruments(call->server));

@@ -4,8 +4,8 @@
 
 #include "server/state/track.h"
 
-void music_tell_notice(const struct piece *piece, const struct mix_notice *notice);
-void music_tell_ending(const struct piece *piece, const struct mix_command *start);
+void music_tell_notice(const struct track *track, const struct mix_notice *notice);
+void music_tell_ending(const struct track *track, const struct mix_command *start);
 // Writes the fields of music.status into a map that is open.
 void music_pack_status(struct pack *pack, struct server *server, unsigned channel,
 		       const struct music_report *report);

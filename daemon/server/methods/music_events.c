@@ -4,54 +4,54 @@
 #include "server/methods/music.h"
 #include "server/rpc/event.h"
 
-static const char *path_of(const struct piece *piece) {
-	return piece->request.path_count ? piece->request.paths[0] : NULL;
+static const char *path_of(const struct track *track) {
+	return track->request.path_count ? track->request.paths[0] : NULL;
 }
 
-static struct pack *begin(const struct piece *piece, const char *name,
+static struct pack *begin(const struct track *track, const char *name,
 			  const struct mix_notice *notice) {
-	struct pack *event = event_begin(piece->server, name);
-	pack_unsigned(event, "channel", piece->channel);
+	struct pack *event = event_begin(track->server, name);
+	pack_unsigned(event, "channel", track->channel);
 	pack_unsigned(event, "frame", notice->frame);
-	pack_unsigned(event, "client", piece->client->id);
+	pack_unsigned(event, "client", track->client->id);
 	pack_number(event, "position_ms", notice->cue.position_ms);
 	return event;
 }
 
-void music_tell_notice(const struct piece *piece, const struct mix_notice *notice) {
+void music_tell_notice(const struct track *track, const struct mix_notice *notice) {
 	const struct cue *cue = &notice->cue;
 	enum topic topic = TOPIC_VOICES;
 	if (notice->kind == NOTICE_APPLIED) {
-		piece->server->last_music_channel = piece->channel;
+		track->server->last_music_channel = track->channel;
 		return;
 	}
 	if (notice->kind == NOTICE_POSITION) {
-		begin(piece, "music.position", notice);
+		begin(track, "music.position", notice);
 	} else if (cue->kind == CUE_LOOPED) {
-		begin(piece, "music.looped", notice);
+		begin(track, "music.looped", notice);
 	} else if (cue->kind == CUE_BEAT) {
-		struct pack *event = begin(piece, "music.beat", notice);
+		struct pack *event = begin(track, "music.beat", notice);
 		pack_unsigned(event, "bar", cue->bar);
 		pack_unsigned(event, "beat", cue->beat);
 		topic = TOPIC_BEATS;
 	} else if (cue->text) {
-		pack_text(begin(piece, "music.marker", notice), "text", cue->text);
+		pack_text(begin(track, "music.marker", notice), "text", cue->text);
 	} else {
-		pack_integer(begin(piece, "music.marker", notice), "value", cue->value);
+		pack_integer(begin(track, "music.marker", notice), "value", cue->value);
 	}
-	event_send(piece->server, piece->client, topic);
+	event_send(track->server, track->client, topic);
 }
 
-void music_tell_ending(const struct piece *piece, const struct mix_command *start) {
-	struct server *server = piece->server;
+void music_tell_ending(const struct track *track, const struct mix_command *start) {
+	struct server *server = track->server;
 	if (start->ending == MIX_FINISHED) {
-		struct finished_music *finished = &server->finished_music[piece->channel];
+		struct finished_music *finished = &server->finished_music[track->channel];
 		free(finished->path);
-		finished->path = path_of(piece) ? strdup(path_of(piece)) : NULL;
-		finished->client = piece->client->id;
+		finished->path = path_of(track) ? strdup(path_of(track)) : NULL;
+		finished->client = track->client->id;
 	}
-	pack_unsigned(event_begin(server, "music.ended"), "channel", piece->channel);
-	event_send_ending(server, piece->client, start);
+	pack_unsigned(event_begin(server, "music.ended"), "channel", track->channel);
+	event_send_ending(server, track->client, start);
 }
 
 void music_pack_status(struct pack *pack, struct server *server, unsigned channel,
@@ -69,9 +69,9 @@ void music_pack_status(struct pack *pack, struct server *server, unsigned channe
 		position_ms = fmax(0, position_ms - unheard_ms * report->params.pitch);
 	}
 	if (report->start && report->state != PLAY_WAITING) {
-		path = path_of(piece_of(report->start));
-		client = piece_of(report->start)->client->id;
-		endless = report->params.loop && piece_is_endless(piece_of(report->start));
+		path = path_of(track_of(report->start));
+		client = track_of(report->start)->client->id;
+		endless = report->params.loop && track_is_endless(track_of(report->start));
 	} else if (report->state == PLAY_DONE) {
 		path = server->finished_music[channel].path;
 		client = server->finished_music[channel].client;

@@ -29,13 +29,13 @@ static void give_name_back(struct client *client, struct sound *failed) {
 	while (previous && previous->state == SOUND_FAILED) {
 		previous = previous->previous;
 	}
-	if (shelf_find(client, SHELF_SOUND, failed->name) != &failed->item) {
+	if (names_find(client, NAME_OF_SOUND, failed->name) != &failed->item) {
 		return;
 	}
 	if (previous) {
-		shelf_put(client, SHELF_SOUND, &sound_hold(previous)->item, &(struct fault){0});
+		names_put(client, NAME_OF_SOUND, &sound_hold(previous)->item, &(struct fault){0});
 	} else {
-		shelf_remove(client, SHELF_SOUND, &failed->item);
+		names_remove(client, NAME_OF_SOUND, &failed->item);
 	}
 }
 
@@ -48,7 +48,7 @@ static void load_done(struct job *job, const struct fault *fault) {
 	struct load *load = CONTAINER_OF(job, struct load, job);
 	struct sound *sound = load->sound;
 	if (fault) {
-		origin_release(&sound->item.origin);
+		creating_call_release(&sound->item.creating_call);
 		give_name_back(job->client, sound);
 	} else {
 		sound->reserved = load->request.size;
@@ -61,15 +61,15 @@ static void load_done(struct job *job, const struct fault *fault) {
 
 static bool read_request(struct call *call, struct load *load) {
 	const struct args *args = call->args;
-	struct origin *origin = &load->sound->item.origin;
-	if (!call_keep(call, origin) ||
+	struct creating_call *creating_call = &load->sound->item.creating_call;
+	if (!call_keep(call, creating_call) ||
 	    !args_copy_path(args, KEY_path, &load->sound->path, &call->fault)) {
 		return false;
 	}
 	load->request =
 		(struct load_request){.path = load->sound->path, .loop = call_loop_points(call)};
 	if (args_has(args, KEY_data)) {
-		load->request.bytes = call_kept(call, origin, args->values[KEY_data].span);
+		load->request.bytes = call_kept(call, creating_call, args->values[KEY_data].span);
 		load->request.size = args->values[KEY_data].span.size;
 	}
 	if (args_has(args, KEY_raw)) {
@@ -80,11 +80,11 @@ static bool read_request(struct call *call, struct load *load) {
 }
 
 static bool take_name(struct call *call, struct sound *sound) {
-	struct shelf_item *old = shelf_find(call->client, SHELF_SOUND, sound->name);
+	struct named *old = names_find(call->client, NAME_OF_SOUND, sound->name);
 	if (old && !sound_of(old)->stream) {
 		sound->previous = sound_hold(sound_of(old));
 	}
-	if (!shelf_put(call->client, SHELF_SOUND, &sound->item, &call->fault)) {
+	if (!names_put(call->client, NAME_OF_SOUND, &sound->item, &call->fault)) {
 		return false;
 	}
 	sound_hold(sound);
@@ -118,24 +118,24 @@ static bool handle_info(struct call *call) {
 
 static bool handle_unload(struct call *call) {
 	struct name name = args_name(call->args, KEY_sound);
-	struct shelf_item *item = shelf_find(call->client, SHELF_SOUND, name.text);
+	struct named *item = names_find(call->client, NAME_OF_SOUND, name.text);
 	if (!item) {
 		return banks_forget(call->client, name.text, &call->fault);
 	}
-	shelf_remove(call->client, SHELF_SOUND, item);
+	names_remove(call->client, NAME_OF_SOUND, item);
 	return true;
 }
 
-static void list_sound(struct shelf_item *item, void *names) {
+static void list_sound(struct named *item, void *names) {
 	pack_text(names, NULL, item->name);
 }
 
-static void list_bank(struct shelf_item *item, void *names) {
+static void list_bank(struct named *item, void *names) {
 	banks_list(item, names);
 }
 
 static bool handle_list(struct call *call) {
-	struct shelf_item *bank = NULL;
+	struct named *bank = NULL;
 	if (args_has(call->args, KEY_bank) && !(bank = banks_named(call))) {
 		return false;
 	}
@@ -144,8 +144,8 @@ static bool handle_list(struct call *call) {
 	if (bank) {
 		banks_list(bank, result);
 	} else {
-		shelf_each(call->client, SHELF_SOUND, list_sound, result);
-		shelf_each(call->client, SHELF_BANK, list_bank, result);
+		names_each(call->client, NAME_OF_SOUND, list_sound, result);
+		names_each(call->client, NAME_OF_BANK, list_bank, result);
 	}
 	pack_end(result);
 	return true;

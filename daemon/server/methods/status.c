@@ -65,7 +65,7 @@ static void pack_clients(struct pack *pack, struct server *server) {
 		pack_unsigned(pack, "id", client->id);
 		pack_text(pack, "name", client->name.text);
 		pack_integer(pack, "pid", client->pid);
-		pack_unsigned(pack, "sounds", client->shelf.names);
+		pack_unsigned(pack, "sounds", client->names.names);
 		pack_end(pack);
 	}
 	pack_end(pack);

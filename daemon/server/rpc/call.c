@@ -29,7 +29,7 @@ struct call *call_begin(struct connection *connection, bool is_request, uint32_t
 	call->waits = 1; // the handler's own
 	call->needs_result = call->is_answered = call->has_failed = false;
 	call->on_turn = NULL;
-	call->witness = NULL;
+	call->command_log = NULL;
 	list_init(&call->precedence_link);
 	list_append(&connection->calls, &call->link);
 	return call;
@@ -92,10 +92,10 @@ struct order *call_order(struct call *call, enum mix_op op) {
 	return order;
 }
 
-bool call_keep(struct call *call, struct origin *origin) {
+bool call_keep(struct call *call, struct creating_call *creating_call) {
 	struct span span = call->params;
-	struct kept_bytes *kept = &origin->params;
-	origin->method = call->route->method->name;
+	struct kept_bytes *kept = &creating_call->params;
+	creating_call->method = call->route->method->name;
 	if (span.size >= SHARED_BYTES_MIN) {
 		*kept = (struct kept_bytes){blob_hold(call->connection->input), span};
 		return true;
@@ -109,8 +109,9 @@ bool call_keep(struct call *call, struct origin *origin) {
 	return true;
 }
 
-const uint8_t *call_kept(const struct call *call, const struct origin *origin, struct span part) {
-	return origin->params.span.bytes + (part.bytes - call->params.bytes);
+const uint8_t *call_kept(const struct call *call, const struct creating_call *creating_call,
+			 struct span part) {
+	return creating_call->params.span.bytes + (part.bytes - call->params.bytes);
 }
 
 uint64_t call_frames(const struct call *call, enum key key) {
@@ -220,8 +221,8 @@ void call_end_handler(struct call *call, bool succeeded) {
 	bool waits = call->waits > 1;
 	if (!call->has_failed) {
 		call->gate = waits && call->order_count > 0 ? server_serial(call->server) : 0;
-		if (witness_is_wanted(call->server)) {
-			witness_accept(call, waits);
+		if (command_log_is_wanted(call->server)) {
+			command_log_accept(call, waits);
 		}
 	}
 	settle_orders(call);
@@ -265,7 +266,7 @@ static void end_wait(struct call *call, const struct fault *fault) {
 	}
 	struct client *client = call->client;
 	precedence_leave(call);
-	witness_complete(call);
+	command_log_complete(call);
 	if (call->gate && call->has_failed && call->is_request && !call->is_answered) {
 		orders_refuse_gate(client, call->gate);
 	}

@@ -36,7 +36,7 @@ struct call {
 	void (*on_turn)(struct call *call);
 	uint64_t frames_left; // of a clock.advance
 	struct list advance_link;
-	struct witness *witness;
+	struct command_log *command_log;
 	struct list precedence_link;
 	bool is_held; // one of its waits is for the calls before it there
 
@@ -51,9 +51,10 @@ struct pack *call_result(struct call *call);
 // An order that is sent if the call succeeds, with the call's `at`. NULL with the fault set.
 struct order *call_order(struct call *call, enum mix_op op);
 // Keeps the running handler's method and parameters past its return.
-bool call_keep(struct call *call, struct origin *origin);
+bool call_keep(struct call *call, struct creating_call *creating_call);
 // Where a part of the message lies in what call_keep() has just kept.
-const uint8_t *call_kept(const struct call *call, const struct origin *origin, struct span part);
+const uint8_t *call_kept(const struct call *call, const struct creating_call *creating_call,
+			 struct span part);
 // The parameter `key`, a duration, in frames.
 uint64_t call_frames(const struct call *call, enum key key);
 struct loop_request call_loop_points(const struct call *call);

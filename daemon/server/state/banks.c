@@ -1,7 +1,7 @@
 #include "server/state/banks.h"
 
-struct shelved_bank {
-	struct shelf_item item;
+struct named_bank {
+	struct named item;
 	struct server *server;
 	unsigned holds;
 	struct bank *files;
@@ -11,7 +11,7 @@ struct shelved_bank {
 
 struct decoding {
 	struct job job;
-	struct shelved_bank *bank;
+	struct named_bank *bank;
 	size_t index;
 	struct sound *sound;
 	struct sample *sample;
@@ -22,28 +22,28 @@ struct opening {
 	struct call *call;
 	struct name name;
 	char *path;
-	struct origin origin;
+	struct creating_call creating_call;
 	struct bank *files;
 };
 
-static struct shelved_bank *bank_of(const struct shelf_item *item) {
-	return CONTAINER_OF(item, struct shelved_bank, item);
+static struct named_bank *bank_of(const struct named *item) {
+	return CONTAINER_OF(item, struct named_bank, item);
 }
 
 static void close_files(void *files) {
 	bank_close(files);
 }
 
-static void release(struct shelved_bank *bank) {
+static void release(struct named_bank *bank) {
 	if (--bank->holds == 0) {
 		job_dispose(bank->server, close_files, bank->files);
-		origin_release(&bank->item.origin);
+		creating_call_release(&bank->item.creating_call);
 		free(bank);
 	}
 }
 
 // Voices that play it keep it until they end.
-static void unhouse(struct sound *sound) {
+static void detach(struct sound *sound) {
 	if (sound && sound->home) {
 		*sound->home = NULL;
 		sound->home = NULL;
@@ -52,37 +52,37 @@ static void unhouse(struct sound *sound) {
 	}
 }
 
-static void drop(struct shelf_item *item) {
-	struct shelved_bank *bank = bank_of(item);
+static void drop(struct named *item) {
+	struct named_bank *bank = bank_of(item);
 	for (size_t i = 0; i < bank_count(bank->files); i++) {
-		unhouse(bank->sounds[i]);
+		detach(bank->sounds[i]);
 	}
 	release(bank);
 }
 
 bool banks_add(struct client *client, const char *name, struct bank *bank,
-	       const struct origin *origin, struct fault *fault) {
+	       const struct creating_call *creating_call, struct fault *fault) {
 	size_t count = bank_count(bank);
-	struct shelved_bank *shelved = calloc(1, sizeof(*shelved) + count * sizeof(struct sound *));
-	if (!shelved) {
+	struct named_bank *named = calloc(1, sizeof(*named) + count * sizeof(struct sound *));
+	if (!named) {
 		bank_close(bank);
 		return fault_no_memory(fault);
 	}
-	snprintf(shelved->name.text, sizeof(shelved->name.text), "%s", name);
-	shelved->item = (struct shelf_item){
-		.name = shelved->name.text,
+	snprintf(named->name.text, sizeof(named->name.text), "%s", name);
+	named->item = (struct named){
+		.name = named->name.text,
 		.names = count ? count : 1,
 		.drop = drop,
 	};
-	shelved->server = client->server;
-	shelved->holds = 1;
-	shelved->files = bank;
+	named->server = client->server;
+	named->holds = 1;
+	named->files = bank;
 	bool added = client->has_left ? fault_set(fault, FAULT_BUSY, "the client has left")
-				      : shelf_put(client, SHELF_BANK, &shelved->item, fault);
+				      : names_put(client, NAME_OF_BANK, &named->item, fault);
 	if (added) {
-		shelved->item.origin = origin_hold(origin);
+		named->item.creating_call = creating_call_hold(creating_call);
 	} else {
-		release(shelved);
+		release(named);
 	}
 	return added;
 }
@@ -97,7 +97,7 @@ static bool decoding_work(struct job *job, struct fault *fault) {
 static void decoding_done(struct job *job, const struct fault *fault) {
 	struct decoding *decoding = CONTAINER_OF(job, struct decoding, job);
 	if (fault) {
-		unhouse(decoding->sound);
+		detach(decoding->sound);
 	}
 	sound_finish(decoding->sound, decoding->sample, fault);
 	sound_release(decoding->sound);
@@ -105,7 +105,7 @@ static void decoding_done(struct job *job, const struct fault *fault) {
 	free(decoding);
 }
 
-static struct sound *decode(struct client *client, struct shelved_bank *bank, size_t index,
+static struct sound *decode(struct client *client, struct named_bank *bank, size_t index,
 			    const char *name, struct fault *fault) {
 	struct decoding *decoding = malloc(sizeof(*decoding));
 	struct sound *sound = decoding ? sound_create(client->server, name, fault) : NULL;
@@ -126,12 +126,12 @@ static struct sound *decode(struct client *client, struct shelved_bank *bank, si
 	return sound;
 }
 
-static struct shelved_bank *locate(struct client *client, const char *name, size_t *index,
-				   struct fault *fault) {
+static struct named_bank *locate(struct client *client, const char *name, size_t *index,
+				 struct fault *fault) {
 	const char *slash = strchr(name, '/');
 	struct name bank_name;
 	snprintf(bank_name.text, sizeof(bank_name.text), "%.*s", (int)strcspn(name, "/"), name);
-	struct shelf_item *item = slash ? shelf_find(client, SHELF_BANK, bank_name.text) : NULL;
+	struct named *item = slash ? names_find(client, NAME_OF_BANK, bank_name.text) : NULL;
 	if (!item) {
 		fault_set(fault, FAULT_NOT_FOUND, "sound: this client has not loaded \"%s\"", name);
 	} else if (!bank_find(bank_of(item)->files, slash + 1, index)) {
@@ -145,7 +145,7 @@ static struct shelved_bank *locate(struct client *client, const char *name, size
 
 struct sound *banks_find(struct client *client, const char *name, struct fault *fault) {
 	size_t index = 0;
-	struct shelved_bank *bank = locate(client, name, &index, fault);
+	struct named_bank *bank = locate(client, name, &index, fault);
 	if (!bank) {
 		return NULL;
 	}
@@ -159,18 +159,18 @@ struct sound *banks_find(struct client *client, const char *name, struct fault *
 
 bool banks_forget(struct client *client, const char *name, struct fault *fault) {
 	size_t index = 0;
-	struct shelved_bank *bank = locate(client, name, &index, fault);
+	struct named_bank *bank = locate(client, name, &index, fault);
 	if (bank) {
-		unhouse(bank->sounds[index]);
+		detach(bank->sounds[index]);
 	}
 	return bank;
 }
 
-const struct bank *banks_files(const struct shelf_item *bank) {
+const struct bank *banks_files(const struct named *bank) {
 	return bank_of(bank)->files;
 }
 
-void banks_list(const struct shelf_item *bank, struct pack *names) {
+void banks_list(const struct named *bank, struct pack *names) {
 	const struct bank *files = bank_of(bank)->files;
 	for (size_t i = 0; i < bank_count(files); i++) {
 		char name[2 * sizeof(struct name)];
@@ -188,7 +188,7 @@ size_t banks_evict(struct server *server, size_t bytes) {
 		}
 		if (sound->holds == 1) {
 			freed += sound->reserved;
-			unhouse(sound);
+			detach(sound);
 		}
 	}
 	return freed;
@@ -200,9 +200,9 @@ bool banks_reserve(struct server *server, size_t bytes, struct fault *fault) {
 		budget_reserve(&server->budget, bytes, fault));
 }
 
-struct shelf_item *banks_named(struct call *call) {
+struct named *banks_named(struct call *call) {
 	struct name name = args_name(call->args, KEY_bank);
-	struct shelf_item *bank = shelf_find(call->client, SHELF_BANK, name.text);
+	struct named *bank = names_find(call->client, NAME_OF_BANK, name.text);
 	if (!bank) {
 		fault_set(&call->fault, FAULT_NOT_FOUND, "bank: this client has not loaded \"%s\"",
 			  name.text);
@@ -217,7 +217,7 @@ static bool opening_work(struct job *job, struct fault *fault) {
 }
 
 static void opening_free(struct opening *opening) {
-	origin_release(&opening->origin);
+	creating_call_release(&opening->creating_call);
 	free(opening->path);
 	free(opening);
 }
@@ -227,8 +227,8 @@ static void opening_done(struct job *job, const struct fault *fault) {
 	struct fault refusal;
 	if (!fault) {
 		pack_unsigned(call_result(opening->call), "sounds", bank_count(opening->files));
-		if (!banks_add(job->client, opening->name.text, opening->files, &opening->origin,
-			       &refusal)) {
+		if (!banks_add(job->client, opening->name.text, opening->files,
+			       &opening->creating_call, &refusal)) {
 			fault = &refusal;
 		}
 	}
@@ -247,7 +247,7 @@ static bool handle_load(struct call *call) {
 		return fault_no_memory(&call->fault);
 	}
 	*opening = (struct opening){{opening_work, opening_done}, call, name};
-	if (!call_keep(call, &opening->origin) ||
+	if (!call_keep(call, &opening->creating_call) ||
 	    !args_copy_path(call->args, KEY_path, &opening->path, &call->fault)) {
 		opening_free(opening);
 		return false;
@@ -259,9 +259,9 @@ static bool handle_load(struct call *call) {
 }
 
 static bool handle_unload(struct call *call) {
-	struct shelf_item *bank = banks_named(call);
+	struct named *bank = banks_named(call);
 	if (bank) {
-		shelf_remove(call->client, SHELF_BANK, bank);
+		names_remove(call->client, NAME_OF_BANK, bank);
 	}
 	return bank;
 }

@@ -61,13 +61,13 @@ void client_leave(struct client *client) {
 			connection_close(connection);
 		}
 	}
-	witness_leave(client);
+	command_log_leave(client);
 	struct order *order = order_create_or_die(server, client, MIX_LEAVE);
 	order->command.urgent = true;
 	order->command.ramp_frames = server_frames(server, LEAVE_FADE_MS);
 	order_send(order);
 
-	shelf_clear(client);
+	names_clear(client);
 	group_forget_slots(client);
 	client_release(client);
 }

@@ -55,7 +55,7 @@ struct client {
 
 	struct mix_client *mix;
 	struct client_state state;
-	struct shelf shelf;
+	struct names names;
 	uint32_t *group_covers; // by slot: how many of its groups hold it
 	struct list streams;
 	struct list places; // where its music was left, oldest first

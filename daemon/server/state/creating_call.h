@@ -4,20 +4,20 @@
 
 #include "server/state/blob.h"
 
-struct origin {
+struct creating_call {
 	const char *method;
 	struct kept_bytes params;
 };
 
-static inline struct origin origin_hold(const struct origin *origin) {
-	blob_hold(origin->params.blob);
-	return *origin;
+static inline struct creating_call creating_call_hold(const struct creating_call *creating_call) {
+	blob_hold(creating_call->params.blob);
+	return *creating_call;
 }
 
 // Takes one that is all zeros.
-static inline void origin_release(struct origin *origin) {
-	blob_release(origin->params.blob);
-	*origin = (struct origin){0};
+static inline void creating_call_release(struct creating_call *creating_call) {
+	blob_release(creating_call->params.blob);
+	*creating_call = (struct creating_call){0};
 }
 
 #endif

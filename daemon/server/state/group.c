@@ -1,12 +1,12 @@
 #include "server/state/group.h"
 
-static struct group *group_of(struct shelf_item *item) {
+static struct group *group_of(struct named *item) {
 	return item ? CONTAINER_OF(item, struct group, item) : NULL;
 }
 
 const struct group *group_named(struct call *call) {
 	struct name name = args_name(call->args, KEY_group);
-	struct group *group = group_of(shelf_find(call->client, SHELF_GROUP, name.text));
+	struct group *group = group_of(names_find(call->client, NAME_OF_GROUP, name.text));
 	if (!group) {
 		fault_set(&call->fault, FAULT_NOT_FOUND,
 			  "group: this client has no group \"%s\"; make it with group.set",
@@ -45,7 +45,7 @@ void group_forget_slots(struct client *client) {
 	}
 }
 
-static void drop(struct shelf_item *item) {
+static void drop(struct named *item) {
 	free(group_of(item));
 }
 
@@ -76,8 +76,8 @@ static struct group *add(struct call *call, const struct name *name) {
 		return NULL;
 	}
 	group->name = *name;
-	group->item = (struct shelf_item){.name = group->name.text, .names = 1, .drop = drop};
-	if (!shelf_put(client, SHELF_GROUP, &group->item, &call->fault)) {
+	group->item = (struct named){.name = group->name.text, .names = 1, .drop = drop};
+	if (!names_put(client, NAME_OF_GROUP, &group->item, &call->fault)) {
 		free(group);
 		return NULL;
 	}
@@ -92,7 +92,7 @@ static void cover(struct client *client, const struct group *group, int change) 
 
 static bool handle_set(struct call *call) {
 	struct name name = args_name(call->args, KEY_group);
-	struct group *group = group_of(shelf_find(call->client, SHELF_GROUP, name.text));
+	struct group *group = group_of(names_find(call->client, NAME_OF_GROUP, name.text));
 	struct group wanted = group ? *group : (struct group){0};
 	if (!read_range(call, &wanted, !group)) {
 		return false;

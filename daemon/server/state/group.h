@@ -5,7 +5,7 @@
 #include "server/rpc/call.h"
 
 struct group {
-	struct shelf_item item;
+	struct named item;
 	unsigned first, last;
 	enum mix_steal steal;
 	struct name name;

@@ -5,68 +5,67 @@
 #include "server/state/client.h"
 
 static int by_name(const void *left, const void *right) {
-	return strcmp(((const struct shelf_item *)left)->name,
-		      ((const struct shelf_item *)right)->name);
+	return strcmp(((const struct named *)left)->name, ((const struct named *)right)->name);
 }
 
-struct shelf_item *shelf_find(const struct client *client, enum shelf_kind kind, const char *name) {
-	struct shelf_item **found =
-		tfind(&(struct shelf_item){.name = name}, &client->shelf.trees[kind], by_name);
+struct named *names_find(const struct client *client, enum name_kind kind, const char *name) {
+	struct named **found =
+		tfind(&(struct named){.name = name}, &client->names.trees[kind], by_name);
 	return found ? *found : NULL;
 }
 
-bool shelf_put(struct client *client, enum shelf_kind kind, struct shelf_item *item,
+bool names_put(struct client *client, enum name_kind kind, struct named *item,
 	       struct fault *fault) {
-	struct shelf *shelf = &client->shelf;
-	struct shelf_item *old = shelf_find(client, kind, item->name);
-	size_t names = shelf->names + item->names - (old ? old->names : 0);
-	if (names > NAMES_MAX) {
+	struct names *names = &client->names;
+	struct named *old = names_find(client, kind, item->name);
+	size_t count = names->names + item->names - (old ? old->names : 0);
+	if (count > NAMES_MAX) {
 		return fault_set(fault, FAULT_LIMIT, "%s: a client may hold %d names at most",
 				 item->name, NAMES_MAX);
 	}
-	struct shelf_item **node = tsearch(item, &shelf->trees[kind], by_name);
+	struct named **node = tsearch(item, &names->trees[kind], by_name);
 	if (!node) {
 		return fault_no_memory(fault);
 	}
 	*node = item;
-	shelf->names = names;
+	names->names = count;
 	if (old) {
 		old->drop(old);
 	}
 	return true;
 }
 
-void shelf_remove(struct client *client, enum shelf_kind kind, struct shelf_item *item) {
-	tdelete(item, &client->shelf.trees[kind], by_name);
-	client->shelf.names -= item->names;
+void names_remove(struct client *client, enum name_kind kind, struct named *item) {
+	tdelete(item, &client->names.trees[kind], by_name);
+	client->names.names -= item->names;
 	item->drop(item);
 }
 
 static void drop_item(void *item) {
-	((struct shelf_item *)item)->drop(item);
+	((struct named *)item)->drop(item);
 }
 
-void shelf_clear(struct client *client) {
-	struct shelf shelf = client->shelf;
-	client->shelf = (struct shelf){0};
-	for (enum shelf_kind kind = 0; kind < SHELF_KINDS; kind++) {
-		tdestroy(shelf.trees[kind], drop_item);
+void names_clear(struct client *client) {
+	struct names names = client->names;
+	client->names = (struct names){0};
+	for (enum name_kind kind = 0; kind < NAME_KINDS; kind++) {
+		tdestroy(names.trees[kind], drop_item);
 	}
 }
 
 struct walk {
-	shelf_visitor *visit;
+	names_visitor *visit;
 	void *context;
 };
 
 static void visit_node(const void *node, VISIT when, void *context) {
 	const struct walk *walk = context;
 	if (when == postorder || when == leaf) {
-		walk->visit(*(struct shelf_item *const *)node, walk->context);
+		walk->visit(*(struct named *const *)node, walk->context);
 	}
 }
 
-void shelf_each(const struct client *client, enum shelf_kind kind, shelf_visitor *visit,
+void names_each(const struct client *client, enum name_kind kind, names_visitor *visit,
 		void *context) {
-	twalk_r(client->shelf.trees[kind], visit_node, &(struct walk){visit, context});
+	twalk_r(client->names.trees[kind], visit_node, &(struct walk){visit, context});
 }

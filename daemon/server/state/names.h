@@ -9,37 +9,36 @@
 
 struct client;
 
-enum shelf_kind {
-	SHELF_SOUND, // or stream
-	SHELF_BANK,
-	SHELF_GROUP,
-	SHELF_KINDS,
+enum name_kind {
+	NAME_OF_SOUND, // or stream
+	NAME_OF_BANK,
+	NAME_OF_GROUP,
+	NAME_KINDS,
 };
 
 // Embedded in whatever is named.
-struct shelf_item {
+struct named {
 	const char *name;
 	size_t names; // how many it counts as
-	struct origin origin;
-	void (*drop)(struct shelf_item *item);
+	struct creating_call creating_call;
+	void (*drop)(struct named *item);
 };
 
-struct shelf {
-	void *trees[SHELF_KINDS];
+struct names {
+	void *trees[NAME_KINDS];
 	size_t names;
 };
 
-struct shelf_item *shelf_find(const struct client *client, enum shelf_kind kind, const char *name);
+struct named *names_find(const struct client *client, enum name_kind kind, const char *name);
 // Takes the item over, and drops the one that had its name. On failure nothing changes.
-bool shelf_put(struct client *client, enum shelf_kind kind, struct shelf_item *item,
-	       struct fault *fault);
+bool names_put(struct client *client, enum name_kind kind, struct named *item, struct fault *fault);
 // Takes an item off and drops it.
-void shelf_remove(struct client *client, enum shelf_kind kind, struct shelf_item *item);
-void shelf_clear(struct client *client);
+void names_remove(struct client *client, enum name_kind kind, struct named *item);
+void names_clear(struct client *client);
 
 // In order of name.
-typedef void shelf_visitor(struct shelf_item *item, void *context);
-void shelf_each(const struct client *client, enum shelf_kind kind, shelf_visitor *visit,
+typedef void names_visitor(struct named *item, void *context);
+void names_each(const struct client *client, enum name_kind kind, names_visitor *visit,
 		void *context);
 
 #endif

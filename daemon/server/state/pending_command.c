@@ -10,7 +10,7 @@
 #define WEIGHT_MAX 12288
 // A command that is traced or monitored costs the control thread this many more, and a period's
 // worth come back at once. A set for every slot still fits in one period.
-#define WITNESS_WEIGHT 7
+#define COMMAND_LOG_WEIGHT 7
 // A manual clock hands endings back only when it moves, so there the bound has to be an error.
 #define ORDERS_MAX (1 << 17)
 
@@ -129,7 +129,7 @@ void order_send(struct order *order) {
 	struct client *client = order->client;
 	struct mix_command *command = &order->command;
 	if (command->op == MIX_SETUP || command->op == MIX_VOLUME) {
-		witness_setting(server, command);
+		command_log_setting(server, command);
 	}
 	order->accepted = true;
 	order_chain_append(&server->orders.outbox, command);
@@ -154,7 +154,7 @@ void order_send(struct order *order) {
 	} else {
 		order->weight +=
 			is_wide(command) ? (server->slots + client->scheduled_count) / 4 : 0;
-		order->weight += witness_is_wanted(server) ? WITNESS_WEIGHT : 0;
+		order->weight += command_log_is_wanted(server) ? COMMAND_LOG_WEIGHT : 0;
 	}
 	client->order_count++;
 	client->order_weight += order->weight;

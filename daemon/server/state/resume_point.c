@@ -7,7 +7,7 @@
 // Hashing all of 64 MiB would hold the control thread up. Its size and its ends tell it apart.
 #define HASHED_BYTES_MAX (64 << 10)
 
-uint64_t place_track_of(const struct music_request *request) {
+uint64_t resume_point_key(const struct music_request *request) {
 	uint64_t hash = hash_bytes(HASH_START, &request->sequence, sizeof(request->sequence));
 	for (unsigned i = 0; i < request->path_count; i++) {
 		hash = hash_bytes(hash, request->paths[i], strlen(request->paths[i]) + 1);
@@ -22,10 +22,10 @@ uint64_t place_track_of(const struct music_request *request) {
 	return hash;
 }
 
-static struct place *find(const struct client *client, uint64_t track) {
+static struct place *find(const struct client *client, uint64_t identity) {
 	list_for_each(link, &client->places) {
 		struct place *place = CONTAINER_OF(link, struct place, link);
-		if (place->track == track) {
+		if (place->identity == identity) {
 			return place;
 		}
 	}
@@ -39,37 +39,37 @@ static void forget(struct client *client, struct place *place) {
 }
 
 // One that would be playing by now, but is still opening, is at its offset.
-static bool has_place(const struct piece *piece) {
-	const struct mixer *mixer = piece->server->mixer;
-	bool is_overdue = mixer && !piece->is_cued && piece->at <= mixer_frame(mixer);
-	return piece->leaves_place &&
-	       (piece->has_started || (is_overdue && !piece->resumes && !piece->has_failed));
+static bool has_place(const struct track *track) {
+	const struct mixer *mixer = track->server->mixer;
+	bool is_overdue = mixer && !track->is_cued && track->at <= mixer_frame(mixer);
+	return track->leaves_place &&
+	       (track->has_started || (is_overdue && !track->resumes && !track->has_failed));
 }
 
-static double position_of(const struct piece *piece) {
-	return piece->has_started ? piece_left_at_ms(piece) : piece->request.offset_ms;
+static double position_of(const struct track *track) {
+	return track->has_started ? track_left_at_ms(track) : track->request.offset_ms;
 }
 
-double place_of(const struct piece *piece) {
-	const struct place *place = find(piece->client, piece->track);
+double place_of(const struct track *track) {
+	const struct place *place = find(track->client, track->identity);
 	double position_ms = place ? place->position_ms : 0;
 	// One that is still playing, or fading, has left no place yet.
-	list_for_each(link, &piece->server->pieces) {
-		const struct piece *other = CONTAINER_OF(link, struct piece, link);
-		if (other->client == piece->client && other->track == piece->track &&
-		    (other->has_started || other->tag < piece->tag) && has_place(other)) {
+	list_for_each(link, &track->server->tracks) {
+		const struct track *other = CONTAINER_OF(link, struct track, link);
+		if (other->client == track->client && other->identity == track->identity &&
+		    (other->has_started || other->tag < track->tag) && has_place(other)) {
 			position_ms = position_of(other);
 		}
 	}
 	return position_ms;
 }
 
-void place_leave(const struct piece *piece, bool finished) {
-	struct client *client = piece->client;
-	if (!has_place(piece)) {
+void place_leave(const struct track *track, bool finished) {
+	struct client *client = track->client;
+	if (!has_place(track)) {
 		return;
 	}
-	struct place *place = find(client, piece->track);
+	struct place *place = find(client, track->identity);
 	if (!place && !finished && client->place_count == PLACES_MAX) {
 		place = CONTAINER_OF(client->places.next, struct place, link);
 	}
@@ -79,8 +79,8 @@ void place_leave(const struct piece *piece, bool finished) {
 	if (finished || !(place = calloc(1, sizeof(*place)))) {
 		return;
 	}
-	place->track = piece->track;
-	place->position_ms = position_of(piece);
+	place->identity = track->identity;
+	place->position_ms = position_of(track);
 	list_append(&client->places, &place->link);
 	client->place_count++;
 }
@@ -89,8 +89,8 @@ void place_forget_all(struct client *client) {
 	list_for_each(link, &client->places) {
 		forget(client, CONTAINER_OF(link, struct place, link));
 	}
-	list_for_each(link, &client->server->pieces) {
-		struct piece *piece = CONTAINER_OF(link, struct piece, link);
-		piece->leaves_place &= piece->client != client;
+	list_for_each(link, &client->server->tracks) {
+		struct track *track = CONTAINER_OF(link, struct track, link);
+		track->leaves_place &= track->client != client;
 	}
 }

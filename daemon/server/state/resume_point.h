@@ -8,16 +8,16 @@
 
 struct place {
 	struct list link;
-	uint64_t track;
+	uint64_t identity;
 	double position_ms;
 };
 
 // What tells one track from another: its files or its bytes, and its sequence.
-uint64_t place_track_of(const struct music_request *request);
+uint64_t resume_point_key(const struct music_request *request);
 // Where `piece` should resume. The mixer must have applied the client's earlier commands.
-double place_of(const struct piece *piece);
+double place_of(const struct track *track);
 // When a piece has ended. One that ran to its end will start from the top.
-void place_leave(const struct piece *piece, bool finished);
+void place_leave(const struct track *track, bool finished);
 void place_forget_all(struct client *client);
 
 #endif

@@ -20,7 +20,7 @@ struct sound *sound_create(struct server *server, const char *name, struct fault
 		return NULL;
 	}
 	memcpy(sound->name, name, name_size);
-	sound->item = (struct shelf_item){.name = sound->name, .names = 1, .drop = sound_drop};
+	sound->item = (struct named){.name = sound->name, .names = 1, .drop = sound_drop};
 	sound->server = server;
 	sound->holds = 1;
 	list_init(&sound->waiters);
@@ -45,7 +45,7 @@ static void destroy(struct sound *sound) {
 	}
 	stream_destroy(sound->stream);
 	budget_release(&sound->server->budget, sound->reserved);
-	origin_release(&sound->item.origin);
+	creating_call_release(&sound->item.creating_call);
 	list_remove(&sound->bank_link);
 	free(sound->path);
 	free(sound);
@@ -59,7 +59,7 @@ void sound_release(struct sound *sound) {
 	}
 }
 
-void sound_drop(struct shelf_item *item) {
+void sound_drop(struct named *item) {
 	struct sound *sound = sound_of(item);
 	if (sound->stream) {
 		stream_lose_name(sound);
@@ -108,7 +108,7 @@ void sound_finish(struct sound *sound, struct sample *sample, const struct fault
 }
 
 struct sound *sound_find(struct call *call, const char *name) {
-	struct shelf_item *item = shelf_find(call->client, SHELF_SOUND, name);
+	struct named *item = names_find(call->client, NAME_OF_SOUND, name);
 	return item ? sound_of(item) : banks_find(call->client, name, &call->fault);
 }
 

@@ -11,7 +11,7 @@ enum sound_state {
 };
 
 struct sound {
-	struct shelf_item item;
+	struct named item;
 	struct server *server;
 	unsigned holds;
 	enum sound_state state;
@@ -27,7 +27,7 @@ struct sound {
 	char name[];
 };
 
-static inline struct sound *sound_of(struct shelf_item *item) {
+static inline struct sound *sound_of(struct named *item) {
 	return CONTAINER_OF(item, struct sound, item);
 }
 
@@ -37,7 +37,7 @@ struct sound *sound_hold(struct sound *sound);
 // Takes NULL.
 void sound_release(struct sound *sound);
 // When it loses its name.
-void sound_drop(struct shelf_item *item);
+void sound_drop(struct named *item);
 // Ends the loading, and resumes the calls that wait for it. `fault` is read if `sample` is NULL.
 void sound_finish(struct sound *sound, struct sample *sample, const struct fault *fault);
 

@@ -15,7 +15,7 @@ struct stream {
 	struct client *client;
 	struct list link; // in the client's streams, while it has its name
 	struct pcm_layout layout;
-	struct feed *feed;
+	struct frame_ring *ring;
 	uint64_t flushed_to;
 	uint64_t mixed, mixed_by; // how many frames were last seen mixed, and on what frame
 	uint64_t reported;        // `played` never goes back
@@ -36,14 +36,14 @@ struct pcm_layout stream_layout_of(const struct args *args) {
 void stream_pack_shape(const struct stream *stream, struct pack *result) {
 	pack_unsigned(result, "rate", stream->layout.rate);
 	pack_unsigned(result, "channels", stream->layout.channels);
-	pack_unsigned(result, "frames", feed_stored(stream->feed));
+	pack_unsigned(result, "frames", frame_ring_stored(stream->ring));
 	pack_nil(result, "loop_start");
 	pack_nil(result, "loop_end");
 }
 
 static uint64_t queued(const struct stream *stream) {
-	uint64_t consumed = feed_consumed(stream->feed);
-	return feed_stored(stream->feed) - MAX(consumed, stream->flushed_to);
+	uint64_t consumed = frame_ring_consumed(stream->ring);
+	return frame_ring_stored(stream->ring) - MAX(consumed, stream->flushed_to);
 }
 
 static void release_sound(struct order *order) {
@@ -55,8 +55,8 @@ static void fill_order(struct order *order, struct sound *sound, bool flush) {
 	struct stream *stream = sound->stream;
 	order->hooks = &hooks;
 	order->subject = sound_hold(sound);
-	order->command.stream = (struct mix_stream){stream->feed, feed_stored(stream->feed), flush,
-						    stream->is_closed};
+	order->command.stream = (struct mix_stream){stream->ring, frame_ring_stored(stream->ring),
+						    flush, stream->is_closed};
 }
 
 bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
@@ -80,7 +80,7 @@ bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
 
 void stream_supply(struct sound *sound, struct order *start) {
 	struct stream *stream = sound->stream;
-	start->command.voice_play.stream = stream->feed;
+	start->command.voice_play.stream = stream->ring;
 	if (!stream->start || stream->start->accepted) {
 		stream->before = stream->start;
 	}
@@ -91,7 +91,7 @@ void stream_supply(struct sound *sound, struct order *start) {
 
 static void remove_name(struct sound *sound) {
 	if (!list_empty(&sound->stream->link)) {
-		shelf_remove(sound->stream->client, SHELF_SOUND, &sound->item);
+		names_remove(sound->stream->client, NAME_OF_SOUND, &sound->item);
 	}
 }
 
@@ -133,13 +133,13 @@ void stream_lose_name(struct sound *sound) {
 
 void stream_destroy(struct stream *stream) {
 	if (stream) {
-		feed_destroy(stream->feed);
+		frame_ring_destroy(stream->ring);
 		free(stream);
 	}
 }
 
 static bool has_room_for(struct call *call, const char *name) {
-	struct shelf_item *old = shelf_find(call->client, SHELF_SOUND, name);
+	struct named *old = names_find(call->client, NAME_OF_SOUND, name);
 	unsigned count = old && sound_of(old)->stream ? 0 : 1;
 	list_for_each(link, &call->client->streams) {
 		count++;
@@ -158,14 +158,14 @@ static bool make_stream(struct call *call, struct sound *sound) {
 	stream->layout = stream_layout_of(call->args);
 	struct channel_map channels = channel_map_default(stream->layout.channels);
 	size_t frames = (size_t)RING_SECONDS * stream->layout.rate;
-	size_t size = feed_size(channels.count, frames);
+	size_t size = frame_ring_size(channels.count, frames);
 	if (!banks_reserve(call->server, size, &call->fault)) {
 		return false;
 	}
 	sound->reserved = size;
 	sound->state = SOUND_READY;
-	stream->feed = feed_create(stream->layout.rate, &channels, frames);
-	return stream->feed || fault_no_memory(&call->fault);
+	stream->ring = frame_ring_create(stream->layout.rate, &channels, frames);
+	return stream->ring || fault_no_memory(&call->fault);
 }
 
 static bool handle_open(struct call *call) {
@@ -173,8 +173,8 @@ static bool handle_open(struct call *call) {
 	struct sound *sound = NULL;
 	if (!has_room_for(call, name.text) ||
 	    !(sound = sound_create(call->server, name.text, &call->fault)) ||
-	    !make_stream(call, sound) || !call_keep(call, &sound->item.origin) ||
-	    !shelf_put(call->client, SHELF_SOUND, &sound->item, &call->fault)) {
+	    !make_stream(call, sound) || !call_keep(call, &sound->item.creating_call) ||
+	    !names_put(call->client, NAME_OF_SOUND, &sound->item, &call->fault)) {
 		sound_release(sound);
 		return false;
 	}
@@ -184,7 +184,7 @@ static bool handle_open(struct call *call) {
 
 static struct sound *named_stream(struct call *call) {
 	struct name name = args_name(call->args, KEY_sound);
-	struct shelf_item *item = shelf_find(call->client, SHELF_SOUND, name.text);
+	struct named *item = names_find(call->client, NAME_OF_SOUND, name.text);
 	if (!item) {
 		fault_set(&call->fault, FAULT_NOT_FOUND, "sound: this client has no stream \"%s\"",
 			  name.text);
@@ -199,7 +199,7 @@ static struct sound *named_stream(struct call *call) {
 }
 
 static void answer_progress(struct call *call, struct stream *stream) {
-	uint64_t played = feed_heard(stream->feed);
+	uint64_t played = frame_ring_heard(stream->ring);
 	uint64_t now = mixer_frame(call->server->mixer);
 	if (played != stream->mixed) {
 		stream->mixed = played;
@@ -233,7 +233,7 @@ static bool check_write(struct call *call, const struct sound *sound, size_t siz
 				 " frames, and these are %zu more",
 				 QUEUED_SECONDS_MAX, sound->name, queued(stream), frames);
 	}
-	return frames <= feed_space(stream->feed) ||
+	return frames <= frame_ring_space(stream->ring) ||
 	       fault_set(&call->fault, FAULT_BUSY, "the mixer has yet to drop what was flushed");
 }
 
@@ -243,7 +243,7 @@ static void store(struct stream *stream, struct span data, size_t frame_size) {
 		size_t frames = MIN(data.size / frame_size, CONVERT_FRAMES);
 		pcm_to_float(stream->layout.format, data.bytes, frames * stream->layout.channels,
 			     samples);
-		feed_store(stream->feed, samples, frames);
+		frame_ring_store(stream->ring, samples, frames);
 		data = (struct span){data.bytes + frames * frame_size,
 				     data.size - frames * frame_size};
 	}
@@ -280,7 +280,7 @@ static bool handle_flush(struct call *call) {
 	struct sound *sound = named_stream(call);
 	struct order *order = sound ? call_order(call, MIX_STREAM) : NULL;
 	if (order) {
-		sound->stream->flushed_to = feed_stored(sound->stream->feed);
+		sound->stream->flushed_to = frame_ring_stored(sound->stream->ring);
 		fill_order(order, sound, true);
 		answer_progress(call, sound->stream);
 	}

@@ -7,9 +7,9 @@
 #include "server/trace/command_log.h"
 #include "server/trace/trace.h"
 
-struct reel {
+struct track_reader {
 	struct job job;
-	struct piece *piece;
+	struct track *track;
 	struct list link; // in its piece's `unopened`, then in its `reels`
 	struct call *call;
 	struct order *order; // a start, a seek or a branch, held until the reel is open
@@ -18,226 +18,227 @@ struct reel {
 	struct player *player;
 };
 
-struct piece *piece_of(struct mix_command *start) {
+struct track *track_of(struct mix_command *start) {
 	return order_of(start)->subject;
 }
 
-static struct piece *hold(struct piece *piece) {
-	piece->holds++;
-	return piece;
+static struct track *hold(struct track *track) {
+	track->holds++;
+	return track;
 }
 
-static void release(struct piece *piece) {
-	if (--piece->holds > 0) {
+static void release(struct track *track) {
+	if (--track->holds > 0) {
 		return;
 	}
-	for (unsigned i = 0; i < piece->request.path_count; i++) {
-		free((char *)piece->request.paths[i]);
+	for (unsigned i = 0; i < track->request.path_count; i++) {
+		free((char *)track->request.paths[i]);
 	}
-	free((char *)piece->request.instruments);
-	free((char *)piece->request.prelude);
-	budget_release(&piece->server->budget, piece->reserved);
-	origin_release(&piece->origin);
-	client_release(piece->client);
-	free(piece);
+	free((char *)track->request.instruments);
+	free((char *)track->request.prelude);
+	budget_release(&track->server->budget, track->reserved);
+	creating_call_release(&track->creating_call);
+	client_release(track->client);
+	free(track);
 }
 
-static void reel_free(struct job *job, const struct fault *fault) {
+static void track_reader_free(struct job *job, const struct fault *fault) {
 	(void)fault;
-	struct reel *reel = CONTAINER_OF(job, struct reel, job);
-	release(reel->piece);
-	free(reel);
+	struct track_reader *reader = CONTAINER_OF(job, struct track_reader, job);
+	release(reader->track);
+	free(reader);
 }
 
 static bool close_work(struct job *job, struct fault *fault) {
 	(void)fault;
-	player_close(CONTAINER_OF(job, struct reel, job)->player);
+	player_close(CONTAINER_OF(job, struct track_reader, job)->player);
 	return true;
 }
 
 // Takes NULL.
-static void reel_close(struct reel *reel) {
-	if (!reel) {
+static void track_reader_close(struct track_reader *reader) {
+	if (!reader) {
 		return;
 	}
-	struct piece *piece = reel->piece;
-	piece->playing = piece->playing == reel ? NULL : piece->playing;
-	list_remove(&reel->link);
-	if (reel->player) {
-		reel->job = (struct job){close_work, reel_free};
-		job_start(&reel->job, piece->server, NULL, LANE_CHORE);
+	struct track *track = reader->track;
+	track->playing = track->playing == reader ? NULL : track->playing;
+	list_remove(&reader->link);
+	if (reader->player) {
+		reader->job = (struct job){close_work, track_reader_free};
+		job_start(&reader->job, track->server, NULL, LANE_CHORE);
 	} else {
-		reel_free(&reel->job, NULL);
+		track_reader_free(&reader->job, NULL);
 	}
 }
 
-static struct reel *reel_of(const struct piece *piece, const struct track *track) {
-	list_for_each(link, &piece->reels) {
-		struct reel *reel = CONTAINER_OF(link, struct reel, link);
-		if (player_track(reel->player) == track) {
-			return reel;
+static struct track_reader *track_reader_of(const struct track *track,
+					    const struct track_buffer *identity) {
+	list_for_each(link, &track->readers) {
+		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
+		if (player_track(reader->player) == identity) {
+			return reader;
 		}
 	}
 	return NULL;
 }
 
-double piece_left_at_ms(const struct piece *piece) {
-	return piece->playing ? player_track(piece->playing->player)->left_at_ms : 0;
+double track_left_at_ms(const struct track *track) {
+	return track->playing ? player_track(track->playing->player)->left_at_ms : 0;
 }
 
-void piece_note_files(const struct piece *piece) {
-	const struct music_request *request = &piece->request;
+void track_note_files(const struct track *track) {
+	const struct music_request *request = &track->request;
 	for (unsigned i = 0; i < request->path_count; i++) {
-		trace_note_file(piece->server, request->paths[i]);
+		trace_note_file(track->server, request->paths[i]);
 	}
-	if (piece->server->trace && piece->playing && player_has_sequence(piece->playing->player)) {
-		trace_note_file(piece->server, request->prelude);
-		trace_note_file(piece->server, request->instruments ? request->instruments
+	if (track->server->trace && track->playing && player_has_sequence(track->playing->player)) {
+		trace_note_file(track->server, request->prelude);
+		trace_note_file(track->server, request->instruments ? request->instruments
 								    : music_default_instruments());
 	}
 }
 
-bool piece_is_endless(const struct piece *piece) {
-	return piece->playing &&
-	       player_is_endless(piece->playing->player, piece->request.loop_as_written);
+bool track_is_endless(const struct track *track) {
+	return track->playing &&
+	       player_is_endless(track->playing->player, track->request.loop_as_written);
 }
 
 static bool open_work(struct job *job, struct fault *fault) {
-	struct reel *reel = CONTAINER_OF(job, struct reel, job);
-	reel->player = player_open(job->server->music, &reel->request, fault);
-	return reel->player;
+	struct track_reader *reader = CONTAINER_OF(job, struct track_reader, job);
+	reader->player = player_open(job->server->music, &reader->request, fault);
+	return reader->player;
 }
 
-static void give_track(struct reel *reel) {
-	struct piece *piece = reel->piece;
-	struct mix_command *command = &reel->order->command;
+static void give_buffer(struct track_reader *reader) {
+	struct track *track = reader->track;
+	struct mix_command *command = &reader->order->command;
 	if (command->op == MIX_MUSIC_PLAY) {
-		command->music_play.track = player_track(reel->player);
-		command->music_play.from_top = reel->request.offset_ms == 0;
-		piece->playing = reel;
-		piece_note_files(piece);
+		command->music_play.track = player_track(reader->player);
+		command->music_play.from_top = reader->request.offset_ms == 0;
+		track->playing = reader;
+		track_note_files(track);
 	} else {
-		command->music_seek.track = player_track(reel->player);
+		command->music_seek.track = player_track(reader->player);
 	}
-	list_append(&piece->reels, &reel->link);
+	list_append(&track->readers, &reader->link);
 }
 
-static void undo_start(struct piece *piece) {
-	struct client_music *music = &piece->client->state.music;
-	unsigned *volume = &piece->client->state.ff8.volumes[piece->channel];
-	piece->has_failed = true;
-	if (piece->song.is_set && *volume == piece->song.volume) {
-		*volume = piece->song.volume_before;
+static void undo_start(struct track *track) {
+	struct client_music *music = &track->client->state.music;
+	unsigned *volume = &track->client->state.ff8.volumes[track->channel];
+	track->has_failed = true;
+	if (track->song.is_set && *volume == track->song.volume) {
+		*volume = track->song.volume_before;
 	}
-	*music = music->last_tag == piece->tag ? piece->before : *music;
-	list_for_each(link, &piece->server->pieces) {
-		struct piece *later = CONTAINER_OF(link, struct piece, link);
+	*music = music->last_tag == track->tag ? track->before : *music;
+	list_for_each(link, &track->server->tracks) {
+		struct track *later = CONTAINER_OF(link, struct track, link);
 		later->before =
-			later->before.last_tag == piece->tag ? piece->before : later->before;
+			later->before.last_tag == track->tag ? track->before : later->before;
 	}
 }
 
-static void finish_opening(struct reel *reel, const struct fault *fault) {
-	struct order *order = reel->order;
-	struct call *call = reel->call;
-	list_remove(&reel->link);
+static void finish_opening(struct track_reader *reader, const struct fault *fault) {
+	struct order *order = reader->order;
+	struct call *call = reader->call;
+	list_remove(&reader->link);
 	if (fault && order->command.op == MIX_MUSIC_PLAY) {
-		undo_start(reel->piece);
+		undo_start(reader->track);
 	}
-	if (reel->player && !order->has_returned) {
-		give_track(reel);
+	if (reader->player && !order->has_returned) {
+		give_buffer(reader);
 	} else {
-		reel_close(reel);
+		track_reader_close(reader);
 	}
 	order_release(order);
 	call_resume(call, fault);
 }
 
-static bool check_branch(const struct piece *piece, unsigned branch, struct fault *fault) {
-	return !piece->playing || player_has_branch(piece->playing->player, branch) ||
+static bool check_branch(const struct track *track, unsigned branch, struct fault *fault) {
+	return !track->playing || player_has_branch(track->playing->player, branch) ||
 	       fault_set(fault, FAULT_NOT_FOUND, "branch: the sequence has no branch %u", branch);
 }
 
-static void open_next(struct piece *piece);
+static void open_next(struct track *track);
 
 static void open_done(struct job *job, const struct fault *fault) {
-	struct reel *reel = CONTAINER_OF(job, struct reel, job);
-	struct piece *piece = hold(reel->piece);
-	finish_opening(reel, fault);
-	open_next(piece);
-	release(piece);
+	struct track_reader *reader = CONTAINER_OF(job, struct track_reader, job);
+	struct track *track = hold(reader->track);
+	finish_opening(reader, fault);
+	open_next(track);
+	release(track);
 }
 
 // The caller holds the piece.
-static void open_next(struct piece *piece) {
-	list_for_each(link, &piece->unopened) {
-		struct reel *reel = CONTAINER_OF(link, struct reel, link);
-		struct mix_command *command = &reel->order->command;
+static void open_next(struct track *track) {
+	list_for_each(link, &track->unopened) {
+		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
+		struct mix_command *command = &reader->order->command;
 		if (command->op != MIX_MUSIC_BRANCH) {
-			reel->job = (struct job){open_work, open_done};
-			job_start(&reel->job, piece->server, reel->call->client, LANE_OPEN);
+			reader->job = (struct job){open_work, open_done};
+			job_start(&reader->job, track->server, reader->call->client, LANE_OPEN);
 			return;
 		}
 		struct fault fault;
-		finish_opening(reel, check_branch(piece, command->music_change.branch, &fault)
-					     ? NULL
-					     : &fault);
+		finish_opening(reader, check_branch(track, command->music_change.branch, &fault)
+					       ? NULL
+					       : &fault);
 	}
 }
 
-static struct reel *queue_reel(struct call *call, struct piece *piece, struct order *order,
-			       double offset_ms) {
-	struct reel *reel = calloc(1, sizeof(*reel));
-	if (!reel) {
+static struct track_reader *queue_track_reader(struct call *call, struct track *track,
+					       struct order *order, double offset_ms) {
+	struct track_reader *reader = calloc(1, sizeof(*reader));
+	if (!reader) {
 		fault_no_memory(&call->fault);
 		return NULL;
 	}
-	reel->piece = hold(piece);
-	reel->call = call;
-	reel->order = order_hold(order);
-	reel->request = piece->request;
-	reel->request.offset_ms = offset_ms;
-	list_append(&piece->unopened, &reel->link);
+	reader->track = hold(track);
+	reader->call = call;
+	reader->order = order_hold(order);
+	reader->request = track->request;
+	reader->request.offset_ms = offset_ms;
+	list_append(&track->unopened, &reader->link);
 	call_wait(call, WAIT_FOR_RESULT);
-	return reel;
+	return reader;
 }
 
 static void on_start_returned(struct order *order) {
-	struct piece *piece = order->subject;
+	struct track *track = order->subject;
 	const struct mix_command *start = &order->command;
-	list_remove(&piece->link);
+	list_remove(&track->link);
 	if (order->is_refused) {
-		undo_start(piece);
+		undo_start(track);
 	}
-	if (order->accepted && !piece->has_failed) {
-		place_leave(piece, start->ending == MIX_FINISHED);
-		music_tell_ending(piece, start);
+	if (order->accepted && !track->has_failed) {
+		place_leave(track, start->ending == MIX_FINISHED);
+		music_tell_ending(track, start);
 	}
-	reel_close(reel_of(piece, start->music_play.track));
-	release(piece);
+	track_reader_close(track_reader_of(track, start->music_play.track));
+	release(track);
 }
 
 static void on_start_notice(struct order *order, const struct mix_notice *notice) {
-	struct piece *piece = order->subject;
-	piece->has_started = true;
-	music_tell_notice(piece, notice);
+	struct track *track = order->subject;
+	track->has_started = true;
+	music_tell_notice(track, notice);
 }
 
 static void on_place_known(struct order *order) {
-	struct reel *reel = order->subject;
-	struct piece *piece = hold(reel->piece);
-	reel->request.offset_ms = place_of(piece);
-	witness_resume(reel->call, reel->request.offset_ms);
-	open_next(piece);
-	release(piece);
+	struct track_reader *reader = order->subject;
+	struct track *track = hold(reader->track);
+	reader->request.offset_ms = place_of(track);
+	command_log_resume(reader->call, reader->request.offset_ms);
+	open_next(track);
+	release(track);
 }
 
 // The stop that left the place may still be on its way to the mixer.
-static void open_at_place(struct call *call, struct reel *reel) {
+static void open_at_place(struct call *call, struct track_reader *reader) {
 	static const struct order_hooks hooks = {on_place_known};
 	struct order *order = order_create_or_die(call->server, call->client, MIX_MARK);
 	order->hooks = &hooks;
-	order->subject = reel;
+	order->subject = reader;
 	order->command.urgent = true;
 	order_send(order);
 }
@@ -247,8 +248,8 @@ static bool copy_text(const char **copy, const char *text) {
 	return *copy || !text;
 }
 
-static bool copy_request(struct call *call, struct piece *piece, const struct music_request *from) {
-	struct music_request *request = &piece->request;
+static bool copy_request(struct call *call, struct track *track, const struct music_request *from) {
+	struct music_request *request = &track->request;
 	*request = *from;
 	bool copied = copy_text(&request->prelude, from->prelude);
 	copied &= copy_text(&request->instruments, from->instruments
@@ -260,26 +261,26 @@ static bool copy_request(struct call *call, struct piece *piece, const struct mu
 	if (!copied) {
 		return fault_no_memory(&call->fault);
 	}
-	if (!call_keep(call, &piece->origin) ||
+	if (!call_keep(call, &track->creating_call) ||
 	    !banks_reserve(call->server, from->size, &call->fault)) {
 		return false;
 	}
-	piece->reserved = from->size;
+	track->reserved = from->size;
 	if (from->bytes) {
-		request->bytes =
-			call_kept(call, &piece->origin, (struct span){from->bytes, from->size});
+		request->bytes = call_kept(call, &track->creating_call,
+					   (struct span){from->bytes, from->size});
 	}
-	piece->track = place_track_of(request);
+	track->identity = resume_point_key(request);
 	return true;
 }
 
-static struct piece *create(struct call *call, const struct piece_start *start) {
-	struct piece *piece = malloc(sizeof(*piece));
-	if (!piece) {
+static struct track *create(struct call *call, const struct track_start *start) {
+	struct track *track = malloc(sizeof(*track));
+	if (!track) {
 		fault_no_memory(&call->fault);
 		return NULL;
 	}
-	*piece = (struct piece){
+	*track = (struct track){
 		.server = call->server,
 		.client = client_hold(call->client),
 		.holds = 1,
@@ -292,123 +293,125 @@ static struct piece *create(struct call *call, const struct piece_start *start) 
 		.leaves_place = true,
 		.before = call->client->state.music,
 	};
-	list_init(&piece->reels);
-	list_init(&piece->unopened);
-	if (!copy_request(call, piece, start->request)) {
-		release(piece);
+	list_init(&track->readers);
+	list_init(&track->unopened);
+	if (!copy_request(call, track, start->request)) {
+		release(track);
 		return NULL;
 	}
-	return piece;
+	return track;
 }
 
 // Each holds a thread and its buffers from the moment that it is opened.
 static bool has_room(struct call *call) {
 	unsigned count = 0;
-	list_for_each(link, &call->server->pieces) {
-		const struct piece *piece = CONTAINER_OF(link, struct piece, link);
-		count += piece->client == call->client && !piece->has_started;
+	list_for_each(link, &call->server->tracks) {
+		const struct track *track = CONTAINER_OF(link, struct track, link);
+		count += track->client == call->client && !track->has_started;
 	}
-	return count < PIECES_WAITING_MAX ||
+	return count < TRACKS_WAITING_MAX ||
 	       fault_set(&call->fault, FAULT_LIMIT,
 			 "a client may have %d starts of music pending or scheduled at most",
-			 PIECES_WAITING_MAX);
+			 TRACKS_WAITING_MAX);
 }
 
-struct mix_command *piece_start(struct call *call, const struct piece_start *start) {
+struct mix_command *track_start(struct call *call, const struct track_start *start) {
 	static const struct order_hooks hooks = {on_start_returned, on_start_notice};
 	struct order *order = has_room(call) ? call_order(call, MIX_MUSIC_PLAY) : NULL;
-	struct piece *piece = order ? create(call, start) : NULL;
-	if (!piece) {
+	struct track *track = order ? create(call, start) : NULL;
+	if (!track) {
 		return NULL;
 	}
-	list_append(&call->server->pieces, &piece->link);
+	list_append(&call->server->tracks, &track->link);
 	order->hooks = &hooks;
-	order->subject = piece;
-	order->command.tag = piece->tag;
+	order->subject = track;
+	order->command.tag = track->tag;
 	order->command.announce = true;
 	order->command.music_play = (struct mix_music_play){.channel = start->channel,
 							    .crossfade = start->crossfade,
 							    .on = start->on,
 							    .bus = BUS_MUSIC};
-	struct reel *reel = queue_reel(call, piece, order, start->request->offset_ms);
-	if (!reel) {
+	struct track_reader *reader =
+		queue_track_reader(call, track, order, start->request->offset_ms);
+	if (!reader) {
 		return NULL;
 	}
 	if (start->resume) {
-		open_at_place(call, reel);
+		open_at_place(call, reader);
 	} else {
-		open_next(piece);
+		open_next(track);
 	}
 	struct client_music *music = &call->client->state.music;
 	music->last_channel = start->channel;
-	music->last_tag = music->tags[start->channel] = piece->tag;
+	music->last_tag = music->tags[start->channel] = track->tag;
 	music->tags[!start->channel] = start->crossfade ? 0 : music->tags[!start->channel];
 	return &order->command;
 }
 
 static void on_seek_returned(struct order *order) {
-	struct piece *piece = order->subject;
-	reel_close(reel_of(piece, order->command.music_seek.track));
-	release(piece);
+	struct track *track = order->subject;
+	track_reader_close(track_reader_of(track, order->command.music_seek.track));
+	release(track);
 }
 
 static void on_seek_applied(struct order *order, const struct mix_notice *notice) {
 	(void)notice;
-	struct piece *piece = order->subject;
-	list_for_each(link, &piece->reels) {
-		struct reel *reel = CONTAINER_OF(link, struct reel, link);
-		piece->playing = reel->tag == order->command.tag ? reel : piece->playing;
+	struct track *track = order->subject;
+	list_for_each(link, &track->readers) {
+		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
+		track->playing = reader->tag == order->command.tag ? reader : track->playing;
 	}
 }
 
-bool piece_seek(struct call *call, struct piece *piece, double position_ms) {
+bool track_seek(struct call *call, struct track *track, double position_ms) {
 	static const struct order_hooks hooks = {on_seek_returned, on_seek_applied};
 	struct order *order = call_order(call, MIX_MUSIC_SEEK);
-	bool is_next = list_empty(&piece->unopened);
-	struct reel *reel = order ? queue_reel(call, piece, order, position_ms) : NULL;
-	if (!reel) {
+	bool is_next = list_empty(&track->unopened);
+	struct track_reader *reader =
+		order ? queue_track_reader(call, track, order, position_ms) : NULL;
+	if (!reader) {
 		return false;
 	}
 	order->hooks = &hooks;
-	order->subject = hold(piece);
-	order->command.tag = reel->tag = server_serial(call->server);
+	order->subject = hold(track);
+	order->command.tag = reader->tag = server_serial(call->server);
 	order->command.announce = order->command.urgent = true;
-	order->command.music_seek = (struct mix_music_seek){piece->tag};
+	order->command.music_seek = (struct mix_music_seek){track->tag};
 	if (is_next) {
-		open_next(piece);
+		open_next(track);
 	}
 	return true;
 }
 
-bool piece_branch(struct call *call, struct piece *piece, unsigned branch) {
+bool track_branch(struct call *call, struct track *track, unsigned branch) {
 	struct order *order = call_order(call, MIX_MUSIC_BRANCH);
 	if (!order) {
 		return false;
 	}
 	order->command.music_change = (struct mix_music_change){
-		.channel = (int)piece->channel, .stem = MIX_ANY, .branch = branch};
-	return list_empty(&piece->unopened) ? check_branch(piece, branch, &call->fault)
-					    : queue_reel(call, piece, order, 0) != NULL;
+		.channel = (int)track->channel, .stem = MIX_ANY, .branch = branch};
+	return list_empty(&track->unopened) ? check_branch(track, branch, &call->fault)
+					    : queue_track_reader(call, track, order, 0) != NULL;
 }
 
-struct piece *piece_last_started(const struct client *client, unsigned channel) {
-	list_for_each(link, &client->server->pieces) {
-		struct piece *piece = CONTAINER_OF(link, struct piece, link);
-		if (piece->tag == client->state.music.tags[channel] && !piece->has_failed) {
-			return piece;
+struct track *track_last_started(const struct client *client, unsigned channel) {
+	list_for_each(link, &client->server->tracks) {
+		struct track *track = CONTAINER_OF(link, struct track, link);
+		if (track->tag == client->state.music.tags[channel] && !track->has_failed) {
+			return track;
 		}
 	}
 	return NULL;
 }
 
-struct piece *piece_targeted(const struct call *call, unsigned channel) {
+struct track *track_targeted(const struct call *call, unsigned channel) {
 	uint64_t now = mixer_frame(call->server->mixer), frame = call->at > now ? call->at : now;
-	struct piece *newest = NULL;
-	list_for_each(link, &call->server->pieces) {
-		struct piece *piece = CONTAINER_OF(link, struct piece, link);
-		bool is_due = piece->has_started || (!piece->is_cued && piece->at <= frame);
-		if (piece->channel == channel && is_due && !piece->has_failed) {
-			newest = piece;
+	struct track *newest = NULL;
+	list_for_each(link, &call->server->tracks) {
+		struct track *track = CONTAINER_OF(link, struct track, link);
+		bool is_due = track->has_started || (!track->is_cued && track->at <= frame);
+		if (track->channel == channel && is_due && !track->has_failed) {
+			newest = track;
 		}
 	}
 	bool may_reach =
@@ -416,22 +419,22 @@ struct piece *piece_targeted(const struct call *call, unsigned channel) {
 	return may_reach ? newest : NULL;
 }
 
-bool piece_is_reached(const struct piece *piece, const struct client *client, unsigned channel,
+bool track_is_reached(const struct track *track, const struct client *client, unsigned channel,
 		      uint64_t serial) {
-	return piece->channel == channel && !piece->has_failed &&
-	       (piece->client == client || client_is_operator(client)) &&
-	       (piece->has_started || piece->tag < serial);
+	return track->channel == channel && !track->has_failed &&
+	       (track->client == client || client_is_operator(client)) &&
+	       (track->has_started || track->tag < serial);
 }
 
-unsigned piece_other_channel(const struct client *client) {
+unsigned track_other_channel(const struct client *client) {
 	const struct client_music *music = &client->state.music;
 	if (!music->last_tag) {
 		return !client->server->last_music_channel;
 	}
 	// What is heard must fade and not be replaced, even if it is not what was started last.
 	unsigned channel = music->last_channel;
-	const struct piece *last = piece_last_started(client, channel);
+	const struct track *last = track_last_started(client, channel);
 	bool is_free = last ? last->is_crossfade && last->is_cued && !last->has_started
-			    : piece_last_started(client, !channel) != NULL;
+			    : track_last_started(client, !channel) != NULL;
 	return is_free ? channel : !channel;
 }

@@ -7,27 +7,27 @@
 
 #include "server/rpc/call.h"
 
-#define PIECES_WAITING_MAX 64 // for each client
+#define TRACKS_WAITING_MAX 64 // for each client
 
-struct piece {
+struct track {
 	struct server *server;
 	struct client *client;
 	struct list link; // in the server's pieces, until it has ended
 	unsigned holds;
 	uint64_t tag, at;
-	uint64_t track; // the same for every piece of one track
+	uint64_t identity; // the same for every piece of one track
 	unsigned channel;
 	bool is_cued; // waits for a beat, a bar or an end
 	bool is_crossfade, resumes;
 	bool has_started, has_failed;
 	bool leaves_place; // for `resume`
 
-	struct music_request request; // its strings are the piece's own
-	struct origin origin;         // holds the request's bytes
-	size_t reserved;              // of the budget
+	struct music_request request;       // its strings are the piece's own
+	struct creating_call creating_call; // holds the request's bytes
+	size_t reserved;                    // of the budget
 
-	struct list reels, unopened;
-	struct reel *playing;
+	struct list readers, unopened;
+	struct track_reader *playing;
 	struct client_music before; // what to put back if it cannot be opened
 
 	struct {
@@ -36,7 +36,7 @@ struct piece {
 	} song;
 };
 
-struct piece_start {
+struct track_start {
 	const struct music_request *request; // copied; its bytes, if any, lie in the call's message
 	unsigned channel;
 	bool crossfade, resume;
@@ -44,25 +44,25 @@ struct piece_start {
 };
 
 // Orders a start on the music bus, for the caller to adjust. The answer waits until it is open.
-struct mix_command *piece_start(struct call *call, const struct piece_start *start);
-bool piece_seek(struct call *call, struct piece *piece, double position_ms);
-bool piece_branch(struct call *call, struct piece *piece, unsigned branch);
+struct mix_command *track_start(struct call *call, const struct track_start *start);
+bool track_seek(struct call *call, struct track *track, double position_ms);
+bool track_branch(struct call *call, struct track *track, unsigned branch);
 
-struct piece *piece_of(struct mix_command *start);
+struct track *track_of(struct mix_command *start);
 // What the client last started on a channel, unless it has stopped it since or it has ended.
-struct piece *piece_last_started(const struct client *client, unsigned channel);
+struct track *track_last_started(const struct client *client, unsigned channel);
 // What a command of the call's would find on the channel, or NULL.
-struct piece *piece_targeted(const struct call *call, unsigned channel);
+struct track *track_targeted(const struct call *call, unsigned channel);
 // Whether a set finds it, playing or waiting. `serial` is from when the set was made.
-bool piece_is_reached(const struct piece *piece, const struct client *client, unsigned channel,
+bool track_is_reached(const struct track *track, const struct client *client, unsigned channel,
 		      uint64_t serial);
 // The channel that a crossfade would start on.
-unsigned piece_other_channel(const struct client *client);
+unsigned track_other_channel(const struct client *client);
 // Tells a trace what it is playing from.
-void piece_note_files(const struct piece *piece);
+void track_note_files(const struct track *track);
 // Whether it repeats until it is stopped, while the mixer lets it loop.
-bool piece_is_endless(const struct piece *piece);
+bool track_is_endless(const struct track *track);
 // Where it would resume from.
-double piece_left_at_ms(const struct piece *piece);
+double track_left_at_ms(const struct track *track);
 
 #endif

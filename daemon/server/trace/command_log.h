@@ -8,18 +8,18 @@
 #include "server/rpc/call.h"
 #include "server/rpc/event.h"
 
-static inline bool witness_is_wanted(const struct server *server) {
+static inline bool command_log_is_wanted(const struct server *server) {
 	return server->trace || (server->topics & TOPIC_COMMANDS);
 }
 
 // Once the handler has succeeded, and before its orders are sent.
-void witness_accept(struct call *call, bool waits);
+void command_log_accept(struct call *call, bool waits);
 // Where a start with `resume` was found to begin.
-void witness_resume(struct call *call, double offset_ms);
+void command_log_resume(struct call *call, double offset_ms);
 // When a call's waits are over.
-void witness_complete(struct call *call);
-void witness_leave(struct client *client);
+void command_log_complete(struct call *call);
+void command_log_leave(struct client *client);
 // Before MIX_SETUP or MIX_VOLUME is sent.
-void witness_setting(struct server *server, const struct mix_command *command);
+void command_log_setting(struct server *server, const struct mix_command *command);
 
 #endif

@@ -61,12 +61,13 @@ static void write_output(struct server *server) {
 	}
 }
 
-static void write_origin(struct shelf_item *item, void *client) {
-	write_head(client, item->origin.method);
-	trace_file_append(((struct client *)client)->server->trace->file, &item->origin.params);
+static void write_creating_call(struct named *item, void *client) {
+	write_head(client, item->creating_call.method);
+	trace_file_append(((struct client *)client)->server->trace->file,
+			  &item->creating_call.params);
 }
 
-static void write_group(struct shelf_item *item, void *client) {
+static void write_group(struct named *item, void *client) {
 	static const char *const steals[] = {"oldest", "quietest", "none"};
 	const struct group *group = CONTAINER_OF(item, struct group, item);
 	struct pack *pack = begin(client, "group.set");
@@ -121,7 +122,7 @@ static void write_bus(const struct client *client, enum bus bus) {
 
 static void write_ff8(const struct client *client) {
 	const struct client_ff8 *ff8 = &client->state.ff8;
-	const struct shelf_item *effects = shelf_find(client, SHELF_BANK, FF8_BANK);
+	const struct named *effects = names_find(client, NAME_OF_BANK, FF8_BANK);
 	if (!client->ff8_game || !effects) {
 		return;
 	}
@@ -154,9 +155,9 @@ static void write_client(struct client *client) {
 	}
 	pack_end(pack);
 	client->traced_in = client->server->trace->serial;
-	shelf_each(client, SHELF_BANK, write_origin, client);
-	shelf_each(client, SHELF_SOUND, write_origin, client);
-	shelf_each(client, SHELF_GROUP, write_group, client);
+	names_each(client, NAME_OF_BANK, write_creating_call, client);
+	names_each(client, NAME_OF_SOUND, write_creating_call, client);
+	names_each(client, NAME_OF_GROUP, write_group, client);
 	write_ff8(client);
 	write_listener(client);
 	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
@@ -218,12 +219,12 @@ static void write_voice(const struct voice_report *report) {
 }
 
 static void write_music(unsigned channel, const struct music_report *report) {
-	const struct piece *piece = piece_of(report->start);
-	const struct music_request *request = &piece->request;
-	struct pack *pack = trace_file_pack(piece->server->trace->file);
-	piece_note_files(piece);
+	const struct track *track = track_of(report->start);
+	const struct music_request *request = &track->request;
+	struct pack *pack = trace_file_pack(track->server->trace->file);
+	track_note_files(track);
 	pack_map(pack, NULL);
-	pack_unsigned(pack, "client", piece->client->id);
+	pack_unsigned(pack, "client", track->client->id);
 	pack_text(pack, "method", "music.play");
 	pack_boolean(pack, "under_way", true);
 	pack_end(pack);
