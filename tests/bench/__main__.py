@@ -16,7 +16,7 @@ MODULES = [
     "quality",
     "tails",
     "commands",
-    "company",
+    "isolation",
     "music",
     "live",
     "ff8",

@@ -16,21 +16,21 @@ from harness.process import cpu_ns, resident_mib, status_number
 from mixers import ADVANCE, ADVANCE_ID, BLOCK, moves, start_voices
 
 UPDATES_A_SECOND = 60
-TONE_HZ = 440  # as in ear.c
+TONE_HZ = 440  # as in timing_sink.c
 CLICK = np.repeat([[0.5, 0]], 48, axis=0)
 
 
-class Ear:
+class TimingSink:
     """The default sink, which notes when clicks reach it and when a tone is broken."""
 
     def __init__(self, bench, quantum):
         self.pipewire = bench.pipewire()
         self.pipewire.run("pw-metadata", "-n", "settings", 0, "clock.force-quantum", quantum)
-        self._log = Path(self.pipewire.env["PW_RIG"]) / "ear.log"
+        self._log = Path(self.pipewire.env["PW_RIG"]) / "timing_sink.log"
         with self._log.open("w") as log:
-            bench.spawn(PROGRAMS / "ear", env=self.pipewire.env, stdout=log)
+            bench.spawn(PROGRAMS / "timing_sink", env=self.pipewire.env, stdout=log)
         wait_until(lambda: quantum in self.heard("ready"), "the sink to run")
-        wait_until(lambda: '"ear"' in self.pipewire.run(
+        wait_until(lambda: '"timing_sink"' in self.pipewire.run(
             "pw-metadata", 0, "default.audio.sink").stdout, "the sink to be the default")
 
     def heard(self, what, since=0):
@@ -158,21 +158,21 @@ def scene(bench):
 
 
 def measure_latency(bench, quantum):
-    ear = Ear(bench, quantum)
+    sink = TimingSink(bench, quantum)
     right = np.outer(tone(TONE_HZ, 60 * RATE), [0, 1])
     steady = write_wav(bench.folder / "tone.wav", right)
-    daemon = bench.daemon(ear.pipewire, quantum=quantum)
+    daemon = bench.daemon(sink.pipewire, quantum=quantum)
     client, game = daemon.connect(), Game(bench, daemon)
     client.call("sound.load", sound="tone", path=steady)
     client.call("voice.play", sound="tone")
-    wait_until(lambda: ear.milliseconds_to_click(game.click()) < math.inf, "a click")
+    wait_until(lambda: sink.milliseconds_to_click(game.click()) < math.inf, "a click")
 
     start, flushes = time.monotonic_ns(), []
     for _ in range(400):
         flushes.append(game.click())
         time.sleep(random.uniform(0.02, 0.03))
-    duration, gaps = time.monotonic_ns() - start, len(ear.heard("gap", start))
-    clicks = np.array(ear.heard("click", start) + [time.monotonic_ns()])
+    duration, gaps = time.monotonic_ns() - start, len(sink.heard("gap", start))
+    clicks = np.array(sink.heard("click", start) + [time.monotonic_ns()])
     delays = (clicks[np.searchsorted(clicks, flushes)] - flushes) / 1e6
     realtime = client.call("status")["output"]["realtime"]
     assert len(clicks) > len(flushes) / 2, "the clicks were not heard"
@@ -184,12 +184,12 @@ def measure_latency(bench, quantum):
 
     time.sleep(0.5)
     start = time.monotonic_ns()
-    player = bench.spawn("pw-play", "--latency", quantum, steady, env=ear.pipewire.env)
-    wait_until(lambda: ear.heard("tone", start), "pw-play's tone")
+    player = bench.spawn("pw-play", "--latency", quantum, steady, env=sink.pipewire.env)
+    wait_until(lambda: sink.heard("tone", start), "pw-play's tone")
     time.sleep(0.5)
     start = time.monotonic_ns()
     time.sleep(duration / 1e9)
-    bench.report(f"at {quantum}: the same for pw-play alone", len(ear.heard("gap", start)), "")
+    bench.report(f"at {quantum}: the same for pw-play alone", len(sink.heard("gap", start)), "")
     player.terminate()
 
 
@@ -204,11 +204,11 @@ def latency(bench):
 @row
 def waking(bench):
     """Until the first sound reaches a sink that is already running; medians of five"""
-    ear = Ear(bench, BLOCK)
+    sink = TimingSink(bench, BLOCK)
     activations, wakings = [], []
     for _ in range(5):
         with bench.part():
-            daemon = bench.daemon(ear.pipewire, start=False)
+            daemon = bench.daemon(sink.pipewire, start=False)
             names = [f"--setenv={name}" for name in daemon.env]
             bench.spawn("systemd-socket-activate", "--listen", daemon.socket, *names,
                         *daemon.command, env=daemon.env, stderr=subprocess.DEVNULL)
@@ -216,10 +216,10 @@ def waking(bench):
             time.sleep(0.1)
             game = Game(bench, daemon)
             game.click()
-            activations.append(ear.milliseconds_to_click(game.connected_at))
+            activations.append(sink.milliseconds_to_click(game.connected_at))
             wait_for_idle(bench.keep(daemon.connect()))
             time.sleep(0.2)
-            wakings.append(ear.milliseconds_to_click(game.click()))
+            wakings.append(sink.milliseconds_to_click(game.click()))
     assert max(np.median(activations), np.median(wakings)) < math.inf, "the clicks were not heard"
     bench.report("from connecting to the socket, with no daemon yet", np.median(activations), "ms",
                  "<= 100")

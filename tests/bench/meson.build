@@ -1,4 +1,8 @@
-executable('ear', 'ear.c', dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm])
+executable(
+	'timing_sink',
+	'timing_sink.c',
+	dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm],
+)
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)
 
 # Only ./dev bench installs the peers.

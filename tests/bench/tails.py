@@ -5,7 +5,7 @@ from acoustics import echo_density, flatness
 from bench import row
 from harness import RATE, onset
 from mixers import SINC, SLICE_FRAMES, OpenAL
-from stage import Stage, around
+from mixer_session import MixerSession, around
 
 # One click, after a lead-in, and no second one within what is listened to.
 CLICK = np.zeros(8 * SLICE_FRAMES)
@@ -13,11 +13,11 @@ CLICK[SLICE_FRAMES] = 0.9
 
 
 def our_response(bench):
-    stage = Stage(bench.daemon(output="wav", layout="quad"))
-    stage.game.call("reverb.set", preset="eax.generic")
-    stage.play(CLICK, reverb=1, position=around(0))
-    stage.run(len(CLICK))
-    return "ffsnd", stage.finish()["FL"]
+    mixer = MixerSession(bench.daemon(output="wav", layout="quad"))
+    mixer.game.call("reverb.set", preset="eax.generic")
+    mixer.play(CLICK, reverb=1, position=around(0))
+    mixer.run(len(CLICK))
+    return "ffsnd", mixer.finish()["FL"]
 
 
 def their_response(bench):

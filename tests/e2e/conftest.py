@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "recital", "stage")
+pytest.register_assert_rewrite("harness", "mixer_session", "music_session")
 
 # After the line above, so that their asserts are explained.
 from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
-from recital import Recital  # noqa: E402
-from stage import Stage  # noqa: E402
+from music_session import MusicSession  # noqa: E402
+from mixer_session import MixerSession  # noqa: E402
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -116,8 +116,8 @@ def start_systemd(cleanup):
 
 
 @pytest.fixture
-def stage(daemon):
-    return Stage(daemon)
+def mixer(daemon):
+    return MixerSession(daemon)
 
 
 @pytest.fixture
@@ -142,5 +142,5 @@ def start_ctl(cleanup):
 
 
 @pytest.fixture
-def recital(daemon):
-    return Recital(daemon)
+def music(daemon):
+    return MusicSession(daemon)

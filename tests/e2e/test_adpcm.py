@@ -6,7 +6,7 @@ import pytest
 from builders import recordings as build
 from builders.ff8 import Effect, write_bank
 from harness import RATE, tone
-from hearing import assert_heard, hear_music, hear_sound, looped, noise, sox_decode
+from decoding import assert_heard, hear_music, hear_sound, looped, noise, sox_decode
 
 
 def chord(frames, channels):

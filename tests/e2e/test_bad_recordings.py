@@ -10,7 +10,7 @@ import pytest
 from builders import recordings as build
 from builders.recordings import chunk, plain_wave, s16, wave, wave_format
 from harness import RATE, RpcError, refused, run, wav_bytes, write_wav
-from hearing import assert_heard, hear, looped, noise
+from decoding import assert_heard, hear, looped, noise
 
 SAMPLES = noise(2000)
 DATA = s16(SAMPLES)

@@ -7,7 +7,7 @@ import pytest
 from builders.ff8 import Effect, adpcm_effect, audio_files, pcm_effect, write_bank, write_tree
 from builders.recordings import plain_wave, u8, wave_format
 from harness import RATE, refused, tone, wav_bytes
-from hearing import assert_heard, hear, hear_sound, looped, noise, sox_decode
+from decoding import assert_heard, hear, hear_sound, looped, noise, sox_decode
 
 MONO, STEREO = noise(3000), noise(3000, 2, seed=2)
 MIB = 1 << 20

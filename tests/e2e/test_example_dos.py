@@ -5,7 +5,7 @@ from builders.dls import key_hertz, sine_bank
 from builders.recordings import u8
 from builders.scores import end, xmi, xmi_note
 from harness import BUILD, level, peak, run, tone
-from recital import PLAIN, assert_melody, during, level_at
+from music_session import PLAIN, assert_melody, during, level_at
 
 
 def test_the_dos_game(start_daemon, tmp_path):

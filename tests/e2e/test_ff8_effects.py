@@ -7,7 +7,7 @@ from builders.ff8 import EFFECT_VOLUMES, PANS, adpcm_effect, pcm_effect, program
 from builders.recordings import plain_wave
 from ff8_game import STEADY, TONE, TONE_HERTZ, VALUE, open_game, table_gain
 from harness import RATE, frequency, onset, peak, refused, wait_until
-from hearing import assert_heard, hear, looped, noise, sox_decode
+from decoding import assert_heard, hear, looped, noise, sox_decode
 
 MS = RATE // 1000
 SETTLED = 512  # frames, by which a change without a ramp is over

@@ -7,7 +7,7 @@ from builders.ff8 import EFFECT_VOLUMES, PANS, SONG_VOLUMES, pcm_effect, program
 from ff8_game import (PART_KEYS, STEADY, STEADY_SONG, VALUE, game_files, held, keys_heard,
                       open_game, table_gain)
 from harness import RATE, refused, run, wait_until, wav_bytes, write_wav
-from hearing import assert_heard, hear, looped, noise
+from decoding import assert_heard, hear, looped, noise
 
 MUSIC = "data/music/dmusic/ogg"
 SAMPLES = noise(3000)

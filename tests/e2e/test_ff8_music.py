@@ -9,7 +9,7 @@ from builders.segments import QUARTER, note
 from ff8_game import (KEYS, PART_KEYS, QUARTER_FRAMES, STEADY_SONG, VALUE, held, key_level,
                       keys_heard, open_game, segment, table_gain)
 from harness import RATE, onset, peak, refused, wav_bytes
-from hearing import assert_heard, hear, looped, noise
+from decoding import assert_heard, hear, looped, noise
 
 MS = RATE // 1000
 BATTLE, FIELD, SEA = 5, 41, 44

@@ -1,33 +1,33 @@
-"""What one client does is no other's trouble. `./dev bench company` times the answers."""
+"""What one client does is no other's trouble. `./dev bench isolation` times the answers."""
 
 import os
 import signal
 import socket
 
 import ff8_game
-import neighbours
+import bad_clients
 import numpy as np
 import pytest
 from builders import ff8, scores
 from harness import (RATE, SANITIZED, Client, RpcError, process, refused, wait_until, wav_bytes,
                      write_wav)
-from hearing import noise
+from decoding import noise
 
 NOBODY = 65534
 
 
-@pytest.mark.parametrize("company", [[one] for one in neighbours.ALL] + [neighbours.ALL],
-                         ids=[one.__name__ for one in neighbours.ALL] + ["all"])
-def test_music_is_untouched_by_the_neighbours(start_daemon, tmp_path, company):
+@pytest.mark.parametrize("offenders", [[one] for one in bad_clients.ALL] + [bad_clients.ALL],
+                         ids=[one.__name__ for one in bad_clients.ALL] + ["all"])
+def test_music_is_untouched_by_bad_clients(start_daemon, tmp_path, offenders):
     music = noise(RATE, channels=2).astype(np.float32)
     daemon = start_daemon(manual_clock=False)
     player = daemon.connect(name="player")
-    with neighbours.misbehaving(daemon, company):
+    with bad_clients.misbehaving(daemon, offenders):
         player.call("music.play", path=write_wav(tmp_path / "music.wav", music), loop=False)
         wait_until(lambda: player.call("music.status")["state"] == "done")
     ended = player.wait_event("music.ended")
     assert ended["reason"] == "finished"
-    wait_until(lambda: len(player.call("status")["clients"]) == 2, "the neighbours to be forgotten")
+    wait_until(lambda: len(player.call("status")["clients"]) == 2, "the bad clients to be gone")
     stats = player.call("status")["stats"]
     assert stats["underruns"] == 0
     wait_until(lambda: player.call("status")["stats"]["sound_bytes"] == 0)

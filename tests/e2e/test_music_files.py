@@ -10,7 +10,7 @@ import pytest
 from builders import dls, segments as sgt
 from builders.scores import control, end, iff, meta, notes, riff, rmi, smf, xmi, xmi_note
 from harness import RpcError, refused, rms
-from recital import Recital, assert_melody, during
+from music_session import MusicSession, assert_melody, during
 
 OPENMSX = Path("/usr/share/games/openttd/baseset/openmsx")
 SYSTEM_FONT = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
@@ -25,35 +25,35 @@ SCORES = {
 }
 
 
-def test_every_sequence_in_the_corpus_has_its_notes_and_length(recital, corpus):
+def test_every_sequence_in_the_corpus_has_its_notes_and_length(music, corpus):
     with open(corpus / "expected.tsv") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["sequences"]]
     assert len(rows) >= 21
     for row in rows:
         path = corpus / row["file"]
-        info = recital.call("music.info", path=path)
+        info = music.call("music.info", path=path)
         assert info["format"] == {".mid": "midi", ".xmi": "xmi"}[path.suffix]
         assert [each["notes"] for each in info["sequences"]] == [
             int(count) for count in row["notes"].split(",")], path
         assert [each["duration_ms"] / 1000 for each in info["sequences"]] == pytest.approx(
             [float(seconds) for seconds in row["seconds"].split(",")], abs=0.00051), path
         for sequence in range(int(row["sequences"])):
-            recital.play(path=path, sequence=sequence)
+            music.play(path=path, sequence=sequence)
 
 
 @pytest.mark.parametrize("name, loop", [
     ("markers-fdmrdm.mid", [14491, 50717]), ("cc111-boss3.mid", [1250, 123750]),
     ("cc111-at-end.mid", [None, None]), ("ail-shanty.mid", [None, None])])
-def test_real_loop_points(recital, corpus, name, loop):
-    info, = recital.call("music.info", path=corpus / "seq" / name)["sequences"]
+def test_real_loop_points(music, corpus, name, loop):
+    info, = music.call("music.info", path=corpus / "seq" / name)["sequences"]
     assert [info["loop_start_ms"], info["loop_end_ms"]] == pytest.approx(loop, abs=0.51)
 
 
-def test_a_real_scale_and_a_real_xmi(recital, corpus):
-    recital.play(path=corpus / "seq/c-major-scale.mid", loop=False)
-    recital.run_to(4.5)
-    recital.play(path=corpus / "seq/ail-demo.xmi", sequence=1, mt32=True, instruments=None)
-    left = recital.finish(7)["FL"]
+def test_a_real_scale_and_a_real_xmi(music, corpus):
+    music.play(path=corpus / "seq/c-major-scale.mid", loop=False)
+    music.run_to(4.5)
+    music.play(path=corpus / "seq/ail-demo.xmi", sequence=1, mt32=True, instruments=None)
+    left = music.finish(7)["FL"]
     for i, key in enumerate([60, 62, 64, 65, 67, 69, 71, 72]):
         assert_melody(during(left, i / 2 + 0.1, i / 2 + 0.4), [(0, key)])
     assert rms(during(left, 4.5, 7)) > 0.003
@@ -62,11 +62,11 @@ def test_a_real_scale_and_a_real_xmi(recital, corpus):
 def test_all_of_openmsx_plays(start_daemon):
     songs, seconds = sorted(OPENMSX.glob("*.mid")), 1.5
     assert len(songs) == 31
-    recital = Recital(start_daemon())
+    music = MusicSession(start_daemon())
     for i, song in enumerate(songs):
-        recital.play(path=song, instruments=SYSTEM_FONT, offset_ms=20000)
-        recital.run_to((i + 1) * seconds)
-    samples = recital.daemon.finish().samples
+        music.play(path=song, instruments=SYSTEM_FONT, offset_ms=20000)
+        music.run_to((i + 1) * seconds)
+    samples = music.daemon.finish().samples
     for i, song in enumerate(songs):
         excerpt = during(samples, i * seconds + 0.01, (i + 1) * seconds)
         assert rms(excerpt) > 0.003, song
@@ -80,24 +80,24 @@ def assert_corrupt(attempt, size):
 
 
 @pytest.mark.parametrize("name", SCORES)
-def test_a_score_cut_anywhere_is_corrupt_and_the_music_plays_on(recital, name):
-    recital.play(MIDI)
+def test_a_score_cut_anywhere_is_corrupt_and_the_music_plays_on(music, name):
+    music.play(MIDI)
     for size in range(12, len(SCORES[name]) - 1):
-        assert_corrupt(lambda: recital.play(SCORES[name][:size]), size)
-    assert_melody(recital.finish(0.3)["FL"], [(0, 69)])
+        assert_corrupt(lambda: music.play(SCORES[name][:size]), size)
+    assert_melody(music.finish(0.3)["FL"], [(0, 69)])
 
 
-def test_a_bank_cut_anywhere_is_corrupt(recital):
+def test_a_bank_cut_anywhere_is_corrupt(music):
     for whole in (dls.sine_bank(), SYSTEM_FONT.read_bytes()):
         for size in (4, 12, 40, 300, len(whole) // 2, len(whole) - 1):
-            cut = recital.save("cut", whole[:size])
-            assert_corrupt(lambda: recital.play(MIDI, instruments=cut), size)
+            cut = music.save("cut", whole[:size])
+            assert_corrupt(lambda: music.play(MIDI, instruments=cut), size)
 
 
-def test_a_soundfont_with_broken_tables_is_corrupt(recital):
+def test_a_soundfont_with_broken_tables_is_corrupt(music):
     font = SYSTEM_FONT.read_bytes()
     with refused("corrupt", "broken.sf2", f"offset {font.rindex(b'pdta') - 8}:"):
-        recital.play(MIDI, instruments=recital.save("broken.sf2", font.replace(b"phdr", b"junk")))
+        music.play(MIDI, instruments=music.save("broken.sf2", font.replace(b"phdr", b"junk")))
 
 
 def _segment(*tracks, **header):
@@ -126,10 +126,10 @@ NONSENSE = {
 
 
 @pytest.mark.parametrize("method", ["music.play", "music.info"])
-def test_nonsense_is_corrupt_with_its_offset(recital, method):
+def test_nonsense_is_corrupt_with_its_offset(music, method):
     for data, words in NONSENSE.values():
         with refused("corrupt", "song: at offset", words):
-            recital.call(method, path=recital.save("song", data))
+            music.call(method, path=music.save("song", data))
 
 
 @pytest.mark.parametrize("data, code, words", [
@@ -139,12 +139,12 @@ def test_nonsense_is_corrupt_with_its_offset(recital, method):
     (dls.bank([], [dls.wave()]), "corrupt", "instrument"),
     (MIDI, "unsupported", "SF2, SF3 or DLS"),
 ], ids=["no such wave", "a loop outside", "no rate", "no instrument", "not a bank"])
-def test_a_nonsensical_bank(recital, data, code, words):
+def test_a_nonsensical_bank(music, data, code, words):
     with refused(code, "odd.dls", words):
-        recital.play(MIDI, instruments=recital.save("odd.dls", data))
+        music.play(MIDI, instruments=music.save("odd.dls", data))
 
 
-def test_limits(recital):
+def test_limits(music):
     for data, words in [
         (smf([end(0x0FFFFFFF)]), "hours"),
         (smf(b"\0\xD0\0" + bytes(2 << 20)), "events"),
@@ -154,19 +154,19 @@ def test_limits(recital):
          "PChannels"),
     ]:
         with refused("limit", words):
-            recital.play(path=recital.save("big", data))
+            music.play(path=music.save("big", data))
 
 
-def test_damaged_scores_play_or_are_refused(recital):
+def test_damaged_scores_play_or_are_refused(music):
     chance, codes = random.Random(1), set()
     for whole in list(SCORES.values()) * 25:
         data = bytearray(whole)
         for _ in range(2):
             data[chance.randrange(12, len(data))] = chance.choice([0, 1, 0x7F, 0x80, 0xFF])
         try:
-            recital.play(bytes(data))
+            music.play(bytes(data))
             codes.add("played")
         except RpcError as error:
             codes.add(error.code)
-        recital.client.advance(256)
+        music.client.advance(256)
     assert {"played", "corrupt"} <= codes <= {"played", "corrupt", "limit"}

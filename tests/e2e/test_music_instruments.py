@@ -13,7 +13,7 @@ from builders.recordings import s16
 from builders.scores import control, end, notes, program, smf
 from builders.soundfont import soundfont
 from harness import db, frequency, level, peak, refused, rms, run, sinad, tone, wav_bytes
-from recital import PLAIN, Recital, assert_melody, during, level_at
+from music_session import PLAIN, MusicSession, assert_melody, during, level_at
 
 WHOLE = (0, 4400)  # a loop of whole periods
 SYSTEM_FONT = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
@@ -26,7 +26,7 @@ def sound(daemon):
     def render(one_region=None, one_wave=None, articulation=(), score=ONE_SECOND):
         instruments = bank([instrument(0, one_region or region(), articulation=articulation)],
                            [one_wave or wave()])
-        return Recital(daemon, instruments).render(score, 1.6)
+        return MusicSession(daemon, instruments).render(score, 1.6)
     return render
 
 
@@ -116,7 +116,7 @@ def test_regions_split_by_key_and_velocity_and_a_key_group_cuts(daemon):
                region(keys=(69, 69), group=3), region(keys=(81, 81), group=3)]
     score = smf(notes(0, 96, 60, velocity=63) + notes(192, 96, 60, velocity=64)
                 + notes(300, 50, 61) + notes(480, 960, 69) + notes(720, 720, 81))
-    left = Recital(daemon, bank([instrument(0, *regions)], [wave()])).render(score, 1.5)["FL"]
+    left = MusicSession(daemon, bank([instrument(0, *regions)], [wave()])).render(score, 1.5)["FL"]
     assert_melody(during(left, 0, 0.7), [(0, 60), (0.2, 72), (0.5, 69)])
     assert level_at(left, 1.4, 882) == pytest.approx(PLAIN, rel=0.03)
     assert level_at(left, 1.4) < PLAIN / 1000
@@ -132,13 +132,13 @@ def test_every_bank_number_is_its_own_and_the_first_of_two_wins(daemon):
         tick, channel = 192 * i, 9 * drums
         events += [control(tick, 0, msb, channel), control(tick, 32, lsb, channel),
                    program(tick, 7, channel), *notes(tick, 96, channel=channel)]
-    left = Recital(daemon, bank(instruments, [wave()])).render(smf(events), 1.4)["FL"]
+    left = MusicSession(daemon, bank(instruments, [wave()])).render(smf(events), 1.4)["FL"]
     assert_melody(left, [(i / 5, 69 + i) for i in range(len(places))])
 
 
-def test_a_real_dls_loops_and_releases(recital, corpus):
+def test_a_real_dls_loops_and_releases(music, corpus):
     score = smf(notes(0, 7 * 960, 60))
-    left = recital.render(score, 8.5, instruments=corpus / "dls/Leadsol.dls")["FL"]
+    left = music.render(score, 8.5, instruments=corpus / "dls/Leadsol.dls")["FL"]
     first_pass, second_pass = during(left, 2.4, 2.8), during(left, 2.4 + 183200 / 44100, 7)
     assert rms(first_pass) > 0.005
     assert np.corrcoef(first_pass, second_pass[:len(first_pass)])[0, 1] > 0.95
@@ -147,59 +147,59 @@ def test_a_real_dls_loops_and_releases(recital, corpus):
 
 
 @pytest.mark.parametrize("compressed", [False, True], ids=["sf2", "sf3"])
-def test_a_soundfont_plays_on_time_and_in_tune(recital, compressed):
+def test_a_soundfont_plays_on_time_and_in_tune(music, compressed):
     sine = tone(HERTZ, 44100, rate=44100)
     data = bytes(s16(sine))
     if compressed:
         data = run("oggenc", "-Q", "-", input=wav_bytes(sine, 44100, bits=16), text=False).stdout
-    font = recital.save("font", soundfont(data, 44100, 69, compressed))
-    left = recital.render(smf(notes(7, 192, 69) + notes(500, 192, 76)), 1, instruments=font)["FL"]
+    font = music.save("font", soundfont(data, 44100, 69, compressed))
+    left = music.render(smf(notes(7, 192, 69) + notes(500, 192, 76)), 1, instruments=font)["FL"]
     assert_melody(left, [(7 / 960, 69, 0.2), (500 / 960, 76, 0.2)])
     assert level_at(left, 0.1) == pytest.approx(PLAIN, rel=0.05)
 
 
-def test_the_system_font_is_the_default(recital):
+def test_the_system_font_is_the_default(music):
     flute = smf([program(0, 73)] + notes(0, 960))
-    left = during(recital.render(flute, 1, instruments=None)["FL"], 0.2, 0.9)
+    left = during(music.render(flute, 1, instruments=None)["FL"], 0.2, 0.9)
     assert level(left, 440) > 0.3 * rms(left) > 0.003
 
 
-def test_a_bank_is_loaded_once_and_shared(recital):
+def test_a_bank_is_loaded_once_and_shared(music):
     def used():
-        return recital.call("status")["stats"]["sound_bytes"]
+        return music.call("status")["stats"]["sound_bytes"]
 
-    link = recital.daemon.folder / "Another Name.SF2"
+    link = music.daemon.folder / "Another Name.SF2"
     link.symlink_to(SYSTEM_FONT)
-    recital.call("music.info", data=ONE_SECOND, instruments=SYSTEM_FONT)
+    music.call("music.info", data=ONE_SECOND, instruments=SYSTEM_FONT)
     readied = used()
     assert readied > SYSTEM_FONT.stat().st_size * 0.9
-    recital.call("music.info", data=ONE_SECOND, instruments=link.with_name("another name.sf2"))
+    music.call("music.info", data=ONE_SECOND, instruments=link.with_name("another name.sf2"))
     assert used() == readied
 
 
-def test_a_bank_that_changes_on_disk_is_loaded_again(recital):
-    recital.call("music.info", data=ONE_SECOND, instruments=recital.instruments)
-    recital.instruments.write_bytes(bank([instrument(0, region())], [wave(unity=57)]))
-    assert_melody(recital.render(ONE_SECOND, 0.3)["FL"], [(0, 81)])
+def test_a_bank_that_changes_on_disk_is_loaded_again(music):
+    music.call("music.info", data=ONE_SECOND, instruments=music.instruments)
+    music.instruments.write_bytes(bank([instrument(0, region())], [wave(unity=57)]))
+    assert_melody(music.render(ONE_SECOND, 0.3)["FL"], [(0, 81)])
 
 
 def test_idle_banks_give_way_when_memory_is_short(start_daemon, tmp_path):
     (tmp_path / "ffsnd.conf").write_text("memory_mib = 16\n")
-    recital = Recital(start_daemon(config=tmp_path / "ffsnd.conf"))
+    music = MusicSession(start_daemon(config=tmp_path / "ffsnd.conf"))
     big = bank([instrument(0, region())], [wave(np.zeros(2 << 20))])
     for number in range(6):
-        recital.call("music.info", data=ONE_SECOND, instruments=recital.save(f"{number}.dls", big))
+        music.call("music.info", data=ONE_SECOND, instruments=music.save(f"{number}.dls", big))
     huge = bank([instrument(0, region())], [wave(np.zeros(5 << 20))])
     with refused("limit", "huge.dls", "MiB"):
-        recital.play(ONE_SECOND, instruments=recital.save("huge.dls", huge))
-    assert_melody(recital.render(ONE_SECOND, 0.3)["FL"], [(0, 69)])
+        music.play(ONE_SECOND, instruments=music.save("huge.dls", huge))
+    assert_melody(music.render(ONE_SECOND, 0.3)["FL"], [(0, 69)])
 
 
-def test_the_module_is_loaded_at_first_use(recital):
-    maps = Path(f"/proc/{recital.daemon.pid}/maps")
-    recital.play(wav_bytes(tone(HERTZ, 4800)), instruments=None)
+def test_the_module_is_loaded_at_first_use(music):
+    maps = Path(f"/proc/{music.daemon.pid}/maps")
+    music.play(wav_bytes(tone(HERTZ, 4800)), instruments=None)
     assert "fluidsynth" not in maps.read_text()
-    recital.play(ONE_SECOND)
+    music.play(ONE_SECOND)
     assert "fluidsynth" in maps.read_text()
 
 
@@ -209,9 +209,9 @@ def test_the_module_is_loaded_at_first_use(recital):
     ({"XDG_DATA_DIRS": "/nowhere"}, "not_found", "timgm6mb-soundfont"),
 ])
 def test_what_is_not_installed_is_named_and_the_rest_works(start_daemon, env, code, package):
-    recital = Recital(start_daemon(env=env))
-    recital.play(wav_bytes(tone(HERTZ, 48000)), instruments=None)
+    music = MusicSession(start_daemon(env=env))
+    music.play(wav_bytes(tone(HERTZ, 48000)), instruments=None)
     with refused(code, package):
-        recital.play(ONE_SECOND, instruments=None)
-    assert recital.call("music.info", data=ONE_SECOND)["sequences"][0]["notes"] == 1
-    assert level(recital.finish(0.2)["FL"], HERTZ) == pytest.approx(0.5, rel=0.01)
+        music.play(ONE_SECOND, instruments=None)
+    assert music.call("music.info", data=ONE_SECOND)["sequences"][0]["notes"] == 1
+    assert level(music.finish(0.2)["FL"], HERTZ) == pytest.approx(0.5, rel=0.01)

@@ -8,7 +8,7 @@ import pytest
 from builders import recordings as build
 from builders.recordings import chunk, plain_wave, s16, u8, wave, wave_format
 from harness import RATE, frequency, refused, run, tone, wav_bytes, write_wav
-from hearing import assert_heard, hear, hear_music, hear_sound, looped, noise, sox_decode
+from decoding import assert_heard, hear, hear_music, hear_sound, looped, noise, sox_decode
 
 SHAPE = ("rate", "channels", "frames", "loop_start", "loop_end")
 FRAMES = 3000

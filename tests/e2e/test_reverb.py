@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from acoustics import band, click_db, decay_seconds, echo_density, energy, flatness, likeness
 from harness import RATE, db, onset, peak, read_wav, rms, tone, wait_until, wav_bytes
-from stage import IMPULSE, Stage
+from mixer_session import IMPULSE, MixerSession
 
 LEFT_IMPULSE = np.array([[0.5, 0]])
 CONSOLE_RETURN = 0x3FFF / 32768
@@ -30,20 +30,20 @@ EAX_DECAY_SECONDS = {
 }
 
 
-def wet_response(stage, seconds, impulse=IMPULSE, **reverb):
+def wet_response(mixer, seconds, impulse=IMPULSE, **reverb):
     """The dry sound is a single frame, before any reflection."""
-    stage.game.call("reverb.set", **reverb)
-    rate = stage.output()["rate"]
-    stage.game.call("sound.load", sound="tick", data=wav_bytes(impulse, rate))
-    stage.game.call("voice.play", sound="tick", reverb=1)
-    stage.run(int(seconds * rate))
-    render = stage.finish()
+    mixer.game.call("reverb.set", **reverb)
+    rate = mixer.output()["rate"]
+    mixer.game.call("sound.load", sound="tick", data=wav_bytes(impulse, rate))
+    mixer.game.call("voice.play", sound="tick", reverb=1)
+    mixer.run(int(seconds * rate))
+    render = mixer.finish()
     render.samples[0] = 0
     return render
 
 
 def spu_response(daemon, preset, seconds, **params):
-    return wet_response(Stage(daemon), seconds, LEFT_IMPULSE, preset=f"spu.{preset}",
+    return wet_response(MixerSession(daemon), seconds, LEFT_IMPULSE, preset=f"spu.{preset}",
                         gain=CONSOLE_RETURN, **params)
 
 
@@ -89,7 +89,7 @@ def test_spu_echo_takes_a_delay_and_a_feedback(daemon):
 
 @pytest.mark.parametrize("name, seconds", EAX_DECAY_SECONDS.items())
 def test_an_environment_decays_on_time_and_fills_every_speaker(start_daemon, name, seconds):
-    render = wet_response(Stage(start_daemon(layout="quad")), 0.5 + 0.85 * seconds,
+    render = wet_response(MixerSession(start_daemon(layout="quad")), 0.5 + 0.85 * seconds,
                           preset=f"eax.{name}")
     assert decay_seconds(band(render.samples, 250, 1000)) == pytest.approx(seconds, rel=0.1)
     assert np.ptp([db(rms(render[speaker])) for speaker in render.speakers]) < 4
@@ -97,7 +97,8 @@ def test_an_environment_decays_on_time_and_fills_every_speaker(start_daemon, nam
 
 @pytest.mark.parametrize("impulse", [IMPULSE, LEFT_IMPULSE], ids=["centre", "left"])
 def test_no_two_speakers_get_the_same_tail_and_the_lfe_gets_none(start_daemon, impulse):
-    render = wet_response(Stage(start_daemon(layout="7.1")), 1, impulse, preset="eax.generic")
+    render = wet_response(MixerSession(start_daemon(layout="7.1")), 1, impulse,
+                          preset="eax.generic")
     speakers = render.sounding(0)
     assert speakers == set(render.speakers) - {"LFE"}
     assert np.ptp([db(rms(render[speaker])) for speaker in speakers]) < 4
@@ -108,13 +109,13 @@ def test_no_two_speakers_get_the_same_tail_and_the_lfe_gets_none(start_daemon, i
 @pytest.mark.parametrize("name, high_ratio", [("generic", 0.83), ("bathroom", 0.54), ("cave", 1.3),
                                               ("sewerpipe", 0.14)])
 def test_the_top_decays_as_the_environment_says(daemon, name, high_ratio):
-    render = wet_response(Stage(daemon), 3.5, preset=f"eax.{name}")
+    render = wet_response(MixerSession(daemon), 3.5, preset=f"eax.{name}")
     assert decay_seconds(band(render.samples, 4850, 5150)) == pytest.approx(
         EAX_DECAY_SECONDS[name] * high_ratio, rel=0.15)
 
 
 def test_reflections_and_tail_come_when_and_as_loud_as_the_environment_says(daemon):
-    render = wet_response(Stage(daemon), 3, LEFT_IMPULSE, preset="eax.cave")
+    render = wet_response(MixerSession(daemon), 3, LEFT_IMPULSE, preset="eax.cave")
     tail_start = (15 + 22) * RATE // 1000
     assert onset(np.abs(render.samples).sum(axis=1)) == 15 * RATE // 1000
     low = band(render.samples, 200, 2000)
@@ -125,41 +126,42 @@ def test_reflections_and_tail_come_when_and_as_loud_as_the_environment_says(daem
 
 @pytest.mark.parametrize("name", ["generic", "bathroom", "concerthall", "hangar"])
 def test_a_tail_is_as_dense_and_as_flat_as_noise(daemon, name):
-    tail = wet_response(Stage(daemon), 1.2, preset=f"eax.{name}")["FL"][RATE // 5:]
+    tail = wet_response(MixerSession(daemon), 1.2, preset=f"eax.{name}")["FL"][RATE // 5:]
     assert np.mean(echo_density(tail)) > 0.9
     assert flatness(tail) > 0.45
 
 
 @pytest.mark.parametrize("rate", [22050, 48000, 96000])
 def test_the_decay_time_can_be_set_at_any_rate(start_daemon, rate):
-    render = wet_response(Stage(start_daemon(rate=rate)), 1, preset="eax.hangar", decay_ms=700)
+    render = wet_response(MixerSession(start_daemon(rate=rate)), 1, preset="eax.hangar",
+                          decay_ms=700)
     assert decay_seconds(band(render.samples, 250, 1000, rate), rate) == pytest.approx(0.7, rel=0.1)
 
 
 def test_changes_glide(start_daemon):
-    stage = Stage(start_daemon(layout="quad"))
-    stage.hum(130, 0.2, reverb=1, fade_ms=20)
+    mixer = MixerSession(start_daemon(layout="quad"))
+    mixer.play_tone(130, 0.2, reverb=1, fade_ms=20)
     for change in [{"preset": "eax.bathroom"}, {"preset": "spu.hall"}, {"gain": 0.2},
                    {"preset": "eax.cave", "gain": 1}, {"decay_ms": 300}, {"preset": "spu.room"},
                    {"preset": "spu.echo", "delay": 10, "feedback": 60}, {"delay": 20},
                    {"preset": "eax.room"}, {"clear": True}, {"preset": "off"}]:
-        stage.game.call("reverb.set", **change)
-        stage.run(9001)
-    render = stage.finish()
+        mixer.game.call("reverb.set", **change)
+        mixer.run(9001)
+    render = mixer.finish()
     assert peak(render["RL"]) > 0.01 and click_db(render.samples) < -50
 
 
 def test_the_old_tail_fades_under_a_new_preset(daemon):
-    stage = Stage(daemon)
-    stage.game.call("reverb.set", preset="eax.hangar")
-    stage.play(IMPULSE, reverb=1)
-    stage.run(RATE // 2)
-    before = stage.run(2400)
-    stage.game.call("reverb.set", preset="spu.room")
-    after = stage.run(2400)
-    stage.run(RATE // 2)
-    later = stage.run(2400)
-    render = stage.finish().samples
+    mixer = MixerSession(daemon)
+    mixer.game.call("reverb.set", preset="eax.hangar")
+    mixer.play(IMPULSE, reverb=1)
+    mixer.run(RATE // 2)
+    before = mixer.run(2400)
+    mixer.game.call("reverb.set", preset="spu.room")
+    after = mixer.run(2400)
+    mixer.run(RATE // 2)
+    later = mixer.run(2400)
+    render = mixer.finish().samples
     assert db(rms(render[after]) / rms(render[before])) == pytest.approx(-1, abs=1.5)
     assert peak(render[later]) == 0
 
@@ -168,31 +170,31 @@ def test_one_batch_starts_new_music_in_an_empty_hall(start_daemon):
     old, new = (wav_bytes(tone(hertz, RATE, 0.25)) for hertz in (300, 470))
     renders = []
     for has_old_music in (True, False):
-        stage = Stage(start_daemon())
+        mixer = MixerSession(start_daemon())
         if has_old_music:
-            stage.game.call("reverb.set", preset="spu.hall", gain=0.5)
-            stage.game.call("music.play", data=old, reverb=1)
-        stage.run(RATE)
-        stage.game.call("batch", calls=[
+            mixer.game.call("reverb.set", preset="spu.hall", gain=0.5)
+            mixer.game.call("music.play", data=old, reverb=1)
+        mixer.run(RATE)
+        mixer.game.call("batch", calls=[
             ["music.stop", {}],
             ["reverb.set", {"preset": "off", "clear": True}],
             ["reverb.set", {"preset": "spu.hall", "gain": 0.5, "clear": True}],
             ["music.play", {"data": new, "reverb": 1}]])
-        stage.run(RATE // 100)
-        span = stage.run(RATE // 2)
-        renders.append(stage.finish().samples[span])
+        mixer.run(RATE // 100)
+        span = mixer.run(RATE // 2)
+        renders.append(mixer.finish().samples[span])
     assert peak(renders[1]) > 0.25 and peak(renders[0] - renders[1]) < 1e-6
 
 
 def test_the_units_are_apart_and_sends_follow_the_gains(start_daemon):
     def wet(volume=1, **voice):
-        stage = Stage(start_daemon())
-        stage.operator.call("volume.set", bus="sfx", gain=volume)
-        stage.game.call("reverb.set", unit=0, preset="spu.studio_a")
-        stage.game.call("reverb.set", unit=1, preset="spu.hall")
-        stage.play(LEFT_IMPULSE, at=640, **voice)
-        stage.run(4800)
-        return stage.finish()["FL"][641:]
+        mixer = MixerSession(start_daemon())
+        mixer.operator.call("volume.set", bus="sfx", gain=volume)
+        mixer.game.call("reverb.set", unit=0, preset="spu.studio_a")
+        mixer.game.call("reverb.set", unit=1, preset="spu.hall")
+        mixer.play(LEFT_IMPULSE, at=640, **voice)
+        mixer.run(4800)
+        return mixer.finish()["FL"][641:]
 
     studio, hall = wet(reverb=1), wet(reverb=1, reverb_unit=1)
     assert onset(studio) < 400 and 1980 < onset(hall) < 2022
@@ -201,18 +203,18 @@ def test_the_units_are_apart_and_sends_follow_the_gains(start_daemon):
 
 
 def test_muting_the_master_reaches_a_tail_and_leaving_ends_it(daemon):
-    stage = Stage(daemon)
-    stage.game.call("reverb.set", preset="eax.hangar")
-    stage.play(IMPULSE, reverb=1)
-    stage.run(RATE // 4)
-    stage.operator.call("volume.set", bus="master", mute=True)
-    muted = stage.listen()
-    stage.operator.call("volume.set", bus="master", mute=False)
-    ringing = stage.listen()
-    stage.game.close()
-    stage.game = stage.operator
-    wait_until(lambda: stage.game.call("status")["reverb"][0]["preset"] == "off")
-    stage.run(RATE // 10)
-    gone = stage.run(4800)
-    render = stage.finish().samples
+    mixer = MixerSession(daemon)
+    mixer.game.call("reverb.set", preset="eax.hangar")
+    mixer.play(IMPULSE, reverb=1)
+    mixer.run(RATE // 4)
+    mixer.operator.call("volume.set", bus="master", mute=True)
+    muted = mixer.listen()
+    mixer.operator.call("volume.set", bus="master", mute=False)
+    ringing = mixer.listen()
+    mixer.game.close()
+    mixer.game = mixer.operator
+    wait_until(lambda: mixer.game.call("status")["reverb"][0]["preset"] == "off")
+    mixer.run(RATE // 10)
+    gone = mixer.run(4800)
+    render = mixer.finish().samples
     assert peak(render[muted]) == 0 and peak(render[ringing]) > 1e-4 and peak(render[gone]) == 0

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import FFSNDD, ROOT, db, level, refused, run, wait_until, wav_bytes
-from stage import Stage
+from mixer_session import MixerSession
 
 # Machines in the field hold files like this one. Never change it; add another beside it.
 SAVED_SAMPLE = Path(__file__).parent / "snapshots/saved-format-1.conf"
@@ -167,11 +167,11 @@ def test_paths_start_from_the_files_folder_or_from_home(start, config, tmp_path)
 
 def test_the_file_is_heard_from_the_first_frame(start, config):
     config.write_text("[volume]\nmaster = 0.5\nsfx = 0.5\n[mute]\nui = yes\n[trim_db]\nFR = -20\n")
-    stage = Stage(start())
-    stage.play(np.full((1000, 2), 0.8))
-    stage.play(np.full(1000, 0.8), bus="ui")
-    stage.run(1000)
-    assert stage.finish().samples == pytest.approx(np.full((1000, 2), [0.2, 0.02]))
+    mixer = MixerSession(start())
+    mixer.play(np.full((1000, 2), 0.8))
+    mixer.play(np.full(1000, 0.8), bus="ui")
+    mixer.run(1000)
+    assert mixer.finish().samples == pytest.approx(np.full((1000, 2), [0.2, 0.02]))
 
 
 def test_each_source_overrides_the_one_before(start, config):
@@ -197,23 +197,23 @@ def test_each_source_overrides_the_one_before(start, config):
 
 def test_a_reload_changes_what_is_playing(start, config):
     config.write_text("[volume]\nmaster = 0.5\n")
-    stage = Stage(start())
-    stage.hum(1000, speakers={"FL": 1})
-    spans = [stage.listen()]
+    mixer = MixerSession(start())
+    mixer.play_tone(1000, speakers={"FL": 1})
+    spans = [mixer.listen()]
     config.write_text("[trim_db]\nFL = -20\n[daemon]\nvoices = 8\nmemory_mib = 1\n")
-    assert "daemon.voices stays 32 until the daemon restarts" in reload(stage.daemon)
-    assert stage.game.wait_event("output.changed")["trim_db"] == {"FL": -20}
+    assert "daemon.voices stays 32 until the daemon restarts" in reload(mixer.daemon)
+    assert mixer.game.wait_event("output.changed")["trim_db"] == {"FL": -20}
     with refused("limit", "memory_mib"):
-        stage.game.call("sound.load", sound="long", data=wav_bytes(np.zeros(400000)))
-    spans.append(stage.listen())
+        mixer.game.call("sound.load", sound="long", data=wav_bytes(np.zeros(400000)))
+    spans.append(mixer.listen())
 
     config.write_text("[trim_db]\nFL = 0\nFX = 0\n")
-    assert f"{config}:3: " in reload(stage.daemon)
-    spans.append(stage.listen())
+    assert f"{config}:3: " in reload(mixer.daemon)
+    spans.append(mixer.listen())
     config.unlink()
-    reload(stage.daemon)
-    spans.append(stage.listen())
-    left = stage.finish()["FL"]
+    reload(mixer.daemon)
+    spans.append(mixer.listen())
+    left = mixer.finish()["FL"]
     assert [db(level(left[span], 1000) / 0.5) for span in spans] == pytest.approx(
         [-6.02, -20, -20, 0], abs=0.01)
 
@@ -238,11 +238,11 @@ def test_the_log_file_has_the_report_survives_a_crash_and_can_be_rotated(start, 
 
 
 def test_falling_idle_and_waking_are_announced_but_not_logged(start):
-    stage = Stage(start(output="none", manual_clock=False))
-    wait_until(lambda: stage.output()["state"] == "idle")
-    stage.hum(1000)
-    stage.game.wait_event("output.changed", state="running")
-    assert stage.daemon.log().count("3D path") == 1
+    mixer = MixerSession(start(output="none", manual_clock=False))
+    wait_until(lambda: mixer.output()["state"] == "idle")
+    mixer.play_tone(1000)
+    mixer.game.wait_event("output.changed", state="running")
+    assert mixer.daemon.log().count("3D path") == 1
 
 
 def test_only_the_operator_may_change_what_is_saved(client):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from acoustics import click_db
 from harness import RATE, db, level, onset, peak, refused, tone, wait_until, wav_bytes
-from stage import IMPULSE, Stage, around
+from mixer_session import IMPULSE, MixerSession, around
 
 HALF = np.sqrt(0.5)
 TONES = {"FL": 400, "FR": 600, "FC": 800, "LFE": 1000, "RL": 1200, "RR": 1400, "SL": 1600,
@@ -19,9 +19,9 @@ def about(**expected):
     return pytest.approx(expected, abs=2e-3)
 
 
-def play_music(stage, left, right):
+def play_music(mixer, left, right):
     data = wav_bytes(np.column_stack([tone(left, RATE, 0.25), tone(right, RATE, 0.25)]))
-    stage.game.call("music.play", data=data)
+    mixer.game.call("music.play", data=data)
 
 
 @pytest.mark.parametrize("device, expected", [
@@ -32,38 +32,38 @@ def play_music(stage, left, right):
     ("mono", {"FL": {"FC": HALF}, "FC": {"FC": 1}, "RL": {"FC": 0.5}}),
 ])
 def test_a_forced_layout_is_folded_onto_the_device_by_bs_775(start_daemon, device, expected):
-    stage = Stage(start_daemon(layout=device))
-    stage.set_output(layout="7.1")
-    output = stage.output()
+    mixer = MixerSession(start_daemon(layout=device))
+    mixer.set_output(layout="7.1")
+    output = mixer.output()
     assert (output["layout"], output["device_layout"]) == ("7.1", device)
     assert "folded down" in output["reason"]
     for speaker, hertz in TONES.items():
-        stage.hum(hertz, 0.1, speakers={speaker: 1})
-    steady = stage.listen()
-    render = stage.finish()[steady]
+        mixer.play_tone(hertz, 0.1, speakers={speaker: 1})
+    steady = mixer.listen()
+    render = mixer.finish()[steady]
     for speaker, heard in expected.items():
         assert gains(render, TONES[speaker], 0.1) == about(**heard)
 
 
 def test_a_smaller_layout_leaves_the_other_speakers_silent(start_daemon):
-    stage = Stage(start_daemon(layout="5.1"))
-    stage.hum(1000, position=around(110))
-    before = stage.listen()
-    stage.set_output(layout="stereo")
-    after = stage.listen()
-    render = stage.finish()
+    mixer = MixerSession(start_daemon(layout="5.1"))
+    mixer.play_tone(1000, position=around(110))
+    before = mixer.listen()
+    mixer.set_output(layout="stereo")
+    after = mixer.listen()
+    render = mixer.finish()
     assert render[before].sounding() == {"RR"}
     assert "FR" in render[after].sounding() <= {"FL", "FR"}
 
 
 def test_each_speaker_has_its_own_trim_and_delay(start_daemon):
-    stage = Stage(start_daemon(layout="quad"))
-    stage.set_output(trim_db={"FR": -6, "RL": 3}, delay_ms={"RL": 2.5})
-    stage.set_output(delay_ms={"RR": 50})
-    assert stage.output()["delay_ms"] == {"RL": 2.5, "RR": 50}
-    stage.play(IMPULSE, speakers=dict.fromkeys(["FL", "FR", "RL", "RR"], 1), at=1000)
-    stage.run(4800)
-    render = stage.finish()
+    mixer = MixerSession(start_daemon(layout="quad"))
+    mixer.set_output(trim_db={"FR": -6, "RL": 3}, delay_ms={"RL": 2.5})
+    mixer.set_output(delay_ms={"RR": 50})
+    assert mixer.output()["delay_ms"] == {"RL": 2.5, "RR": 50}
+    mixer.play(IMPULSE, speakers=dict.fromkeys(["FL", "FR", "RL", "RR"], 1), at=1000)
+    mixer.run(4800)
+    render = mixer.finish()
     assert [onset(render[name]) for name in render.speakers] == [1000, 1000, 1120, 3400]
     assert [db(peak(render[name]) / 0.5) for name in render.speakers] == pytest.approx(
         [0, -6, 3, 0], abs=0.01)
@@ -71,12 +71,12 @@ def test_each_speaker_has_its_own_trim_and_delay(start_daemon):
 
 @pytest.mark.parametrize("hertz", [30, 80, 160, 1000])
 def test_the_crossover_is_linkwitz_riley_of_the_fourth_order(start_daemon, hertz):
-    stage = Stage(start_daemon(layout="5.1"))
-    stage.set_output(crossover_hz=80)
-    stage.hum(hertz, speakers={"RL": 1})
-    stage.run(RATE // 4)
-    steady = stage.run(RATE // 2)
-    render = stage.finish()[steady]
+    mixer = MixerSession(start_daemon(layout="5.1"))
+    mixer.set_output(crossover_hz=80)
+    mixer.play_tone(hertz, speakers={"RL": 1})
+    mixer.run(RATE // 4)
+    steady = mixer.run(RATE // 2)
+    render = mixer.finish()[steady]
     low = 1 / (1 + (hertz / 80) ** 4)
     assert level(render["LFE"], hertz) / 0.5 == pytest.approx(low, abs=2e-3)
     assert level(render["RL"], hertz) / 0.5 == pytest.approx(1 - low, abs=2e-3)
@@ -85,22 +85,22 @@ def test_the_crossover_is_linkwitz_riley_of_the_fourth_order(start_daemon, hertz
 
 @pytest.mark.parametrize("change", [{"layout": "quad"}, {"layout": "5.1", "disabled": ["LFE"]}])
 def test_without_a_subwoofer_the_bass_stays_and_the_reason_says_so(start_daemon, change):
-    stage = Stage(start_daemon(layout=change["layout"]))
-    stage.set_output(crossover_hz=200, **change)
-    assert "for want of an LFE" in stage.output()["reason"]
-    stage.hum(50, speakers={"FL": 1})
-    steady = stage.listen(RATE // 4)
-    assert gains(stage.finish()[steady], 50) == about(FL=1)
+    mixer = MixerSession(start_daemon(layout=change["layout"]))
+    mixer.set_output(crossover_hz=200, **change)
+    assert "for want of an LFE" in mixer.output()["reason"]
+    mixer.play_tone(50, speakers={"FL": 1})
+    steady = mixer.listen(RATE // 4)
+    assert gains(mixer.finish()[steady], 50) == about(FL=1)
 
 
 def test_upmix_takes_music_to_the_rears_but_not_effects(start_daemon):
-    stage = Stage(start_daemon(layout="quad"))
-    play_music(stage, 400, 600)
-    stage.hum(1000, 0.25, pan=-1)
-    plain = stage.listen()
-    stage.set_output(upmix=True)
-    spread = stage.listen()
-    render = stage.finish()
+    mixer = MixerSession(start_daemon(layout="quad"))
+    play_music(mixer, 400, 600)
+    mixer.play_tone(1000, 0.25, pan=-1)
+    plain = mixer.listen()
+    mixer.set_output(upmix=True)
+    spread = mixer.listen()
+    render = mixer.finish()
     assert gains(render[plain], 400, 0.25) == about(FL=1)
     assert gains(render[spread], 400, 0.25).keys() == {"FL", "RL"}
     assert gains(render[spread], 600, 0.25).keys() == {"FR", "RR"}
@@ -110,27 +110,27 @@ def test_upmix_takes_music_to_the_rears_but_not_effects(start_daemon):
 
 @pytest.mark.parametrize("dead", ["FL", "FC", "RR"])
 def test_points_keep_their_power_around_a_dead_speaker(start_daemon, dead):
-    stage = Stage(start_daemon(layout="5.1"))
-    stage.set_output(disabled=[dead])
-    voice = stage.hum(1000, position=around(0))
+    mixer = MixerSession(start_daemon(layout="5.1"))
+    mixer.set_output(disabled=[dead])
+    voice = mixer.play_tone(1000, position=around(0))
     spans = []
     for degrees in range(0, 360, 30):
-        stage.game.call("voice.set", voice=voice, position=around(degrees))
-        spans.append(stage.listen(960))
-    render = stage.finish()
+        mixer.game.call("voice.set", voice=voice, position=around(degrees))
+        spans.append(mixer.listen(960))
+    render = mixer.finish()
     assert peak(render[dead]) == 0
     for span in spans:
         assert np.linalg.norm(list(gains(render[span], 1000).values())) == pytest.approx(0.5, 0.01)
 
 
 def test_what_is_meant_for_a_dead_speaker_comes_from_another(start_daemon):
-    stage = Stage(start_daemon(layout="5.1"))
-    stage.hum(1000, speakers={"FC": 1})
-    stage.set_output(disabled=["FC"])
-    dead = stage.listen()
-    stage.set_output(disabled=[])
-    mended = stage.listen()
-    render = stage.finish()
+    mixer = MixerSession(start_daemon(layout="5.1"))
+    mixer.play_tone(1000, speakers={"FC": 1})
+    mixer.set_output(disabled=["FC"])
+    dead = mixer.listen()
+    mixer.set_output(disabled=[])
+    mended = mixer.listen()
+    render = mixer.finish()
     assert gains(render[dead], 1000) == about(FL=HALF, FR=HALF)
     assert gains(render[mended], 1000) == about(FC=1)
 
@@ -146,47 +146,47 @@ def test_what_is_meant_for_a_dead_speaker_comes_from_another(start_daemon):
     ({"disabled": ["FL", "RR"]}, {"disabled": []}),
 ], ids=str)
 def test_no_change_clicks(start_daemon, there, back):
-    stage = Stage(start_daemon(layout="5.1"))
-    play_music(stage, 110, 170)
-    stage.hum(130, position=around(120))
-    stage.run(2400)
+    mixer = MixerSession(start_daemon(layout="5.1"))
+    play_music(mixer, 110, 170)
+    mixer.play_tone(130, position=around(120))
+    mixer.run(2400)
     for frames in (5000, 4321, 64, 130, 3777, 5000):
-        stage.set_output(**there)
-        stage.run(frames)
+        mixer.set_output(**there)
+        mixer.run(frames)
         there, back = back, there
-    assert click_db(stage.finish().samples) < -50
+    assert click_db(mixer.finish().samples) < -50
 
 
 def test_the_devices_are_listed_and_one_can_be_chosen(start_daemon, pipewire):
     daemon = start_daemon(pipewire=pipewire)
-    stage = Stage(daemon)
-    devices = {device["name"]: device for device in stage.operator.call("output.list")["devices"]}
+    mixer = MixerSession(daemon)
+    devices = {device["name"]: device for device in mixer.operator.call("output.list")["devices"]}
     assert {name: device["layout"] for name, device in devices.items()} == {
         "rig-stereo": "stereo", "rig-headphones": "headphones", "rig-quad": "quad",
         "rig-5.1": "5.1", "rig-5.1-side": "5.1", "rig-7.1": "7.1"}
     assert [name for name, device in devices.items() if device["default"]] == ["rig-stereo"]
     with refused("not_found", "rig-qaud", "the nearest is rig-quad"):
-        stage.set_output(device="rig-qaud")
+        mixer.set_output(device="rig-qaud")
 
-    stage.hum(1000, position=around(-135))
-    stage.set_output(device="rig-quad")
-    stage.game.wait_event("output.changed", device="rig-quad", layout="quad", state="running")
+    mixer.play_tone(1000, position=around(-135))
+    mixer.set_output(device="rig-quad")
+    mixer.game.wait_event("output.changed", device="rig-quad", layout="quad", state="running")
     with pipewire.record("quad") as recording:
         recording.wait_frames(RATE // 4)
     assert recording.render.sounding() == {"RL"}
 
     assert "warning: layout" not in daemon.log()
     pipewire.control("remove", "quad")
-    wait_until(lambda: stage.output()["device"] == "rig-stereo")
-    assert "the chosen device rig-quad is absent" in stage.output()["reason"]
+    wait_until(lambda: mixer.output()["device"] == "rig-stereo")
+    assert "the chosen device rig-quad is absent" in mixer.output()["reason"]
     assert "warning: layout stereo" in daemon.log()
 
 
 def test_a_side_labelled_device_is_trimmed_by_either_name(start_daemon, start_pipewire):
     pipewire = start_pipewire("5.1-side")
-    stage = Stage(start_daemon(pipewire=pipewire))
-    stage.set_output(trim_db={"RL": -6, "SR": -12})
-    stage.hum(1000, speakers={"RL": 1, "RR": 1})
+    mixer = MixerSession(start_daemon(pipewire=pipewire))
+    mixer.set_output(trim_db={"RL": -6, "SR": -12})
+    mixer.play_tone(1000, speakers={"RL": 1, "RR": 1})
     with pipewire.record("5.1-side") as recording:
         recording.wait_frames(RATE // 2)
     render = recording.render

@@ -13,7 +13,7 @@ def around(degrees, distance=2.0):
     return [distance * np.sin(angle), 0.0, distance * np.cos(angle)]
 
 
-class Stage:
+class MixerSession:
     def __init__(self, daemon):
         self.daemon = daemon
         self.game = daemon.connect(name="game")
@@ -24,7 +24,7 @@ class Stage:
         self.game.call("sound.load", sound="sound", data=wav_bytes(samples))
         return self.game.call("voice.play", sound="sound", **params)["voice"]
 
-    def hum(self, hertz, amplitude=0.5, **params):
+    def play_tone(self, hertz, amplitude=0.5, **params):
         """An endless tone, of a multiple of 10 Hz."""
         return self.play(tone(hertz, RATE // 10, amplitude), loop=True, **params)
 

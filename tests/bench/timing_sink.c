@@ -1,7 +1,7 @@
-// A stereo PipeWire sink named "ear" that prints what reaches it, with the time on CLOCK_MONOTONIC
-// of the very frame: "click NS" when the left channel breaks its silence, "tone NS" when the right
-// one does, and "gap NS" for each cycle in which that tone is broken. It prints "ready QUANTUM"
-// when that changes.
+// A stereo PipeWire sink named "timing_sink" that prints what reaches it, with the time on
+// CLOCK_MONOTONIC of the very frame: "click NS" when the left channel breaks its silence, "tone NS"
+// when the right one does, and "gap NS" for each cycle in which that tone is broken. It prints
+// "ready QUANTUM" when that changes.
 #include <err.h>
 #include <math.h>
 #include <pipewire/pipewire.h>
@@ -16,7 +16,7 @@
 #define CLICK_LEVEL 0.1F
 #define GAP_LEVEL 1e-3F
 
-struct ear {
+struct sink {
 	struct pw_stream *stream;
 	unsigned quantum;
 	bool loud;
@@ -28,28 +28,28 @@ static void report(const char *what, const struct timespec *cycle, unsigned fram
 	       cycle->tv_sec * 1000000000LL + cycle->tv_nsec + frame * 1000000000LL / RATE);
 }
 
-static void listen_to(struct ear *ear, const float (*frames)[2], unsigned count) {
+static void listen_to(struct sink *sink, const float (*frames)[2], unsigned count) {
 	struct timespec cycle;
 	clock_gettime(CLOCK_MONOTONIC, &cycle);
-	if (count != ear->quantum) {
+	if (count != sink->quantum) {
 		printf("ready %u\n", count);
 	}
-	ear->quantum = count;
+	sink->quantum = count;
 	bool broken = false;
 	for (unsigned i = 0; i < count; i++) {
 		bool loud = frames[i][0] > CLICK_LEVEL;
-		if (loud && !ear->loud) {
+		if (loud && !sink->loud) {
 			report("click", &cycle, i);
 		}
-		ear->loud = loud;
-		if (frames[i][1] != 0 && ear->last == 0 && ear->before_last == 0) {
+		sink->loud = loud;
+		if (frames[i][1] != 0 && sink->last == 0 && sink->before_last == 0) {
 			report("tone", &cycle, i);
 		}
 		// Any two frames of a steady tone foretell the next.
-		float due = 2 * cosf(2 * M_PI * TONE_HZ / RATE) * ear->last - ear->before_last;
+		float due = 2 * cosf(2 * M_PI * TONE_HZ / RATE) * sink->last - sink->before_last;
 		broken |= fabsf(frames[i][1] - due) > GAP_LEVEL;
-		ear->before_last = ear->last;
-		ear->last = frames[i][1];
+		sink->before_last = sink->last;
+		sink->last = frames[i][1];
 	}
 	if (broken) {
 		report("gap", &cycle, 0);
@@ -57,20 +57,20 @@ static void listen_to(struct ear *ear, const float (*frames)[2], unsigned count)
 }
 
 static void on_process(void *context) {
-	struct ear *ear = context;
-	if (ear->quantum == 0) {
+	struct sink *sink = context;
+	if (sink->quantum == 0) {
 		// As a device's thread would be, where that is allowed.
 		sched_setscheduler(0, SCHED_FIFO,
 				   &(struct sched_param){.sched_priority = PRIORITY});
 	}
-	struct pw_buffer *buffer = pw_stream_dequeue_buffer(ear->stream);
+	struct pw_buffer *buffer = pw_stream_dequeue_buffer(sink->stream);
 	if (!buffer) {
 		return;
 	}
 	const struct spa_data *data = buffer->buffer->datas;
-	listen_to(ear, SPA_PTROFF(data->data, data->chunk->offset, const void),
+	listen_to(sink, SPA_PTROFF(data->data, data->chunk->offset, const void),
 		  data->chunk->size / sizeof(float[2]));
-	pw_stream_queue_buffer(ear->stream, buffer);
+	pw_stream_queue_buffer(sink->stream, buffer);
 }
 
 int main(int argc, char **argv) {
@@ -80,11 +80,11 @@ int main(int argc, char **argv) {
 	pw_init(&argc, &argv);
 	struct pw_main_loop *loop = pw_main_loop_new(NULL);
 	struct pw_properties *properties = pw_properties_new_string(
-		"media.class=Audio/Sink node.name=ear priority.session=9000 "
+		"media.class=Audio/Sink node.name=timing_sink priority.session=9000 "
 		"node.always-process=true audio.channels=2 audio.position=FL,FR");
-	struct ear ear = {0};
-	ear.stream =
-		pw_stream_new_simple(pw_main_loop_get_loop(loop), "ear", properties, &events, &ear);
+	struct sink sink = {0};
+	sink.stream = pw_stream_new_simple(pw_main_loop_get_loop(loop), "timing_sink", properties,
+					   &events, &sink);
 
 	uint8_t storage[1024];
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(storage, sizeof(storage));
@@ -96,9 +96,10 @@ int main(int argc, char **argv) {
 	};
 	const struct spa_pod *offer =
 		spa_format_audio_raw_build(&builder, SPA_PARAM_EnumFormat, &format);
-	if (!ear.stream || pw_stream_connect(ear.stream, PW_DIRECTION_INPUT, PW_ID_ANY,
-					     PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS,
-					     &offer, 1) < 0) {
+	if (!sink.stream ||
+	    pw_stream_connect(sink.stream, PW_DIRECTION_INPUT, PW_ID_ANY,
+			      PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS, &offer,
+			      1) < 0) {
 		errx(EXIT_FAILURE, "cannot reach PipeWire");
 	}
 	return pw_main_loop_run(loop);

@@ -16,7 +16,7 @@ SHORTEST_RELEASE = 0.016
 Note = namedtuple("Note", "start end key")
 
 
-class Recital:
+class MusicSession:
     """Scores are played on the bank of sines, unless another is given."""
 
     def __init__(self, daemon, bank=None):

@@ -2,20 +2,20 @@
 
 import time
 
-import neighbours
+import bad_clients
 import numpy as np
 from bench import milliseconds, noise, row
 from harness import RATE, write_wav
 
 
 @row
-def company(bench):
+def isolation(bench):
     """music.status, while six clients flood, stall, load huge files, and come and go"""
     daemon = bench.daemon(manual_clock=False)
     player = daemon.connect()
     player.call("music.play", path=write_wav(bench.folder / "music.wav", noise(RATE, 2)))
     answers = []
-    with neighbours.misbehaving(daemon, neighbours.ALL):
+    with bad_clients.misbehaving(daemon, bad_clients.ALL):
         for _ in range(1000):
             answers.append(milliseconds(lambda: player.call("music.status")))
             time.sleep(0.005)

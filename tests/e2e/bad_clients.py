@@ -81,7 +81,7 @@ def come_and_go(socket, _):
             with contextlib.suppress(ConnectionError), Client(socket) as client:
                 client.notify("sound.load", sound="silence", data=SILENCE)
                 client.notify("voice.play", sound="silence", priority=0)
-        # Or it would fill the kernel's backlog, and the other neighbours could not connect.
+        # Or it would fill the kernel's backlog, and the other clients could not connect.
         with Client(socket) as client:
             yield client.call("hello")
 
@@ -89,26 +89,26 @@ def come_and_go(socket, _):
 ALL = [flood, never_read, stop_halfway, get_suspended, load_huge_files, come_and_go]
 
 
-def _live(neighbour, started, *arguments):
+def _run(behaviour, started, *arguments):
     deadline = time.monotonic() + LONGEST_RUN
-    for _ in neighbour(*arguments):
+    for _ in behaviour(*arguments):
         started.value = True
         if time.monotonic() > deadline:
             return
 
 
 @contextlib.contextmanager
-def misbehaving(daemon, neighbours):
+def misbehaving(daemon, behaviours):
     """They are at it, each in a process of its own, for the whole of the block."""
     context = multiprocessing.get_context("fork")
-    flags = [context.RawValue("b") for _ in neighbours]
-    processes = [context.Process(target=_live, args=(*pair, daemon.socket, daemon.folder))
-                 for pair in zip(neighbours, flags)]
+    flags = [context.RawValue("b") for _ in behaviours]
+    processes = [context.Process(target=_run, args=(*pair, daemon.socket, daemon.folder))
+                 for pair in zip(behaviours, flags)]
     with contextlib.ExitStack() as stack:
         for process in processes:
             process.start()
             stack.callback(process.join)
             stack.callback(process.kill)
-        wait_until(lambda: all(flag.value for flag in flags), "the neighbours to start")
+        wait_until(lambda: all(flag.value for flag in flags), "the bad clients to start")
         yield
-        assert all(process.is_alive() for process in processes), "a neighbour gave up"
+        assert all(process.is_alive() for process in processes), "a bad client gave up"
