@@ -2,13 +2,14 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "complete.h"
-#include "help.h"
-#include "terminal.h"
+#include "ffsndctl/commands/complete.h"
+#include "ffsndctl/commands/help.h"
+#include "ffsndctl/commands/list.h"
+#include "ffsndctl/support/terminal.h"
 
 #define EXIT_USAGE 2
 
-static bool carry_out(const struct request *request, struct fault *fault) {
+static bool execute(const struct request *request, struct fault *fault) {
 	if (json_true_at(request->common, "version")) {
 		puts("ffsndctl " FFSND_VERSION);
 		return true;
@@ -38,6 +39,7 @@ static int report(const struct request *request, const struct fault *fault) {
 int main(int argc, char **argv) {
 	// The protocol's text is UTF-8, whatever locale a login over ssh has.
 	setlocale(LC_CTYPE, "C.UTF-8");
+	register_commands();
 	if (argc > 1 && text_is(argv[1], "__complete")) {
 		complete_print((size_t)argc - 2, argv + 2);
 		return EXIT_SUCCESS;
@@ -50,7 +52,7 @@ int main(int argc, char **argv) {
 	struct request request;
 	struct fault fault = {0};
 	bool done = request_read(&request, (size_t)argc - 1, argv + 1, NULL, &fault) &&
-		    carry_out(&request, &fault);
+		    execute(&request, &fault);
 	if (done && (fflush(stdout) != 0 || ferror(stdout))) {
 		done = fault_from_errno(&fault, errno, "standard output");
 	}

@@ -2,8 +2,9 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "ffsndctl/script.h"
-#include "ffsndctl/terminal.h"
+#include "ffsndctl/commands/list.h"
+#include "ffsndctl/scripts/script.h"
+#include "ffsndctl/support/terminal.h"
 #include "fuzz.h"
 
 // Stands in for text_read_file(), so that no --data reaches the machine's own files.
@@ -20,7 +21,10 @@ char *__wrap_text_read_file(const char *path, size_t limit, size_t *size, struct
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 	static bool ready;
-	ready = ready || (setlocale(LC_CTYPE, "C.UTF-8") && freopen("/dev/null", "r", stdin));
+	if (!ready) {
+		register_commands();
+		ready = setlocale(LC_CTYPE, "C.UTF-8") && freopen("/dev/null", "r", stdin);
+	}
 
 	struct script script = {.name = "fuzz"};
 	struct fault fault = {0};

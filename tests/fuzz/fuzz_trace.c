@@ -1,7 +1,7 @@
 // Reading a trace, and all that dump and replay then do with its calls.
 #include <locale.h>
 
-#include "ffsndctl/replay.h"
+#include "ffsndctl/scripts/replay.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,0 +1,44 @@
+// The play command: plays one file and waits for its end.
+#include "ffsndctl/support/play.h"
+
+#include "ffsndctl/commands/handlers.h"
+#include "ffsndctl/support/interrupt.h"
+
+// Bounds the wait for the last frames to leave the speakers.
+#define DRAIN_MS 2000
+
+static bool play_to_end(struct session *session, const struct request *request,
+			struct fault *fault) {
+	struct play play;
+	// First, since a short sound can end before play_start() returns.
+	ffsnd_set_event_handler(session->ffsnd, play_handle_event, &play);
+	if (!play_start(&play, session, request->params, 0, fault)) {
+		ffsnd_set_event_handler(session->ffsnd, NULL, NULL);
+		return false;
+	}
+	interrupt_catch();
+	bool connected = true;
+	while (connected && !*play.reason && !interrupted()) {
+		connected = session_wait(session, FFSND_FOREVER, fault);
+	}
+	ffsnd_set_event_handler(session->ffsnd, NULL, NULL);
+	if (!*play.reason) {
+		play_stop(&play, session);
+	} else if (!json_has(request->common, "as")) {
+		ffsnd_drain(session->ffsnd, DRAIN_MS);
+	}
+	if (request_wants_json(request)) {
+		json_auto_t *result =
+			json_pack("{ss}", "reason", *play.reason ? play.reason : "stopped");
+		json_print_line(result);
+	}
+	return play_check_end(&play, fault) && (connected || *play.reason);
+}
+
+bool play_command(const struct request *request, struct fault *fault) {
+	struct session session;
+	bool played = session_open(&session, request, "ffsndctl", fault) &&
+		      play_to_end(&session, request, fault);
+	session_close(&session);
+	return played;
+}

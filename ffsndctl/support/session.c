@@ -1,0 +1,78 @@
+#include "ffsndctl/support/session.h"
+
+#include <errno.h>
+
+#include "ffsndctl/support/interrupt.h"
+
+bool session_check(struct session *session, int64_t returned, struct fault *fault) {
+	session->error = returned < 0 ? (enum ffsnd_error)returned : FFSND_OK;
+	return returned >= 0 ||
+	       fault_set(fault, FAULT_IO, "%s (%s)", ffsnd_error_message(session->ffsnd),
+			 ffsnd_error_name(session->error));
+}
+
+bool session_connect(struct session *session, const char *name,
+		     struct ffsnd_connect_options options, struct fault *fault) {
+	options.once = true;
+	*session = (struct session){ffsnd_connect(name, &options)};
+	if (!session->ffsnd) {
+		return fault_from_errno(fault, errno, "connecting");
+	}
+	struct ffsnd_hello_result hello = {0};
+	if (!session_check(session, ffsnd_hello(session->ffsnd, &hello), fault)) {
+		return false;
+	}
+	session->hello = json_from_msgpack(hello.fields.data, hello.fields.size);
+	ffsnd_set_timeout(session->ffsnd, options.timeout_ms ? options.timeout_ms : FFSND_FOREVER);
+	return true;
+}
+
+bool session_open(struct session *session, const struct request *request, const char *name,
+		  struct fault *fault) {
+	const char *as = json_string_value(json_object_get(request->common, "as"));
+	struct ffsnd_connect_options options = {
+		.socket = json_string_value(json_object_get(request->common, "socket")),
+		.join = as || name ? as : SESSION_OPERATOR,
+	};
+	if (session_connect(session, as ? NULL : name, options, fault)) {
+		return true;
+	}
+	if (session->error == FFSND_ERROR_OFFLINE) {
+		struct fault cause = *fault;
+		fault_set(fault, cause.code, "%s; 'ffsndctl doctor' says why", cause.message);
+	}
+	return false;
+}
+
+void session_close(struct session *session) {
+	ffsnd_disconnect(session->ffsnd);
+	json_decref(session->hello);
+	*session = (struct session){0};
+}
+
+json_t *session_call(struct session *session, const char *method, json_t *params,
+		     struct fault *fault) {
+	struct pack pack = {0};
+	struct ffsnd_value result = {0};
+	bool answered = (!params || json_to_msgpack(&pack, params, fault)) &&
+			session_check(session,
+				      ffsnd_call(session->ffsnd, method, pack.buffer.data,
+						 pack.buffer.size, &result),
+				      fault);
+	pack_release(&pack);
+	return answered ? json_from_msgpack(result.data, result.size) : NULL;
+}
+
+bool session_do(struct session *session, const char *method, json_t *params, struct fault *fault) {
+	json_auto_t *result = session_call(session, method, params, fault);
+	json_decref(params);
+	return result;
+}
+
+bool session_wait(struct session *session, int timeout_ms, struct fault *fault) {
+	ffsnd_flush(session->ffsnd);
+	if (timeout_ms != 0) {
+		interrupt_poll(&(struct pollfd){ffsnd_fd(session->ffsnd), POLLIN}, 1, timeout_ms);
+	}
+	return session_check(session, ffsnd_update(session->ffsnd), fault);
+}

@@ -1,0 +1,171 @@
+#include "ffsndctl/support/status.h"
+
+#include <stdlib.h>
+
+#include "ffsndctl/support/table.h"
+#include "ffsndctl/support/terminal.h"
+
+#define HEADING_WIDTH 9
+#define MEBIBYTE 1048576.0
+
+const char *status_client_name(const json_t *status, json_int_t id) {
+	size_t index = 0;
+	const json_t *client = NULL;
+	json_array_foreach(json_object_get(status, "clients"), index, client) {
+		if (json_integer_at(client, "id") == id) {
+			return json_text_at(client, "name");
+		}
+	}
+	return "";
+}
+
+struct label status_voice_location(json_t *voice) {
+	if (json_has(voice, "heard_at")) {
+		const json_t *position = json_object_get(voice, "position");
+		return label_format("at %.3g,%.3g,%.3g",
+				    json_number_value(json_array_get(position, 0)),
+				    json_number_value(json_array_get(position, 1)),
+				    json_number_value(json_array_get(position, 2)));
+	}
+	struct label place = {0};
+	const char *speaker = NULL;
+	json_t *gain = NULL;
+	json_object_foreach(json_object_get(voice, "speakers"), speaker, gain) {
+		if (json_number_value(gain) > 0) {
+			place = label_format("%s%s%s", place.text, *place.text ? "+" : "", speaker);
+		}
+	}
+	return *place.text ? place : label_format("pan %.2f", json_number_at(voice, "pan"));
+}
+
+bool status_music_is_busy(const json_t *channel) {
+	const char *state = json_text_at(channel, "state");
+	return text_is(state, "playing") || text_is(state, "paused");
+}
+
+static void print_heading(const char *heading) {
+	terminal_write(stdout, STYLE_BOLD, "%-*s", HEADING_WIDTH, heading);
+}
+
+static void print_output(const json_t *output) {
+	const char *state = json_text_at(output, "state");
+	print_heading("Output");
+	terminal_write(stdout, text_is(state, "waiting") ? STYLE_RED : STYLE_GREEN, "%s", state);
+	if (json_has(output, "device")) {
+		terminal_write(stdout, STYLE_PLAIN, " on %s (%s)", json_text_at(output, "device"),
+			       json_text_at(output, "device_layout"));
+	} else if (json_has(output, "waiting_for")) {
+		terminal_write(stdout, STYLE_PLAIN, " for %s", json_text_at(output, "waiting_for"));
+	}
+	putchar('\n');
+	print_heading("Mix");
+	terminal_line(stdout, "%s through %s, %lld Hz, quantum %lld, %s, %s priority",
+		      json_text_at(output, "layout"), json_text_at(output, "path"),
+		      json_integer_at(output, "rate"), json_integer_at(output, "quantum"),
+		      json_text_at(output, "isa"),
+		      json_true_at(output, "realtime") ? "real-time" : "normal");
+	print_heading("");
+	terminal_wrap(stdout, HEADING_WIDTH, json_text_at(output, "reason"));
+}
+
+static void print_volumes(json_t *volumes) {
+	print_heading("Volumes");
+	const char *bus = NULL, *separator = "";
+	json_t *volume = NULL;
+	json_object_foreach(volumes, bus, volume) {
+		bool muted = json_true_at(volume, "mute");
+		double gain = json_number_at(volume, "gain");
+		fputs(separator, stdout);
+		terminal_write(stdout, muted || gain == 0 ? STYLE_RED : STYLE_PLAIN, "%s %.3g%s",
+			       bus, gain, muted ? " (muted)" : "");
+		separator = ", ";
+	}
+	putchar('\n');
+}
+
+static void print_clients(const json_t *clients) {
+	print_heading("Clients");
+	size_t index = 0;
+	const json_t *client = NULL;
+	json_array_foreach(clients, index, client) {
+		terminal_write(stdout, STYLE_PLAIN, "%s%s (id %lld)", index ? ", " : "",
+			       json_text_at(client, "name"), json_integer_at(client, "id"));
+	}
+	putchar('\n');
+}
+
+static void print_music(const json_t *status) {
+	size_t index = 0;
+	const json_t *channel = NULL;
+	json_array_foreach(json_object_get(status, "music"), index, channel) {
+		print_heading(label_format("Music %zu", index).text);
+		if (!status_music_is_busy(channel)) {
+			terminal_line(stdout, "%s", json_text_at(channel, "state"));
+			continue;
+		}
+		terminal_line(stdout, "%s %s at %s, gain %.3g, for %s",
+			      json_text_at(channel, "state"),
+			      json_has(channel, "path") ? json_text_at(channel, "path") : "data",
+			      label_of_time(json_number_at(channel, "position_ms")).text,
+			      json_number_at(channel, "gain"),
+			      status_client_name(status, json_integer_at(channel, "client")));
+	}
+}
+
+static void print_reverbs(const json_t *units) {
+	print_heading("Reverb");
+	size_t index = 0;
+	const json_t *unit = NULL;
+	json_array_foreach(units, index, unit) {
+		terminal_write(stdout, STYLE_PLAIN, "%s%s", index ? ", " : "",
+			       json_text_at(unit, "preset"));
+	}
+	putchar('\n');
+}
+
+static void print_health(const json_t *stats) {
+	static const char *const counts[] = {"xruns", "underruns", "late", "stolen", "dropped"};
+	print_heading("Load");
+	printf("%.1f%% of a period, %.1f MiB of sounds\n", 100 * json_number_at(stats, "load"),
+	       json_number_at(stats, "sound_bytes") / MEBIBYTE);
+	print_heading("Trouble");
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		json_int_t count = json_integer_at(stats, counts[i]);
+		fputs(i ? ", " : "", stdout);
+		terminal_write(stdout, count ? STYLE_YELLOW : STYLE_PLAIN, "%lld %s", count,
+			       counts[i]);
+	}
+	putchar('\n');
+}
+
+static void print_voices(const json_t *status) {
+	json_auto_t *rows = must(json_array());
+	size_t index = 0;
+	json_t *voice = NULL;
+	json_array_foreach(json_object_get(status, "voices"), index, voice) {
+		json_t *row = json_pack(
+			"{sI sI ss ss ss ss ss ss}", "slot", json_integer_at(voice, "slot"),
+			"voice", json_integer_at(voice, "voice"), "client",
+			status_client_name(status, json_integer_at(voice, "client")), "sound",
+			json_text_at(voice, "sound"), "state", json_text_at(voice, "state"), "time",
+			label_of_time(json_number_at(voice, "position_ms")).text, "gain",
+			label_format("%.3g", json_number_at(voice, "gain")).text, "place",
+			status_voice_location(voice).text);
+		json_array_append_new(rows, row);
+	}
+	print_heading("Voices");
+	printf("%zu of %lld\n", json_array_size(rows), json_integer_at(status, "slots"));
+	if (json_array_size(rows) > 0) {
+		table_print(rows, 2);
+	}
+}
+
+void status_print(json_t *status) {
+	print_output(json_object_get(status, "output"));
+	print_volumes(json_object_get(status, "volumes"));
+	print_health(json_object_get(status, "stats"));
+	print_clients(json_object_get(status, "clients"));
+	print_reverbs(json_object_get(status, "reverb"));
+	print_music(status);
+	print_voices(status);
+}

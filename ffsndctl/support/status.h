@@ -1,0 +1,17 @@
+// Reads the result of `status` for people.
+#ifndef FFSNDCTL_STATUS_H
+#define FFSNDCTL_STATUS_H
+
+#include "ffsndctl/support/json.h"
+#include "ffsndctl/support/text.h"
+
+void status_print(json_t *status);
+
+// "" if there is no such client.
+const char *status_client_name(const json_t *status, json_int_t id);
+// Where a voice is: its pan, its speakers or its position.
+struct label status_voice_location(json_t *voice);
+// True if a music channel has a track, even a paused one.
+bool status_music_is_busy(const json_t *channel);
+
+#endif

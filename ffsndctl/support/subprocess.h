@@ -1,0 +1,18 @@
+// Runs another program for what it prints.
+#ifndef FFSNDCTL_SUBPROCESS_H
+#define FFSNDCTL_SUBPROCESS_H
+
+#include "common/fault.h"
+
+#define DAEMON_ERROR_PREFIX "ffsndd: error: "
+
+// The ffsndd that belongs with this ffsndctl, for execvp(). The caller frees it.
+char *subprocess_find_daemon(void);
+
+// Its standard output, which the caller frees. NULL if it failed or hung, and FAULT_NOT_FOUND if it
+// is not installed. `words` end with NULL.
+char *subprocess_read(const char *const *words, struct fault *fault);
+// The same for its standard error, whatever its exit status.
+char *subprocess_read_errors(const char *const *words, struct fault *fault);
+
+#endif

@@ -1,0 +1,253 @@
+#include "ffsndctl/top/screen.h"
+
+#include <curses.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <wchar.h>
+
+#include "ffsndctl/support/status.h"
+#include "ffsndctl/support/terminal.h"
+
+// From the top: two lines of summary, a gap, a heading, the slots, a gap, the music, the keys.
+#define HEADING_ROW 3
+#define ROWS_BELOW_SLOTS 4
+// The map and the meters stand to the right of the slots.
+#define PANEL_WIDTH 15
+#define MAP_ROWS 7
+#define SLOT_WIDTH_MIN 32
+#define SLOT_WIDTH_MAX 72
+#define METER_FLOOR_DB 60
+// The map's edge stands for the farthest source, and no less than this.
+#define MAP_RANGE_MIN 4
+
+enum ink {
+	INK_GOOD = 1,
+	INK_BAD,
+	INK_SOURCE,
+};
+
+void top_screen_init(void) {
+	if (terminal_takes_colour(stdout) && start_color() == OK && use_default_colors() == OK) {
+		init_pair(INK_GOOD, COLOR_GREEN, -1);
+		init_pair(INK_BAD, COLOR_RED, -1);
+		init_pair(INK_SOURCE, COLOR_CYAN, -1);
+	}
+	curs_set(0);
+}
+
+// Writes what fits in `width` columns.
+static void put(int row, int column, int width, attr_t look, const char *text) {
+	char *escaped = terminal_escape(text);
+	int columns_left = MIN(width, COLS - column);
+	size_t fitting = 0, size = 0;
+	wchar_t character = 0;
+	while ((size = mbrtowc(&character, escaped + fitting, MB_CUR_MAX, &(mbstate_t){0})) &&
+	       (columns_left -= wcwidth(character)) >= 0) {
+		fitting += size;
+	}
+	attrset(look);
+	mvaddnstr(row, column, escaped, (int)fitting);
+	free(escaped);
+}
+
+// Takes the text.
+static void put_line(int row, attr_t look, char *text) {
+	put(row, 0, COLS, look, text);
+	free(text);
+}
+
+static void draw_meter(int row, int column, int width, double peak) {
+	double share = peak > 0 ? 1 + 20 * log10(peak) / METER_FLOOR_DB : 0;
+	for (int cell = 0; cell < width; cell++) {
+		bool lit = share * width > cell;
+		put(row, column + cell, 1,
+		    lit ? COLOR_PAIR(peak < 0.9 ? INK_GOOD : INK_BAD) : A_DIM, lit ? "#" : ".");
+	}
+}
+
+static void draw_summary(const json_t *status) {
+	const json_t *output = json_object_get(status, "output");
+	const json_t *stats = json_object_get(status, "stats");
+	const char *state = json_text_at(output, "state");
+	put_line(0, A_BOLD | COLOR_PAIR(text_is(state, "waiting") ? INK_BAD : 0),
+		 text_format("ffsnd  %s  %s %s  %lld Hz / %lld  %s", state,
+			     json_text_at(output, "layout"), json_text_at(output, "path"),
+			     json_integer_at(output, "rate"), json_integer_at(output, "quantum"),
+			     json_text_at(output, "device")));
+	put_line(1, A_NORMAL,
+		 text_format("voices %zu/%lld  load %.1f%%  xruns %lld  underruns %lld  late %lld  "
+			     "stolen %lld  dropped %lld",
+			     json_array_size(json_object_get(status, "voices")),
+			     json_integer_at(status, "slots"), 100 * json_number_at(stats, "load"),
+			     json_integer_at(stats, "xruns"), json_integer_at(stats, "underruns"),
+			     json_integer_at(stats, "late"), json_integer_at(stats, "stolen"),
+			     json_integer_at(stats, "dropped")));
+}
+
+// Where the parts of a slot's line start, from its left edge.
+struct slot_shape {
+	int owner, sound, level, place, width;
+};
+
+static struct slot_shape shape_slot(int width, int slots) {
+	int owner = (int)strlen(label_format("%d", MAX(slots - 1, 10)).text) + 1;
+	int spare = width - SLOT_WIDTH_MIN;
+	int place = width - (8 + spare / 3), level = place - (4 + spare / 6);
+	return (struct slot_shape){owner, owner + 7 + spare / 5, level, place, width};
+}
+
+static double axis_of(const json_t *voice, size_t axis) {
+	return json_number_value(json_array_get(json_object_get(voice, "heard_at"), axis));
+}
+
+// Where there is little room, a point is given from above and a pan as a side and a percentage.
+static struct label fit_place(json_t *voice, int width) {
+	struct label place = status_voice_location(voice);
+	double pan = json_number_at(voice, "pan");
+	if ((int)strlen(place.text) <= width) {
+		return place;
+	}
+	if (json_has(voice, "heard_at")) {
+		return label_format("@%ld,%ld", lround(axis_of(voice, 0)),
+				    lround(axis_of(voice, 2)));
+	}
+	if (!text_starts_with(place.text, "pan ")) {
+		return place;
+	}
+	return pan == 0 ? label_format("centre")
+			: label_format("%c%.0f", pan < 0 ? 'L' : 'R', 100 * fabs(pan));
+}
+
+static void draw_voice(const struct top_view *view, json_t *voice, int row, int left,
+		       struct slot_shape shape) {
+	attr_t look = text_is(json_text_at(voice, "state"), "paused") ? A_DIM : A_NORMAL;
+	const char *sound = json_text_at(voice, "sound"), *stem = strrchr(sound, '/');
+	int sound_width = shape.level - shape.sound - 1,
+	    place_width = shape.width - shape.place - 1;
+	put(row, left + shape.owner, shape.sound - shape.owner - 1, look,
+	    status_client_name(view->status, json_integer_at(voice, "client")));
+	put(row, left + shape.sound, sound_width, look,
+	    stem && (int)strlen(sound) > sound_width ? stem + 1 : sound);
+	draw_meter(row, left + shape.level, shape.place - shape.level - 1,
+		   json_number_value(json_array_get(json_object_get(view->meters, "voices"),
+						    (size_t)json_integer_at(voice, "slot"))));
+	put(row, left + shape.place, place_width, look, fit_place(voice, place_width).text);
+}
+
+static void draw_slots(struct top_view *view, int width) {
+	int slots = (int)json_integer_at(view->status, "slots");
+	int rows = MAX(1, LINES - HEADING_ROW - 1 - ROWS_BELOW_SLOTS);
+	int columns = MAX(1, MIN(howmany(slots, rows), width / SLOT_WIDTH_MIN));
+	rows = MAX(1, MIN(rows, howmany(slots, columns)));
+	struct slot_shape shape =
+		shape_slot(MAX(SLOT_WIDTH_MIN, MIN(width / columns, SLOT_WIDTH_MAX)), slots);
+	view->page = MIN(rows * columns, slots);
+	view->first_slot = MAX(0, MIN(view->first_slot, slots - view->page));
+
+	for (int left = 0; left < columns * shape.width; left += shape.width) {
+		put(HEADING_ROW, left + shape.owner, shape.width, A_BOLD, "OWNER");
+		put(HEADING_ROW, left + shape.sound, shape.width, A_BOLD, "SOUND");
+		put(HEADING_ROW, left + shape.level, shape.width, A_BOLD, "LVL");
+		put(HEADING_ROW, left + shape.place, shape.width, A_BOLD, "PLACE");
+	}
+	for (int i = 0; i < view->page; i++) {
+		put(HEADING_ROW + 1 + i % rows, i / rows * shape.width, shape.owner, A_DIM,
+		    label_format("%*d", shape.owner - 1, view->first_slot + i).text);
+	}
+	size_t index = 0;
+	json_t *voice = NULL;
+	json_array_foreach(json_object_get(view->status, "voices"), index, voice) {
+		int i = (int)json_integer_at(voice, "slot") - view->first_slot;
+		if (i >= 0 && i < view->page) {
+			draw_voice(view, voice, HEADING_ROW + 1 + i % rows, i / rows * shape.width,
+				   shape);
+		}
+	}
+}
+
+// Each source is its slot's number. Distance is logarithmic, so near and far ones both show.
+static void draw_map(const json_t *voices, int top, int left) {
+	const int across = PANEL_WIDTH / 2, down = MAP_ROWS / 2;
+	for (int row = 0; row < MAP_ROWS; row++) {
+		put(top + row, left, PANEL_WIDTH, A_DIM,
+		    row == down ? ". . . . . . . ." : ".      .      .");
+	}
+	put(top + down, left + across, 1, A_BOLD, "^");
+	double range = MAP_RANGE_MIN;
+	size_t index = 0;
+	const json_t *voice = NULL;
+	json_array_foreach(voices, index, voice) {
+		range = fmax(range, hypot(axis_of(voice, 0), axis_of(voice, 2)));
+	}
+	json_array_foreach(voices, index, voice) {
+		double x = axis_of(voice, 0), z = axis_of(voice, 2), distance = hypot(x, z);
+		double scale = distance > 0 ? log1p(distance) / log1p(range) / distance : 0;
+		struct label mark = label_format("%lld", json_integer_at(voice, "slot"));
+		int column = MIN(across + (int)lround(x * scale * across),
+				 PANEL_WIDTH - (int)strlen(mark.text));
+		if (json_has(voice, "heard_at")) {
+			put(top + down - (int)lround(z * scale * down), left + column, PANEL_WIDTH,
+			    A_BOLD | COLOR_PAIR(INK_SOURCE), mark.text);
+		}
+	}
+}
+
+static void draw_panel(const struct top_view *view, int left) {
+	int row = HEADING_ROW;
+	put(row++, left, PANEL_WIDTH, A_BOLD, "SPEAKERS");
+	size_t index = 0;
+	const json_t *speaker = NULL;
+	json_array_foreach(json_object_get(json_object_get(view->status, "output"), "speakers"),
+			   index, speaker) {
+		const char *name = json_string_value(speaker);
+		put(row, left, PANEL_WIDTH, A_NORMAL, name);
+		draw_meter(row++, left + 4, PANEL_WIDTH - 4,
+			   json_number_at(json_object_get(view->meters, "peak"), name));
+	}
+	row = MIN(row + 1, MAX(row, LINES - ROWS_BELOW_SLOTS - MAP_ROWS));
+	if (row + MAP_ROWS <= LINES - ROWS_BELOW_SLOTS) {
+		put(row, left, PANEL_WIDTH, A_BOLD, "FROM ABOVE");
+		draw_map(json_object_get(view->status, "voices"), row + 1, left);
+	}
+}
+
+static void draw_music(const json_t *status, int row) {
+	size_t index = 0;
+	const json_t *channel = NULL;
+	json_array_foreach(json_object_get(status, "music"), index, channel) {
+		const char *state = json_text_at(channel, "state");
+		move(row, 0);
+		clrtoeol();
+		if (!status_music_is_busy(channel)) {
+			put_line(row++, A_DIM, text_format("music %zu  %s", index, state));
+			continue;
+		}
+		put_line(row++, A_NORMAL,
+			 text_format("music %zu  %-7s %7s  gain %.2f  %s  %s", index, state,
+				     label_of_time(json_number_at(channel, "position_ms")).text,
+				     json_number_at(channel, "gain"),
+				     status_client_name(status, json_integer_at(channel, "client")),
+				     basename(json_text_at(channel, "path"))));
+	}
+}
+
+void top_screen_draw(struct top_view *view) {
+	erase();
+	bool scrolls = false;
+	if (view->status) {
+		bool has_panel = COLS > SLOT_WIDTH_MIN + PANEL_WIDTH;
+		draw_summary(view->status);
+		draw_slots(view, has_panel ? COLS - PANEL_WIDTH - 1 : COLS);
+		if (has_panel) {
+			draw_panel(view, COLS - PANEL_WIDTH);
+		}
+		draw_music(view->status, LINES - 3);
+		scrolls = view->page < json_integer_at(view->status, "slots");
+	} else {
+		put(0, 0, COLS, A_BOLD | COLOR_PAIR(INK_BAD), "ffsnd  waiting for the daemon");
+		put(1, 0, COLS, A_NORMAL, view->trouble);
+	}
+	put(LINES - 1, 0, COLS, A_DIM, scrolls ? "q quits; arrow and page keys scroll" : "q quits");
+	refresh();
+}
