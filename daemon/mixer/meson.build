@@ -8,7 +8,6 @@ daemon_sources += files(
 	'master/calibration.c',
 	'master/limiter.c',
 	'master/master.c',
-	'master/master_updates.c',
 	'mixer.c',
 	'playback/frame_ring.c',
 	'playback/playhead.c',

@@ -45,7 +45,7 @@ void mix_client_destroy(struct mix_client *client) {
 }
 
 static void free_mixer(struct mixer *mixer) {
-	master_destroy(mixer->master_updates.master);
+	master_destroy(mixer->master);
 	outbox_release(&mixer->outbox);
 	source_pool_release(&mixer->voice_pool);
 	source_pool_release(&mixer->music_pool);
@@ -57,12 +57,12 @@ static void free_mixer(struct mixer *mixer) {
 
 static bool allocate_parts(struct mixer *mixer) {
 	const struct mixer_config *config = &mixer->config;
-	mixer->master_updates.master = master_create(config->rate, &config->setup);
+	mixer->master = master_create(config->rate, &config->setup);
 	mixer->nobody = mix_client_create(false);
 	mixer->slots = calloc(config->slots, sizeof(*mixer->slots));
 	mixer->early_store = calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
-	return mixer->master_updates.master && mixer->nobody && mixer->slots &&
-	       mixer->early_store && outbox_init(&mixer->outbox) &&
+	return mixer->master && mixer->nobody && mixer->slots && mixer->early_store &&
+	       outbox_init(&mixer->outbox) &&
 	       source_pool_init(&mixer->voice_pool, 2 * config->slots + SPARE_VOICES, false) &&
 	       source_pool_init(&mixer->music_pool, MUSIC_SOURCES, true);
 }
@@ -80,7 +80,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	}
 	mixer->smoothing =
 		(unsigned)later(grid_floor(config->rate * SMOOTHING_MS / 1000), MIX_BLOCK);
-	mix_block_init(&mixer->block);
+	mix_block_init(&mixer->mix);
 	apply_speakers(mixer, &config->setup);
 	panner_init(&mixer->send_panner, LAYOUT_STEREO, 0);
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
@@ -144,8 +144,7 @@ uint64_t mixer_frame(const struct mixer *mixer) {
 }
 
 static bool has_ceased(const struct mixer *mixer) {
-	return !mixer->block.used && !mixer->block.tail_blocks &&
-	       master_is_quiet(mixer->master_updates.master);
+	return !mixer->mix.used && !mixer->mix.hrtf_tail_blocks && master_is_quiet(mixer->master);
 }
 
 static bool is_quiet(const struct mixer *mixer) {
@@ -181,10 +180,10 @@ void mixer_apply(struct mixer *mixer) {
 }
 
 static void jump_to(struct mixer *mixer, uint64_t frame) {
-	master_updates_commit(&mixer->master_updates);
+	master_commit(mixer->master);
 	mixer->clock = frame;
 	mixer->horizon = grid_ceiling(frame);
-	mixer->block.input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
+	mixer->mix.master_input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
 }
 
 uint64_t mixer_skip(struct mixer *mixer, uint64_t frames) {
@@ -202,7 +201,7 @@ static bool music_is_ready(struct mixer *mixer) {
 	list_for_each(link, &mixer->music_sources) {
 		const struct source *source = music_source_of(link)->source;
 		if (source->state == SOURCE_AWAKE &&
-		    (source->fresh || mixer->clock == mixer->horizon)) {
+		    (source->is_new || mixer->clock == mixer->horizon)) {
 			ready &= music_source_is_ready(source);
 		}
 	}
@@ -210,8 +209,8 @@ static bool music_is_ready(struct mixer *mixer) {
 }
 
 static void open_block(struct mixer *mixer) {
-	mix_block_open(&mixer->block);
-	mixer->block.input.return_gain =
+	mix_block_open(&mixer->mix);
+	mixer->mix.master_input.return_gain =
 		ramp_at(&mixer->volumes[BUS_MASTER], mixer->clock + MIX_BLOCK);
 }
 
@@ -219,17 +218,17 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	static const struct master_output silence;
 	const struct master_output *output = &silence;
 	if (!is_quiet(mixer)) {
-		output = mix_block_close(&mixer->block, mixer->master_updates.master);
+		output = mix_block_close(&mixer->mix, mixer->master);
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
-			meters_hear_block(&mixer->meters, output, mixer->horizon,
-					  mixer->config.rate, &mixer->outbox);
+			meters_add_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,
+					 &mixer->outbox);
 			if (is_quiet(mixer)) {
-				meters_rest(&mixer->meters, mixer->horizon, &mixer->outbox);
+				meters_flush(&mixer->meters, mixer->horizon, &mixer->outbox);
 			}
 		}
 	}
-	master_updates_commit(&mixer->master_updates);
+	master_commit(mixer->master);
 	// What the limiter gives first lies before frame 0.
 	if (sink && mixer->horizon > MIX_BLOCK) {
 		sink(context, output->planes);

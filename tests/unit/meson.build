@@ -1,7 +1,7 @@
 # NAME: [the sources that test_NAME.c needs besides the daemon's]
 unit_tests = {
 	'binaural': [],
-	'finish': [],
+	'master': [],
 	'mixer': ['scene.c'],
 	'pending': [],
 	'playhead': [],

@@ -5,13 +5,14 @@
 #include "mixer/spatial/fold.h"
 #include "mixer/state/schedule.h"
 
-static void stir_client(const struct mixer *mixer, struct mix_client *client, uint64_t frames) {
+static void update_client_gains(const struct mixer *mixer, struct mix_client *client,
+				uint64_t frames) {
 	struct change change = mixer_change(mixer, frames);
 	motion_note(&client->buses.motion, &change);
 	client->changed_at = change.start;
 }
 
-static void stir_everyone(struct mixer *mixer, uint64_t frames) {
+static void update_all_gains(struct mixer *mixer, uint64_t frames) {
 	struct change change = mixer_change(mixer, frames);
 	motion_note(&mixer->volume_motion, &change);
 	list_for_each(link, &mixer->clients) {
@@ -20,12 +21,12 @@ static void stir_everyone(struct mixer *mixer, uint64_t frames) {
 }
 
 // A change need not wait for the block's end if nothing in the block can be heard.
-static void pass_to_master_updates(struct mixer *mixer) {
+static void note_master_change(struct mixer *mixer) {
 	if (mixer->clock == mixer->horizon ||
-	    (!mixer->block.used && master_is_quiet(mixer->master_updates.master))) {
-		master_updates_commit(&mixer->master_updates);
+	    (!mixer->mix.used && master_is_quiet(mixer->master))) {
+		master_commit(mixer->master);
 	}
-	stir_everyone(mixer, 0);
+	update_all_gains(mixer, 0);
 }
 
 void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup) {
@@ -42,16 +43,19 @@ static void cut_sends(struct source *source, unsigned unit) {
 	for (unsigned i = 0; i < source->input_count; i++) {
 		struct source_input *input = &source->inputs[i];
 		for (unsigned channel = 0; channel < input->map.count; channel++) {
-			gain_ramp_cut(&input->ramps[channel], SEND_PLANES(unit));
+			gain_ramp_cut(&input->gain_ramps[channel], SEND_PLANES(unit));
 		}
 	}
 }
 
 static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned unit,
 		       const struct reverb_params *params) {
-	mixer->master_updates.owners[unit] = owner;
-	master_updates_set_reverb(&mixer->master_updates, unit, params);
-	pass_to_master_updates(mixer);
+	mixer->reverb_owners[unit] = owner;
+	if (params->named & REVERB_PRESET) {
+		mixer->reverb_on[unit] = params->preset != 0;
+	}
+	master_set_reverb(mixer->master, unit, params);
+	note_master_change(mixer);
 	if (!params->clear) {
 		return;
 	}
@@ -112,7 +116,7 @@ static void leave(struct mixer *mixer, struct mix_client *client, struct mix_com
 	static const struct reverb_params off = {.named = REVERB_PRESET | REVERB_GAIN, .gain = 1};
 	reset(mixer, client, command);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		if (mixer->master_updates.owners[unit] == client) {
+		if (mixer->reverb_owners[unit] == client) {
 			set_reverb(mixer, NULL, unit, &off);
 		}
 	}
@@ -152,25 +156,25 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		break;
 	case MIX_CURVES:
 		client->curves = *command->curves;
-		stir_client(mixer, client, 0);
+		update_client_gains(mixer, client, 0);
 		break;
 	case MIX_EFFECT_MASTER:
 		ramp_to(&client->effect_master, command->effect_master, change.start,
 			change.frames);
-		stir_client(mixer, client, change.frames);
+		update_client_gains(mixer, client, change.frames);
 		break;
 	case MIX_VOLUME:
 		ramp_to(&mixer->volumes[command->volume.bus], command->volume.gain, change.start,
 			change.frames);
-		stir_everyone(mixer, change.frames);
+		update_all_gains(mixer, change.frames);
 		break;
 	case MIX_RESERVE:
 		mixer->reserved = command->reserved;
 		break;
 	case MIX_SETUP:
 		apply_speakers(mixer, &command->setup);
-		master_updates_set_speakers(&mixer->master_updates, &command->setup);
-		pass_to_master_updates(mixer);
+		master_set_speakers(mixer->master, &command->setup);
+		note_master_change(mixer);
 		break;
 	case MIX_METERS:
 		meters_switch(&mixer->meters, command->meters);

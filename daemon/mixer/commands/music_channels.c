@@ -291,8 +291,8 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	source->equal_power = old->equal_power;
 	source->stopping = old->stopping;
 	source->ending = old->ending;
-	source->fresh = false; // it glides in from the next block on, as the old one fades
-	source->pitch.now = old->fresh ? old->controls.now.pitch : old->pitch.now;
+	source->is_new = false; // it glides in from the next block on, as the old one fades
+	source->pitch.now = old->is_new ? old->controls.now.pitch : old->pitch.now;
 	music_source_open(mixer, source, track, old->music->channel);
 	if (old->music->loop_changed) {
 		music_source_set_loop(source);

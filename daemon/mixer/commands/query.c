@@ -29,10 +29,10 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	report->params = source->controls.now;
 	if (report->params.placement == PLACED_BY_POSITION) {
-		struct bearing bearing;
+		struct location location;
 		listener_locate(&source->client->listener, &report->params, mixer->clock,
-				mixer->clock, &bearing);
-		memcpy(report->heard_at, bearing.position, sizeof(report->heard_at));
+				mixer->clock, &location);
+		memcpy(report->heard_at, location.position, sizeof(report->heard_at));
 	}
 }
 
@@ -79,9 +79,8 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 		report_music(mixer, channel, &snapshot->music[channel]);
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		snapshot->reverbs[unit] =
-			(struct reverb_report){mixer->master_updates.owners[unit],
-					       master_updates_reverb(&mixer->master_updates, unit)};
+		snapshot->reverbs[unit] = (struct reverb_report){
+			mixer->reverb_owners[unit], master_reverb(mixer->master, unit)};
 	}
 	snapshot->voice_count = 0;
 	if (query->query.voice) {

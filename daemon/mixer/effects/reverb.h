@@ -51,9 +51,4 @@ static inline bool reverb_is_quiet(const struct reverb *reverb) {
 	       !reverb->remains_left;
 }
 
-// After `off`, the old network still takes one block, over which its input fades.
-static inline bool reverb_wants_send(const struct reverb *reverb) {
-	return reverb->params.preset || reverb->networks[reverb->current].running;
-}
-
 #endif

@@ -26,7 +26,7 @@ static size_t line_floats(const struct calibration *calibration) {
 
 bool calibration_init(struct calibration *calibration, unsigned rate) {
 	*calibration =
-		(struct calibration){.rate = rate, .glide_blocks = plane_count(GLIDE_MS, rate)};
+		(struct calibration){.rate = rate, .ramp_blocks = plane_count(GLIDE_MS, rate)};
 	calibration->memory = malloc(SPEAKER_COUNT * line_floats(calibration) * sizeof(float));
 	return calibration->memory;
 }
@@ -58,14 +58,14 @@ void calibration_set(struct calibration *calibration, const struct speaker_setup
 }
 
 static bool is_gliding(const struct calibration *calibration) {
-	return calibration->glided < calibration->glide_blocks;
+	return calibration->glided < calibration->ramp_blocks;
 }
 
 void calibration_settle(struct calibration *calibration) {
 	if (calibration->changed || is_gliding(calibration)) {
 		calibration->old = calibration->tuning = calibration->next;
 		calibration->changed = false;
-		calibration->glided = calibration->glide_blocks;
+		calibration->glided = calibration->ramp_blocks;
 	}
 }
 
@@ -82,7 +82,7 @@ static struct span glide(const struct calibration *calibration, float old, float
 	if (old == new) {
 		return (struct span){new, new};
 	}
-	float step = (new - old) / (float)calibration->glide_blocks,
+	float step = (new - old) / (float)calibration->ramp_blocks,
 	      from = old + step * (float)calibration->glided;
 	return (struct span){from, from + step};
 }
@@ -194,7 +194,7 @@ void calibration_end(struct calibration *calibration, struct planes *out) {
 					 calibration->tuning.trims[speaker]);
 		plane_scale(out->of[speaker], trim.from, trim.to);
 	}
-	if (is_gliding(calibration) && ++calibration->glided == calibration->glide_blocks) {
+	if (is_gliding(calibration) && ++calibration->glided == calibration->ramp_blocks) {
 		end_glide(calibration);
 	}
 }

@@ -21,7 +21,7 @@ struct calibration {
 	// A change glides from `old` to `tuning`. One that comes meanwhile waits in `next`.
 	struct calibration_tuning old, tuning, next;
 	bool changed;
-	unsigned glide_blocks, glided;
+	unsigned ramp_blocks, glided;
 	struct crossover crossover;
 	float *memory;
 	struct delay_line lines[SPEAKER_COUNT];

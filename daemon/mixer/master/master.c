@@ -12,6 +12,11 @@ struct master {
 	struct calibration calibration;
 	struct reverb reverbs[MIX_REVERB_UNITS];
 	speaker_set reverberant;
+
+	// Changes that wait for master_commit().
+	bool changed, setup_changed;
+	struct reverb_params pending_reverbs[MIX_REVERB_UNITS];
+	struct speaker_setup pending_setup;
 };
 
 struct master *master_create(unsigned rate, const struct speaker_setup *setup) {
@@ -19,6 +24,7 @@ struct master *master_create(unsigned rate, const struct speaker_setup *setup) {
 	if (!master) {
 		return NULL;
 	}
+	memset(master, 0, sizeof(*master));
 	limiter_init(&master->limiter, rate);
 	bool ready = calibration_init(&master->calibration, rate);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
@@ -29,6 +35,7 @@ struct master *master_create(unsigned rate, const struct speaker_setup *setup) {
 		return NULL;
 	}
 	master_set_speakers(master, setup);
+	master_commit(master);
 	return master;
 }
 
@@ -44,23 +51,53 @@ void master_destroy(struct master *master) {
 }
 
 void master_set_speakers(struct master *master, const struct speaker_setup *setup) {
-	struct speaker_setup own = *setup;
-	fold_match_surrounds(&own);
-	calibration_set(&master->calibration, &own);
-	master->reverberant =
-		layout_speakers(own.layout) & ~own.disabled & ~SPEAKER_BIT(SPEAKER_LFE);
+	master->pending_setup = *setup;
+	master->changed = master->setup_changed = true;
+}
+
+static void merge(struct reverb_params *params, const struct reverb_params *changes) {
+	if (changes->named & REVERB_PRESET) {
+		params->preset = changes->preset;
+		params->named &= ~REVERB_DECAY;
+	}
+	params->gain = changes->named & REVERB_GAIN ? changes->gain : params->gain;
+	params->delay = changes->named & REVERB_DELAY ? changes->delay : params->delay;
+	params->feedback = changes->named & REVERB_FEEDBACK ? changes->feedback : params->feedback;
+	params->decay_ms = changes->named & REVERB_DECAY ? changes->decay_ms : params->decay_ms;
+	params->clear |= changes->clear;
+	params->named |= changes->named;
 }
 
 void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params) {
-	reverb_set(&master->reverbs[unit], params);
+	merge(&master->pending_reverbs[unit], params);
+	master->changed = true;
 }
 
 struct reverb_params master_reverb(const struct master *master, unsigned unit) {
-	return master->reverbs[unit].params;
+	struct reverb_params params = master->reverbs[unit].params;
+	merge(&params, &master->pending_reverbs[unit]);
+	return params;
 }
 
-bool master_wants_send(const struct master *master, unsigned unit) {
-	return reverb_wants_send(&master->reverbs[unit]);
+void master_commit(struct master *master) {
+	if (!master->changed) {
+		return;
+	}
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		struct reverb_params *params = &master->pending_reverbs[unit];
+		if (params->named || params->clear) {
+			reverb_set(&master->reverbs[unit], params);
+			*params = (struct reverb_params){0};
+		}
+	}
+	if (master->setup_changed) {
+		struct speaker_setup *setup = &master->pending_setup;
+		fold_match_surrounds(setup);
+		calibration_set(&master->calibration, setup);
+		master->reverberant = layout_speakers(setup->layout) & ~setup->disabled &
+				      ~SPEAKER_BIT(SPEAKER_LFE);
+	}
+	master->changed = master->setup_changed = false;
 }
 
 static void add_returns(struct master *master, const struct master_input *input,

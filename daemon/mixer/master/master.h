@@ -38,8 +38,9 @@ void master_set_speakers(struct master *master, const struct speaker_setup *setu
 void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params);
 // Every field but `clear` holds its present value.
 struct reverb_params master_reverb(const struct master *master, unsigned unit);
-// False while a unit is off and ignores its sends, which then need not be mixed.
-bool master_wants_send(const struct master *master, unsigned unit);
+// The two setters only record a change, since the block that is being mixed must not hear it.
+// This applies what they have recorded.
+void master_commit(struct master *master);
 
 // Takes a block and gives the one before it, since the limiter looks MIX_BLOCK frames ahead.
 // The result is valid until the next call. No sample of it is above 1.0 or not finite.

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "mixer/playback/cursor.h"
+#include "mixer/playback/play_position.h"
 
 #define SAMPLE_PITCH_MAX 16
 

@@ -54,7 +54,7 @@ unsigned splice_block(struct splice *splice, const struct playhead *head, unsign
 	return end + crossfade(splice, head->channels, end, DSP_BLOCK, planes);
 }
 
-void splice_rest(struct splice *splice) {
+void splice_reset(struct splice *splice) {
 	splice->at_top = false;
 	splice->left = 0;
 	memset(splice->last, 0, sizeof(splice->last));

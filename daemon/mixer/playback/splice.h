@@ -20,6 +20,6 @@ void splice_init(struct splice *splice, const struct frame_ring *ring, unsigned 
 unsigned splice_block(struct splice *splice, const struct playhead *head, unsigned first,
 		      unsigned end, float planes[][DSP_BLOCK]);
 // For a sound that cannot be heard for now, and so has nothing to hold.
-void splice_rest(struct splice *splice);
+void splice_reset(struct splice *splice);
 
 #endif

@@ -9,7 +9,7 @@ struct outlook {
 	float gain;         // without the operator's master volume
 	float master, send; // what the speakers and the reverb get of that
 	bool is_point, is_mono;
-	struct bearing bearing;
+	struct location location;
 };
 
 static float curve_at(const float curve[CURVE_STEPS], float place) {
@@ -46,10 +46,10 @@ static ALWAYS_INLINE void look(struct mixer *mixer, struct source *source, uint6
 	}
 	outlook->is_point = params->placement == PLACED_BY_POSITION;
 	if (outlook->is_point) {
-		listener_locate(&client->listener, params, frame, mixer->clock, &outlook->bearing);
-		gain *= outlook->bearing.gain;
+		listener_locate(&client->listener, params, frame, mixer->clock, &outlook->location);
+		gain *= outlook->location.gain;
 	}
-	bool sends = mixer->master_updates.reverb_on[params->reverb_unit] &&
+	bool sends = mixer->reverb_on[params->reverb_unit] &&
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
 	outlook->params = params;
 	outlook->gain = gain;
@@ -104,7 +104,7 @@ static inline void place(const struct panner *panner, const struct source *sourc
 				gains);
 	} else if (outlook->is_point) {
 		gain *= map->count == 1 ? 1 : channel_mono_weight(map, channel);
-		panner_point(panner, outlook->bearing.position, outlook->bearing.spread, gain,
+		panner_point(panner, outlook->location.position, outlook->location.spread, gain,
 			     gains);
 	} else if (outlook->params->placement == PLACED_BY_SPEAKERS) {
 		panner_assign(panner, map, channel, outlook->params->speakers, gain, gains);
@@ -146,17 +146,17 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 			channel_gains_add(&gains, left, pair.gains[SPEAKER_FL]);
 			channel_gains_add(&gains, left + 1, pair.gains[SPEAKER_FR]);
 		}
-		gain_ramp_set_goals(&input->ramps[channel], &gains, mixer->block.planes);
+		gain_ramp_set_goals(&input->gain_ramps[channel], &gains, mixer->mix.planes);
 	}
 }
 
 static void set_filter_goals(const struct mixer *mixer, struct source *source,
 			     const struct outlook *outlook) {
 	const struct voice_params *params = outlook->params;
-	struct filters *filters = source->filters;
+	struct voice_filters *filters = source->filters;
 	if (!source->is_occluded && params->occlusion + params->obstruction > 0) {
 		source->is_occluded = true;
-		source->plain = false;
+		source->fast_path = false;
 		filters->direct_loss.now = filters->send_loss.now = 0;
 		occlusion_filter_reset(&filters->direct);
 		occlusion_filter_reset(&filters->send);
@@ -168,9 +168,9 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 	}
 	if (goes_through_hrtf(mixer, outlook)) {
 		source->binaural = true;
-		source->plain = false;
-		memcpy(filters->direction, outlook->bearing.position, sizeof(filters->direction));
-		filters->spread = outlook->bearing.inside;
+		source->fast_path = false;
+		memcpy(filters->direction, outlook->location.position, sizeof(filters->direction));
+		filters->spread = outlook->location.inside;
 	}
 }
 
@@ -189,21 +189,22 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 // The commonest change of all: a plain point has moved, but is between the same two speakers.
 static inline bool move_between_speakers(const struct mixer *mixer, struct source *source,
 					 const struct outlook *outlook) {
-	if (!source->plain || !outlook->is_point || outlook->bearing.spread > 0 ||
+	if (!source->fast_path || !outlook->is_point || outlook->location.spread > 0 ||
 	    outlook->send > 0 || outlook->is_mono || mixer->uses_hrtf || source->paused ||
 	    outlook->params->occlusion + outlook->params->obstruction > 0) {
 		return false;
 	}
-	struct pair pair = panner_pair(&mixer->panner, outlook->bearing.position);
+	struct pair pair = panner_pair(&mixer->panner, outlook->location.position);
 	float gain = outlook->gain * outlook->master;
-	return gain_ramp_set_pair(source->inputs[0].ramps, pair.from, pair.from_gain * gain,
+	return gain_ramp_set_pair(source->inputs[0].gain_ramps, pair.from, pair.from_gain * gain,
 				  pair.to, pair.to_gain * gain);
 }
 
 static void set_goals_at(struct mixer *mixer, struct source *source, uint64_t frame) {
 	struct outlook outlook;
 	look(mixer, source, frame, &outlook);
-	source->pitch.goal = outlook.params->pitch * (outlook.is_point ? outlook.bearing.pitch : 1);
+	source->pitch.goal =
+		outlook.params->pitch * (outlook.is_point ? outlook.location.pitch : 1);
 	if (!move_between_speakers(mixer, source, &outlook)) {
 		set_all_goals(mixer, source, &outlook);
 	}
@@ -235,11 +236,11 @@ static inline struct unrest unrest_of(const struct mixer *mixer, const struct so
 static inline void glide_until(struct mixer *mixer, struct source *source, uint64_t block,
 			       uint64_t end, struct unrest unrest) {
 	set_goals_at(mixer, source, end);
-	source->glide_blocks = (unsigned)((end - block) / MIX_BLOCK);
-	source->next_look = later(unrest.levels, unrest.space) > end ? end : MIX_NEVER;
+	source->ramp_blocks = (unsigned)((end - block) / MIX_BLOCK);
+	source->next_update = later(unrest.levels, unrest.space) > end ? end : MIX_NEVER;
 }
 
-void gains_glide(struct mixer *mixer, struct source *source, uint64_t block) {
+void gains_update(struct mixer *mixer, struct source *source, uint64_t block) {
 	struct unrest unrest = unrest_of(mixer, source);
 	uint64_t end = block + MIX_BLOCK;
 	if (unrest.smoothing > block) {
@@ -256,16 +257,16 @@ void gains_start(struct mixer *mixer, struct source *source, uint64_t frame) {
 	for (unsigned i = 0; i < source->input_count; i++) {
 		struct source_input *input = &source->inputs[i];
 		for (unsigned channel = 0; channel < input->map.count; channel++) {
-			gain_ramp_settle(&input->ramps[channel]);
+			gain_ramp_settle(&input->gain_ramps[channel]);
 		}
 	}
 	source->pitch.now = source->block_pitch = source->pitch.goal;
 	if (source->is_occluded) {
-		struct filters *filters = source->filters;
+		struct voice_filters *filters = source->filters;
 		filters->direct_loss.now = filters->direct_loss.goal;
 		filters->send_loss.now = filters->send_loss.goal;
 	}
-	source->next_look = MIX_NEVER;
+	source->next_update = MIX_NEVER;
 	struct unrest unrest = unrest_of(mixer, source);
 	if (later(unrest.levels, unrest.space) > frame) {
 		uint64_t block = grid_floor(frame);

@@ -5,7 +5,7 @@
 #include "mixer/state/state.h"
 
 // Sets the goals for the end of a glide that starts on `block`, and when to look again.
-void gains_glide(struct mixer *mixer, struct source *source, uint64_t block);
+void gains_update(struct mixer *mixer, struct source *source, uint64_t block);
 // For a fresh source, which has its initial values on `frame` without a glide.
 void gains_start(struct mixer *mixer, struct source *source, uint64_t frame);
 // All its gains multiplied together, distance included.

@@ -29,8 +29,8 @@ static inline struct lookahead lookahead_begin(const struct mixer *mixer) {
 
 static ALWAYS_INLINE void lookahead_state(const struct source *source, uint64_t block) {
 	__builtin_prefetch(source->link.next, 1);
-	prefetch(source->inputs, offsetof(struct source_input, ramps[0].gains[2]));
-	if (block >= source->next_look) {
+	prefetch(source->inputs, offsetof(struct source_input, gain_ramps[0].gains[2]));
+	if (block >= source->next_update) {
 		prefetch(&source->music, offsetof(struct source, controls.now.speakers) -
 						 offsetof(struct source, music));
 	}

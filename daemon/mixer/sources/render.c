@@ -6,37 +6,37 @@
 #define for_each_gain_ramp(name, source) \
 	for (struct source_input *input = (source)->inputs; \
 	     input < (source)->inputs + (source)->input_count; input++) \
-		for (struct gain_ramp * (name) = input->ramps; \
-		     (name) < input->ramps + input->map.count; (name)++)
+		for (struct gain_ramp * (name) = input->gain_ramps; \
+		     (name) < input->gain_ramps + input->map.count; (name)++)
 
 // Gives the part of the way to the goals that this block covers.
 static inline float glide_pitch(struct source *source) {
-	float part = 1.0F / (float)source->glide_blocks--;
+	float part = 1.0F / (float)source->ramp_blocks--;
 	float pitch = glide_toward(source->pitch.now, source->pitch.goal, part);
 	source->block_pitch = (source->pitch.now + pitch) / 2;
 	source->pitch.now = pitch;
-	source->unsettled = true;
+	source->gains_moved = true;
 	return part;
 }
 
 static inline void settle_pitch(struct source *source) {
 	source->block_pitch = source->pitch.now;
-	source->unsettled = false;
+	source->gains_moved = false;
 }
 
 static void glide(struct source *source) {
-	if (source->glide_blocks) {
+	if (source->ramp_blocks) {
 		float part = glide_pitch(source);
 		for_each_gain_ramp(ramp, source) {
 			gain_ramp_advance(ramp, part);
 		}
 		if (source->is_occluded) {
-			struct glide *direct = &source->filters->direct_loss;
-			struct glide *send = &source->filters->send_loss;
+			struct smoothed *direct = &source->filters->direct_loss;
+			struct smoothed *send = &source->filters->send_loss;
 			direct->now = glide_toward(direct->now, direct->goal, part);
 			send->now = glide_toward(send->now, send->goal, part);
 		}
-	} else if (source->unsettled) {
+	} else if (source->gains_moved) {
 		settle_pitch(source);
 		for_each_gain_ramp(ramp, source) {
 			gain_ramp_settle(ramp);
@@ -44,7 +44,7 @@ static void glide(struct source *source) {
 	}
 }
 
-static void mix_occluded(struct filters *filters, unsigned channel, const float *samples,
+static void mix_occluded(struct voice_filters *filters, unsigned channel, const float *samples,
 			 const struct gain_ramp *ramp) {
 	alignas(32) float direct_store[MIX_BLOCK], send_store[MIX_BLOCK];
 	const float *direct =
@@ -61,17 +61,17 @@ static void mix_occluded(struct filters *filters, unsigned channel, const float 
 static plane_set planes_reached(const struct source_input *input) {
 	plane_set used = 0;
 	for (unsigned channel = 0; channel < input->map.count; channel++) {
-		used |= input->ramps[channel].used;
+		used |= input->gain_ramps[channel].used;
 	}
 	return used;
 }
 
 static void mix_scratch(struct mixer *mixer, struct source *source,
 			const struct source_input *input) {
-	struct mix_block *block = &mixer->block;
+	struct mix_block *block = &mixer->mix;
 	block->used |= planes_reached(input);
 	for (unsigned channel = 0; channel < input->map.count; channel++) {
-		const struct gain_ramp *ramp = &input->ramps[channel];
+		const struct gain_ramp *ramp = &input->gain_ramps[channel];
 		const float *samples = block->scratch[channel];
 		if (source->is_occluded) {
 			mix_occluded(source->filters, channel, samples, ramp);
@@ -79,25 +79,24 @@ static void mix_scratch(struct mixer *mixer, struct source *source,
 			mix_add(samples, ramp->gains, ramp->count);
 		}
 		if (mixer->meters.on && !source->music && source->slot != MIX_ANY) {
-			meters_hear_slot(&mixer->meters, source->slot, samples,
-					 gain_ramp_top_gain(ramp));
+			meters_add_slot(&mixer->meters, source->slot, samples,
+					gain_ramp_top_gain(ramp));
 		}
 	}
 }
 
 static unsigned mix_sample(struct mixer *mixer, struct source *source, unsigned first) {
 	struct source_input *input = &source->inputs[0];
-	const struct gain_ramp *ramp = &input->ramps[0];
+	const struct gain_ramp *ramp = &input->gain_ramps[0];
 	if (!planes_reached(input)) {
 		return playhead_skip(&input->head, source->block_pitch, first);
 	}
 	if (input->map.count == 1 && !source->is_occluded && !mixer->meters.on) {
-		mixer->block.used |= ramp->used;
+		mixer->mix.used |= ramp->used;
 		return playhead_mix(&input->head, source->block_pitch, first, ramp->gains,
 				    ramp->count);
 	}
-	unsigned end =
-		playhead_read(&input->head, source->block_pitch, first, mixer->block.scratch);
+	unsigned end = playhead_read(&input->head, source->block_pitch, first, mixer->mix.scratch);
 	mix_scratch(mixer, source, input);
 	return end;
 }
@@ -113,16 +112,16 @@ static struct reach mix_ring(struct mixer *mixer, struct source *source, struct 
 	struct playhead *head = &input->head;
 	unsigned end = first;
 	if (!planes_reached(input)) {
-		splice_rest(&input->splice);
+		splice_reset(&input->splice);
 		end = waits ? first : playhead_skip(head, source->block_pitch, first);
 		return (struct reach){end, end};
 	}
 	if (waits) {
-		memset(mixer->block.scratch, 0, sizeof(mixer->block.scratch));
+		memset(mixer->mix.scratch, 0, sizeof(mixer->mix.scratch));
 	} else {
-		end = playhead_read(head, source->block_pitch, first, mixer->block.scratch);
+		end = playhead_read(head, source->block_pitch, first, mixer->mix.scratch);
 	}
-	unsigned sounded = splice_block(&input->splice, head, first, end, mixer->block.scratch);
+	unsigned sounded = splice_block(&input->splice, head, first, end, mixer->mix.scratch);
 	mix_scratch(mixer, source, input);
 	return (struct reach){end, sounded};
 }
@@ -132,22 +131,22 @@ static bool ring_is_over(const struct source_input *input) {
 }
 
 static void tune_occlusion(const struct mixer *mixer, struct source *source) {
-	struct filters *filters = source->filters;
+	struct voice_filters *filters = source->filters;
 	occlusion_filter_tune(&filters->direct, filters->direct_loss.now, mixer->config.rate,
-			      source->fresh);
+			      source->is_new);
 	occlusion_filter_tune(&filters->send, filters->send_loss.now, mixer->config.rate,
-			      source->fresh);
+			      source->is_new);
 	source->is_occluded =
 		occlusion_filter_is_on(&filters->direct) || filters->direct_loss.goal > 0;
 }
 
 static void mix_ears(struct mixer *mixer, struct source *source) {
-	struct filters *filters = source->filters;
-	if (mixer->block.used & PLANE_BIT(PLANE_EARS)) {
-		mix_block_render_ears(&mixer->block, &filters->binaural, mixer->hrtf,
+	struct voice_filters *filters = source->filters;
+	if (mixer->mix.used & PLANE_BIT(PLANE_EARS)) {
+		mix_block_render_ears(&mixer->mix, &filters->binaural, mixer->hrtf,
 				      filters->direction, filters->spread);
 	} else {
-		source->binaural = mix_block_flush_ears(&mixer->block, &filters->binaural);
+		source->binaural = mix_block_flush_ears(&mixer->mix, &filters->binaural);
 	}
 }
 
@@ -229,7 +228,7 @@ static inline void conclude(struct mixer *mixer, struct source *source, unsigned
 
 static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool partial) {
 	unsigned first = mixer->clock % MIX_BLOCK;
-	if (source->fresh) {
+	if (source->is_new) {
 		begin(mixer, source, first);
 	} else {
 		glide(source);
@@ -240,23 +239,23 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 	}
 	unsigned end =
 		source->music ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
-	source->fresh = false;
-	source->plain = !source->music && !source->is_stream && !source->is_occluded &&
-			!source->binaural && source->inputs[0].map.count == 1;
+	source->is_new = false;
+	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
+			    !source->binaural && source->inputs[0].map.count == 1;
 	conclude(mixer, source, end);
 }
 
 // The same, with all left out that a plain voice does not need.
 static inline void render_plain(struct mixer *mixer, struct source *source) {
 	struct playhead *head = &source->inputs[0].head;
-	struct gain_ramp *ramp = source->inputs[0].ramps;
-	if (source->glide_blocks) {
+	struct gain_ramp *ramp = source->inputs[0].gain_ramps;
+	if (source->ramp_blocks) {
 		gain_ramp_advance(ramp, glide_pitch(source));
-	} else if (source->unsettled) {
+	} else if (source->gains_moved) {
 		settle_pitch(source);
 		gain_ramp_settle(ramp);
 	}
-	mixer->block.used |= ramp->used;
+	mixer->mix.used |= ramp->used;
 	unsigned end =
 		ramp->count ? playhead_mix(head, source->block_pitch, 0, ramp->gains, ramp->count)
 			    : playhead_skip(head, source->block_pitch, 0);
@@ -274,11 +273,11 @@ static void render_block(struct mixer *mixer, bool partial) {
 		if (source->state != SOURCE_AWAKE) {
 			continue;
 		}
-		if ((block >= source->next_look || block == source->client->changed_at) &&
-		    !source->fresh) {
-			gains_glide(mixer, source, block);
+		if ((block >= source->next_update || block == source->client->changed_at) &&
+		    !source->is_new) {
+			gains_update(mixer, source, block);
 		}
-		if (source->plain && !watched) {
+		if (source->fast_path && !watched) {
 			render_plain(mixer, source);
 		} else {
 			render_any(mixer, source, partial);
@@ -294,7 +293,7 @@ static void render_newborn(struct mixer *mixer, bool partial) {
 		link = link->previous;
 	}
 	for (; link != &mixer->sources; link = link->next) {
-		if (source_of(link)->state == SOURCE_AWAKE && source_of(link)->fresh) {
+		if (source_of(link)->state == SOURCE_AWAKE && source_of(link)->is_new) {
 			render_any(mixer, source_of(link), partial);
 		}
 	}

@@ -88,7 +88,7 @@ struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 		.music = source->music,
 		.silent_at = MIX_NEVER,
 		.state = SOURCE_RESTING,
-		.fresh = true,
+		.is_new = true,
 		.paused = true,
 		.slot = MIX_ANY,
 		.command = start,
@@ -109,7 +109,7 @@ struct source_input *source_add_input(struct source *source, const struct channe
 	struct source_input *input = &source->inputs[source->input_count++];
 	input->map = *map;
 	for (unsigned channel = 0; channel < map->count; channel++) {
-		gain_ramp_clear(&input->ramps[channel]);
+		gain_ramp_clear(&input->gain_ramps[channel]);
 	}
 	return input;
 }
@@ -126,13 +126,13 @@ static void set_state(struct mixer *mixer, struct source *source, enum source_st
 	source->state = state;
 }
 
-static void press(struct mixer *mixer, struct source *source, bool presses) {
-	if (presses == source->presses) {
+static void set_causes_ducking(struct mixer *mixer, struct source *source, bool causes_ducking) {
+	if (causes_ducking == source->causes_ducking) {
 		return;
 	}
-	source->presses = presses;
+	source->causes_ducking = causes_ducking;
 	struct change change = mixer_change(mixer, 0);
-	if (buses_count(&source->client->buses, source->bus, presses, &change)) {
+	if (buses_count_playing(&source->client->buses, source->bus, causes_ducking, &change)) {
 		source->client->changed_at = change.start;
 	}
 }
@@ -151,7 +151,7 @@ static uint64_t stop_frame(const struct source *source) {
 static void resume(struct mixer *mixer, struct source *source) {
 	source->silent_at = stop_frame(source);
 	// A sound that started paused has kept its fade-in for now.
-	if (source->fresh && source->born != mixer->clock && !source->stopping) {
+	if (source->is_new && source->born != mixer->clock && !source->stopping) {
 		source->fade.end = mixer->horizon + (source->fade.end - source->fade.start);
 		source->fade.start = mixer->horizon;
 	}
@@ -167,11 +167,11 @@ void source_review(struct mixer *mixer, struct source *source) {
 	source->paused = paused;
 	struct change change = mixer_change(mixer, 0);
 	motion_note(&source->controls.levels, &change);
-	source->next_look = 0;
-	press(mixer, source, !paused);
+	source->next_update = 0;
+	set_causes_ducking(mixer, source, !paused);
 	if (!paused) {
 		resume(mixer, source);
-	} else if (source->fresh && !source->stopping) {
+	} else if (source->is_new && !source->stopping) {
 		set_state(mixer, source, SOURCE_RESTING);
 	} else {
 		source->silent_at = earlier(source->silent_at, change.start + change.smoothing);
@@ -181,7 +181,7 @@ void source_review(struct mixer *mixer, struct source *source) {
 void source_set(struct mixer *mixer, struct source *source, const struct voice_params *changes,
 		uint64_t ramp_frames) {
 	struct change change = mixer_change(mixer, ramp_frames);
-	source->next_look = 0;
+	source->next_update = 0;
 	if (controls_jump_to(&source->controls, changes, &change)) {
 		return;
 	}
@@ -224,7 +224,7 @@ static void fade_out(struct mixer *mixer, struct source *source, struct ramp fad
 	source->fade = fade;
 	source->equal_power = equal_power;
 	source->silent_at = earlier(source->silent_at, stop_frame(source));
-	source->next_look = 0;
+	source->next_update = 0;
 	if (source->state == SOURCE_RESTING) {
 		source_retire(mixer, source);
 	}
@@ -237,7 +237,7 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 			    source_fade_at(source, start), 0};
 	if (!fade_frames) {
 		source_free_slot(mixer, source);
-		if (source->fresh) {
+		if (source->is_new) {
 			source->ending = source->stopping ? source->ending : ending;
 			source_retire(mixer, source);
 			return;
@@ -252,15 +252,15 @@ void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_
 	fade_out(mixer, source, (struct ramp){mixer->clock, end, part, 0}, true, MIX_STOPPED);
 }
 
-static void leave_tail(struct mixer *mixer, struct source *source) {
+static void hand_over_hrtf_tail(struct mixer *mixer, struct source *source) {
 	if (source->binaural) {
-		mix_block_take_tail(&mixer->block, &source->filters->binaural);
+		mix_block_take_hrtf_tail(&mixer->mix, &source->filters->binaural);
 		source->binaural = false;
 	}
 }
 
 void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame) {
-	leave_tail(mixer, source);
+	hand_over_hrtf_tail(mixer, source);
 	set_state(mixer, source, SOURCE_OVER);
 	schedule_ending(mixer, source->command, frame);
 }
@@ -270,11 +270,11 @@ void source_fall_silent(struct mixer *mixer, struct source *source) {
 		source_end_at(mixer, source, mixer->horizon);
 		return;
 	}
-	leave_tail(mixer, source);
+	hand_over_hrtf_tail(mixer, source);
 	set_state(mixer, source, SOURCE_RESTING);
 	source->silent_at = MIX_NEVER;
 	for (unsigned i = 0; i < source->input_count; i++) {
-		splice_rest(&source->inputs[i].splice);
+		splice_reset(&source->inputs[i].splice);
 	}
 }
 
@@ -282,9 +282,9 @@ void source_retire(struct mixer *mixer, struct source *source) {
 	if (source->music) {
 		music_source_close(mixer, source);
 	}
-	leave_tail(mixer, source);
+	hand_over_hrtf_tail(mixer, source);
 	source_free_slot(mixer, source);
-	press(mixer, source, false);
+	set_causes_ducking(mixer, source, false);
 	set_state(mixer, source, SOURCE_OVER);
 	list_remove(&source->link);
 	list_append(&source->pool->spares, &source->link);

@@ -18,11 +18,11 @@
 struct source_input {
 	alignas(CACHE_LINE) struct playhead head;
 	struct channel_map map;
-	struct gain_ramp ramps[CHANNELS_MAX];
+	struct gain_ramp gain_ramps[CHANNELS_MAX];
 	struct splice splice; // for a feed
 };
 
-struct glide {
+struct smoothed {
 	float now, goal;
 };
 
@@ -33,8 +33,8 @@ enum source_state {
 };
 
 // A voice's filters, which most never touch.
-struct filters {
-	struct glide direct_loss, send_loss;
+struct voice_filters {
+	struct smoothed direct_loss, send_loss;
 	struct occlusion_filter direct, send;
 	float direction[3], spread;
 	struct binaural binaural;
@@ -45,21 +45,21 @@ struct source {
 	alignas(CACHE_LINE) struct list link;
 	struct mix_client *client;
 	struct source_input *inputs;
-	uint64_t next_look; // the block on which it works out its gains again
-	uint64_t silent_at; // where a stop or a pause will have faded it out, or MIX_NEVER
-	struct glide pitch;
+	uint64_t next_update; // the block on which it works out its gains again
+	uint64_t silent_at;   // where a stop or a pause will have faded it out, or MIX_NEVER
+	struct smoothed pitch;
 	float block_pitch;
-	uint8_t state;        // enum source_state
-	uint8_t glide_blocks; // until the gains reach their goals
-	bool unsettled;       // the gains moved in the last block
-	bool plain;           // one channel of a sample, under way and with no filter
+	uint8_t state;       // enum source_state
+	uint8_t ramp_blocks; // until the gains reach their goals
+	bool gains_moved;    // the gains moved in the last block
+	bool fast_path;      // one channel of a sample, under way and with no filter
 
 	struct music_source *music; // NULL for a voice
 	unsigned input_count;
-	bool fresh; // nothing of it has been mixed
+	bool is_new; // nothing of it has been mixed
 	bool is_occluded, binaural, is_stream;
 	bool paused, stopping, starved;
-	bool presses; // it counts for ducking
+	bool causes_ducking; // it counts for ducking
 	bool equal_power;
 	int slot; // its slot or channel; MIX_ANY once it has given that up
 	enum bus bus;
@@ -73,7 +73,7 @@ struct source {
 	// For the position inside a block: where the first playhead was on a frame of the clock.
 	uint64_t marked_at;
 	double mark;
-	struct filters *filters;
+	struct voice_filters *filters;
 	struct source_pool *pool;
 	struct controls controls;
 };
@@ -83,7 +83,7 @@ struct source_pool {
 	struct list spares;
 	struct source *sources;
 	struct source_input *inputs;
-	struct filters *filters;
+	struct voice_filters *filters;
 	struct music_source *music_sources;
 };
 

@@ -111,31 +111,31 @@ static struct vector in_own_axes(const struct listener *listener, struct vector 
 }
 
 // Both shares are squared, so that gains, which go by their roots, start without a corner.
-static void spread_out(struct bearing *bearing, double square, double near, double height) {
+static void spread_out(struct location *location, double square, double near, double height) {
 	double depth = square < near * near ? 1 - square / (near * near) : 0;
 	double steepness = height * height / square;
-	bearing->inside = depth * depth;
-	bearing->spread = clamp(1 - (1 - depth * depth) * (1 - steepness * steepness), 0, 1);
+	location->inside = depth * depth;
+	location->spread = clamp(1 - (1 - depth * depth) * (1 - steepness * steepness), 0, 1);
 }
 
 // Few points need these, so they stay out of the others' way.
 static NOINLINE void add_effects(const struct listener_params *listener,
 				 const struct voice_params *point, struct vector outward,
-				 struct bearing *bearing) {
+				 struct location *location) {
 	if (point->cone_inner < FULL_CIRCLE) {
 		// The cone gives way near the listener, or passing through would be a jump.
 		double cone = cone_gain(point, outward);
-		bearing->gain *= cone + (1 - cone) * bearing->inside;
+		location->gain *= cone + (1 - cone) * location->inside;
 	}
 	double closing = point->relative ? 0 : dot(vector_of(listener->velocity), outward);
 	double receding = dot(vector_of(point->velocity), outward);
 	if (closing != receding) {
-		bearing->pitch = doppler_pitch(listener, closing, receding);
+		location->pitch = doppler_pitch(listener, closing, receding);
 	}
 }
 
 void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
-		     uint64_t clock, struct bearing *bearing) {
+		     uint64_t clock, struct location *location) {
 	if (listener->stale || (listener->controls.moving && listener->oriented_at != frame)) {
 		orient(listener, frame, clock);
 	}
@@ -147,19 +147,19 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 		offset.z -= now->position[2];
 	}
 	struct vector own = in_own_axes(listener, offset, point->relative);
-	*bearing = (struct bearing){.position = {own.x, own.y, own.z}, .gain = 1, .pitch = 1};
+	*location = (struct location){.position = {own.x, own.y, own.z}, .gain = 1, .pitch = 1};
 	double square = dot(offset, offset);
 	if (square == 0) {
-		bearing->inside = bearing->spread = 1;
+		location->inside = location->spread = 1;
 		return;
 	}
 	double distance = sqrt(square);
-	bearing->gain = distance_gain(point, distance, now->rolloff);
+	location->gain = distance_gain(point, distance, now->rolloff);
 	if (distance < point->min_distance || own.y != 0) {
-		spread_out(bearing, square, point->min_distance, own.y);
+		spread_out(location, square, point->min_distance, own.y);
 	}
 	if (point->cone_inner < FULL_CIRCLE || listener->has_velocity ||
 	    !is_zero(point->velocity)) {
-		add_effects(now, point, scaled(offset, 1 / distance), bearing);
+		add_effects(now, point, scaled(offset, 1 / distance), location);
 	}
 }

@@ -16,7 +16,7 @@ struct listener {
 	struct listener_controls controls;
 };
 
-struct bearing {
+struct location {
 	float position[3]; // in the listener's axes
 	float gain, pitch;
 	float inside; // from 0 at `min_distance` to 1 on the listener
@@ -28,6 +28,6 @@ void listener_change(struct listener *listener, const struct listener_params *ch
 		     const struct change *change);
 // With the listener as it is at `frame`; see controls_evaluate() for `clock`.
 void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
-		     uint64_t clock, struct bearing *bearing);
+		     uint64_t clock, struct location *location);
 
 #endif

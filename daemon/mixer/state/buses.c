@@ -31,9 +31,9 @@ void buses_set(struct buses *buses, enum bus bus, const struct bus_params *param
 
 static bool is_pressed(const struct buses *buses, const struct ducking *ducking) {
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
-		bool presses = bus == ducking->under ||
-			       (ducking->under == BUS_MASTER && bus != ducking->bus);
-		if (presses && buses->playing[bus]) {
+		bool causes_ducking = bus == ducking->under ||
+				      (ducking->under == BUS_MASTER && bus != ducking->bus);
+		if (causes_ducking && buses->playing[bus]) {
 			return true;
 		}
 	}
@@ -68,7 +68,8 @@ void buses_duck(struct buses *buses, const struct ducking *ducking, const struct
 	}
 }
 
-bool buses_count(struct buses *buses, enum bus bus, bool playing, const struct change *change) {
+bool buses_count_playing(struct buses *buses, enum bus bus, bool playing,
+			 const struct change *change) {
 	buses->playing[bus] += playing ? 1 : -1;
 	bool moved = false;
 	for (unsigned i = 0; i < buses->ducking_count; i++) {

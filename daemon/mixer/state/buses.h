@@ -32,7 +32,8 @@ void buses_set(struct buses *buses, enum bus bus, const struct bus_params *param
 // Takes all of `ducking` but its level.
 void buses_duck(struct buses *buses, const struct ducking *ducking, const struct change *change);
 // A sound has begun or ceased to play. Gives true if that moves a ducking.
-bool buses_count(struct buses *buses, enum bus bus, bool playing, const struct change *change);
+bool buses_count_playing(struct buses *buses, enum bus bus, bool playing,
+			 const struct change *change);
 float buses_ducking(const struct buses *buses, enum bus bus, uint64_t frame);
 
 // With the master bus and the duckings.

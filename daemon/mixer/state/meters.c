@@ -18,8 +18,8 @@ static float raise_peak(float peak, const float samples[MIX_BLOCK], float gain) 
 	return peak;
 }
 
-void meters_hear_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
-		      float gain) {
+void meters_add_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
+		     float gain) {
 	meters->levels.voices[slot] = raise_peak(meters->levels.voices[slot], samples, gain);
 }
 
@@ -33,8 +33,8 @@ static void send_reading(struct meters *meters, uint64_t frame, struct outbox *o
 	*meters = (struct meters){.on = true};
 }
 
-void meters_hear_block(struct meters *meters, const struct master_output *block, uint64_t frame,
-		       unsigned rate, struct outbox *outbox) {
+void meters_add_block(struct meters *meters, const struct master_output *block, uint64_t frame,
+		      unsigned rate, struct outbox *outbox) {
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		const float *samples = block->planes[speaker];
 		meters->levels.peak[speaker] = raise_peak(meters->levels.peak[speaker], samples, 1);
@@ -48,7 +48,7 @@ void meters_hear_block(struct meters *meters, const struct master_output *block,
 	}
 }
 
-void meters_rest(struct meters *meters, uint64_t frame, struct outbox *outbox) {
+void meters_flush(struct meters *meters, uint64_t frame, struct outbox *outbox) {
 	if (meters->blocks) {
 		send_reading(meters, frame, outbox);
 	}

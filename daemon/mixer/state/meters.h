@@ -13,12 +13,12 @@ struct meters {
 };
 
 void meters_switch(struct meters *meters, bool on);
-void meters_hear_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
-		      float gain);
+void meters_add_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
+		     float gain);
 // `frame` is where the block ends.
-void meters_hear_block(struct meters *meters, const struct master_output *block, uint64_t frame,
-		       unsigned rate, struct outbox *outbox);
+void meters_add_block(struct meters *meters, const struct master_output *block, uint64_t frame,
+		      unsigned rate, struct outbox *outbox);
 // Sends what has been gathered, and then silence, for a mixer that falls quiet.
-void meters_rest(struct meters *meters, uint64_t frame, struct outbox *outbox);
+void meters_flush(struct meters *meters, uint64_t frame, struct outbox *outbox);
 
 #endif

@@ -10,12 +10,12 @@
 
 // A plane outside `used` is all zeros.
 struct mix_block {
-	struct master_input input;
+	struct master_input master_input;
 	alignas(64) float ears[MIX_BLOCK];
 	float scratch[CHANNELS_MAX][MIX_BLOCK];
 	// What the HRTF still owes to later blocks, for voices that are gone.
 	float tails[MIX_BLOCK_TAIL_BLOCKS][HRTF_EARS][MIX_BLOCK];
-	unsigned tail_blocks;
+	unsigned hrtf_tail_blocks;
 	plane_set used;
 	float *planes[PLANE_COUNT];
 };
@@ -32,6 +32,6 @@ void mix_block_render_ears(struct mix_block *block, struct binaural *binaural,
 // For a voice that has left the HRTF. Gives true while more of its tail is to come.
 bool mix_block_flush_ears(struct mix_block *block, struct binaural *binaural);
 // Takes the whole tail of a voice whose last block this is.
-void mix_block_take_tail(struct mix_block *block, struct binaural *binaural);
+void mix_block_take_hrtf_tail(struct mix_block *block, struct binaural *binaural);
 
 #endif

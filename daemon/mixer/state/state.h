@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "mixer/commands/music_channels.h"
-#include "mixer/master/master_updates.h"
+#include "mixer/master/master.h"
 #include "mixer/mixer.h"
 #include "mixer/sources/source.h"
 #include "mixer/spatial/panner.h"
@@ -56,7 +56,7 @@ struct slot {
 };
 
 struct mixer {
-	struct mix_block block;
+	struct mix_block mix;
 	struct mixer_config config;
 	unsigned smoothing;   // frames, in whole blocks
 	unsigned awake_count; // of the sources
@@ -69,7 +69,9 @@ struct mixer {
 	bool uses_hrtf, upmix;
 	struct ramp volumes[BUS_COUNT];
 	struct motion volume_motion;
-	struct master_updates master_updates;
+	struct master *master;
+	struct mix_client *reverb_owners[MIX_REVERB_UNITS];
+	bool reverb_on[MIX_REVERB_UNITS];
 	struct meters meters;
 
 	struct list sources; // oldest first

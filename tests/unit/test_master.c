@@ -10,9 +10,9 @@
 #define RATE 48000
 #define SECOND (RATE / MIX_BLOCK) // in blocks
 #define PRESET_COUNT 36
-#define SPU_PANNER 1
+#define SPU_ROOM 1
 #define SPU_ECHO 7
-#define EAX_PANNER 12
+#define EAX_ROOM 12
 #define ALL_SETS SPEAKER_BIT(SPEAKER_COUNT)
 #define BASS SPEAKER_BIT(SPEAKER_LFE)
 
@@ -43,6 +43,7 @@ static struct speaker_setup plain_5_1(void) {
 static void set_preset(struct master *master, unsigned unit, unsigned preset) {
 	master_set_reverb(master, unit,
 			  &(struct reverb_params){.named = REVERB_PRESET, .preset = preset});
+	master_commit(master);
 }
 
 static struct master *create_with_everything_on(void) {
@@ -51,8 +52,8 @@ static struct master *create_with_everything_on(void) {
 	setup.trim_db[SPEAKER_FC] = -3;
 	setup.delay_ms[SPEAKER_RL] = SPEAKER_DELAY_MAX_MS;
 	struct master *master = master_create(RATE, &setup);
-	set_preset(master, 0, SPU_PANNER);
-	set_preset(master, 1, EAX_PANNER);
+	set_preset(master, 0, SPU_ROOM);
+	set_preset(master, 1, EAX_ROOM);
 	return master;
 }
 
@@ -147,6 +148,7 @@ static void change_at_random(struct master *master, unsigned *seed) {
 		.clear = rand_r(seed) % 4 == 0,
 	};
 	master_set_reverb(master, rand_r(seed) % MIX_REVERB_UNITS, &params);
+	master_commit(master);
 }
 
 static const unsigned rates[] = {8000, 22050, 44100, 48000, 192000};
@@ -166,6 +168,7 @@ START_TEST(test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear) {
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
 		master_set_reverb(master, unit, &(struct reverb_params){.clear = true});
 	}
+	master_commit(master);
 	ring_out(master);
 	ck_assert_float_eq(peak(master_block(master, &nothing)), 0);
 	master_destroy(master);

@@ -1,6 +1,6 @@
 // A place in a sound, on a path that may go round a loop.
-#ifndef FFSND_PLAY_CURSOR_H
-#define FFSND_PLAY_CURSOR_H
+#ifndef FFSND_PLAY_PLAY_POSITION_H
+#define FFSND_PLAY_PLAY_POSITION_H
 
 #include "base/audio.h"
 #include "dsp/kernels.h"
