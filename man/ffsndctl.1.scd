@@ -61,7 +61,7 @@ Voices
 
 Music
 	*music play*, *music crossfade*, *music set*, *music seek*, *music stop*,
-	*music status*, *music info*
+	*music resume-set*, *music status*, *music info*
 
 The mix and the output
 	*bus set*, *bus duck*, *reverb set*, *volume set*, *output set*, *output list*,

@@ -5,6 +5,7 @@
 #define OWNER_FIELD {"client", "integer", "the owner's id"}
 #define MUSIC_FIELDS {"channel", "integer", "0 or 1"}, FRAME_FIELD, OWNER_FIELD
 #define POSITION_FIELD {"position_ms", "number", "in the file"}
+#define RESUME_KEY_FIELD {"resume_key", "integer", "names the track, for music.resume_set"}
 
 static const struct field output_fields[] = {
 	{"state", "string", "running, idle or waiting"},
@@ -35,10 +36,11 @@ const struct event protocol_events[] = {
 		{"reason", "string", "finished, stopped, replaced, stolen, dropped or failed; "
 				     "lost, from libffsnd, when the daemon went away"})},
 	{"music.ended", "A track is over",
-	 FIELDS(MUSIC_FIELDS, {"reason", "string", "as for a voice"})},
+	 FIELDS(MUSIC_FIELDS, {"reason", "string", "as for a voice"}, RESUME_KEY_FIELD,
+		{"position_ms", "number", "where resume would now start the track"})},
 	{"music.looped", "A track went back to its loop's start", FIELDS(MUSIC_FIELDS, POSITION_FIELD)},
 	{"music.position", "Four times a second while a track plays",
-	 FIELDS(MUSIC_FIELDS, POSITION_FIELD)},
+	 FIELDS(MUSIC_FIELDS, POSITION_FIELD, RESUME_KEY_FIELD)},
 	{"music.marker", "A sequence passed a marker or an XMI callback",
 	 FIELDS(MUSIC_FIELDS, POSITION_FIELD,
 		{"text", "string", "a marker's text; absent for a callback"},

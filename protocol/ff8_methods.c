@@ -43,6 +43,8 @@ const struct method ff8_methods[] = {
 		      .flags = PARAM_ONE_OF),
 		PARAM(mask, INTEGER, "its lowest bit picks the channel; 0 takes 24 to 29 in turn",
 		      MASK_RANGE, DEFAULT(0)),
+		PARAM(channel, INTEGER, "in place of mask; one of 24 to 29 counts as its turn",
+		      RANGE(1, 29)),
 		PARAM(volume, INTEGER, "through the game's table", LEVEL_RANGE, DEFAULT(127)),
 		PARAM(pan, INTEGER, "64 is the centre", LEVEL_RANGE, DEFAULT(64)),
 		PARAM(pitch, NUMBER, "percent", PERCENT_PITCH_RANGE, DEFAULT(100)),

@@ -63,6 +63,12 @@ const struct method music_methods[] = {
 		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
+	{"music.resume_set", "Say where resume starts a track",
+	 PARAMS(PARAM(resume_key, INTEGER, "the track's, from music.position or music.ended",
+		      RANGE(0, 0x1p53), SUBJECT),
+		PARAM(position_ms, NUMBER, "a place in the file", OFFSET_RANGE, REQUIRED)),
+	 NO_FIELDS, METHOD_PASSIVE, "Hands a new daemon the resume points of the last one."},
+
 	{"music.status", "Show a music channel",
 	 PARAMS(PARAM(channel, INTEGER, CHANNEL_HELP, CHANNEL_RANGE, .flags = PARAM_MAIN)),
 	 FIELDS({"channel", "integer", "0 or 1"},

@@ -29,7 +29,8 @@ bool ff8_sfx_play(struct call *call) {
 	if (!ff8_game_of(call) || !ff8_check_mask(mask, &call->fault)) {
 		return false;
 	}
-	unsigned channel = ff8_play_channel(mask, state->turn);
+	unsigned channel = args_has(args, KEY_channel) ? args_unsigned(args, KEY_channel)
+						       : ff8_play_channel(mask, state->turn);
 	if (channel >= call->server->slots) {
 		return fault_set(&call->fault, FAULT_LIMIT,
 				 "mask: channel %u is past the last slot; ffsndd has --voices %u",
@@ -46,7 +47,9 @@ bool ff8_sfx_play(struct call *call) {
 	start->voice_play.slot = (int)channel;
 	start->voice_play.curve = CURVE_EFFECT;
 	take_params(&start->voice_play.params, args);
-	state->turn = (state->turn + (mask == 0)) % FF8_ROTATING_CHANNELS;
+	if (mask == 0 && channel >= FF8_ROTATING_FIRST) {
+		state->turn = (channel - FF8_ROTATING_FIRST + 1) % FF8_ROTATING_CHANNELS;
+	}
 	pack_unsigned(call_result(call), "channel", channel);
 	pack_text(call_result(call), "sound", sound.text);
 	return true;

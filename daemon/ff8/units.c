@@ -4,8 +4,7 @@
 #include <string.h>
 
 #define MASK_BITS 28
-#define ROTATING_FIRST 24
-#define ROTATING_LAST (ROTATING_FIRST + FF8_ROTATING_CHANNELS - 1)
+#define ROTATING_LAST (FF8_ROTATING_FIRST + FF8_ROTATING_CHANNELS - 1)
 #define STEP_MS 10
 #define RAMP_MIN_MS 50
 #define GROUP_SIZE 10000
@@ -20,7 +19,7 @@ bool ff8_check_mask(uint32_t mask, struct fault *fault) {
 
 unsigned ff8_play_channel(uint32_t mask, unsigned turn) {
 	// Counting bits from 1 is what keeps channel 0 reserved.
-	return mask ? (unsigned)ffs((int)mask) : ROTATING_FIRST + turn % FF8_ROTATING_CHANNELS;
+	return mask ? (unsigned)ffs((int)mask) : FF8_ROTATING_FIRST + turn % FF8_ROTATING_CHANNELS;
 }
 
 struct slot_set ff8_mask_channels(uint32_t mask) {

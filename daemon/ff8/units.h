@@ -8,6 +8,7 @@
 #define FF8_LEVEL_MAX 127 // of volume and of pan
 #define FF8_PAN_CENTRE 64
 #define FF8_MASTER_MAX 100
+#define FF8_ROTATING_FIRST 24
 #define FF8_ROTATING_CHANNELS 6
 #define FF8_CONCERT_PARTS 8
 

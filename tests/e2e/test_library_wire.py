@@ -136,6 +136,9 @@ CASES = [
 # Paths that only restate what the daemon has, an `at` that a batch gives, and what is tested apart.
 LEFT_OUT = {("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at"),
             ("hello", "join")}
+# What the library sends only when it restores.
+LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
+             ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}
 
 
 class StandIn(threading.Thread):

@@ -4,6 +4,7 @@
 
 #include "server/methods/query.h"
 #include "server/methods/voice.h"
+#include "server/state/resume_point.h"
 #include "server/state/setting_changes.h"
 
 struct inspection {
@@ -189,6 +190,12 @@ static bool handle_stop(struct call *call) {
 	return true;
 }
 
+static bool handle_resume_set(struct call *call) {
+	resume_point_set(call->client, (uint64_t)args_number(call->args, KEY_resume_key),
+			 args_number(call->args, KEY_position_ms));
+	return true;
+}
+
 static void answer_status(struct call *call, const struct mix_snapshot *snapshot,
 			  unsigned channel) {
 	music_pack_status(call_result(call), call->server, channel, &snapshot->music[channel]);
@@ -263,8 +270,13 @@ static bool handle_info(struct call *call) {
 }
 
 const struct handler music_handlers[] = {
-	{"music.play", handle_play}, {"music.crossfade", handle_crossfade},
-	{"music.set", handle_set},   {"music.seek", handle_seek},
-	{"music.stop", handle_stop}, {"music.status", handle_status},
-	{"music.info", handle_info}, {0},
+	{"music.play", handle_play},
+	{"music.crossfade", handle_crossfade},
+	{"music.set", handle_set},
+	{"music.seek", handle_seek},
+	{"music.stop", handle_stop},
+	{"music.resume_set", handle_resume_set},
+	{"music.status", handle_status},
+	{"music.info", handle_info},
+	{0},
 };

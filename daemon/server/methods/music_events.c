@@ -3,6 +3,7 @@
 
 #include "server/methods/music.h"
 #include "server/rpc/event.h"
+#include "server/state/resume_point.h"
 
 static const char *path_of(const struct track *track) {
 	return track->request.path_count ? track->request.paths[0] : NULL;
@@ -26,7 +27,8 @@ void music_tell_notice(const struct track *track, const struct mix_notice *notic
 		return;
 	}
 	if (notice->kind == NOTICE_POSITION) {
-		begin(track, "music.position", notice);
+		pack_unsigned(begin(track, "music.position", notice), "resume_key",
+			      track->identity);
 	} else if (cue->kind == CUE_LOOPED) {
 		begin(track, "music.looped", notice);
 	} else if (cue->kind == CUE_BEAT) {
@@ -50,7 +52,10 @@ void music_tell_ending(const struct track *track, const struct mix_command *star
 		finished->path = path_of(track) ? strdup(path_of(track)) : NULL;
 		finished->client = track->client->id;
 	}
-	pack_unsigned(event_begin(server, "music.ended"), "channel", track->channel);
+	struct pack *event = event_begin(server, "music.ended");
+	pack_unsigned(event, "channel", track->channel);
+	pack_unsigned(event, "resume_key", track->identity);
+	pack_number(event, "position_ms", place_of(track));
 	event_send_ending(server, track->client, start);
 }
 

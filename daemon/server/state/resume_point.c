@@ -19,7 +19,7 @@ uint64_t resume_point_key(const struct music_request *request) {
 		hash = hash_bytes(hash, request->bytes + (request->size - part) / 2, part);
 		hash = hash_bytes(hash, request->bytes + request->size - part, part);
 	}
-	return hash;
+	return hash >> 11; // 53 bits, which any language holds exactly
 }
 
 static struct place *find(const struct client *client, uint64_t identity) {
@@ -64,25 +64,27 @@ double place_of(const struct track *track) {
 	return position_ms;
 }
 
-void place_leave(const struct track *track, bool finished) {
-	struct client *client = track->client;
-	if (!has_place(track)) {
-		return;
-	}
-	struct place *place = find(client, track->identity);
-	if (!place && !finished && client->place_count == PLACES_MAX) {
+void resume_point_set(struct client *client, uint64_t key, double position_ms) {
+	struct place *place = find(client, key);
+	if (!place && position_ms > 0 && client->place_count == PLACES_MAX) {
 		place = CONTAINER_OF(client->places.next, struct place, link);
 	}
 	if (place) {
 		forget(client, place);
 	}
-	if (finished || !(place = calloc(1, sizeof(*place)))) {
+	if (position_ms <= 0 || !(place = calloc(1, sizeof(*place)))) {
 		return;
 	}
-	place->identity = track->identity;
-	place->position_ms = position_of(track);
+	place->identity = key;
+	place->position_ms = position_ms;
 	list_append(&client->places, &place->link);
 	client->place_count++;
+}
+
+void place_leave(const struct track *track, bool finished) {
+	if (has_place(track)) {
+		resume_point_set(track->client, track->identity, finished ? 0 : position_of(track));
+	}
 }
 
 void place_forget_all(struct client *client) {

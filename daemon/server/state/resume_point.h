@@ -18,6 +18,7 @@ uint64_t resume_point_key(const struct music_request *request);
 double place_of(const struct track *track);
 // When a piece has ended. One that ran to its end will start from the top.
 void place_leave(const struct track *track, bool finished);
+void resume_point_set(struct client *client, uint64_t key, double position_ms);
 void place_forget_all(struct client *client);
 
 #endif
