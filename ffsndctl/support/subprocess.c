@@ -18,7 +18,7 @@
 
 // Installed beside it, or in the same build folder.
 char *subprocess_find_daemon(void) {
-	static const char *const places[] = {"ffsndd", "../../daemon/ffsndd"};
+	static const char *const places[] = {"ffsndd", "../daemon/ffsndd"};
 	char *self = realpath("/proc/self/exe", NULL), *path = NULL;
 	const char *folder = dirname(self);
 	for (size_t i = 0; self && !path && i < COUNT_OF(places); i++) {
