@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "music/player.h"
+#include "synth/synth.h"
 
 #define MODULE_NAME "synth.so"
 #define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"

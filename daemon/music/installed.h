@@ -2,7 +2,13 @@
 #ifndef FFSND_INSTALLED_H
 #define FFSND_INSTALLED_H
 
-#include "synth/synth.h"
+#include "common/fault.h"
+
+struct synth_module;
+
+// The system's General MIDI font, and the synthesiser module: a path, or NULL if not installed.
+const char *music_default_instruments(void);
+const char *music_synth_module(void);
 
 // These look each time, so that what is installed later needs no restart. Their faults name the
 // package to install. Any thread; they block on the disk.

@@ -1,14 +1,14 @@
 daemon_sources += files(
-	'conductor.c',
-	'cues.c',
+	'stem_renderer.c',
+	'cue_writer.c',
 	'installed.c',
 	'instruments.c',
 	'music.c',
-	'performer.c',
+	'sequencer.c',
 	'player.c',
 	'recording.c',
-	'sequence.c',
-	'setup.c',
+	'sequence_stem.c',
+	'midi_state.c',
 	'timeline.c',
 )
 daemon_dependencies += [

@@ -2,11 +2,21 @@
 
 #include <stdlib.h>
 
-#include "music/installed.h"
+#include "formats/score/score_file.h"
+#include "music/instruments.h"
 #include "music/recording.h"
-#include "music/sequence.h"
+#include "music/sequence_stem.h"
 
 _Static_assert(SCORE_SEQUENCES_MAX <= MUSIC_SEQUENCES_MAX, "an info must hold every sequence");
+
+struct music {
+	unsigned output_rate;
+	struct budget *budget;
+	void (*filled)(void *context);
+	void *context;
+	atomic_uint player_count;
+	struct instrument_cache instruments;
+};
 
 static const struct loop_request loop_of_file = {LOOP_UNSET, LOOP_UNSET};
 
@@ -33,6 +43,18 @@ void music_destroy(struct music *music) {
 
 size_t music_evict(struct music *music) {
 	return instrument_cache_evict(&music->instruments);
+}
+
+struct budget *music_budget(const struct music *music) {
+	return music->budget;
+}
+
+atomic_uint *music_player_count(struct music *music) {
+	return &music->player_count;
+}
+
+void music_report_filled(const struct music *music) {
+	music->filled(music->context);
 }
 
 bool music_open_input(const struct music_request *request, unsigned index, struct input *input,
@@ -82,7 +104,7 @@ static struct stem *open_sequence(struct music *music, const struct music_reques
 		instruments = instruments_acquire(&music->instruments, request->instruments, fault);
 	}
 	if (instruments) {
-		stem = sequence_open(&score, &prelude, instruments, music->output_rate, fault);
+		stem = sequence_stem_open(&score, &prelude, instruments, music->output_rate, fault);
 	} else {
 		score_free(&score);
 	}
@@ -91,8 +113,8 @@ static struct stem *open_sequence(struct music *music, const struct music_reques
 }
 
 struct stem *music_open_stem(struct music *music, const struct music_request *request,
-			     const struct input *input, bool leads, struct fault *fault) {
-	struct loop_request loop = leads ? request->loop_points : loop_of_file;
+			     const struct input *input, bool is_first, struct fault *fault) {
+	struct loop_request loop = is_first ? request->loop_points : loop_of_file;
 	if (!holds_score(input)) {
 		if (request->sequence > 0 && request->path_count <= 1) {
 			fault_set(fault, FAULT_BAD_ARGUMENT,

@@ -1,26 +1,70 @@
-// What all players share, and how a file becomes a stem.
+// What all players share, and the opening and describing of music files.
 #ifndef FFSND_MUSIC_H
 #define FFSND_MUSIC_H
 
-#include "formats/input.h"
-#include "music/instruments.h"
-#include "music/player.h"
-#include "music/stem.h"
+#include "base/budget.h"
+#include "mixer/playback/track_buffer.h"
+#include "music/installed.h"
 
-struct music {
-	unsigned output_rate;
-	struct budget *budget;
-	void (*filled)(void *context);
-	void *context;
-	atomic_uint player_count;
-	struct instrument_cache instruments;
+#define MUSIC_SEQUENCES_MAX 1024
+
+struct input;
+struct music;
+struct stem;
+
+// `filled` is called from a music thread each time it has topped up a track's rings.
+struct music *music_create(unsigned output_rate, struct budget *budget, void (*filled)(void *),
+			   void *context);
+// Every player must have been closed.
+void music_destroy(struct music *music);
+// Closes instrument banks that nothing plays. Gives the bytes that this returns to the budget.
+size_t music_evict(struct music *music);
+
+// The strings and bytes are borrowed until the player is gone.
+struct music_request {
+	const char *paths[TRACK_STEMS_MAX];
+	unsigned path_count; // 0 with `bytes`
+	const uint8_t *bytes;
+	size_t size;
+
+	unsigned sequence;
+	const char *instruments; // NULL: the system's
+	const char *prelude;     // a sequence whose messages reach the synthesiser first, or NULL
+	bool mt32;
+
+	bool loop;
+	bool loop_as_written; // a sequence repeats only as its file says, for ever if it says so
+	struct loop_request loop_points;
+	double offset_ms;
+	double bpm; // 0: a recording has no beats
+	unsigned beats_per_bar;
 };
 
+struct sequence_info {
+	double duration_ms;
+	double loop_start_ms, loop_end_ms; // the end is 0 when the file has no loop
+	uint64_t notes;
+};
+
+struct music_info {
+	const char *format; // a decoder's, or "midi", "xmi", "sgt"
+	unsigned sequence_count;
+	struct sequence_info sequences[MUSIC_SEQUENCES_MAX];
+};
+
+// For worker threads. Also readies the instruments.
+bool music_inspect(struct music *music, const struct music_request *request,
+		   struct music_info *info, struct fault *fault);
+
+// For players.
+struct budget *music_budget(const struct music *music);
+atomic_uint *music_player_count(struct music *music);
+void music_report_filled(const struct music *music);
 // The request's file number `index`, or its bytes.
 bool music_open_input(const struct music_request *request, unsigned index, struct input *input,
 		      struct fault *fault);
 // A recording or a sequence, by its content. `input` must outlive the stem.
 struct stem *music_open_stem(struct music *music, const struct music_request *request,
-			     const struct input *input, bool leads, struct fault *fault);
+			     const struct input *input, bool is_first, struct fault *fault);
 
 #endif

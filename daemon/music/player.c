@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "music/conductor.h"
-#include "music/music.h"
+#include "formats/input.h"
+#include "music/stem_renderer.h"
 
 #define PLAYERS_MAX 256
 #define FIRST_FILL_MS 80 // a start waits for this much, and the thread adds the rest at once
@@ -16,7 +16,7 @@
 struct player {
 	struct music *music;
 	struct track_buffer track;
-	struct conductor conductor;
+	struct stem_renderer renderer;
 	bool endless[LOOP_ON + 1]; // in each loop_mode
 	struct input inputs[TRACK_STEMS_MAX];
 	unsigned input_count;
@@ -31,7 +31,7 @@ struct player {
 static void *keep_filled(void *context) {
 	struct player *player = context;
 	pthread_setname_np(pthread_self(), "ffsnd-music");
-	while (player->conductor.state != CONDUCTOR_ENDED) {
+	while (player->renderer.state != RENDERER_ENDED) {
 		if (sem_wait(&player->wake) != 0) {
 			continue; // a signal
 		}
@@ -41,18 +41,18 @@ static void *keep_filled(void *context) {
 		// An exchange, to see all that the mixer had consumed when it last found this set.
 		atomic_exchange(&player->track.hungry, false);
 		struct fault fault = {0};
-		if (!conductor_fill(&player->conductor, TRACK_AHEAD_MS, &fault)) {
+		if (!stem_renderer_fill(&player->renderer, TRACK_AHEAD_MS, &fault)) {
 			log_error("music: %s", fault.message);
 		}
-		player->music->filled(player->music->context);
+		music_report_filled(player->music);
 	}
 	return NULL;
 }
 
-static bool add_feed(struct player *player, struct stem *stem, struct fault *fault) {
-	size_t frames = conductor_feed_frames(stem->rate);
+static bool add_ring(struct player *player, struct stem *stem, struct fault *fault) {
+	size_t frames = stem_renderer_ring_frames(stem->rate);
 	size_t bytes = stem->bytes + frame_ring_size(stem->channels.count, frames);
-	if (!budget_reserve(player->music->budget, bytes, fault)) {
+	if (!budget_reserve(music_budget(player->music), bytes, fault)) {
 		return false;
 	}
 	player->reserved += bytes;
@@ -73,9 +73,9 @@ static bool add_stem(struct player *player, const struct music_request *request,
 	if (!stem) {
 		return false;
 	}
-	stem->leads = index == 0;
-	player->conductor.stems[player->track.stem_count++] = stem;
-	if (!add_feed(player, stem, fault)) {
+	stem->is_first = index == 0;
+	player->renderer.stems[player->track.stem_count++] = stem;
+	if (!add_ring(player, stem, fault)) {
 		return false;
 	}
 	player->track.stems[index] = stem->ring;
@@ -83,7 +83,7 @@ static bool add_stem(struct player *player, const struct music_request *request,
 }
 
 static enum loop_mode choose_mode(const struct player *player, bool loop, bool loop_as_written) {
-	if (loop_as_written && player->conductor.stems[0]->form->format) {
+	if (loop_as_written && player->renderer.stems[0]->form->format) {
 		return LOOP_AS_WRITTEN;
 	}
 	return loop ? LOOP_ON : LOOP_OFF;
@@ -91,10 +91,10 @@ static enum loop_mode choose_mode(const struct player *player, bool loop, bool l
 
 static struct timeline_plan make_plan(const struct player *player,
 				      const struct music_request *request) {
-	const struct stem *lead = player->conductor.stems[0];
+	const struct stem *first = player->renderer.stems[0];
 	struct timeline_plan plan = {
-		.score = lead->form,
-		.rate = lead->rate,
+		.score = first->form,
+		.rate = first->rate,
 		.mode = choose_mode(player, request->loop, request->loop_as_written),
 		.offset = request->offset_ms / 1000,
 		.bpm = request->bpm,
@@ -102,13 +102,13 @@ static struct timeline_plan make_plan(const struct player *player,
 			request->beats_per_bar ? request->beats_per_bar : DEFAULT_BEATS_PER_BAR,
 	};
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
-		plan.length = fmax(plan.length, player->conductor.stems[i]->form->length);
+		plan.length = fmax(plan.length, player->renderer.stems[i]->form->length);
 	}
 	return plan;
 }
 
 static bool start(struct player *player, const struct music_request *request, struct fault *fault) {
-	if (atomic_fetch_add(&player->music->player_count, 1) >= PLAYERS_MAX) {
+	if (atomic_fetch_add(music_player_count(player->music), 1) >= PLAYERS_MAX) {
 		return fault_set(fault, FAULT_LIMIT, "%d tracks are playing or scheduled already",
 				 PLAYERS_MAX);
 	}
@@ -122,8 +122,8 @@ static bool start(struct player *player, const struct music_request *request, st
 	player->track.has_beats = plan.bpm > 0 || plan.score->beat_count > 0;
 	player->endless[LOOP_AS_WRITTEN] = timeline_never_ends(plan.score, LOOP_AS_WRITTEN);
 	player->endless[LOOP_ON] = timeline_never_ends(plan.score, LOOP_ON);
-	conductor_begin(&player->conductor, &plan);
-	if (!conductor_fill(&player->conductor, FIRST_FILL_MS, fault)) {
+	stem_renderer_begin(&player->renderer, &plan);
+	if (!stem_renderer_fill(&player->renderer, FIRST_FILL_MS, fault)) {
 		return false;
 	}
 
@@ -140,7 +140,7 @@ struct player *player_open(struct music *music, const struct music_request *requ
 		return NULL;
 	}
 	player->music = music;
-	player->conductor.track = &player->track;
+	player->renderer.track = &player->track;
 	player->track.wake = &player->wake;
 	sem_init(&player->wake, 0, 1);
 	if (!start(player, request, fault)) {
@@ -156,7 +156,7 @@ struct track_buffer *player_track(struct player *player) {
 
 bool player_has_sequence(const struct player *player) {
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
-		if (player->conductor.stems[i]->class->rings) {
+		if (player->renderer.stems[i]->class->has_tail) {
 			return true;
 		}
 	}
@@ -168,7 +168,7 @@ bool player_is_endless(const struct player *player, bool loop_as_written) {
 }
 
 bool player_has_branch(const struct player *player, unsigned branch) {
-	return timeline_find_branch(&player->conductor.timeline, branch) != NULL;
+	return timeline_find_branch(&player->renderer.timeline, branch) != NULL;
 }
 
 void player_close(struct player *player) {
@@ -178,7 +178,7 @@ void player_close(struct player *player) {
 		pthread_join(player->thread, NULL);
 	}
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
-		struct stem *stem = player->conductor.stems[i];
+		struct stem *stem = player->renderer.stems[i];
 		frame_ring_destroy(stem->ring);
 		stem->class->destroy(stem);
 	}
@@ -186,7 +186,7 @@ void player_close(struct player *player) {
 		input_close(&player->inputs[i]);
 	}
 	sem_destroy(&player->wake);
-	budget_release(player->music->budget, player->reserved);
-	atomic_fetch_sub(&player->music->player_count, 1);
+	budget_release(music_budget(player->music), player->reserved);
+	atomic_fetch_sub(music_player_count(player->music), 1);
 	free(player);
 }

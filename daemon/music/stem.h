@@ -1,4 +1,4 @@
-// One source of a track's sound, a recording or a sequence, as the player sees it.
+// The interface of a stem: one of the recordings or sequences that a track plays together.
 #ifndef FFSND_STEM_H
 #define FFSND_STEM_H
 
@@ -8,13 +8,13 @@ struct stem;
 
 // Frames are the stem's own, counted from the start of playing, and may have a fraction.
 struct stem_class {
-	// Stores in the feed every frame before `until`: silence where the file has nothing.
+	// Stores in the ring every frame before `until`: silence where the file has nothing.
 	bool (*render)(struct stem *stem, double until, struct fault *fault);
 	// Everything before `frame` has been rendered.
 	void (*jump)(struct stem *stem, const struct jump *jump, double frame);
-	// Lets go of all notes, at the end of the music. Optional, as is `rings`.
+	// Releases all notes, at the end of the music. Optional, as is `has_tail`.
 	void (*finish)(struct stem *stem, double frame);
-	bool (*rings)(const struct stem *stem);
+	bool (*has_tail)(const struct stem *stem);
 	void (*destroy)(struct stem *stem);
 };
 
@@ -28,7 +28,7 @@ struct stem {
 
 	// Set by the player.
 	struct frame_ring *ring;
-	bool leads; // the timeline follows `form`
+	bool is_first; // the timeline follows `form`
 };
 
 #endif

@@ -43,33 +43,33 @@ static uint64_t first_beat_from(const struct timeline *timeline, double time) {
 	return index;
 }
 
-static void find_sign_from(struct timeline *timeline, size_t index) {
+static void find_flow_from(struct timeline *timeline, size_t index) {
 	const struct score *score = timeline->plan.score;
-	while (index < score->event_count && !score_is_sign(&score->events[index])) {
+	while (index < score->event_count && !score_is_flow(&score->events[index])) {
 		index++;
 	}
-	timeline->next_sign = index;
+	timeline->next_flow = index;
 }
 
 // NULL when only the end is left.
-static const struct score_event *next_sign(const struct timeline *timeline) {
+static const struct score_event *next_flow(const struct timeline *timeline) {
 	const struct score *score = timeline->plan.score;
-	return timeline->next_sign < score->event_count ? &score->events[timeline->next_sign]
+	return timeline->next_flow < score->event_count ? &score->events[timeline->next_flow]
 							: NULL;
 }
 
-static double next_sign_time(const struct timeline *timeline) {
-	const struct score_event *sign = next_sign(timeline);
-	return sign ? sign->time : timeline->plan.length;
+static double next_flow_time(const struct timeline *timeline) {
+	const struct score_event *flow = next_flow(timeline);
+	return flow ? flow->time : timeline->plan.length;
 }
 
 // A beat on a seam belongs to what follows the seam.
 static bool beat_is_next(const struct timeline *timeline) {
-	const struct score_event *sign = next_sign(timeline);
-	double margin = !sign || sign->kind == SCORE_LOOP_END
+	const struct score_event *flow = next_flow(timeline);
+	double margin = !flow || flow->kind == SCORE_LOOP_END
 				? SEAM_TOLERANCE_SECONDS
 				: FRAME_TOLERANCE / timeline->plan.rate;
-	return beat_at(timeline, timeline->next_beat).time < next_sign_time(timeline) - margin;
+	return beat_at(timeline, timeline->next_beat).time < next_flow_time(timeline) - margin;
 }
 
 static void open_loop(struct timeline *timeline, size_t start) {
@@ -89,23 +89,24 @@ static void open_loops_around(struct timeline *timeline, size_t index) {
 	}
 }
 
-static struct turn turn_with_cue(enum cue_kind kind, double frame, double time) {
-	return (struct turn){
+static struct timeline_step step_with_cue(enum cue_kind kind, double frame, double time) {
+	return (struct timeline_step){
 		.has_cue = true,
 		.cue = {.kind = kind, .frame = frame, .position_ms = time * 1000},
 	};
 }
 
-static struct turn take_jump(struct timeline *timeline, struct jump jump, double frame) {
+static struct timeline_step take_jump(struct timeline *timeline, struct jump jump, double frame) {
 	timeline->shift = frame - frames_in(timeline, jump.time);
 	timeline->next_beat = first_beat_from(timeline, jump.time - SEAM_TOLERANCE_SECONDS);
-	find_sign_from(timeline, jump.to);
+	find_flow_from(timeline, jump.to);
 
 	bool loops = jump.kind == JUMP_LOOP || jump.kind == JUMP_REPEAT;
-	struct turn turn = turn_with_cue(loops ? CUE_LOOPED : CUE_POSITION, frame, jump.time);
-	turn.jumps = true;
-	turn.jump = jump;
-	return turn;
+	struct timeline_step step =
+		step_with_cue(loops ? CUE_LOOPED : CUE_POSITION, frame, jump.time);
+	step.jumps = true;
+	step.jump = jump;
+	return step;
 }
 
 static bool is_endless(const struct timeline *timeline, const struct score_event *loop_end) {
@@ -153,7 +154,7 @@ static double fold_offset(const struct timeline *timeline) {
 	return start + fmod(frames - first, last - first) / plan->rate;
 }
 
-struct turn timeline_begin(struct timeline *timeline, const struct timeline_plan *plan) {
+struct timeline_step timeline_begin(struct timeline *timeline, const struct timeline_plan *plan) {
 	*timeline = (struct timeline){.plan = *plan};
 	double time = fold_offset(timeline);
 	size_t index = score_find(plan->score, time - 0.5 / plan->rate);
@@ -164,22 +165,22 @@ struct turn timeline_begin(struct timeline *timeline, const struct timeline_plan
 double timeline_due(const struct timeline *timeline) {
 	return frame_of(timeline, beat_is_next(timeline)
 					  ? beat_at(timeline, timeline->next_beat).time
-					  : next_sign_time(timeline));
+					  : next_flow_time(timeline));
 }
 
-static struct turn take_beat(struct timeline *timeline, double frame) {
+static struct timeline_step take_beat(struct timeline *timeline, double frame) {
 	struct score_beat beat = beat_at(timeline, timeline->next_beat++);
 	double time = (frame - timeline->shift) / timeline->plan.rate;
-	struct turn turn = turn_with_cue(CUE_BEAT, frame, time);
-	turn.cue.bar = beat.bar;
-	turn.cue.beat = beat.beat;
-	return turn;
+	struct timeline_step step = step_with_cue(CUE_BEAT, frame, time);
+	step.cue.bar = beat.bar;
+	step.cue.beat = beat.beat;
+	return step;
 }
 
-static struct turn take_end(struct timeline *timeline, double frame) {
+static struct timeline_step take_end(struct timeline *timeline, double frame) {
 	const struct score *score = timeline->plan.score;
 	if (!repeats_at_end(timeline)) {
-		return turn_with_cue(CUE_END, frame, timeline->plan.length);
+		return step_with_cue(CUE_END, frame, timeline->plan.length);
 	}
 
 	struct jump jump = {.kind = JUMP_REPEAT, .from = score->event_count, .time = score->start};
@@ -193,17 +194,17 @@ static struct turn take_end(struct timeline *timeline, double frame) {
 	return take_jump(timeline, jump, frame);
 }
 
-static struct turn take_loop_end(struct timeline *timeline, const struct score_event *end,
-				 double frame) {
+static struct timeline_step take_loop_end(struct timeline *timeline, const struct score_event *end,
+					  double frame) {
 	const struct score *score = timeline->plan.score;
 	if (timeline->depth == 0) { // a branch came into the loop
-		return (struct turn){0};
+		return (struct timeline_step){0};
 	}
 	struct open_loop *loop = &timeline->loops[timeline->depth - 1];
 	const struct score_event *start = &score->events[loop->start];
 	if (loop->passes >= start->value && !is_endless(timeline, end)) {
 		timeline->depth--;
-		return (struct turn){0};
+		return (struct timeline_step){0};
 	}
 	if (loop->passes < start->value) {
 		loop->passes++;
@@ -217,32 +218,32 @@ static struct turn take_loop_end(struct timeline *timeline, const struct score_e
 	return take_jump(timeline, jump, frame);
 }
 
-struct turn timeline_take(struct timeline *timeline, double frame) {
+struct timeline_step timeline_take(struct timeline *timeline, double frame) {
 	if (beat_is_next(timeline)) {
 		return take_beat(timeline, frame);
 	}
-	const struct score_event *sign = next_sign(timeline);
-	if (!sign) {
+	const struct score_event *flow = next_flow(timeline);
+	if (!flow) {
 		return take_end(timeline, frame);
 	}
 
-	size_t index = timeline->next_sign;
-	find_sign_from(timeline, index + 1);
-	struct turn marker = turn_with_cue(CUE_MARKER, frame, sign->time);
-	switch (sign->kind) {
+	size_t index = timeline->next_flow;
+	find_flow_from(timeline, index + 1);
+	struct timeline_step marker = step_with_cue(CUE_MARKER, frame, flow->time);
+	switch (flow->kind) {
 	case SCORE_LOOP_START:
 		open_loop(timeline, index);
-		return (struct turn){0};
+		return (struct timeline_step){0};
 	case SCORE_LOOP_END:
-		return take_loop_end(timeline, sign, frame);
+		return take_loop_end(timeline, flow, frame);
 	case SCORE_MARKER:
-		marker.cue.text = (const char *)timeline->plan.score->blobs + sign->blob;
+		marker.cue.text = (const char *)timeline->plan.score->blobs + flow->blob;
 		return marker;
 	case SCORE_CALLBACK:
-		marker.cue.value = (int)sign->value;
+		marker.cue.value = (int)flow->value;
 		return marker;
 	default:
-		return (struct turn){0};
+		return (struct timeline_step){0};
 	}
 }
 
@@ -256,10 +257,10 @@ const struct score_event *timeline_find_branch(const struct timeline *timeline, 
 	return NULL;
 }
 
-struct turn timeline_branch(struct timeline *timeline, unsigned branch, double frame) {
+struct timeline_step timeline_branch(struct timeline *timeline, unsigned branch, double frame) {
 	const struct score_event *target = timeline_find_branch(timeline, branch);
 	if (!target) {
-		return (struct turn){0};
+		return (struct timeline_step){0};
 	}
 	timeline->depth = 0;
 	struct jump jump = {

@@ -1,4 +1,4 @@
-// Follows the form of a piece: its loops, branches, markers, beats and end. It makes no sound.
+// Steps through a score's loops, branches, markers, beats and end, and says on which frame each is.
 // All stems of a track follow one timeline, which is what keeps them in lockstep.
 //
 // "Frames" count what has been played since the start, at the first stem's rate, and never go
@@ -30,13 +30,14 @@ enum jump_kind {
 struct jump {
 	enum jump_kind kind;
 	double time;
-	// Events of one tick may lie on both sides of a sign, so the timeline's own score needs
-	// more than times: it plays on up to the event `from`, and continues with the event `to`.
+	// Events of one tick may lie on both sides of a flow event, so the timeline's own score
+	// needs more than times: it plays on up to the event `from`, and continues with the event
+	// `to`.
 	size_t from, to;
 };
 
 // What happens at one point of the timeline.
-struct turn {
+struct timeline_step {
 	bool has_cue, jumps;
 	struct cue cue;
 	struct jump jump;
@@ -55,7 +56,7 @@ struct timeline_plan {
 struct timeline {
 	struct timeline_plan plan;
 	double shift; // frame = time * rate + shift
-	size_t next_sign;
+	size_t next_flow;
 	uint64_t next_beat;
 	struct open_loop {
 		size_t start;
@@ -67,12 +68,12 @@ struct timeline {
 // Whether the score, played in this mode, goes on until it is stopped.
 bool timeline_never_ends(const struct score *score, enum loop_mode mode);
 // Gives the jump to the plan's offset, on frame 0.
-struct turn timeline_begin(struct timeline *timeline, const struct timeline_plan *plan);
-// The frame of the next turn. The last turn is the one with CUE_END.
+struct timeline_step timeline_begin(struct timeline *timeline, const struct timeline_plan *plan);
+// The frame of the next step. The last step is the one with CUE_END.
 double timeline_due(const struct timeline *timeline);
-struct turn timeline_take(struct timeline *timeline, double frame);
-// Without such a branch the turn is empty.
-struct turn timeline_branch(struct timeline *timeline, unsigned branch, double frame);
+struct timeline_step timeline_take(struct timeline *timeline, double frame);
+// Without such a branch the step is empty.
+struct timeline_step timeline_branch(struct timeline *timeline, unsigned branch, double frame);
 const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch);
 
 #endif

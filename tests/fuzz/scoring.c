@@ -3,11 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "music/setup.h"
+#include "formats/score/score_file.h"
+#include "music/midi_state.h"
 #include "music/timeline.h"
 
 #define RATE 48000
-#define TURNS 2000
+#define STEPS 2000
 
 static void require(bool promise) {
 	if (!promise) {
@@ -16,8 +17,8 @@ static void require(bool promise) {
 }
 
 static void check_events(const struct score *score) {
-	static struct setup setup;
-	setup_init(&setup, score);
+	static struct midi_state midi;
+	midi_state_init(&midi, score);
 	double time = 0;
 	for (size_t i = 0; i < score->event_count; i++) {
 		const struct score_event *event = &score->events[i];
@@ -28,7 +29,7 @@ static void check_events(const struct score *score) {
 		if (event->kind == SCORE_LOOP_END) {
 			require(event->value < i && score->events[event->value].time < event->time);
 		}
-		setup_apply(&setup, score, event);
+		midi_state_apply(&midi, score, event);
 		time = event->time;
 	}
 }
@@ -40,14 +41,14 @@ static void follow(const struct score *score, enum loop_mode mode, double offset
 				     .length = score->length,
 				     .mode = mode,
 				     .offset = offset};
-	struct turn turn = timeline_begin(&timeline, &plan);
+	struct timeline_step step = timeline_begin(&timeline, &plan);
 	double frame = 0;
-	for (unsigned i = 0; i < TURNS && !(turn.has_cue && turn.cue.kind == CUE_END); i++) {
-		require(!turn.jumps ||
-			(isfinite(turn.jump.time) && turn.jump.to <= score->event_count));
+	for (unsigned i = 0; i < STEPS && !(step.has_cue && step.cue.kind == CUE_END); i++) {
+		require(!step.jumps ||
+			(isfinite(step.jump.time) && step.jump.to <= score->event_count));
 		frame = fmax(frame, timeline_due(&timeline));
 		require(isfinite(frame));
-		turn = i % 64 == 63 ? timeline_branch(&timeline, 1, frame)
+		step = i % 64 == 63 ? timeline_branch(&timeline, 1, frame)
 				    : timeline_take(&timeline, frame);
 	}
 }

@@ -33,7 +33,7 @@ struct curve curve_read(struct reader item) {
 	return curve;
 }
 
-static double bend_line(enum curve_shape shape, double x) {
+static double apply_shape(enum curve_shape shape, double x) {
 	switch (shape) {
 	case SHAPE_EXPONENTIAL:
 		return x * x;
@@ -48,38 +48,39 @@ static double bend_line(enum curve_shape shape, double x) {
 
 static unsigned value_at(const struct curve *curve, double x) {
 	bool wide = curve->type == CURVE_BEND || curve->type == CURVE_RPN;
-	double value = curve->first + (curve->last - curve->first) * bend_line(curve->shape, x);
+	double value = curve->first + (curve->last - curve->first) * apply_shape(curve->shape, x);
 	return (unsigned)lround(fmin(fmax(value, 0), wide ? MIDI_WIDE_MAX : MIDI_MAX));
 }
 
 static void add_step(const struct curve *curve, unsigned channel, double tick, unsigned value,
-		     struct draft *draft) {
+		     struct score_builder *builder) {
 	switch (curve->type) {
 	case CURVE_BEND:
-		draft_add_message(draft, RANK_PLAIN, tick, channel, MIDI_BEND, value, value >> 7);
+		builder_add_message(builder, RANK_PLAIN, tick, channel, MIDI_BEND, value,
+				    value >> 7);
 		break;
 	case CURVE_CONTROL:
-		draft_add_message(draft, RANK_PLAIN, tick, channel, MIDI_CONTROL, curve->number,
-				  value);
+		builder_add_message(builder, RANK_PLAIN, tick, channel, MIDI_CONTROL, curve->number,
+				    value);
 		break;
 	case CURVE_PRESSURE:
-		draft_add_message(draft, RANK_PLAIN, tick, channel, MIDI_PRESSURE, value, 0);
+		builder_add_message(builder, RANK_PLAIN, tick, channel, MIDI_PRESSURE, value, 0);
 		break;
 	case CURVE_KEY_PRESSURE:
-		draft_add_message(draft, RANK_PLAIN, tick, channel, MIDI_KEY_PRESSURE,
-				  curve->number, value);
+		builder_add_message(builder, RANK_PLAIN, tick, channel, MIDI_KEY_PRESSURE,
+				    curve->number, value);
 		break;
 	case CURVE_RPN:
-		draft_add_parameter(draft, RANK_PLAIN, tick, channel, curve->number, value);
+		builder_add_parameter(builder, RANK_PLAIN, tick, channel, curve->number, value);
 		break;
 	default:
 		break;
 	}
 }
 
-void curve_trace(const struct curve *curve, unsigned channel, struct draft *draft) {
+void curve_expand(const struct curve *curve, unsigned channel, struct score_builder *builder) {
 	if (curve->shape == SHAPE_INSTANT || curve->length <= 0) {
-		add_step(curve, channel, curve->tick, value_at(curve, 1), draft);
+		add_step(curve, channel, curve->tick, value_at(curve, 1), builder);
 		return;
 	}
 	// More steps than values would only repeat themselves.
@@ -91,7 +92,7 @@ void curve_trace(const struct curve *curve, unsigned channel, struct draft *draf
 		unsigned value = value_at(curve, (double)i / steps);
 		if (i == 0 || value != last) {
 			add_step(curve, channel, curve->tick + curve->length * i / steps, value,
-				 draft);
+				 builder);
 		}
 		last = value;
 	}

@@ -2,7 +2,7 @@
 #ifndef FFSND_CURVE_H
 #define FFSND_CURVE_H
 
-#include "formats/score/draft.h"
+#include "formats/score/score_builder.h"
 
 #define CURVE_SIZE_MIN 28
 
@@ -24,7 +24,7 @@ struct curve {
 };
 
 struct curve curve_read(struct reader item);
-// Adds the messages that trace the curve.
-void curve_trace(const struct curve *curve, unsigned channel, struct draft *draft);
+// Adds the series of messages that approximates the curve.
+void curve_expand(const struct curve *curve, unsigned channel, struct score_builder *builder);
 
 #endif

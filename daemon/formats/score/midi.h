@@ -1,4 +1,4 @@
-// MIDI's numbers, and the events that Standard MIDI and XMI files write alike.
+// MIDI's constants, and a reader for the events that Standard MIDI and XMI files encode alike.
 #ifndef FFSND_MIDI_H
 #define FFSND_MIDI_H
 

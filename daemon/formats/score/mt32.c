@@ -1,4 +1,4 @@
-#include "formats/score/draft.h"
+#include "formats/score/mt32.h"
 
 #define BEND_SEMITONES 12
 
@@ -27,17 +27,17 @@ static void convert_message(const struct score *score, struct score_event *event
 	}
 }
 
-void mt32_convert(struct draft *draft) {
-	struct score *score = draft->score;
+void mt32_convert(struct score_builder *builder) {
+	struct score *score = builder->score;
 	for (size_t i = 0; i < score->event_count; i++) {
 		if (score->events[i].kind == SCORE_MESSAGE) {
 			convert_message(score, &score->events[i]);
 		}
 	}
 	for (unsigned channel = 0; channel < score->channel_count; channel++) {
-		draft_add_message(draft, RANK_SYSTEM, -1, channel, MIDI_CONTROL, CONTROL_VOLUME,
-				  MIDI_MAX);
-		draft_add_parameter(draft, RANK_SYSTEM, -1, channel, RPN_BEND_RANGE,
-				    BEND_SEMITONES << 7);
+		builder_add_message(builder, RANK_SYSTEM, -1, channel, MIDI_CONTROL, CONTROL_VOLUME,
+				    MIDI_MAX);
+		builder_add_parameter(builder, RANK_SYSTEM, -1, channel, RPN_BEND_RANGE,
+				      BEND_SEMITONES << 7);
 	}
 }

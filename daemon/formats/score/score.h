@@ -1,4 +1,4 @@
-// A piece of sequenced music as plain data, whichever format it came from.
+// A score: one piece of sequenced music as a list of timed events, whichever format it came from.
 #ifndef FFSND_SCORE_H
 #define FFSND_SCORE_H
 
@@ -12,7 +12,6 @@
 #define SCORE_SECONDS_MAX (24 * 3600)
 #define SCORE_CHANNELS_MAX 256
 #define SCORE_LOOP_DEPTH 4
-#define SCORE_SIGNATURE_SIZE 12
 
 enum score_kind {
 	// For the synthesiser.
@@ -23,7 +22,7 @@ enum score_kind {
 	SCORE_RESET,   // a GM, GS or XG reset; `value` says whether it is XG's
 	SCORE_VOLUME,  // the master volume, a `value` of 14 bits
 
-	// Signs, for whoever follows the form of the piece.
+	// Flow events, for the timeline.
 	SCORE_LOOP_START, // `value` passes in all; 0 is endless
 	SCORE_LOOP_END,   // `value` is the index of its start
 	SCORE_MARKER,     // its text is at `blob`
@@ -77,14 +76,9 @@ struct score_options {
 	bool mt32; // the programs, the pan and the bend range are those of a Roland MT-32
 };
 
-// Whether a file that begins with these bytes is a score.
-bool score_recognise(const uint8_t signature[SCORE_SIGNATURE_SIZE]);
-// The score keeps nothing of `bytes`. On failure there is nothing to free.
-bool score_parse(struct score *score, const uint8_t *bytes, size_t size,
-		 struct score_options options, struct budget *budget, struct fault *fault);
 void score_free(struct score *score);
 
-static inline bool score_is_sign(const struct score_event *event) {
+static inline bool score_is_flow(const struct score_event *event) {
 	return event->kind >= SCORE_LOOP_START;
 }
 

@@ -1,4 +1,5 @@
-// DirectMusic segments that hold their own notes.
+#include "formats/score/segment.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +49,7 @@ struct channel_state {
 };
 
 struct segment {
-	struct draft *draft;
+	struct score_builder *builder;
 	struct reader file;
 	uint32_t pchannels[SCORE_CHANNELS_MAX]; // of each channel past the first sixteen
 	struct channel_state states[SCORE_CHANNELS_MAX];
@@ -56,7 +57,7 @@ struct segment {
 
 // Each PChannel has a channel of its own. The first sixteen keep their numbers.
 static unsigned find_channel(struct segment *segment, uint32_t pchannel) {
-	struct score *score = segment->draft->score;
+	struct score *score = segment->builder->score;
 	if (pchannel < MIDI_CHANNELS || pchannel >= PCHANNEL_BROADCAST) {
 		return MIN(pchannel, EVERY_CHANNEL);
 	}
@@ -66,7 +67,7 @@ static unsigned find_channel(struct segment *segment, uint32_t pchannel) {
 		}
 	}
 	if (score->channel_count == EVERY_CHANNEL) {
-		fault_set(segment->draft->fault, FAULT_LIMIT, "has more than %d PChannels",
+		fault_set(segment->builder->fault, FAULT_LIMIT, "has more than %d PChannels",
 			  EVERY_CHANNEL);
 		return 0;
 	}
@@ -107,10 +108,10 @@ static void read_event(struct segment *segment, struct reader item) {
 	} else if (event.status == MIDI_NOTE_ON && event.data[1] > 0) {
 		event.kind = SCORE_NOTE;
 		event.length = fmax(length, 0);
-		draft_add(segment->draft, RANK_LAST, event);
+		builder_add(segment->builder, RANK_LAST, event);
 	} else if (event.status > MIDI_NOTE_ON && event.status < MIDI_SYSEX) {
 		event.kind = SCORE_MESSAGE;
-		draft_add(segment->draft, RANK_PLAIN, event);
+		builder_add(segment->builder, RANK_PLAIN, event);
 	}
 }
 
@@ -124,7 +125,7 @@ static void read_curve(struct segment *segment, struct reader item) {
 		.blob = (uint32_t)item.origin,
 		.value = (uint32_t)item.size,
 	};
-	draft_add(segment->draft, RANK_PLAIN, pending);
+	builder_add(segment->builder, RANK_PLAIN, pending);
 }
 
 static void read_tempo(struct segment *segment, struct reader item) {
@@ -134,7 +135,7 @@ static void read_tempo(struct segment *segment, struct reader item) {
 	uint64_t bits = reader_le64(&item);
 	memcpy(&bpm, &bits, sizeof(bpm));
 	if (bpm >= TEMPO_MIN && bpm <= TEMPO_MAX) {
-		draft_add_tempo(segment->draft, tick, 60 / bpm);
+		builder_add_tempo(segment->builder, tick, 60 / bpm);
 	} else {
 		reader_fail(&at_tempo, "a tempo of %g, expected %d to %d", bpm, TEMPO_MIN,
 			    TEMPO_MAX);
@@ -144,7 +145,7 @@ static void read_tempo(struct segment *segment, struct reader item) {
 static void read_metre(struct segment *segment, struct reader item) {
 	double tick = read_tick(&item);
 	unsigned beats = reader_u8(&item);
-	draft_add_metre(segment->draft, tick, beats, reader_u8(&item));
+	builder_add_metre(segment->builder, tick, beats, reader_u8(&item));
 }
 
 static void read_sysex(struct segment *segment, struct reader items) {
@@ -153,32 +154,32 @@ static void read_sysex(struct segment *segment, struct reader items) {
 		reader_skip(&items, 4); // the PChannel
 		struct reader body = reader_slice(&items, reader_le32(&items));
 		if (reader_match(&body, "\xf0")) {
-			draft_add_sysex(segment->draft, RANK_SYSTEM, tick, body);
+			builder_add_sysex(segment->builder, RANK_SYSTEM, tick, body);
 		}
 	}
 }
 
-static void add_band_control(struct draft *draft, double tick, unsigned channel, unsigned number,
-			     unsigned value) {
-	draft_add_message(draft, RANK_BAND, tick, channel, MIDI_CONTROL, number, value);
+static void add_band_control(struct score_builder *builder, double tick, unsigned channel,
+			     unsigned number, unsigned value) {
+	builder_add_message(builder, RANK_BAND, tick, channel, MIDI_CONTROL, number, value);
 }
 
-static void add_patch(struct draft *draft, double tick, unsigned channel, uint32_t patch,
+static void add_patch(struct score_builder *builder, double tick, unsigned channel, uint32_t patch,
 		      uint32_t flags) {
 	if (flags & BAND_BANK) {
-		add_band_control(draft, tick, channel, CONTROL_BANK, patch >> 16);
-		add_band_control(draft, tick, channel, CONTROL_BANK_LOW, patch >> 8);
+		add_band_control(builder, tick, channel, CONTROL_BANK, patch >> 16);
+		add_band_control(builder, tick, channel, CONTROL_BANK_LOW, patch >> 8);
 	}
 	if (flags & BAND_PROGRAM) {
 		struct score_event drums = {.time = tick, .kind = SCORE_DRUMS, .channel = channel};
 		drums.value = (patch & PATCH_DRUMS) != 0;
-		draft_add(draft, RANK_BAND, drums);
-		draft_add_message(draft, RANK_BAND, tick, channel, MIDI_PROGRAM, patch, 0);
+		builder_add(builder, RANK_BAND, drums);
+		builder_add_message(builder, RANK_BAND, tick, channel, MIDI_PROGRAM, patch, 0);
 	}
 }
 
 static void read_instrument(struct segment *segment, double tick, struct reader fields) {
-	struct draft *draft = segment->draft;
+	struct score_builder *builder = segment->builder;
 	uint32_t patch = reader_le32(&fields);
 	reader_skip(&fields, 20); // the assigned patch, and which keys are used
 	unsigned channel = find_channel(segment, reader_le32(&fields));
@@ -186,12 +187,12 @@ static void read_instrument(struct segment *segment, double tick, struct reader 
 	unsigned pan = reader_u8(&fields), volume = reader_u8(&fields);
 	uint16_t transpose = reader_le16(&fields);
 
-	add_patch(draft, tick, channel, patch, flags);
+	add_patch(builder, tick, channel, patch, flags);
 	if (flags & BAND_PAN) {
-		add_band_control(draft, tick, channel, CONTROL_PAN, MIN(pan, MIDI_MAX));
+		add_band_control(builder, tick, channel, CONTROL_PAN, MIN(pan, MIDI_MAX));
 	}
 	if (flags & BAND_VOLUME) {
-		add_band_control(draft, tick, channel, CONTROL_VOLUME, MIN(volume, MIDI_MAX));
+		add_band_control(builder, tick, channel, CONTROL_VOLUME, MIN(volume, MIDI_MAX));
 	}
 	if (flags & BAND_TRANSPOSE) {
 		struct score_event pending = {
@@ -201,13 +202,13 @@ static void read_instrument(struct segment *segment, double tick, struct reader 
 			.channel = channel,
 			.value = transpose,
 		};
-		draft_add(draft, RANK_BAND, pending);
+		builder_add(builder, RANK_BAND, pending);
 	}
 	if (flags & BAND_BEND_RANGE && reader_left(&fields) >= 6) {
 		reader_skip(&fields, 4); // the priority
 		unsigned semitones = reader_le16(&fields);
-		draft_add_parameter(draft, RANK_BAND, tick, channel, RPN_BEND_RANGE,
-				    MIN(semitones, MIDI_MAX) << 7);
+		builder_add_parameter(builder, RANK_BAND, tick, channel, RPN_BEND_RANGE,
+				      MIN(semitones, MIDI_MAX) << 7);
 	}
 }
 
@@ -268,7 +269,7 @@ static void read_track(struct segment *segment, struct reader track) {
 		} else if (chunk_is(&chunk, "DMBT")) {
 			read_bands(segment, chunk.body);
 		} else if (chunk_is(&chunk, "sttr") || chunk_is(&chunk, "wavt")) {
-			fault_set(segment->draft->fault, FAULT_UNSUPPORTED,
+			fault_set(segment->builder->fault, FAULT_UNSUPPORTED,
 				  "has a %s track; only segments that hold their own notes can be "
 				  "played",
 				  chunk_is(&chunk, "sttr") ? "style" : "wave");
@@ -276,11 +277,11 @@ static void read_track(struct segment *segment, struct reader track) {
 	}
 }
 
-static bool read_header(struct draft *draft, struct reader header) {
+static bool read_header(struct score_builder *builder, struct reader header) {
 	struct reader start = header;
 	uint32_t repeats = reader_le32(&header);
-	draft->end_tick = read_tick(&header);
-	draft->start_tick = read_tick(&header);
+	builder->end_tick = read_tick(&header);
+	builder->start_tick = read_tick(&header);
 	double loop_start = read_tick(&header), loop_end = read_tick(&header);
 	if (reader_left(&header) >= 16) { // DirectX 8 and later
 		reader_skip(&header, 4);
@@ -288,15 +289,15 @@ static bool read_header(struct draft *draft, struct reader header) {
 		uint32_t flags = reader_le32(&header);
 		if (flags & HEADER_CLOCK_TIME) {
 			return fault_set(
-				draft->fault, FAULT_UNSUPPORTED,
+				builder->fault, FAULT_UNSUPPORTED,
 				"is timed by the clock; expected a segment timed in beats");
 		}
-		draft->end_seconds = flags & HEADER_CLOCK_LENGTH ? seconds : 0;
+		builder->end_seconds = flags & HEADER_CLOCK_LENGTH ? seconds : 0;
 	}
-	double end = draft->end_seconds > 0 ? DRAFT_END_TICK : draft->end_tick;
-	if (draft->start_tick < 0 || draft->start_tick > end) {
-		return reader_fail(&start, "starts on tick %.0f of %.0f", draft->start_tick,
-				   draft->end_tick);
+	double end = builder->end_seconds > 0 ? BUILDER_END_TICK : builder->end_tick;
+	if (builder->start_tick < 0 || builder->start_tick > end) {
+		return reader_fail(&start, "starts on tick %.0f of %.0f", builder->start_tick,
+				   builder->end_tick);
 	}
 	loop_end = loop_end == 0 ? end : fmin(loop_end, end);
 	if (repeats > 0 && (loop_start < 0 || loop_start > loop_end)) {
@@ -304,17 +305,17 @@ static bool read_header(struct draft *draft, struct reader header) {
 	}
 	if (repeats > 0 && loop_start < loop_end) {
 		// For ever is written as the largest count, which wraps round to our 0.
-		struct score_event sign = {.kind = SCORE_LOOP_START, .value = repeats + 1};
-		sign.time = loop_start;
-		draft_add(draft, RANK_LOOP_START, sign);
-		draft_add(draft, RANK_LOOP_END,
-			  (struct score_event){.time = loop_end, .kind = SCORE_LOOP_END});
+		struct score_event flow = {.kind = SCORE_LOOP_START, .value = repeats + 1};
+		flow.time = loop_start;
+		builder_add(builder, RANK_LOOP_START, flow);
+		builder_add(builder, RANK_LOOP_END,
+			    (struct score_event){.time = loop_end, .kind = SCORE_LOOP_END});
 	}
 	return reader_ok(&header);
 }
 
-static void spread_broadcasts(struct draft *draft) {
-	struct score *score = draft->score;
+static void spread_broadcasts(struct score_builder *builder) {
+	struct score *score = builder->score;
 	for (size_t i = 0, count = score->event_count; i < count; i++) {
 		struct score_event event = score->events[i];
 		if (event.channel != EVERY_CHANNEL) {
@@ -323,9 +324,9 @@ static void spread_broadcasts(struct draft *draft) {
 		score->events[i].channel = 0;
 		for (event.channel = 1;
 		     event.kind != SCORE_NOTE && event.channel < score->channel_count &&
-		     draft->fault->code == FAULT_NONE;
+		     builder->fault->code == FAULT_NONE;
 		     event.channel++) {
-			draft_add(draft, draft_rank_of(&event), event);
+			builder_add(builder, builder_rank_of(&event), event);
 		}
 	}
 }
@@ -340,8 +341,8 @@ static void follow_message(struct channel_state *state, const struct score_event
 	}
 }
 
-static void trace_curve(struct segment *segment, struct score_event pending) {
-	struct score *score = segment->draft->score;
+static void expand_curve(struct segment *segment, struct score_event pending) {
+	struct score *score = segment->builder->score;
 	struct channel_state *state = &segment->states[pending.channel];
 	struct reader file = segment->file;
 	reader_seek(&file, pending.blob);
@@ -353,7 +354,7 @@ static void trace_curve(struct segment *segment, struct score_event pending) {
 	} else if (curve.from_present && curve.type == CURVE_PRESSURE) {
 		curve.first = state->pressure;
 	}
-	curve_trace(&curve, pending.channel, segment->draft);
+	curve_expand(&curve, pending.channel, segment->builder);
 	follow_message(state, &score->events[score->event_count - 1]);
 }
 
@@ -366,8 +367,8 @@ static void transpose_note(const struct channel_state *state, struct score_event
 }
 
 static void resolve_pending(struct segment *segment) {
-	struct draft *draft = segment->draft;
-	struct score *score = draft->score;
+	struct score_builder *builder = segment->builder;
+	struct score *score = builder->score;
 	for (unsigned channel = 0; channel < score->channel_count; channel++) {
 		segment->states[channel] = (struct channel_state){
 			.drums = score->drum_channels[channel],
@@ -377,13 +378,13 @@ static void resolve_pending(struct segment *segment) {
 			.controls[CONTROL_EXPRESSION] = MIDI_MAX,
 		};
 	}
-	draft_sort(draft);
+	builder_sort(builder);
 	for (size_t i = 0, count = score->event_count; i < count && reader_ok(&segment->file);
 	     i++) {
 		struct score_event *event = &score->events[i];
 		struct channel_state *state = &segment->states[event->channel];
-		if (event->kind == SCORE_NOTE && draft->end_seconds <= 0 &&
-		    event->time >= draft->end_tick) {
+		if (event->kind == SCORE_NOTE && builder->end_seconds <= 0 &&
+		    event->time >= builder->end_tick) {
 			event->kind = SCORE_NOTHING; // the end is exclusive
 		} else if (event->kind == SCORE_NOTE) {
 			transpose_note(state, event);
@@ -394,7 +395,7 @@ static void resolve_pending(struct segment *segment) {
 		} else if (event->status == PENDING_TRANSPOSE) {
 			state->transpose = (int16_t)event->value;
 		} else if (event->status == PENDING_CURVE) {
-			trace_curve(segment, *event);
+			expand_curve(segment, *event);
 		}
 	}
 }
@@ -411,27 +412,27 @@ static bool read_segment(struct segment *segment) {
 			read_track(segment, track.body);
 		}
 	}
-	if (!read_header(segment->draft, header.body)) {
+	if (!read_header(segment->builder, header.body)) {
 		return false;
 	}
-	spread_broadcasts(segment->draft);
+	spread_broadcasts(segment->builder);
 	resolve_pending(segment);
 	return reader_ok(&segment->file);
 }
 
-bool segment_parse(struct draft *draft, struct reader file) {
-	struct score *score = draft->score;
+bool segment_parse(struct score_builder *builder, struct reader file) {
+	struct score *score = builder->score;
 	score->format = "sgt";
 	score->sequence_count = 1;
 	score->loops_carry_state = score->has_bands = true;
-	draft->tempo.quarter_ticks = QUARTER_TICKS;
-	draft->counted_loop_is_main = true;
+	builder->tempo.quarter_ticks = QUARTER_TICKS;
+	builder->counted_loop_is_main = true;
 
 	struct segment *segment = calloc(1, sizeof(*segment));
 	if (!segment) {
-		return fault_no_memory(draft->fault);
+		return fault_no_memory(builder->fault);
 	}
-	segment->draft = draft;
+	segment->builder = builder;
 	segment->file = file;
 	bool ok = read_segment(segment);
 	free(segment);

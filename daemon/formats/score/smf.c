@@ -1,10 +1,10 @@
-// Standard MIDI files, bare or wrapped as RMI, with the loop conventions of games.
+#include "formats/score/smf.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "formats/chunk.h"
-#include "formats/score/draft.h"
 
 #define SMF_CHUNKS (CHUNK_IFF | CHUNK_UNPADDED)
 #define FORMAT_SEPARATE_TRACKS 2
@@ -34,11 +34,11 @@ struct smf_track {
 };
 
 // What must be known of all tracks before the controllers 110 to 119 can be understood.
-struct survey {
+struct scan {
 	double marked_start, marked_end, rpg_maker_start; // ticks
 	bool has_include, is_emidi;
 	unsigned loop_control;     // the kind of EMIDI loop to follow, or 0
-	const uint8_t *loop_track; // the first to have such a loop, which speaks for all
+	const uint8_t *loop_track; // the first to have such a loop, whose loop all tracks follow
 };
 
 // What an EMIDI track says of itself.
@@ -88,43 +88,43 @@ static bool is_note_on(const struct midi_event *event) {
 	return event->status == MIDI_NOTE_ON && event->data[1] > 0;
 }
 
-static void survey_control(struct survey *survey, const struct smf_track *track, unsigned number,
-			   unsigned value) {
+static void scan_control(struct scan *scan, const struct smf_track *track, unsigned number,
+			 unsigned value) {
 	if (number == EMIDI_INCLUDE) {
-		survey->has_include = true;
-		survey->is_emidi |= value != EMIDI_GENERAL_MIDI && value <= EMIDI_DEVICE_LAST;
+		scan->has_include = true;
+		scan->is_emidi |= value != EMIDI_GENERAL_MIDI && value <= EMIDI_DEVICE_LAST;
 	} else if (number == RPG_MAKER_LOOP) {
-		survey->rpg_maker_start = fmax(survey->rpg_maker_start, track->tick);
+		scan->rpg_maker_start = fmax(scan->rpg_maker_start, track->tick);
 	} else if ((number == EMIDI_TRACK_LOOP + 1 || number == EMIDI_SONG_LOOP + 1) &&
-		   value == MIDI_MAX && number - 1 > survey->loop_control) {
-		survey->is_emidi = true;
-		survey->loop_control = number - 1;
-		survey->loop_track = track->reader.bytes;
+		   value == MIDI_MAX && number - 1 > scan->loop_control) {
+		scan->is_emidi = true;
+		scan->loop_control = number - 1;
+		scan->loop_track = track->reader.bytes;
 	}
 }
 
-static void survey_track(struct survey *survey, struct reader body) {
+static void scan_track(struct scan *scan, struct reader body) {
 	struct smf_track track = {.reader = body};
 	for (struct midi_event event; next_event(&track, &event);) {
 		if (event.status == MIDI_CONTROL) {
-			survey_control(survey, &track, event.data[0], event.data[1]);
-		} else if (survey->marked_start == NO_TICK && is_marker(&event, "loopstart")) {
-			survey->marked_start = track.tick;
-		} else if (survey->marked_end == NO_TICK && is_marker(&event, "loopend")) {
-			survey->marked_end = track.tick;
+			scan_control(scan, &track, event.data[0], event.data[1]);
+		} else if (scan->marked_start == NO_TICK && is_marker(&event, "loopstart")) {
+			scan->marked_start = track.tick;
+		} else if (scan->marked_end == NO_TICK && is_marker(&event, "loopend")) {
+			scan->marked_end = track.tick;
 		}
 	}
 }
 
-static bool has_markers(const struct survey *survey) {
-	return survey->marked_start != NO_TICK || survey->marked_end != NO_TICK;
+static bool has_markers(const struct scan *scan) {
+	return scan->marked_start != NO_TICK || scan->marked_end != NO_TICK;
 }
 
-static struct track_role find_role(const struct survey *survey, struct reader body) {
+static struct track_role find_role(const struct scan *scan, struct reader body) {
 	struct track_role role = {0};
 	bool has_notes = false, names_devices = false, included = false, excluded = false;
 	struct smf_track track = {.reader = body};
-	for (struct midi_event event; survey->is_emidi && next_event(&track, &event);) {
+	for (struct midi_event event; scan->is_emidi && next_event(&track, &event);) {
 		bool names_us = event.data[1] == EMIDI_GENERAL_MIDI;
 		has_notes |= is_note_on(&event);
 		if (!has_notes && midi_is_control(&event, EMIDI_INCLUDE)) {
@@ -155,17 +155,17 @@ static bool apply_role(struct track_role role, struct midi_event *event) {
 	       event->data[0] > EMIDI_LAST;
 }
 
-static void add_loop(struct draft *draft, double start, double end, unsigned passes) {
+static void add_loop(struct score_builder *builder, double start, double end, unsigned passes) {
 	if (start < end) {
-		draft_add(draft, RANK_LOOP_START,
-			  (struct score_event){
-				  .time = start, .kind = SCORE_LOOP_START, .value = passes});
-		draft_add(draft, RANK_LOOP_END,
-			  (struct score_event){.time = end, .kind = SCORE_LOOP_END});
+		builder_add(builder, RANK_LOOP_START,
+			    (struct score_event){
+				    .time = start, .kind = SCORE_LOOP_START, .value = passes});
+		builder_add(builder, RANK_LOOP_END,
+			    (struct score_event){.time = end, .kind = SCORE_LOOP_END});
 	}
 }
 
-static void add_emidi_loops(struct draft *draft, struct reader body, unsigned control) {
+static void add_emidi_loops(struct score_builder *builder, struct reader body, unsigned control) {
 	struct smf_track track = {.reader = body};
 	double start = 0;
 	unsigned jumps = 0;
@@ -174,49 +174,48 @@ static void add_emidi_loops(struct draft *draft, struct reader body, unsigned co
 			start = track.tick;
 			jumps = event.data[1];
 		} else if (midi_is_control(&event, control + 1) && event.data[1] == MIDI_MAX) {
-			add_loop(draft, start, track.tick, jumps ? jumps + 1 : 0);
+			add_loop(builder, start, track.tick, jumps ? jumps + 1 : 0);
 			start = INFINITY;
 		}
 	}
 }
 
-static void add_track(struct draft *draft, const struct survey *survey, struct reader body) {
-	if (body.bytes == survey->loop_track && !has_markers(survey)) {
-		add_emidi_loops(draft, body, survey->loop_control);
+static void add_track(struct score_builder *builder, const struct scan *scan, struct reader body) {
+	if (body.bytes == scan->loop_track && !has_markers(scan)) {
+		add_emidi_loops(builder, body, scan->loop_control);
 	}
-	struct track_role role = find_role(survey, body);
+	struct track_role role = find_role(scan, body);
 	struct smf_track track = {.reader = body};
 	for (struct midi_event event; next_event(&track, &event);) {
 		if (event.status < MIDI_SYSEX
 			    ? apply_role(role, &event)
 			    : !is_marker(&event, "loopstart") && !is_marker(&event, "loopend")) {
-			draft_add_midi(draft, track.tick, &event);
+			builder_add_midi(builder, track.tick, &event);
 		}
 	}
-	draft->end_tick = fmax(draft->end_tick, track.tick);
+	builder->end_tick = fmax(builder->end_tick, track.tick);
 }
 
-static void add_song_loop(struct draft *draft, const struct survey *survey) {
-	if (has_markers(survey)) {
-		add_loop(draft, fmax(survey->marked_start, 0),
-			 survey->marked_end == NO_TICK ? DRAFT_END_TICK : survey->marked_end, 0);
-	} else if (survey->rpg_maker_start != NO_TICK && !survey->has_include &&
-		   !survey->is_emidi) {
-		add_loop(draft, survey->rpg_maker_start, DRAFT_END_TICK, 0);
+static void add_song_loop(struct score_builder *builder, const struct scan *scan) {
+	if (has_markers(scan)) {
+		add_loop(builder, fmax(scan->marked_start, 0),
+			 scan->marked_end == NO_TICK ? BUILDER_END_TICK : scan->marked_end, 0);
+	} else if (scan->rpg_maker_start != NO_TICK && !scan->has_include && !scan->is_emidi) {
+		add_loop(builder, scan->rpg_maker_start, BUILDER_END_TICK, 0);
 	}
 }
 
 // Joins each note-on to its note-off. When a key is struck again while it is down, the new note
 // lasts until the last of the offs that are owed, so it is neither cut short nor left hanging.
-static void pair_notes(struct draft *draft) {
+static void pair_notes(struct score_builder *builder) {
 	struct key {
 		struct score_event *note;
 		unsigned offs_owed;
 	} keys[MIDI_CHANNELS][MIDI_VALUES] = {0};
 
-	draft_sort(draft);
-	for (size_t i = 0; i < draft->score->event_count; i++) {
-		struct score_event *event = &draft->score->events[i];
+	builder_sort(builder);
+	for (size_t i = 0; i < builder->score->event_count; i++) {
+		struct score_event *event = &builder->score->events[i];
 		if (event->status != MIDI_NOTE_ON && event->status != MIDI_NOTE_OFF) {
 			continue;
 		}
@@ -227,7 +226,7 @@ static void pair_notes(struct draft *draft) {
 					fmin(key->note->length, event->time - key->note->time);
 			}
 			event->kind = SCORE_NOTE;
-			event->length = draft->end_tick - event->time;
+			event->length = builder->end_tick - event->time;
 			key->note = event;
 			key->offs_owed++;
 			continue;
@@ -250,17 +249,17 @@ static bool next_track(struct reader *file, struct reader *body) {
 	return reader_fail(file, "cut short: expected another track");
 }
 
-static bool add_tracks(struct draft *draft, struct reader file, unsigned count) {
-	struct survey survey = {NO_TICK, NO_TICK, NO_TICK};
+static bool add_tracks(struct score_builder *builder, struct reader file, unsigned count) {
+	struct scan scan = {NO_TICK, NO_TICK, NO_TICK};
 	struct reader ahead = file, body;
 	for (unsigned i = 0; i < count && next_track(&ahead, &body); i++) {
-		survey_track(&survey, body);
+		scan_track(&scan, body);
 	}
 	for (unsigned i = 0; i < count && next_track(&file, &body); i++) {
-		add_track(draft, &survey, body);
+		add_track(builder, &scan, body);
 	}
-	add_song_loop(draft, &survey);
-	pair_notes(draft);
+	add_song_loop(builder, &scan);
+	pair_notes(builder);
 	return reader_ok(&file);
 }
 
@@ -291,7 +290,7 @@ static bool unwrap_rmi(struct reader *file) {
 	return true;
 }
 
-bool smf_parse(struct draft *draft, struct reader file, unsigned sequence) {
+bool smf_parse(struct score_builder *builder, struct reader file, unsigned sequence) {
 	if (memcmp(file.bytes, "RIFF", 4) == 0 && !unwrap_rmi(&file)) {
 		return false;
 	}
@@ -306,19 +305,19 @@ bool smf_parse(struct draft *draft, struct reader file, unsigned sequence) {
 		return reader_fail(&start, "format %u with %u tracks; expected 0 to 2, with some",
 				   format, tracks);
 	}
-	if (!read_division(&draft->tempo, &header.body)) {
+	if (!read_division(&builder->tempo, &header.body)) {
 		return false;
 	}
-	draft->score->format = "midi";
-	draft->silent_loop_ends = true;
+	builder->score->format = "midi";
+	builder->silent_loop_ends = true;
 	if (format != FORMAT_SEPARATE_TRACKS) {
-		draft->score->sequence_count = 1;
-		return add_tracks(draft, file, tracks);
+		builder->score->sequence_count = 1;
+		return add_tracks(builder, file, tracks);
 	}
-	draft->score->sequence_count = tracks;
+	builder->score->sequence_count = tracks;
 	for (unsigned i = 0; i < tracks; i++) {
 		struct reader body;
-		if ((i == sequence && !add_tracks(draft, file, 1)) || !next_track(&file, &body)) {
+		if ((i == sequence && !add_tracks(builder, file, 1)) || !next_track(&file, &body)) {
 			return false;
 		}
 	}

@@ -22,7 +22,7 @@ static double seconds_after(const struct tempo_map *map, const struct tempo_chan
 	return change->time + (tick - change->tick) * change->quarter_seconds / map->quarter_ticks;
 }
 
-void tempo_map_settle(struct tempo_map *map) {
+void tempo_map_finish(struct tempo_map *map) {
 	qsort(map->changes, map->count, sizeof(*map->changes), compare_changes);
 	for (size_t i = 1; i < map->count; i++) {
 		struct tempo_change *change = &map->changes[i];

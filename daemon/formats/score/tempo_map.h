@@ -10,7 +10,7 @@ struct tempo_change {
 	uint32_t order;         // among changes of the same tick
 	double quarter_seconds; // 0: unchanged
 	unsigned beats, note;   // to a bar, and which note is a beat; 0: unchanged
-	double time, quarters;  // since the top; worked out by tempo_map_settle()
+	double time, quarters;  // since the top; worked out by tempo_map_finish()
 };
 
 struct tempo_map {
@@ -21,7 +21,7 @@ struct tempo_map {
 };
 
 // Call once all changes are there, and before the functions below.
-void tempo_map_settle(struct tempo_map *map);
+void tempo_map_finish(struct tempo_map *map);
 double tempo_map_seconds(const struct tempo_map *map, double tick);
 // Counts the beats before `length`, up to `count_max`, and stores them unless `beats` is NULL.
 size_t tempo_map_beats(const struct tempo_map *map, double length, struct score_beat *beats,

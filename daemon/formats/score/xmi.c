@@ -1,8 +1,8 @@
-// The Extended MIDI files of the Miles Audio Interface Library.
+#include "formats/score/xmi.h"
+
 #include <stdlib.h>
 
 #include "formats/chunk.h"
-#include "formats/score/draft.h"
 
 #define XMI_HERTZ 120
 #define BRANCHES_MAX 256
@@ -46,9 +46,10 @@ static bool read_branches(struct branches *branches, struct reader table, size_t
 	return reader_ok(&table);
 }
 
-static void add_sign(struct draft *draft, double tick, enum score_kind kind, unsigned value) {
-	draft_add(draft, RANK_PLAIN,
-		  (struct score_event){.time = tick, .kind = kind, .value = value});
+static void add_flow(struct score_builder *builder, double tick, enum score_kind kind,
+		     unsigned value) {
+	builder_add(builder, RANK_PLAIN,
+		    (struct score_event){.time = tick, .kind = kind, .value = value});
 }
 
 // The MT-32's driver builds system-exclusive messages out of these.
@@ -56,24 +57,24 @@ static bool is_mt32_control(unsigned number) {
 	return (number >= 32 && number <= 46) || (number >= 58 && number <= 63);
 }
 
-static void add_control(struct draft *draft, double tick, const struct midi_event *event,
+static void add_control(struct score_builder *builder, double tick, const struct midi_event *event,
 			bool mt32) {
 	unsigned number = event->data[0], value = event->data[1];
 	if (number == XMI_FOR) {
-		add_sign(draft, tick, SCORE_LOOP_START, value);
+		add_flow(builder, tick, SCORE_LOOP_START, value);
 	} else if (number == XMI_NEXT) {
 		struct score_event end = {.time = tick, .kind = SCORE_LOOP_END};
-		end.data[0] = value < MIDI_CENTRE ? DRAFT_LOOP_BREAK : 0;
-		draft_add(draft, RANK_PLAIN, end);
+		end.data[0] = value < MIDI_CENTRE ? BUILDER_LOOP_BREAK : 0;
+		builder_add(builder, RANK_PLAIN, end);
 	} else if (number == XMI_CALLBACK) {
-		add_sign(draft, tick, SCORE_CALLBACK, value);
+		add_flow(builder, tick, SCORE_CALLBACK, value);
 	} else if ((number < XMI_FIRST || number > XMI_BRANCH_POINT) &&
 		   !(mt32 && is_mt32_control(number))) {
-		draft_add_midi(draft, tick, event);
+		builder_add_midi(builder, tick, event);
 	}
 }
 
-static void add_note(struct draft *draft, double tick, const struct midi_event *event,
+static void add_note(struct score_builder *builder, double tick, const struct midi_event *event,
 		     uint32_t duration) {
 	struct score_event note = {
 		.time = tick,
@@ -83,17 +84,18 @@ static void add_note(struct draft *draft, double tick, const struct midi_event *
 		.data = {event->data[0], event->data[1]},
 	};
 	if (note.data[1] > 0) {
-		draft_add(draft, RANK_PLAIN, note);
+		builder_add(builder, RANK_PLAIN, note);
 	}
 }
 
-static bool add_events(struct draft *draft, struct reader events, struct branches *branches,
-		       bool mt32) {
+static bool add_events(struct score_builder *builder, struct reader events,
+		       struct branches *branches, bool mt32) {
 	uint32_t longest = 0; // of the notes that begin on this tick
 	for (double tick = 0; reader_left(&events) > 0;) {
 		while (branches->reached < branches->count &&
 		       branches->list[branches->reached].offset <= events.position) {
-			add_sign(draft, tick, SCORE_BRANCH, branches->list[branches->reached++].id);
+			add_flow(builder, tick, SCORE_BRANCH,
+				 branches->list[branches->reached++].id);
 		}
 		uint8_t first = reader_u8(&events);
 		struct midi_event event;
@@ -105,22 +107,22 @@ static bool add_events(struct draft *draft, struct reader events, struct branche
 		} else if (midi_is_meta(&event, META_END)) {
 			// With no note-offs to wait for, a writer may end the track on its last
 			// chord.
-			draft->end_tick = tick + longest;
+			builder->end_tick = tick + longest;
 			return true;
 		} else if (event.status == MIDI_NOTE_ON) {
 			uint32_t duration = midi_read_quantity(&events);
-			add_note(draft, tick, &event, duration);
+			add_note(builder, tick, &event, duration);
 			longest = event.data[1] > 0 && duration > longest ? duration : longest;
 		} else if (event.status == MIDI_CONTROL) {
-			add_control(draft, tick, &event, mt32);
+			add_control(builder, tick, &event, mt32);
 		} else if (event.status != MIDI_NOTE_OFF) {
-			draft_add_midi(draft, tick, &event);
+			builder_add_midi(builder, tick, &event);
 		}
 	}
 	return reader_fail(&events, "cut short: expected an End of Track");
 }
 
-static bool add_sequence(struct draft *draft, struct reader form, bool mt32) {
+static bool add_sequence(struct score_builder *builder, struct reader form, bool mt32) {
 	struct chunk events, table;
 	struct branches branches = {0};
 	if (!chunk_require(form, CHUNK_IFF, "EVNT", &events)) {
@@ -130,14 +132,14 @@ static bool add_sequence(struct draft *draft, struct reader form, bool mt32) {
 	    !read_branches(&branches, table.body, events.body.size)) {
 		return false;
 	}
-	return add_events(draft, events.body, &branches, mt32);
+	return add_events(builder, events.body, &branches, mt32);
 }
 
-bool xmi_parse(struct draft *draft, struct reader file, struct score_options options) {
-	struct score *score = draft->score;
+bool xmi_parse(struct score_builder *builder, struct reader file, struct score_options options) {
+	struct score *score = builder->score;
 	score->format = "xmi";
 	score->loops_carry_state = true;
-	draft->tempo.tick_seconds = 1.0 / XMI_HERTZ;
+	builder->tempo.tick_seconds = 1.0 / XMI_HERTZ;
 
 	// The directory's count is not needed, and the original driver never read it.
 	struct chunk chunk;
@@ -146,12 +148,12 @@ bool xmi_parse(struct draft *draft, struct reader file, struct score_options opt
 	}
 	if (!chunk_is(&chunk, "CAT ")) {
 		score->sequence_count = 1;
-		return add_sequence(draft, chunk.body, options.mt32);
+		return add_sequence(builder, chunk.body, options.mt32);
 	}
 	struct reader forms = chunk.body;
 	while (chunk_next(&forms, CHUNK_IFF, &chunk)) {
 		if (chunk_is(&chunk, "XMID") && score->sequence_count++ == options.sequence) {
-			add_sequence(draft, chunk.body, options.mt32);
+			add_sequence(builder, chunk.body, options.mt32);
 		}
 	}
 	return score->sequence_count > 0 ? reader_ok(&forms)

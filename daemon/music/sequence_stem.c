@@ -1,10 +1,10 @@
-#include "music/sequence.h"
+#include "music/sequence_stem.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "music/performer.h"
+#include "music/sequencer.h"
 
 #define FALLBACK_RATE 48000
 // An event sounds with the first block that begins at or after it. This much of a frame is
@@ -18,15 +18,16 @@ struct sequence {
 	struct stem stem;
 	struct score score;
 	struct instruments *instruments;
-	struct performer performer;
+	struct sequencer sequencer;
 
 	size_t next;  // event
 	double shift; // frame = time * rate + shift
 	bool finished;
 	double finish_frame;
 
-	// The setup at the top, and the one before the event `chased`, where a loop will want it.
-	struct setup first_setup, chased_setup;
+	// The MIDI state at the top, and the one before the event `chased`, where a loop will want
+	// it.
+	struct midi_state first_midi, chased_midi;
 	size_t chased;
 
 	float block[2 * SYNTH_BLOCK];
@@ -43,7 +44,7 @@ static double next_frame(const struct sequence *sequence) {
 
 static void play_next(struct sequence *sequence) {
 	const struct score_event *event = &sequence->score.events[sequence->next];
-	performer_play(&sequence->performer, event, next_frame(sequence));
+	sequencer_play(&sequence->sequencer, event, next_frame(sequence));
 	if (event->kind == SCORE_NOTE) {
 		sequence->last_sound = sequence->rendered + SYNTH_BLOCK;
 	}
@@ -59,13 +60,13 @@ static void play_before(struct sequence *sequence, double frame) {
 static void render_block(struct sequence *sequence) {
 	double frame = (double)sequence->rendered;
 	play_before(sequence, frame + BLOCK_TOLERANCE);
-	performer_release_until(&sequence->performer, frame + BLOCK_TOLERANCE);
+	sequencer_release_until(&sequence->sequencer, frame + BLOCK_TOLERANCE);
 	if (sequence->finished &&
 	    frame > sequence->finish_frame + TAIL_SECONDS_MAX * sequence->stem.rate) {
-		uint16_t *volume = &sequence->performer.setup.volume;
+		uint16_t *volume = &sequence->sequencer.midi.volume;
 		*volume -= MIN(*volume, MIDI_VALUES); // a short fade
 	}
-	performer_render(&sequence->performer, sequence->block);
+	sequencer_render(&sequence->sequencer, sequence->block);
 	sequence->rendered += SYNTH_BLOCK;
 
 	bool sounds = false;
@@ -98,31 +99,31 @@ static bool sequence_render(struct stem *stem, double until, struct fault *fault
 // Sets programs and controllers as playing from the top would have them before the event `index`.
 static void chase(struct sequence *sequence, size_t index) {
 	if (index < sequence->chased) {
-		sequence->chased_setup = sequence->first_setup;
+		sequence->chased_midi = sequence->first_midi;
 		sequence->chased = 0;
 	}
 	for (; sequence->chased < index; sequence->chased++) {
 		const struct score_event *event = &sequence->score.events[sequence->chased];
-		setup_apply(&sequence->chased_setup, &sequence->score, event);
+		midi_state_apply(&sequence->chased_midi, &sequence->score, event);
 		if (event->kind == SCORE_SYSEX) {
-			performer_play(&sequence->performer, event, 0);
+			sequencer_play(&sequence->sequencer, event, 0);
 		}
 	}
-	performer_restore(&sequence->performer, &sequence->chased_setup);
+	sequencer_restore(&sequence->sequencer, &sequence->chased_midi);
 }
 
 static void play_up_to_jump(struct sequence *sequence, const struct jump *jump, double frame) {
 	if (jump->kind == JUMP_BRANCH) {
 		play_before(sequence, frame - BLOCK_TOLERANCE);
-		performer_release_all(&sequence->performer);
-	} else if (jump->kind != JUMP_START && sequence->stem.leads) {
+		sequencer_release_all(&sequence->sequencer);
+	} else if (jump->kind != JUMP_START && sequence->stem.is_first) {
 		while (sequence->next < jump->from) {
 			play_next(sequence);
 		}
 	} else if (jump->kind != JUMP_START) {
 		play_before(sequence, frame - SEAM_TOLERANCE_SECONDS * sequence->stem.rate);
 	}
-	performer_release_until(&sequence->performer, frame);
+	sequencer_release_until(&sequence->sequencer, frame);
 }
 
 static void sequence_jump(struct stem *stem, const struct jump *jump, double frame) {
@@ -130,7 +131,7 @@ static void sequence_jump(struct stem *stem, const struct jump *jump, double fra
 	const struct score *score = &sequence->score;
 	play_up_to_jump(sequence, jump, frame);
 	sequence->next =
-		stem->leads ? jump->to : score_find(score, jump->time - SEAM_TOLERANCE_SECONDS);
+		stem->is_first ? jump->to : score_find(score, jump->time - SEAM_TOLERANCE_SECONDS);
 	sequence->shift = frame - jump->time * stem->rate;
 	if (jump->kind == JUMP_START || jump->kind == JUMP_REPEAT || !score->loops_carry_state) {
 		chase(sequence, sequence->next);
@@ -140,13 +141,13 @@ static void sequence_jump(struct stem *stem, const struct jump *jump, double fra
 static void sequence_finish(struct stem *stem, double frame) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	play_before(sequence, frame + BLOCK_TOLERANCE);
-	performer_release_all(&sequence->performer);
+	sequencer_release_all(&sequence->sequencer);
 	sequence->next = sequence->score.event_count;
 	sequence->finished = true;
 	sequence->finish_frame = frame;
 }
 
-static bool sequence_rings(const struct stem *stem) {
+static bool sequence_has_tail(const struct stem *stem) {
 	const struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	return sequence->last_sound > 0 &&
 	       (double)frame_ring_stored(stem->ring) <
@@ -155,7 +156,7 @@ static bool sequence_rings(const struct stem *stem) {
 
 static void sequence_destroy(struct stem *stem) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
-	performer_close(&sequence->performer);
+	sequencer_close(&sequence->sequencer);
 	instruments_release(sequence->instruments);
 	score_free(&sequence->score);
 	free(sequence);
@@ -165,24 +166,25 @@ static const struct stem_class sequence_class = {
 	.render = sequence_render,
 	.jump = sequence_jump,
 	.finish = sequence_finish,
-	.rings = sequence_rings,
+	.has_tail = sequence_has_tail,
 	.destroy = sequence_destroy,
 };
 
 static void apply_prelude(struct sequence *sequence, const struct score *prelude) {
-	setup_init(&sequence->first_setup, &sequence->score);
+	midi_state_init(&sequence->first_midi, &sequence->score);
 	for (size_t i = 0; i < prelude->event_count; i++) {
 		// Only the first sixteen channels have the same numbers in every score.
 		if (prelude->events[i].channel < MIDI_CHANNELS) {
-			setup_apply(&sequence->first_setup, &sequence->score, &prelude->events[i]);
+			midi_state_apply(&sequence->first_midi, &sequence->score,
+					 &prelude->events[i]);
 		}
 	}
-	sequence->chased_setup = sequence->first_setup;
+	sequence->chased_midi = sequence->first_midi;
 }
 
-struct stem *sequence_open(struct score *score, const struct score *prelude,
-			   struct instruments *instruments, unsigned output_rate,
-			   struct fault *fault) {
+struct stem *sequence_stem_open(struct score *score, const struct score *prelude,
+				struct instruments *instruments, unsigned output_rate,
+				struct fault *fault) {
 	struct sequence *sequence = calloc(1, sizeof(*sequence));
 	if (!sequence) {
 		score_free(score);
@@ -202,7 +204,7 @@ struct stem *sequence_open(struct score *score, const struct score *prelude,
 		.bytes = sizeof(*sequence) + SYNTH_BYTES,
 	};
 	apply_prelude(sequence, prelude);
-	if (!performer_open(&sequence->performer, &sequence->score, instruments,
+	if (!sequencer_open(&sequence->sequencer, &sequence->score, instruments,
 			    sequence->stem.rate, fault)) {
 		sequence_destroy(&sequence->stem);
 		return NULL;

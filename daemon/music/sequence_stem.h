@@ -1,14 +1,14 @@
 // A stem that plays a score on a synthesiser of its own.
-#ifndef FFSND_SEQUENCE_H
-#define FFSND_SEQUENCE_H
+#ifndef FFSND_SEQUENCE_STEM_H
+#define FFSND_SEQUENCE_STEM_H
 
 #include "music/instruments.h"
 #include "music/stem.h"
 
 // Takes over `score` and `instruments`, also on failure. The messages of `prelude`, which may be
 // empty, come before the score's.
-struct stem *sequence_open(struct score *score, const struct score *prelude,
-			   struct instruments *instruments, unsigned output_rate,
-			   struct fault *fault);
+struct stem *sequence_stem_open(struct score *score, const struct score *prelude,
+				struct instruments *instruments, unsigned output_rate,
+				struct fault *fault);
 
 #endif

@@ -1,4 +1,4 @@
-#include "music/cues.h"
+#include "music/cue_writer.h"
 
 #include <math.h>
 
@@ -13,30 +13,30 @@ _Static_assert(LOOP_BURST + NOTICE_BURST + 2 * CUES_PER_SECOND * (TRACK_AHEAD_MS
 		       TRACK_CUES,
 	       "the cue ring could fill");
 
-static bool spend(struct cue_allowance *allowance, unsigned burst, double frame, unsigned rate) {
-	double earned = (frame - allowance->frame) * CUES_PER_SECOND / rate;
-	allowance->spent = fmax(allowance->spent - earned, 0);
-	allowance->frame = frame;
-	if (allowance->spent + 1 > burst) {
+static bool take_token(struct rate_limit *limit, unsigned burst, double frame, unsigned rate) {
+	double earned = (frame - limit->frame) * CUES_PER_SECOND / rate;
+	limit->spent = fmax(limit->spent - earned, 0);
+	limit->frame = frame;
+	if (limit->spent + 1 > burst) {
 		return false;
 	}
-	allowance->spent++;
+	limit->spent++;
 	return true;
 }
 
-static bool is_allowed(struct cues *cues, const struct cue *cue) {
+static bool is_allowed(struct cue_writer *cues, const struct cue *cue) {
 	switch (cue->kind) {
 	case CUE_LOOPED:
-		return spend(&cues->loops, LOOP_BURST, cue->frame, cues->rate);
+		return take_token(&cues->loops, LOOP_BURST, cue->frame, cues->rate);
 	case CUE_BEAT:
 	case CUE_MARKER:
-		return spend(&cues->notices, NOTICE_BURST, cue->frame, cues->rate);
+		return take_token(&cues->notices, NOTICE_BURST, cue->frame, cues->rate);
 	default:
 		return true;
 	}
 }
 
-void cues_put(struct cues *cues, const struct cue *cue) {
+void cue_writer_put(struct cue_writer *cues, const struct cue *cue) {
 	struct track_buffer *track = cues->track;
 	unsigned written = atomic_load(&track->cues_written);
 	if (!is_allowed(cues, cue) || written - atomic_load(&track->cues_read) == TRACK_CUES) {

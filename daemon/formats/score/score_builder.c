@@ -1,4 +1,4 @@
-#include "formats/score/draft.h"
+#include "formats/score/score_builder.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,52 +16,53 @@
 #define LOOP_SECONDS_MIN 2e-3
 #define LOOP_SECONDS_PER_EVENT 2e-5
 
-static bool draft_ok(const struct draft *draft) {
-	return draft->fault->code == FAULT_NONE;
+static bool builder_ok(const struct score_builder *builder) {
+	return builder->fault->code == FAULT_NONE;
 }
 
 // Gives `array`, moved if need be, with room for `size` bytes. On a fault it stays as it was.
-static void *grow(struct draft *draft, void *array, size_t *room, size_t size) {
-	if (size <= *room || !draft_ok(draft)) {
+static void *grow(struct score_builder *builder, void *array, size_t *room, size_t size) {
+	if (size <= *room || !builder_ok(builder)) {
 		return array;
 	}
 	size_t wanted = MAX(MAX(size, 2 * *room), FIRST_ROOM);
-	if (!budget_reserve(draft->score->budget, wanted - *room, draft->fault)) {
+	if (!budget_reserve(builder->score->budget, wanted - *room, builder->fault)) {
 		return array;
 	}
-	draft->score->reserved += wanted - *room;
+	builder->score->reserved += wanted - *room;
 	void *grown = realloc(array, wanted);
 	if (!grown) {
-		fault_no_memory(draft->fault);
+		fault_no_memory(builder->fault);
 		return array;
 	}
 	*room = wanted;
 	return grown;
 }
 
-static uint32_t take_order(struct draft *draft) {
-	if (draft->added == SCORE_EVENTS_MAX && draft_ok(draft)) {
-		fault_set(draft->fault, FAULT_LIMIT, "has more than %d events", SCORE_EVENTS_MAX);
+static uint32_t take_order(struct score_builder *builder) {
+	if (builder->added == SCORE_EVENTS_MAX && builder_ok(builder)) {
+		fault_set(builder->fault, FAULT_LIMIT, "has more than %d events", SCORE_EVENTS_MAX);
 	}
-	return draft->added++;
+	return builder->added++;
 }
 
-void draft_add(struct draft *draft, enum draft_rank rank, struct score_event event) {
-	struct score *score = draft->score;
-	event.order = (uint32_t)rank << RANK_SHIFT | take_order(draft);
-	score->events = grow(draft, score->events, &draft->event_room,
+void builder_add(struct score_builder *builder, enum event_rank rank, struct score_event event) {
+	struct score *score = builder->score;
+	event.order = (uint32_t)rank << RANK_SHIFT | take_order(builder);
+	score->events = grow(builder, score->events, &builder->event_room,
 			     (score->event_count + 1) * sizeof(event));
-	if (draft_ok(draft)) {
+	if (builder_ok(builder)) {
 		score->events[score->event_count++] = event;
 	}
 }
 
-enum draft_rank draft_rank_of(const struct score_event *event) {
+enum event_rank builder_rank_of(const struct score_event *event) {
 	return event->order >> RANK_SHIFT;
 }
 
-void draft_add_message(struct draft *draft, enum draft_rank rank, double tick, unsigned channel,
-		       enum midi_status status, unsigned first, unsigned second) {
+void builder_add_message(struct score_builder *builder, enum event_rank rank, double tick,
+			 unsigned channel, enum midi_status status, unsigned first,
+			 unsigned second) {
 	struct score_event event = {
 		.time = tick,
 		.kind = SCORE_MESSAGE,
@@ -69,31 +70,31 @@ void draft_add_message(struct draft *draft, enum draft_rank rank, double tick, u
 		.status = status,
 		.data = {first & MIDI_MAX, second & MIDI_MAX},
 	};
-	draft_add(draft, rank, event);
+	builder_add(builder, rank, event);
 }
 
-void draft_add_parameter(struct draft *draft, enum draft_rank rank, double tick, unsigned channel,
-			 unsigned parameter, unsigned value) {
+void builder_add_parameter(struct score_builder *builder, enum event_rank rank, double tick,
+			   unsigned channel, unsigned parameter, unsigned value) {
 	const unsigned controls[][2] = {
 		{CONTROL_RPN, parameter >> 7}, {CONTROL_RPN_LOW, parameter},
 		{CONTROL_DATA, value >> 7},    {CONTROL_DATA_LOW, value},
 		{CONTROL_RPN, MIDI_MAX},       {CONTROL_RPN_LOW, MIDI_MAX},
 	};
 	for (size_t i = 0; i < COUNT_OF(controls); i++) {
-		draft_add_message(draft, rank, tick, channel, MIDI_CONTROL, controls[i][0],
-				  controls[i][1]);
+		builder_add_message(builder, rank, tick, channel, MIDI_CONTROL, controls[i][0],
+				    controls[i][1]);
 	}
 }
 
 // Gives where the bytes are kept, with a zero after them.
-static uint32_t add_blob(struct draft *draft, const uint8_t *bytes, size_t size) {
-	struct score *score = draft->score;
-	size_t start = draft->blob_size;
-	score->blobs = grow(draft, score->blobs, &draft->blob_room, start + size + 1);
-	if (draft_ok(draft)) {
+static uint32_t add_blob(struct score_builder *builder, const uint8_t *bytes, size_t size) {
+	struct score *score = builder->score;
+	size_t start = builder->blob_size;
+	score->blobs = grow(builder, score->blobs, &builder->blob_room, start + size + 1);
+	if (builder_ok(builder)) {
 		memcpy(score->blobs + start, bytes, size);
 		score->blobs[start + size] = 0;
-		draft->blob_size += size + 1;
+		builder->blob_size += size + 1;
 	}
 	return (uint32_t)start;
 }
@@ -117,7 +118,8 @@ static uint8_t channel_of_gs_part(unsigned part) {
 	return part <= MIDI_DRUM_CHANNEL ? part - 1 : part;
 }
 
-void draft_add_sysex(struct draft *draft, enum draft_rank rank, double tick, struct reader body) {
+void builder_add_sysex(struct score_builder *builder, enum event_rank rank, double tick,
+		       struct reader body) {
 	body = reader_slice(&body, reader_left(&body));
 	if (body.size < 2 || body.bytes[--body.size] != MIDI_SYSEX_END) {
 		return; // sent in pieces, as only dumps for one make of synthesiser are
@@ -138,60 +140,62 @@ void draft_add_sysex(struct draft *draft, enum draft_rank rank, double tick, str
 	} else if (BEGINS_WITH(body, "\x7e?\x08") || BEGINS_WITH(body, "\x7f?\x08")) { // tunings
 		event.kind = SCORE_SYSEX;
 		event.value = body.size;
-		event.blob = add_blob(draft, bytes, body.size);
+		event.blob = add_blob(builder, bytes, body.size);
 	} else {
 		return;
 	}
-	draft_add(draft, rank, event);
+	builder_add(builder, rank, event);
 }
 
-static void add_change(struct draft *draft, struct tempo_change change) {
-	struct tempo_map *map = &draft->tempo;
+static void add_change(struct score_builder *builder, struct tempo_change change) {
+	struct tempo_map *map = &builder->tempo;
 	change.tick = fmax(change.tick, 0);
-	change.order = take_order(draft);
-	map->changes =
-		grow(draft, map->changes, &draft->change_room, (map->count + 1) * sizeof(change));
-	if (draft_ok(draft)) {
+	change.order = take_order(builder);
+	map->changes = grow(builder, map->changes, &builder->change_room,
+			    (map->count + 1) * sizeof(change));
+	if (builder_ok(builder)) {
 		map->changes[map->count++] = change;
 	}
 }
 
-void draft_add_tempo(struct draft *draft, double tick, double quarter_seconds) {
-	add_change(draft, (struct tempo_change){.tick = tick, .quarter_seconds = quarter_seconds});
+void builder_add_tempo(struct score_builder *builder, double tick, double quarter_seconds) {
+	add_change(builder,
+		   (struct tempo_change){.tick = tick, .quarter_seconds = quarter_seconds});
 }
 
-void draft_add_metre(struct draft *draft, double tick, unsigned beats, unsigned note) {
+void builder_add_metre(struct score_builder *builder, double tick, unsigned beats, unsigned note) {
 	if (beats > 0 && note > 0 && note <= BEAT_NOTE_MAX) {
-		add_change(draft,
+		add_change(builder,
 			   (struct tempo_change){.tick = tick, .beats = beats, .note = note});
 	}
 }
 
-static void add_meta(struct draft *draft, double tick, enum midi_meta type, struct reader body) {
+static void add_meta(struct score_builder *builder, double tick, enum midi_meta type,
+		     struct reader body) {
 	if (type == META_MARKER || type == META_CUE_POINT) {
-		uint32_t text = add_blob(draft, body.bytes, MIN(body.size, MARKER_SIZE_MAX));
-		draft_add(draft, RANK_PLAIN,
-			  (struct score_event){.time = tick, .kind = SCORE_MARKER, .blob = text});
+		uint32_t text = add_blob(builder, body.bytes, MIN(body.size, MARKER_SIZE_MAX));
+		builder_add(builder, RANK_PLAIN,
+			    (struct score_event){.time = tick, .kind = SCORE_MARKER, .blob = text});
 	} else if (type == META_TEMPO) {
 		double microseconds = (double)reader_be(&body, 3);
 		if (microseconds > 0) {
-			draft_add_tempo(draft, tick, microseconds / 1e6);
-		} else if (draft->tempo.quarter_ticks > 0) {
+			builder_add_tempo(builder, tick, microseconds / 1e6);
+		} else if (builder->tempo.quarter_ticks > 0) {
 			reader_fail(&body, "a tempo at which a beat takes no time");
 		}
 	} else if (type == META_METRE && body.size >= 2 && body.bytes[1] < 8) {
-		draft_add_metre(draft, tick, body.bytes[0], 1U << body.bytes[1]);
+		builder_add_metre(builder, tick, body.bytes[0], 1U << body.bytes[1]);
 	}
 }
 
-void draft_add_midi(struct draft *draft, double tick, const struct midi_event *event) {
+void builder_add_midi(struct score_builder *builder, double tick, const struct midi_event *event) {
 	if (event->status == MIDI_META) {
-		add_meta(draft, tick, event->data[0], event->body);
+		add_meta(builder, tick, event->data[0], event->body);
 	} else if (event->status == MIDI_SYSEX) {
-		draft_add_sysex(draft, RANK_PLAIN, tick, event->body);
+		builder_add_sysex(builder, RANK_PLAIN, tick, event->body);
 	} else if (event->status < MIDI_SYSEX) {
-		draft_add_message(draft, RANK_PLAIN, tick, event->channel, event->status,
-				  event->data[0], event->data[1]);
+		builder_add_message(builder, RANK_PLAIN, tick, event->channel, event->status,
+				    event->data[0], event->data[1]);
 	}
 }
 
@@ -203,30 +207,30 @@ static int compare_events(const void *first, const void *second) {
 	return a->order < b->order ? -1 : a->order > b->order;
 }
 
-void draft_sort(struct draft *draft) {
-	struct score *score = draft->score;
+void builder_sort(struct score_builder *builder) {
+	struct score *score = builder->score;
 	if (score->event_count > 0) {
 		qsort(score->events, score->event_count, sizeof(*score->events), compare_events);
 	}
 }
 
-void draft_begin(struct draft *draft, struct score *score, struct fault *fault) {
-	*draft = (struct draft){.score = score, .fault = fault};
+void builder_begin(struct score_builder *builder, struct score *score, struct fault *fault) {
+	*builder = (struct score_builder){.score = score, .fault = fault};
 	score->channel_count = MIDI_CHANNELS;
 	score->drum_channels[MIDI_DRUM_CHANNEL] = true;
-	add_change(draft, (struct tempo_change){.quarter_seconds = DEFAULT_QUARTER_SECONDS,
-						.beats = 4,
-						.note = 4});
+	add_change(builder, (struct tempo_change){.quarter_seconds = DEFAULT_QUARTER_SECONDS,
+						  .beats = 4,
+						  .note = 4});
 }
 
 // Turns ticks into seconds, and leaves out what is never played.
-static void time_events(struct draft *draft) {
-	struct score *score = draft->score;
+static void time_events(struct score_builder *builder) {
+	struct score *score = builder->score;
 	size_t kept = 0;
 	for (size_t i = 0; i < score->event_count; i++) {
 		struct score_event event = score->events[i];
-		double end = tempo_map_seconds(&draft->tempo, fmax(event.time + event.length, 0));
-		event.time = tempo_map_seconds(&draft->tempo, fmax(event.time, 0));
+		double end = tempo_map_seconds(&builder->tempo, fmax(event.time + event.length, 0));
+		event.time = tempo_map_seconds(&builder->tempo, fmax(event.time, 0));
 		event.length = fmin(end - event.time, SCORE_SECONDS_MAX);
 		if (event.kind == SCORE_LOOP_END) {
 			event.time = fmin(event.time, score->length);
@@ -250,14 +254,15 @@ static bool has_notes_from(const struct score *score, size_t index) {
 	return index < score->event_count;
 }
 
-static void close_loop(struct draft *draft, struct score_event *start, struct score_event *end) {
-	struct score *score = draft->score;
+static void close_loop(struct score_builder *builder, struct score_event *start,
+		       struct score_event *end) {
+	struct score *score = builder->score;
 	size_t index = (size_t)(start - score->events);
-	bool is_main = !score->main_loop && (start->value == 0 || draft->counted_loop_is_main);
-	bool is_ending = is_main && draft->silent_loop_ends &&
+	bool is_main = !score->main_loop && (start->value == 0 || builder->counted_loop_is_main);
+	bool is_ending = is_main && builder->silent_loop_ends &&
 			 (score->plays_once || !has_notes_from(score, index));
 	score->plays_once |= is_ending;
-	if (is_ending || end->data[0] == DRAFT_LOOP_BREAK ||
+	if (is_ending || end->data[0] == BUILDER_LOOP_BREAK ||
 	    !can_repeat(end->time - start->time, (size_t)(end - start))) {
 		start->kind = end->kind = SCORE_NOTHING;
 		return;
@@ -268,9 +273,9 @@ static void close_loop(struct draft *draft, struct score_event *start, struct sc
 	}
 }
 
-// Pairs each end with the innermost open start, and strikes out the signs that are left over.
-static void match_loops(struct draft *draft) {
-	struct score *score = draft->score;
+// Pairs each end with the innermost open start, and disables those that have no partner.
+static void match_loops(struct score_builder *builder) {
+	struct score *score = builder->score;
 	struct score_event *open[SCORE_LOOP_DEPTH];
 	unsigned depth = 0;
 	for (size_t i = 0; i < score->event_count; i++) {
@@ -278,7 +283,7 @@ static void match_loops(struct draft *draft) {
 		if (event->kind == SCORE_LOOP_START && depth < SCORE_LOOP_DEPTH) {
 			open[depth++] = event;
 		} else if (event->kind == SCORE_LOOP_END && depth > 0) {
-			close_loop(draft, open[--depth], event);
+			close_loop(builder, open[--depth], event);
 		} else if (event->kind == SCORE_LOOP_START || event->kind == SCORE_LOOP_END) {
 			event->kind = SCORE_NOTHING;
 		}
@@ -291,40 +296,41 @@ static void match_loops(struct draft *draft) {
 	}
 }
 
-static void find_beats(struct draft *draft) {
-	struct score *score = draft->score;
-	size_t count = tempo_map_beats(&draft->tempo, score->length, NULL, BEATS_MAX);
+static void find_beats(struct score_builder *builder) {
+	struct score *score = builder->score;
+	size_t count = tempo_map_beats(&builder->tempo, score->length, NULL, BEATS_MAX);
 	size_t room = 0;
-	score->beats = grow(draft, NULL, &room, count * sizeof(*score->beats));
-	if (draft_ok(draft)) {
+	score->beats = grow(builder, NULL, &room, count * sizeof(*score->beats));
+	if (builder_ok(builder)) {
 		score->beat_count =
-			tempo_map_beats(&draft->tempo, score->length, score->beats, count);
+			tempo_map_beats(&builder->tempo, score->length, score->beats, count);
 	}
 }
 
-static void complete(struct draft *draft) {
-	struct score *score = draft->score;
-	tempo_map_settle(&draft->tempo);
-	score->length = draft->end_seconds > 0 ? draft->end_seconds
-					       : tempo_map_seconds(&draft->tempo, draft->end_tick);
+static void complete(struct score_builder *builder) {
+	struct score *score = builder->score;
+	tempo_map_finish(&builder->tempo);
+	score->length = builder->end_seconds > 0
+				? builder->end_seconds
+				: tempo_map_seconds(&builder->tempo, builder->end_tick);
 	if (score->length > SCORE_SECONDS_MAX) {
-		fault_set(draft->fault, FAULT_LIMIT, "lasts %.0f hours, expected at most %d",
+		fault_set(builder->fault, FAULT_LIMIT, "lasts %.0f hours, expected at most %d",
 			  ceil(score->length / 3600), SCORE_SECONDS_MAX / 3600);
 		return;
 	}
-	score->start = fmin(tempo_map_seconds(&draft->tempo, draft->start_tick), score->length);
-	draft_sort(draft);
-	time_events(draft);
-	match_loops(draft);
-	find_beats(draft);
+	score->start = fmin(tempo_map_seconds(&builder->tempo, builder->start_tick), score->length);
+	builder_sort(builder);
+	time_events(builder);
+	match_loops(builder);
+	find_beats(builder);
 }
 
-bool draft_finish(struct draft *draft) {
-	if (draft_ok(draft)) {
-		complete(draft);
+bool builder_finish(struct score_builder *builder) {
+	if (builder_ok(builder)) {
+		complete(builder);
 	}
-	free(draft->tempo.changes);
-	budget_release(draft->score->budget, draft->change_room);
-	draft->score->reserved -= draft->change_room;
-	return draft_ok(draft);
+	free(builder->tempo.changes);
+	budget_release(builder->score->budget, builder->change_room);
+	builder->score->reserved -= builder->change_room;
+	return builder_ok(builder);
 }
