@@ -5,12 +5,12 @@
 #include "protocol/schema.h"
 #include "protocol/wire.h"
 
-#define ARGS_MAX 48
 #define KEY_WORDS ((KEY_COUNT + 63) / 64)
+_Static_assert(KEY_COUNT <= UINT8_MAX, "a key is stored in a byte");
 
 struct speaker_values {
-	unsigned named; // a bit for each speaker
-	float values[SPEAKER_CHOICES];
+	unsigned named;                // a bit for each speaker
+	float values[SPEAKER_CHOICES]; // 0 where not named
 };
 
 struct arg_list {
@@ -31,7 +31,7 @@ union arg {
 struct args {
 	const struct param *params;
 	unsigned count;
-	uint8_t keys[ARGS_MAX]; // enum key: what was given, in the order it came
+	uint8_t keys[KEY_COUNT]; // enum key: what was given, in the order it came
 	uint64_t given[KEY_WORDS];
 	union arg values[KEY_COUNT];
 };

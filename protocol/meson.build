@@ -21,6 +21,7 @@ protocol = declare_dependency(
 		'args.c',
 		'describe.c',
 		'pack.c',
+		'params.c',
 		'wire.c',
 		dependencies: [protocol_schema, msgpack, libm],
 	),

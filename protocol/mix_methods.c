@@ -19,36 +19,24 @@ const char *const preset_choices[] = {
 };
 
 #define BUS_PARAM \
-	PARAM(bus, CHOICE, "which bus", .choices = bus_choices, \
-	      .flags = PARAM_MAIN | PARAM_HAS_DEFAULT, .initial = {BUS_CHOICE_MASTER})
+	PARAM(bus, CHOICE, "which bus", .choices = bus_choices, MAIN_DEFAULT(BUS_CHOICE_MASTER))
 
 const struct method mix_methods[] = {
 	{"bus.set", "Change a bus, for the client's own sounds",
-	 PARAMS(BUS_PARAM, GAIN_PARAM, PAUSED_PARAM,
-		PARAM(mono, BOOLEAN, "play its sounds in the centre", DEFAULT(false)),
-		PARAM(blocked, BOOLEAN, "drop new starts on it", DEFAULT(false)),
-		RAMP_PARAM, AT_PARAM),
+	 PARAMS(BUS_PARAM, BUS_PARAMS(AS_PARAM) RAMP_PARAM, AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"bus.duck", "Lower a bus while the client plays on another",
-	 PARAMS(PARAM(bus, CHOICE, "the bus that is lowered", .choices = bus_choices, SUBJECT),
+	 (const struct param[]){
+		PARAM(bus, CHOICE, "the bus that is lowered", .choices = bus_choices, SUBJECT),
 		PARAM(under, CHOICE, "the bus that lowers it", .choices = bus_choices, REQUIRED),
-		PARAM(gain, NUMBER, "while lowered; 1 ends the ducking", GAIN_RANGE, DEFAULT(0.5)),
-		PARAM(attack_ms, NUMBER, "time to go down", DURATION_RANGE, DEFAULT(50)),
-		PARAM(release_ms, NUMBER, "time to come back", DURATION_RANGE, DEFAULT(300))),
+		DUCK_PARAMS(AS_PARAM) {0}},
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"reverb.set", "Change a reverb unit, and become its owner",
-	 PARAMS(PARAM(preset, CHOICE, "spu.* returns to the front pair, eax.* to every speaker",
-		      .choices = preset_choices, .flags = PARAM_MAIN | PARAM_HAS_DEFAULT),
+	 PARAMS(REVERB_PARAMS(AS_PARAM)
 		PARAM(unit, INTEGER, "which unit", RANGE(0, 1), DEFAULT(0)),
-		PARAM(gain, NUMBER, "of the return; 0.5 is the console's 0x3fff", GAIN_RANGE,
-		      DEFAULT(1)),
 		PARAM(clear, BOOLEAN, "empty the tail, and cut the sends of sounds that are stopping"),
-		PARAM(delay, INTEGER, "for spu.echo and spu.delay", RANGE(0, 127), DEFAULT(127)),
-		PARAM(feedback, INTEGER, "for spu.echo and spu.delay", RANGE(0, 127)),
-		PARAM(decay_ms, NUMBER, "for eax.*; naming a preset brings back its own",
-		      RANGE(100, 20000)),
 		AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH, "A unit goes off when its owner leaves."},
 

@@ -17,7 +17,7 @@
 	PARAM(loop, BOOLEAN, "repeat for ever, by the loop points or whole", DEFAULT(true)), \
 	LOOP_POINT_PARAMS, \
 	PARAM(bus, CHOICE, "the bus to play on", .choices = bus_choices, DEFAULT(BUS_CHOICE_MUSIC)), \
-	GAIN_PARAM, PITCH_PARAM, PAUSED_PARAM, REVERB_PARAM, REVERB_UNIT_PARAM, \
+	MUSIC_PARAMS(AS_PARAM) MUSIC_START_PARAMS(AS_PARAM) \
 	PARAM(offset_ms, NUMBER, "where to start; past the loop's end it folds into the loop", \
 	      OFFSET_RANGE, .flags = PARAM_RIVAL), \
 	PARAM(resume, BOOLEAN, "start where this client last left the track", .flags = PARAM_RIVAL), \
@@ -45,9 +45,9 @@ const struct method music_methods[] = {
 	{"music.set", "Change the music",
 	 PARAMS(CHANNEL_PARAM,
 		PARAM(stem, INTEGER, "gain is this stem's", RANGE(0, 7)),
-		GAIN_PARAM, PITCH_PARAM, PAUSED_PARAM,
+		MUSIC_PARAMS(AS_PARAM)
 		PARAM(loop, BOOLEAN, "takes effect 250 ms of music later"),
-		REVERB_PARAM, RAMP_PARAM, AT_PARAM),
+		RAMP_PARAM, AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"music.seek", "Jump within the music",

@@ -2,7 +2,9 @@
 #ifndef FFSND_TABLE_H
 #define FFSND_TABLE_H
 
-#include "protocol/schema.h"
+#include <float.h>
+
+#include "protocol/params.h"
 
 #define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
 #define NO_PARAMS ((const struct param[]){{0}})
@@ -12,14 +14,19 @@
 // A name, a type and a line of help, then any other members of struct param.
 #define PARAM(key, type, ...) \
 	{ #key, sizeof(#key) - 1, KEY_##key, PARAM_##type, .help = __VA_ARGS__ }
+// The same from a row of params.h, with a comma after it.
+#define AS_PARAM(key, bit, type, treatment, initial, ...) PARAM(key, type, __VA_ARGS__, initial),
 #define RANGE(low, high) .min = (low), .max = (high)
 #define DEFAULT(...) .flags = PARAM_HAS_DEFAULT, .initial = {__VA_ARGS__}
+#define NO_DEFAULT .flags = 0
+#define MAIN_DEFAULT(...) .flags = PARAM_HAS_DEFAULT | PARAM_MAIN, .initial = {__VA_ARGS__}
+#define DIRECTION(...) .flags = PARAM_HAS_DEFAULT | PARAM_NONZERO, .initial = {__VA_ARGS__}
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define REQUIRED .flags = PARAM_REQUIRED
 #define SUBJECT .flags = (PARAM_REQUIRED | PARAM_MAIN)
 
 #define GAIN_RANGE RANGE(0, 16)
-#define PITCH_RANGE RANGE(1.0 / 16, 16)
+#define DISTANCE_RANGE RANGE(1e-6, FLT_MAX)
 #define DURATION_RANGE RANGE(0, 86400000)
 #define OFFSET_RANGE RANGE(0, 1e11)
 #define FRAME_RANGE RANGE(0, 0x1p53)
@@ -29,12 +36,6 @@
 #define AT_PARAM PARAM(at, INTEGER, "the clock frame to act on; absent or past is now", FRAME_RANGE)
 #define RAMP_PARAM PARAM(ramp_ms, NUMBER, "time to reach the new values", DURATION_RANGE)
 #define GAIN_PARAM PARAM(gain, NUMBER, "linear gain", GAIN_RANGE, DEFAULT(1))
-#define PITCH_PARAM PARAM(pitch, NUMBER, "speed, as a ratio", PITCH_RANGE, DEFAULT(1))
-#define PAUSED_PARAM PARAM(paused, BOOLEAN, "hold the position, in silence", DEFAULT(false))
-#define REVERB_PARAM \
-	PARAM(reverb, NUMBER, "send gain, after all gains and volumes", GAIN_RANGE, DEFAULT(0))
-#define REVERB_UNIT_PARAM \
-	PARAM(reverb_unit, INTEGER, "the reverb unit to send to", RANGE(0, 1), DEFAULT(0))
 #define LOOP_POINT_PARAMS \
 	PARAM(loop_start, INTEGER, "the loop's first frame, in place of the file's", FRAME_RANGE), \
 		PARAM(loop_end, INTEGER, "the frame after the loop's last", FRAME_RANGE)

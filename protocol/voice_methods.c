@@ -1,38 +1,7 @@
-#include <float.h>
-
 #include "protocol/table.h"
 
 // clang-format off
-#define DISTANCE_RANGE RANGE(1e-6, FLT_MAX)
 #define VOICE_ID_RANGE RANGE(1, UINT32_MAX)
-#define DIRECTION(...) .flags = PARAM_HAS_DEFAULT | PARAM_NONZERO, .initial = {__VA_ARGS__}
-
-// A name is looked for from the top, so those that games send every frame come first.
-#define VOICE_PARAMS \
-	PARAM(position, VECTOR, "makes the voice a mono point in space", SPACE_RANGE), \
-	GAIN_PARAM, \
-	PITCH_PARAM, \
-	PARAM(pan, NUMBER, "over the front pair", RANGE(-1, 1), DEFAULT(0)), \
-	PARAM(velocity, VECTOR, "units a second, for Doppler", SPACE_RANGE, DEFAULT(0, 0, 0)), \
-	PAUSED_PARAM, \
-	PARAM(loop, BOOLEAN, "intro once, then the loop; by default, if the file has one"), \
-	PARAM(pan_law, CHOICE, "power: -3 dB each side at centre; balance: full level at centre", \
-	      CHOICES("power", "balance"), DEFAULT(0)), \
-	PARAM(speakers, SPEAKER_MAP, "a gain for each speaker named, and 0 for the rest", \
-	      GAIN_RANGE, .choices = speaker_choices), \
-	PARAM(relative, BOOLEAN, "position is in the listener's own axes", DEFAULT(false)), \
-	PARAM(min_distance, NUMBER, "full level inside this", DISTANCE_RANGE, DEFAULT(1)), \
-	PARAM(max_distance, NUMBER, "no quieter beyond this", DISTANCE_RANGE, DEFAULT(1e9)), \
-	PARAM(mute_at_max, BOOLEAN, "silent beyond max_distance", DEFAULT(false)), \
-	PARAM(direction, VECTOR, "where the cone points", SPACE_RANGE, DIRECTION(0, 0, 1)), \
-	PARAM(cone_inner, NUMBER, "degrees across, at full level", RANGE(0, 360), DEFAULT(360)), \
-	PARAM(cone_outer, NUMBER, "degrees across, to cone_gain", RANGE(0, 360), DEFAULT(360)), \
-	PARAM(cone_gain, NUMBER, "gain outside the outer cone", GAIN_RANGE, DEFAULT(1)), \
-	PARAM(occlusion, NUMBER, "dB lost at 5 kHz, reverb too", RANGE(0, 100), DEFAULT(0)), \
-	PARAM(obstruction, NUMBER, "dB lost at 5 kHz, direct only", RANGE(0, 100), DEFAULT(0)), \
-	REVERB_PARAM, \
-	REVERB_UNIT_PARAM
-
 #define ONE_VOICE_PARAM \
 	PARAM(voice, INTEGER, "target: one voice", VOICE_ID_RANGE, .flags = PARAM_ONE_OF | PARAM_MAIN)
 #define MANY_VOICES_PARAMS \
@@ -54,7 +23,7 @@ const struct method voice_methods[] = {
 		PARAM(fade_ms, NUMBER, "time to fade in", DURATION_RANGE),
 		PARAM(loop_count, INTEGER, "passes of the loop, then on to the end",
 		      RANGE(1, INT32_MAX)),
-		VOICE_PARAMS, AT_PARAM),
+		VOICE_PARAMS(AS_PARAM) AT_PARAM),
 	 FIELDS({"voice", "integer", "its id; the daemon's own are 2^31 and above"}),
 	 METHOD_BATCH,
 	 "An id that is still playing is replaced. A play takes its slot (replacing the client's "
@@ -63,7 +32,7 @@ const struct method voice_methods[] = {
 	 "then the oldest, is stolen. A newcomer below all of them is dropped, never played late."},
 
 	{"voice.set", "Change voices",
-	 PARAMS(ONE_VOICE_PARAM, VOICE_PARAMS, MANY_VOICES_PARAMS, RAMP_PARAM, AT_PARAM),
+	 PARAMS(ONE_VOICE_PARAM, VOICE_PARAMS(AS_PARAM) MANY_VOICES_PARAMS, RAMP_PARAM, AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH,
 	 "A voice that has ended is no error. The last named of pan, speakers and position places "
 	 "the voice."},
@@ -88,16 +57,7 @@ const struct method voice_methods[] = {
 	 NO_FIELDS},
 
 	{"listener.set", "Move the client's listener",
-	 PARAMS(PARAM(position, VECTOR, "where it is", SPACE_RANGE, DEFAULT(0, 0, 0)),
-		PARAM(velocity, VECTOR, "units a second", SPACE_RANGE, DEFAULT(0, 0, 0)),
-		PARAM(forward, VECTOR, "where it faces", SPACE_RANGE, DIRECTION(0, 0, 1)),
-		PARAM(up, VECTOR, "the top of its head", SPACE_RANGE, DIRECTION(0, 1, 0)),
-		PARAM(rolloff, NUMBER, "scales the loss with distance", RANGE(0, 10), DEFAULT(1)),
-		PARAM(doppler, NUMBER, "scales the Doppler effect", RANGE(0, 10), DEFAULT(1)),
-		PARAM(metres_per_unit, NUMBER, "for Doppler", RANGE(1e-6, 1e6), DEFAULT(1)),
-		PARAM(right_handed, BOOLEAN, "the game's +z points backward, as in OpenGL",
-		      DEFAULT(false)),
-		RAMP_PARAM, AT_PARAM),
+	 PARAMS(LISTENER_PARAMS(AS_PARAM) RAMP_PARAM, AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 	{0},
 };

@@ -11,7 +11,6 @@ daemon_sources += files(
 	'methods/sound.c',
 	'methods/status.c',
 	'methods/voice.c',
-	'methods/voice_params.c',
 	'rpc/call.c',
 	'rpc/connection.c',
 	'rpc/dispatch.c',

@@ -9,7 +9,6 @@
 #define STREAM_FRAMES 20000
 #define GATES 4
 #define VOICE_IDS 24
-#define VOICE_FIELDS 24
 #define REVERB_PRESETS 36
 
 unsigned random_below(uint64_t *state, unsigned bound) {
@@ -151,16 +150,16 @@ static void fill_vector(struct scene *scene, float vector[3], float reach) {
 	}
 }
 
-static uint32_t pick_fields(struct scene *scene, unsigned count, unsigned rarity) {
-	uint32_t named = 0;
+static uint64_t pick_fields(struct scene *scene, unsigned count, unsigned rarity) {
+	uint64_t named = 0;
 	for (unsigned field = 0; field < count; field++) {
-		named |= (uint32_t)one_in(scene, rarity) << field;
+		named |= (uint64_t)one_in(scene, rarity) << field;
 	}
 	return named;
 }
 
 static void fill_voice(struct scene *scene, struct voice_params *params) {
-	params->named = pick_fields(scene, VOICE_FIELDS, 3);
+	params->named = pick_fields(scene, VOICE_ROW_COUNT, 3);
 	params->placement = pick(scene, 3);
 	params->pan_law = pick(scene, 2);
 	params->reverb_unit = pick(scene, MIX_REVERB_UNITS);

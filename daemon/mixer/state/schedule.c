@@ -261,7 +261,7 @@ void schedule_set_early(struct mixer *mixer, struct mix_command *start,
 		struct change change = mixer_change(mixer, ramp_frames);
 		controls_set(start->early, changes, &change);
 	}
-	voice_params_merge(params, changes);
+	params_merge(params, changes);
 }
 
 void schedule_copy_controls(const struct mix_command *start, struct controls *controls) {

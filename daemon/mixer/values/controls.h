@@ -9,20 +9,17 @@
 // There is a ramp for each float of `now`. It holds a value only while its field is `moving`.
 struct controls {
 	struct motion levels, space; // space: position, velocity and direction
-	uint32_t moving;             // enum voice_field
+	uint64_t moving;             // bits as in `named`
 	struct voice_params now;     // `named` has every field that was ever set
 	struct ramp ramps[sizeof(struct voice_params) / sizeof(float)];
 };
 
 struct listener_controls {
 	struct motion motion;
-	uint32_t moving; // enum listener_field
+	uint64_t moving;
 	struct listener_params now;
 	struct ramp ramps[sizeof(struct listener_params) / sizeof(float)];
 };
-
-// Copies the fields that `changes` names.
-void voice_params_merge(struct voice_params *params, const struct voice_params *changes);
 
 void controls_init(struct controls *controls, const struct voice_params *initial);
 void controls_set(struct controls *controls, const struct voice_params *changes,

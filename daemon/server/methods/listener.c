@@ -16,27 +16,9 @@ static bool are_parallel(const float a[3], const float b[3]) {
 	return cross <= PARALLEL_BELOW * PARALLEL_BELOW * length_a * length_b;
 }
 
-static uint32_t take_vector(const struct args *args, enum key key, float vector[3], uint32_t bit) {
-	if (!args_has(args, key)) {
-		return 0;
-	}
-	memcpy(vector, args->values[key].vector, sizeof(args->values[key].vector));
-	return bit;
-}
-
 static bool handle_set(struct call *call) {
-	const struct args *args = call->args;
 	struct listener_params *known = &call->client->state.listener, params = *known;
-	params.named = take_vector(args, KEY_position, params.position, LISTENER_POSITION) |
-		       take_vector(args, KEY_velocity, params.velocity, LISTENER_VELOCITY) |
-		       take_vector(args, KEY_forward, params.forward, LISTENER_FORWARD) |
-		       take_vector(args, KEY_up, params.up, LISTENER_UP);
-	params.named |= args_take_float(args, KEY_rolloff, &params.rolloff) * LISTENER_ROLLOFF;
-	params.named |= args_take_float(args, KEY_doppler, &params.doppler) * LISTENER_DOPPLER;
-	params.named |= args_take_float(args, KEY_metres_per_unit, &params.metres_per_unit) *
-			LISTENER_METRES_PER_UNIT;
-	params.named |= args_take_boolean(args, KEY_right_handed, &params.right_handed) *
-			LISTENER_RIGHT_HANDED;
+	params_read(&params, call->args);
 	if (are_parallel(params.forward, params.up)) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "forward: expected a direction that is not parallel to up");
@@ -47,8 +29,7 @@ static bool handle_set(struct call *call) {
 	}
 	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
 	order->command.listener = params;
-	params.named |= known->named;
-	*known = params;
+	params_merge(known, &params);
 	return true;
 }
 

@@ -8,16 +8,10 @@ static bool handle_bus_set(struct call *call) {
 		return false;
 	}
 	enum bus bus = args_unsigned(args, KEY_bus);
-	struct bus_params *known = &call->client->state.buses[bus];
-	uint32_t named = args_take_float(args, KEY_gain, &known->gain) * BUS_GAIN |
-			 args_take_boolean(args, KEY_paused, &known->paused) * BUS_PAUSED |
-			 args_take_boolean(args, KEY_mono, &known->mono) * BUS_MONO |
-			 args_take_boolean(args, KEY_blocked, &known->blocked) * BUS_BLOCKED;
-	known->named |= named;
 	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
 	order->command.bus.bus = bus;
-	order->command.bus.params = *known;
-	order->command.bus.params.named = named;
+	params_read(&order->command.bus.params, args);
+	params_merge(&call->client->state.buses[bus], &order->command.bus.params);
 	return true;
 }
 
@@ -32,17 +26,10 @@ static bool handle_bus_duck(struct call *call) {
 	if (!order) {
 		return false;
 	}
-	struct duck *duck = &call->client->state.ducks[bus][under];
-	if (!duck->is_set || args_has(args, KEY_gain)) {
-		duck->gain = (float)args_number(args, KEY_gain);
-	}
-	if (!duck->is_set || args_has(args, KEY_attack_ms)) {
-		duck->attack_ms = args_number(args, KEY_attack_ms);
-	}
-	if (!duck->is_set || args_has(args, KEY_release_ms)) {
-		duck->release_ms = args_number(args, KEY_release_ms);
-	}
-	duck->is_set = true;
+	struct duck_params *duck = &call->client->state.ducks[bus][under];
+	*duck = duck->named ? *duck : duck_defaults;
+	params_read(duck, args);
+	duck->named = (UINT64_C(1) << DUCK_ROW_COUNT) - 1; // even a call that names none sets it up
 	order->command.duck.bus = bus;
 	order->command.duck.under = under;
 	order->command.duck.gain = duck->gain;
@@ -58,19 +45,9 @@ static bool handle_reverb_set(struct call *call) {
 		return false;
 	}
 	order->command.reverb.unit = args_unsigned(args, KEY_unit);
-	order->command.reverb.params = (struct reverb_params){
-		.named = args_has(args, KEY_preset) * REVERB_PRESET |
-			 args_has(args, KEY_gain) * REVERB_GAIN |
-			 args_has(args, KEY_delay) * REVERB_DELAY |
-			 args_has(args, KEY_feedback) * REVERB_FEEDBACK |
-			 args_has(args, KEY_decay_ms) * REVERB_DECAY,
-		.preset = args_unsigned(args, KEY_preset),
-		.gain = (float)args_number(args, KEY_gain),
-		.delay = args_unsigned(args, KEY_delay),
-		.feedback = args_unsigned(args, KEY_feedback),
-		.decay_ms = (float)args_number(args, KEY_decay_ms),
-		.clear = args_boolean(args, KEY_clear),
-	};
+	order->command.reverb.params = reverb_defaults;
+	order->command.reverb.params.clear = args_boolean(args, KEY_clear);
+	params_read(&order->command.reverb.params, args);
 	return true;
 }
 

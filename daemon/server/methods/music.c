@@ -86,7 +86,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	struct voice_params *params = &command->music_play.params;
 	command->ramp_frames = call_frames(call, KEY_fade_ms);
 	command->music_play.bus = args_unsigned(args, KEY_bus);
-	voice_params_read(params, args);
+	params_read(params, args);
 	params->named |= VOICE_LOOP;
 	params->loop = request.loop;
 	pack_unsigned(call_result(call), "channel", channel);
@@ -155,7 +155,7 @@ static bool handle_set(struct call *call) {
 	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
 	change->channel = (int)channel;
 	change->stem = args_has(args, KEY_stem) ? (int)args_unsigned(args, KEY_stem) : MIX_ANY;
-	voice_params_read(&change->params, args);
+	params_read(&change->params, args);
 	if (args_has(args, KEY_loop)) {
 		follow_loop(call, order);
 	}

@@ -18,7 +18,7 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	pack_number(pack, "position_ms", report->position_ms);
 	pack_text(pack, "bus", bus_choices[play->bus]);
 	pack_unsigned(pack, "priority", play->priority);
-	voice_params_pack(pack, &report->params);
+	params_pack(pack, &report->params, ALL_PARAMS);
 	if (report->params.placement == PLACED_BY_POSITION) {
 		pack_vector(pack, "heard_at", report->heard_at);
 	}

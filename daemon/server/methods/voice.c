@@ -96,7 +96,7 @@ static bool handle_play(struct call *call) {
 	play->bus = args_unsigned(args, KEY_bus);
 	play->offset_ms = args_number(args, KEY_offset_ms);
 	play->loop_count = args_unsigned(args, KEY_loop_count);
-	voice_params_read(&play->params, args);
+	params_read(&play->params, args);
 	return true;
 }
 
@@ -145,7 +145,7 @@ static bool handle_set(struct call *call) {
 		return false;
 	}
 	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
-	voice_params_read(&order->command.voice_change.params, call->args);
+	params_read(&order->command.voice_change.params, call->args);
 	return read_target(call, &order->command.voice_change);
 }
 

@@ -1,4 +1,4 @@
-// Voices: starting them, and turning a call's parameters into the mixer's.
+// The voice.* methods, and starting a voice for other methods.
 #ifndef FFSND_VOICE_H
 #define FFSND_VOICE_H
 
@@ -10,10 +10,5 @@ struct mix_command *voice_start(struct call *call, const char *sound, uint64_t v
 // The name that a start was played by.
 const char *voice_sound_name(struct mix_command *start);
 const char *voice_state_name(enum play_state state);
-
-// Takes whichever voice parameters the call names.
-void voice_params_read(struct voice_params *params, const struct args *args);
-// Writes them all into a map that is open, as voice.play would take them.
-void voice_params_pack(struct pack *pack, const struct voice_params *params);
 
 #endif

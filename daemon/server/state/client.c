@@ -29,11 +29,7 @@ struct client *client_create(struct server *server, const char *name, pid_t pid)
 		.mix = mix,
 		.state = {.next_voice = FIRST_OWN_VOICE,
 			  .ff8 = {FF8_MASTER_MAX, {FF8_LEVEL_MAX, FF8_LEVEL_MAX}},
-			  .listener = {.forward = {0, 0, 1},
-				       .up = {0, 1, 0},
-				       .rolloff = 1,
-				       .doppler = 1,
-				       .metres_per_unit = 1}},
+			  .listener = listener_defaults},
 	};
 	if (name) {
 		snprintf(client->name.text, sizeof(client->name.text), "%s", name);

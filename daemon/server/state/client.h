@@ -14,12 +14,6 @@
 #define OPERATOR_NAME "operator"
 #define FIRST_OWN_VOICE (UINT32_C(1) << 31)
 
-struct duck {
-	bool is_set;
-	float gain;
-	double attack_ms, release_ms;
-};
-
 struct client_music {
 	unsigned last_channel;
 	uint64_t last_tag;                 // of the start that set that; 0 before the first
@@ -40,7 +34,7 @@ struct client_state {
 	struct client_ff8 ff8;
 	struct listener_params listener;
 	struct bus_params buses[BUS_COUNT];
-	struct duck ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
+	struct duck_params ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
 };
 
 struct client {

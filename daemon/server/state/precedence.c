@@ -6,11 +6,11 @@
 
 struct claim {
 	unsigned first, count; // subjects
-	uint32_t parameters;
+	uint64_t parameters;
 };
 
 static struct claim voice_claim(const struct mix_voice_change *change) {
-	uint32_t named = change->params.named;
+	uint64_t named = change->params.named;
 	named |= named & VOICE_PLACINGS ? VOICE_PLACINGS : 0;
 	if (change->target == TARGET_VOICE) {
 		return (struct claim){CLAIM_VOICES + change->voice % CLAIM_VOICE_BUCKETS, 1, named};
@@ -50,7 +50,7 @@ static struct claim claim_of_set(const struct mix_command *command) {
 static const struct claim tracks = {CLAIM_TRACKS, 1, 1};
 
 static bool must_wait(const struct precedence *precedence, const struct call *call) {
-	uint32_t contested = 0;
+	uint64_t contested = 0;
 	for (const struct mix_command *each = call->orders.first; each; each = each->next) {
 		bool seeks = each->op == MIX_MUSIC_SEEK || each->op == MIX_MUSIC_BRANCH;
 		struct claim claim = seeks ? tracks : claim_of_set(each);

@@ -25,7 +25,7 @@ struct call;
 
 struct precedence {
 	struct list calls;                // that have something yet to set, oldest first
-	uint32_t claimed[CLAIM_SUBJECTS]; // the parameters that they name
+	uint64_t claimed[CLAIM_SUBJECTS]; // the parameters that they name
 	uint64_t first_due;               // the earliest of their frames
 };
 

@@ -84,14 +84,7 @@ static void write_listener(const struct client *client) {
 		return;
 	}
 	struct pack *pack = begin(client, "listener.set");
-	pack_vector(pack, "position", listener->position);
-	pack_vector(pack, "velocity", listener->velocity);
-	pack_vector(pack, "forward", listener->forward);
-	pack_vector(pack, "up", listener->up);
-	pack_float(pack, "rolloff", listener->rolloff);
-	pack_float(pack, "doppler", listener->doppler);
-	pack_float(pack, "metres_per_unit", listener->metres_per_unit);
-	pack_boolean(pack, "right_handed", listener->right_handed);
+	params_pack(pack, listener, listener->named);
 	pack_end(pack);
 }
 
@@ -100,21 +93,16 @@ static void write_bus(const struct client *client, enum bus bus) {
 	if (params->named) {
 		struct pack *pack = begin(client, "bus.set");
 		pack_text(pack, "bus", bus_choices[bus]);
-		pack_float(pack, "gain", params->named & BUS_GAIN ? params->gain : 1);
-		pack_boolean(pack, "paused", params->paused);
-		pack_boolean(pack, "mono", params->mono);
-		pack_boolean(pack, "blocked", params->blocked);
+		params_pack(pack, params, params->named);
 		pack_end(pack);
 	}
 	for (enum bus under = 0; under < BUS_COUNT; under++) {
-		const struct duck *duck = &client->state.ducks[bus][under];
-		if (duck->is_set) {
+		const struct duck_params *duck = &client->state.ducks[bus][under];
+		if (duck->named) {
 			struct pack *pack = begin(client, "bus.duck");
 			pack_text(pack, "bus", bus_choices[bus]);
 			pack_text(pack, "under", bus_choices[under]);
-			pack_float(pack, "gain", duck->gain);
-			pack_number(pack, "attack_ms", duck->attack_ms);
-			pack_number(pack, "release_ms", duck->release_ms);
+			params_pack(pack, duck, duck->named);
 			pack_end(pack);
 		}
 	}
@@ -180,13 +168,7 @@ static void write_reverb(struct server *server, unsigned unit, const struct reve
 	const struct reverb_params *params = &report->params;
 	struct pack *pack = begin(owner, "reverb.set");
 	pack_unsigned(pack, "unit", unit);
-	pack_text(pack, "preset", preset_choices[params->preset]);
-	pack_float(pack, "gain", params->gain);
-	pack_unsigned(pack, "delay", params->delay);
-	pack_unsigned(pack, "feedback", params->feedback);
-	if (params->decay_ms > 0) {
-		pack_float(pack, "decay_ms", params->decay_ms);
-	}
+	params_pack(pack, params, params->decay_ms > 0 ? ALL_PARAMS : ~(uint64_t)REVERB_DECAY);
 	pack_end(pack);
 }
 
@@ -214,7 +196,7 @@ static void write_voice(const struct voice_report *report) {
 	pack_unsigned(pack, "priority", play->priority);
 	pack_text(pack, "bus", bus_choices[play->bus]);
 	pack_number(pack, "offset_ms", report->position_ms);
-	voice_params_pack(pack, &report->params);
+	params_pack(pack, &report->params, ALL_PARAMS);
 	pack_end(pack);
 }
 
