@@ -4,9 +4,9 @@
 #define LEVEL_RANGE RANGE(0, 127)
 #define MASK_RANGE RANGE(0, UINT32_MAX)
 #define PERCENT_PITCH_RANGE RANGE(7, 1600)
-#define STEPS_PARAM \
-	PARAM(steps, INTEGER, "above 0, ramps for 10 ms each and 50 ms at least", RANGE(0, 65535), \
-	      DEFAULT(0))
+#define STEPS_PARAM(ms) \
+	PARAM(steps, INTEGER, "above 0, ramps for " #ms " ms each and 50 ms at least", \
+	      RANGE(0, 65535), DEFAULT(0))
 #define MASKED_PARAMS(mask_help) \
 	PARAM(mask, INTEGER, mask_help, MASK_RANGE, .flags = PARAM_ONE_OF | PARAM_MAIN), \
 	PARAM(all, BOOLEAN, "every effect channel", .flags = PARAM_ONE_OF)
@@ -60,11 +60,11 @@ const struct method ff8_methods[] = {
 		PARAM(volume, INTEGER, "through the game's table", LEVEL_RANGE),
 		PARAM(pan, INTEGER, "64 is the centre", LEVEL_RANGE),
 		PARAM(pitch, NUMBER, "percent", PERCENT_PITCH_RANGE),
-		STEPS_PARAM, AT_PARAM),
+		STEPS_PARAM(10), AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"ff8.sfx_stop", "Stop effects",
-	 PARAMS(MASKED_PARAMS("each bit is a channel"), STEPS_PARAM, AT_PARAM),
+	 PARAMS(MASKED_PARAMS("each bit is a channel"), STEPS_PARAM(10), AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"ff8.sfx_master", "Set the effects' master volume",
@@ -82,13 +82,13 @@ const struct method ff8_methods[] = {
 	 "channel plays on."},
 
 	{"ff8.music_cross", "Cross to a song on the other channel",
-	 PARAMS(SONG_PARAMS, STEPS_PARAM, AT_PARAM), song_fields, METHOD_BATCH},
+	 PARAMS(SONG_PARAMS, STEPS_PARAM(20), AT_PARAM), song_fields, METHOD_BATCH},
 
 	{"ff8.music_volume", "Set the music's volume",
 	 PARAMS(PARAM(volume, INTEGER, "through the game's table", LEVEL_RANGE, SUBJECT),
 		PARAM(channel, INTEGER, "by default both", RANGE(0, 1)),
 		PARAM(from, INTEGER, "jump to this first", LEVEL_RANGE),
-		STEPS_PARAM, AT_PARAM),
+		STEPS_PARAM(20), AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"ff8.concert", "Play the Garden Festival concert",

@@ -15,7 +15,8 @@
 #define SOUND_HUM 69      // an entry of audio.fmt that loops
 #define SOUND_BLOW 220037 // a script's number
 #define HUM_MASK 0x1
-#define STEP_MS 10
+#define EFFECT_STEP_MS 10
+#define MUSIC_STEP_MS 20
 
 static void on_event(void *user, const struct ffsnd_event *event) {
 	(void)user;
@@ -49,7 +50,7 @@ static void field(const struct stage *stage, int ms) {
 	ffsnd_ff8_sfx_play(audio, &hum, NULL);
 	pass_time(stage, STAGE_TICK_MS);
 	struct ffsnd_ff8_sfx_options passing = {
-		.mask = ffsnd_int(HUM_MASK), .pan = ffsnd_int(127), .steps = ms / STEP_MS};
+		.mask = ffsnd_int(HUM_MASK), .pan = ffsnd_int(127), .steps = ms / EFFECT_STEP_MS};
 	ffsnd_ff8_sfx_set(audio, &passing);
 	pass_time(stage, ms - STAGE_TICK_MS);
 
@@ -74,7 +75,7 @@ static void battle(const struct stage *stage, int ms) {
 
 	// MUSICVOLTRANS
 	struct ffsnd_ff8_music_options fade = {
-		.channel = ffsnd_int(0), .volume = ffsnd_int(0), .steps = ms / 4 / STEP_MS};
+		.channel = ffsnd_int(0), .volume = ffsnd_int(0), .steps = ms / 4 / MUSIC_STEP_MS};
 	ffsnd_ff8_music_volume(audio, &fade);
 	pass_time(stage, ms / 4);
 }

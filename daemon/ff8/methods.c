@@ -17,8 +17,9 @@ const struct ff8_game *ff8_game_of(struct call *call) {
 	return call->client->ff8_game;
 }
 
-uint64_t ff8_ramp_frames(const struct call *call) {
-	return server_frames(call->server, ff8_ramp_ms(args_unsigned(call->args, KEY_steps)));
+uint64_t ff8_ramp_frames(const struct call *call, unsigned step_ms) {
+	return server_frames(call->server,
+			     ff8_ramp_ms(args_unsigned(call->args, KEY_steps), step_ms));
 }
 
 static void opening_destroy(struct opening *opening) {

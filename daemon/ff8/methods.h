@@ -10,7 +10,7 @@
 // What the client has opened. NULL with the fault set.
 const struct ff8_game *ff8_game_of(struct call *call);
 // The parameter `steps`, in frames.
-uint64_t ff8_ramp_frames(const struct call *call);
+uint64_t ff8_ramp_frames(const struct call *call, unsigned step_ms);
 
 handler_function ff8_sfx_play, ff8_sfx_set, ff8_sfx_stop, ff8_sfx_master;
 handler_function ff8_music_play, ff8_music_cross, ff8_music_volume, ff8_concert;

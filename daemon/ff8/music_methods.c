@@ -19,7 +19,7 @@ static bool order_level(struct call *call, int channel, unsigned volume, uint64_
 // Moves one channel's volume or both, and keeps it for the songs that start there later.
 static bool set_volume(struct call *call, int channel) {
 	unsigned volume = args_unsigned(call->args, KEY_volume);
-	if (!order_level(call, channel, volume, ff8_ramp_frames(call))) {
+	if (!order_level(call, channel, volume, ff8_ramp_frames(call, FF8_MUSIC_STEP_MS))) {
 		return false;
 	}
 	for (int i = 0; i < MIX_MUSIC_CHANNELS; i++) {
@@ -67,7 +67,7 @@ static bool start_song(struct call *call, unsigned id, const struct track_start 
 	}
 	track->song.volume = *volume;
 
-	command->ramp_frames = ff8_ramp_frames(call);
+	command->ramp_frames = ff8_ramp_frames(call, FF8_MUSIC_STEP_MS);
 	command->music_play.curve = ff8_is_ambient(id) ? CURVE_EFFECT : CURVE_SONG;
 	command->music_play.params.named |= VOICE_LEVEL;
 	command->music_play.params.level = (float)*volume;

@@ -66,7 +66,7 @@ static struct mix_voice_change *order_change(struct call *call, enum mix_op op, 
 	if (!order) {
 		return NULL;
 	}
-	order->command.ramp_frames = ff8_ramp_frames(call);
+	order->command.ramp_frames = ff8_ramp_frames(call, FF8_EFFECT_STEP_MS);
 	order->command.voice_change = (struct mix_voice_change){
 		.target = TARGET_SLOTS,
 		.slots = all ? ff8_all_channels() : ff8_mask_channels(mask),

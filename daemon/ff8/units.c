@@ -5,7 +5,6 @@
 
 #define MASK_BITS 28
 #define ROTATING_LAST (FF8_ROTATING_FIRST + FF8_ROTATING_CHANNELS - 1)
-#define STEP_MS 10
 #define RAMP_MIN_MS 50
 #define GROUP_SIZE 10000
 #define AKAO_SONG_AT 4
@@ -55,8 +54,8 @@ uint64_t ff8_effect_id(uint64_t script_number) {
 	return (group < COUNT_OF(first_ids) ? first_ids[group] : 0) + script_number % GROUP_SIZE;
 }
 
-double ff8_ramp_ms(unsigned steps) {
-	return steps ? fmax(RAMP_MIN_MS, (double)steps * STEP_MS) : 0;
+double ff8_ramp_ms(unsigned steps, unsigned step_ms) {
+	return steps ? fmax(RAMP_MIN_MS, (double)steps * step_ms) : 0;
 }
 
 bool ff8_akao_song(const uint8_t *akao, size_t size, unsigned *song, struct fault *fault) {

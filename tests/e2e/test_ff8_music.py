@@ -119,12 +119,26 @@ def test_a_channel_keeps_its_last_volume(daemon, game):
 def test_the_volume_ramps_through_the_table(daemon, game, start):
     game.call("ff8.music_play", song=STEADY_SONG)
     game.advance(640)
-    game.call("ff8.music_volume", start, volume=90, steps=30)
+    game.call("ff8.music_volume", start, volume=90, steps=15)
     take = hear(game, 400 * MS)
     volumes = np.interp(range(400 * MS), [0, 300 * MS], [start.get("from", 127), 90])
     gains = daemon.finish()[take]["FL"] / VALUE
     np.testing.assert_allclose(gains[320:], table_gain(EFFECT_VOLUMES, volumes[320:]), rtol=0.01)
     assert peak(np.diff(gains, prepend=1)) < 0.03
+
+
+@pytest.mark.parametrize("steps, milliseconds", [(1, 50), (3, 60), (16, 320), (50, 1000)])
+@pytest.mark.parametrize("method", ["ff8.music_volume", "ff8.music_cross"])
+def test_a_music_step_is_20_ms(daemon, game, method, steps, milliseconds):
+    """A cross to the song that is playing only ramps its volume."""
+    game.call("ff8.music_play", song=STEADY_SONG)
+    game.advance(640)
+    song = {"song": STEADY_SONG} if method == "ff8.music_cross" else {}
+    game.call(method, song, volume=60, steps=steps)
+    take = hear(game, 1100 * MS)
+    gains = daemon.finish()[take]["FL"] / VALUE
+    arrival = np.argmax(gains <= table_gain(EFFECT_VOLUMES, 60) * (1 + 1e-5))
+    assert arrival == pytest.approx(milliseconds * MS, abs=2 * MS)
 
 
 def test_the_song_already_on_the_channel_plays_on(daemon, game):
@@ -197,7 +211,7 @@ def test_a_cross_trades_the_channels(daemon, client, tmp_path):
                                          "006-right.wav": wav_bytes(np.full((999, 2), (0, VALUE)))})
     client.call("ff8.music_play", song=3)
     client.advance(640)
-    assert client.call("ff8.music_cross", song=6, volume=100, steps=20)["channel"] == 1
+    assert client.call("ff8.music_cross", song=6, volume=100, steps=10)["channel"] == 1
     take = hear(client, 300 * MS)
     assert [music["state"] for music in client.call("status")["music"]] == ["stopped", "playing"]
     assert client.call("ff8.music_cross", song=3)["channel"] == 0
