@@ -20,6 +20,7 @@ static const struct field song_fields[] = {
 	{"kind", "string", "stream or segment"},
 	{"path", "string", "the file that plays"},
 	{"channel", "integer", "the music channel"},
+	WARNING_FIELD,
 	{0},
 };
 
@@ -94,7 +95,8 @@ const struct method ff8_methods[] = {
 	{"ff8.concert", "Play the Garden Festival concert",
 	 PARAMS(PARAM(mask, INTEGER, "chooses among the eight parts", MASK_RANGE, SUBJECT), AT_PARAM),
 	 FIELDS({"parts", "list", "the letters of those that play, a to h"},
-		{"channel", "integer", "the music channel, always 0"}),
+		{"channel", "integer", "the music channel, always 0"},
+		WARNING_FIELD),
 	 METHOD_BATCH},
 	{0},
 };

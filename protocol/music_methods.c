@@ -30,6 +30,7 @@
 
 static const struct field play_fields[] = {
 	{"channel", "integer", "the channel that it plays on"},
+	WARNING_FIELD,
 	{0},
 };
 
@@ -84,7 +85,8 @@ const struct method music_methods[] = {
 	{"music.info", "Describe a music file, and ready its instruments",
 	 PARAMS(SOURCE_PARAMS),
 	 FIELDS({"format", "string", "midi, xmi, sgt, or a recording's: wav, flac, vorbis and so on"},
-		{"sequences", "list", "a sequence record for each; one for a recording"}),
+		{"sequences", "list", "a sequence record for each; one for a recording"},
+		WARNING_FIELD),
 	 METHOD_PASSIVE},
 	{0},
 };

@@ -14,6 +14,7 @@ static const struct field sound_fields[] = {
 	{"frames", "integer", "the length"},
 	{"loop_start", "integer", "the loop's first frame; nil without a loop"},
 	{"loop_end", "integer", "the frame after its last; nil without a loop"},
+	WARNING_FIELD,
 	{0},
 };
 

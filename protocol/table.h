@@ -40,6 +40,9 @@
 	PARAM(loop_start, INTEGER, "the loop's first frame, in place of the file's", FRAME_RANGE), \
 		PARAM(loop_end, INTEGER, "the frame after the loop's last", FRAME_RANGE)
 
+#define WARNING_FIELD \
+	{ "warning", "string", "what was untidy in a file that plays all the same; else absent" }
+
 // Indices into bus_choices.
 #define BUS_CHOICE_MASTER 0
 #define BUS_CHOICE_SFX 1

@@ -152,6 +152,7 @@ static bool inspect_recording(const struct input *input, struct music_info *info
 	info->format = stem->format;
 	info->sequence_count = 1;
 	info->sequences[0] = describe(stem->form);
+	warning_report(&info->warning, input->name, &stem->form->warning);
 	stem->class->destroy(stem);
 	return true;
 }
@@ -169,6 +170,7 @@ static bool inspect_score(struct music *music, const struct input *input, struct
 			info->format = score.format;
 			info->sequence_count = score.sequence_count;
 			info->sequences[i] = describe(&score);
+			warning_report(&info->warning, input->name, &score.warning);
 			score_free(&score);
 		}
 	}

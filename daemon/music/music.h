@@ -3,6 +3,7 @@
 #define FFSND_MUSIC_H
 
 #include "base/budget.h"
+#include "base/warning.h"
 #include "mixer/playback/track_buffer.h"
 #include "music/installed.h"
 
@@ -50,6 +51,7 @@ struct music_info {
 	const char *format; // a decoder's, or "midi", "xmi", "sgt"
 	unsigned sequence_count;
 	struct sequence_info sequences[MUSIC_SEQUENCES_MAX];
+	struct warning warning;
 };
 
 // For worker threads. Also readies the instruments.

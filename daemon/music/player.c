@@ -21,6 +21,7 @@ struct player {
 	struct input inputs[TRACK_STEMS_MAX];
 	unsigned input_count;
 	size_t reserved;
+	struct warning warning;
 
 	pthread_t thread;
 	bool has_thread;
@@ -73,6 +74,7 @@ static bool add_stem(struct player *player, const struct music_request *request,
 	if (!stem) {
 		return false;
 	}
+	warning_report(&player->warning, input->name, &stem->form->warning);
 	stem->is_first = index == 0;
 	player->renderer.stems[player->track.stem_count++] = stem;
 	if (!add_ring(player, stem, fault)) {
@@ -152,6 +154,10 @@ struct player *player_open(struct music *music, const struct music_request *requ
 
 struct track_buffer *player_track(struct player *player) {
 	return &player->track;
+}
+
+const char *player_warning(const struct player *player) {
+	return warning_text(&player->warning);
 }
 
 bool player_has_sequence(const struct player *player) {

@@ -10,6 +10,8 @@ struct player;
 struct player *player_open(struct music *music, const struct music_request *request,
 			   struct fault *fault);
 struct track_buffer *player_track(struct player *player);
+// What was untidy in its files, or NULL.
+const char *player_warning(const struct player *player);
 bool player_has_sequence(const struct player *player);
 // Whether it would go on until it is stopped, if it looped on request or only as written.
 bool player_is_endless(const struct player *player, bool loop_as_written);

@@ -123,6 +123,7 @@ static void describe(struct recording *recording, const struct audio_shape *shap
 		.length = (double)shape->frames / rate,
 		.plays_once = shape->frames == 0,
 		.events = recording->loop,
+		.warning = *decoder_warning(recording->decoder),
 	};
 	if (shape->loop.end > 0) {
 		recording->loop[0] = (struct score_event){.kind = SCORE_LOOP_START,

@@ -35,6 +35,11 @@ struct sample *load_decoded(const struct load_context *context, struct decoder *
 	}
 	struct sample *sample = decode(decoder, shape, decoded_size, context->output_rate, fault);
 	budget_release(context->budget, passing_size + (sample ? 0 : kept_size));
+	if (sample) {
+		struct warning warning = {0};
+		warning_report(&warning, decoder_name(decoder), decoder_warning(decoder));
+		sample_set_warning(sample, &warning);
+	}
 	return sample;
 }
 

@@ -3,6 +3,7 @@
 
 #include "ffsndctl/commands/handlers.h"
 #include "ffsndctl/support/interrupt.h"
+#include "ffsndctl/support/terminal.h"
 
 // Bounds the wait for the last frames to leave the speakers.
 #define DRAIN_MS 2000
@@ -15,6 +16,9 @@ static bool play_to_end(struct session *session, const struct request *request,
 	if (!play_start(&play, session, request->params, 0, fault)) {
 		ffsnd_set_event_handler(session->ffsnd, NULL, NULL);
 		return false;
+	}
+	if (*play.warning) {
+		terminal_line(stderr, "ffsndctl: warning: %s", play.warning);
 	}
 	interrupt_catch();
 	bool connected = true;
@@ -30,6 +34,9 @@ static bool play_to_end(struct session *session, const struct request *request,
 	if (request_wants_json(request)) {
 		json_auto_t *result =
 			json_pack("{ss}", "reason", *play.reason ? play.reason : "stopped");
+		if (*play.warning) {
+			json_object_set_new(result, "warning", json_string(play.warning));
+		}
 		json_print_line(result);
 	}
 	return play_check_end(&play, fault) && (connected || *play.reason);

@@ -50,6 +50,13 @@ static double time_to_play(double duration_ms, const json_t *options) {
 	return (duration_ms - json_number_at(options, "offset_ms")) / pitch;
 }
 
+static void keep_warning(struct play *play, const json_t *answer) {
+	if (json_has(answer, "warning")) {
+		snprintf(play->warning, sizeof(play->warning), "%s",
+			 json_text_at(answer, "warning"));
+	}
+}
+
 static json_t *load_sound(struct session *session, json_t *name, json_t *options,
 			  struct fault *fault) {
 	json_auto_t *params = options_for("sound.load", options);
@@ -100,7 +107,9 @@ static bool start_music(struct play *play, struct session *session, json_t *opti
 		json_object_set_new(params, "channel", free_channel(session, fault));
 	}
 	play->channel = json_integer_at(params, "channel");
-	return session_do(session, "music.play", json_incref(params), fault);
+	json_auto_t *started = session_call(session, "music.play", params, fault);
+	keep_warning(play, started);
+	return started;
 }
 
 // The file's own name, for status and top, with a mark that keeps it clear of the client's names.
@@ -122,6 +131,7 @@ bool play_start(struct play *play, struct session *session, json_t *options, int
 	json_auto_t *name = sound_name(options);
 	json_auto_t *info = load_sound(session, name, options, fault);
 	if (info) {
+		keep_warning(play, info);
 		play->duration_ms = time_to_play(1000 * json_number_at(info, "frames") /
 							 json_number_at(info, "rate"),
 						 options);

@@ -10,7 +10,8 @@ struct play {
 	double duration_ms; // it lasts at least about this long, unless it is stopped
 	bool repeats;       // a number of times, which the duration leaves out
 	bool endless;
-	char reason[16]; // why it ended; empty until then
+	char reason[16];   // why it ended; empty until then
+	char warning[512]; // what was untidy in the file, or empty
 };
 
 // `options` are those of the play command; what they hold besides is ignored. 0 for `at` is now.

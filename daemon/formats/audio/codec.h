@@ -20,6 +20,7 @@ struct decoder {
 	void *state;
 	const char *format;
 	struct audio_shape shape;
+	struct warning warning;
 	uint64_t position; // frames
 	struct cursor cursor;
 };

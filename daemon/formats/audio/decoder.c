@@ -172,6 +172,10 @@ const char *decoder_format(const struct decoder *decoder) {
 	return decoder->format;
 }
 
+const struct warning *decoder_warning(const struct decoder *decoder) {
+	return &decoder->warning;
+}
+
 const char *decoder_name(const struct decoder *decoder) {
 	return decoder->cursor.input.name;
 }

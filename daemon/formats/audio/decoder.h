@@ -5,6 +5,7 @@
 #define FFSND_DECODER_H
 
 #include "base/audio.h"
+#include "base/warning.h"
 #include "formats/audio/wave.h"
 #include "formats/input.h"
 
@@ -23,6 +24,8 @@ void decoder_close(struct decoder *decoder);
 const struct audio_shape *decoder_shape(const struct decoder *decoder);
 // "wav", "flac", "vorbis", "opus", "mp3", "voc", "aiff", "raw" ...
 const char *decoder_format(const struct decoder *decoder);
+// What was untidy. Reading may add to it.
+const struct warning *decoder_warning(const struct decoder *decoder);
 // The input's, for messages.
 const char *decoder_name(const struct decoder *decoder);
 

@@ -6,7 +6,7 @@
 struct wav {
 	struct walk walk;
 	struct wave_format format;
-	bool has_format, has_data;
+	bool has_format, has_data, is_unfinished;
 	uint64_t rf64_data_size;
 	uint64_t data_offset, data_size;
 	uint32_t fact_frames;
@@ -44,6 +44,7 @@ static void read_data(struct wav *wav, struct chunk *chunk) {
 	if (wav->rf64_data_size) {
 		claimed = wav->rf64_data_size;
 	} else if (is_placeholder(wav, chunk->size)) {
+		wav->is_unfinished = true;
 		claimed = wav->walk.cursor->input.size - wav->data_offset;
 	}
 	wav->data_size = walk_samples(&wav->walk, &chunk->body, claimed);
@@ -83,6 +84,9 @@ bool wav_open(struct decoder *decoder, struct fault *fault) {
 	cursor_attach(cursor, input_slice(&cursor->input, wav.data_offset, wav.data_size));
 	if (!wave_open(decoder, &wav.format, fault)) {
 		return false;
+	}
+	if (wav.is_unfinished) {
+		warning_add(&decoder->warning, "its sizes were never filled in");
 	}
 	// `fact` says how much of the last block is padding. Any other claim is a writer's mistake.
 	struct audio_shape *shape = &decoder->shape;

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/budget.h"
+#include "base/warning.h"
 
 #define SCORE_FILE_MAX (16 << 20)
 #define SCORE_EVENTS_MAX (1 << 20)
@@ -66,6 +67,8 @@ struct score {
 	bool plays_once;        // the whole piece cannot be repeated, or asks not to be
 	bool loops_carry_state; // controllers keep their values across the jump of a loop
 	bool has_bands;         // programs, volumes and pans are a band's, and outlast a reset
+
+	struct warning warning; // what was untidy in the file
 
 	struct budget *budget;
 	size_t reserved;

@@ -34,6 +34,7 @@ struct sample {
 	int64_t window_first;           // the frame that the looped copies count from
 	size_t window_frames;
 	struct seam seams[COPIES_MAX];
+	struct warning warning;
 };
 
 static void plan(struct sample *sample, const struct audio_shape *shape, unsigned output_rate) {
@@ -218,6 +219,14 @@ void sample_destroy(struct sample *sample) {
 
 const struct audio_shape *sample_shape(const struct sample *sample) {
 	return &sample->shape;
+}
+
+const struct warning *sample_warning(const struct sample *sample) {
+	return &sample->warning;
+}
+
+void sample_set_warning(struct sample *sample, const struct warning *warning) {
+	sample->warning = *warning;
 }
 
 const struct sample_traits *sample_traits(const struct sample *sample) {

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "base/warning.h"
 #include "mixer/playback/play_position.h"
 
 #define SAMPLE_PITCH_MAX 16
@@ -20,6 +21,9 @@ struct sample *sample_create(const struct audio_shape *shape, const float *sampl
 void sample_destroy(struct sample *sample);
 
 const struct audio_shape *sample_shape(const struct sample *sample);
+// What was untidy in its file. Its maker sets that, before any other thread sees the sample.
+const struct warning *sample_warning(const struct sample *sample);
+void sample_set_warning(struct sample *sample, const struct warning *warning);
 
 // The playhead's side.
 

@@ -212,6 +212,9 @@ static bool inspect_work(struct job *job, struct fault *fault) {
 
 static void pack_info(struct pack *pack, const struct music_info *info) {
 	pack_text(pack, "format", info->format);
+	if (warning_text(&info->warning)) {
+		pack_text(pack, "warning", warning_text(&info->warning));
+	}
 	pack_list(pack, "sequences");
 	for (unsigned i = 0; i < info->sequence_count; i++) {
 		const struct sequence_info *sequence = &info->sequences[i];

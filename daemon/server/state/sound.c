@@ -79,6 +79,9 @@ static void pack_shape(struct pack *result, const struct sample *sample) {
 		pack_nil(result, "loop_start");
 		pack_nil(result, "loop_end");
 	}
+	if (warning_text(sample_warning(sample))) {
+		pack_text(result, "warning", warning_text(sample_warning(sample)));
+	}
 }
 
 static void serve(struct call *call, const struct sample *sample, struct order *start) {

@@ -145,6 +145,11 @@ static void finish_opening(struct track_reader *reader, const struct fault *faul
 	if (fault && order->command.op == MIX_MUSIC_PLAY) {
 		undo_start(reader->track);
 	}
+	// A batch's results were packed before its files were opened.
+	if (reader->player && player_warning(reader->player) &&
+	    order->command.op == MIX_MUSIC_PLAY && call->route->method == call->method) {
+		pack_text(call_result(call), "warning", player_warning(reader->player));
+	}
 	if (reader->player && !order->has_returned) {
 		give_buffer(reader);
 	} else {
