@@ -10,6 +10,7 @@
 
 #define RECONNECT_MS 500
 #define FIRST_LOOK_MS 500
+#define THREAD_START_MS 2000
 #define LEAVING_CYCLES 3
 #define LEAVING_MARGIN_MS 10
 
@@ -24,7 +25,8 @@ struct pipewire {
 	unsigned closing_handles;
 	struct pw_loop *loop;
 	struct pw_context *pw_context;
-	_Atomic pid_t audio_thread;
+	pid_t control_thread;
+	_Atomic pid_t audio_thread; // 0 until it is known
 	atomic_bool ping_unanswered;
 	struct playback_counters counters;
 
@@ -174,7 +176,7 @@ static int answer_ping(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
 		       uint32_t sequence SPA_UNUSED, const void *payload SPA_UNUSED,
 		       size_t size SPA_UNUSED, void *data) {
 	struct pipewire *pipewire = data;
-	if (!pipewire->audio_thread) {
+	if (!pipewire->audio_thread && gettid() != pipewire->control_thread) {
 		pipewire->audio_thread = gettid();
 		pthread_setname_np(pthread_self(), "ffsnd-audio");
 	}
@@ -186,6 +188,17 @@ static void send_ping(struct pipewire *pipewire, bool wait) {
 	pipewire->ping_unanswered = true;
 	pw_data_loop_invoke(pw_context_get_data_loop(pipewire->pw_context), answer_ping, 0, NULL, 0,
 			    wait, pipewire);
+}
+
+// Until the audio thread has entered its loop, PipeWire runs a ping on the calling thread. A new
+// thread without real-time priority often has not got that far, so this repeats the ping.
+static void identify_audio_thread(struct pipewire *pipewire) {
+	pipewire->control_thread = gettid();
+	send_ping(pipewire, true);
+	for (int ms = 0; !pipewire->audio_thread && ms < THREAD_START_MS; ms++) {
+		uv_sleep(1);
+		send_ping(pipewire, true);
+	}
 }
 
 static struct pw_context *new_context(struct pw_loop *loop) {
@@ -240,7 +253,7 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 	uv_timer_init(loop, &pipewire->timer);
 	pipewire->poll.data = pipewire->timer.data = pipewire;
 	uv_poll_start(&pipewire->poll, UV_READABLE, on_readable);
-	send_ping(pipewire, true);
+	identify_audio_thread(pipewire);
 	take_first_look(pipewire);
 	return pipewire;
 }
@@ -309,7 +322,8 @@ size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devi
 
 // Asked each time, since rtkit grants it some moments after the thread starts.
 bool pipewire_is_realtime(const struct pipewire *pipewire) {
-	int policy = sched_getscheduler(pipewire->audio_thread) & ~SCHED_RESET_ON_FORK;
+	pid_t thread = pipewire->audio_thread;
+	int policy = thread ? sched_getscheduler(thread) & ~SCHED_RESET_ON_FORK : SCHED_OTHER;
 	return policy == SCHED_FIFO || policy == SCHED_RR;
 }
 

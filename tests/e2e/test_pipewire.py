@@ -261,6 +261,19 @@ def test_status_tells_the_truth_about_period_and_priority(start_daemon, pipewire
     assert (output(client)["realtime"], len(urgent)) == (allowed, int(allowed))
 
 
+def test_the_audio_thread_is_identified_however_late_it_starts(start_daemon, pipewire):
+    # On one processor and without real-time priority, a new thread runs after its creator.
+    prefix = ["taskset", "--cpu-list", min(os.sched_getaffinity(0)), "chrt", "--batch", 0]
+    if os.geteuid() == 0:
+        prefix += ["setpriv", "--bounding-set", "-sys_nice"]
+    for _ in range(10):
+        daemon = start_daemon(pipewire=pipewire, prefix=prefix)
+        names = process.threads(daemon.pid)
+        assert names[daemon.pid] == "ffsndd"
+        assert list(names.values()).count("ffsnd-audio") == 1
+        daemon.stop()
+
+
 def test_missed_periods_are_counted(start_daemon, pipewire):
     daemon = start_daemon(pipewire=pipewire)
     client = daemon.connect()
