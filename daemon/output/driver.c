@@ -101,33 +101,33 @@ bool driver_tick(struct driver *driver, mix_sink *sink, void *context) {
 	return true;
 }
 
-struct filling {
+struct fill {
 	struct driver *driver;
 	const struct driver_request *request;
 	unsigned frames;
 };
 
-static void pour_spare(struct filling *filling) {
-	struct driver *driver = filling->driver;
-	unsigned room = filling->request->frames - filling->frames;
+static void copy_spare(struct fill *fill) {
+	struct driver *driver = fill->driver;
+	unsigned room = fill->request->frames - fill->frames;
 	unsigned count = driver->spare_frames < room ? driver->spare_frames : room;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		float *plane = filling->request->planes[speaker];
+		float *plane = fill->request->planes[speaker];
 		if (plane) {
-			memcpy(plane + filling->frames,
+			memcpy(plane + fill->frames,
 			       &driver->spare[speaker][MIX_BLOCK - driver->spare_frames],
 			       count * sizeof(float));
 		}
 	}
 	driver->spare_frames -= count;
-	filling->frames += count;
+	fill->frames += count;
 }
 
 static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
-	struct filling *filling = context;
-	memcpy(filling->driver->spare, planes, sizeof(filling->driver->spare));
-	filling->driver->spare_frames = MIX_BLOCK;
-	pour_spare(filling);
+	struct fill *fill = context;
+	memcpy(fill->driver->spare, planes, sizeof(fill->driver->spare));
+	fill->driver->spare_frames = MIX_BLOCK;
+	copy_spare(fill);
 }
 
 static void fade(const struct driver_request *request, float from, float to) {
@@ -140,8 +140,9 @@ static void fade(const struct driver_request *request, float from, float to) {
 	}
 }
 
-// What plays glides from the old device's speakers to the new one's, which must not hear that.
-static void meet_speakers(struct driver *driver, const struct driver_request *request) {
+// After a change of layout, gains ramp from the old routing to the new. This discards the frames of
+// that ramp, so that the new device never plays the old routing.
+static void skip_layout_ramp(struct driver *driver, const struct driver_request *request) {
 	speaker_set speakers = 0;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		speakers |= request->planes[speaker] ? SPEAKER_BIT(speaker) : 0;
@@ -161,15 +162,15 @@ bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	uint64_t first_frame = mixer_frame(driver->mixer);
 
 	if (driver->resumed) {
-		meet_speakers(driver, request);
+		skip_layout_ramp(driver, request);
 	}
-	struct filling filling = {driver, request};
-	pour_spare(&filling);
-	while (filling.frames < request->frames) {
+	struct fill fill = {driver, request};
+	copy_spare(&fill);
+	while (fill.frames < request->frames) {
 		// The mixer gives a block each time its clock reaches a multiple of MIX_BLOCK.
-		uint64_t blocks = (request->frames - filling.frames + MIX_BLOCK - 1) / MIX_BLOCK;
+		uint64_t blocks = (request->frames - fill.frames + MIX_BLOCK - 1) / MIX_BLOCK;
 		uint64_t frames = blocks * MIX_BLOCK - mixer_frame(driver->mixer) % MIX_BLOCK;
-		mixer_run(driver->mixer, frames, false, take_block, &filling);
+		mixer_run(driver->mixer, frames, false, take_block, &fill);
 	}
 	// A sound that was under way on another device, or on none, must not begin with a click.
 	if (driver->resumed && driver->sounding) {

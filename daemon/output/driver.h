@@ -1,5 +1,5 @@
-// The right to move the mixer's clock, which one thread holds at a time, and how that clock
-// relates to the system's.
+// Passes the mixer between the threads that may run it, so that one holds it at a time. It also
+// maps the mixer's frame clock to CLOCK_MONOTONIC.
 #ifndef FFSND_DRIVER_H
 #define FFSND_DRIVER_H
 
@@ -27,7 +27,7 @@ struct driver {
 	_Atomic uint64_t latency_frames, cycles, quiet_since, next_due;
 	_Atomic float load, peak_load;
 
-	// The holder's alone.
+	// Used only by the holder.
 	bool sounding;         // when the last cycle ended
 	bool resumed;          // the holder has changed since then
 	speaker_set speakers;  // of the last stream
@@ -41,14 +41,15 @@ int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames);
 
 // The control thread's side.
 
-// Waits for a cycle that is under way.
+// Gives the mixer to `holder`, after waiting for any cycle that is under way.
 void driver_appoint(struct driver *driver, enum driver_holder holder);
-// These two need HOLDER_CONTROL. The first lets the time since the last cycle pass, if the mixer
-// was quiet, but never beyond a scheduled command.
+// These two need HOLDER_CONTROL. The first skips the clock forward to the present if the mixer is
+// silent, but never past a scheduled command. The second then applies the queued commands.
 void driver_catch_up(struct driver *driver);
 void driver_apply(struct driver *driver);
 
-// One cycle. Each is safe on the audio thread, and gives false if it is another holder's turn.
+// These run one cycle, for the ticker and for the stream. Each is safe on the audio thread, and
+// gives false if another holder has the mixer.
 
 bool driver_tick(struct driver *driver, mix_sink *sink, void *context);
 

@@ -1,9 +1,9 @@
-// Decides who drives the mixer.
+// Chooses which thread runs the mixer.
 //
-// Asleep, the control thread holds it, and lets the time pass in one step whenever it is needed.
-// Awake, PipeWire's stream holds it. While the stream starts or moves to another sink nothing is
-// mixed, so that no sound is lost; if there is no sink, or that takes too long, the ticker mixes
-// for nobody, so that sounds still end on time.
+// While the output sleeps, the control thread holds the mixer, and skips its clock forward on
+// demand. While it is awake, PipeWire's stream holds it. Nothing is mixed while the stream starts
+// or moves to another sink, so that no sound is lost. If there is no sink, or the move takes too
+// long, the ticker mixes and discards the frames, so that sounds still end on time.
 #include "output/output.h"
 
 #include <stdlib.h>
@@ -16,10 +16,10 @@
 
 #define LONG_SILENCE_FRAMES 8192
 #define IDLE_AFTER_MS 2000
-#define WAKE_AHEAD_MS 1000      // a suspended device needs time to start
-#define STREAM_PATIENCE_MS 2000 // for it to start; Bluetooth can take over a second
-#define STALL_MS 500            // a stream that has not been called for this long has stopped
-#define CHECK_EVERY_MS 100      // while awake
+#define WAKE_AHEAD_MS 1000   // a suspended device needs time to start
+#define STREAM_START_MS 2000 // for it to start; Bluetooth can take over a second
+#define STALL_MS 500         // a stream that has not been called for this long has stopped
+#define CHECK_EVERY_MS 100   // while awake
 
 struct output {
 	struct output_config config;
@@ -58,7 +58,7 @@ static uint64_t ms_until_due(const struct output *output) {
 	return frames > ms_to_frames(output, day_ms) ? day_ms : frames * 1000 / output->config.rate;
 }
 
-// A file gets its silence too, so it never sleeps.
+// A file output never sleeps, since it records silence too.
 static bool may_sleep(const struct output *output) {
 	uint64_t quiet_since = output->driver.quiet_since;
 	uint64_t busy_until = quiet_since > output->woke_frame ? quiet_since : output->woke_frame;
@@ -82,7 +82,7 @@ static enum driver_holder choose_holder(struct output *output) {
 	if (stream.state == PIPEWIRE_STREAMING && stuck_ms < STALL_MS) {
 		return HOLDER_STREAM;
 	}
-	if (stream.state == PIPEWIRE_PAUSED && stuck_ms < STREAM_PATIENCE_MS) {
+	if (stream.state == PIPEWIRE_PAUSED && stuck_ms < STREAM_START_MS) {
 		return HOLDER_CONTROL;
 	}
 	return HOLDER_TICKER;
@@ -118,12 +118,12 @@ static void wake(struct output *output) {
 	} else {
 		ticker_start(output->ticker);
 	}
-	// The timer announces it, once the caller has finished what it is doing.
+	// The timer announces the new state, so that `changed` does not run inside the caller.
 	uv_timer_start(&output->timer, on_timer, 0, CHECK_EVERY_MS);
 }
 
 // Applies what was submitted while asleep, and wakes if it makes a sound now or soon.
-static void doze(struct output *output) {
+static void apply_while_asleep(struct output *output) {
 	driver_apply(&output->driver);
 	uint64_t due_ms = ms_until_due(output);
 	if (output->driver.quiet_since == MIX_NEVER || due_ms <= WAKE_AHEAD_MS) {
@@ -145,7 +145,7 @@ static void try_to_sleep(struct output *output) {
 	if (output->pipewire) {
 		pipewire_set_active(output->pipewire, false);
 	}
-	doze(output);
+	apply_while_asleep(output);
 }
 
 static bool same_device(const struct output_device *a, const struct output_device *b) {
@@ -164,7 +164,7 @@ static void announce(struct output *output) {
 }
 
 // Announces first, so that the mixer is set up for a new sink before the stream may pull from it.
-static void review(void *context) {
+static void update_state(void *context) {
 	struct output *output = context;
 	announce(output);
 	if (output->awake) {
@@ -190,11 +190,11 @@ static void on_timer(uv_timer_t *timer) {
 		output->realtime = pipewire_is_realtime(output->pipewire);
 	}
 	if (!output->awake) {
-		doze(output);
+		apply_while_asleep(output);
 	} else if (may_sleep(output)) {
 		try_to_sleep(output);
 	}
-	review(output);
+	update_state(output);
 }
 
 static bool open_parts(struct output *output, uv_loop_t *loop, struct fault *fault) {
@@ -213,7 +213,8 @@ static bool open_parts(struct output *output, uv_loop_t *loop, struct fault *fau
 	if (!output->ticker || config->kind != OUTPUT_PIPEWIRE) {
 		return output->ticker;
 	}
-	output->pipewire = pipewire_create(loop, &output->driver, config, review, output, fault);
+	output->pipewire =
+		pipewire_create(loop, &output->driver, config, update_state, output, fault);
 	output->realtime = output->pipewire && pipewire_is_realtime(output->pipewire);
 	return output->pipewire;
 }
@@ -264,14 +265,15 @@ void output_kick(struct output *output) {
 	if (output->config.manual_clock) {
 		mixer_apply(output->driver.mixer);
 	} else if (!output->awake) {
-		doze(output);
+		apply_while_asleep(output);
 	} else if (output->driver.appointed == HOLDER_CONTROL) {
 		driver_apply(&output->driver);
 	}
 }
 
-// Whole blocks of it, once the mixer has begun to give the file one for each that passes.
-static uint64_t pass_silence(struct output *output, uint64_t frames) {
+// Skips whole blocks of a long silence, and gives the frames skipped. The first block is never
+// skipped, because the mixer's output lags its clock by one block.
+static uint64_t skip_silence(struct output *output, uint64_t frames) {
 	struct mixer *mixer = output->driver.mixer;
 	if (frames < LONG_SILENCE_FRAMES || mixer_frame(mixer) < MIX_BLOCK) {
 		return 0;
@@ -288,7 +290,7 @@ int64_t output_advance(struct output *output, uint64_t frames, struct fault *fau
 	if (output->file && !wav_sink_check(output->file, fault)) {
 		return -1;
 	}
-	uint64_t moved = output->file ? pass_silence(output, frames) : 0;
+	uint64_t moved = output->file ? skip_silence(output, frames) : 0;
 	moved += mixer_run(output->driver.mixer, frames - moved, true, sink_of(output),
 			   output->file);
 	return !output->file || wav_sink_check(output->file, fault) ? (int64_t)moved : -1;
@@ -347,7 +349,7 @@ struct output_clock output_clock(struct output *output) {
 		frame, driver->origin_ns + driver_frames_to_ns(driver, frame + latency), latency};
 }
 
-// A stream that PipeWire stops calling is no fault of ours, as long as its thread answers.
+// A stream that PipeWire stops calling does not count as a hang, as long as its thread answers.
 bool output_is_alive(struct output *output) {
 	uint64_t cycles = output->driver.cycles;
 	bool ticking = output->driver.appointed == HOLDER_TICKER;

@@ -1,5 +1,5 @@
-// What moves the mixer's clock and takes its frames: PipeWire, a timer or the manual clock.
-// Every call and every hook is on the control thread.
+// Runs the mixer and delivers its frames. PipeWire, a timer or the manual clock sets the pace.
+// All functions and callbacks are for the control thread.
 #ifndef FFSND_OUTPUT_H
 #define FFSND_OUTPUT_H
 
@@ -7,31 +7,10 @@
 
 #include "common/fault.h"
 #include "mixer/mixer.h"
+#include "output/config.h"
+#include "output/device.h"
 
-#define OUTPUT_NAME_MAX 256
 #define OUTPUT_DEVICES_MAX 64
-#define OUTPUT_DEFAULT_DEVICE "default"
-
-enum output_kind {
-	OUTPUT_PIPEWIRE,
-	OUTPUT_NONE,
-	OUTPUT_FILE,
-};
-
-struct output_config {
-	enum output_kind kind;
-	const char *path;     // of the WAV file
-	uint64_t skip_frames; // the clock's first frames, which the file leaves out
-	speaker_set speakers; // of the file, or of `none`
-	const char *device;   // a sink's name, or "default"
-	bool manual_clock;
-	unsigned rate, quantum;
-
-	// Something in output_status() other than its counters has changed. New speakers are
-	// announced before the first frame is pulled for them.
-	void (*changed)(void *context);
-	void *context;
-};
 
 enum output_state {
 	OUTPUT_RUNNING,
@@ -39,20 +18,14 @@ enum output_state {
 	OUTPUT_WAITING, // for PipeWire or for a sink
 };
 
-struct output_device {
-	char name[OUTPUT_NAME_MAX], description[OUTPUT_NAME_MAX];
-	speaker_set speakers;
-	bool headphones, is_default;
-};
-
 struct output_status {
 	enum output_state state;
-	const char *waiting_for; // in words
+	const char *waiting_for; // for people; NULL unless waiting
 	struct output_device device;
 	unsigned quantum;
 	bool realtime;
 	uint64_t xruns;
-	double load, peak_load; // the mixer's share of a period: lately, and at worst
+	double load, peak_load; // the mixer's share of a period: smoothed, and the maximum
 };
 
 struct output_clock {
@@ -82,7 +55,7 @@ struct output_clock output_clock(struct output *output);
 bool output_is_alive(struct output *output);
 
 size_t output_list(struct output *output, struct output_device devices[OUTPUT_DEVICES_MAX]);
-// While the named sink is absent the default one plays, and `changed` tells of each move.
+// While the named sink is absent the default one plays, and `changed` reports each move.
 void output_choose_device(struct output *output, const char *name);
 
 #endif

@@ -9,7 +9,7 @@
 #include "output/sinks.h"
 
 #define RECONNECT_MS 500
-#define FIRST_LOOK_MS 500
+#define DISCOVERY_MS 500
 #define THREAD_START_MS 2000
 #define LEAVING_CYCLES 3
 #define LEAVING_MARGIN_MS 10
@@ -33,7 +33,7 @@ struct pipewire {
 	bool active;
 	char chosen[OUTPUT_NAME_MAX];
 
-	// One connection's. Without a core, the rest is empty too.
+	// The state of one connection. All of it is empty while `core` is NULL.
 	struct pw_core *core;
 	struct spa_hook core_listener;
 	bool broken;
@@ -99,9 +99,9 @@ static void start_stream(struct pipewire *pipewire, const char *target) {
 	}
 }
 
-// Session managers differ on a target that comes and goes, so a stream only ever names a sink that
-// is there, and is replaced when that changes.
-static void aim_stream(struct pipewire *pipewire) {
+// Session managers treat an absent target differently, so the stream only names a sink that exists,
+// and is replaced when its target changes.
+static void update_target(struct pipewire *pipewire) {
 	struct output_device device;
 	bool present = sinks_find(pipewire->sinks, pipewire->chosen, &device);
 	const char *target = present ? pipewire->chosen : OUTPUT_DEFAULT_DEVICE;
@@ -119,10 +119,11 @@ static void aim_stream(struct pipewire *pipewire) {
 	}
 }
 
-// PipeWire's objects may not be destroyed from their own callbacks, so this follows each batch.
-static void settle(struct pipewire *pipewire) {
+// PipeWire's objects may not be destroyed from their own callbacks, so this runs after each batch
+// of events.
+static void reconcile(struct pipewire *pipewire) {
 	if (pipewire->core && !pipewire->broken) {
-		aim_stream(pipewire);
+		update_target(pipewire);
 	}
 	if (pipewire->broken) {
 		disconnect_server(pipewire);
@@ -139,14 +140,14 @@ static void on_timer(uv_timer_t *timer) {
 	} else {
 		connect_server(pipewire);
 	}
-	settle(pipewire);
+	reconcile(pipewire);
 	pipewire->changed(pipewire->context);
 }
 
 static void on_readable(uv_poll_t *poll, int status SPA_UNUSED, int events SPA_UNUSED) {
 	struct pipewire *pipewire = poll->data;
 	pw_loop_iterate(pipewire->loop, 0);
-	settle(pipewire);
+	reconcile(pipewire);
 	pipewire->changed(pipewire->context);
 }
 
@@ -161,15 +162,16 @@ static void round_trip(struct pipewire *pipewire, int64_t deadline_ns) {
 	}
 }
 
-// So that the first client is told the true layout. One trip finds the sinks; one describes them.
-static void take_first_look(struct pipewire *pipewire) {
-	int64_t deadline_ns = driver_now_ns() + FIRST_LOOK_MS * SPA_NSEC_PER_MSEC;
+// Waits for the sinks, so that the first client is told the true layout. The first round trip lists
+// them, and the second describes them.
+static void discover_sinks(struct pipewire *pipewire) {
+	int64_t deadline_ns = driver_now_ns() + DISCOVERY_MS * SPA_NSEC_PER_MSEC;
 	connect_server(pipewire);
 	if (pipewire->core) {
 		round_trip(pipewire, deadline_ns);
 		round_trip(pipewire, deadline_ns);
 	}
-	settle(pipewire);
+	reconcile(pipewire);
 }
 
 static int answer_ping(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
@@ -254,7 +256,7 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 	pipewire->poll.data = pipewire->timer.data = pipewire;
 	uv_poll_start(&pipewire->poll, UV_READABLE, on_readable);
 	identify_audio_thread(pipewire);
-	take_first_look(pipewire);
+	discover_sinks(pipewire);
 	return pipewire;
 }
 
@@ -288,7 +290,7 @@ void pipewire_choose_device(struct pipewire *pipewire, const char *name) {
 	snprintf(pipewire->chosen, sizeof(pipewire->chosen), "%s",
 		 name ? name : OUTPUT_DEFAULT_DEVICE);
 	if (pipewire->core) {
-		settle(pipewire);
+		reconcile(pipewire);
 	}
 }
 
@@ -320,7 +322,7 @@ size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devi
 	return pipewire->sinks ? sinks_list(pipewire->sinks, devices, capacity) : 0;
 }
 
-// Asked each time, since rtkit grants it some moments after the thread starts.
+// Not cached, since rtkit grants the priority some moments after the thread starts.
 bool pipewire_is_realtime(const struct pipewire *pipewire) {
 	pid_t thread = pipewire->audio_thread;
 	int policy = thread ? sched_getscheduler(thread) & ~SCHED_RESET_ON_FORK : SCHED_OTHER;

@@ -1,10 +1,14 @@
-// The connection to PipeWire, run on libuv's loop. It keeps a stream on the right sink, and
-// connects again whenever the server is away.
+// The connection to PipeWire, run on libuv's loop. It keeps a playback stream on the chosen sink,
+// and reconnects after losing the server.
 #ifndef FFSND_PIPEWIRE_H
 #define FFSND_PIPEWIRE_H
 
+#include <uv.h>
+
+#include "common/fault.h"
+#include "output/config.h"
+#include "output/device.h"
 #include "output/driver.h"
-#include "output/output.h"
 
 enum pipewire_state {
 	PIPEWIRE_NO_SERVER,
@@ -22,11 +26,11 @@ struct pipewire_status {
 
 struct pipewire;
 
-// Waits briefly to learn the sinks. `changed` is only ever called straight from the loop.
+// Waits briefly for the list of sinks. `changed` is called from the loop, never from these calls.
 struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 				 const struct output_config *config, void (*changed)(void *context),
 				 void *context, struct fault *fault);
-// The loop must run once more.
+// The loop must run once more, to close the handles.
 void pipewire_destroy(struct pipewire *pipewire);
 
 void pipewire_set_active(struct pipewire *pipewire, bool active);
@@ -36,7 +40,7 @@ struct pipewire_status pipewire_status(const struct pipewire *pipewire);
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
 		     size_t capacity);
 bool pipewire_is_realtime(const struct pipewire *pipewire);
-// Whether the audio thread has answered since the last call, which asked it to.
+// Pings the audio thread. False if it has not answered the previous ping.
 bool pipewire_ping(struct pipewire *pipewire);
 
 #endif

@@ -33,7 +33,7 @@ static uint64_t ticks_to_frames(uint64_t ticks, struct spa_fraction tick, unsign
 }
 
 // An xrun is a gap in the positions of the graph's clock.
-static void follow_graph(struct playback *playback) {
+static void read_graph_clock(struct playback *playback) {
 	const struct spa_io_position *position = playback->position;
 	playback->counters->callbacks++;
 	if (!position) {
@@ -82,7 +82,7 @@ static unsigned prepare_silence(struct spa_buffer *buffer, uint64_t frames) {
 // The one function that PipeWire calls on the audio thread.
 static void on_process(void *data) {
 	struct playback *playback = data;
-	follow_graph(playback);
+	read_graph_clock(playback);
 	struct pw_buffer *buffer = pw_stream_dequeue_buffer(playback->stream);
 	if (!buffer) {
 		return;

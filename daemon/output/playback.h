@@ -1,4 +1,4 @@
-// Our PipeWire stream. It leaves its channels open, and so takes on the layout of its sink.
+// The PipeWire playback stream. Its format names no channels, so it adopts its sink's layout.
 #ifndef FFSND_PLAYBACK_H
 #define FFSND_PLAYBACK_H
 
@@ -20,7 +20,7 @@ struct playback *playback_create(struct pw_core *core, struct driver *driver, un
 void playback_destroy(struct playback *playback);
 
 void playback_set_active(struct playback *playback, bool active);
-// Fades out, and from then on gives silence and leaves the mixer alone.
+// Fades out. From then on the stream plays silence and does not run the mixer.
 void playback_leave(struct playback *playback);
 
 // When this turns false the stream has given the mixer back to the control thread.

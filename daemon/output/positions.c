@@ -15,7 +15,7 @@ static const struct {
 	{SPA_AUDIO_CHANNEL_SR, SPEAKER_SR},
 };
 
-static void place(struct positions *positions, enum speaker speaker, unsigned channel) {
+static void assign(struct positions *positions, enum speaker speaker, unsigned channel) {
 	if (!(positions->speakers & SPEAKER_BIT(speaker))) {
 		positions->speakers |= SPEAKER_BIT(speaker);
 		positions->channels[speaker] = channel;
@@ -32,15 +32,15 @@ struct positions positions_from_format(const struct spa_pod *format) {
 	     channel++) {
 		for (size_t i = 0; i < COUNT_OF(labels); i++) {
 			if (info.position[channel] == labels[i].position) {
-				place(&positions, labels[i].speaker, channel);
+				assign(&positions, labels[i].speaker, channel);
 			}
 		}
 	}
 	if (!positions.speakers && info.channels == 1) {
-		place(&positions, SPEAKER_FC, 0);
+		assign(&positions, SPEAKER_FC, 0);
 	} else if (!positions.speakers && info.channels > 1) {
-		place(&positions, SPEAKER_FL, 0);
-		place(&positions, SPEAKER_FR, 1);
+		assign(&positions, SPEAKER_FL, 0);
+		assign(&positions, SPEAKER_FR, 1);
 	}
 	return positions;
 }

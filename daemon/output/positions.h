@@ -1,4 +1,4 @@
-// PipeWire's channel positions, as our speakers.
+// Maps PipeWire's channel positions to ffsnd's speakers.
 #ifndef FFSND_POSITIONS_H
 #define FFSND_POSITIONS_H
 
@@ -8,7 +8,7 @@
 
 struct positions {
 	speaker_set speakers;
-	uint8_t channels[SPEAKER_COUNT]; // where each of `speakers` is
+	uint8_t channels[SPEAKER_COUNT]; // the channel index of each of `speakers`
 };
 
 // Reads a raw audio format. A device that labels no channel as a speaker, as in the Pro Audio

@@ -1,6 +1,7 @@
 #include "output/sinks.h"
 
 #include <pipewire/extensions/metadata.h>
+#include <spa/pod/iter.h>
 #include <spa/pod/parser.h>
 
 #include "common/list.h"

@@ -5,7 +5,7 @@
 
 #include <pipewire/pipewire.h>
 
-#include "output/output.h"
+#include "output/device.h"
 
 struct sinks;
 

@@ -11,14 +11,14 @@ struct ticker {
 	mix_sink *sink;
 	void *context;
 	pthread_t thread;
-	sem_t nudge;
+	sem_t wakeup;
 	atomic_bool quitting;
 };
 
 static void wait_for_next_period(struct ticker *ticker) {
 	int64_t next_ns = (driver_now_ns() / ticker->period_ns + 1) * ticker->period_ns;
 	struct timespec next = {next_ns / NS_PER_SECOND, next_ns % NS_PER_SECOND};
-	sem_clockwait(&ticker->nudge, CLOCK_MONOTONIC, &next);
+	sem_clockwait(&ticker->wakeup, CLOCK_MONOTONIC, &next);
 }
 
 static void *run(void *argument) {
@@ -28,7 +28,7 @@ static void *run(void *argument) {
 		if (driver_tick(ticker->driver, ticker->sink, ticker->context)) {
 			wait_for_next_period(ticker);
 		} else {
-			sem_wait(&ticker->nudge);
+			sem_wait(&ticker->wakeup);
 		}
 	}
 	return NULL;
@@ -42,11 +42,11 @@ struct ticker *ticker_create(struct driver *driver, unsigned quantum, mix_sink *
 		return NULL;
 	}
 	*ticker = (struct ticker){driver, driver_frames_to_ns(driver, quantum), sink, context};
-	sem_init(&ticker->nudge, 0, 0);
+	sem_init(&ticker->wakeup, 0, 0);
 	int error = pthread_create(&ticker->thread, NULL, run, ticker);
 	if (error) {
 		fault_from_errno(fault, error, "the timer thread");
-		sem_destroy(&ticker->nudge);
+		sem_destroy(&ticker->wakeup);
 		free(ticker);
 		return NULL;
 	}
@@ -58,13 +58,13 @@ void ticker_destroy(struct ticker *ticker) {
 		return;
 	}
 	ticker->quitting = true;
-	sem_post(&ticker->nudge);
+	sem_post(&ticker->wakeup);
 	pthread_join(ticker->thread, NULL);
-	sem_destroy(&ticker->nudge);
+	sem_destroy(&ticker->wakeup);
 	free(ticker);
 }
 
 void ticker_start(struct ticker *ticker) {
 	driver_appoint(ticker->driver, HOLDER_TICKER);
-	sem_post(&ticker->nudge);
+	sem_post(&ticker->wakeup);
 }

@@ -1,4 +1,4 @@
-// A thread that drives the mixer by the system's clock, where no device does.
+// A thread that runs the mixer from the system's clock when no device sets the pace.
 #ifndef FFSND_TICKER_H
 #define FFSND_TICKER_H
 
@@ -12,7 +12,7 @@ struct ticker *ticker_create(struct driver *driver, unsigned quantum, mix_sink *
 			     struct fault *fault);
 void ticker_destroy(struct ticker *ticker);
 
-// Appoints it. It stops by itself when another holder is appointed.
+// Gives the mixer to the ticker, which stops when another holder is appointed.
 void ticker_start(struct ticker *ticker);
 
 #endif

@@ -3,7 +3,9 @@
 #ifndef FFSND_WAV_SINK_H
 #define FFSND_WAV_SINK_H
 
-#include "output/output.h"
+#include "common/fault.h"
+#include "mixer/mixer.h"
+#include "output/config.h"
 
 struct wav_sink;
 
@@ -13,7 +15,7 @@ struct wav_sink *wav_sink_open(const struct output_config *config, struct fault 
 bool wav_sink_close(struct wav_sink *sink, uint64_t end_frame, struct fault *fault);
 
 mix_sink wav_sink_write;
-// Writes silence, at no cost however long it is.
+// Writes silence as a hole in the file, in constant time.
 void wav_sink_pass(struct wav_sink *sink, uint64_t frames);
 // False once a write has failed; all later ones are dropped. Any thread.
 bool wav_sink_check(const struct wav_sink *sink, struct fault *fault);
