@@ -76,7 +76,7 @@ static inline bool plane_exceeds(const float *samples, float limit) {
 }
 
 // Silences samples that would poison a filter's state.
-static inline void plane_tame(float *samples) {
+static inline void plane_sanitize(float *samples) {
 	if (plane_exceeds(samples, PLANE_WILD)) {
 		for (int i = 0; i < PLANE_FRAMES; i++) {
 			samples[i] = fabsf(samples[i]) <= PLANE_WILD ? samples[i] : 0;

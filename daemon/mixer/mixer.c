@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "mixer/commands/apply.h"
+#include "mixer/commands/inserts.h"
 #include "mixer/commands/query.h"
 #include "mixer/denormals.h"
 #include "mixer/sources/render.h"
@@ -109,6 +110,7 @@ struct mix_command *mixer_destroy(struct mixer *mixer) {
 		}
 		source_retire(mixer, source);
 	}
+	inserts_retire(mixer, true);
 	query_check_drains(mixer);
 	list_for_each(link, &mixer->clients) {
 		list_remove(link);
@@ -144,7 +146,7 @@ uint64_t mixer_frame(const struct mixer *mixer) {
 }
 
 static bool has_ceased(const struct mixer *mixer) {
-	return !mixer->mix.used && !mixer->mix.hrtf_tail_blocks && master_is_quiet(mixer->master);
+	return mix_block_is_idle(&mixer->mix) && master_is_quiet(mixer->master);
 }
 
 static bool is_quiet(const struct mixer *mixer) {
@@ -218,7 +220,8 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	static const struct master_output silence;
 	const struct master_output *output = &silence;
 	if (!is_quiet(mixer)) {
-		output = mix_block_close(&mixer->mix, mixer->master);
+		output = mix_block_close(&mixer->mix, mixer->master, mixer->horizon - MIX_BLOCK);
+		inserts_retire(mixer, false);
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
 			meters_add_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,

@@ -5,6 +5,7 @@
 
 #include "dsp/hrtf.h"
 #include "mixer/playback/sample.h"
+#include "mixer/state/insert.h"
 
 #define STREAM_FRAMES 20000
 #define GATES 4
@@ -259,6 +260,27 @@ static void fill_reverb(struct scene *scene, struct reverb_params *params) {
 	params->clear = one_in(scene, 3);
 }
 
+static float pick_cutoff(struct scene *scene) {
+	return one_in(scene, 3) ? 0 : exp2f(between(scene, 0, 17));
+}
+
+static void fill_insert(struct scene *scene, struct mix_command *command) {
+	enum effect_kind kind = one_in(scene, 8) ? EFFECT_REVERB : EFFECT_FILTER;
+	command->insert.bus = pick(scene, BUS_COUNT);
+	command->insert.kind = kind;
+	if (command->op == MIX_INSERT_ADD) {
+		command->insert.added = insert_create(kind, SCENE_RATE);
+	}
+	if (kind == EFFECT_REVERB) {
+		fill_reverb(scene, &command->insert.params.reverb);
+		return;
+	}
+	struct filter_params *params = &command->insert.params.filter;
+	params->named = pick_fields(scene, 2, 2);
+	params->lowpass_hz = pick_cutoff(scene);
+	params->highpass_hz = pick_cutoff(scene);
+}
+
 static void fill_setup(struct scene *scene, struct speaker_setup *setup) {
 	setup->layout = one_in(scene, 4) ? LAYOUT_HEADPHONES : pick(scene, LAYOUT_COUNT);
 	setup->device =
@@ -298,6 +320,11 @@ static void fill_mix_change(struct scene *scene, struct mix_command *command) {
 		command->duck.gain = between(scene, 0, 1);
 		command->duck.attack_frames = (uint64_t)between(scene, 0, 2000);
 		command->duck.release_frames = (uint64_t)between(scene, 0, 2000);
+		break;
+	case MIX_INSERT_ADD:
+	case MIX_INSERT_SET:
+	case MIX_INSERT_REMOVE:
+		fill_insert(scene, command);
 		break;
 	case MIX_REVERB:
 		command->reverb.unit = pick(scene, MIX_REVERB_UNITS);
@@ -431,6 +458,8 @@ void scene_free_command(struct mix_command *command) {
 		free_track(command->music_play.track);
 	} else if (command->op == MIX_MUSIC_SEEK) {
 		free_track(command->music_seek.track);
+	} else if (command->op == MIX_INSERT_ADD) {
+		insert_destroy(command->insert.added);
 	} else if (command->op == MIX_QUERY) {
 		free(command->query.snapshot);
 	} else if (command->op == MIX_LEAVE) {

@@ -109,10 +109,10 @@ static struct performance *perform(struct scene *scene, unsigned chunk, uint64_t
 		for (; step < ALL_STEPS && scene->steps[step].frame == frame; step++) {
 			mixer_submit(mixer, scene->steps[step].command, scene->steps[step].command);
 		}
-		uint64_t panner = (step < ALL_STEPS ? scene->steps[step].frame : end) - frame;
+		uint64_t room = (step < ALL_STEPS ? scene->steps[step].frame : end) - frame;
 		uint64_t frames = 1 + random_below(&random, chunk);
-		frame += mixer_run(mixer, frames < panner ? frames : panner, false, listen,
-				   performance);
+		frame +=
+			mixer_run(mixer, frames < room ? frames : room, false, listen, performance);
 		collect(scene, mixer, performance);
 	}
 	mixer_finish(mixer, listen, performance);

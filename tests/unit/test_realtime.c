@@ -138,7 +138,9 @@ static enum verdict perform(uint64_t seed, void (*wake)(void *)) {
 			mixer_submit(mixer, step->command, step->command);
 		}
 		driver_fill(&driver, &request);
-		peak = fmaxf(peak, fabsf(planes[SPEAKER_FL][0]));
+		for (unsigned i = 0; i < SPEAKER_COUNT * PERIOD; i++) {
+			peak = fmaxf(peak, fabsf(planes[i / PERIOD][i % PERIOD]));
+		}
 	}
 	return peak > 0.01F ? CLEAN : SILENT;
 }

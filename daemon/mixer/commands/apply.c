@@ -1,5 +1,6 @@
 #include "mixer/commands/apply.h"
 
+#include "mixer/commands/inserts.h"
 #include "mixer/commands/query.h"
 #include "mixer/commands/voices.h"
 #include "mixer/spatial/fold.h"
@@ -23,7 +24,8 @@ static void update_all_gains(struct mixer *mixer, uint64_t frames) {
 // A change need not wait for the block's end if nothing in the block can be heard.
 static void note_master_change(struct mixer *mixer) {
 	if (mixer->clock == mixer->horizon ||
-	    (!mixer->mix.used && master_is_quiet(mixer->master))) {
+	    (!mixer->mix.used && mix_block_inserts_are_idle(&mixer->mix) &&
+	     master_is_quiet(mixer->master))) {
 		master_commit(mixer->master);
 	}
 	update_all_gains(mixer, 0);
@@ -120,6 +122,7 @@ static void leave(struct mixer *mixer, struct mix_client *client, struct mix_com
 			set_reverb(mixer, NULL, unit, &off);
 		}
 	}
+	inserts_fade_out(mixer, client, command->ramp_frames);
 	client->leave = command;
 	schedule_see_off(mixer, client);
 }
@@ -150,6 +153,10 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		break;
 	case MIX_DUCK:
 		set_ducking(mixer, client, command);
+		break;
+	case MIX_INSERT_SET:
+	case MIX_INSERT_REMOVE:
+		inserts_change(mixer, command);
 		break;
 	case MIX_REVERB:
 		set_reverb(mixer, command->client, command->reverb.unit, &command->reverb.params);
@@ -205,6 +212,8 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 		schedule_applied(mixer, command);
 		if (command->op == MIX_MUSIC_SEEK) {
 			music_channels_seek(mixer, command);
+		} else if (command->op == MIX_INSERT_ADD) {
+			inserts_add(mixer, command);
 		} else if (command->op == MIX_DRAIN) {
 			list_append(&client->drains, &command->client_link);
 			mixer->drain_count++;

@@ -26,34 +26,23 @@ void occlusion_filter_tune(struct occlusion_filter *filter, float loss, unsigned
 	filter->loss = loss;
 }
 
-// A state-variable filter with trapezoidal integrators, which stays calm while it is retuned.
 const float *occlusion_filter_run(struct occlusion_filter *filter, unsigned channel,
 				  const float input[MIX_BLOCK], float output[MIX_BLOCK]) {
 	if (!occlusion_filter_is_on(filter)) {
 		return input;
 	}
-	// The filter's delay goes by 1 / tuning. Moving that evenly keeps the wave from lurching.
-	float delay = 1 / filter->last_tuning, growth = (1 / filter->tuning - delay) / MIX_BLOCK;
-	float tunings[MIX_BLOCK], keeps[MIX_BLOCK];
-	for (int i = 0; i < MIX_BLOCK; i++) {
-		tunings[i] = 1 / (delay + growth * (float)i);
-		keeps[i] = 1 / (1 + tunings[i] * (tunings[i] + (float)M_SQRT2));
-	}
-	float band = filter->states[channel].band;
-	float low = filter->engaging ? input[0] : filter->states[channel].low;
+	struct svf_sweep sweep;
+	svf_sweep(&sweep, filter->last_tuning, filter->tuning);
+	struct svf_state state = filter->states[channel];
+	state.low = filter->engaging ? input[0] : state.low;
 	for (unsigned i = 0; i < MIX_BLOCK; i++) {
-		float tuning = tunings[i];
-		float slope = keeps[i] * band + keeps[i] * tuning * (input[i] - low);
-		output[i] = low + tuning * slope;
-		band = 2 * slope - band;
-		low += 2 * tuning * slope;
+		output[i] = svf_step(&state, &sweep, i, input[i]).low;
 	}
-	filter->states[channel].band = band;
-	filter->states[channel].low = low;
+	filter->states[channel] = state;
 
 	for (unsigned i = 0; (filter->engaging || filter->releasing) && i < MIX_BLOCK; i++) {
-		float plain = (float)(filter->engaging ? MIX_BLOCK - i : i) / MIX_BLOCK;
-		output[i] += (input[i] - output[i]) * plain;
+		float dry = (float)(filter->engaging ? MIX_BLOCK - i : i) / MIX_BLOCK;
+		output[i] += (input[i] - output[i]) * dry;
 	}
 	return output;
 }

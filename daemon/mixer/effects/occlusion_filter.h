@@ -2,7 +2,7 @@
 #ifndef FFSND_OCCLUSION_FILTER_H
 #define FFSND_OCCLUSION_FILTER_H
 
-#include "base/speakers.h"
+#include "dsp/svf.h"
 #include "mixer/values/params.h"
 
 // Off while `loss` is 0, and then nothing else in it holds a value.
@@ -10,9 +10,7 @@ struct occlusion_filter {
 	float loss; // dB
 	float tuning, last_tuning;
 	bool engaging, releasing; // this block crosses from or to the plain sound
-	struct {
-		float band, low;
-	} states[CHANNELS_MAX];
+	struct svf_state states[CHANNELS_MAX];
 };
 
 static inline void occlusion_filter_reset(struct occlusion_filter *filter) {

@@ -1,43 +1,80 @@
+// The reverb effect: a send effect that turns the front pair into reverberation, with none of the
+// dry sound. It has two networks, so that one preset's tail can fade while the next one builds up.
 #include "mixer/effects/reverb.h"
 
-#include <stdlib.h>
+#include <sys/param.h>
+
+#include "dsp/eax.h"
+#include "dsp/spu.h"
 
 #define PRESET_OFF 0
 #define PRESET_SPU 1
 #define PRESET_EAX (PRESET_SPU + SPU_PRESET_COUNT)
 
-#define GLIDE_MS 500.0F // an old preset's tail fades while the new one's builds up
+#define CROSSFADE_MS 500.0F // from one preset to another
 #define OFF_MS 80.0F
 #define CUT_MS 4.0F
-#define FRONT_PAIR (SPEAKER_BIT(SPEAKER_FL) | SPEAKER_BIT(SPEAKER_FR))
 
 static_assert(EAX_OUTPUTS == SPEAKER_COUNT, "an environment has an output for each speaker");
 
-bool reverb_init(struct reverb *reverb, unsigned rate) {
-	*reverb = (struct reverb){
-		.rate = rate,
-		.params = {.named = REVERB_PRESET | REVERB_GAIN | REVERB_DELAY | REVERB_FEEDBACK |
-				    REVERB_DECAY,
-			   .gain = 1,
-			   .delay = SPU_PARAMETER_MAX,
-			   .feedback = SPU_PARAMETER_MAX},
-		.cut_blocks = plane_count(CUT_MS, rate),
+// A network runs only while it holds sound.
+struct reverb_network {
+	bool running;
+	struct reverb_params params; // what it was started with
+	unsigned silent_frames;
+	float level, fade_step;     // 1 and 0 until it is replaced
+	float gains[SPEAKER_COUNT]; // of its returns, at the end of the last block
+	float *memory;
+	union {
+		struct spu spu;
+		struct eax eax;
 	};
-	// Memory that no preset has used stays untouched, and so is not resident.
-	size_t spu_floats = spu_memory_floats(rate), eax_floats = eax_memory_floats(rate);
-	size_t bytes = (spu_floats > eax_floats ? spu_floats : eax_floats) * sizeof(float);
-	for (unsigned i = 0; i < 2; i++) {
-		reverb->networks[i].memory = aligned_alloc(sizeof(plane), bytes);
-	}
-	reverb->remains =
-		aligned_alloc(alignof(struct planes), reverb->cut_blocks * sizeof(struct planes));
-	return reverb->networks[0].memory && reverb->networks[1].memory && reverb->remains;
+};
+
+struct reverb {
+	unsigned rate;
+	struct reverb_params params; // as wanted; `clear` stays set until the next block
+	struct reverb_network networks[2];
+	unsigned current; // the other network is fading out, if it runs
+	bool had_input;   // in the last block
+	// A network that is cut renders its whole fade-out into this ring of `cut_blocks` at once,
+	// and so is free for the new sound. The networks' delay memory follows the ring.
+	unsigned cut_blocks, fadeout_next, fadeout_left;
+	struct planes fadeout[];
+};
+
+static size_t network_floats(unsigned rate) {
+	return MAX(spu_memory_floats(rate), eax_memory_floats(rate));
 }
 
-void reverb_release(struct reverb *reverb) {
-	free(reverb->networks[0].memory);
-	free(reverb->networks[1].memory);
-	free(reverb->remains);
+static size_t reverb_size(unsigned rate) {
+	return sizeof(struct reverb) + plane_count(CUT_MS, rate) * sizeof(struct planes) +
+	       2 * network_floats(rate) * sizeof(float);
+}
+
+static void reverb_init(void *state, unsigned rate) {
+	struct reverb *reverb = state;
+	reverb->rate = rate;
+	reverb->params = (struct reverb_params){
+		.named =
+			REVERB_PRESET | REVERB_GAIN | REVERB_DELAY | REVERB_FEEDBACK | REVERB_DECAY,
+		.gain = 1,
+		.delay = SPU_PARAMETER_MAX,
+		.feedback = SPU_PARAMETER_MAX,
+	};
+	reverb->cut_blocks = plane_count(CUT_MS, rate);
+	reverb->networks[0].memory = (float *)(reverb->fadeout + reverb->cut_blocks);
+	reverb->networks[1].memory = reverb->networks[0].memory + network_floats(rate);
+}
+
+static bool reverb_has_tail(const void *state) {
+	const struct reverb *reverb = state;
+	return reverb->networks[0].running || reverb->networks[1].running || reverb->fadeout_left;
+}
+
+struct reverb_params reverb_settings(const struct effect *effect) {
+	const struct reverb *reverb = (const void *)effect->state;
+	return reverb->params;
 }
 
 static bool is_eax(const struct reverb_params *params) {
@@ -57,7 +94,12 @@ static void take_preset(struct reverb_params *params, unsigned preset) {
 	}
 }
 
-void reverb_set(struct reverb *reverb, const struct reverb_params *params) {
+// Takes effect with the next block processed. Each parameter has its own transition, not a ramp.
+static void reverb_set(void *state, const union effect_params *changes,
+		       const struct change *change) {
+	(void)change;
+	struct reverb *reverb = state;
+	const struct reverb_params *params = &changes->reverb;
 	struct reverb_params *own = &reverb->params;
 	if (params->named & REVERB_PRESET) {
 		take_preset(own, params->preset);
@@ -66,7 +108,7 @@ void reverb_set(struct reverb *reverb, const struct reverb_params *params) {
 	own->delay = params->named & REVERB_DELAY ? params->delay : own->delay;
 	own->feedback = params->named & REVERB_FEEDBACK ? params->feedback : own->feedback;
 	own->decay_ms = params->named & REVERB_DECAY ? params->decay_ms : own->decay_ms;
-	own->clear = (own->clear || params->clear) && !reverb_is_quiet(reverb);
+	own->clear = (own->clear || params->clear) && reverb_has_tail(reverb);
 }
 
 static bool same_network(const struct reverb_params *a, const struct reverb_params *b) {
@@ -74,10 +116,10 @@ static bool same_network(const struct reverb_params *a, const struct reverb_para
 	       (!is_echo(a) || (a->delay == b->delay && a->feedback == b->feedback));
 }
 
-static void wanted_gains(const struct reverb_network *network, const struct reverb_input *input,
+static void wanted_gains(const struct reverb_network *network, const struct effect_input *input,
 			 float gains[SPEAKER_COUNT]) {
-	speaker_set speakers = FRONT_PAIR;
-	float gain = network->params.gain * input->volume;
+	speaker_set speakers = FRONT_PLANES;
+	float gain = network->params.gain * input->return_gain;
 	if (is_eax(&network->params) && input->speakers) {
 		speakers = input->speakers;
 		gain /= sqrtf((float)__builtin_popcount(speakers));
@@ -88,7 +130,7 @@ static void wanted_gains(const struct reverb_network *network, const struct reve
 }
 
 static void start(struct reverb *reverb, struct reverb_network *network,
-		  const struct reverb_input *input) {
+		  const struct effect_input *input) {
 	const struct reverb_params *params = &reverb->params;
 	*network = (struct reverb_network){
 		.running = true, .params = *params, .level = 1, .memory = network->memory};
@@ -106,28 +148,28 @@ static float approach(float value, float goal, float step) {
 	return goal > value + step ? value + step : goal < value - step ? value - step : goal;
 }
 
-// Stops a network that has faded out, or been silent for longer than it can hide a sound.
-static void stop_if_spent(struct reverb_network *network, bool sounding) {
+// Stops a network that has faded out, or been silent for longer than its longest delay.
+static void stop_if_silent(struct reverb_network *network, bool sounding) {
 	unsigned gap =
 		is_eax(&network->params) ? network->eax.longest_gap : network->spu.longest_gap;
 	network->silent_frames = sounding ? 0 : network->silent_frames + MIX_BLOCK;
 	network->running = network->level > 0 && network->silent_frames <= gap;
 }
 
-// Runs one block, with the sends at a gain that goes from `fed_from` to `fed_to`.
+// Runs one block, with the sends at a gain that goes from `send_from` to `send_to`.
 static void run(const struct reverb *reverb, struct reverb_network *network,
-		const struct reverb_input *input, float fed_from, float fed_to,
+		const struct effect_input *input, float send_from, float send_to,
 		struct planes *out) {
 	alignas(64) plane in[2];
 	plane_clear(in[0]);
 	plane_clear(in[1]);
-	for (unsigned side = 0; input->sends && side < 2; side++) {
-		plane_add_ramped(in[side], input->sends[side], fed_from, fed_to);
-		plane_tame(in[side]);
+	for_each_bit(side, input->used & FRONT_PLANES) {
+		plane_add_ramped(in[side], input->planes[side], send_from, send_to);
+		plane_sanitize(in[side]);
 	}
 	float gains[SPEAKER_COUNT];
 	wanted_gains(network, input, gains);
-	speaker_set heard = FRONT_PAIR; // even when muted, to tell when the tail ends
+	speaker_set heard = FRONT_PLANES; // even when muted, to tell when the tail ends
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		heard |= gains[speaker] > 0 || network->gains[speaker] > 0 ? SPEAKER_BIT(speaker)
 									   : 0;
@@ -142,7 +184,7 @@ static void run(const struct reverb *reverb, struct reverb_network *network,
 	}
 
 	float level = approach(network->level, 0, network->fade_step), loudest = 1;
-	speakers_for_each(speaker, heard) {
+	for_each_bit(speaker, heard) {
 		float from = network->gains[speaker];
 		loudest = from > loudest ? from : loudest;
 		float to = approach(from, gains[speaker], loudest / (float)reverb->cut_blocks);
@@ -150,35 +192,36 @@ static void run(const struct reverb *reverb, struct reverb_network *network,
 		network->gains[speaker] = to;
 	}
 	network->level = level;
-	stop_if_spent(network, planes_exceed((const plane *)wet, heard, PLANE_SILENCE / loudest) ||
-				       planes_exceed((const plane *)in, FRONT_PAIR, PLANE_SILENCE));
+	stop_if_silent(network,
+		       planes_exceed((const plane *)wet, heard, PLANE_SILENCE / loudest) ||
+			       planes_exceed((const plane *)in, FRONT_PLANES, PLANE_SILENCE));
 }
 
 static void cut(struct reverb *reverb, struct reverb_network *network,
-		const struct reverb_input *input, float fed) {
+		const struct effect_input *input, float send) {
 	for (unsigned i = 0; i < reverb->cut_blocks && network->running; i++) {
-		struct planes *remains =
-			&reverb->remains[(reverb->remains_next + i) % reverb->cut_blocks];
-		if (i == reverb->remains_left) {
-			reverb->remains_left++;
-			remains->used = 0;
+		struct planes *fadeout =
+			&reverb->fadeout[(reverb->fadeout_next + i) % reverb->cut_blocks];
+		if (i == reverb->fadeout_left) {
+			reverb->fadeout_left++;
+			fadeout->used = 0;
 		}
 		network->fade_step = network->level / (float)(reverb->cut_blocks - i);
-		run(reverb, network, input, i ? 0 : fed, 0, remains);
+		run(reverb, network, input, i ? 0 : send, 0, fadeout);
 	}
 }
 
-static void play_remains(struct reverb *reverb, struct planes *out) {
-	const struct planes *remains = &reverb->remains[reverb->remains_next];
-	speakers_for_each(speaker, remains->used) {
-		planes_add(out, speaker, remains->of[speaker], 1, 1);
+static void play_fadeout(struct reverb *reverb, struct planes *out) {
+	const struct planes *fadeout = &reverb->fadeout[reverb->fadeout_next];
+	for_each_bit(speaker, fadeout->used) {
+		planes_add(out, speaker, fadeout->of[speaker], 1, 1);
 	}
-	reverb->remains_next = (reverb->remains_next + 1) % reverb->cut_blocks;
-	reverb->remains_left--;
+	reverb->fadeout_next = (reverb->fadeout_next + 1) % reverb->cut_blocks;
+	reverb->fadeout_left--;
 }
 
-// Retires the current network if the settings call for another. True if it glides out.
-static bool make_way(struct reverb *reverb, const struct reverb_input *input) {
+// Retires the current network if the settings call for another. True if it starts to fade out.
+static bool retire_network(struct reverb *reverb, const struct effect_input *input) {
 	struct reverb_network *current = &reverb->networks[reverb->current];
 	struct reverb_network *old = &reverb->networks[!reverb->current];
 	if (reverb->params.clear) {
@@ -190,21 +233,22 @@ static bool make_way(struct reverb *reverb, const struct reverb_input *input) {
 		return false;
 	}
 	cut(reverb, old, input, 0);
-	float fade_ms = reverb->params.preset == PRESET_OFF ? OFF_MS : GLIDE_MS;
+	float fade_ms = reverb->params.preset == PRESET_OFF ? OFF_MS : CROSSFADE_MS;
 	current->fade_step = 1 / (float)plane_count(fade_ms, reverb->rate);
 	reverb->current = !reverb->current;
 	return true;
 }
 
-void reverb_run(struct reverb *reverb, const struct reverb_input *input, struct planes *out) {
-	bool handing_over = make_way(reverb, input);
+static void reverb_process(void *state, const struct effect_input *input, struct planes *out) {
+	struct reverb *reverb = state;
+	bool is_crossfading = retire_network(reverb, input);
 	struct reverb_network *current = &reverb->networks[reverb->current];
 	struct reverb_network *old = &reverb->networks[!reverb->current];
-	// A sound in mid-flow crosses over in one block, so that neither network gets an edge.
-	float old_share = handing_over && reverb->was_fed ? 1 : 0;
-	reverb->was_fed = input->sends && planes_exceed(input->sends, FRONT_PAIR, 0);
+	// Input that is under way crossfades between the networks, so that neither gets a step.
+	float old_share = is_crossfading && reverb->had_input ? 1 : 0;
+	reverb->had_input = planes_exceed(input->planes, input->used & FRONT_PLANES, 0);
 
-	if (!current->running && reverb->was_fed && reverb->params.preset != PRESET_OFF) {
+	if (!current->running && reverb->had_input && reverb->params.preset != PRESET_OFF) {
 		start(reverb, current, input);
 	}
 	if (current->running) {
@@ -214,7 +258,11 @@ void reverb_run(struct reverb *reverb, const struct reverb_input *input, struct 
 	if (old->running) {
 		run(reverb, old, input, old_share, 0, out);
 	}
-	if (reverb->remains_left) {
-		play_remains(reverb, out);
+	if (reverb->fadeout_left) {
+		play_fadeout(reverb, out);
 	}
 }
+
+const struct effect_type reverb_effect = {
+	reverb_size, reverb_init, reverb_set, reverb_process, reverb_has_tail,
+};

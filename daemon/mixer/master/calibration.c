@@ -40,12 +40,12 @@ void calibration_set(struct calibration *calibration, const struct speaker_setup
 	*next = (struct calibration_tuning){.working = setup->device & ~setup->disabled};
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		fold_gains(speaker, next->working, next->fold[speaker]);
-		speakers_for_each(to, next->working) {
+		for_each_bit(to, next->working) {
 			next->routes[speaker] |= next->fold[speaker][to] > 0 ? SPEAKER_BIT(to) : 0;
 		}
 		next->trims[speaker] = gain_from_db(setup->trim_db[speaker]);
 	}
-	speakers_for_each(speaker, next->working) {
+	for_each_bit(speaker, next->working) {
 		next->delays[speaker] = delay_frames(calibration, setup->delay_ms[speaker]);
 		next->delayed |= next->delays[speaker] ? SPEAKER_BIT(speaker) : 0;
 		next->trimmed |= setup->trim_db[speaker] != 0 ? SPEAKER_BIT(speaker) : 0;
@@ -89,9 +89,8 @@ static struct span glide(const struct calibration *calibration, float old, float
 
 void calibration_fold(const struct calibration *calibration, const plane *in, speaker_set used,
 		      struct planes *out) {
-	speakers_for_each(from, used) {
-		speakers_for_each(to, calibration->old.routes[from] |
-					      calibration->tuning.routes[from]) {
+	for_each_bit(from, used) {
+		for_each_bit(to, calibration->old.routes[from] | calibration->tuning.routes[from]) {
 			struct span gain = glide(calibration, calibration->old.fold[from][to],
 						 calibration->tuning.fold[from][to]);
 			planes_add(out, to, in[from], gain.from, gain.to);
@@ -102,8 +101,8 @@ void calibration_fold(const struct calibration *calibration, const plane *in, sp
 // The LFE keeps its own sound, and gains the bass of all the others.
 static void redirect_bass(struct calibration *calibration, struct planes *out) {
 	plane low[SPEAKER_COUNT], high[SPEAKER_COUNT];
-	speakers_for_each(speaker, ALL_SPEAKERS) {
-		plane_tame(planes_use(out, speaker));
+	for_each_bit(speaker, ALL_SPEAKERS) {
+		plane_sanitize(planes_use(out, speaker));
 	}
 	float frequency = calibration->tuning.crossover > 0 ? calibration->tuning.crossover
 							    : calibration->old.crossover;
@@ -112,7 +111,7 @@ static void redirect_bass(struct calibration *calibration, struct planes *out) {
 
 	struct span split = glide(calibration, calibration->old.crossover > 0 ? 1 : 0,
 				  calibration->tuning.crossover > 0 ? 1 : 0);
-	speakers_for_each(speaker, out->used & ~BASS) {
+	for_each_bit(speaker, out->used & ~BASS) {
 		plane_scale(out->of[speaker], 1 - split.from, 1 - split.to);
 		plane_add_ramped(out->of[speaker], high[speaker], split.from, split.to);
 		plane_add_ramped(out->of[SPEAKER_LFE], low[speaker], split.from, split.to);
@@ -158,7 +157,7 @@ static void filter_and_delay(struct calibration *calibration, struct planes *out
 		redirect_bass(calibration, out);
 		fed = fed || planes_exceed((const plane *)out->of, out->used, PLANE_SILENCE);
 	}
-	speakers_for_each(speaker, calibration->old.delayed | calibration->tuning.delayed) {
+	for_each_bit(speaker, calibration->old.delayed | calibration->tuning.delayed) {
 		delay(calibration, speaker, planes_use(out, speaker));
 	}
 	calibration->ringing = fed ? plane_count(SPEAKER_DELAY_MAX_MS, calibration->rate) + 1
@@ -188,8 +187,8 @@ void calibration_end(struct calibration *calibration, struct planes *out) {
 	if (has_memory(&calibration->old) || has_memory(&calibration->tuning)) {
 		filter_and_delay(calibration, out);
 	}
-	speakers_for_each(speaker,
-			  out->used & (calibration->old.trimmed | calibration->tuning.trimmed)) {
+	for_each_bit(speaker,
+		     out->used & (calibration->old.trimmed | calibration->tuning.trimmed)) {
 		struct span trim = glide(calibration, calibration->old.trims[speaker],
 					 calibration->tuning.trims[speaker]);
 		plane_scale(out->of[speaker], trim.from, trim.to);

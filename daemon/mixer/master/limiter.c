@@ -23,10 +23,10 @@ struct planes *limiter_input(struct limiter *limiter) {
 
 static float allowed_gain(struct planes *block) {
 	float peak = CEILING;
-	speakers_for_each(speaker, block->used) {
+	for_each_bit(speaker, block->used) {
 		float *samples = block->of[speaker];
 		if (plane_exceeds(samples, peak)) {
-			plane_tame(samples);
+			plane_sanitize(samples);
 			for (int i = 0; i < PLANE_FRAMES; i++) {
 				peak = fabsf(samples[i]) > peak ? fabsf(samples[i]) : peak;
 			}
@@ -60,7 +60,7 @@ const struct planes *limiter_run(struct limiter *limiter) {
 	struct planes *leaving = &limiter->blocks[limiter->held];
 	limiter->held = !limiter->held;
 	struct planes *coming = &limiter->blocks[limiter->held];
-	speakers_for_each(speaker, limiter->dirty[limiter->held] & ~coming->used) {
+	for_each_bit(speaker, limiter->dirty[limiter->held] & ~coming->used) {
 		plane_clear(coming->of[speaker]);
 	}
 	limiter->dirty[limiter->held] = coming->used;
@@ -69,7 +69,7 @@ const struct planes *limiter_run(struct limiter *limiter) {
 	float gain =
 		next_gain(limiter, allows < limiter->held_allows ? allows : limiter->held_allows);
 	if (gain < 1 || limiter->gain < 1) {
-		speakers_for_each(speaker, leaving->used) {
+		for_each_bit(speaker, leaving->used) {
 			turn_down(leaving->of[speaker], limiter->gain, gain);
 		}
 	}

@@ -10,8 +10,9 @@
 struct master {
 	struct limiter limiter;
 	struct calibration calibration;
-	struct reverb reverbs[MIX_REVERB_UNITS];
-	speaker_set reverberant;
+	struct effect *reverbs[MIX_REVERB_UNITS];
+	unsigned ringing;            // a bit for each reverb unit that has a tail
+	speaker_set reverb_speakers; // those that the returns may use
 
 	// Changes that wait for master_commit().
 	bool changed, setup_changed;
@@ -28,7 +29,8 @@ struct master *master_create(unsigned rate, const struct speaker_setup *setup) {
 	limiter_init(&master->limiter, rate);
 	bool ready = calibration_init(&master->calibration, rate);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		ready = reverb_init(&master->reverbs[unit], rate) && ready;
+		master->reverbs[unit] = effect_create(EFFECT_REVERB, rate);
+		ready = ready && master->reverbs[unit];
 	}
 	if (!ready) {
 		master_destroy(master);
@@ -44,7 +46,7 @@ void master_destroy(struct master *master) {
 		return;
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		reverb_release(&master->reverbs[unit]);
+		effect_destroy(master->reverbs[unit]);
 	}
 	calibration_release(&master->calibration);
 	free(master);
@@ -74,7 +76,7 @@ void master_set_reverb(struct master *master, unsigned unit, const struct reverb
 }
 
 struct reverb_params master_reverb(const struct master *master, unsigned unit) {
-	struct reverb_params params = master->reverbs[unit].params;
+	struct reverb_params params = reverb_settings(master->reverbs[unit]);
 	merge(&params, &master->pending_reverbs[unit]);
 	return params;
 }
@@ -86,7 +88,8 @@ void master_commit(struct master *master) {
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
 		struct reverb_params *params = &master->pending_reverbs[unit];
 		if (params->named || params->clear) {
-			reverb_set(&master->reverbs[unit], params);
+			effect_set(master->reverbs[unit], &(union effect_params){.reverb = *params},
+				   &(struct change){0});
 			*params = (struct reverb_params){0};
 		}
 	}
@@ -94,8 +97,8 @@ void master_commit(struct master *master) {
 		struct speaker_setup *setup = &master->pending_setup;
 		fold_match_surrounds(setup);
 		calibration_set(&master->calibration, setup);
-		master->reverberant = layout_speakers(setup->layout) & ~setup->disabled &
-				      ~SPEAKER_BIT(SPEAKER_LFE);
+		master->reverb_speakers = layout_speakers(setup->layout) & ~setup->disabled &
+					  ~SPEAKER_BIT(SPEAKER_LFE);
 	}
 	master->changed = master->setup_changed = false;
 }
@@ -105,13 +108,16 @@ static void add_returns(struct master *master, const struct master_input *input,
 	struct planes returns;
 	returns.used = 0;
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		if (input->send_used[unit] || !reverb_is_quiet(&master->reverbs[unit])) {
-			struct reverb_input unit_input = {
-				.sends = input->send_used[unit] ? input->sends[unit] : NULL,
-				.speakers = master->reverberant,
-				.volume = input->return_gain,
+		if (input->send_used[unit] || master->ringing >> unit & 1) {
+			struct effect_input sends = {
+				.planes = input->sends[unit],
+				.used = input->send_used[unit] ? FRONT_PLANES : 0,
+				.speakers = master->reverb_speakers,
+				.return_gain = input->return_gain,
 			};
-			reverb_run(&master->reverbs[unit], &unit_input, &returns);
+			effect_process(master->reverbs[unit], &sends, &returns);
+			master->ringing &= ~(1U << unit);
+			master->ringing |= (unsigned)effect_has_tail(master->reverbs[unit]) << unit;
 		}
 	}
 	calibration_fold(&master->calibration, (const plane *)returns.of, returns.used, out);
@@ -130,10 +136,6 @@ const struct master_output *master_block(struct master *master, const struct mas
 }
 
 bool master_is_quiet(const struct master *master) {
-	bool quiet =
-		limiter_is_quiet(&master->limiter) && calibration_is_quiet(&master->calibration);
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		quiet = quiet && reverb_is_quiet(&master->reverbs[unit]);
-	}
-	return quiet;
+	return limiter_is_quiet(&master->limiter) && calibration_is_quiet(&master->calibration) &&
+	       !master->ringing;
 }

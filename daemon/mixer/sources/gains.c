@@ -130,7 +130,7 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 		struct channel_gains gains = {0};
 		float dry = gain * outlook->master;
 		if (goes_through_hrtf(mixer, outlook)) {
-			channel_gains_add(&gains, PLANE_EARS,
+			channel_gains_add(&gains, PLANE_HRTF,
 					  dry * channel_mono_weight(map, channel));
 		} else {
 			place(&mixer->panner, source, outlook, map, channel, dry, &gains);
@@ -146,7 +146,8 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 			channel_gains_add(&gains, left, pair.gains[SPEAKER_FL]);
 			channel_gains_add(&gains, left + 1, pair.gains[SPEAKER_FR]);
 		}
-		gain_ramp_set_goals(&input->gain_ramps[channel], &gains, mixer->mix.planes);
+		gain_ramp_set_goals(&input->gain_ramps[channel], &gains,
+				    source_target(mixer, source)->planes);
 	}
 }
 

@@ -140,14 +140,21 @@ static void tune_occlusion(const struct mixer *mixer, struct source *source) {
 		occlusion_filter_is_on(&filters->direct) || filters->direct_loss.goal > 0;
 }
 
-static void mix_ears(struct mixer *mixer, struct source *source) {
+// Moves what the voice has mixed into PLANE_HRTF to the front pair, through its HRTF filter.
+static void mix_binaural(struct mixer *mixer, struct source *source) {
 	struct voice_filters *filters = source->filters;
-	if (mixer->mix.used & PLANE_BIT(PLANE_EARS)) {
-		mix_block_render_ears(&mixer->mix, &filters->binaural, mixer->hrtf,
-				      filters->direction, filters->spread);
+	struct mix_block *mix = &mixer->mix;
+	float *const *planes = source_target(mixer, source)->planes;
+	if (mix->used & PLANE_BIT(PLANE_HRTF)) {
+		binaural_render(&filters->binaural, mixer->hrtf, mix->hrtf_input,
+				filters->direction, filters->spread, planes[SPEAKER_FL],
+				planes[SPEAKER_FR]);
+		plane_clear(mix->hrtf_input);
 	} else {
-		source->binaural = mix_block_flush_ears(&mixer->mix, &filters->binaural);
+		source->binaural =
+			binaural_flush(&filters->binaural, planes[SPEAKER_FL], planes[SPEAKER_FR]);
 	}
+	mix->used = (mix->used & ~PLANE_BIT(PLANE_HRTF)) | FRONT_PLANES;
 }
 
 static void watch_stream(struct mixer *mixer, struct source *source, unsigned first, unsigned end) {
@@ -190,7 +197,7 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 		end = playhead_ended(&source->inputs[0].head) ? end : GOES_ON;
 	}
 	if (source->binaural) {
-		mix_ears(mixer, source);
+		mix_binaural(mixer, source);
 	}
 	return end;
 }

@@ -254,7 +254,7 @@ void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_
 
 static void hand_over_hrtf_tail(struct mixer *mixer, struct source *source) {
 	if (source->binaural) {
-		mix_block_take_hrtf_tail(&mixer->mix, &source->filters->binaural);
+		submix_take_hrtf_tail(source_target(mixer, source), &source->filters->binaural);
 		source->binaural = false;
 	}
 }

@@ -29,6 +29,14 @@ void buses_set(struct buses *buses, enum bus bus, const struct bus_params *param
 	}
 }
 
+void buses_set_target(struct buses *buses, enum bus bus, struct submix *target) {
+	for (unsigned below = 0; below < BUS_COUNT; below++) {
+		if (buses_include(1U << bus, below)) {
+			buses->targets[below] = target;
+		}
+	}
+}
+
 static bool is_pressed(const struct buses *buses, const struct ducking *ducking) {
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
 		bool causes_ducking = bus == ducking->under ||

@@ -4,6 +4,8 @@
 
 #include "mixer/values/ramp.h"
 
+struct submix;
+
 struct ducking {
 	enum bus bus, under;
 	float gain;
@@ -17,6 +19,8 @@ struct buses {
 	unsigned paused, mono, blocked;
 	unsigned ducking_count;
 	struct ramp gains[BUS_COUNT];
+	// The first insert that each bus's audio meets, on it or on its parent; NULL for none.
+	struct submix *targets[BUS_COUNT];
 	unsigned playing[BUS_COUNT]; // sounds that are not paused
 	struct ducking duckings[BUS_COUNT * BUS_COUNT];
 };
@@ -35,6 +39,14 @@ void buses_duck(struct buses *buses, const struct ducking *ducking, const struct
 bool buses_count_playing(struct buses *buses, enum bus bus, bool playing,
 			 const struct change *change);
 float buses_ducking(const struct buses *buses, enum bus bus, uint64_t frame);
+
+// Sends the audio of a bus, and of the buses below it, to an insert. Set parents first.
+void buses_set_target(struct buses *buses, enum bus bus, struct submix *target);
+
+static inline struct submix *buses_target(const struct buses *buses, enum bus bus,
+					  struct submix *otherwise) {
+	return buses->targets[bus] ? buses->targets[bus] : otherwise;
+}
 
 // With the master bus and the duckings.
 static inline float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {

@@ -9,10 +9,11 @@
 #define FFSND_COMMAND_H
 
 #include "common/list.h"
-#include "mixer/values/params.h"
+#include "mixer/effects/effect_list.h"
 
 struct controls;
 struct frame_ring;
+struct insert;
 struct mix_client;
 struct mix_snapshot;
 struct sample;
@@ -32,6 +33,11 @@ enum mix_op {
 	MIX_LISTENER,
 	MIX_BUS,
 	MIX_DUCK,
+	// Appends an effect to a bus, and removes any other of its kind there. Comes back, for the
+	// lender to destroy the insert, once it has been removed and its tail has ended.
+	MIX_INSERT_ADD,
+	MIX_INSERT_SET, // does nothing if the bus has no effect of that kind; nor does the next
+	MIX_INSERT_REMOVE,
 	MIX_REVERB, // the unit becomes the client's
 	MIX_CURVES,
 	MIX_EFFECT_MASTER,
@@ -188,6 +194,12 @@ struct mix_command {
 			float gain; // 1 ends the ducking
 			uint64_t attack_frames, release_frames;
 		} duck;
+		struct {
+			enum bus bus;
+			struct insert *added;  // for MIX_INSERT_ADD, from insert_create()
+			enum effect_kind kind; // for the other two
+			union effect_params params;
+		} insert;
 		struct {
 			unsigned unit;
 			struct reverb_params params;

@@ -1,67 +1,55 @@
 #include "mixer/state/mix_block.h"
 
-#include <string.h>
-
-#include "dsp/plane.h"
-
-#define FRONT_PLANES (PLANE_BIT(SPEAKER_FL) | PLANE_BIT(SPEAKER_FR))
-
 void mix_block_init(struct mix_block *block) {
+	float **planes = block->target.planes;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		block->planes[speaker] = block->master_input.dry[speaker];
+		planes[speaker] = block->master_input.dry[speaker];
 	}
-	block->planes[PLANE_EARS] = block->ears;
+	planes[PLANE_HRTF] = block->hrtf_input;
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		block->planes[SEND_PLANE(unit)] = block->master_input.sends[unit][0];
-		block->planes[SEND_PLANE(unit) + 1] = block->master_input.sends[unit][1];
+		planes[SEND_PLANE(unit)] = block->master_input.sends[unit][0];
+		planes[SEND_PLANE(unit) + 1] = block->master_input.sends[unit][1];
+	}
+	list_init(&block->inserts);
+}
+
+static void open_target(struct mix_block *block, struct submix *target) {
+	if (target->hrtf_tail_blocks) {
+		submix_play_hrtf_tails(target);
+		block->used |= FRONT_PLANES;
 	}
 }
 
 void mix_block_open(struct mix_block *block) {
-	if (!block->hrtf_tail_blocks) {
-		return;
+	open_target(block, &block->target);
+	list_for_each(link, &block->inserts) {
+		open_target(block, &insert_of(link)->input);
 	}
-	size_t size = sizeof(block->tails[0]);
-	memcpy(block->master_input.dry, block->tails[0], size);
-	block->used |= FRONT_PLANES;
-	block->hrtf_tail_blocks--;
-	memmove(block->tails, block->tails + 1, block->hrtf_tail_blocks * size);
-	memset(block->tails[block->hrtf_tail_blocks], 0, size);
 }
 
-const struct master_output *mix_block_close(struct mix_block *block, struct master *master) {
+const struct master_output *mix_block_close(struct mix_block *block, struct master *master,
+					    uint64_t frame) {
+	list_for_each(link, &block->inserts) {
+		block->used |= insert_process(insert_of(link), frame);
+	}
 	block->master_input.dry_used = block->used & (PLANE_BIT(SPEAKER_COUNT) - 1);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
 		block->master_input.send_used[unit] = block->used & SEND_PLANES(unit);
 	}
 	const struct master_output *output = master_block(master, &block->master_input);
 	for_each_bit(index, block->used) {
-		plane_clear(block->planes[index]);
+		plane_clear(block->target.planes[index]);
 	}
 	block->used = 0;
 	return output;
 }
 
-void mix_block_render_ears(struct mix_block *block, struct binaural *binaural,
-			   const struct hrtf *hrtf, const float direction[3], float spread) {
-	binaural_render(binaural, hrtf, block->ears, direction, spread,
-			block->master_input.dry[SPEAKER_FL], block->master_input.dry[SPEAKER_FR]);
-	plane_clear(block->ears);
-	block->used = (block->used & ~PLANE_BIT(PLANE_EARS)) | FRONT_PLANES;
-}
-
-bool mix_block_flush_ears(struct mix_block *block, struct binaural *binaural) {
-	block->used |= FRONT_PLANES;
-	return binaural_flush(binaural, block->master_input.dry[SPEAKER_FL],
-			      block->master_input.dry[SPEAKER_FR]);
-}
-
-void mix_block_take_hrtf_tail(struct mix_block *block, struct binaural *binaural) {
-	unsigned blocks = 0;
-	for (bool more = true; more && blocks < MIX_BLOCK_TAIL_BLOCKS; blocks++) {
-		more = binaural_flush(binaural, block->tails[blocks][0], block->tails[blocks][1]);
+bool mix_block_inserts_are_idle(const struct mix_block *block) {
+	list_for_each(link, &block->inserts) {
+		const struct insert *insert = insert_of(link);
+		if (insert_is_being_removed(insert) || insert_holds_audio(insert)) {
+			return false;
+		}
 	}
-	block->hrtf_tail_blocks =
-		blocks > block->hrtf_tail_blocks ? blocks : block->hrtf_tail_blocks;
-	binaural_reset(binaural);
+	return true;
 }

@@ -117,6 +117,10 @@ static inline bool music_channels_are_cued(const struct mixer *mixer) {
 	return mixer->channels[0].cued || mixer->channels[1].cued;
 }
 
+static inline struct submix *source_target(struct mixer *mixer, const struct source *source) {
+	return buses_target(&source->client->buses, source->bus, &mixer->mix.target);
+}
+
 static inline struct change mixer_change(const struct mixer *mixer, uint64_t frames) {
 	return (struct change){mixer->horizon, frames, mixer->smoothing};
 }

@@ -25,6 +25,12 @@ void gain_ramp_set_goals(struct gain_ramp *ramp, const struct channel_gains *gai
 	ramp->used |= gains->used;
 }
 
+void gain_ramp_retarget(struct gain_ramp *ramp, float *const planes[PLANE_COUNT]) {
+	for (unsigned i = 0; i < ramp->count; i++) {
+		ramp->gains[i].plane = planes[ramp->planes[i]];
+	}
+}
+
 void gain_ramp_enter_at(struct gain_ramp *ramp, unsigned first) {
 	for (unsigned i = 0; i < ramp->count; i++) {
 		struct mix_gain *gain = &ramp->gains[i];

@@ -44,6 +44,8 @@ static inline bool gain_ramp_set_pair(struct gain_ramp *ramp, unsigned first, fl
 
 void gain_ramp_set_goals(struct gain_ramp *ramp, const struct channel_gains *gains,
 			 float *const planes[PLANE_COUNT]);
+// Keeps the gains, but mixes into another set of planes from now on.
+void gain_ramp_retarget(struct gain_ramp *ramp, float *const planes[PLANE_COUNT]);
 void gain_ramp_drop(struct gain_ramp *ramp, unsigned index);
 
 // Holds the goals from here on, and lets go of planes that have fallen silent.

@@ -1,0 +1,25 @@
+// A set of planes that sources are mixed into: the main mix, or the buffer of an insert on a bus.
+#ifndef FFSND_SUBMIX_H
+#define FFSND_SUBMIX_H
+
+#include "mixer/spatial/binaural.h"
+#include "mixer/values/channel_gains.h"
+
+#define HRTF_TAIL_BLOCKS (BINAURAL_HISTORY / MIX_BLOCK + 1)
+
+struct submix {
+	float *planes[PLANE_COUNT];
+	// The HRTF tails of voices that have ended or paused, from the next block on.
+	unsigned hrtf_tail_blocks;
+	float hrtf_tails[HRTF_TAIL_BLOCKS][HRTF_EARS][MIX_BLOCK];
+};
+
+// Takes the whole tail of a voice whose last block is being mixed.
+void submix_take_hrtf_tail(struct submix *target, struct binaural *binaural);
+// Adds the tails that `from` still holds to those of `to`.
+void submix_pass_hrtf_tails(const struct submix *from, struct submix *to);
+// Starts a block with the next part of the tails. The front pair must be silent, and
+// `hrtf_tail_blocks` above 0.
+void submix_play_hrtf_tails(struct submix *target);
+
+#endif
