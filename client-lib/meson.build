@@ -1,4 +1,6 @@
 libffsnd_sources = files(
+	'../common/fault.c',
+	'../protocol/wire.c',
 	'restore/journal.c',
 	'restore/record.c',
 	'restore/record_loops.c',

@@ -168,7 +168,7 @@ static bool read_list(const struct param *param, struct wire *wire, union arg *a
 }
 
 static bool take_nil(struct wire *wire) {
-	bool is_nil = wire->next < wire->end && *wire->next == 0xc0;
+	bool is_nil = wire->next < wire->end && *wire->next == WIRE_NIL_TAG;
 	wire->next += is_nil;
 	return is_nil;
 }

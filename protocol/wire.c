@@ -84,24 +84,19 @@ enum wire_type wire_read_any(struct wire *wire, union wire_value *value) {
 	return type;
 }
 
-static uint64_t items_of(enum wire_type type, const union wire_value *value) {
-	if (type == WIRE_MAP) {
-		return 2 * (uint64_t)value->count;
-	}
-	return type == WIRE_LIST ? value->count : 0;
-}
-
 struct span wire_skip(struct wire *wire) {
-	const uint8_t *start = wire->next;
+	struct wire rest = *wire;
 	for (uint64_t owed = 1; owed > 0; owed--) {
 		union wire_value value;
-		enum wire_type type = wire_read(wire, &value);
+		enum wire_type type = wire_read(&rest, &value);
 		if (type == WIRE_SHORT) {
-			break;
+			return (struct span){wire->next, 0};
 		}
-		owed += items_of(type, &value);
+		owed += wire_items(type, &value);
 	}
-	return (struct span){start, (size_t)(wire->next - start)};
+	struct span whole = {wire->next, (size_t)(rest.next - wire->next)};
+	wire->next = rest.next;
+	return whole;
 }
 
 static enum walk_result refuse(struct fault *fault, enum fault_code code, const char *why) {
@@ -120,7 +115,7 @@ static size_t measure_small(struct span message) {
 	for (uint64_t owed = value.count; owed > 0; owed--) {
 		enum wire_type type = wire_read(&wire, &value);
 		if (type >= WIRE_LIST) {
-			owed += items_of(type, &value);
+			owed += wire_items(type, &value);
 			containers++;
 		} else if (type <= WIRE_INVALID) {
 			return 0;
@@ -153,7 +148,7 @@ enum walk_result wire_walk(struct wire_walk *walk, struct span message, struct f
 			walk->owed[walk->depth - 1]--;
 		}
 		if (type >= WIRE_LIST) {
-			uint64_t items = items_of(type, &value);
+			uint64_t items = wire_items(type, &value);
 			walk->values += items;
 			if (walk->values >= MESSAGE_VALUES_MAX) {
 				return refuse(fault, FAULT_LIMIT,

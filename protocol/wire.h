@@ -1,5 +1,5 @@
-// Reads MessagePack in place. msgpack-c's unpacker is not used here because it allocates whatever
-// a header claims, and a message has to be measured against the limits before it is trusted.
+// Reads MessagePack in place, for the daemon, the library and ffsndctl. msgpack-c's unpacker is not
+// used because it allocates whatever a header claims, before any limit can be checked.
 #ifndef FFSND_WIRE_H
 #define FFSND_WIRE_H
 
@@ -12,6 +12,7 @@
 #define MESSAGE_BYTES_MAX ((size_t)64 << 20)
 #define MESSAGE_VALUES_MAX 65536
 #define MESSAGE_DEPTH_MAX 16
+#define WIRE_NIL_TAG 0xc0
 
 enum message_kind {
 	MESSAGE_REQUEST,
@@ -111,7 +112,12 @@ static ALWAYS_INLINE enum wire_type wire_read(struct wire *wire, union wire_valu
 	return type;
 }
 
-// Passes over one value and all that it holds, and gives its bytes.
+// How many values follow as the contents of this one.
+static inline uint64_t wire_items(enum wire_type type, const union wire_value *value) {
+	return type < WIRE_LIST ? 0 : (uint64_t)value->count << (type == WIRE_MAP);
+}
+
+// Passes over one value and all that it holds, and gives its bytes; none if it is not all there.
 struct span wire_skip(struct wire *wire);
 
 // Finds where a message ends, a piece at a time as it arrives. Zero it before each message.

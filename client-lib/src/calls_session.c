@@ -3,9 +3,6 @@
 #include "client-lib/src/value.h"
 
 #define NAME_LENGTH_MAX 255
-// The daemon's limits, less what the envelope takes of them.
-#define VALUES_MAX (65536 - 8)
-#define LEVELS_MAX (16 - 2)
 
 static const char *const topic_names[] = {"voices", "beats", "meters", "commands", "log", NULL};
 
@@ -50,11 +47,11 @@ static int check_message(struct ffsnd *ffsnd, const char *method, struct ffsnd_v
 		return failure_set(&ffsnd->failure, FFSND_ERROR_LIMIT,
 				   "%s: a message holds at most 64 MiB", method);
 	}
-	if (params.size && (!params.data || !value_is_map_within(params, VALUES_MAX, LEVELS_MAX))) {
+	if (params.size && (!params.data || !value_is_params(params))) {
 		return failure_set(
 			&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
 			"%s: expected one MessagePack map, of at most %d values and %d levels",
-			method, VALUES_MAX, LEVELS_MAX);
+			method, MESSAGE_VALUES_MAX - 8, MESSAGE_DEPTH_MAX - 2);
 	}
 	return FFSND_OK;
 }

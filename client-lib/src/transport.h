@@ -3,6 +3,7 @@
 #define FFSND_TRANSPORT_H
 
 #include "client-lib/src/buffer.h"
+#include "protocol/wire.h"
 
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_SECOND INT64_C(1000000000)
@@ -44,11 +45,5 @@ bool transport_queue(struct transport *transport, uint32_t id, const char *metho
 static inline uint64_t transport_end(const struct transport *transport) {
 	return transport->sent + transport->output.size;
 }
-
-enum message_type {
-	MESSAGE_REQUEST,
-	MESSAGE_RESPONSE,
-	MESSAGE_NOTIFICATION,
-};
 
 #endif

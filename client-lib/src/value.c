@@ -1,164 +1,67 @@
 #include "client-lib/src/value.h"
 
-enum kind {
-	KIND_INVALID,
-	KIND_NIL,
-	KIND_UNSIGNED, // booleans too
-	KIND_SIGNED,
-	KIND_FLOAT,
-	KIND_STRING,
-	KIND_BINARY,
-	KIND_ARRAY,
-	KIND_MAP,
-};
-
-// The start of a value.
-struct head {
-	enum kind kind;
-	unsigned size;
-	uint64_t number; // the value's bits, or its length, or its count
-};
-
-#define FIRST_TAG 0xc0
-#define FALSE_TAG 0xc2
-#define TRUE_TAG 0xc3
-
-// By tag, from FIRST_TAG: the kind, and the width of the number that follows. The protocol has no
-// extension types.
-static const struct {
-	uint8_t kind, width;
-} tags[32] = {
-	[0x00] = {KIND_NIL, 0},      [0x04] = {KIND_BINARY, 1},   [0x05] = {KIND_BINARY, 2},
-	[0x06] = {KIND_BINARY, 4},   [0x0a] = {KIND_FLOAT, 4},    [0x0b] = {KIND_FLOAT, 8},
-	[0x0c] = {KIND_UNSIGNED, 1}, [0x0d] = {KIND_UNSIGNED, 2}, [0x0e] = {KIND_UNSIGNED, 4},
-	[0x0f] = {KIND_UNSIGNED, 8}, [0x10] = {KIND_SIGNED, 1},   [0x11] = {KIND_SIGNED, 2},
-	[0x12] = {KIND_SIGNED, 4},   [0x13] = {KIND_SIGNED, 8},   [0x19] = {KIND_STRING, 1},
-	[0x1a] = {KIND_STRING, 2},   [0x1b] = {KIND_STRING, 4},   [0x1c] = {KIND_ARRAY, 2},
-	[0x1d] = {KIND_ARRAY, 4},    [0x1e] = {KIND_MAP, 2},      [0x1f] = {KIND_MAP, 4},
-};
-
-// Its size is 0 if the bytes end too soon.
-static inline struct head head_read(const uint8_t *bytes, size_t size) {
-	if (!size) {
-		return (struct head){0};
-	}
-	uint8_t tag = bytes[0];
-	if (tag < 0x80) {
-		return (struct head){KIND_UNSIGNED, 1, tag};
-	}
-	if (tag < 0xa0) {
-		return (struct head){tag < 0x90 ? KIND_MAP : KIND_ARRAY, 1, tag & 0x0f};
-	}
-	if (tag < FIRST_TAG) {
-		return (struct head){KIND_STRING, 1, tag & 0x1f};
-	}
-	if (tag >= 0xe0) {
-		return (struct head){KIND_SIGNED, 1, (uint64_t)tag - 0x100};
-	}
-	if (tag == FALSE_TAG || tag == TRUE_TAG) {
-		return (struct head){KIND_UNSIGNED, 1, tag == TRUE_TAG};
-	}
-
-	struct head head = {tags[tag - FIRST_TAG].kind, 1 + tags[tag - FIRST_TAG].width};
-	if (head.size > size) {
-		return (struct head){0};
-	}
-	if (head.kind == KIND_SIGNED && head.size > 1 && bytes[1] & 0x80) {
-		head.number = UINT64_MAX;
-	}
-	for (unsigned i = 1; i < head.size; i++) {
-		head.number = head.number << 8 | bytes[i];
-	}
-	return head;
+static inline struct wire wire_of(struct ffsnd_value value) {
+	// Adding even 0 to NULL is undefined.
+	return value.size ? wire_over((struct span){value.data, value.size}) : (struct wire){0};
 }
 
-static uint64_t head_children(struct head head) {
-	return head.kind == KIND_MAP ? 2 * head.number : head.kind == KIND_ARRAY ? head.number : 0;
+// Reads the start of a value.
+static ALWAYS_INLINE enum wire_type peek(struct ffsnd_value value, union wire_value *head) {
+	struct wire wire = wire_of(value);
+	return wire_read(&wire, head);
+}
+
+static enum wire_type type_of(struct ffsnd_value value) {
+	return peek(value, &(union wire_value){0});
 }
 
 size_t value_measure(const void *data, size_t size) {
-	size_t offset = 0;
-	for (uint64_t left = 1; left; left--) {
-		if (left > size - offset) {
-			return 0;
-		}
-		struct head head = head_read((const uint8_t *)data + offset, size - offset);
-		if (!head.size) {
-			return 0;
-		}
-		offset += head.size;
-		left += head_children(head);
-		if (head.kind == KIND_STRING || head.kind == KIND_BINARY) {
-			if (head.number > size - offset) {
-				return 0;
-			}
-			offset += head.number;
-		}
-	}
-	return offset;
+	struct wire wire = wire_of((struct ffsnd_value){data, size});
+	return wire_skip(&wire).size;
 }
 
 struct cursor cursor_open(struct ffsnd_value container) {
-	const uint8_t *bytes = container.data;
-	struct head head = head_read(bytes, container.size);
-	if (!head.size) {
-		return (struct cursor){0};
-	}
-	return (struct cursor){bytes + head.size, bytes + container.size, head_children(head)};
+	struct wire wire = wire_of(container);
+	union wire_value head;
+	enum wire_type type = wire_read(&wire, &head);
+	return (struct cursor){wire.next, wire.end, wire_items(type, &head)};
 }
 
 struct ffsnd_value cursor_next(struct cursor *cursor) {
 	if (!cursor->left) {
 		return NO_VALUE;
 	}
-	struct ffsnd_value value = {cursor->next,
-				    value_measure(cursor->next, cursor->end - cursor->next)};
+	struct span value = wire_skip(&(struct wire){cursor->next, cursor->end});
 	cursor->next += value.size;
 	cursor->left = value.size ? cursor->left - 1 : 0;
-	return value;
+	return (struct ffsnd_value){value.bytes, value.size};
 }
 
-static enum kind kind_of(struct ffsnd_value value) {
-	return head_read(value.data, value.size).kind;
-}
-
-static bool is_within(struct ffsnd_value value, size_t *values, unsigned levels) {
-	struct cursor cursor = cursor_open(value);
-	if (kind_of(value) == KIND_INVALID || cursor.left > *values || (cursor.left && !levels)) {
-		return false;
-	}
-	*values -= cursor.left;
-	while (cursor.left) {
-		if (!is_within(cursor_next(&cursor), values, levels - 1)) {
-			return false;
-		}
-	}
-	return true;
-}
-
-bool value_is_map_within(struct ffsnd_value value, size_t values, unsigned levels) {
-	return kind_of(value) == KIND_MAP && value_measure(value.data, value.size) == value.size &&
-	       is_within(value, &values, levels);
+bool value_is_params(struct ffsnd_value value) {
+	// The walk is where the daemon's is after a request's envelope: inside two lists.
+	struct wire_walk walk = {.values = 7, .depth = 2, .owed = {0, 1}};
+	struct fault fault;
+	return type_of(value) == WIRE_MAP &&
+	       wire_walk(&walk, (struct span){value.data, value.size}, &fault) == WALK_WHOLE &&
+	       walk.size == value.size;
 }
 
 bool value_is_nil(struct ffsnd_value value) {
-	return !value.size || *(const uint8_t *)value.data == FIRST_TAG;
+	return !value.size || *(const uint8_t *)value.data == WIRE_NIL_TAG;
 }
 
-static inline struct ffsnd_value contents(struct ffsnd_value value, enum kind kind) {
-	struct head head = head_read(value.data, value.size);
-	if (head.kind != kind || head.number > value.size - head.size) {
-		return NO_VALUE;
-	}
-	return (struct ffsnd_value){(const uint8_t *)value.data + head.size, head.number};
+static inline struct ffsnd_value contents(struct ffsnd_value value, enum wire_type type) {
+	union wire_value head;
+	return peek(value, &head) == type ? (struct ffsnd_value){head.span.bytes, head.span.size}
+					  : NO_VALUE;
 }
 
 struct ffsnd_value value_string(struct ffsnd_value value) {
-	return contents(value, KIND_STRING);
+	return contents(value, WIRE_TEXT);
 }
 
 struct ffsnd_value value_binary(struct ffsnd_value value) {
-	return contents(value, KIND_BINARY);
+	return contents(value, WIRE_BYTES);
 }
 
 const char *value_terminated(struct ffsnd_value value, struct buffer *storage) {
@@ -181,7 +84,7 @@ int value_choice(struct ffsnd_value value, const char *const *names) {
 }
 
 struct ffsnd_value ffsnd_value_get(struct ffsnd_value map, const char *key) {
-	if (kind_of(map) != KIND_MAP || !key) {
+	if (type_of(map) != WIRE_MAP || !key) {
 		return NO_VALUE;
 	}
 	for (struct cursor cursor = cursor_open(map); cursor.left;) {
@@ -195,8 +98,8 @@ struct ffsnd_value ffsnd_value_get(struct ffsnd_value map, const char *key) {
 }
 
 size_t ffsnd_value_count(struct ffsnd_value value) {
-	struct head head = head_read(value.data, value.size);
-	return head_children(head) ? head.number : 0;
+	union wire_value head;
+	return peek(value, &head) >= WIRE_LIST ? head.count : 0;
 }
 
 static struct ffsnd_value child_at(struct ffsnd_value container, size_t index) {
@@ -211,11 +114,11 @@ struct ffsnd_value ffsnd_value_item(struct ffsnd_value value, size_t index) {
 	if (index >= ffsnd_value_count(value)) {
 		return NO_VALUE;
 	}
-	return child_at(value, kind_of(value) == KIND_MAP ? 2 * index + 1 : index);
+	return child_at(value, type_of(value) == WIRE_MAP ? 2 * index + 1 : index);
 }
 
 struct ffsnd_value ffsnd_value_next(struct ffsnd_value array, struct ffsnd_value item) {
-	if (kind_of(array) != KIND_ARRAY || !item.size) {
+	if (type_of(array) != WIRE_LIST || !item.size) {
 		return NO_VALUE;
 	}
 	struct cursor cursor = cursor_open(array);
@@ -224,39 +127,24 @@ struct ffsnd_value ffsnd_value_next(struct ffsnd_value array, struct ffsnd_value
 }
 
 struct ffsnd_value ffsnd_value_key(struct ffsnd_value map, size_t index) {
-	if (kind_of(map) != KIND_MAP || index >= ffsnd_value_count(map)) {
+	if (type_of(map) != WIRE_MAP || index >= ffsnd_value_count(map)) {
 		return NO_VALUE;
 	}
 	return child_at(map, 2 * index);
 }
 
-static double head_float(struct head head) {
-	union {
-		uint32_t bits;
-		float value;
-	} narrow = {(uint32_t)head.number};
-	union {
-		uint64_t bits;
-		double value;
-	} wide = {head.number};
-	return head.size == 1 + sizeof(float) ? narrow.value : wide.value;
-}
-
 int64_t ffsnd_value_int(struct ffsnd_value value) {
-	struct head head = head_read(value.data, value.size);
-	if (head.kind == KIND_FLOAT) {
-		double number = head_float(head);
-		return number >= -0x1p63 && number < 0x1p63 ? (int64_t)number : 0;
+	union wire_value head;
+	enum wire_type type = peek(value, &head);
+	if (type == WIRE_FLOAT) {
+		return head.number >= -0x1p63 && head.number < 0x1p63 ? (int64_t)head.number : 0;
 	}
-	return head.kind == KIND_UNSIGNED || head.kind == KIND_SIGNED ? (int64_t)head.number : 0;
+	return type == WIRE_INTEGER ? head.integer : type == WIRE_BOOLEAN && head.boolean;
 }
 
 double ffsnd_value_float(struct ffsnd_value value) {
-	struct head head = head_read(value.data, value.size);
-	if (head.kind == KIND_UNSIGNED) {
-		return (double)head.number;
-	}
-	return head.kind == KIND_FLOAT ? head_float(head) : (double)ffsnd_value_int(value);
+	union wire_value head;
+	return peek(value, &head) == WIRE_FLOAT ? head.number : (double)ffsnd_value_int(value);
 }
 
 size_t ffsnd_value_text(struct ffsnd_value value, char *text, size_t capacity) {

@@ -1,9 +1,9 @@
-// Reads MessagePack where it lies. msgpack-c's reader builds a tree on the heap, which a buffered
-// command cannot afford, and does not say where a value's bytes are, which events and results need.
+// Looks inside a struct ffsnd_value, the bytes of one MessagePack value, with protocol/wire.h.
 #ifndef FFSND_VALUE_H
 #define FFSND_VALUE_H
 
 #include "client-lib/src/buffer.h"
+#include "protocol/wire.h"
 
 #define NO_VALUE ((struct ffsnd_value){0})
 
@@ -19,8 +19,8 @@ struct ffsnd_value cursor_next(struct cursor *cursor);
 
 // The size of the value that the bytes begin with, or 0 if it is not all there.
 size_t value_measure(const void *data, size_t size);
-// Whether the bytes are exactly one map, with at most so many values and levels.
-bool value_is_map_within(struct ffsnd_value value, size_t values, unsigned levels);
+// Whether the bytes are exactly one map, within the daemon's limits on a call's parameters.
+bool value_is_params(struct ffsnd_value value);
 bool value_is_nil(struct ffsnd_value value);
 // A string's or a binary's own bytes, else none.
 struct ffsnd_value value_string(struct ffsnd_value value);

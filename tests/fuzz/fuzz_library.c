@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 			record_restore(&record, &(struct outlet){check_call});
 		} else if (method < 0) {
 			record_go_offline(&record, false);
-		} else if (value_is_map_within(call.params, 65536, 16)) {
+		} else if (value_is_params(call.params)) {
 			record_note(&record, &call);
 			events_add(&events, name, call.params);
 		}
