@@ -41,24 +41,24 @@ static bool opening_work(struct job *job, struct fault *fault) {
 	return opening->game;
 }
 
-static void curves_returned(struct order *order) {
-	free(order->subject);
+static void curves_returned(struct command *command) {
+	free(command->subject);
 }
 
 // The order has a copy of its own, because the game may be replaced before the mixer reads it.
-static struct order *order_curves(struct client *client, const struct curves *curves) {
-	static const struct order_hooks hooks = {curves_returned};
+static struct command *command_curves(struct client *client, const struct curves *curves) {
+	static const struct command_hooks hooks = {curves_returned};
 	struct curves *copy = malloc(sizeof(*copy));
-	struct order *order = copy ? order_create(client->server, client, MIX_CURVES) : NULL;
-	if (!order) {
+	struct command *command = copy ? command_create(client->server, client, MIX_CURVES) : NULL;
+	if (!command) {
 		free(copy);
 		return NULL;
 	}
 	*copy = *curves;
-	order->hooks = &hooks;
-	order->subject = copy;
-	order->command.curves = copy;
-	return order;
+	command->hooks = &hooks;
+	command->subject = copy;
+	command->mix.curves = copy;
+	return command;
 }
 
 // Makes the game the client's, and leaves the one that it replaces in `opening`.
@@ -68,7 +68,7 @@ static bool adopt_game(struct opening *opening, struct fault *fault) {
 	if (client->has_left) {
 		return fault_set(fault, FAULT_BUSY, "the client has left");
 	}
-	struct order *curves = order_curves(client, &game->tables.curves);
+	struct command *curves = command_curves(client, &game->tables.curves);
 	if (!curves) {
 		return fault_no_memory(fault);
 	}
@@ -80,10 +80,10 @@ static bool adopt_game(struct opening *opening, struct fault *fault) {
 	struct bank *effects = game->effects;
 	game->effects = NULL;
 	if (!banks_add(client, FF8_BANK, effects, &opening->creating_call, fault)) {
-		order_discard(curves);
+		command_discard(curves);
 		return false;
 	}
-	order_send(curves);
+	command_send(curves);
 	opening->game = client->ff8_game;
 	client->ff8_game = game;
 	// What plays now came from other files, so asking for its song again must start it afresh.
@@ -131,7 +131,7 @@ static bool ff8_open(struct call *call) {
 	}
 	// The next message may name a song, which cannot be checked until the folder has been read.
 	call_wait(call, WAIT_BLOCKING);
-	job_start(&opening->job, call->server, call->client, LANE_OPEN);
+	job_start(&opening->job, call->server, call->client, JOB_OPEN);
 	return true;
 }
 

@@ -3,23 +3,23 @@
 
 #define CONCERT_CHANNEL 0
 
-static bool order_level(struct call *call, int channel, unsigned volume, uint64_t ramp_frames) {
-	struct order *order = call_order(call, MIX_MUSIC_SET);
-	if (order) {
-		order->command.ramp_frames = ramp_frames;
-		order->command.music_change = (struct mix_music_change){
+static bool command_level(struct call *call, int channel, unsigned volume, uint64_t ramp_frames) {
+	struct command *command = call_command(call, MIX_MUSIC_SET);
+	if (command) {
+		command->mix.ramp_frames = ramp_frames;
+		command->mix.music_change = (struct mix_music_change){
 			.channel = channel,
 			.stem = MIX_ANY,
 			.params = {.named = VOICE_LEVEL, .level = (float)volume},
 		};
 	}
-	return order;
+	return command;
 }
 
 // Moves one channel's volume or both, and keeps it for the songs that start there later.
 static bool set_volume(struct call *call, int channel) {
 	unsigned volume = args_unsigned(call->args, KEY_volume);
-	if (!order_level(call, channel, volume, ff8_ramp_frames(call, FF8_MUSIC_STEP_MS))) {
+	if (!command_level(call, channel, volume, ff8_ramp_frames(call, FF8_MUSIC_STEP_MS))) {
 		return false;
 	}
 	for (int i = 0; i < MIX_MUSIC_CHANNELS; i++) {
@@ -34,7 +34,7 @@ bool ff8_music_volume(struct call *call) {
 	const struct args *args = call->args;
 	int channel = args_has(args, KEY_channel) ? (int)args_number(args, KEY_channel) : MIX_ANY;
 	if (args_has(args, KEY_from) &&
-	    !order_level(call, channel, args_unsigned(args, KEY_from), 0)) {
+	    !command_level(call, channel, args_unsigned(args, KEY_from), 0)) {
 		return false;
 	}
 	return set_volume(call, channel);
@@ -54,11 +54,11 @@ static void add_stem(struct music_request *request, const struct ff8_game *game,
 
 static bool start_song(struct call *call, unsigned id, const struct track_start *start) {
 	unsigned *volume = &call->client->state.ff8.volumes[start->channel];
-	struct mix_command *command = track_start(call, start);
-	if (!command) {
+	struct mix_command *mix = track_start(call, start);
+	if (!mix) {
 		return false;
 	}
-	struct track *track = track_of(command);
+	struct track *track = track_of(mix);
 	track->song.is_set = true;
 	track->song.id = id;
 	track->song.volume_before = *volume;
@@ -67,10 +67,10 @@ static bool start_song(struct call *call, unsigned id, const struct track_start 
 	}
 	track->song.volume = *volume;
 
-	command->ramp_frames = ff8_ramp_frames(call, FF8_MUSIC_STEP_MS);
-	command->music_play.curve = ff8_is_ambient(id) ? CURVE_EFFECT : CURVE_SONG;
-	command->music_play.params.named |= VOICE_LEVEL;
-	command->music_play.params.level = (float)*volume;
+	mix->ramp_frames = ff8_ramp_frames(call, FF8_MUSIC_STEP_MS);
+	mix->music_play.curve = ff8_is_ambient(id) ? CURVE_EFFECT : CURVE_SONG;
+	mix->music_play.params.named |= VOICE_LEVEL;
+	mix->music_play.params.level = (float)*volume;
 	return true;
 }
 

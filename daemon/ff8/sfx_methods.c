@@ -56,22 +56,22 @@ bool ff8_sfx_play(struct call *call) {
 }
 
 // Orders a set or a stop of the channels of `mask`, or of all if the call says so.
-static struct mix_voice_change *order_change(struct call *call, enum mix_op op, uint32_t mask) {
+static struct mix_voice_change *command_change(struct call *call, enum mix_op op, uint32_t mask) {
 	bool all = args_has(call->args, KEY_all);
 	if (all && !args_boolean(call->args, KEY_all)) {
 		fault_set(&call->fault, FAULT_BAD_ARGUMENT, "all: expected true, or else a mask");
 		return NULL;
 	}
-	struct order *order = call_order(call, op);
-	if (!order) {
+	struct command *command = call_command(call, op);
+	if (!command) {
 		return NULL;
 	}
-	order->command.ramp_frames = ff8_ramp_frames(call, FF8_EFFECT_STEP_MS);
-	order->command.voice_change = (struct mix_voice_change){
+	command->mix.ramp_frames = ff8_ramp_frames(call, FF8_EFFECT_STEP_MS);
+	command->mix.voice_change = (struct mix_voice_change){
 		.target = TARGET_SLOTS,
 		.slots = all ? ff8_all_channels() : ff8_mask_channels(mask),
 	};
-	return &order->command.voice_change;
+	return &command->mix.voice_change;
 }
 
 bool ff8_sfx_set(struct call *call) {
@@ -79,7 +79,7 @@ bool ff8_sfx_set(struct call *call) {
 	if (!ff8_check_mask(mask, &call->fault)) {
 		return false;
 	}
-	struct mix_voice_change *change = order_change(call, MIX_VOICE_SET, lowest_bit);
+	struct mix_voice_change *change = command_change(call, MIX_VOICE_SET, lowest_bit);
 	if (change) {
 		take_params(&change->params, call->args);
 	}
@@ -87,15 +87,15 @@ bool ff8_sfx_set(struct call *call) {
 }
 
 bool ff8_sfx_stop(struct call *call) {
-	return order_change(call, MIX_VOICE_STOP, args_unsigned(call->args, KEY_mask));
+	return command_change(call, MIX_VOICE_STOP, args_unsigned(call->args, KEY_mask));
 }
 
 bool ff8_sfx_master(struct call *call) {
 	unsigned volume = args_unsigned(call->args, KEY_volume);
-	struct order *order = call_order(call, MIX_EFFECT_MASTER);
-	if (order) {
-		order->command.effect_master = (float)volume / FF8_MASTER_MAX;
+	struct command *command = call_command(call, MIX_EFFECT_MASTER);
+	if (command) {
+		command->mix.effect_master = (float)volume / FF8_MASTER_MAX;
 		call->client->state.ff8.master = volume;
 	}
-	return order;
+	return command;
 }

@@ -26,7 +26,7 @@ static bool run_round(struct server *server) {
 	list_for_each(link, &server->connections) {
 		more |= connection_take_turn(CONTAINER_OF(link, struct connection, link));
 	}
-	more |= orders_exchange(server);
+	more |= commands_exchange(server);
 	more |= clock_continue(server);
 	return more;
 }
@@ -171,7 +171,7 @@ struct server *server_create(uv_loop_t *loop, const struct server_config *config
 	}
 	dispatch_init(&server->dispatch);
 	jobs_init(&server->jobs);
-	orders_init(&server->orders);
+	commands_init(&server->commands);
 	start_handles(server);
 	log_relay_start(server);
 
@@ -217,19 +217,19 @@ bool server_destroy(struct server *server, struct fault *fault) {
 	// The clients go after the output, so that the file does not end in their fades.
 	bool complete = true;
 	if (server->output) {
-		orders_exchange(server);
+		commands_exchange(server);
 		complete = output_destroy(server->output, fault);
 		server->output = NULL;
 	}
 	if (server->mixer) {
 		uint64_t last_frame = mixer_frame(server->mixer);
-		orders_close(server);
+		commands_close(server);
 		trace_close(server, last_frame);
 	}
 	dismiss_clients(server);
 	do {
 		finish_jobs(server);
-		orders_exchange(server);
+		commands_exchange(server);
 	} while (jobs_are_busy(&server->jobs));
 
 	if (server->music) {
@@ -242,7 +242,7 @@ bool server_destroy(struct server *server, struct fault *fault) {
 	uv_run(server->loop, UV_RUN_DEFAULT);
 
 	speaker_plan_release(&server->plan);
-	orders_release(&server->orders);
+	commands_release(&server->commands);
 	call_release_spare(server);
 	pack_release(&server->event);
 	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {

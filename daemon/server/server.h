@@ -12,8 +12,8 @@
 #include "protocol/pack.h"
 #include "server/rpc/dispatch.h"
 #include "server/rpc/log_relay.h"
+#include "server/state/command.h"
 #include "server/state/job.h"
-#include "server/state/pending_command.h"
 #include "server/state/speaker_plan.h"
 #include "settings/settings.h"
 #include "sounds/load.h"
@@ -48,7 +48,7 @@ struct server {
 
 	struct dispatch dispatch;
 	struct jobs jobs;
-	struct orders orders;
+	struct commands commands;
 	struct log_relay log_relay;
 	struct pack event; // the one being built
 	struct trace *trace;

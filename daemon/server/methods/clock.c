@@ -36,13 +36,13 @@ bool clock_continue(struct server *server) {
 		finish(call, NULL);
 		return true;
 	}
-	if (!call || !orders_are_lent(server)) {
+	if (!call || !commands_are_lent(server)) {
 		return false;
 	}
 	struct fault fault;
 	uint64_t slice = slice_frames(server);
 	int64_t moved = output_advance(server->output, MIN(call->frames_left, slice), &fault);
-	bool has_news = orders_exchange(server);
+	bool has_news = commands_exchange(server);
 	call->frames_left -= (uint64_t)MAX(moved, 0);
 	if (moved < 0 || call->frames_left == 0) {
 		finish(call, moved < 0 ? &fault : NULL);

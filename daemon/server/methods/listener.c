@@ -23,12 +23,12 @@ static bool handle_set(struct call *call) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "forward: expected a direction that is not parallel to up");
 	}
-	struct order *order = call_order(call, MIX_LISTENER);
-	if (!order) {
+	struct command *command = call_command(call, MIX_LISTENER);
+	if (!command) {
 		return false;
 	}
-	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
-	order->command.listener = params;
+	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
+	command->mix.listener = params;
 	params_merge(known, &params);
 	return true;
 }

@@ -61,7 +61,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 				 "on: expected it or at, not both");
 	}
 	struct music_request request;
-	struct mix_command *command = NULL;
+	struct mix_command *mix = NULL;
 	if (read_source(call, &request)) {
 		request.sequence = args_unsigned(args, KEY_sequence);
 		request.mt32 = args_boolean(args, KEY_mt32);
@@ -69,7 +69,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 		request.offset_ms = args_number(args, KEY_offset_ms);
 		request.bpm = args_number(args, KEY_bpm);
 		request.beats_per_bar = args_unsigned(args, KEY_beats_per_bar);
-		command = track_start(
+		mix = track_start(
 			call,
 			&(struct track_start){
 				.request = &request,
@@ -80,12 +80,12 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 			});
 	}
 	free_source(&request);
-	if (!command) {
+	if (!mix) {
 		return false;
 	}
-	struct voice_params *params = &command->music_play.params;
-	command->ramp_frames = call_frames(call, KEY_fade_ms);
-	command->music_play.bus = args_unsigned(args, KEY_bus);
+	struct voice_params *params = &mix->music_play.params;
+	mix->ramp_frames = call_frames(call, KEY_fade_ms);
+	mix->music_play.bus = args_unsigned(args, KEY_bus);
 	params_read(params, args);
 	params->named |= VOICE_LOOP;
 	params->loop = request.loop;
@@ -115,49 +115,50 @@ static bool check_stem(struct call *call, unsigned channel) {
 }
 
 // A later seek opens the track afresh, and must loop as it now does.
-static void note_loop(struct order *order, const struct mix_notice *notice) {
+static void note_loop(struct command *command, const struct mix_notice *notice) {
 	(void)notice;
-	const struct mix_music_change *change = &order->command.music_change;
-	list_for_each(link, &order->server->tracks) {
+	const struct mix_music_change *change = &command->mix.music_change;
+	list_for_each(link, &command->server->tracks) {
 		struct track *track = CONTAINER_OF(link, struct track, link);
-		if (track_is_reached(track, order->client, (unsigned)change->channel,
-				     order->command.tag)) {
+		if (track_is_reached(track, command->client, (unsigned)change->channel,
+				     command->mix.tag)) {
 			track->request.loop = change->params.loop;
 			track->request.loop_as_written = false;
 		}
 	}
 }
 
-static void on_loop_returned(struct order *order) {
-	(void)order;
+static void on_loop_returned(struct command *command) {
+	(void)command;
 }
 
-static void follow_loop(struct call *call, struct order *order) {
-	static const struct order_hooks hooks = {on_loop_returned, note_loop};
-	order->hooks = &hooks;
-	order->command.tag = server_serial(call->server);
-	order->command.announce = true;
+static void follow_loop(struct call *call, struct command *command) {
+	static const struct command_hooks hooks = {on_loop_returned, note_loop};
+	command->hooks = &hooks;
+	command->mix.tag = server_serial(call->server);
+	command->mix.announce = true;
 	// A seek may come before the mixer's notice. A call in a batch may yet be refused.
 	bool is_alone = call->route->method == call->method;
 	if (is_alone && call->at <= mixer_frame(call->server->mixer)) {
-		note_loop(order, NULL);
+		note_loop(command, NULL);
 	}
 }
 
 static bool handle_set(struct call *call) {
 	const struct args *args = call->args;
 	unsigned channel = channel_of(call);
-	struct order *order = check_stem(call, channel) ? call_order(call, MIX_MUSIC_SET) : NULL;
-	if (!order) {
+	struct command *command =
+		check_stem(call, channel) ? call_command(call, MIX_MUSIC_SET) : NULL;
+	if (!command) {
 		return false;
 	}
-	struct mix_music_change *change = &order->command.music_change;
-	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
+	struct mix_music_change *change = &command->mix.music_change;
+	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
 	change->channel = (int)channel;
 	change->stem = args_has(args, KEY_stem) ? (int)args_unsigned(args, KEY_stem) : MIX_ANY;
 	params_read(&change->params, args);
 	if (args_has(args, KEY_loop)) {
-		follow_loop(call, order);
+		follow_loop(call, command);
 	}
 	return true;
 }
@@ -174,14 +175,13 @@ static bool handle_seek(struct call *call) {
 }
 
 static bool handle_stop(struct call *call) {
-	struct order *order = call_order(call, MIX_MUSIC_STOP);
-	if (!order) {
+	struct command *command = call_command(call, MIX_MUSIC_STOP);
+	if (!command) {
 		return false;
 	}
 	int stopped = args_has(call->args, KEY_channel) ? (int)channel_of(call) : MIX_ANY;
-	order->command.ramp_frames = call_frames(call, KEY_fade_ms);
-	order->command.music_change =
-		(struct mix_music_change){.channel = stopped, .stem = MIX_ANY};
+	command->mix.ramp_frames = call_frames(call, KEY_fade_ms);
+	command->mix.music_change = (struct mix_music_change){.channel = stopped, .stem = MIX_ANY};
 	for (int channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
 		if (stopped == MIX_ANY || stopped == channel) {
 			call->client->state.music.tags[channel] = 0;
@@ -268,7 +268,7 @@ static bool handle_info(struct call *call) {
 	inspection->job = (struct job){inspect_work, inspect_done};
 	inspection->call = call;
 	call_wait(call, WAIT_FOR_RESULT);
-	job_start(&inspection->job, call->server, call->client, LANE_OPEN);
+	job_start(&inspection->job, call->server, call->client, JOB_OPEN);
 	return true;
 }
 

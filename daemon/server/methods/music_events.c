@@ -55,7 +55,7 @@ void music_tell_ending(const struct track *track, const struct mix_command *star
 	struct pack *event = event_begin(server, "music.ended");
 	pack_unsigned(event, "channel", track->channel);
 	pack_unsigned(event, "resume_key", track->identity);
-	pack_number(event, "position_ms", place_of(track));
+	pack_number(event, "position_ms", resume_point_of(track));
 	event_send_ending(server, track->client, start);
 }
 

@@ -9,11 +9,11 @@ struct query {
 	unsigned detail;
 };
 
-static void on_returned(struct order *order) {
-	struct query *query = order->subject;
-	struct mix_snapshot *snapshot = order->command.query.snapshot;
+static void on_returned(struct command *command) {
+	struct query *query = command->subject;
+	struct mix_snapshot *snapshot = command->mix.query.snapshot;
 	struct fault fault;
-	bool answered = order->command.ending != MIX_FAILED && order->server->output;
+	bool answered = command->mix.ending != MIX_FAILED && command->server->output;
 	if (answered) {
 		query->answer(query->call, snapshot, query->detail);
 	} else {
@@ -25,26 +25,26 @@ static void on_returned(struct order *order) {
 }
 
 bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned detail) {
-	static const struct order_hooks hooks = {on_returned};
+	static const struct command_hooks hooks = {on_returned};
 	unsigned voices = voice == QUERY_EVERY_VOICE ? call->server->slots : 1;
 	struct query *query = malloc(sizeof(*query));
 	struct mix_snapshot *snapshot =
 		calloc(1, sizeof(*snapshot) + voices * sizeof(*snapshot->voices));
-	struct order *order =
-		query && snapshot ? order_create(call->server, call->client, MIX_QUERY) : NULL;
-	if (!order) {
+	struct command *command =
+		query && snapshot ? command_create(call->server, call->client, MIX_QUERY) : NULL;
+	if (!command) {
 		free(query);
 		free(snapshot);
 		return fault_no_memory(&call->fault);
 	}
 	*query = (struct query){call, answer, detail};
-	order->hooks = &hooks;
-	order->subject = query;
-	order->weight = QUERY_WEIGHT + 16 * voices;
-	order->command.urgent = true;
-	order->command.query.snapshot = snapshot;
-	order->command.query.voice = voice;
+	command->hooks = &hooks;
+	command->subject = query;
+	command->weight = QUERY_WEIGHT + 16 * voices;
+	command->mix.urgent = true;
+	command->mix.query.snapshot = snapshot;
+	command->mix.query.voice = voice;
 	call_wait(call, WAIT_FOR_RESULT);
-	order_send(order);
+	command_send(command);
 	return true;
 }

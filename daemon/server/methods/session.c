@@ -63,8 +63,8 @@ static bool handle_describe(struct call *call) {
 	return true;
 }
 
-static void on_synced(struct order *order) {
-	call_resume(order->subject, NULL);
+static void on_synced(struct command *command) {
+	call_resume(command->subject, NULL);
 }
 
 static void free_timer(uv_handle_t *timer) {
@@ -77,8 +77,8 @@ static void on_heard(uv_timer_t *timer) {
 }
 
 // The last frames have been mixed, and have yet to reach the speakers.
-static void on_drained(struct order *order) {
-	struct call *call = order->subject;
+static void on_drained(struct command *command) {
+	struct call *call = command->subject;
 	struct server *server = call->server;
 	uint64_t unheard = server->mixer ? server_unheard_frames(server) : 0;
 	uv_timer_t *timer = unheard && call->connection ? malloc(sizeof(*timer)) : NULL;
@@ -92,27 +92,27 @@ static void on_drained(struct order *order) {
 	uv_timer_start(timer, on_heard, unheard * 1000 / server->rate + 1, 0);
 }
 
-static void ask_mixer(struct call *call, enum mix_op op, const struct order_hooks *hooks) {
+static void ask_mixer(struct call *call, enum mix_op op, const struct command_hooks *hooks) {
 	if (!call->connection) {
 		call_resume(call, NULL);
 		return;
 	}
-	struct order *order = order_create_or_die(call->server, call->client, op);
-	order->hooks = hooks;
-	order->subject = call;
-	order->command.urgent = true;
+	struct command *command = command_create_or_die(call->server, call->client, op);
+	command->hooks = hooks;
+	command->subject = call;
+	command->mix.urgent = true;
 	// It has had its turn, and later calls need not wait for the mixer's reply as well.
 	call_linger(call);
-	order_send(order);
+	command_send(command);
 }
 
 static void sync_now(struct call *call) {
-	static const struct order_hooks hooks = {on_synced};
+	static const struct command_hooks hooks = {on_synced};
 	ask_mixer(call, MIX_MARK, &hooks);
 }
 
 static void drain_now(struct call *call) {
-	static const struct order_hooks hooks = {on_drained};
+	static const struct command_hooks hooks = {on_drained};
 	ask_mixer(call, MIX_DRAIN, &hooks);
 }
 
@@ -129,12 +129,12 @@ static bool handle_subscribe(struct call *call) {
 
 static bool handle_reset(struct call *call) {
 	struct client *client = call->client;
-	if (!call_order(call, MIX_RESET)) {
+	if (!call_command(call, MIX_RESET)) {
 		return false;
 	}
 	stream_note_stop(client, 0);
 	memset(client->state.music.tags, 0, sizeof(client->state.music.tags));
-	place_forget_all(client);
+	resume_point_forget_all(client);
 	return true;
 }
 

@@ -103,7 +103,7 @@ static bool handle_load(struct call *call) {
 		load_free(load);
 		return false;
 	}
-	job_start(&load->job, call->server, call->client, LANE_LOAD);
+	job_start(&load->job, call->server, call->client, JOB_LOAD);
 	return sound_describe(call, load->sound);
 }
 

@@ -11,7 +11,7 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	const struct mix_voice_play *play = &report->start->voice_play;
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "slot", report->slot);
-	pack_unsigned(pack, "client", order_of(report->start)->client->id);
+	pack_unsigned(pack, "client", command_of(report->start)->client->id);
 	pack_unsigned(pack, "voice", play->voice);
 	pack_text(pack, "sound", voice_sound_name(report->start));
 	pack_text(pack, "state", voice_state_name(report->state));

@@ -8,31 +8,31 @@
 
 #define PRIORITY_DEFAULT 128
 
-static void on_ended(struct order *order) {
-	struct sound *sound = order->subject;
-	if (order->accepted && !order->is_refused) {
-		pack_unsigned(event_begin(order->server, "voice.ended"), "voice",
-			      order->command.voice_play.voice);
-		event_send_ending(order->server, order->client, &order->command);
+static void on_ended(struct command *command) {
+	struct sound *sound = command->subject;
+	if (command->accepted && !command->is_refused) {
+		pack_unsigned(event_begin(command->server, "voice.ended"), "voice",
+			      command->mix.voice_play.voice);
+		event_send_ending(command->server, command->client, &command->mix);
 	}
 	if (sound->stream) {
-		stream_voice_ended(sound, order);
+		stream_voice_ended(sound, command);
 	}
 	sound_release(sound);
 }
 
-static void on_notice(struct order *order, const struct mix_notice *notice) {
+static void on_notice(struct command *command, const struct mix_notice *notice) {
 	if (notice->kind == NOTICE_STARVED) {
-		struct pack *event = event_begin(order->server, "stream.starved");
-		pack_text(event, "sound", voice_sound_name(&order->command));
+		struct pack *event = event_begin(command->server, "stream.starved");
+		pack_text(event, "sound", voice_sound_name(&command->mix));
 		pack_unsigned(event, "frame", notice->frame);
-		pack_unsigned(event, "client", order->client->id);
-		event_send(order->server, order->client, TOPIC_VOICES);
+		pack_unsigned(event, "client", command->client->id);
+		event_send(command->server, command->client, TOPIC_VOICES);
 	}
 }
 
 const char *voice_sound_name(struct mix_command *start) {
-	const struct sound *sound = order_of(start)->subject;
+	const struct sound *sound = command_of(start)->subject;
 	return sound->name;
 }
 
@@ -43,31 +43,31 @@ static uint64_t choose_id(struct client_state *state) {
 }
 
 struct mix_command *voice_start(struct call *call, const char *sound_name, uint64_t voice) {
-	static const struct order_hooks hooks = {on_ended, on_notice};
+	static const struct command_hooks hooks = {on_ended, on_notice};
 	struct sound *sound = sound_find(call, sound_name);
 	if (!sound || (sound->stream && !stream_make_way(call, sound, voice))) {
 		return NULL;
 	}
 	voice = voice ? voice : choose_id(&call->client->state);
-	struct order *order = call_order(call, MIX_VOICE_PLAY);
-	if (!order) {
+	struct command *command = call_command(call, MIX_VOICE_PLAY);
+	if (!command) {
 		return NULL;
 	}
-	order->hooks = &hooks;
-	order->subject = sound_hold(sound);
-	order->command.voice_play = (struct mix_voice_play){
+	command->hooks = &hooks;
+	command->subject = sound_hold(sound);
+	command->mix.voice_play = (struct mix_voice_play){
 		.voice = voice, .slot = MIX_ANY, .priority = PRIORITY_DEFAULT, .bus = BUS_SFX};
 	trace_note_file(call->server, sound->path);
 	stream_note_stop(call->client, voice);
 	if (sound->stream) {
-		stream_supply(sound, order);
-	} else if (!sound_supply(call, sound, order)) {
+		stream_supply(sound, command);
+	} else if (!sound_supply(call, sound, command)) {
 		return NULL;
 	}
 	if (call->is_request) {
 		pack_unsigned(call_result(call), "voice", voice);
 	}
-	return &order->command;
+	return &command->mix;
 }
 
 static bool handle_play(struct call *call) {
@@ -78,13 +78,13 @@ static bool handle_play(struct call *call) {
 	    (args_has(args, KEY_group) && !(group = group_named(call)))) {
 		return false;
 	}
-	struct mix_command *command =
+	struct mix_command *mix =
 		voice_start(call, args_name(args, KEY_sound).text, args_unsigned(args, KEY_voice));
-	if (!command) {
+	if (!mix) {
 		return false;
 	}
-	struct mix_voice_play *play = &command->voice_play;
-	command->ramp_frames = call_frames(call, KEY_fade_ms);
+	struct mix_voice_play *play = &mix->voice_play;
+	mix->ramp_frames = call_frames(call, KEY_fade_ms);
 	play->slot = has_slot ? (int)args_unsigned(args, KEY_slot) : MIX_ANY;
 	if (group) {
 		play->grouped = true;
@@ -140,23 +140,23 @@ static bool read_target(struct call *call, struct mix_voice_change *change) {
 }
 
 static bool handle_set(struct call *call) {
-	struct order *order = call_order(call, MIX_VOICE_SET);
-	if (!order) {
+	struct command *command = call_command(call, MIX_VOICE_SET);
+	if (!command) {
 		return false;
 	}
-	order->command.ramp_frames = call_frames(call, KEY_ramp_ms);
-	params_read(&order->command.voice_change.params, call->args);
-	return read_target(call, &order->command.voice_change);
+	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
+	params_read(&command->mix.voice_change.params, call->args);
+	return read_target(call, &command->mix.voice_change);
 }
 
 static bool handle_stop(struct call *call) {
-	struct order *order = call_order(call, MIX_VOICE_STOP);
-	if (!order || !read_target(call, &order->command.voice_change)) {
+	struct command *command = call_command(call, MIX_VOICE_STOP);
+	if (!command || !read_target(call, &command->mix.voice_change)) {
 		return false;
 	}
-	order->command.ramp_frames = call_frames(call, KEY_fade_ms);
-	order->command.voice_change.params.named = 0;
-	stream_note_stop(call->client, order->command.voice_change.voice);
+	command->mix.ramp_frames = call_frames(call, KEY_fade_ms);
+	command->mix.voice_change.params.named = 0;
+	stream_note_stop(call->client, command->mix.voice_change.voice);
 	return true;
 }
 

@@ -24,8 +24,8 @@ struct call *call_begin(struct connection *connection, bool is_request, uint32_t
 	call->id = id;
 	call->args = NULL;
 	call->at = call->gate = 0;
-	call->orders.first = NULL;
-	call->order_count = 0;
+	call->commands.first = NULL;
+	call->command_count = 0;
 	call->waits = 1; // the handler's own
 	call->needs_result = call->is_answered = call->has_failed = false;
 	call->on_turn = NULL;
@@ -80,16 +80,16 @@ struct pack *call_result(struct call *call) {
 	return &call->result;
 }
 
-struct order *call_order(struct call *call, enum mix_op op) {
-	struct order *order = order_create(call->server, call->client, op);
-	if (!order) {
+struct command *call_command(struct call *call, enum mix_op op) {
+	struct command *command = command_create(call->server, call->client, op);
+	if (!command) {
 		fault_no_memory(&call->fault);
 		return NULL;
 	}
-	order->command.at = call->at;
-	order_chain_append(&call->orders, &order->command);
-	call->order_count++;
-	return order;
+	command->mix.at = call->at;
+	command_chain_append(&call->commands, &command->mix);
+	call->command_count++;
+	return command;
 }
 
 bool call_keep(struct call *call, struct creating_call *creating_call) {
@@ -195,37 +195,36 @@ static void leave_connection(struct call *call) {
 }
 
 bool call_has_room(struct call *call) {
-	if (call->order_count == 0) {
+	if (call->command_count == 0) {
 		return true;
 	}
 	bool scheduled =
 		call->waits > 1 || (call->at && call->at > mixer_frame(call->server->mixer));
-	return orders_check_room(call->client, call->order_count, scheduled, &call->fault);
+	return commands_check_room(call->client, call->command_count, scheduled, &call->fault);
 }
 
-static void settle_orders(struct call *call) {
-	for (struct mix_command *command = call->orders.first, *next = NULL; command;
-	     command = next) {
-		next = command->next;
-		command->gate = call->gate;
-		(call->has_failed ? order_discard : order_send)(order_of(command));
+static void settle_commands(struct call *call) {
+	for (struct mix_command *mix = call->commands.first, *next = NULL; mix; mix = next) {
+		next = mix->next;
+		mix->gate = call->gate;
+		(call->has_failed ? command_discard : command_send)(command_of(mix));
 	}
 }
 
 void call_end_handler(struct call *call, bool succeeded) {
-	if (succeeded && call->order_count > 0 &&
+	if (succeeded && call->command_count > 0 &&
 	    !(call_has_room(call) && precedence_enter(call))) {
 		succeeded = fault_prefix(&call->fault, "%s", call->method->name);
 	}
 	call->has_failed = call->has_failed || !succeeded;
 	bool waits = call->waits > 1;
 	if (!call->has_failed) {
-		call->gate = waits && call->order_count > 0 ? server_serial(call->server) : 0;
+		call->gate = waits && call->command_count > 0 ? server_serial(call->server) : 0;
 		if (command_log_is_wanted(call->server)) {
 			command_log_accept(call, waits);
 		}
 	}
-	settle_orders(call);
+	settle_commands(call);
 	if (!waits || call->has_failed || !call->needs_result) {
 		answer(call);
 	}
@@ -268,10 +267,10 @@ static void end_wait(struct call *call, const struct fault *fault) {
 	precedence_leave(call);
 	command_log_complete(call);
 	if (call->gate && call->has_failed && call->is_request && !call->is_answered) {
-		orders_refuse_gate(client, call->gate);
+		commands_refuse_gate(client, call->gate);
 	}
 	if (call->gate) {
-		orders_open_gate(client, call->gate, call->has_failed);
+		commands_open_gate(client, call->gate, call->has_failed);
 	}
 	answer(call);
 	leave_connection(call);

@@ -26,8 +26,8 @@ struct call {
 	const struct args *args;
 
 	uint64_t at;
-	struct order_chain orders;
-	unsigned order_count;
+	struct command_chain commands;
+	unsigned command_count;
 	uint64_t gate;
 
 	unsigned waits;
@@ -49,7 +49,7 @@ struct call {
 // The open map that the result's fields go into.
 struct pack *call_result(struct call *call);
 // An order that is sent if the call succeeds, with the call's `at`. NULL with the fault set.
-struct order *call_order(struct call *call, enum mix_op op);
+struct command *call_command(struct call *call, enum mix_op op);
 // Keeps the running handler's method and parameters past its return.
 bool call_keep(struct call *call, struct creating_call *creating_call);
 // Where a part of the message lies in what call_keep() has just kept.

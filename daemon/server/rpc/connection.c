@@ -153,7 +153,7 @@ static bool must_wait(struct connection *connection) {
 	struct client *client = connection->client;
 	return connection->blocker || connection_unread(connection) >= UNREAD_MAX ||
 	       (client && (client->job_count >= QUEUED_JOBS_MAX ||
-			   client->call_count >= WAITING_CALLS_MAX || orders_hold_back(client)));
+			   client->call_count >= WAITING_CALLS_MAX || commands_hold_back(client)));
 }
 
 static void await_input(struct connection *connection) {

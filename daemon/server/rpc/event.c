@@ -112,8 +112,8 @@ void event_subscribe(struct connection *connection, unsigned topics) {
 		server->topics |= CONTAINER_OF(link, struct connection, link)->topics;
 	}
 	if ((before ^ server->topics) & TOPIC_METERS) {
-		struct order *order = order_create_or_die(server, NULL, MIX_METERS);
-		order->command.meters = server->topics & TOPIC_METERS;
-		order_send(order);
+		struct command *command = command_create_or_die(server, NULL, MIX_METERS);
+		command->mix.meters = server->topics & TOPIC_METERS;
+		command_send(command);
 	}
 }

@@ -122,7 +122,7 @@ static struct sound *decode(struct client *client, struct named_bank *bank, size
 	bank->holds++;
 	*decoding =
 		(struct decoding){{decoding_work, decoding_done}, bank, index, sound_hold(sound)};
-	job_start(&decoding->job, client->server, client, LANE_LOAD);
+	job_start(&decoding->job, client->server, client, JOB_LOAD);
 	return sound;
 }
 
@@ -254,7 +254,7 @@ static bool handle_load(struct call *call) {
 	}
 	// Until the bank is listed, a play could not be told whether its sound exists.
 	call_wait(call, WAIT_BLOCKING);
-	job_start(&opening->job, call->server, call->client, LANE_OPEN);
+	job_start(&opening->job, call->server, call->client, JOB_OPEN);
 	return true;
 }
 

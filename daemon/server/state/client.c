@@ -37,11 +37,11 @@ struct client *client_create(struct server *server, const char *name, pid_t pid)
 		snprintf(client->name.text, sizeof(client->name.text), "client-%u", id);
 	}
 	list_init(&client->streams);
-	list_init(&client->places);
+	list_init(&client->resume_points);
 	list_init(&client->scheduled);
 	list_init(&client->precedence.calls);
-	for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
-		job_queue_init(&client->job_queues[lane]);
+	for (enum job_kind kind = 0; kind < JOB_KINDS; kind++) {
+		job_queue_init(&client->job_queues[kind]);
 	}
 	list_append(&server->clients, &client->link);
 	return client;
@@ -58,10 +58,10 @@ void client_leave(struct client *client) {
 		}
 	}
 	command_log_leave(client);
-	struct order *order = order_create_or_die(server, client, MIX_LEAVE);
-	order->command.urgent = true;
-	order->command.ramp_frames = server_frames(server, LEAVE_FADE_MS);
-	order_send(order);
+	struct command *command = command_create_or_die(server, client, MIX_LEAVE);
+	command->mix.urgent = true;
+	command->mix.ramp_frames = server_frames(server, LEAVE_FADE_MS);
+	command_send(command);
 
 	names_clear(client);
 	group_forget_slots(client);
@@ -69,7 +69,7 @@ void client_leave(struct client *client) {
 }
 
 void client_destroy(struct client *client) {
-	place_forget_all(client);
+	resume_point_forget_all(client);
 	ff8_game_close(client->ff8_game);
 	mix_client_destroy(client->mix);
 	free(client);

@@ -6,9 +6,9 @@
 
 #include "protocol/args.h"
 #include "protocol/pack.h"
+#include "server/state/command.h"
 #include "server/state/job.h"
 #include "server/state/names.h"
-#include "server/state/pending_command.h"
 #include "server/state/precedence.h"
 
 #define OPERATOR_NAME "operator"
@@ -52,17 +52,17 @@ struct client {
 	struct names names;
 	uint32_t *group_covers; // by slot: how many of its groups hold it
 	struct list streams;
-	struct list places; // where its music was left, oldest first
-	unsigned place_count;
+	struct list resume_points; // where its music was left, oldest first
+	unsigned resume_point_count;
 	struct ff8_game *ff8_game;
 
 	struct list scheduled; // orders that wait for their frame or their data
-	unsigned scheduled_count, order_count, order_weight;
+	unsigned scheduled_count, command_count, command_weight;
 	uint64_t recounted_at;
 	bool is_reminded;
 	unsigned call_count; // accepted and not yet complete
 	struct precedence precedence;
-	struct job_queue job_queues[LANE_COUNT];
+	struct job_queue job_queues[JOB_KINDS];
 	unsigned job_count;
 };
 

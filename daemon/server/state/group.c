@@ -23,8 +23,8 @@ bool group_check_slot(struct call *call, const char *parameter, unsigned slot) {
 }
 
 static void reserve_slots(struct server *server) {
-	struct order *order = order_create_or_die(server, NULL, MIX_RESERVE);
-	struct slot_set *reserved = &order->command.reserved;
+	struct command *command = command_create_or_die(server, NULL, MIX_RESERVE);
+	struct slot_set *reserved = &command->mix.reserved;
 	*reserved = (struct slot_set){0};
 	list_for_each(link, &server->clients) {
 		const uint32_t *covers = CONTAINER_OF(link, struct client, link)->group_covers;
@@ -34,7 +34,7 @@ static void reserve_slots(struct server *server) {
 			}
 		}
 	}
-	order_send(order);
+	command_send(command);
 }
 
 void group_forget_slots(struct client *client) {
@@ -108,7 +108,7 @@ static bool handle_set(struct call *call) {
 	cover(call->client, group, 1);
 	reserve_slots(call->server);
 	// The reservation is nobody's, so this is what makes a client that floods it wait its turn.
-	return call_order(call, MIX_MARK);
+	return call_command(call, MIX_MARK);
 }
 
 const struct handler group_handlers[] = {

@@ -7,7 +7,7 @@
 #include "server/state/client.h"
 
 // One worker of each lane is always left for someone else.
-#define CLIENT_WORKERS (LANE_WORKERS - 1)
+#define CLIENT_WORKERS (JOB_WORKERS - 1)
 
 void job_queue_init(struct job_queue *queue) {
 	list_init(&queue->jobs);
@@ -15,9 +15,9 @@ void job_queue_init(struct job_queue *queue) {
 }
 
 void jobs_init(struct jobs *jobs) {
-	for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
-		list_init(&jobs->lanes[lane].queues);
-		job_queue_init(&jobs->own[lane]);
+	for (enum job_kind kind = 0; kind < JOB_KINDS; kind++) {
+		list_init(&jobs->kinds[kind].queues);
+		job_queue_init(&jobs->own[kind]);
 	}
 }
 
@@ -26,13 +26,13 @@ bool jobs_are_busy(const struct jobs *jobs) {
 }
 
 static struct job_queue *queue_of(struct job *job) {
-	return &(job->client ? job->client->job_queues : job->server->jobs.own)[job->lane];
+	return &(job->client ? job->client->job_queues : job->server->jobs.own)[job->kind];
 }
 
 static void enqueue(struct job *job, bool first) {
 	struct job_queue *queue = queue_of(job);
 	if (list_empty(&queue->jobs)) {
-		list_append(&job->server->jobs.lanes[job->lane].queues, &queue->link);
+		list_append(&job->server->jobs.kinds[job->kind].queues, &queue->link);
 	}
 	list_append(first ? queue->jobs.next : &queue->jobs, &job->link);
 }
@@ -45,15 +45,15 @@ static void run(uv_work_t *request) {
 
 static void after_run(uv_work_t *request, int status);
 
-static struct job *next_job(struct jobs *jobs, enum lane lane) {
-	if (jobs->lanes[lane].running == LANE_WORKERS || jobs->lanes[lane].exclusive) {
+static struct job *next_job(struct jobs *jobs, enum job_kind kind) {
+	if (jobs->kinds[kind].running == JOB_WORKERS || jobs->kinds[kind].exclusive) {
 		return NULL;
 	}
-	list_for_each(link, &jobs->lanes[lane].queues) {
+	list_for_each(link, &jobs->kinds[kind].queues) {
 		struct job_queue *queue = CONTAINER_OF(link, struct job_queue, link);
 		struct job *job = CONTAINER_OF(queue->jobs.next, struct job, link);
 		if (job->alone) {
-			return jobs->lanes[lane].running == 0 ? job : NULL;
+			return jobs->kinds[kind].running == 0 ? job : NULL;
 		}
 		if (!job->client || queue->running < CLIENT_WORKERS) {
 			return job;
@@ -62,18 +62,18 @@ static struct job *next_job(struct jobs *jobs, enum lane lane) {
 	return NULL;
 }
 
-static void fill_lane(struct server *server, enum lane lane) {
+static void start_queued(struct server *server, enum job_kind kind) {
 	struct jobs *jobs = &server->jobs;
-	for (struct job *job = NULL; (job = next_job(jobs, lane));) {
+	for (struct job *job = NULL; (job = next_job(jobs, kind));) {
 		struct job_queue *queue = queue_of(job);
 		list_remove(&job->link);
 		list_remove(&queue->link);
 		if (!list_empty(&queue->jobs)) {
-			list_append(&jobs->lanes[lane].queues, &queue->link);
+			list_append(&jobs->kinds[kind].queues, &queue->link);
 		}
 		queue->running++;
-		jobs->lanes[lane].running++;
-		jobs->lanes[lane].exclusive = job->alone;
+		jobs->kinds[kind].running++;
+		jobs->kinds[kind].exclusive = job->alone;
 		job->cancelled = job->client && job->client->has_left;
 		uv_queue_work(server->loop, &job->request, run, after_run);
 	}
@@ -87,7 +87,7 @@ static bool deserves_retry(struct job *job) {
 	    music_evict(job->server->music) > 0) {
 		return true;
 	}
-	job->alone = !job->alone && job->lane == LANE_LOAD;
+	job->alone = !job->alone && job->kind == JOB_LOAD;
 	return job->alone;
 }
 
@@ -96,10 +96,10 @@ static void after_run(uv_work_t *request, int status) {
 	struct job *job = CONTAINER_OF(request, struct job, request);
 	struct server *server = job->server;
 	struct client *client = job->client;
-	enum lane lane = job->lane;
+	enum job_kind kind = job->kind;
 	queue_of(job)->running--;
-	server->jobs.lanes[lane].running--;
-	server->jobs.lanes[lane].exclusive = false;
+	server->jobs.kinds[kind].running--;
+	server->jobs.kinds[kind].exclusive = false;
 
 	if (deserves_retry(job)) {
 		enqueue(job, true);
@@ -112,13 +112,13 @@ static void after_run(uv_work_t *request, int status) {
 			client_release(client);
 		}
 	}
-	fill_lane(server, lane);
+	start_queued(server, kind);
 }
 
-void job_start(struct job *job, struct server *server, struct client *client, enum lane lane) {
+void job_start(struct job *job, struct server *server, struct client *client, enum job_kind kind) {
 	job->server = server;
 	job->client = client ? client_hold(client) : NULL;
-	job->lane = lane;
+	job->kind = kind;
 	job->alone = false;
 	job->fault = (struct fault){0};
 	server->jobs.count++;
@@ -126,7 +126,7 @@ void job_start(struct job *job, struct server *server, struct client *client, en
 		client->job_count++;
 	}
 	enqueue(job, false);
-	fill_lane(server, lane);
+	start_queued(server, kind);
 }
 
 struct disposal {
@@ -154,5 +154,5 @@ void job_dispose(struct server *server, void (*dispose)(void *), void *what) {
 		return;
 	}
 	*disposal = (struct disposal){{dispose_work, dispose_done}, dispose, what};
-	job_start(&disposal->job, server, NULL, LANE_CHORE);
+	job_start(&disposal->job, server, NULL, JOB_UPKEEP);
 }

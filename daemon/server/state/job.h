@@ -10,15 +10,15 @@
 #include "common/fault.h"
 #include "common/list.h"
 
-enum lane {
-	LANE_LOAD,  // decoding whole sounds
-	LANE_OPEN,  // opening music, banks and game folders
-	LANE_CHORE, // the daemon's own: saving, tracing, closing and freeing
-	LANE_COUNT,
+enum job_kind {
+	JOB_LOAD,   // decoding whole sounds
+	JOB_OPEN,   // opening music, banks and game folders
+	JOB_UPKEEP, // the daemon's own: saving, tracing, closing and freeing
+	JOB_KINDS,
 };
 
-#define LANE_WORKERS 3
-#define JOB_POOL_SIZE (LANE_COUNT * LANE_WORKERS)
+#define JOB_WORKERS 3
+#define JOB_POOL_SIZE (JOB_KINDS * JOB_WORKERS)
 
 struct client;
 struct server;
@@ -33,7 +33,7 @@ struct job {
 
 	struct server *server;
 	struct client *client;
-	enum lane lane;
+	enum job_kind kind;
 	bool succeeded, cancelled;
 	bool alone; // the last try, with no other job holding memory for a moment
 	struct list link;
@@ -52,8 +52,8 @@ struct jobs {
 		struct list queues;
 		unsigned running;
 		bool exclusive;
-	} lanes[LANE_COUNT];
-	struct job_queue own[LANE_COUNT]; // for jobs that are no client's
+	} kinds[JOB_KINDS];
+	struct job_queue own[JOB_KINDS]; // for jobs that are no client's
 	unsigned count;
 };
 
@@ -62,7 +62,7 @@ void job_queue_init(struct job_queue *queue);
 bool jobs_are_busy(const struct jobs *jobs);
 
 // `client` may be NULL.
-void job_start(struct job *job, struct server *server, struct client *client, enum lane lane);
+void job_start(struct job *job, struct server *server, struct client *client, enum job_kind kind);
 // Calls `dispose` on a worker, for what may block or take long to free.
 void job_dispose(struct server *server, void (*dispose)(void *), void *what);
 

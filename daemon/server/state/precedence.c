@@ -25,21 +25,20 @@ static struct claim music_claim(const struct mix_music_change *change) {
 	return (struct claim){CLAIM_CHANNELS + change->channel, 1, change->params.named};
 }
 
-static struct claim claim_of_set(const struct mix_command *command) {
-	switch (command->op) {
+static struct claim claim_of_set(const struct mix_command *mix) {
+	switch (mix->op) {
 	case MIX_VOICE_SET:
-		return voice_claim(&command->voice_change);
+		return voice_claim(&mix->voice_change);
 	case MIX_MUSIC_SET:
-		return music_claim(&command->music_change);
+		return music_claim(&mix->music_change);
 	case MIX_BUS:
-		return (struct claim){CLAIM_BUSES + command->bus.bus, 1, command->bus.params.named};
+		return (struct claim){CLAIM_BUSES + mix->bus.bus, 1, mix->bus.params.named};
 	case MIX_DUCK:
-		return (struct claim){CLAIM_DUCKS + command->duck.bus, 1,
-				      1U << command->duck.under};
+		return (struct claim){CLAIM_DUCKS + mix->duck.bus, 1, 1U << mix->duck.under};
 	case MIX_REVERB:
-		return (struct claim){CLAIM_REVERBS + command->reverb.unit, 1, 1};
+		return (struct claim){CLAIM_REVERBS + mix->reverb.unit, 1, 1};
 	case MIX_LISTENER:
-		return (struct claim){CLAIM_LISTENER, 1, command->listener.named};
+		return (struct claim){CLAIM_LISTENER, 1, mix->listener.named};
 	case MIX_EFFECT_MASTER:
 		return (struct claim){CLAIM_EFFECT_MASTER, 1, 1};
 	default:
@@ -51,7 +50,7 @@ static const struct claim tracks = {CLAIM_TRACKS, 1, 1};
 
 static bool must_wait(const struct precedence *precedence, const struct call *call) {
 	uint64_t contested = 0;
-	for (const struct mix_command *each = call->orders.first; each; each = each->next) {
+	for (const struct mix_command *each = call->commands.first; each; each = each->next) {
 		bool seeks = each->op == MIX_MUSIC_SEEK || each->op == MIX_MUSIC_BRANCH;
 		struct claim claim = seeks ? tracks : claim_of_set(each);
 		for (unsigned i = 0; i < claim.count; i++) {
@@ -64,9 +63,9 @@ static bool must_wait(const struct precedence *precedence, const struct call *ca
 // Gives true if the call claims anything.
 static bool stake_claims(struct precedence *precedence, const struct call *call) {
 	bool claims = false;
-	for (const struct mix_command *each = call->orders.first; each; each = each->next) {
+	for (const struct mix_command *each = call->commands.first; each; each = each->next) {
 		// A start that is alone waits only for its own track, as a seek of it does.
-		bool is_held_start = each->op == MIX_MUSIC_PLAY && call->order_count > 1;
+		bool is_held_start = each->op == MIX_MUSIC_PLAY && call->command_count > 1;
 		struct claim claim = is_held_start ? tracks : claim_of_set(each);
 		for (unsigned i = 0; i < claim.count; i++) {
 			precedence->claimed[claim.first + i] |= claim.parameters;
@@ -85,7 +84,7 @@ bool precedence_enter(struct call *call) {
 	}
 	uint64_t due = MAX(call->at, mixer_frame(call->server->mixer));
 	if (due >= precedence->first_due && must_wait(precedence, call)) {
-		if (!orders_check_room(call->client, call->order_count, true, &call->fault)) {
+		if (!commands_check_room(call->client, call->command_count, true, &call->fault)) {
 			return false;
 		}
 		call->is_held = true;

@@ -22,27 +22,27 @@ uint64_t resume_point_key(const struct music_request *request) {
 	return hash >> 11; // 53 bits, which any language holds exactly
 }
 
-static struct place *find(const struct client *client, uint64_t identity) {
-	list_for_each(link, &client->places) {
-		struct place *place = CONTAINER_OF(link, struct place, link);
-		if (place->identity == identity) {
-			return place;
+static struct point *find(const struct client *client, uint64_t identity) {
+	list_for_each(link, &client->resume_points) {
+		struct point *point = CONTAINER_OF(link, struct point, link);
+		if (point->identity == identity) {
+			return point;
 		}
 	}
 	return NULL;
 }
 
-static void forget(struct client *client, struct place *place) {
-	list_remove(&place->link);
-	free(place);
-	client->place_count--;
+static void forget(struct client *client, struct point *point) {
+	list_remove(&point->link);
+	free(point);
+	client->resume_point_count--;
 }
 
 // One that would be playing by now, but is still opening, is at its offset.
-static bool has_place(const struct track *track) {
+static bool has_resume_point(const struct track *track) {
 	const struct mixer *mixer = track->server->mixer;
 	bool is_overdue = mixer && !track->is_cued && track->at <= mixer_frame(mixer);
-	return track->leaves_place &&
+	return track->leaves_resume_point &&
 	       (track->has_started || (is_overdue && !track->resumes && !track->has_failed));
 }
 
@@ -50,14 +50,14 @@ static double position_of(const struct track *track) {
 	return track->has_started ? track_left_at_ms(track) : track->request.offset_ms;
 }
 
-double place_of(const struct track *track) {
-	const struct place *place = find(track->client, track->identity);
-	double position_ms = place ? place->position_ms : 0;
+double resume_point_of(const struct track *track) {
+	const struct point *point = find(track->client, track->identity);
+	double position_ms = point ? point->position_ms : 0;
 	// One that is still playing, or fading, has left no place yet.
 	list_for_each(link, &track->server->tracks) {
 		const struct track *other = CONTAINER_OF(link, struct track, link);
 		if (other->client == track->client && other->identity == track->identity &&
-		    (other->has_started || other->tag < track->tag) && has_place(other)) {
+		    (other->has_started || other->tag < track->tag) && has_resume_point(other)) {
 			position_ms = position_of(other);
 		}
 	}
@@ -65,34 +65,34 @@ double place_of(const struct track *track) {
 }
 
 void resume_point_set(struct client *client, uint64_t key, double position_ms) {
-	struct place *place = find(client, key);
-	if (!place && position_ms > 0 && client->place_count == PLACES_MAX) {
-		place = CONTAINER_OF(client->places.next, struct place, link);
+	struct point *point = find(client, key);
+	if (!point && position_ms > 0 && client->resume_point_count == RESUME_POINTS_MAX) {
+		point = CONTAINER_OF(client->resume_points.next, struct point, link);
 	}
-	if (place) {
-		forget(client, place);
+	if (point) {
+		forget(client, point);
 	}
-	if (position_ms <= 0 || !(place = calloc(1, sizeof(*place)))) {
+	if (position_ms <= 0 || !(point = calloc(1, sizeof(*point)))) {
 		return;
 	}
-	place->identity = key;
-	place->position_ms = position_ms;
-	list_append(&client->places, &place->link);
-	client->place_count++;
+	point->identity = key;
+	point->position_ms = position_ms;
+	list_append(&client->resume_points, &point->link);
+	client->resume_point_count++;
 }
 
-void place_leave(const struct track *track, bool finished) {
-	if (has_place(track)) {
+void resume_point_leave(const struct track *track, bool finished) {
+	if (has_resume_point(track)) {
 		resume_point_set(track->client, track->identity, finished ? 0 : position_of(track));
 	}
 }
 
-void place_forget_all(struct client *client) {
-	list_for_each(link, &client->places) {
-		forget(client, CONTAINER_OF(link, struct place, link));
+void resume_point_forget_all(struct client *client) {
+	list_for_each(link, &client->resume_points) {
+		forget(client, CONTAINER_OF(link, struct point, link));
 	}
 	list_for_each(link, &client->server->tracks) {
 		struct track *track = CONTAINER_OF(link, struct track, link);
-		track->leaves_place &= track->client != client;
+		track->leaves_resume_point &= track->client != client;
 	}
 }

@@ -109,5 +109,5 @@ void self_test_start(struct server *server) {
 	test->job = (struct job){measure, report};
 	test->config =
 		(struct mixer_config){server->rate, server->slots, server->plan.setup, wake_nobody};
-	job_start(&test->job, server, NULL, LANE_CHORE);
+	job_start(&test->job, server, NULL, JOB_UPKEEP);
 }

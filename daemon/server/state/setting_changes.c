@@ -35,10 +35,10 @@ static void apply(struct server *server, const struct settings *old) {
 	const struct settings *settings = server->settings;
 	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
 		if (volume_of(settings, bus) != (old ? volume_of(old, bus) : 1)) {
-			struct order *order = order_create_or_die(server, NULL, MIX_VOLUME);
-			order->command.volume.bus = bus;
-			order->command.volume.gain = volume_of(settings, bus);
-			order_send(order);
+			struct command *command = command_create_or_die(server, NULL, MIX_VOLUME);
+			command->mix.volume.bus = bus;
+			command->mix.volume.gain = volume_of(settings, bus);
+			command_send(command);
 		}
 	}
 	server->budget.limit = (size_t)settings_unsigned(settings, SETTING_MEMORY_MIB) << 20;
@@ -121,7 +121,7 @@ static void start_next(struct server *server) {
 	struct change *change = CONTAINER_OF(server->setting_changes.next, struct change, link);
 	change->settings = *server->settings;
 	change->device = server->plan.device;
-	job_start(&change->job, server, NULL, LANE_CHORE);
+	job_start(&change->job, server, NULL, JOB_UPKEEP);
 }
 
 static void commit(struct server *server, const struct change *change) {

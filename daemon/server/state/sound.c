@@ -9,7 +9,7 @@
 struct waiter {
 	struct list link;
 	struct call *call;
-	struct order *start; // NULL if the call wants the shape
+	struct command *start; // NULL if the call wants the shape
 };
 
 struct sound *sound_create(struct server *server, const char *name, struct fault *fault) {
@@ -84,9 +84,9 @@ static void pack_shape(struct pack *result, const struct sample *sample) {
 	}
 }
 
-static void serve(struct call *call, const struct sample *sample, struct order *start) {
+static void serve(struct call *call, const struct sample *sample, struct command *start) {
 	if (start) {
-		start->command.voice_play.sample = sample;
+		start->mix.voice_play.sample = sample;
 	} else {
 		pack_shape(call_result(call), sample);
 	}
@@ -103,7 +103,7 @@ void sound_finish(struct sound *sound, struct sample *sample, const struct fault
 			serve(waiter.call, sample, waiter.start);
 		}
 		if (waiter.start) {
-			order_release(waiter.start);
+			command_release(waiter.start);
 		}
 		call_resume(waiter.call, sample ? NULL : fault);
 	}
@@ -115,7 +115,7 @@ struct sound *sound_find(struct call *call, const char *name) {
 	return item ? sound_of(item) : banks_find(call->client, name, &call->fault);
 }
 
-static bool serve_when_ready(struct call *call, struct sound *sound, struct order *start) {
+static bool serve_when_ready(struct call *call, struct sound *sound, struct command *start) {
 	if (sound->state == SOUND_READY) {
 		serve(call, sound->sample, start);
 		return true;
@@ -124,13 +124,13 @@ static bool serve_when_ready(struct call *call, struct sound *sound, struct orde
 	if (!waiter) {
 		return fault_no_memory(&call->fault);
 	}
-	*waiter = (struct waiter){.call = call, .start = start ? order_hold(start) : NULL};
+	*waiter = (struct waiter){.call = call, .start = start ? command_hold(start) : NULL};
 	list_append(&sound->waiters, &waiter->link);
 	call_wait(call, start ? WAIT_FOR_DATA : WAIT_FOR_RESULT);
 	return true;
 }
 
-bool sound_supply(struct call *call, struct sound *sound, struct order *start) {
+bool sound_supply(struct call *call, struct sound *sound, struct command *start) {
 	return serve_when_ready(call, sound, start);
 }
 

@@ -44,7 +44,7 @@ void sound_finish(struct sound *sound, struct sample *sample, const struct fault
 // The client's sound of that name, not held. A bank's begins to load if it has to.
 struct sound *sound_find(struct call *call, const char *name);
 // Gives `start` its sample: at once, or with the call waiting for it.
-bool sound_supply(struct call *call, struct sound *sound, struct order *start);
+bool sound_supply(struct call *call, struct sound *sound, struct command *start);
 // Makes the sound's shape the call's result, in the same way.
 bool sound_describe(struct call *call, struct sound *sound);
 

@@ -174,11 +174,11 @@ void speaker_plan_update(struct server *server) {
 	struct speaker_choice choice;
 	choose(server, &choice);
 	if (!is_same_setup(&choice.setup, &plan->setup)) {
-		struct order *order = order_create_or_die(server, NULL, MIX_SETUP);
-		order->command.setup = plan->setup = choice.setup;
-		order_send(order);
+		struct command *command = command_create_or_die(server, NULL, MIX_SETUP);
+		command->mix.setup = plan->setup = choice.setup;
+		command_send(command);
 		// At once, because a new sink's first frame may be pulled as soon as this returns.
-		orders_exchange(server);
+		commands_exchange(server);
 	}
 	if (choice.lacks_hrtf && !plan->hrtfs.fault.code) {
 		setting_load_hrtf(server);

@@ -21,8 +21,8 @@ struct stream {
 	uint64_t reported;        // `played` never goes back
 	bool is_closed;
 
-	const struct order *start;  // the newest, until it ends
-	const struct order *before; // the one that it follows, in case its call fails
+	const struct command *start;  // the newest, until it ends
+	const struct command *before; // the one that it follows, in case its call fails
 	uint64_t voice;
 	bool may_have_stopped;
 };
@@ -46,17 +46,17 @@ static uint64_t queued(const struct stream *stream) {
 	return frame_ring_stored(stream->ring) - MAX(consumed, stream->flushed_to);
 }
 
-static void release_sound(struct order *order) {
-	sound_release(order->subject);
+static void release_sound(struct command *command) {
+	sound_release(command->subject);
 }
 
-static void fill_order(struct order *order, struct sound *sound, bool flush) {
-	static const struct order_hooks hooks = {release_sound};
+static void fill_command(struct command *command, struct sound *sound, bool flush) {
+	static const struct command_hooks hooks = {release_sound};
 	struct stream *stream = sound->stream;
-	order->hooks = &hooks;
-	order->subject = sound_hold(sound);
-	order->command.stream = (struct mix_stream){stream->ring, frame_ring_stored(stream->ring),
-						    flush, stream->is_closed};
+	command->hooks = &hooks;
+	command->subject = sound_hold(sound);
+	command->mix.stream = (struct mix_stream){stream->ring, frame_ring_stored(stream->ring),
+						  flush, stream->is_closed};
 }
 
 bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
@@ -70,22 +70,22 @@ bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
 				 stream->voice, sound->name);
 	}
 	// The stop may have been meant for other slots, and two voices must never share a feed.
-	struct order *stop = call_order(call, MIX_VOICE_STOP);
+	struct command *stop = call_command(call, MIX_VOICE_STOP);
 	if (stop) {
-		stop->command.voice_change.target = TARGET_VOICE;
-		stop->command.voice_change.voice = stream->voice;
+		stop->mix.voice_change.target = TARGET_VOICE;
+		stop->mix.voice_change.voice = stream->voice;
 	}
 	return stop;
 }
 
-void stream_supply(struct sound *sound, struct order *start) {
+void stream_supply(struct sound *sound, struct command *start) {
 	struct stream *stream = sound->stream;
-	start->command.voice_play.stream = stream->ring;
+	start->mix.voice_play.stream = stream->ring;
 	if (!stream->start || stream->start->accepted) {
 		stream->before = stream->start;
 	}
 	stream->start = start;
-	stream->voice = start->command.voice_play.voice;
+	stream->voice = start->mix.voice_play.voice;
 	stream->may_have_stopped = false;
 }
 
@@ -95,18 +95,17 @@ static void remove_name(struct sound *sound) {
 	}
 }
 
-void stream_voice_ended(struct sound *sound, const struct order *start) {
+void stream_voice_ended(struct sound *sound, const struct command *start) {
 	struct stream *stream = sound->stream;
 	stream->before = stream->before == start ? NULL : stream->before;
 	if (stream->start != start) {
 		return;
 	}
 	// A start that failed before it landed has made no earlier voice give way.
-	stream->start =
-		!start->accepted || start->command.ending == MIX_FAILED ? stream->before : NULL;
+	stream->start = !start->accepted || start->mix.ending == MIX_FAILED ? stream->before : NULL;
 	stream->before = NULL;
 	if (stream->start) {
-		stream->voice = stream->start->command.voice_play.voice;
+		stream->voice = stream->start->mix.voice_play.voice;
 	} else if (stream->is_closed && start->accepted) {
 		remove_name(sound);
 	}
@@ -124,10 +123,10 @@ void stream_lose_name(struct sound *sound) {
 	list_remove(&stream->link);
 	if (stream->start && !stream->is_closed && !stream->client->has_left) {
 		stream->is_closed = true;
-		struct order *order =
-			order_create_or_die(sound->server, stream->client, MIX_STREAM);
-		fill_order(order, sound, false);
-		order_send(order);
+		struct command *command =
+			command_create_or_die(sound->server, stream->client, MIX_STREAM);
+		fill_command(command, sound, false);
+		command_send(command);
 	}
 }
 
@@ -257,13 +256,13 @@ static bool handle_write(struct call *call) {
 	struct stream *stream = sound->stream;
 	struct span data = call->args->values[KEY_data].span;
 	size_t frame_size = pcm_sample_size(stream->layout.format) * stream->layout.channels;
-	struct order *order = NULL;
+	struct command *command = NULL;
 	if (!check_write(call, sound, data.size, frame_size) ||
-	    !(order = call_order(call, MIX_STREAM))) {
+	    !(command = call_command(call, MIX_STREAM))) {
 		return false;
 	}
 	store(stream, data, frame_size);
-	fill_order(order, sound, false);
+	fill_command(command, sound, false);
 	answer_progress(call, stream);
 	return true;
 }
@@ -278,24 +277,24 @@ static bool handle_status(struct call *call) {
 
 static bool handle_flush(struct call *call) {
 	struct sound *sound = named_stream(call);
-	struct order *order = sound ? call_order(call, MIX_STREAM) : NULL;
-	if (order) {
+	struct command *command = sound ? call_command(call, MIX_STREAM) : NULL;
+	if (command) {
 		sound->stream->flushed_to = frame_ring_stored(sound->stream->ring);
-		fill_order(order, sound, true);
+		fill_command(command, sound, true);
 		answer_progress(call, sound->stream);
 	}
-	return order;
+	return command;
 }
 
 static bool handle_close(struct call *call) {
 	struct sound *sound = named_stream(call);
-	struct order *order = sound ? call_order(call, MIX_STREAM) : NULL;
-	if (!order) {
+	struct command *command = sound ? call_command(call, MIX_STREAM) : NULL;
+	if (!command) {
 		return false;
 	}
 	struct stream *stream = sound->stream;
 	stream->is_closed = true;
-	fill_order(order, sound, false);
+	fill_command(command, sound, false);
 	answer_progress(call, stream);
 	if (!stream->start && queued(stream) == 0) {
 		remove_name(sound);

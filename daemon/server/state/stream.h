@@ -11,8 +11,8 @@ void stream_pack_shape(const struct stream *stream, struct pack *result);
 
 // Call before ordering a start of the voice. Fails with `busy` if another one still plays it.
 bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice);
-void stream_supply(struct sound *sound, struct order *start);
-void stream_voice_ended(struct sound *sound, const struct order *start);
+void stream_supply(struct sound *sound, struct command *start);
+void stream_voice_ended(struct sound *sound, const struct command *start);
 // The client has stopped or replaced this voice; with 0, any number of them.
 void stream_note_stop(struct client *client, uint64_t voice);
 

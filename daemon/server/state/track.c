@@ -12,14 +12,14 @@ struct track_reader {
 	struct track *track;
 	struct list link; // in its piece's `unopened`, then in its `reels`
 	struct call *call;
-	struct order *order; // a start, a seek or a branch, held until the reel is open
-	uint64_t tag;        // of a seek
+	struct command *command; // a start, a seek or a branch, held until the reel is open
+	uint64_t tag;            // of a seek
 	struct music_request request;
 	struct player *player;
 };
 
 struct track *track_of(struct mix_command *start) {
-	return order_of(start)->subject;
+	return command_of(start)->subject;
 }
 
 static struct track *hold(struct track *track) {
@@ -65,7 +65,7 @@ static void track_reader_close(struct track_reader *reader) {
 	list_remove(&reader->link);
 	if (reader->player) {
 		reader->job = (struct job){close_work, track_reader_free};
-		job_start(&reader->job, track->server, NULL, LANE_CHORE);
+		job_start(&reader->job, track->server, NULL, JOB_UPKEEP);
 	} else {
 		track_reader_free(&reader->job, NULL);
 	}
@@ -111,14 +111,14 @@ static bool open_work(struct job *job, struct fault *fault) {
 
 static void give_buffer(struct track_reader *reader) {
 	struct track *track = reader->track;
-	struct mix_command *command = &reader->order->command;
-	if (command->op == MIX_MUSIC_PLAY) {
-		command->music_play.track = player_track(reader->player);
-		command->music_play.from_top = reader->request.offset_ms == 0;
+	struct mix_command *mix = &reader->command->mix;
+	if (mix->op == MIX_MUSIC_PLAY) {
+		mix->music_play.track = player_track(reader->player);
+		mix->music_play.from_top = reader->request.offset_ms == 0;
 		track->playing = reader;
 		track_note_files(track);
 	} else {
-		command->music_seek.track = player_track(reader->player);
+		mix->music_seek.track = player_track(reader->player);
 	}
 	list_append(&track->readers, &reader->link);
 }
@@ -139,23 +139,23 @@ static void undo_start(struct track *track) {
 }
 
 static void finish_opening(struct track_reader *reader, const struct fault *fault) {
-	struct order *order = reader->order;
+	struct command *command = reader->command;
 	struct call *call = reader->call;
 	list_remove(&reader->link);
-	if (fault && order->command.op == MIX_MUSIC_PLAY) {
+	if (fault && command->mix.op == MIX_MUSIC_PLAY) {
 		undo_start(reader->track);
 	}
 	// A batch's results were packed before its files were opened.
 	if (reader->player && player_warning(reader->player) &&
-	    order->command.op == MIX_MUSIC_PLAY && call->route->method == call->method) {
+	    command->mix.op == MIX_MUSIC_PLAY && call->route->method == call->method) {
 		pack_text(call_result(call), "warning", player_warning(reader->player));
 	}
-	if (reader->player && !order->has_returned) {
+	if (reader->player && !command->has_returned) {
 		give_buffer(reader);
 	} else {
 		track_reader_close(reader);
 	}
-	order_release(order);
+	command_release(command);
 	call_resume(call, fault);
 }
 
@@ -178,21 +178,21 @@ static void open_done(struct job *job, const struct fault *fault) {
 static void open_next(struct track *track) {
 	list_for_each(link, &track->unopened) {
 		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
-		struct mix_command *command = &reader->order->command;
-		if (command->op != MIX_MUSIC_BRANCH) {
+		struct mix_command *mix = &reader->command->mix;
+		if (mix->op != MIX_MUSIC_BRANCH) {
 			reader->job = (struct job){open_work, open_done};
-			job_start(&reader->job, track->server, reader->call->client, LANE_OPEN);
+			job_start(&reader->job, track->server, reader->call->client, JOB_OPEN);
 			return;
 		}
 		struct fault fault;
-		finish_opening(reader, check_branch(track, command->music_change.branch, &fault)
+		finish_opening(reader, check_branch(track, mix->music_change.branch, &fault)
 					       ? NULL
 					       : &fault);
 	}
 }
 
 static struct track_reader *queue_track_reader(struct call *call, struct track *track,
-					       struct order *order, double offset_ms) {
+					       struct command *command, double offset_ms) {
 	struct track_reader *reader = calloc(1, sizeof(*reader));
 	if (!reader) {
 		fault_no_memory(&call->fault);
@@ -200,7 +200,7 @@ static struct track_reader *queue_track_reader(struct call *call, struct track *
 	}
 	reader->track = hold(track);
 	reader->call = call;
-	reader->order = order_hold(order);
+	reader->command = command_hold(command);
 	reader->request = track->request;
 	reader->request.offset_ms = offset_ms;
 	list_append(&track->unopened, &reader->link);
@@ -208,44 +208,44 @@ static struct track_reader *queue_track_reader(struct call *call, struct track *
 	return reader;
 }
 
-static void on_start_returned(struct order *order) {
-	struct track *track = order->subject;
-	const struct mix_command *start = &order->command;
+static void on_start_returned(struct command *command) {
+	struct track *track = command->subject;
+	const struct mix_command *start = &command->mix;
 	list_remove(&track->link);
-	if (order->is_refused) {
+	if (command->is_refused) {
 		undo_start(track);
 	}
-	if (order->accepted && !track->has_failed) {
-		place_leave(track, start->ending == MIX_FINISHED);
+	if (command->accepted && !track->has_failed) {
+		resume_point_leave(track, start->ending == MIX_FINISHED);
 		music_tell_ending(track, start);
 	}
 	track_reader_close(track_reader_of(track, start->music_play.track));
 	release(track);
 }
 
-static void on_start_notice(struct order *order, const struct mix_notice *notice) {
-	struct track *track = order->subject;
+static void on_start_notice(struct command *command, const struct mix_notice *notice) {
+	struct track *track = command->subject;
 	track->has_started = true;
 	music_tell_notice(track, notice);
 }
 
-static void on_place_known(struct order *order) {
-	struct track_reader *reader = order->subject;
+static void on_resume_point_known(struct command *command) {
+	struct track_reader *reader = command->subject;
 	struct track *track = hold(reader->track);
-	reader->request.offset_ms = place_of(track);
+	reader->request.offset_ms = resume_point_of(track);
 	command_log_resume(reader->call, reader->request.offset_ms);
 	open_next(track);
 	release(track);
 }
 
 // The stop that left the place may still be on its way to the mixer.
-static void open_at_place(struct call *call, struct track_reader *reader) {
-	static const struct order_hooks hooks = {on_place_known};
-	struct order *order = order_create_or_die(call->server, call->client, MIX_MARK);
-	order->hooks = &hooks;
-	order->subject = reader;
-	order->command.urgent = true;
-	order_send(order);
+static void open_at_resume_point(struct call *call, struct track_reader *reader) {
+	static const struct command_hooks hooks = {on_resume_point_known};
+	struct command *command = command_create_or_die(call->server, call->client, MIX_MARK);
+	command->hooks = &hooks;
+	command->subject = reader;
+	command->mix.urgent = true;
+	command_send(command);
 }
 
 static bool copy_text(const char **copy, const char *text) {
@@ -295,7 +295,7 @@ static struct track *create(struct call *call, const struct track_start *start) 
 		.is_cued = start->on != ON_NOW,
 		.is_crossfade = start->crossfade,
 		.resumes = start->resume,
-		.leaves_place = true,
+		.leaves_resume_point = true,
 		.before = call->client->state.music,
 	};
 	list_init(&track->readers);
@@ -321,28 +321,28 @@ static bool has_room(struct call *call) {
 }
 
 struct mix_command *track_start(struct call *call, const struct track_start *start) {
-	static const struct order_hooks hooks = {on_start_returned, on_start_notice};
-	struct order *order = has_room(call) ? call_order(call, MIX_MUSIC_PLAY) : NULL;
-	struct track *track = order ? create(call, start) : NULL;
+	static const struct command_hooks hooks = {on_start_returned, on_start_notice};
+	struct command *command = has_room(call) ? call_command(call, MIX_MUSIC_PLAY) : NULL;
+	struct track *track = command ? create(call, start) : NULL;
 	if (!track) {
 		return NULL;
 	}
 	list_append(&call->server->tracks, &track->link);
-	order->hooks = &hooks;
-	order->subject = track;
-	order->command.tag = track->tag;
-	order->command.announce = true;
-	order->command.music_play = (struct mix_music_play){.channel = start->channel,
-							    .crossfade = start->crossfade,
-							    .on = start->on,
-							    .bus = BUS_MUSIC};
+	command->hooks = &hooks;
+	command->subject = track;
+	command->mix.tag = track->tag;
+	command->mix.announce = true;
+	command->mix.music_play = (struct mix_music_play){.channel = start->channel,
+							  .crossfade = start->crossfade,
+							  .on = start->on,
+							  .bus = BUS_MUSIC};
 	struct track_reader *reader =
-		queue_track_reader(call, track, order, start->request->offset_ms);
+		queue_track_reader(call, track, command, start->request->offset_ms);
 	if (!reader) {
 		return NULL;
 	}
 	if (start->resume) {
-		open_at_place(call, reader);
+		open_at_resume_point(call, reader);
 	} else {
 		open_next(track);
 	}
@@ -350,38 +350,38 @@ struct mix_command *track_start(struct call *call, const struct track_start *sta
 	music->last_channel = start->channel;
 	music->last_tag = music->tags[start->channel] = track->tag;
 	music->tags[!start->channel] = start->crossfade ? 0 : music->tags[!start->channel];
-	return &order->command;
+	return &command->mix;
 }
 
-static void on_seek_returned(struct order *order) {
-	struct track *track = order->subject;
-	track_reader_close(track_reader_of(track, order->command.music_seek.track));
+static void on_seek_returned(struct command *command) {
+	struct track *track = command->subject;
+	track_reader_close(track_reader_of(track, command->mix.music_seek.track));
 	release(track);
 }
 
-static void on_seek_applied(struct order *order, const struct mix_notice *notice) {
+static void on_seek_applied(struct command *command, const struct mix_notice *notice) {
 	(void)notice;
-	struct track *track = order->subject;
+	struct track *track = command->subject;
 	list_for_each(link, &track->readers) {
 		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
-		track->playing = reader->tag == order->command.tag ? reader : track->playing;
+		track->playing = reader->tag == command->mix.tag ? reader : track->playing;
 	}
 }
 
 bool track_seek(struct call *call, struct track *track, double position_ms) {
-	static const struct order_hooks hooks = {on_seek_returned, on_seek_applied};
-	struct order *order = call_order(call, MIX_MUSIC_SEEK);
+	static const struct command_hooks hooks = {on_seek_returned, on_seek_applied};
+	struct command *command = call_command(call, MIX_MUSIC_SEEK);
 	bool is_next = list_empty(&track->unopened);
 	struct track_reader *reader =
-		order ? queue_track_reader(call, track, order, position_ms) : NULL;
+		command ? queue_track_reader(call, track, command, position_ms) : NULL;
 	if (!reader) {
 		return false;
 	}
-	order->hooks = &hooks;
-	order->subject = hold(track);
-	order->command.tag = reader->tag = server_serial(call->server);
-	order->command.announce = order->command.urgent = true;
-	order->command.music_seek = (struct mix_music_seek){track->tag};
+	command->hooks = &hooks;
+	command->subject = hold(track);
+	command->mix.tag = reader->tag = server_serial(call->server);
+	command->mix.announce = command->mix.urgent = true;
+	command->mix.music_seek = (struct mix_music_seek){track->tag};
 	if (is_next) {
 		open_next(track);
 	}
@@ -389,14 +389,14 @@ bool track_seek(struct call *call, struct track *track, double position_ms) {
 }
 
 bool track_branch(struct call *call, struct track *track, unsigned branch) {
-	struct order *order = call_order(call, MIX_MUSIC_BRANCH);
-	if (!order) {
+	struct command *command = call_command(call, MIX_MUSIC_BRANCH);
+	if (!command) {
 		return false;
 	}
-	order->command.music_change = (struct mix_music_change){
+	command->mix.music_change = (struct mix_music_change){
 		.channel = (int)track->channel, .stem = MIX_ANY, .branch = branch};
 	return list_empty(&track->unopened) ? check_branch(track, branch, &call->fault)
-					    : queue_track_reader(call, track, order, 0) != NULL;
+					    : queue_track_reader(call, track, command, 0) != NULL;
 }
 
 struct track *track_last_started(const struct client *client, unsigned channel) {

@@ -20,7 +20,7 @@ struct track {
 	bool is_cued; // waits for a beat, a bar or an end
 	bool is_crossfade, resumes;
 	bool has_started, has_failed;
-	bool leaves_place; // for `resume`
+	bool leaves_resume_point; // for `resume`
 
 	struct music_request request;       // its strings are the piece's own
 	struct creating_call creating_call; // holds the request's bytes

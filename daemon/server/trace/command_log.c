@@ -96,41 +96,41 @@ static void record_outcome(struct command_log *command_log, uint64_t frame, bool
 	}
 }
 
-static void on_received(struct order *mark) {
+static void on_received(struct command *mark) {
 	struct command_log *command_log = mark->subject;
-	bool reached_mixer = mark->command.ending == MIX_FINISHED;
+	bool reached_mixer = mark->mix.ending == MIX_FINISHED;
 	if (reached_mixer && file_of(command_log)) {
-		record(command_log, file_of(command_log), mark->command.frame);
+		record(command_log, file_of(command_log), mark->mix.frame);
 	}
 	if (reached_mixer && !command_log->is_gated) {
-		show(command_log, mark->command.frame);
+		show(command_log, mark->mix.frame);
 	}
 	release(command_log);
 }
 
-static void on_released(struct order *mark) {
+static void on_released(struct command *mark) {
 	struct command_log *command_log = mark->subject;
-	bool landed = mark->command.ending == MIX_FINISHED;
-	record_outcome(command_log, mark->command.frame, !landed);
+	bool landed = mark->mix.ending == MIX_FINISHED;
+	record_outcome(command_log, mark->mix.frame, !landed);
 	if (landed) {
-		show(command_log, mark->command.frame);
+		show(command_log, mark->mix.frame);
 	}
 	release(command_log);
 }
 
-static struct order *make_mark(struct command_log *command_log, struct client *client,
-			       const struct order_hooks *hooks) {
-	struct order *mark = order_create_or_die(command_log->server, client, MIX_MARK);
+static struct command *make_mark(struct command_log *command_log, struct client *client,
+				 const struct command_hooks *hooks) {
+	struct command *mark = command_create_or_die(command_log->server, client, MIX_MARK);
 	mark->hooks = hooks;
 	mark->subject = command_log;
-	mark->command.urgent = true;
+	mark->mix.urgent = true;
 	command_log->holds++;
 	return mark;
 }
 
 // Takes `call` over, and sends the first mark.
 static struct command_log *begin(struct client *client, struct creating_call call) {
-	static const struct order_hooks hooks = {on_received};
+	static const struct command_hooks hooks = {on_received};
 	struct command_log *command_log = call.params.blob ? malloc(sizeof(*command_log)) : NULL;
 	struct trace *trace = client->server->trace;
 	if (!command_log) {
@@ -150,7 +150,7 @@ static struct command_log *begin(struct client *client, struct creating_call cal
 		command_log->is_new_client = client->traced_in != trace->serial;
 		client->traced_in = trace->serial;
 	}
-	order_send(make_mark(command_log, NULL, &hooks));
+	command_send(make_mark(command_log, NULL, &hooks));
 	return command_log;
 }
 
@@ -162,7 +162,7 @@ static struct pack *list_of(struct pack *list) {
 }
 
 void command_log_accept(struct call *call, bool waits) {
-	static const struct order_hooks hooks = {on_released};
+	static const struct command_hooks hooks = {on_released};
 	if (call->method->flags & METHOD_PASSIVE) {
 		return;
 	}
@@ -174,16 +174,15 @@ void command_log_accept(struct call *call, bool waits) {
 		return;
 	}
 	command_log->at = call->at;
-	for (struct mix_command *command = call->orders.first; command; command = command->next) {
-		if (command->op == MIX_VOICE_PLAY) {
-			pack_unsigned(list_of(&command_log->voices), NULL,
-				      command->voice_play.voice);
+	for (struct mix_command *mix = call->commands.first; mix; mix = mix->next) {
+		if (mix->op == MIX_VOICE_PLAY) {
+			pack_unsigned(list_of(&command_log->voices), NULL, mix->voice_play.voice);
 		}
 	}
 	if (call->gate) {
 		command_log->is_gated = true;
-		order_chain_append(&call->orders,
-				   &make_mark(command_log, call->client, &hooks)->command);
+		command_chain_append(&call->commands,
+				     &make_mark(command_log, call->client, &hooks)->mix);
 	}
 	if (waits) {
 		command_log->holds++;
@@ -226,10 +225,10 @@ void command_log_leave(struct client *client) {
 	}
 }
 
-void command_log_setting(struct server *server, const struct mix_command *command) {
-	bool is_volume = command->op == MIX_VOLUME;
+void command_log_setting(struct server *server, const struct mix_command *mix) {
+	bool is_volume = mix->op == MIX_VOLUME;
 	if (is_volume) {
-		server->volumes[command->volume.bus] = command->volume.gain;
+		server->volumes[mix->volume.bus] = mix->volume.gain;
 	}
 	if (!server->trace) {
 		return;
@@ -237,10 +236,10 @@ void command_log_setting(struct server *server, const struct mix_command *comman
 	struct pack params = {0};
 	pack_map(&params, NULL);
 	if (is_volume) {
-		pack_text(&params, "bus", bus_choices[command->volume.bus]);
-		pack_float(&params, "gain", command->volume.gain);
+		pack_text(&params, "bus", bus_choices[mix->volume.bus]);
+		pack_float(&params, "gain", mix->volume.gain);
 	} else {
-		trace_state_pack_output(&params, &command->setup);
+		trace_state_pack_output(&params, &mix->setup);
 	}
 	struct command_log *command_log =
 		begin(server->operator_client,

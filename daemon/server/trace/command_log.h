@@ -20,6 +20,6 @@ void command_log_resume(struct call *call, double offset_ms);
 void command_log_complete(struct call *call);
 void command_log_leave(struct client *client);
 // Before MIX_SETUP or MIX_VOLUME is sent.
-void command_log_setting(struct server *server, const struct mix_command *command);
+void command_log_setting(struct server *server, const struct mix_command *mix);
 
 #endif

@@ -143,7 +143,7 @@ static bool handle_start(struct call *call) {
 	}
 	server->is_creating_trace = true;
 	call_wait(call, WAIT_BLOCKING);
-	job_start(&creation->job, server, NULL, LANE_CHORE);
+	job_start(&creation->job, server, NULL, JOB_UPKEEP);
 	return true;
 }
 

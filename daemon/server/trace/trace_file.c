@@ -196,7 +196,7 @@ static void start_writing(struct trace_file *file) {
 	}
 	if (!list_empty(&file->writing)) {
 		file->writer = (struct job){write_work, write_done};
-		job_start(&file->writer, file->server, NULL, LANE_CHORE);
+		job_start(&file->writer, file->server, NULL, JOB_UPKEEP);
 	}
 }
 
@@ -240,7 +240,7 @@ static void start_hashing(struct trace_file *file) {
 	file->hashing = CONTAINER_OF(file->unhashed.next, struct used_file, link);
 	list_remove(&file->hashing->link);
 	file->hasher = (struct job){hash_work, hash_done};
-	job_start(&file->hasher, file->server, NULL, LANE_CHORE);
+	job_start(&file->hasher, file->server, NULL, JOB_UPKEEP);
 }
 
 static int by_path(const void *left, const void *right) {

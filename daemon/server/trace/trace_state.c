@@ -174,12 +174,12 @@ static void write_reverb(struct server *server, unsigned unit, const struct reve
 
 static void write_voice(const struct voice_report *report) {
 	const struct mix_voice_play *play = &report->start->voice_play;
-	const struct order *order = order_of(report->start);
-	const struct sound *sound = order->subject;
-	struct pack *pack = trace_file_pack(order->server->trace->file);
-	trace_note_file(order->server, sound->path);
+	const struct command *command = command_of(report->start);
+	const struct sound *sound = command->subject;
+	struct pack *pack = trace_file_pack(command->server->trace->file);
+	trace_note_file(command->server, sound->path);
 	pack_map(pack, NULL);
-	pack_unsigned(pack, "client", order->client->id);
+	pack_unsigned(pack, "client", command->client->id);
 	pack_text(pack, "method", "voice.play");
 	pack_boolean(pack, "under_way", true);
 	pack_list(pack, "voices");
