@@ -33,7 +33,8 @@ daemon_core = declare_dependency(
 		dependencies: daemon_dependencies,
 		include_directories: daemon_include,
 	),
-	link_args: inline_across_files,
+	# Lazy binding would run the dynamic linker on the audio thread.
+	link_args: [inline_across_files, '-Wl,-z,now'],
 	dependencies: daemon_dependencies,
 	include_directories: daemon_include,
 )

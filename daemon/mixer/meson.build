@@ -16,6 +16,7 @@ daemon_sources += files(
 	'playback/playhead.c',
 	'playback/sample.c',
 	'playback/splice.c',
+	'residency.c',
 	'sources/gains.c',
 	'sources/music_source.c',
 	'sources/render.c',

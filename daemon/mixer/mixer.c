@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
+#include "base/prefault.h"
 #include "mixer/commands/apply.h"
 #include "mixer/commands/inserts.h"
 #include "mixer/commands/query.h"
 #include "mixer/denormals.h"
+#include "mixer/residency.h"
 #include "mixer/sources/render.h"
 #include "mixer/state/schedule.h"
 
@@ -14,7 +16,7 @@
 #define MUSIC_SOURCES 12
 
 struct mix_client *mix_client_create(bool is_operator) {
-	struct mix_client *client = calloc(1, sizeof(*client));
+	struct mix_client *client = prefault_calloc(1, sizeof(*client));
 	if (!client) {
 		return NULL;
 	}
@@ -60,10 +62,10 @@ static bool allocate_parts(struct mixer *mixer) {
 	const struct mixer_config *config = &mixer->config;
 	mixer->master = master_create(config->rate, &config->setup);
 	mixer->nobody = mix_client_create(false);
-	mixer->slots = calloc(config->slots, sizeof(*mixer->slots));
-	mixer->early_store = calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
+	mixer->slots = prefault_calloc(config->slots, sizeof(*mixer->slots));
+	mixer->early_store = prefault_calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
 	return mixer->master && mixer->nobody && mixer->slots && mixer->early_store &&
-	       outbox_init(&mixer->outbox) &&
+	       outbox_init(&mixer->outbox, config->slots) &&
 	       source_pool_init(&mixer->voice_pool, 2 * config->slots + SPARE_VOICES, false) &&
 	       source_pool_init(&mixer->music_pool, MUSIC_SOURCES, true);
 }
@@ -95,6 +97,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	list_init(&mixer->sources);
 	list_init(&mixer->music_sources);
 	list_init(&mixer->clients);
+	residency_init(mixer);
 	return mixer;
 }
 
@@ -122,6 +125,7 @@ struct mix_command *mixer_destroy(struct mixer *mixer) {
 }
 
 void mixer_submit(struct mixer *mixer, struct mix_command *first, struct mix_command *last) {
+	residency_prepare(mixer, first, last);
 	mailbox_post(&mixer->inbox, first, last);
 }
 

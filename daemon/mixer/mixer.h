@@ -37,6 +37,7 @@ void mixer_submit(struct mixer *mixer, struct mix_command *first, struct mix_com
 // before dealing with the commands.
 struct mix_command *mixer_collect(struct mixer *mixer);
 bool mixer_take_notice(struct mixer *mixer, struct mix_notice *notice);
+// Fills in `voices` only for the slots that there are.
 bool mixer_take_meters(struct mixer *mixer, struct mix_meters *meters);
 // Notices dropped so far because their ring was full.
 uint64_t mixer_lost_notices(const struct mixer *mixer);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/prefault.h"
+
 #define HANDOVER_POLL_NS 50000
 #define LOAD_SMOOTHING_SECONDS 0.5F
 
@@ -71,6 +73,14 @@ void driver_appoint(struct driver *driver, enum driver_holder holder) {
 	driver->holder = holder;
 }
 
+// Gives the time. A new holder may be a new thread, whose stack has never been this deep.
+static int64_t begin_cycle(const struct driver *driver) {
+	if (driver->resumed) {
+		prefault_stack();
+	}
+	return driver_now_ns();
+}
+
 static void end_cycle(struct driver *driver, enum driver_holder holder, int64_t began_ns,
 		      uint64_t frames) {
 	if (frames >= MIX_BLOCK) {
@@ -93,7 +103,7 @@ bool driver_tick(struct driver *driver, mix_sink *sink, void *context) {
 	if (!take_from(driver, HOLDER_TICKER, HOLDER_BUSY)) {
 		return false;
 	}
-	int64_t began_ns = driver_now_ns();
+	int64_t began_ns = begin_cycle(driver);
 	uint64_t frames = frames_behind(driver, began_ns);
 	mixer_run(driver->mixer, frames, false, sink, context);
 	driver->latency_frames = 0;
@@ -158,7 +168,7 @@ bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	if (!take_from(driver, HOLDER_STREAM, HOLDER_BUSY)) {
 		return false;
 	}
-	int64_t began_ns = driver_now_ns();
+	int64_t began_ns = begin_cycle(driver);
 	uint64_t first_frame = mixer_frame(driver->mixer);
 
 	if (driver->resumed) {

@@ -9,6 +9,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is written as it is in memory");
 
+#include "base/prefault.h"
+
 #define BUFFER_FRAMES (64 * MIX_BLOCK)
 #define WAVE_FORMAT_EXTENSIBLE 0xfffe
 #define FLOAT_SUBFORMAT "\x03\x00\x00\x00\x00\x00\x10\x00\x80\x00\x00\xaa\x00\x38\x9b\x71"
@@ -186,7 +188,7 @@ bool wav_sink_check(const struct wav_sink *sink, struct fault *fault) {
 struct wav_sink *wav_sink_open(const struct output_config *config, struct fault *fault) {
 	const char *path = config->path;
 	size_t path_size = strlen(path) + 1;
-	struct wav_sink *sink = calloc(1, sizeof(*sink) + path_size);
+	struct wav_sink *sink = prefault_calloc(1, sizeof(*sink) + path_size);
 	if (!sink) {
 		fault_no_memory(fault);
 		return NULL;

@@ -8,7 +8,7 @@ unit_tests = {
 	'nearest': [],
 }
 if get_option('b_sanitize') == 'none'
-	unit_tests += {'realtime': ['scene.c']}
+	unit_tests += {'page_faults': ['scene.c'], 'realtime': ['scene.c']}
 endif
 
 check = dependency('check')

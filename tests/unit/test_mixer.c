@@ -93,7 +93,7 @@ static void collect(const struct scene *scene, struct mixer *mixer,
 		uint64_t facts[] = {notice.kind, notice.frame, notice.command->tag};
 		performance->notices += hash(1, facts, sizeof(facts));
 	}
-	for (struct mix_meters meters; mixer_take_meters(mixer, &meters);) {
+	for (struct mix_meters meters = {0}; mixer_take_meters(mixer, &meters);) {
 		performance->meters = hash(performance->meters, &meters, sizeof(meters));
 	}
 	take_back(scene, commands, performance);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/prefault.h"
 #include "mixer/spatial/fold.h"
 
 #define GLIDE_MS 4.0F
@@ -33,6 +34,10 @@ bool calibration_init(struct calibration *calibration, unsigned rate) {
 
 void calibration_release(struct calibration *calibration) {
 	free(calibration->memory);
+}
+
+void calibration_prefault(struct calibration *calibration) {
+	prefault(calibration->memory, SPEAKER_COUNT * line_floats(calibration) * sizeof(float));
 }
 
 void calibration_set(struct calibration *calibration, const struct speaker_setup *setup) {

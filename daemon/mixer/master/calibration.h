@@ -31,6 +31,8 @@ struct calibration {
 
 bool calibration_init(struct calibration *calibration, unsigned rate);
 void calibration_release(struct calibration *calibration);
+// Makes the delay lines resident. Any thread.
+void calibration_prefault(struct calibration *calibration);
 void calibration_set(struct calibration *calibration, const struct speaker_setup *setup);
 // Ends any glide. For when nothing sounds.
 void calibration_settle(struct calibration *calibration);

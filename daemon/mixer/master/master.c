@@ -52,6 +52,14 @@ void master_destroy(struct master *master) {
 	free(master);
 }
 
+void master_prefault_delays(struct master *master) {
+	calibration_prefault(&master->calibration);
+}
+
+void master_prefault_reverb(struct master *master, unsigned unit) {
+	effect_prefault(master->reverbs[unit]);
+}
+
 void master_set_speakers(struct master *master, const struct speaker_setup *setup) {
 	master->pending_setup = *setup;
 	master->changed = master->setup_changed = true;

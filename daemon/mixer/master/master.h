@@ -30,6 +30,11 @@ struct master_output {
 struct master *master_create(unsigned rate, const struct speaker_setup *setup);
 void master_destroy(struct master *master);
 
+// The delay memory of the speakers and of each reverb unit is not resident until these are called.
+// They are for the control thread, and may run beside the others.
+void master_prefault_delays(struct master *master);
+void master_prefault_reverb(struct master *master, unsigned unit);
+
 // Takes everything but `hrtf` and `upmix`, which are the mixer's, as is panning.
 void master_set_speakers(struct master *master, const struct speaker_setup *setup);
 

@@ -146,13 +146,12 @@ static void mix_binaural(struct mixer *mixer, struct source *source) {
 	struct mix_block *mix = &mixer->mix;
 	float *const *planes = source_target(mixer, source)->planes;
 	if (mix->used & PLANE_BIT(PLANE_HRTF)) {
-		binaural_render(&filters->binaural, mixer->hrtf, mix->hrtf_input,
-				filters->direction, filters->spread, planes[SPEAKER_FL],
-				planes[SPEAKER_FR]);
+		binaural_render(filters->binaural, mixer->hrtf, mix->hrtf_input, filters->direction,
+				filters->spread, planes[SPEAKER_FL], planes[SPEAKER_FR]);
 		plane_clear(mix->hrtf_input);
 	} else {
 		source->binaural =
-			binaural_flush(&filters->binaural, planes[SPEAKER_FL], planes[SPEAKER_FR]);
+			binaural_flush(filters->binaural, planes[SPEAKER_FL], planes[SPEAKER_FR]);
 	}
 	mix->used = (mix->used & ~PLANE_BIT(PLANE_HRTF)) | FRONT_PLANES;
 }

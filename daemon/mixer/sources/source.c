@@ -3,34 +3,44 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/prefault.h"
 #include "mixer/state/schedule.h"
 #include "mixer/state/state.h"
 
 #define HUGE_PAGE (UINT64_C(2) << 20)
 
-// A crowd of voices on small pages would overflow the processor's cache of addresses. The memory
-// is touched now, so that the audio thread does not fault it in.
-static void *allocate_hot(size_t size) {
+// Hundreds of voices on small pages would overflow the TLB.
+static void *allocate_aligned(size_t size) {
 	size_t alignment = size >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
 	size = (size + alignment - 1) / alignment * alignment;
 	void *memory = aligned_alloc(alignment, size);
 	if (memory && alignment == HUGE_PAGE) {
 		madvise(memory, size, MADV_HUGEPAGE);
 	}
+	return memory;
+}
+
+static void *allocate_resident(size_t size) {
+	void *memory = allocate_aligned(size);
 	return memory ? memset(memory, 0, size) : NULL;
 }
 
+// Music's inputs and the binaural filters are left to residency.c.
 bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) {
 	size_t inputs_each = for_music ? TRACK_STEMS_MAX : 1;
+	pool->count = count;
 	list_init(&pool->spares);
-	pool->sources = allocate_hot(count * sizeof(*pool->sources));
-	pool->inputs = allocate_hot(count * inputs_each * sizeof(*pool->inputs));
+	pool->sources = allocate_resident(count * sizeof(*pool->sources));
 	if (for_music) {
-		pool->music_sources = calloc(count, sizeof(*pool->music_sources));
+		pool->inputs = allocate_aligned(count * inputs_each * sizeof(*pool->inputs));
+		pool->music_sources = prefault_calloc(count, sizeof(*pool->music_sources));
 	} else {
-		pool->filters = calloc(count, sizeof(*pool->filters));
+		pool->inputs = allocate_resident(count * sizeof(*pool->inputs));
+		pool->filters = prefault_calloc(count, sizeof(*pool->filters));
+		pool->binaurals = calloc(count, sizeof(*pool->binaurals));
 	}
-	if (!pool->sources || !pool->inputs || !(pool->music_sources || pool->filters)) {
+	if (!pool->sources || !pool->inputs ||
+	    !(pool->music_sources || (pool->filters && pool->binaurals))) {
 		return false;
 	}
 	for (unsigned i = count; i-- > 0;) {
@@ -39,6 +49,9 @@ bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) 
 		source->inputs = &pool->inputs[i * inputs_each];
 		source->music = for_music ? &pool->music_sources[i] : NULL;
 		source->filters = for_music ? NULL : &pool->filters[i];
+		if (!for_music) {
+			source->filters->binaural = &pool->binaurals[i];
+		}
 		list_append(&pool->spares, &source->link);
 	}
 	return true;
@@ -48,6 +61,7 @@ void source_pool_release(struct source_pool *pool) {
 	free(pool->sources);
 	free(pool->inputs);
 	free(pool->filters);
+	free(pool->binaurals);
 	free(pool->music_sources);
 }
 
@@ -254,7 +268,7 @@ void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_
 
 static void hand_over_hrtf_tail(struct mixer *mixer, struct source *source) {
 	if (source->binaural) {
-		submix_take_hrtf_tail(source_target(mixer, source), &source->filters->binaural);
+		submix_take_hrtf_tail(source_target(mixer, source), source->filters->binaural);
 		source->binaural = false;
 	}
 }

@@ -37,7 +37,7 @@ struct voice_filters {
 	struct smoothed direct_loss, send_loss;
 	struct occlusion_filter direct, send;
 	float direction[3], spread;
-	struct binaural binaural;
+	struct binaural *binaural; // large, so resident only once there is an HRTF
 };
 
 struct source {
@@ -80,10 +80,12 @@ struct source {
 
 // Sources made ahead, with some to spare for those that fade after giving up their seats.
 struct source_pool {
+	unsigned count;
 	struct list spares;
 	struct source *sources;
 	struct source_input *inputs;
 	struct voice_filters *filters;
+	struct binaural *binaurals;
 	struct music_source *music_sources;
 };
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/prefault.h"
+
 #define NOTICES 8192
 #define METERS 64
 
@@ -13,9 +15,14 @@ static bool make_spsc_queue(struct spsc_queue *queue, unsigned capacity, size_t 
 	return queue->items;
 }
 
-bool outbox_init(struct outbox *outbox) {
-	return make_spsc_queue(&outbox->notices, NOTICES, sizeof(struct mix_notice)) &&
-	       make_spsc_queue(&outbox->meters, METERS, sizeof(struct mix_meters));
+bool outbox_init(struct outbox *outbox, unsigned slots) {
+	size_t meters_size = offsetof(struct mix_meters, voices) + slots * sizeof(float);
+	if (!make_spsc_queue(&outbox->notices, NOTICES, sizeof(struct mix_notice)) ||
+	    !make_spsc_queue(&outbox->meters, METERS, meters_size)) {
+		return false;
+	}
+	prefault(outbox->meters.items, METERS * meters_size);
+	return true;
 }
 
 void outbox_release(struct outbox *outbox) {

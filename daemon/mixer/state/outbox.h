@@ -19,7 +19,7 @@ struct outbox {
 	_Atomic uint64_t lost;
 };
 
-bool outbox_init(struct outbox *outbox);
+bool outbox_init(struct outbox *outbox, unsigned slots);
 void outbox_release(struct outbox *outbox);
 
 static inline void outbox_return(struct outbox *outbox, struct mix_command *command) {

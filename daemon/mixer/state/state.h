@@ -93,6 +93,7 @@ struct mixer {
 
 	struct outbox outbox;
 	struct mailbox inbox;
+	unsigned resident; // the control thread's own; see residency.h
 	_Atomic uint64_t published_clock;
 };
 
