@@ -30,7 +30,7 @@ struct entry *journal_add(struct journal *journal, const struct call *call, enum
 		.method = call->method,
 		.origin = call->origin,
 		.verdict = verdict,
-		.crashes = call->crashes,
+		.suspicion = call->suspicion,
 		.params_size = call->params.size,
 		.params_start = journal->params_taken + journal->params.size,
 		.time_ns = call->time_ns,
@@ -50,7 +50,7 @@ struct call journal_call(const struct journal *journal, const struct entry *entr
 	return (struct call){
 		.method = entry->method,
 		.origin = entry->origin,
-		.crashes = entry->crashes,
+		.suspicion = entry->suspicion,
 		.params = {journal->params.data + (entry->params_start - journal->params_taken),
 			   entry->params_size},
 		.result = entry->result ? buffer_value(entry->result) : (struct ffsnd_value){0},
@@ -68,6 +68,22 @@ void journal_drop_first(struct journal *journal) {
 	journal->params_taken += entry->params_size;
 	buffer_take(&journal->params, entry->params_size);
 	buffer_take(&journal->entries, sizeof(*entry));
+}
+
+uint64_t journal_send_limit(struct journal *journal) {
+	bool is_loading = false;
+	for (size_t i = 0; journal->may_hold_suspects && i < journal_count(journal); i++) {
+		const struct entry *entry = journal_at(journal, i);
+		if (entry->verdict == VERDICT_AWAITED && method_reads_file(entry->method)) {
+			if (entry->suspicion) {
+				return entry->sent_at -
+				       is_loading; // a call is held by its last byte
+			}
+			is_loading = true;
+		}
+	}
+	journal->may_hold_suspects = false;
+	return UINT64_MAX;
 }
 
 void entry_keep_result(struct entry *entry, struct ffsnd_value result) {

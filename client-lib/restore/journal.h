@@ -1,5 +1,6 @@
-// Calls between being made and being recorded. A failed call changes nothing, so none is recorded
-// before its answer; answers overtake each other, so each also waits for the calls before it.
+// Calls between being made and entering the restore state. A failed call changes nothing, so none
+// enters before its answer; answers overtake each other, so each also waits for the calls before
+// it.
 #ifndef FFSND_JOURNAL_H
 #define FFSND_JOURNAL_H
 
@@ -16,7 +17,7 @@ enum verdict {
 };
 
 struct entry {
-	uint8_t method, origin, verdict, crashes;
+	uint8_t method, origin, verdict, suspicion;
 	uint32_t params_size;
 	uint64_t params_start; // among all the bytes that the journal has ever held
 	uint64_t sent_at;      // the daemon has it once the transport has sent this much
@@ -28,6 +29,7 @@ struct journal {
 	struct buffer entries, params;
 	uint32_t first_id;
 	uint64_t params_taken;
+	bool may_hold_suspects;
 };
 
 bool journal_init(struct journal *journal);
@@ -38,6 +40,9 @@ struct entry *journal_add(struct journal *journal, const struct call *call, enum
 struct entry *journal_find(const struct journal *journal, uint32_t id);
 struct call journal_call(const struct journal *journal, const struct entry *entry);
 void journal_drop_first(struct journal *journal);
+// How many bytes of the connection may be sent. A load that is suspected of a crash has the daemon
+// to itself: it waits for the loads before it, and what follows waits for it.
+uint64_t journal_send_limit(struct journal *journal);
 void entry_keep_result(struct entry *entry, struct ffsnd_value result);
 
 static inline size_t journal_count(const struct journal *journal) {

@@ -1,12 +1,17 @@
 // What the daemon sends: the answer to hello, answers to calls, and events.
 #include <errno.h>
 
+#include "client-lib/restore/loops.h"
+#include "client-lib/restore/replay.h"
+#include "client-lib/restore/tracks.h"
 #include "client-lib/src/handle.h"
 #include "client-lib/src/names.h"
 #include "client-lib/src/value.h"
 
 #define PROTOCOL_VERSION 1
-#define CRASHES_MAX 2
+// The daemon takes a client's loads in order, a few at a time, so later ones cannot have crashed
+// it.
+#define SUSPECTS_MAX 8
 
 static int failure_read(struct failure *failure, struct ffsnd_value code,
 			struct ffsnd_value message) {
@@ -45,7 +50,8 @@ static void report_failure(struct ffsnd *ffsnd, const struct call *call,
 
 static void send_own(void *user, const struct call *call) {
 	struct ffsnd *ffsnd = user;
-	// The record's parameters are empty only if there was no memory to write them.
+	ffsnd->journal.may_hold_suspects |= call->suspicion != SUSPICION_NONE;
+	// The parameters are empty only if there was no memory to write them.
 	if (!call->params.size || !submit_call(ffsnd, call)) {
 		report_failure(ffsnd, call,
 			       &(struct failure){FFSND_ERROR_NO_MEMORY, "out of memory"});
@@ -64,9 +70,12 @@ static bool receive_hello(struct ffsnd *ffsnd, struct ffsnd_value error, struct 
 		pack_value(&ffsnd->hello, hello);
 		ffsnd->link = LINK_OPEN;
 		ffsnd->events.client = map_int(hello, "client");
-		ffsnd->record.rate = map_int(hello, "rate");
-		record_see_frame(&ffsnd->record, map_int(hello, "frame"), now_ns(), now_ns());
-		record_restore(&ffsnd->record, &(struct outlet){send_own, ffsnd});
+		struct call_sink sink = {send_own, ffsnd};
+		replay_audible(&ffsnd->restore, hello, &sink);
+		// The daemon can begin while the rest is copied. A later write meets any error
+		// again.
+		connection_write(ffsnd);
+		replay_loads(&ffsnd->restore, &sink);
 		if (!ffsnd->connecting) {
 			events_add_reconnected(&ffsnd->events, hello);
 		}
@@ -85,13 +94,17 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 		ffsnd->answer = failed                 ? failure_read_pair(&ffsnd->failure, error)
 				: ffsnd->result.failed ? fail_no_memory(ffsnd)
 						       : FFSND_OK;
+		if (map_has(result, "frame")) {
+			restore_state_see_frame(&ffsnd->restore, map_int(result, "frame"),
+						ffsnd->drained_ns, now_ns());
+		}
 	}
 	struct entry *entry = journal_find(&ffsnd->journal, id);
 	if (!entry || entry->verdict != VERDICT_AWAITED) {
 		return;
 	}
 	entry->verdict = failed ? VERDICT_FAILED : VERDICT_DONE;
-	entry->crashes = 0;
+	entry->suspicion = SUSPICION_NONE;
 	// It came between these two times. Restored music is better moved on needlessly than left
 	// late.
 	entry->time_ns = entry->origin == ORIGIN_RESTORE ? now_ns() : ffsnd->drained_ns;
@@ -107,7 +120,7 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 
 static void receive_event(struct ffsnd *ffsnd, struct ffsnd_value name, struct ffsnd_value fields) {
 	events_add(&ffsnd->events, name, fields);
-	struct call call = {.params = fields};
+	struct call call = {.params = fields, .time_ns = ffsnd->drained_ns};
 	switch (event_type(name)) {
 	case FFSND_EVENT_VOICE_ENDED:
 		call.method = METHOD_VOICE_ENDED;
@@ -117,9 +130,9 @@ static void receive_event(struct ffsnd *ffsnd, struct ffsnd_value name, struct f
 		break;
 	case FFSND_EVENT_MUSIC_POSITION:
 		call.method = METHOD_MUSIC_POSITION;
-		record_see_frame(&ffsnd->record, map_int(fields, "frame"), ffsnd->drained_ns,
-				 now_ns());
-		call.time_ns = record_frame_time(&ffsnd->record, map_int(fields, "frame"));
+		restore_state_see_frame(&ffsnd->restore, map_int(fields, "frame"),
+					ffsnd->drained_ns, now_ns());
+		call.time_ns = clock_time_of(ffsnd->restore.clock, map_int(fields, "frame"));
 		break;
 	default:
 		return;
@@ -163,25 +176,15 @@ static void find_change(void *changing, const struct call *call) {
 	*(bool *)changing |= method_starts_music(call->method) || call->method == METHOD_MUSIC_SEEK;
 }
 
-// Whether the game has made a call, not yet recorded, that a seek sent now would undo.
-static bool is_record_behind(const struct journal *journal) {
-	bool changing = false;
-	for (size_t i = 0; i < journal_count(journal) && !changing; i++) {
+// A seek sent now would wait behind a restore's loads, or undo a start or a seek of the game's.
+static bool may_seek(const struct journal *journal) {
+	bool waits = false;
+	for (size_t i = 0; i < journal_count(journal) && !waits; i++) {
 		struct call call = journal_call(journal, journal_at(journal, i));
-		if (call.origin == ORIGIN_GAME) {
-			call_visit(&call, find_change, &changing);
-		}
+		waits = call.origin == ORIGIN_RESTORE;
+		call_visit(&call, find_change, &waits);
 	}
-	return changing;
-}
-
-static void follow_up(struct ffsnd *ffsnd) {
-	struct record *record = &ffsnd->record;
-	struct outlet outlet = {send_own, ffsnd};
-	loops_ask(record, &outlet);
-	if (tracks_behind(record) && !is_record_behind(&ffsnd->journal)) {
-		tracks_catch_up(record, &outlet);
-	}
+	return !waits;
 }
 
 void answers_settle(struct ffsnd *ffsnd) {
@@ -190,12 +193,18 @@ void answers_settle(struct ffsnd *ffsnd) {
 		if (journal_at(journal, 0)->verdict == VERDICT_DONE) {
 			struct call call = journal_call(journal, journal_at(journal, 0));
 			call.time_ns = call.time_ns ? call.time_ns : now_ns();
-			record_note(&ffsnd->record, &call);
+			restore_state_note(&ffsnd->restore, &call);
 		}
 		journal_drop_first(journal);
 	}
-	if (ffsnd->link == LINK_OPEN) {
-		follow_up(ffsnd);
+	if (ffsnd->link != LINK_OPEN) {
+		restore_state_advance(&ffsnd->restore, now_ns());
+		return;
+	}
+	struct call_sink sink = {send_own, ffsnd};
+	loops_ask(&ffsnd->restore, &sink);
+	if (tracks_are_behind(&ffsnd->restore) && may_seek(journal)) {
+		tracks_catch_up(&ffsnd->restore, &sink);
 	}
 }
 
@@ -206,25 +215,45 @@ static void give_up(struct ffsnd *ffsnd, const struct call *call) {
 			 sizeof(subject));
 	struct failure failure;
 	failure_set(&failure, FFSND_ERROR_CORRUPT,
-		    "%s: %s%sgiven up, since ffsndd died twice while loading it",
+		    "%s: %s%sgiven up, since ffsndd died twice while loading nothing else",
 		    method_names[call->method], subject, *subject ? ": " : "");
 	report_failure(ffsnd, call, &failure);
 }
 
+static bool was_loading(const struct ffsnd *ffsnd, const struct entry *entry) {
+	return entry->verdict == VERDICT_AWAITED && method_reads_file(entry->method) &&
+	       entry->sent_at <= ffsnd->transport.sent;
+}
+
+// The loads that were under way at a crash are tried one at a time by the next restore. Only one
+// that is alone at two crashes is given up.
+static void blame_loads(struct ffsnd *ffsnd) {
+	struct journal *journal = &ffsnd->journal;
+	struct entry *suspects[SUSPECTS_MAX];
+	size_t count = 0;
+	for (size_t i = 0; i < journal_count(journal) && count < SUSPECTS_MAX; i++) {
+		if (was_loading(ffsnd, journal_at(journal, i))) {
+			suspects[count++] = journal_at(journal, i);
+		}
+	}
+	if (count == 1 && suspects[0]->suspicion == SUSPICION_ALONE) {
+		suspects[0]->verdict = VERDICT_FAILED;
+		struct call call = journal_call(journal, suspects[0]);
+		give_up(ffsnd, &call);
+	}
+	for (size_t i = 0; i < count; i++) {
+		suspects[i]->suspicion = count == 1 ? SUSPICION_ALONE : SUSPICION_SHARED;
+	}
+}
+
 void answers_abandon(struct ffsnd *ffsnd) {
 	struct journal *journal = &ffsnd->journal;
+	blame_loads(ffsnd);
 	for (size_t i = 0; i < journal_count(journal); i++) {
 		struct entry *entry = journal_at(journal, i);
-		if (entry->verdict != VERDICT_AWAITED) {
-			continue;
-		}
-		entry->verdict = VERDICT_DONE;
-		entry->time_ns = ffsnd->drained_ns;
-		if (method_reads_file(entry->method) && entry->sent_at <= ffsnd->transport.sent &&
-		    ++entry->crashes == CRASHES_MAX) {
-			entry->verdict = VERDICT_FAILED;
-			struct call call = journal_call(journal, entry);
-			give_up(ffsnd, &call);
+		if (entry->verdict == VERDICT_AWAITED) {
+			entry->verdict = VERDICT_DONE;
+			entry->time_ns = ffsnd->drained_ns;
 		}
 	}
 	answers_settle(ffsnd);

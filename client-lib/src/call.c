@@ -32,6 +32,7 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_MUSIC_SET] = "music.set",
 	[METHOD_MUSIC_SEEK] = "music.seek",
 	[METHOD_MUSIC_STOP] = "music.stop",
+	[METHOD_MUSIC_RESUME_SET] = "music.resume_set",
 	[METHOD_FF8_MUSIC_PLAY] = "ff8.music_play",
 	[METHOD_FF8_MUSIC_CROSS] = "ff8.music_cross",
 	[METHOD_FF8_MUSIC_VOLUME] = "ff8.music_volume",

@@ -35,6 +35,7 @@ enum method {
 	METHOD_MUSIC_SET,
 	METHOD_MUSIC_SEEK,
 	METHOD_MUSIC_STOP,
+	METHOD_MUSIC_RESUME_SET,
 	METHOD_FF8_MUSIC_PLAY,
 	METHOD_FF8_MUSIC_CROSS,
 	METHOD_FF8_MUSIC_VOLUME,
@@ -52,19 +53,20 @@ enum origin {
 	ORIGIN_LIBRARY, // its own questions and corrections, whose failures concern nobody
 };
 
+// How far a load is suspected of crashing the daemon, since it last succeeded.
+enum suspicion {
+	SUSPICION_NONE,
+	SUSPICION_SHARED, // it was under way at a crash, among others
+	SUSPICION_ALONE,  // it was the only one under way at a crash
+};
+
 struct call {
 	enum method method;
 	enum origin origin;
-	unsigned crashes; // how often the daemon has died with this load under way
+	enum suspicion suspicion;
 	struct ffsnd_value params;
 	struct ffsnd_value result; // none if the daemon never answered
 	int64_t time_ns;           // when it took effect
-};
-
-// Where the library's own calls go.
-struct outlet {
-	void (*send)(void *user, const struct call *call);
-	void *user;
 };
 
 // Begins with "" for METHOD_OTHER, and ends with NULL.

@@ -53,7 +53,7 @@ void connection_close(struct ffsnd *ffsnd, int errno_value) {
 	if (was_open) {
 		events_add_disconnected(&ffsnd->events, ffsnd->absence.message);
 		answers_abandon(ffsnd);
-		record_go_offline(&ffsnd->record, ffsnd->once);
+		restore_state_go_offline(&ffsnd->restore, ffsnd->once);
 		ffsnd->backoff_ns = BACKOFF_MIN_NS;
 	}
 	transport_close(&ffsnd->transport);
@@ -92,9 +92,14 @@ static void take_messages(struct ffsnd *ffsnd) {
 	}
 }
 
+int connection_write(struct ffsnd *ffsnd) {
+	ffsnd->transport.send_limit = journal_send_limit(&ffsnd->journal);
+	return transport_write(&ffsnd->transport);
+}
+
 static void exchange(struct ffsnd *ffsnd) {
 	// After a failed write there may still be answers to read, or the reason for a refusal.
-	int error = transport_write(&ffsnd->transport);
+	int error = connection_write(ffsnd);
 	for (int i = 0; i < READS_MAX && ffsnd->link != LINK_CLOSED; i++) {
 		long size = transport_read(&ffsnd->transport);
 		if (size <= 0) {
@@ -109,7 +114,7 @@ static void exchange(struct ffsnd *ffsnd) {
 	// What was read may have led to calls of the library's own.
 	if (!error && ffsnd->link == LINK_OPEN &&
 	    (transport_end(&ffsnd->transport) > queued || !ffsnd->transport.wants_room)) {
-		error = transport_write(&ffsnd->transport);
+		error = connection_write(ffsnd);
 	}
 	if (error && ffsnd->link != LINK_CLOSED) {
 		connection_close(ffsnd, error);
@@ -178,7 +183,7 @@ static int handle_init(struct ffsnd *ffsnd, const char *name,
 	ffsnd->timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
 	ffsnd->backoff_ns = BACKOFF_MIN_NS;
 	ffsnd_set_event_handler(ffsnd, options->on_event, options->user);
-	record_init(&ffsnd->record, &ffsnd->events);
+	restore_state_init(&ffsnd->restore, &ffsnd->events);
 	write_greeting(ffsnd, name, options->join);
 	int error = transport_init(&ffsnd->transport);
 	bool has_memory = !error && !ffsnd->greeting.failed &&
@@ -226,11 +231,11 @@ void ffsnd_disconnect(struct ffsnd *ffsnd) {
 		return;
 	}
 	if (ffsnd->link == LINK_OPEN) {
-		transport_write(&ffsnd->transport);
+		connection_write(ffsnd);
 	}
 	transport_finish(&ffsnd->transport);
 	journal_finish(&ffsnd->journal);
-	record_finish(&ffsnd->record);
+	restore_state_finish(&ffsnd->restore);
 	events_finish(&ffsnd->events);
 	buffer_free(&ffsnd->greeting);
 	buffer_free(&ffsnd->hello);

@@ -3,7 +3,7 @@
 #define FFSND_HANDLE_H
 
 #include "client-lib/restore/journal.h"
-#include "client-lib/restore/record.h"
+#include "client-lib/restore/restore_state.h"
 #include "client-lib/src/transport.h"
 
 #define MESSAGE_SIZE 1024
@@ -55,7 +55,7 @@ struct ffsnd {
 	uint32_t voices_started;
 
 	struct journal journal;
-	struct record record;
+	struct restore_state restore;
 	struct events events;
 };
 
@@ -66,8 +66,10 @@ int fail_no_memory(struct ffsnd *ffsnd);
 
 // connection.c
 
-// Does all that can be done without waiting: connecting, writing, reading and recording.
+// Does all that can be done without waiting: connecting, writing, reading and noting.
 void connection_step(struct ffsnd *ffsnd);
+// Writes what the socket takes, as far as the journal allows. Returns 0 or an errno value.
+int connection_write(struct ffsnd *ffsnd);
 // An `errno_value` of 0 means that `absence` already has the reason.
 void connection_close(struct ffsnd *ffsnd, int errno_value);
 // Makes the descriptor readable when ffsnd_update() next has work.
@@ -78,7 +80,7 @@ int64_t deadline_after(int timeout_ms);
 
 // Takes one message of the daemon's. False if that closed the connection.
 bool answers_receive(struct ffsnd *ffsnd, struct ffsnd_value message);
-// Records the calls that are done, up to the first that is not.
+// Moves the calls that are done into the restore state, up to the first that is not.
 void answers_settle(struct ffsnd *ffsnd);
 // The daemon has gone, so whatever it has not answered is taken as done, or given up.
 void answers_abandon(struct ffsnd *ffsnd);

@@ -3,7 +3,7 @@
 #include "client-lib/src/value.h"
 
 #define BATCH_CALLS_MAX 256
-// The daemon answers at once all but loads, so only a stuck one leaves this many unrecorded.
+// The daemon answers at once all but loads, so only a stuck one leaves this many unanswered.
 #define JOURNAL_CALLS_MAX ((size_t)1 << 18)
 #define OFFLINE_CALLS_MAX 1024
 

@@ -27,7 +27,8 @@ static int watch(struct transport *transport, int operation, int descriptor, uin
 }
 
 int transport_init(struct transport *transport) {
-	*transport = (struct transport){.timer = -1, .socket = -1, .alarm_ns = NEVER};
+	*transport = (struct transport){
+		.timer = -1, .socket = -1, .send_limit = UINT64_MAX, .alarm_ns = NEVER};
 	transport->epoll = epoll_create1(EPOLL_CLOEXEC);
 	if (transport->epoll < 0) {
 		return errno;
@@ -59,10 +60,16 @@ int transport_open(struct transport *transport, const char *path) {
 	return watch(transport, EPOLL_CTL_ADD, transport->socket, EPOLLIN);
 }
 
+static size_t sendable(const struct transport *transport) {
+	uint64_t end = transport_end(transport), limit = transport->send_limit;
+	return limit > transport->sent ? (end < limit ? end : limit) - transport->sent : 0;
+}
+
 int transport_write(struct transport *transport) {
 	struct buffer *output = &transport->output;
-	while (output->size) {
-		ssize_t size = send(transport->socket, output->data, output->size, MSG_NOSIGNAL);
+	while (sendable(transport)) {
+		ssize_t size =
+			send(transport->socket, output->data, sendable(transport), MSG_NOSIGNAL);
 		if (size < 0 && errno == EAGAIN) {
 			break;
 		}
@@ -72,10 +79,10 @@ int transport_write(struct transport *transport) {
 		transport->sent += size;
 		buffer_take(output, size);
 	}
-	if (transport->wants_room == (output->size > 0)) {
+	if (transport->wants_room == (sendable(transport) > 0)) {
 		return 0;
 	}
-	transport->wants_room = output->size;
+	transport->wants_room = sendable(transport);
 	return watch(transport, EPOLL_CTL_MOD, transport->socket,
 		     transport->wants_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
 }
@@ -100,7 +107,7 @@ bool transport_wait(struct transport *transport, int64_t deadline_ns) {
 	}
 	int64_t left_ms = left_ns / NS_PER_MS + 1;
 	struct pollfd descriptor = {transport->socket,
-				    transport->output.size ? POLLIN | POLLOUT : POLLIN};
+				    sendable(transport) ? POLLIN | POLLOUT : POLLIN};
 	poll(&descriptor, 1, left_ms > INT_MAX ? -1 : (int)left_ms);
 	return true;
 }
@@ -126,6 +133,7 @@ void transport_close(struct transport *transport) {
 	}
 	transport->socket = -1;
 	transport->sent = 0;
+	transport->send_limit = UINT64_MAX;
 	transport->wants_room = false;
 	buffer_clear(&transport->input);
 	buffer_clear(&transport->output);

@@ -16,7 +16,8 @@ struct transport {
 	int epoll, timer;
 	int socket; // -1 when closed
 	struct buffer input, output;
-	uint64_t sent; // bytes, on this connection
+	uint64_t sent;       // bytes, on this connection
+	uint64_t send_limit; // `sent` goes no further for now
 	bool wants_room;
 	int64_t alarm_ns;
 };

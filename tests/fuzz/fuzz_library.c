@@ -1,8 +1,9 @@
-// libffsnd's reader and its record of state, on a run of [method, params, result] of any shape.
-// An item that names no method takes the daemon away, or brings it back.
+// libffsnd's reader and its restore state, on a run of [method, params, result] of any shape.
+// An item that names no method takes the daemon away, or brings one with that answer to hello.
 #include <stdlib.h>
 
-#include "client-lib/restore/record.h"
+#include "client-lib/restore/replay.h"
+#include "client-lib/restore/restore_state.h"
 #include "client-lib/src/value.h"
 #include "fuzz.h"
 
@@ -23,25 +24,27 @@ static void check_event(void *user, const struct ffsnd_event *event) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 	struct events events = {.handler = check_event};
-	struct record record;
-	record_init(&record, &events);
-	record.rate = 48000;
+	struct restore_state state;
+	restore_state_init(&state, &events);
+	int64_t time_ns = now_ns();
 	for (size_t length; (length = value_measure(data, size)); data += length, size -= length) {
 		struct ffsnd_value item = {data, length}, name = ffsnd_value_item(item, 0);
 		int method = value_choice(name, method_names);
 		struct call call = {method, .params = ffsnd_value_item(item, 1),
-				    .result = ffsnd_value_item(item, 2)};
-		if (method < 0 && record.offline) {
-			record_restore(&record, &(struct outlet){check_call});
+				    .result = ffsnd_value_item(item, 2),
+				    .time_ns = time_ns += 100 * NS_PER_MS};
+		if (method < 0 && state.offline) {
+			replay_audible(&state, call.params, &(struct call_sink){check_call});
+			replay_loads(&state, &(struct call_sink){check_call});
 		} else if (method < 0) {
-			record_go_offline(&record, false);
+			restore_state_go_offline(&state, false);
 		} else if (value_is_params(call.params)) {
-			record_note(&record, &call);
+			restore_state_note(&state, &call);
 			events_add(&events, name, call.params);
 		}
 	}
 	events_deliver(&events);
-	record_finish(&record);
+	restore_state_finish(&state);
 	events_finish(&events);
 	return 0;
 }

@@ -1,5 +1,6 @@
 import msgpack
 
+HELLO = [None, {"rate": 48000, "frame": 0}]
 SET_UP = [
     ["sound.load", {"sound": "s", "data": b"RIFF"}, {"loop_start": 0, "loop_end": 9}],
     ["bank.load", {"bank": "b", "path": "/b"}],
@@ -13,6 +14,7 @@ VOICES = [
     ["voice.set", {"slots": [1, 2], "position": [1, 2, 3]}],
     ["batch", {"calls": [["voice.play", {"sound": "b/a", "slot": 3, "loop": True}]]},
      {"results": [{"voice": 2}]}],
+    ["voice.set", {"voice": 1, "gain": 2, "ramp_ms": 900, "at": 40000}],
     ["voice.stop", {"group": "g"}],
     ["voice.ended", {"voice": 1, "reason": "stopped"}],
 ]
@@ -20,12 +22,13 @@ MUSIC = [
     ["music.play", {"path": "/m", "offset_ms": 5, "on": "bar"}, {"channel": 1}],
     ["music.crossfade", {"stems": ["/a", "/b"]}],
     ["music.set", {"stem": 1, "gain": 0.5, "pitch": 2}],
-    ["music.position", {"channel": 0, "position_ms": 250.0}],
+    ["music.position", {"channel": 0, "position_ms": 250.0, "resume_key": 7}],
+    ["music.stop", {"at": 900000}],
 ]
 FF8 = [
     ["ff8.open", {"path": "/g"}],
     ["ff8.sfx_play", {"id": 1, "voice": 3}, {"channel": 29, "sound": "s"}],
-    ["ff8.sfx_set", {"mask": 4, "pan": 3}],
+    ["ff8.sfx_set", {"mask": 4, "pan": 3, "steps": 90}],
     ["ff8.music_cross", {"akao": b"AKAO\x06", "volume": 9}],
     ["ff8.concert", {"mask": 2}],
 ]
@@ -33,4 +36,4 @@ FF8 = [
 
 def seeds():
     for calls in VOICES, MUSIC, FF8:
-        yield b"".join(map(msgpack.packb, [None, *SET_UP, *calls, None, *calls, None]))
+        yield b"".join(map(msgpack.packb, [HELLO, *SET_UP, *calls, None, *calls, HELLO]))

@@ -1,6 +1,8 @@
-#include "client-lib/src/fields.h"
+#include "client-lib/restore/fields.h"
 
 #include "client-lib/src/value.h"
+
+#define NUMBER_BYTES_MAX 9
 
 // Comes before each field's key and value, unaligned.
 struct sizes {
@@ -60,11 +62,31 @@ void fields_set(struct fields *fields, struct ffsnd_value key, struct ffsnd_valu
 	pack_value(&fields->bytes, value);
 }
 
-void fields_merge(struct fields *fields, struct ffsnd_value map, const char *const *except) {
+void fields_set_int(struct fields *fields, const char *key, int64_t number) {
+	uint8_t bytes[NUMBER_BYTES_MAX];
+	struct buffer value = {.data = bytes, .room = sizeof(bytes)};
+	pack_int(&value, number);
+	fields_set(fields, text_bytes(key), buffer_value(&value));
+}
+
+void fields_set_numbers(struct fields *fields, const char *key, const double *numbers,
+			unsigned count) {
+	uint8_t bytes[1 + FIELD_NUMBERS_MAX * NUMBER_BYTES_MAX];
+	struct buffer value = {.data = bytes, .room = sizeof(bytes)};
+	if (count > 1) {
+		pack_array(&value, count);
+	}
+	for (unsigned i = 0; i < count; i++) {
+		pack_double(&value, numbers[i]);
+	}
+	fields_set(fields, text_bytes(key), buffer_value(&value));
+}
+
+void fields_merge(struct fields *fields, struct ffsnd_value map) {
 	for (struct cursor cursor = cursor_open(map); cursor.left;) {
 		struct ffsnd_value key = cursor_next(&cursor);
 		struct ffsnd_value value = cursor_next(&cursor);
-		if (!value_is_nil(value) && value_choice(key, except) < 0) {
+		if (!value_is_nil(value)) {
 			fields_set(fields, value_string(key), value);
 		}
 	}
@@ -86,13 +108,12 @@ void fields_clear(struct fields *fields) {
 	buffer_free(&fields->bytes);
 }
 
-void fields_pack(const struct fields *fields, struct container *map, const char *except) {
+void fields_pack(const struct fields *fields, struct buffer *buffer) {
+	struct container map = map_begin(buffer);
 	for (size_t start = 0; start < fields->bytes.size;) {
 		struct field field = field_at(fields, start);
-		if (!value_equal(field.key, text_bytes(except))) {
-			pack_string(container_add(map), field.key);
-			pack_value(map->buffer, field.value);
-		}
+		pack_string(container_add(&map), field.key);
+		pack_value(buffer, field.value);
 		start = field.end;
 	}
 }
