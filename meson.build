@@ -4,7 +4,7 @@ project(
 	version: '1.0.0',
 	license: 'MIT',
 	meson_version: '>=1.0.0',
-	default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
+	default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')

@@ -16,13 +16,13 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is written a
 #define FLOAT_SUBFORMAT "\x03\x00\x00\x00\x00\x00\x10\x00\x80\x00\x00\xaa\x00\x38\x9b\x71"
 
 struct __attribute__((packed)) chunk_head {
-	char name[4];
+	char name[4] NONSTRING;
 	uint32_t size;
 };
 
 struct __attribute__((packed)) header {
 	struct chunk_head riff;
-	char wave[4];
+	char wave[4] NONSTRING;
 	// In a plain WAV this is a JUNK chunk, which keeps the place (EBU Tech 3306).
 	struct chunk_head ds64;
 	struct __attribute__((packed)) {
@@ -35,7 +35,7 @@ struct __attribute__((packed)) header {
 		uint32_t rate, bytes_per_second;
 		uint16_t frame_bytes, bits, extension_size, valid_bits;
 		uint32_t channel_mask;
-		char subformat[16];
+		char subformat[16] NONSTRING;
 	} format;
 	struct chunk_head fact;
 	uint32_t frames;
