@@ -33,7 +33,7 @@ bool fault_no_memory(struct fault *fault) {
 }
 
 bool fault_prefix(struct fault *fault, const char *format, ...) {
-	// Half the room, so that a long path cannot push the reason out.
+	// The prefix gets half of the buffer, so that a long path cannot push the reason out.
 	char context[sizeof(fault->message) / 2];
 	va_list arguments;
 	va_start(arguments, format);

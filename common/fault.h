@@ -1,4 +1,4 @@
-// Why something failed: a protocol error code and a sentence for the user.
+// An error as functions report it: a protocol error code and a message for the user.
 #ifndef FFSND_FAULT_H
 #define FFSND_FAULT_H
 

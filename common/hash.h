@@ -1,4 +1,4 @@
-// 64-bit FNV-1a. It tells files and names apart, and is no defence against forgery.
+// The 64-bit FNV-1a hash, for names and for file contents. It is not cryptographic.
 #ifndef FFSND_HASH_H
 #define FFSND_HASH_H
 

@@ -1,4 +1,4 @@
-// Finds the name that a mistyped one was meant to be.
+// Finds the closest match to a mistyped name, for "did you mean" messages.
 #ifndef FFSND_NEAREST_H
 #define FFSND_NEAREST_H
 

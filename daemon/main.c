@@ -19,9 +19,9 @@ static bool prepare_process(struct fault *fault) {
 	setlocale(LC_CTYPE, "C.UTF-8");
 	// Left alone, glibc raises this threshold, and keeps the memory of unloaded sounds.
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
-	// Or a flood of commands would have the heap given back and faulted in again every period.
+	// Otherwise a flood of commands would trim the heap and fault it in again every period.
 	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
-	// An arena for each worker would keep what each had freed.
+	// With an arena for each worker thread, each would hold on to its freed memory.
 	mallopt(M_ARENA_MAX, 2);
 	char pool_size[16];
 	snprintf(pool_size, sizeof(pool_size), "%d", JOB_POOL_SIZE);

@@ -1,3 +1,4 @@
+// ffsndctl: parses the command line, runs the subcommand, and reports its error.
 #include <errno.h>
 #include <locale.h>
 #include <stdlib.h>

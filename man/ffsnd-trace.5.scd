@@ -2,7 +2,7 @@ ffsnd-trace(5) "ffsnd"
 
 # NAME
 
-ffsnd-trace - a record of what the game audio daemon was told
+ffsnd-trace - recorded commands of the ffsnd game audio daemon
 
 # DESCRIPTION
 

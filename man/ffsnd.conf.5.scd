@@ -21,7 +21,7 @@ No file is needed. Each setting comes from the last of these that gives it:
 do nothing, a saved value is hiding it: *ffsndctl settings reset* forgets them
 all.
 
-To take up a change while sounds play, send the daemon *SIGHUP*, or:
+To apply a change while sounds play, send the daemon *SIGHUP*, or:
 
 	systemctl --user reload ffsnd.service
 
@@ -39,10 +39,10 @@ A key may be written anywhere as _section_*.*_key_. Before the first section, it
 own name is enough if only one section has it.
 
 A comment begins with *#* or *;*, at the start of a line or after a space. A value
-that has such a thing in it goes in quotes, where *\\"* and *\\\\* stand for a quote
+that contains either goes in quotes, where *\\"* and *\\\\* stand for a quote
 and a backslash.
 
-A truth is *true*, *yes*, *on* or *1*, or *false*, *no*, *off* or *0*. A number has
+A boolean is *true*, *yes*, *on* or *1*, or *false*, *no*, *off* or *0*. A number has
 a decimal point and no unit. A path may begin with *~/*; a relative one starts from
 the file's own folder, and an empty one is the default.
 
@@ -50,7 +50,7 @@ the file's own folder, and an empty one is the default.
 
 *layout* = *auto* | *mono* | *stereo* | *headphones* | *quad* | *5.1* | *7.1*
 	The speakers to mix for. The default, *auto*, follows the device, and is
-	*headphones* if the device says that it is. A layout with speakers that the
+	*headphones* if the device reports itself as such. A layout with speakers that the
 	device lacks is folded down.
 
 *device* = _name_
@@ -64,7 +64,7 @@ the file's own folder, and an empty one is the default.
 	The period to ask PipeWire for, 16 to 8192; the default is 256. Needs a
 	restart.
 
-*upmix* = _truth_
+*upmix* = _boolean_
 	Spread stereo music to the rear speakers. Off by default.
 
 *crossover_hz* = _hertz_
@@ -89,7 +89,7 @@ is -60 to 24 decibels, and a delay 0 to 50 milliseconds. Both are 0 by default.
 
 The keys are the buses: *master*, *sfx*, *music*, *speech*, *ui* and *movie*. A volume
 is a linear gain on every game's sounds, 0 to 16, and 1 by default. A mute is a
-truth.
+boolean.
 
 # [daemon]
 

@@ -82,7 +82,7 @@ no word is an option.
 :< *Written as*
 |  number
 :< --gain 0.5, --mask 0x10
-|  truth
+|  boolean
 :< --loop, --no-loop, --loop false
 |  vector
 :< --position -1,0,2
@@ -278,7 +278,7 @@ word ffsndctl. Windows line endings and a UTF-8 byte-order mark are accepted.
 Every line is checked before any is played. The first error ends the script, and
 names the file and the line.
 
-*play* waits for its sound's end, unless it has *--loop*. A line that only asks,
+*play* waits for its sound's end, unless it has *--loop*. A query,
 such as *status*, prints its answer, and so does any line with *--json*.
 
 In a render, every wait is exact to the frame. Live, commands that take *--at* are
@@ -308,7 +308,7 @@ ffsndctl play laser.wav --position 0,0,-2
 ffsndctl play song.xmi --sequence 1
 ```
 
-Turn everyone's music down, for good:
+Turn every game's music down, as a saved setting:
 
 ```
 ffsndctl volume set music --gain 0.5

@@ -89,8 +89,8 @@ The user unit *ffsnd.socket* starts *ffsnd.service* when the first game connects
 The service is restarted after a crash, however often that happens, and by a
 watchdog if its control thread or its audio thread hangs. Games that use
 *libffsnd*(3) then restore their sounds by themselves. If a mistake in the
-settings keeps it from starting, it is tried again until that is mended. To read
-the log, and to take up a changed *ffsnd.conf*(5):
+settings keeps it from starting, it is tried again until that is fixed. To read
+the log, and to load a changed *ffsnd.conf*(5):
 
 	journalctl --user --unit ffsnd.service++
 systemctl --user reload ffsnd.service

@@ -30,8 +30,8 @@ a handle from one thread at a time, and not across *fork*(2).
 ## Commands and calls that wait
 
 A *command* never blocks. It is buffered until the next *ffsnd_update*(), *ffsnd_flush*() or call
-that waits. It allocates nothing unless it carries tens of kilobytes or finds the buffer full. What
-the daemon has against it comes back as *FFSND_EVENT_ERROR*.
+that waits. It allocates nothing unless it carries tens of kilobytes or finds the buffer full. An
+error from the daemon comes back as *FFSND_EVENT_ERROR*.
 
 With 1 MiB unsent, commands fail with *FFSND_ERROR_BUSY*; stops and *ffsnd_reset*() have as much
 room again. One command of over 512 KiB, such as a sound's bytes, may wait besides.
@@ -88,8 +88,8 @@ Those marked (w) wait.
 ## The connection
 
 *ffsnd_connect* (w), *ffsnd_disconnect*
-	Found a client, or with _join_ act as another, such as "operator". Connecting gives NULL,
-	with _errno_, only for want of memory or descriptors or for options that were not zeroed.
+	Create a client, or with _join_ act as another, such as "operator". Connecting gives NULL,
+	with _errno_, only if memory or descriptors run out, or for options that were not zeroed.
 	Without a daemon it gives a handle that is offline. With _once_ the handle never reconnects,
 	and every call fails while it is offline.
 
@@ -158,7 +158,7 @@ For the operator, and all waiting: *ffsnd_volume_set*, *ffsnd_output_set*, *ffsn
 
 *ffsnd_value_get*, *ffsnd_value_count*, *ffsnd_value_item*, *ffsnd_value_next*, *ffsnd_value_key*,
 *ffsnd_value_int*, *ffsnd_value_float* and *ffsnd_value_text* read the MessagePack of a result or
-an event where it lies. They take a value of any type, or none, so lookups can be chained.
+an event in place. They take a value of any type, or none, so lookups can be chained.
 
 *ffsnd_version* gives the library's release.
 
@@ -208,7 +208,7 @@ sounds' bytes.
 
 # RETURN VALUE
 
-A call returns 0 or more on success, else a negative *enum ffsnd_error*. *ffsnd_error_name*() spells
+A call returns 0 or more on success, else a negative *enum ffsnd_error*. *ffsnd_error_name*() names
 the code, and *ffsnd_error_message*() says why the handle's latest failed call failed. A NULL handle
 is an error, never a crash.
 

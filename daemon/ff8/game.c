@@ -37,7 +37,7 @@ static bool open_effects(struct ff8_game *game, struct fault *fault) {
 	return game->effects != NULL;
 }
 
-// Only a program that the caller named must be there.
+// A missing executable is an error only if the caller named it.
 static bool read_tables(struct ff8_game *game, const char *named, struct fault *fault) {
 	char usual[PATH_MAX];
 	snprintf(usual, sizeof(usual), "%s/" PROGRAM, game->path);

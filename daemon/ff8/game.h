@@ -1,4 +1,4 @@
-// A Final Fantasy VIII folder, with the packs that replace parts of it.
+// Opens a Final Fantasy VIII game folder, and the mod packs that replace its effects and songs.
 #ifndef FFSND_FF8_GAME_H
 #define FFSND_FF8_GAME_H
 
@@ -18,8 +18,8 @@ struct ff8_options {
 struct ff8_game {
 	char *path;
 	char *instruments;
-	const char *prelude;  // what every segment plays first, or NULL
-	struct bank *effects; // whoever takes it over leaves NULL
+	const char *prelude;  // the XG reset that is sent before each segment, or NULL
+	struct bank *effects; // set it to NULL to take ownership
 	struct ff8_tables tables;
 	struct ff8_songs songs;
 };

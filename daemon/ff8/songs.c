@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define XG_DEFAULTS 116
-#define FILLER "_Missing" // what the program's table has for an unused id
+#define FILLER "_Missing" // what the executable's table has for an unused id
 
 bool ff8_is_ambient(unsigned id) {
 	static const uint8_t ids[] = {3,  6,  10, 11, 30, 31, 32, 33, 34,
@@ -33,7 +33,7 @@ static const struct folder_file *find_numbered(const struct folder *folder, unsi
 	return NULL;
 }
 
-// The name that a song is known by before any folder is read, or "".
+// The song's file name without its extension, if the tables or its id give one; else "".
 static const char *known_stem(const struct ff8_tables *tables, unsigned id) {
 	if (id < FF8_SONGS && *tables->stems[id] && strcasecmp(tables->stems[id], FILLER) != 0) {
 		return tables->stems[id];

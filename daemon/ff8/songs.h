@@ -1,4 +1,4 @@
-// Which file plays for each song id.
+// Maps each of Final Fantasy VIII's song ids to the file that plays it.
 #ifndef FFSND_FF8_SONGS_H
 #define FFSND_FF8_SONGS_H
 
@@ -20,7 +20,7 @@ struct ff8_songs {
 	struct ff8_song parts[FF8_CONCERT_PARTS];
 };
 
-// A folder that does not exist is there, and empty.
+// The folders to search. One that does not exist is listed as empty.
 struct ff8_song_sources {
 	struct folder segments, moved_segments, streams;
 	struct folder *replacements; // the first that has a song wins

@@ -7,7 +7,7 @@
 #include "ff8/units.h"
 #include "formats/exe.h"
 
-// Addresses in the English program of 2000 and 2013.
+// Addresses in the English executable of 2000 and 2013.
 #define EFFECT_VOLUMES 0xb7eb10
 #define PANS 0xb7ed10
 #define SONG_NAMES 0xb7f758

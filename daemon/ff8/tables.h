@@ -16,7 +16,7 @@ struct ff8_tables {
 };
 
 void ff8_tables_approximate(struct ff8_tables *tables);
-// Fails, and leaves the tables as they were, for any program but the build that it knows.
+// Fails, and leaves the tables as they were, unless the executable is the known English build.
 bool ff8_tables_read(struct ff8_tables *tables, const struct input *program, struct fault *fault);
 
 #endif

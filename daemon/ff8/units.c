@@ -42,7 +42,7 @@ uint64_t ff8_effect_id(uint64_t script_number) {
 		[1] = 2150,  [21] = 150,  [22] = 180,  [24] = 370,  [30] = 710,  [35] = 980,
 		[40] = 1230, [41] = 1510, [42] = 1920, [50] = 2784, [69] = 1960,
 	};
-	// The one number that stands apart from its group.
+	// The only number that does not follow its group's base.
 	enum {
 		ODD_NUMBER = 690000,
 		ODD_ID = 2060

@@ -1,4 +1,4 @@
-// The game's own units: channel masks, script sound numbers, ramp steps, AKAO blobs.
+// Converts Final Fantasy VIII's units: channel masks, script sound numbers, ramp steps, AKAO blobs.
 #ifndef FFSND_FF8_UNITS_H
 #define FFSND_FF8_UNITS_H
 

@@ -1,4 +1,4 @@
-// The socket that games connect to: systemd's, or one of our own.
+// The listening socket that games connect to: inherited from systemd, or created here.
 #ifndef FFSND_ENDPOINT_H
 #define FFSND_ENDPOINT_H
 
@@ -10,7 +10,7 @@
 struct endpoint {
 	int socket;
 	struct sockaddr_un address; // empty if the socket is systemd's
-	struct stat file;           // as we made it
+	struct stat file;           // of the socket's file, when it was created
 };
 
 // `path` is that of --socket, or NULL. A socket that a dead daemon left is replaced.

@@ -146,7 +146,7 @@ static bool check_together(const struct flags *flags, struct fault *fault) {
 
 bool flags_parse(struct flags *flags, int argc, char *argv[], struct fault *fault) {
 	*flags = (struct flags){.output_kind = OUTPUT_PIPEWIRE};
-	// "+" keeps the words in order, and ":" leaves the messages to us.
+	// "+" stops getopt from reordering arguments, and ":" from printing its own errors.
 	for (int word = optind, flag; (flag = getopt_long(argc, argv, "+:h", options, NULL)) != -1;
 	     word = optind) {
 		if (flag == '?' && name_of(optopt)) {

@@ -1,4 +1,4 @@
-// The command line.
+// Parses ffsndd's command line.
 #ifndef FFSND_FLAGS_H
 #define FFSND_FLAGS_H
 
@@ -13,7 +13,7 @@ struct flags {
 	const char *output_path;
 	uint64_t skip_frames;
 	bool manual_clock;
-	const char *settings[SETTING_COUNT]; // unchecked: the settings know what each may be
+	const char *settings[SETTING_COUNT]; // unchecked; settings_set_flag() validates them
 };
 
 extern const char flags_help[];

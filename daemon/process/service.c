@@ -26,7 +26,8 @@ static sigset_t handled_signals(void) {
 	return set;
 }
 
-// They stay blocked to the end, so none interrupts the audio thread or cuts the WAV file short.
+// The signals stay blocked until exit, so none interrupts the audio thread or cuts the WAV file
+// short.
 void service_hold_signals(void) {
 	sigset_t set = handled_signals();
 	pthread_sigmask(SIG_BLOCK, &set, NULL);
@@ -48,7 +49,7 @@ static void on_signal(uv_poll_t *poll, int status, int events) {
 	}
 }
 
-// That this runs at all shows that the control thread is alive.
+// This timer runs on the control thread, so only the audio thread needs a check.
 static void on_watchdog(uv_timer_t *timer) {
 	struct server *server = timer->data;
 	if (output_is_alive(server->output)) {

@@ -176,7 +176,7 @@ static void print_layer(FILE *file, const struct setting_layer *layer) {
 			fprintf(file, "\n[%s]\n", section);
 		}
 		char value[PATH_MAX];
-		layer_spell(layer, setting, value);
+		layer_format(layer, setting, value);
 		fprintf(file, "%s = ", name.key);
 		if (setting < SETTING_TEXT_COUNT) {
 			print_quoted(file, value);
@@ -187,7 +187,7 @@ static void print_layer(FILE *file, const struct setting_layer *layer) {
 	}
 }
 
-// Whatever goes wrong here shows when the file is opened.
+// Errors are ignored here, since opening the file reports them.
 static void make_folders_above(char *path) {
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
@@ -197,9 +197,9 @@ static void make_folders_above(char *path) {
 }
 
 // Gives an errno value, or 0.
-static int write_draft(char *draft, const struct setting_layer *layer) {
-	make_folders_above(draft);
-	FILE *file = fopen(draft, "we");
+static int write_temporary(char *temporary, const struct setting_layer *layer) {
+	make_folders_above(temporary);
+	FILE *file = fopen(temporary, "we");
 	if (!file) {
 		return errno;
 	}
@@ -209,7 +209,7 @@ static int write_draft(char *draft, const struct setting_layer *layer) {
 	return error;
 }
 
-// Cabinets are switched off at the wall, so the new name must reach the disk too.
+// Machines lose power without a shutdown, so the rename must reach the disk too.
 static void sync_folder_of(char *path) {
 	int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (folder >= 0) {
@@ -219,16 +219,16 @@ static void sync_folder_of(char *path) {
 }
 
 bool setting_file_write(const char *path, const struct setting_layer *layer, struct fault *fault) {
-	char draft[PATH_MAX + 16];
-	snprintf(draft, sizeof(draft), "%s.%d", path, (int)getpid());
-	int error = write_draft(draft, layer);
-	if (!error && rename(draft, path) != 0) {
+	char temporary[PATH_MAX + 16];
+	snprintf(temporary, sizeof(temporary), "%s.%d", path, (int)getpid());
+	int error = write_temporary(temporary, layer);
+	if (!error && rename(temporary, path) != 0) {
 		error = errno;
 	}
 	if (error) {
-		unlink(draft);
+		unlink(temporary);
 		return fault_set(fault, FAULT_IO, "cannot save %s: %s", path, strerror(error));
 	}
-	sync_folder_of(draft);
+	sync_folder_of(temporary);
 	return true;
 }

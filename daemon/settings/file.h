@@ -1,4 +1,4 @@
-// Settings as INI files. These wait on the disk, and only one thread at a time may call them.
+// Reads and writes settings as INI files. The functions block, and are not thread-safe.
 #ifndef FFSND_SETTING_FILE_H
 #define FFSND_SETTING_FILE_H
 
@@ -12,7 +12,7 @@ enum setting_file_kind {
 // Replaces all of `layer`. A missing file is `not_found`, and a bad line gives "PATH:LINE: ...".
 bool setting_file_read(const char *path, enum setting_file_kind kind, struct setting_layer *layer,
 		       struct fault *fault);
-// Writes a saved file, and the folders above it. After a failure or a crash the old one is whole.
+// Writes a saved file, and the folders above it. A failure or a crash leaves the old file intact.
 bool setting_file_write(const char *path, const struct setting_layer *layer, struct fault *fault);
 
 #endif

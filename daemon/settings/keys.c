@@ -77,11 +77,11 @@ static bool is_spelling_of(const char *typed, const char *name) {
 }
 
 // Text pasted from a web page may have these, and they look like spaces.
-static const char *hidden_cause(const char *text) {
+static const char *lookalike_hint(const char *text) {
 	return strstr(text, "\u00a0") ? ", with a no-break space" : "";
 }
 
-// The key counts first and the section second, so that a key under the wrong heading is found.
+// Ranks by key first and by section second, so that a key under the wrong heading is found.
 static struct setting_name nearest_setting(const char *section, const char *key) {
 	const char *dot = strrchr(key, '.');
 	struct nearest keys = nearest_begin(dot ? dot + 1 : key, strlen(dot ? dot + 1 : key));
@@ -121,7 +121,8 @@ bool setting_find(const char *section, const char *key, enum setting *setting,
 	struct setting_name nearest = nearest_setting(section, key);
 	return fault_set(fault, FAULT_BAD_ARGUMENT,
 			 "%.64s%s%.64s: no such key%s; the nearest is %s, under [%s]", section,
-			 *section ? "." : "", key, hidden_cause(key), nearest.key, nearest.section);
+			 *section ? "." : "", key, lookalike_hint(key), nearest.key,
+			 nearest.section);
 }
 
 void layer_set_number(struct setting_layer *layer, enum setting setting, double number) {
@@ -138,7 +139,7 @@ void layer_fill_defaults(struct setting_layer *layer) {
 
 static bool refuse(struct fault *fault, const char *expected, const char *text) {
 	return fault_set(fault, FAULT_BAD_ARGUMENT, "expected %s, got \"%.80s\"%s", expected, text,
-			 hidden_cause(text));
+			 lookalike_hint(text));
 }
 
 static int find_word(const char *const *words, const char *text, size_t length) {
@@ -234,14 +235,14 @@ bool layer_parse(struct setting_layer *layer, enum setting setting, const char *
 }
 
 // The fewest digits that give the mixer the same float again.
-static void spell_number(float number, char text[PATH_MAX]) {
+static void format_number(float number, char text[PATH_MAX]) {
 	int digits = FLT_DIG;
 	do {
 		snprintf(text, PATH_MAX, "%.*g", digits++, number);
 	} while ((float)strtod(text, NULL) != number);
 }
 
-static void spell_speakers(speaker_set speakers, char text[PATH_MAX]) {
+static void format_speakers(speaker_set speakers, char text[PATH_MAX]) {
 	char *end = text;
 	*end = '\0';
 	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
@@ -251,11 +252,11 @@ static void spell_speakers(speaker_set speakers, char text[PATH_MAX]) {
 	}
 }
 
-void layer_spell(const struct setting_layer *layer, enum setting setting, char text[PATH_MAX]) {
+void layer_format(const struct setting_layer *layer, enum setting setting, char text[PATH_MAX]) {
 	double number = layer->numbers[setting];
 	switch (rule_of(setting).type) {
 	case TYPE_NUMBER:
-		spell_number((float)number, text);
+		format_number((float)number, text);
 		break;
 	case TYPE_INTEGER:
 		snprintf(text, PATH_MAX, "%.0f", number);
@@ -267,7 +268,7 @@ void layer_spell(const struct setting_layer *layer, enum setting setting, char t
 		snprintf(text, PATH_MAX, "%s", layout_choices[(int)number]);
 		break;
 	case TYPE_SPEAKERS:
-		spell_speakers((speaker_set)number, text);
+		format_speakers((speaker_set)number, text);
 		break;
 	default:
 		memcpy(text, layer->texts[setting], PATH_MAX);

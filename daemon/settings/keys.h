@@ -1,4 +1,4 @@
-// Every setting: its name in ffsnd.conf, what it may be, and how it is spelt.
+// The list of settings, with their names in ffsnd.conf, and the parsing and formatting of values.
 #ifndef FFSND_SETTING_KEYS_H
 #define FFSND_SETTING_KEYS_H
 
@@ -23,7 +23,7 @@ enum setting {
 	SETTING_DISABLED, // a speaker_set
 	SETTING_VOICES,
 	SETTING_MEMORY_MIB,
-	// Add a speaker to the first two, and a bus to the others.
+	// Ranges of settings: add an enum speaker to the first two, and an enum bus to the others.
 	SETTING_TRIM_DB,
 	SETTING_DELAY_MS = SETTING_TRIM_DB + SPEAKER_COUNT,
 	SETTING_VOLUME = SETTING_DELAY_MS + SPEAKER_COUNT,
@@ -46,7 +46,7 @@ struct setting_name {
 };
 
 struct setting_name setting_name(enum setting setting);
-// Ignores case, and takes `-` for `_`. An empty `section` is any, if only one has the key.
+// Ignores case, and takes `-` for `_`. `section` may be empty if the key is unique.
 bool setting_find(const char *section, const char *key, enum setting *setting, struct fault *fault);
 
 void layer_fill_defaults(struct setting_layer *layer);
@@ -54,9 +54,9 @@ void layer_set_number(struct setting_layer *layer, enum setting setting, double 
 // A relative path is taken from `folder`. The message says what was expected.
 bool layer_parse(struct setting_layer *layer, enum setting setting, const char *text,
 		 const char *folder, struct fault *fault);
-// As layer_parse() reads it.
-void layer_spell(const struct setting_layer *layer, enum setting setting, char text[PATH_MAX]);
-// Takes over each setting that `over` gives.
+// Formats a value in the syntax that layer_parse() reads.
+void layer_format(const struct setting_layer *layer, enum setting setting, char text[PATH_MAX]);
+// Copies each setting that `over` gives into `layer`.
 void layer_merge(struct setting_layer *layer, const struct setting_layer *over);
 
 #endif

@@ -1,4 +1,5 @@
-// The daemon's settings, each from the last source that gives it.
+// The daemon's settings, in layers: defaults, ffsnd.conf, the operator's saved changes and flags.
+// The last layer that has a setting decides its value.
 #ifndef FFSND_SETTINGS_H
 #define FFSND_SETTINGS_H
 
@@ -20,7 +21,7 @@ struct settings {
 	char config_path[PATH_MAX];
 	bool config_is_required, config_was_read;
 	char saved_path[PATH_MAX]; // empty when nothing is saved
-	struct fault saved_fault;  // why the saved file was passed over, if it was
+	struct fault saved_fault;  // why the saved file was ignored, if it was
 };
 
 void settings_init(struct settings *settings);
@@ -43,7 +44,7 @@ const char *settings_text(const struct settings *settings, enum setting setting)
 void settings_change(struct settings *settings, const struct setting_layer *changes);
 void settings_forget_saved(struct settings *settings);
 
-// These wait on the disk. After a failure, discard the copy that they were tried on.
+// These block on the disk. After a failure, discard the copy that they were tried on.
 bool settings_read_config(struct settings *settings, struct fault *fault);
 bool settings_save(struct settings *settings, struct fault *fault);
 

@@ -1,4 +1,4 @@
-// The commands that are one call.
+// The subcommands that make one call and print its result: call, hello, and each method's own.
 #include "ffsndctl/commands/handlers.h"
 #include "ffsndctl/support/result.h"
 #include "ffsndctl/support/session.h"
@@ -18,7 +18,7 @@ static bool call_and_print(const struct request *request, const char *method, js
 	return result;
 }
 
-// libffsnd says hello as it connects, and it can be said only once.
+// libffsnd sends hello when it connects, and a second one is refused, so this prints the first.
 static bool greet(const struct request *request, const json_t *params, struct fault *fault) {
 	struct request greeting = *request;
 	json_auto_t *common = greeting.common = must(json_copy(request->common));

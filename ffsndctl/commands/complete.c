@@ -80,7 +80,7 @@ static void offer_next(const struct request *request, const char *typed) {
 }
 
 void complete_print(size_t count, char *const *words) {
-	// A "-" among the words must not wait for the keyboard.
+	// An argument of "-" reads standard input, which must not block on the terminal.
 	if (count == 0 || !freopen("/dev/null", "r", stdin)) {
 		return;
 	}

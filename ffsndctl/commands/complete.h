@@ -1,4 +1,4 @@
-// The shells' completion scripts ask `ffsndctl __complete WORD...`, so they know no names.
+// Shell completion. The shells' scripts run `ffsndctl __complete WORD...`, and list no names.
 #ifndef FFSNDCTL_COMPLETE_H
 #define FFSNDCTL_COMPLETE_H
 

@@ -1,3 +1,4 @@
+// Prints --help, from the list of subcommands.
 #ifndef FFSNDCTL_HELP_H
 #define FFSNDCTL_HELP_H
 

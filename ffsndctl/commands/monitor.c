@@ -1,4 +1,4 @@
-// The monitor command, which also serves for subscribe: prints what the daemon tells.
+// The monitor and subscribe commands: print commands and events as the daemon reports them.
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static void print_members(json_t *members) {
 	}
 }
 
-// A command is marked as going in, and an event as coming out.
+// Marks a command with ">", and an event with "<".
 static void print_text(const struct monitor *monitor, const char *name, const char *client,
 		       bool is_command, json_t *fields) {
 	double seconds =
@@ -74,7 +74,7 @@ static void handle_event(void *user, const struct ffsnd_event *event) {
 	struct label id = label_format("%lld", json_integer_at(fields, "client"));
 	const char *client = json_text_at(monitor->names, id.text);
 	const char *wanted = json_text_at(filter, "client");
-	// Whatever the filter, the reader must learn that something is missing.
+	// An overflow passes every filter, so that the user knows that events were dropped.
 	if (event->type != FFSND_EVENT_OVERFLOW &&
 	    ((*wanted && !text_is(wanted, client) && !text_is(wanted, id.text)) ||
 	     (json_has(filter, "method") &&

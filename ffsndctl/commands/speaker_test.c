@@ -1,4 +1,4 @@
-// The speaker-test command.
+// The speaker-test command: plays noise on each speaker in turn, or circles it round the listener.
 #include <math.h>
 #include <stdlib.h>
 
@@ -92,7 +92,7 @@ static bool stop_noise(struct test *test, struct fault *fault) {
 	return stopped;
 }
 
-// Names what is sounding, once it is.
+// Waits until the noise has started, and prints the speaker's name.
 static bool announce(struct test *test, const char *speaker, const char *name,
 		     struct fault *fault) {
 	if (!timeline_catch_up(&test->timeline, fault)) {

@@ -33,7 +33,7 @@ void doctor_check_units(struct doctor *doctor);
 void doctor_check_config(struct doctor *doctor);
 // Asks PipeWire itself, so it works without a daemon.
 void doctor_check_pipewire(struct doctor *doctor);
-// All that the daemon's status can tell.
+// Runs the checks that read the daemon's status.
 void doctor_check_status(struct doctor *doctor);
 
 #endif

@@ -14,7 +14,7 @@
 #define VERDICT_WIDTH 8
 #define CHECK_WIDTH 10
 
-// The library's rule. NULL if it gives no path.
+// Chooses the socket as libffsnd does. NULL if nothing names one.
 static char *socket_path(const struct request *request) {
 	const char *path = json_text_at(request->common, "socket");
 	path = *path ? path : getenv("FFSND_SOCKET");

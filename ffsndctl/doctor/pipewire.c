@@ -43,7 +43,7 @@ static const char *default_sink(const json_t *dump) {
 	return "";
 }
 
-// Any manager keeps the default sink, but pw-dump shows no trace of that while there is none.
+// A default sink proves that a session manager runs, but a machine may have no sink at all.
 static bool has_session_manager(const json_t *dump) {
 	return *default_sink(dump) ||
 	       find_object(dump, "application.process.binary", "wireplumber") ||
@@ -123,7 +123,7 @@ void doctor_check_pipewire(struct doctor *doctor) {
 		report_unreachable(doctor, &fault);
 		return;
 	}
-	// What changed while it ran may follow, as further lists.
+	// pw-dump may append more arrays, for changes made while it ran.
 	json_auto_t *mended = json_mended_string(text, strlen(text));
 	json_auto_t *dump = json_loads(json_string_value(mended), JSON_DISABLE_EOF_CHECK, NULL);
 	free(text);

@@ -87,7 +87,8 @@ static bool unit_has(const json_t *unit, const char *property, const char *value
 }
 
 // A daemon that was started by hand plays just as well.
-static void judge_units(struct doctor *doctor, const json_t *listener, const json_t *service) {
+static void check_unit_states(struct doctor *doctor, const json_t *listener,
+			      const json_t *service) {
 	enum verdict if_silent = doctor->status ? VERDICT_WARNING : VERDICT_FAULT;
 	long restarts = strtol(json_text_at(service, "NRestarts"), NULL, 10);
 	if (unit_has(listener, "LoadState", "not-found")) {
@@ -122,7 +123,7 @@ void doctor_check_units(struct doctor *doctor) {
 	json_auto_t *listener = read_unit("ffsnd.socket", &fault);
 	json_auto_t *service = listener ? read_unit("ffsnd.service", &fault) : NULL;
 	if (service) {
-		judge_units(doctor, listener, service);
+		check_unit_states(doctor, listener, service);
 	} else {
 		doctor_find(doctor, "units", VERDICT_NOTE, "no systemd user manager (%s)",
 			    fault.message);

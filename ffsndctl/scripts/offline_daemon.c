@@ -31,7 +31,8 @@ static _Noreturn void become_daemon(const struct offline_daemon *daemon, int lis
 	for (size_t count = 4; *flags && count < ARGUMENTS_MAX - 1; count++) {
 		arguments[count] = *flags++;
 	}
-	// Ctrl-C is for ffsndctl, which then ends the daemon; and so does its death.
+	// Ctrl-C reaches only ffsndctl, which then stops the daemon. It also stops if ffsndctl
+	// dies.
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	dup2(daemon->log, STDERR_FILENO);
@@ -49,7 +50,7 @@ static _Noreturn void become_daemon(const struct offline_daemon *daemon, int lis
 }
 
 static bool prepare_output(struct offline_daemon *daemon, const char *output, struct fault *fault) {
-	// Through a symbolic link, so that the link survives the renaming.
+	// Resolves a symbolic link, so that the rename does not replace the link itself.
 	daemon->output = realpath(output, NULL);
 	daemon->output = daemon->output ? daemon->output : must(strdup(output));
 	struct stat status;

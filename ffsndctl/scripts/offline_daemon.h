@@ -1,4 +1,4 @@
-// A private daemon on a manual clock, that renders into a WAV file.
+// Starts and stops a private ffsndd that renders into a WAV file on the manual clock.
 #ifndef FFSNDCTL_OFFLINE_DAEMON_H
 #define FFSNDCTL_OFFLINE_DAEMON_H
 
@@ -7,15 +7,15 @@
 #include "common/fault.h"
 
 struct offline_daemon {
-	char *socket; // listening as soon as the studio is open
+	char *socket; // listening once offline_daemon_open() returns
 	char *folder;
-	char *output, *temporary; // the file is written as a draft, and renamed once it is whole
+	char *output, *temporary; // the temporary file is renamed once it is complete
 	pid_t pid;
 	int log;
 };
 
 // `flags` are more words for ffsndd, then NULL. It reads no settings file unless they name one.
-// Close the studio even if this fails.
+// Close the daemon even if this fails.
 bool offline_daemon_open(struct offline_daemon *daemon, const char *output,
 			 const char *const *flags, struct fault *fault);
 // Ends the daemon and shows its warnings. The output is replaced only if `keep` is true and the

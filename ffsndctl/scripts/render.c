@@ -114,7 +114,7 @@ static bool run_script(struct script_runner *runner, const struct script *script
 			: script_runner_wait_for_tails(runner, fault);
 }
 
-// Gives what to tell the user, or NULL on failure.
+// Gives a summary of the render, or NULL on failure.
 static json_t *render_to_file(const struct offline_daemon *daemon, const struct request *request,
 			      const struct script *script, struct fault *fault) {
 	struct ffsnd_connect_options options = {.socket = daemon->socket, .join = SESSION_OPERATOR};

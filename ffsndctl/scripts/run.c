@@ -10,7 +10,7 @@ static bool run_script(struct session *session, const struct request *request,
 	bool played = script_runner_open(&runner, session, request, fault) &&
 		      script_runner_run(&runner, script, fault) &&
 		      (runner.has_quit || script_runner_wait_for_tails(&runner, fault));
-	// The operator outlives this connection, and so would the sounds.
+	// The operator client outlives this connection, so its sounds must be stopped here.
 	if (!played || interrupted()) {
 		script_runner_stop(&runner);
 	}

@@ -114,7 +114,7 @@ struct step *script_add_step(struct script *script, unsigned line) {
 
 static bool read_line(struct script *script, struct words *words, const char *folder,
 		      struct fault *fault) {
-	// Files that were joined have a mark at the top of each.
+	// Concatenated files may have a byte-order mark at the start of any line.
 	words->next += text_starts_with(words->next, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
 	unsigned line = words->line;
 	if (!words_read_line(words, fault)) {

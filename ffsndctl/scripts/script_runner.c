@@ -10,7 +10,7 @@
 #define MANUAL_STEP_FRAMES 64
 #define LIVE_STEP_MS 10
 // How often to look for sounds that will never end, such as those on a paused bus.
-#define SURVEY_MS 500
+#define STALL_CHECK_MS 500
 #define TAIL_STEP_MS 100
 #define TAIL_MS_MAX 30000
 // Longer than any reverb's silence between echoes.
@@ -21,7 +21,7 @@ static struct label voice_key(json_int_t voice) {
 	return label_format("%lld", voice);
 }
 
-// An id may be played again before the end of its earlier voice is heard of.
+// Voices are counted, since an id may be played again before its earlier end event arrives.
 static void count_voice(struct script_runner *runner, json_int_t voice, int change) {
 	struct label key = voice_key(voice);
 	json_int_t count = json_integer_at(runner->voices, key.text) + change;
@@ -102,15 +102,15 @@ static void note_call(struct script_runner *runner, const char *method, const js
 	runner->has_quit = text_is(method, "quit");
 }
 
-// Loading makes no sound, so it need not wait for its turn.
+// Loading makes no sound, so it may be sent before its time.
 static bool only_prepares(const char *method) {
 	static const char *const methods[] = {"sound.load", "sound.info", "bank.load",
 					      "music.info", "ff8.open",   NULL};
 	return choice_find(methods, method, strlen(method)) >= 0;
 }
 
-static bool wait_for_turn(struct timeline *timeline, const char *name, json_t *params,
-			  struct fault *fault) {
+static bool wait_until_due(struct timeline *timeline, const char *name, json_t *params,
+			   struct fault *fault) {
 	const struct method *method = method_find(name, strlen(name));
 	bool takes_at = method && param_find(method->params, "at", strlen("at")) &&
 			!json_has(params, "at") && !json_has(params, "on");
@@ -127,14 +127,14 @@ static bool wait_for_turn(struct timeline *timeline, const char *name, json_t *p
 	return true;
 }
 
-static bool take_call(struct script_runner *runner, const struct step *step, struct fault *fault) {
+static bool run_call(struct script_runner *runner, const struct step *step, struct fault *fault) {
 	struct timeline *timeline = &runner->timeline;
 	// The daemon would wait for a clock that only we can move.
 	if (timeline->manual && text_is(step->method, "sync") &&
 	    json_true_at(step->params, "drain")) {
 		return script_runner_wait_for_tails(runner, fault);
 	}
-	if (!wait_for_turn(timeline, step->method, step->params, fault)) {
+	if (!wait_until_due(timeline, step->method, step->params, fault)) {
 		return false;
 	}
 	if (timeline_is_over(timeline)) {
@@ -149,7 +149,7 @@ static bool take_call(struct script_runner *runner, const struct step *step, str
 		timeline->position = (double)timeline->clock;
 	}
 	note_call(runner, step->method, step->params, result);
-	// What a line asks to know is shown; the ids that starts give back would only be noise.
+	// The result of a query is printed; the ids that plays return are not.
 	const struct method *method = method_find(step->method, strlen(step->method));
 	if (step->json ||
 	    (method && (method->flags & METHOD_PASSIVE) && json_object_size(result))) {
@@ -171,8 +171,8 @@ static bool is_ours(const struct script_runner *runner, const json_t *sound) {
 	       json_integer_at(runner->timeline.session->hello, "client");
 }
 
-// Gives what is playing and will end by itself, as a list that changes while it moves. NULL on
-// failure.
+// Lists the status of each sound that will end by itself, so that two lists differ if any
+// has advanced. NULL on failure.
 static json_t *query_finite_sounds(struct script_runner *runner, bool *has_tail,
 				   struct fault *fault) {
 	json_auto_t *status = session_call(runner->timeline.session, "status", NULL, fault);
@@ -203,10 +203,10 @@ static json_t *query_finite_sounds(struct script_runner *runner, bool *has_tail,
 	return finite;
 }
 
-// Until something ends, or it is time for another survey.
+// Waits until a sound ends, or for STALL_CHECK_MS.
 static bool await_ending(struct script_runner *runner, struct fault *fault) {
 	struct timeline *timeline = &runner->timeline;
-	double until = timeline->position + SURVEY_MS * timeline->frames_per_ms;
+	double until = timeline->position + STALL_CHECK_MS * timeline->frames_per_ms;
 	unsigned endings = runner->endings;
 	bool connected = true;
 	while (connected && endings == runner->endings && timeline->position < until) {
@@ -231,7 +231,7 @@ static bool await_silence(struct script_runner *runner, struct fault *fault) {
 
 bool script_runner_wait_for_tails(struct script_runner *runner, struct fault *fault) {
 	struct timeline *timeline = &runner->timeline;
-	// A start on the cursor shows in status only once the clock has passed it.
+	// A play at the current position shows in status only once the clock has passed it.
 	double until = fmax(timeline->position + (runner->latest_call == timeline->position),
 			    runner->busy_until);
 	if (!timeline_pass(timeline, until - timeline->position, fault)) {
@@ -274,7 +274,7 @@ static bool await_play(struct script_runner *runner, struct play *play, struct f
 	}
 	frames -= step_frames(timeline);
 	while (connected && !*play->reason && !timeline_is_over(timeline)) {
-		double stride = frames > 0 ? fmin(frames, SURVEY_MS * timeline->frames_per_ms)
+		double stride = frames > 0 ? fmin(frames, STALL_CHECK_MS * timeline->frames_per_ms)
 					   : step_frames(timeline);
 		frames -= stride;
 		connected = timeline_pass(timeline, stride, fault);
@@ -286,7 +286,7 @@ static bool await_play(struct script_runner *runner, struct play *play, struct f
 	return connected && play_check_end(play, fault);
 }
 
-static bool take_play(struct script_runner *runner, const struct step *step, struct fault *fault) {
+static bool run_play(struct script_runner *runner, const struct step *step, struct fault *fault) {
 	struct timeline *timeline = &runner->timeline;
 	struct play play;
 	int64_t at = 0;
@@ -311,8 +311,8 @@ bool script_runner_run(struct script_runner *runner, const struct script *script
 	for (size_t i = 0; i < script->count && !timeline_is_over(timeline); i++) {
 		const struct step *step = &script->steps[i];
 		timeline->position += step->wait_ms * timeline->frames_per_ms;
-		if ((step->kind == STEP_CALL && !take_call(runner, step, fault)) ||
-		    (step->kind == STEP_PLAY && !take_play(runner, step, fault))) {
+		if ((step->kind == STEP_CALL && !run_call(runner, step, fault)) ||
+		    (step->kind == STEP_PLAY && !run_play(runner, step, fault))) {
 			return script_prefix_line(script, step->line, fault);
 		}
 		if (runner->has_quit) {

@@ -1,4 +1,4 @@
-// Carries a script out, live or for a render.
+// Runs the steps of a parsed script, live or for a render.
 #ifndef FFSNDCTL_SCRIPT_RUNNER_H
 #define FFSNDCTL_SCRIPT_RUNNER_H
 
@@ -29,7 +29,7 @@ bool script_runner_open(struct script_runner *runner, struct session *session,
 			const struct request *request, struct fault *fault);
 void script_runner_close(struct script_runner *runner);
 
-// Takes every step, and waits out the last wait.
+// Runs every step, to the end of the last wait.
 bool script_runner_run(struct script_runner *runner, const struct script *script,
 		       struct fault *fault);
 // Waits for the sounds that will end by themselves, and then for the reverb to die away.

@@ -1,4 +1,4 @@
-// The subcommands: one for each method of the protocol, and ffsndctl's own.
+// Describes a subcommand, and finds one by the words that were typed.
 #ifndef FFSNDCTL_COMMAND_H
 #define FFSNDCTL_COMMAND_H
 

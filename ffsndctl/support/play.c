@@ -76,7 +76,7 @@ static bool start_voice(struct play *play, struct session *session, json_t *name
 	       session_do(session, "sound.unload", json_pack("{sO}", "sound", name), fault);
 }
 
-// So as not to cut off a game's music, while there is a choice.
+// Prefers an idle music channel, so that a game's music is not cut off.
 static json_t *free_channel(struct session *session, struct fault *fault) {
 	json_auto_t *status = session_call(session, "status", NULL, fault);
 	const json_t *music = json_object_get(status, "music");
@@ -112,7 +112,7 @@ static bool start_music(struct play *play, struct session *session, json_t *opti
 	return started;
 }
 
-// The file's own name, for status and top, with a mark that keeps it clear of the client's names.
+// The file's own name, for status and top, with a suffix that avoids the client's own names.
 static json_t *sound_name(const json_t *options) {
 	struct label name =
 		label_format("%.32s#%d", basename(json_text_at(options, "file")), (int)getpid());

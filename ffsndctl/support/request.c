@@ -46,7 +46,7 @@ static bool is_common(const struct param *param) {
 	return param == param_find(common_options, param->name, param->name_length);
 }
 
-// Takes the value. A list grows each time that its option is given.
+// Takes ownership of the value. A list grows each time that its option is given.
 static bool store(struct request *request, const struct param *param, json_t *value,
 		  struct fault *fault) {
 	json_t *object = is_common(param) ? request->common : request->params;
@@ -82,7 +82,7 @@ static const struct param *find_option(const struct request *request, const char
 	return param;
 }
 
-// A name that was only cut short, as in -o, is nearer than any that was mistyped.
+// A prefix of an option, such as -o, is a better match than any misspelling.
 static void offer_options(struct nearest *nearest, const struct param *param) {
 	for (; param->name && !(nearest->best && nearest->distance == 0); param++) {
 		nearest_offer(nearest, param->name);
@@ -104,9 +104,9 @@ static bool refuse_option(const struct request *request, const char *word, const
 		      word, label_of_name(nearest.best).text);
 }
 
-// In "voice set --paused 1" the 1 is the voice, but in "voice set 7 --paused 1" it is the truth.
-static bool is_truth_value(const struct request *request, const char *word) {
-	if (!word || value_truth(word) < 0) {
+// In "voice set --paused 1" the 1 is the voice, but in "voice set 7 --paused 1" it is the boolean.
+static bool is_boolean_value(const struct request *request, const char *word) {
+	if (!word || value_boolean(word) < 0) {
 		return false;
 	}
 	const struct param *argument =
@@ -143,7 +143,8 @@ static bool read_option(struct request *request, const char *word, const char *n
 	if (equals) {
 		return read_value(request, param, equals + 1, fault);
 	}
-	if (param->type == PARAM_BOOLEAN && (is_common(param) || !is_truth_value(request, next))) {
+	if (param->type == PARAM_BOOLEAN &&
+	    (is_common(param) || !is_boolean_value(request, next))) {
 		return store(request, param, json_true(), fault);
 	}
 	request->awaited = param;
@@ -195,7 +196,7 @@ static bool is_chosen(const struct request *request, const struct param *param) 
 }
 
 // Of the parameters with this flag, at most one is given, and with PARAM_ONE_OF at least one.
-static bool check_rivals(const struct request *request, unsigned flag, struct fault *fault) {
+static bool check_exclusive(const struct request *request, unsigned flag, struct fault *fault) {
 	char names[256] = "";
 	unsigned chosen = 0;
 	for (const struct param *param = request->command->params; param->name; param++) {
@@ -220,9 +221,9 @@ static bool check_params(const struct request *request, struct fault *fault) {
 				      label_of_name(param->name).text, param->help);
 		}
 	}
-	// A file's player borrows from several methods, whose rivals are not each other's.
-	return request->command->plays_file || (check_rivals(request, PARAM_ONE_OF, fault) &&
-						check_rivals(request, PARAM_RIVAL, fault));
+	// play and render combine the options of several methods, so their exclusions do not apply.
+	return request->command->plays_file || (check_exclusive(request, PARAM_ONE_OF, fault) &&
+						check_exclusive(request, PARAM_RIVAL, fault));
 }
 
 bool request_check(const struct request *request, struct fault *fault) {

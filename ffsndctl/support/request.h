@@ -1,4 +1,4 @@
-// One command line, or one line of a script, understood.
+// Parses a command line, or a line of a script, into a subcommand and its parameters.
 #ifndef FFSNDCTL_REQUEST_H
 #define FFSNDCTL_REQUEST_H
 
@@ -11,7 +11,7 @@ struct request {
 	json_t *common;                // the common options, in the same way
 	const char *folder;            // that paths are relative to; NULL for the working folder
 
-	// Where the reading is, for completion.
+	// The parser's state, which completion also reads.
 	const struct param *awaited; // the option whose value comes next
 	unsigned arguments;          // words read that had no option
 	bool options_ended;          // by "--"

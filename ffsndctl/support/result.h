@@ -1,4 +1,4 @@
-// Shows what the daemon answered.
+// Prints the result of a method call.
 #ifndef FFSNDCTL_RESULT_H
 #define FFSNDCTL_RESULT_H
 

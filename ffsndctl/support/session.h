@@ -1,4 +1,4 @@
-// A connection to the daemon, through libffsnd, that speaks in JSON values.
+// A connection to the daemon, through libffsnd, with parameters and results as JSON values.
 #ifndef FFSNDCTL_SESSION_H
 #define FFSNDCTL_SESSION_H
 
@@ -14,7 +14,7 @@ struct session {
 	enum ffsnd_error error; // of the latest call
 };
 
-// Founds a client called `name`, or joins the operator if that is NULL; --as overrides both.
+// Creates a client called `name`, or joins the operator if that is NULL; --as overrides both.
 // Calls then wait for as long as they take. Close the session even if this fails.
 bool session_open(struct session *session, const struct request *request, const char *name,
 		  struct fault *fault);

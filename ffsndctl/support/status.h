@@ -1,4 +1,4 @@
-// Reads the result of `status` for people.
+// Prints the result of the `status` method as text, and reads single facts from it.
 #ifndef FFSNDCTL_STATUS_H
 #define FFSNDCTL_STATUS_H
 

@@ -16,7 +16,7 @@
 
 #define PATIENCE_MS 5000
 
-// Installed beside it, or in the same build folder.
+// Looks beside ffsndctl, then in its build tree, and then leaves the search to PATH.
 char *subprocess_find_daemon(void) {
 	static const char *const places[] = {"ffsndd", "../daemon/ffsndd"};
 	char *self = realpath("/proc/self/exe", NULL), *path = NULL;

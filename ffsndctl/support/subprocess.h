@@ -1,4 +1,4 @@
-// Runs another program for what it prints.
+// Runs another program and captures its output.
 #ifndef FFSNDCTL_SUBPROCESS_H
 #define FFSNDCTL_SUBPROCESS_H
 

@@ -58,7 +58,7 @@ static char *cell_text(json_t *row, const char *name) {
 	return escaped;
 }
 
-// Without a row, the heading.
+// Prints the heading if `row` is NULL.
 static void print_row(const struct column *columns, size_t count, json_t *row, int indent) {
 	for (size_t i = 0; i < count; i++) {
 		char *text =

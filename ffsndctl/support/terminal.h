@@ -1,4 +1,5 @@
-// Writes for people. Names come from games and files, so none may drive the terminal.
+// Writes styled text to a terminal. It escapes control characters, since names come from games
+// and files.
 #ifndef FFSNDCTL_TERMINAL_H
 #define FFSNDCTL_TERMINAL_H
 
@@ -21,7 +22,7 @@ char *terminal_escape(const char *text);
 // The columns that escaped text takes.
 int terminal_width(const char *text);
 
-// Only a terminal does, and not with NO_COLOR.
+// True for a terminal, unless NO_COLOR is set.
 bool terminal_takes_colour(FILE *out);
 
 // Writes one line, escaped, and ends it.

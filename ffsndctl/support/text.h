@@ -1,4 +1,4 @@
-// Small helpers for strings.
+// Helpers for strings and paths, and for reading a whole file.
 #ifndef FFSNDCTL_TEXT_H
 #define FFSNDCTL_TEXT_H
 
@@ -7,7 +7,7 @@
 
 #include "common/fault.h"
 
-// Gives back what was allocated. A short-lived command can only exit when memory runs out.
+// Returns its argument, or exits with "out of memory" if that is NULL.
 void *must(void *allocated) __attribute__((returns_nonnull));
 
 // The caller frees these.

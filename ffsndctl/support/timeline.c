@@ -7,7 +7,7 @@
 
 // Enough for a period of the output and a busy machine's delay in waking us.
 #define LEAD_MS 100
-// The longest stretch between looks at the clock, the progress bar and Ctrl-C.
+// The longest interval between checks of the clock and of Ctrl-C, and redraws of the progress bar.
 #define STRIDE_MS 1000
 
 static bool read_clock(struct timeline *timeline, struct fault *fault) {

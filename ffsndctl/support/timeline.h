@@ -1,5 +1,6 @@
-// Keeps a script's time in the daemon's frames. A manual clock is moved to keep up. On a running
-// one, commands are sent a little early with their frame, so that the gaps between them are exact.
+// Tracks a script's position in the daemon's frames. A manual clock is advanced to match. On a
+// real-time clock, commands are sent a little early with their frame, so that the gaps between them
+// are exact.
 #ifndef FFSNDCTL_TIMELINE_H
 #define FFSNDCTL_TIMELINE_H
 
@@ -20,12 +21,12 @@ struct timeline {
 };
 
 bool timeline_open(struct timeline *timeline, struct session *session, struct fault *fault);
-// Waits until a command for the cursor should be sent, and gives its `at`, where 0 is now.
-// If the script has fallen behind, the cursor moves on.
+// Waits until a command for the position should be sent, and gives its `at`, where 0 is now.
+// If the script has fallen behind, the position moves forward.
 bool timeline_schedule(struct timeline *timeline, int64_t *at, struct fault *fault);
-// Waits until the clock reaches the cursor. Both return early when the timeline is over.
+// Waits until the clock reaches the position. Both return early when the timeline is over.
 bool timeline_catch_up(struct timeline *timeline, struct fault *fault);
-// Moves the cursor on, and catches up with it.
+// Advances the position, and waits until the clock reaches it.
 bool timeline_pass(struct timeline *timeline, double frames, struct fault *fault);
 // True at the limit, or once the user has interrupted.
 bool timeline_is_over(const struct timeline *timeline);

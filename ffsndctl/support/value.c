@@ -9,7 +9,7 @@
 
 #define EXPLANATION_MAX 768
 
-int value_truth(const char *word) {
+int value_boolean(const char *word) {
 	static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
 	for (size_t i = 0; i < COUNT_OF(words); i++) {
 		if (strcasecmp(word, words[i]) == 0) {
@@ -47,7 +47,7 @@ static json_t *read_scalar(const struct param *param, const char *word, const ch
 	json_t *id = NULL;
 	switch (param->type) {
 	case PARAM_BOOLEAN:
-		return value_truth(word) < 0 ? NULL : json_boolean(value_truth(word));
+		return value_boolean(word) < 0 ? NULL : json_boolean(value_boolean(word));
 	case PARAM_NAME:
 		return json_string(word);
 	case PARAM_CLIENT:
@@ -146,7 +146,7 @@ static void resolve_path(json_t *path, const char *folder) {
 
 static void resolve_params(const char *name, json_t *params, const char *folder);
 
-// What is malformed is left as it is, for the daemon to name.
+// A malformed value is passed on unchanged, so that the daemon reports it.
 static void resolve_value(const struct param *param, json_t *value, const char *folder) {
 	if (param->type == PARAM_PATH) {
 		resolve_path(value, folder);
@@ -199,7 +199,7 @@ json_t *value_read_params(const char *method, const char *text, const char *fold
 	return params;
 }
 
-// By the daemon's own rules.
+// Checks a value with the validator that the daemon uses.
 static bool is_valid(const struct param *param, json_t *value) {
 	struct param alone[2] = {*param};
 	alone[0].flags &= PARAM_NONZERO;

@@ -1,4 +1,4 @@
-// Turns what was typed for a parameter into its value.
+// Parses the text of an option into a JSON value of the parameter's type.
 #ifndef FFSNDCTL_VALUE_H
 #define FFSNDCTL_VALUE_H
 
@@ -11,7 +11,7 @@ json_t *value_read(const struct param *param, const char *word, const char *fold
 json_t *value_read_params(const char *method, const char *text, const char *folder,
 			  struct fault *fault);
 // 1 or 0 for a word such as true or off, else -1.
-int value_truth(const char *word);
+int value_boolean(const char *word);
 // What may be typed for a parameter, in words. The caller frees it.
 char *value_explain(const struct param *param);
 

@@ -51,7 +51,7 @@ static void put(int row, int column, int width, attr_t look, const char *text) {
 	free(escaped);
 }
 
-// Takes the text.
+// Frees the text.
 static void put_line(int row, attr_t look, char *text) {
 	put(row, 0, COLS, look, text);
 	free(text);
@@ -101,8 +101,8 @@ static double axis_of(const json_t *voice, size_t axis) {
 	return json_number_value(json_array_get(json_object_get(voice, "heard_at"), axis));
 }
 
-// Where there is little room, a point is given from above and a pan as a side and a percentage.
-static struct label fit_place(json_t *voice, int width) {
+// In a narrow column, a position loses its height, and a pan becomes a side and a percentage.
+static struct label fit_location(json_t *voice, int width) {
 	struct label place = status_voice_location(voice);
 	double pan = json_number_at(voice, "pan");
 	if ((int)strlen(place.text) <= width) {
@@ -132,7 +132,7 @@ static void draw_voice(const struct top_view *view, json_t *voice, int row, int 
 	draw_meter(row, left + shape.level, shape.place - shape.level - 1,
 		   json_number_value(json_array_get(json_object_get(view->meters, "voices"),
 						    (size_t)json_integer_at(voice, "slot"))));
-	put(row, left + shape.place, place_width, look, fit_place(voice, place_width).text);
+	put(row, left + shape.place, place_width, look, fit_location(voice, place_width).text);
 }
 
 static void draw_slots(struct top_view *view, int width) {

@@ -1,4 +1,4 @@
-// Draws one frame of top.
+// Draws the screen of the top command, with curses.
 #ifndef FFSNDCTL_SCREEN_H
 #define FFSNDCTL_SCREEN_H
 

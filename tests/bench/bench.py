@@ -1,4 +1,4 @@
-"""What every row of the benchmark uses."""
+"""The benchmark's framework: registers rows, starts daemons and reports figures."""
 
 import contextlib
 import operator
@@ -95,7 +95,7 @@ def milliseconds(action):
 
 
 def require_sound(client, manual_clock=True):
-    """A mixer that has gone quiet is fast, and means nothing."""
+    """Fails if the mix is silent, since timing a silent mixer would mean nothing."""
     client.call("subscribe", topics=["meters"])
     if manual_clock:
         client.advance(RATE // 10)

@@ -1,4 +1,4 @@
-"""How a game fares beside clients that misbehave."""
+"""A game's response times while other clients misbehave."""
 
 import time
 

@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
 	}
 	struct ffsnd *audio = ffsnd_connect("bench", NULL);
 	checked(audio, ffsnd_sound_load(audio, "sound", argv[1], NULL, NULL));
-	// The library remembers a looping voice's parameters, so this is the dearer kind to set.
+	// The library remembers a looping voice's parameters, so this is the costlier kind to set.
 	struct ffsnd_voice_options looping = {.loop = ffsnd_bool(true)};
 	int64_t voices[VOICES];
 	for (int i = 0; i < VOICES; i++) {

@@ -45,7 +45,7 @@ static void listen_to(struct sink *sink, const float (*frames)[2], unsigned coun
 		if (frames[i][1] != 0 && sink->last == 0 && sink->before_last == 0) {
 			report("tone", &cycle, i);
 		}
-		// Any two frames of a steady tone foretell the next.
+		// Two frames of a steady sine predict the next, so a wrong one marks a gap.
 		float due = 2 * cosf(2 * M_PI * TONE_HZ / RATE) * sink->last - sink->before_last;
 		broken |= fabsf(frames[i][1] - due) > GAP_LEVEL;
 		sink->before_last = sink->last;

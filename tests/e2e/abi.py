@@ -1,4 +1,4 @@
-"""What ffsnd.h promises to compiled games, as one line a fact. Run it to print a new snapshot."""
+"""Describes the ABI of ffsnd.h, one fact a line. Run it to print a new snapshot."""
 
 import re
 import sys

@@ -1,6 +1,6 @@
 """Clients that behave as badly as a broken game can, without making a sound.
 
-Each is a generator, which does one deed at a time.
+Each is a generator, which yields after each action.
 """
 
 import contextlib
@@ -99,7 +99,7 @@ def _run(behaviour, started, *arguments):
 
 @contextlib.contextmanager
 def misbehaving(daemon, behaviours):
-    """They are at it, each in a process of its own, for the whole of the block."""
+    """Runs each behaviour in a process of its own, for the whole of the block."""
     context = multiprocessing.get_context("fork")
     flags = [context.RawValue("b") for _ in behaviours]
     processes = [context.Process(target=_run, args=(*pair, daemon.socket, daemon.folder))

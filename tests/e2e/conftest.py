@@ -1,3 +1,5 @@
+"""The fixtures of the end-to-end tests."""
+
 import contextlib
 import os
 import subprocess
@@ -54,7 +56,7 @@ def cleanup(private_environment):
 def start_daemon(private_environment, cleanup):
     """start_daemon(layout="quad", voices=4): keywords are flags, or those of Daemon.
 
-    By default it renders into a WAV on the manual clock. With pipewire=RIG it plays there.
+    By default it renders into a WAV on the manual clock. Given `pipewire`, it plays there.
     """
     def start(*flags, pipewire=None, **options):
         if pipewire:

@@ -1,4 +1,4 @@
-"""Hears what a file decodes to. At the daemon's own rate, samples reach the output unchanged."""
+"""Renders a file to check its decoding. At the daemon's rate, samples are output unchanged."""
 
 import subprocess
 

@@ -1,4 +1,4 @@
-"""A daemon on the manual clock with one game and the operator, for listening to its output."""
+"""A daemon on the manual clock with one game and the operator, for measuring the mix."""
 
 import numpy as np
 from harness import RATE, tone, wav_bytes
@@ -40,7 +40,7 @@ class MixerSession:
         return slice(start, self.frame)
 
     def listen(self, frames=4800):
-        """The same, once what has just been changed is steady."""
+        """As run(), after skipping the frames in which a change is smoothed."""
         self.run(SETTLE)
         return self.run(frames)
 

@@ -1,4 +1,4 @@
-"""Plays music in a daemon, and hears which notes sounded when. Times are seconds."""
+"""Plays music in a daemon, and finds the notes in its render. Times are seconds."""
 
 import math
 from collections import namedtuple

@@ -15,7 +15,7 @@ GROWTH_ALLOWED_MIB = 2
 HUM_HERTZ = 6000  # far from whatever a departing game still plays
 
 
-class Arcade:
+class VisitingGames:
     """Games that come, use a little of everything, and go without tidying up."""
 
     def __init__(self, daemon, folder):
@@ -55,18 +55,18 @@ class Arcade:
         print("{}: {:.1f} MiB, {} descriptors, {} threads".format(label, *self.readings[-1]))
 
     def assert_flat(self):
-        """The first quarter warms up. A reading may catch something on its way out; most do not."""
+        """The first quarter warms up. Single readings may be high, while a client is freed."""
         _, early, _, late = (np.median(part, axis=0) for part in np.array_split(self.readings, 4))
         assert np.all(late - early <= [GROWTH_ALLOWED_MIB, 0, 0]), (early, late)
 
 
 def test_a_week_of_clock(start_daemon, tmp_path):
     print()
-    arcade = Arcade(start_daemon(output="none", layout="5.1"), tmp_path)
-    operator = arcade.operator
+    games = VisitingGames(start_daemon(output="none", layout="5.1"), tmp_path)
+    operator = games.operator
     for half_day in range(1, 15):
         for _ in range(VISITS_A_DAY // 2):
-            with arcade.admit() as game:
+            with games.admit() as game:
                 game.advance(RATE)
                 assert not game.take_events("error")
             wait_until(lambda: len(operator.call("status")["clients"]) == 1 or
@@ -74,38 +74,38 @@ def test_a_week_of_clock(start_daemon, tmp_path):
             frame = operator.call("clock.get")["frame"]
             gap = 24 * 3600 * RATE // VISITS_A_DAY
             operator.advance(gap - frame % gap)
-        arcade.take_reading(f"day {half_day / 2}")
+        games.take_reading(f"day {half_day / 2}")
     assert operator.call("clock.get")["frame"] == 7 * 24 * 3600 * RATE
     wait_until(lambda: operator.call("status")["stats"]["sound_bytes"] < 1 << 20)
-    arcade.assert_flat()
+    games.assert_flat()
 
 
 def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp_path):
     print()
     daemon = start_daemon(pipewire=pipewire)
-    arcade = Arcade(daemon, tmp_path)
+    games = VisitingGames(daemon, tmp_path)
     resident = daemon.connect(name="resident")
     resident.call("sound.load", sound="hum",
                   path=write_wav(tmp_path / "hum.wav", tone(HUM_HERTZ, RATE, 0.25)))
     resident.call("voice.play", sound="hum", voice=1, loop=True, pan=-1, priority=255)
 
-    def upset(sink):
+    def disruptions(sink):
         """Gives what to do to the rig. Afterwards every sink is there, and `sink` the default."""
-        return arcade.random.choice([
-            [],
-            [("default", sink), ("remove", sink), ("add", sink)],
-            [(verb, each) for verb in ("remove", "add") for each in rigs.SINKS],
-            [("kill",), ("start",)],
-        ]) + [("default", sink)]
+        return games.random.choice([
+           [],
+           [("default", sink), ("remove", sink), ("add", sink)],
+           [(verb, each) for verb in ("remove", "add") for each in rigs.SINKS],
+           [("kill",), ("start",)],
+       ]) + [("default", sink)]
 
     began, last_frame, rounds = time.monotonic(), 0, 0
-    while time.monotonic() - began < LIVE_SECONDS or len(arcade.readings) < 4:
+    while time.monotonic() - began < LIVE_SECONDS or len(games.readings) < 4:
         rounds += 1
         # Each channel costs descriptors, so every reading is taken on the same sink.
         reads = rounds % 10 == 0
-        sink = "5.1" if reads else arcade.random.choice(list(rigs.SINKS))
-        with arcade.admit():
-            for words in upset(sink):
+        sink = "5.1" if reads else games.random.choice(list(rigs.SINKS))
+        with games.admit():
+            for words in disruptions(sink):
                 pipewire.control(*words)
         wait_until(lambda: {"state": "running", "device": f"rig-{sink}"}.items() <=
                    resident.call("status")["output"].items(), f"the output to reach {sink}")
@@ -119,6 +119,6 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
         assert frame > last_frame
         last_frame = frame
         if reads:
-            arcade.take_reading(f"{time.monotonic() - began:.0f} s, round {rounds}", clients=2)
+            games.take_reading(f"{time.monotonic() - began:.0f} s, round {rounds}", clients=2)
     assert not resident.take_events("voice.ended")
-    arcade.assert_flat()
+    games.assert_flat()

@@ -1,4 +1,4 @@
-"""What one client does is no other's trouble. `./dev bench isolation` times the answers."""
+"""A misbehaving client does not disturb others. `./dev bench isolation` times the answers."""
 
 import os
 import signal

@@ -12,7 +12,7 @@ from probes import STEADY, largest_step, load, load_steady, play
 
 BEHIND = [0, 0, -2]
 # A long period, so that a busy machine does not make the recorder lose one.
-ROOMY = {"quantum": 2048}
+LONG_PERIOD = {"quantum": 2048}
 
 
 def output(client):
@@ -38,7 +38,7 @@ def play_through(client, recording, sound, **parameters):
 
 
 @pytest.fixture
-def music(tmp_path):
+def music_file(tmp_path):
     return write_wav(tmp_path / "music.wav", tone(440, RATE, 0.25))
 
 
@@ -102,10 +102,10 @@ def test_a_chosen_sink_is_left_and_rejoined_as_it_goes_and_comes(start_daemon, p
         assert listen(pipewire, sink).sounding() == {speaker}
 
 
-def test_a_graph_at_another_rate_keeps_the_pitch(start_daemon, start_pipewire, music):
+def test_a_graph_at_another_rate_keeps_the_pitch(start_daemon, start_pipewire, music_file):
     pipewire = start_pipewire(rate=44100)
-    client = start_daemon(pipewire=pipewire, **ROOMY).connect()
-    client.call("music.play", path=music)
+    client = start_daemon(pipewire=pipewire, **LONG_PERIOD).connect()
+    client.call("music.play", path=music_file)
     heard = listen(pipewire, "stereo", RATE)["FL"]
     # The middle one of several stretches, since one of them may have lost a period.
     stretches = np.array_split(heard[onset(heard):], 9)
@@ -113,11 +113,11 @@ def test_a_graph_at_another_rate_keeps_the_pitch(start_daemon, start_pipewire, m
     assert peak(heard) == pytest.approx(0.25, abs=0.03)
 
 
-def test_losing_the_last_sink(start_daemon, pipewire, music):
+def test_losing_the_last_sink(start_daemon, pipewire, music_file):
     for sink in "quad", "5.1", "5.1-side", "7.1", "headphones":
         pipewire.control("remove", sink)
     client = start_daemon(pipewire=pipewire).connect()
-    client.call("music.play", path=music)
+    client.call("music.play", path=music_file)
     load(client, "blast", np.full(RATE // 2, 0.5))
     listen(pipewire, "stereo")
 
@@ -138,13 +138,13 @@ def test_losing_the_last_sink(start_daemon, pipewire, music):
 
 
 @pytest.mark.parametrize("starts_first", [False, True])
-def test_waiting_for_the_server(start_daemon, start_pipewire, music, starts_first):
+def test_waiting_for_the_server(start_daemon, start_pipewire, music_file, starts_first):
     pipewire = start_pipewire("quad")
     if starts_first:
         pipewire.control("kill")
     daemon = start_daemon(pipewire=pipewire)
     client = daemon.connect()
-    client.call("music.play", path=music)
+    client.call("music.play", path=music_file)
     wait_until(lambda: "self-test" in daemon.log())  # which would be taken for spinning
     held = []
     for _ in range(3):
@@ -190,7 +190,7 @@ def test_a_stream_that_someone_destroys_is_made_again(start_daemon, pipewire):
 
 
 def test_a_sound_under_way_enters_a_new_sink_without_a_click(start_daemon, pipewire):
-    client = start_daemon(pipewire=pipewire, **ROOMY).connect()
+    client = start_daemon(pipewire=pipewire, **LONG_PERIOD).connect()
     load_steady(client)
     play(client, pan=-1)
     listen(pipewire, "stereo")
@@ -204,7 +204,7 @@ def test_a_sound_under_way_enters_a_new_sink_without_a_click(start_daemon, pipew
 
 @pytest.mark.parametrize("delay", [0, 3 * RATE], ids=["now", "scheduled"])
 def test_a_click_from_idle_arrives_whole(start_daemon, pipewire, delay):
-    client = start_daemon(pipewire=pipewire, **ROOMY).connect()
+    client = start_daemon(pipewire=pipewire, **LONG_PERIOD).connect()
     click = np.linspace(0.8, 0.1, 48, dtype=np.float32)
     load(client, "click", click)
     with pipewire.record("stereo") as recording:
@@ -216,7 +216,7 @@ def test_a_click_from_idle_arrives_whole(start_daemon, pipewire, delay):
     assert client.call("status")["stats"]["late"] == 0
 
 
-def test_it_sleeps_once_the_tails_have_ended(start_daemon, start_pipewire, music):
+def test_it_sleeps_once_the_tails_have_ended(start_daemon, start_pipewire, music_file):
     pipewire = start_pipewire(suspend=1)
     daemon = start_daemon(pipewire=pipewire)
     client = daemon.connect()
@@ -224,12 +224,12 @@ def test_it_sleeps_once_the_tails_have_ended(start_daemon, start_pipewire, music
     client.call("reverb.set", preset="eax.room")
     load(client, "beep", tone(1000, 4800))
     play(client, "beep", reverb=1)
-    client.call("music.play", path=music, loop=False)
-    client.call("music.play", path=music, channel=1, paused=True)
+    client.call("music.play", path=music_file, loop=False)
+    client.call("music.play", path=music_file, channel=1, paused=True)
     client.wait_event("music.ended", channel=0)
     wait_output(client, state="idle")
     wait_until(lambda: pipewire.node("rig-stereo")["info"]["state"] == "suspended")
-    time.sleep(0.5)  # for the news of that, and of pw-dump's leaving, to reach the daemon
+    time.sleep(0.5)  # for the daemon to get those events, and pw-dump's disconnection
 
     clock = client.call("clock.get")
     time.sleep(0.1)

@@ -11,9 +11,9 @@
 static void check_spelling(const struct setting_layer *layer, enum setting setting) {
 	static struct setting_layer again;
 	char first[PATH_MAX], second[PATH_MAX];
-	layer_spell(layer, setting, first);
+	layer_format(layer, setting, first);
 	bool parsed = layer_parse(&again, setting, first, "/", &(struct fault){0});
-	layer_spell(&again, setting, second);
+	layer_format(&again, setting, second);
 	assert(parsed && strcmp(first, second) == 0);
 }
 

@@ -226,7 +226,7 @@ void setting_pack_status(struct server *server, struct pack *pack) {
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
 		enum setting_source source = settings_source(settings, setting);
 		char value[PATH_MAX];
-		layer_spell(&settings->layers[source], setting, value);
+		layer_format(&settings->layers[source], setting, value);
 		pack_map(pack, setting_name(setting).full);
 		pack_text(pack, "value", value);
 		pack_text(pack, "source", settings_source_name(source));

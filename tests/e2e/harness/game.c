@@ -1,4 +1,4 @@
-// A game that a test steers: see game.py. It sleeps on libffsnd's descriptor, passes every event
+// A game that a test controls: see game.py. It sleeps on libffsnd's descriptor, passes every event
 // on as a notification, and runs the step that each request names.
 #include <err.h>
 #include <ffsnd.h>

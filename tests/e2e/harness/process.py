@@ -1,4 +1,4 @@
-"""What the kernel says of a running process."""
+"""Reads a running process's memory, descriptors, threads and CPU time from the kernel."""
 
 import os
 import time

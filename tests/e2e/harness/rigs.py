@@ -1,4 +1,4 @@
-"""A real, private PipeWire and systemd user manager: the scripts of tests/rig, held open."""
+"""Starts a private PipeWire or systemd user manager, through the scripts of tests/rig."""
 
 import contextlib
 import json
@@ -18,7 +18,7 @@ RIG = ROOT / "tests/rig"
 CANNOT_RUN_HERE = 77
 SINKS = {"stereo": "FL FR", "quad": "FL FR RL RR", "5.1": "FL FR FC LFE RL RR",
          "5.1-side": "FL FR FC LFE SL SR", "7.1": "FL FR FC LFE RL RR SL SR", "headphones": "FL FR"}
-# Runs inside a rig: tells what it sees, and lasts until its input closes.
+# Runs inside a rig: prints its pid and environment, and waits until its input closes.
 HOLDER = ("import json, os, sys; print(json.dumps([os.getpid(), dict(os.environ)]), flush=True); "
           "sys.stdin.read()")
 

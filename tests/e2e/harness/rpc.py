@@ -1,4 +1,4 @@
-"""A MessagePack-RPC client that owes nothing to libffsnd."""
+"""A MessagePack-RPC client that is independent of libffsnd."""
 
 import contextlib
 import itertools

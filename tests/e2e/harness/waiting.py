@@ -1,3 +1,5 @@
+"""Polling with a timeout."""
+
 import os
 import time
 
