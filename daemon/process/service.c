@@ -26,8 +26,7 @@ static sigset_t handled_signals(void) {
 	return set;
 }
 
-// The signals stay blocked until exit, so none interrupts the audio thread or cuts the WAV file
-// short.
+// The signals stay blocked until exit, so none interrupts the audio thread or truncates the WAV.
 void service_hold_signals(void) {
 	sigset_t set = handled_signals();
 	pthread_sigmask(SIG_BLOCK, &set, NULL);

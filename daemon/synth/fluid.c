@@ -91,7 +91,7 @@ static struct synth *start_fluid(unsigned rate, unsigned channels, int voices, b
 }
 
 // FluidSynth closes libinstpatch with its last synthesiser, and each new start of that leaks.
-static struct synth *keeper __attribute__((used));
+static struct synth *volatile keeper;
 
 __attribute__((constructor)) static void start_module(void) {
 	divert_log();

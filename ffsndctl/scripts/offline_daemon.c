@@ -31,8 +31,8 @@ static _Noreturn void become_daemon(const struct offline_daemon *daemon, int lis
 	for (size_t count = 4; *flags && count < ARGUMENTS_MAX - 1; count++) {
 		arguments[count] = *flags++;
 	}
-	// Ctrl-C reaches only ffsndctl, which then stops the daemon. It also stops if ffsndctl
-	// dies.
+	// Ctrl-C reaches only ffsndctl, which then stops the daemon.
+	// The daemon also stops if ffsndctl dies.
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	dup2(daemon->log, STDERR_FILENO);

@@ -92,11 +92,11 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
     def disruptions(sink):
         """Gives what to do to the rig. Afterwards every sink is there, and `sink` the default."""
         return games.random.choice([
-           [],
-           [("default", sink), ("remove", sink), ("add", sink)],
-           [(verb, each) for verb in ("remove", "add") for each in rigs.SINKS],
-           [("kill",), ("start",)],
-       ]) + [("default", sink)]
+            [],
+            [("default", sink), ("remove", sink), ("add", sink)],
+            [(verb, each) for verb in ("remove", "add") for each in rigs.SINKS],
+            [("kill",), ("start",)],
+        ]) + [("default", sink)]
 
     began, last_frame, rounds = time.monotonic(), 0, 0
     while time.monotonic() - began < LIVE_SECONDS or len(games.readings) < 4:
