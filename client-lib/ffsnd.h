@@ -30,8 +30,8 @@
  * and ffsnd_values belong to the handle, and last until its next call that waits, or ffsnd_hello().
  *
  * COMPATIBILITY. Structs grow only at the end, and enums gain values. Each struct that the caller
- * supplies begins with `size`: set it to the struct's sizeof, or leave it 0 for the fields of
- * version 1.0.
+ * supplies begins with `size`: set it to the struct's sizeof. Left 0, it stands for the fields that
+ * the struct was first released with, and those marked FFSND_ADDED are neither read nor written.
  *
  * WHEN THE DAEMON IS AWAY, not yet started or crashed, the game is silent and no call blocks.
  * Commands succeed, and calls that wait fail at once with FFSND_ERROR_OFFLINE; a load that fails
@@ -55,6 +55,12 @@ extern "C" {
 #endif
 
 #pragma GCC visibility push(default)
+
+/*
+ * Marks a field that was added to a released struct; set the struct's `size` to use it. The
+ * alignment keeps the field out of the padding at the end of the earlier struct.
+ */
+#define FFSND_ADDED __attribute__((aligned(8)))
 
 /* ---- Errors ---- */
 

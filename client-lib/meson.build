@@ -1,5 +1,6 @@
 libffsnd_sources = files(
 	'../common/fault.c',
+	'../protocol/choices.c',
 	'../protocol/wire.c',
 	'restore/fields.c',
 	'restore/journal.c',
@@ -24,7 +25,8 @@ libffsnd_sources = files(
 	'src/connection.c',
 	'src/events.c',
 	'src/names.c',
-	'src/params.c',
+	'src/request.c',
+	'src/sizes.c',
 	'src/submit.c',
 	'src/transport.c',
 	'src/value.c',

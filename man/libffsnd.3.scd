@@ -54,8 +54,19 @@ ffsnd_voice_set(audio, engine, &fade);
 Results go to a struct of the caller's, which may be NULL and is zeroed by a failure. Its strings
 and values belong to the handle, and last until the next call that waits or *ffsnd_hello*().
 
-Structs grow only at the end. Each that the caller supplies begins with _size_: set it to the
-struct's *sizeof*, or leave it 0 for the fields of version 1.0.
+## Structs that grow
+
+Structs grow only at the end, and a program keeps working with later libraries. Each struct that
+the caller supplies begins with _size_: set it to the struct's *sizeof*. The library reads and
+writes no further, and takes the options beyond as not given.
+
+A _size_ of 0 stands for the fields that the struct was first released with. Those that *ffsnd.h*
+marks *FFSND_ADDED* are then neither read nor written, so set _size_ to use one.
+
+An earlier library refuses options that give a field that it lacks, with
+*FFSND_ERROR_BAD_ARGUMENT*, and leaves such a field of a result as it was. *struct ffsnd_event* is
+the library's own and has no _size_: a program that reads an added field of it needs a library that
+has the field, or can look in _fields_ instead.
 
 ## The game loop
 

@@ -1,4 +1,5 @@
 // Every name that a parameter can have. A handler asks for `gain` as KEY_gain.
+// ./dev generate writes the list, from the tables in this folder.
 #ifndef FFSND_KEYS_H
 #define FFSND_KEYS_H
 

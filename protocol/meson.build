@@ -2,6 +2,7 @@
 protocol_schema = declare_dependency(
 	link_with: static_library(
 		'schema',
+		'choices.c',
 		'events.c',
 		'ff8_methods.c',
 		'mix_methods.c',

@@ -24,7 +24,7 @@
 	PARAM(fade_ms, NUMBER, "time to fade", DURATION_RANGE), \
 	AT_PARAM, \
 	PARAM(on, CHOICE, "instead of at: wait for this in what is playing", \
-	      CHOICES("beat", "bar", "end")), \
+	      .choices = cue_choices), \
 	PARAM(bpm, NUMBER, "a recording's tempo, for beats and bars", RANGE(1, 1000)), \
 	PARAM(beats_per_bar, INTEGER, "a recording's metre", RANGE(1, 64), DEFAULT(4))
 

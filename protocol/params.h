@@ -5,13 +5,17 @@
 //   X(name, bit, type, treatment, default, help, range or choices)
 //
 // `type` is an enum param_type and `treatment` an enum treatment, both without their prefix.
-// The notation of the default and the range is in table.h.
+// The notation of the default and the range is in table.h. After adding a row, run ./dev generate,
+// which gives it a key in keys.h and a member in ffsnd.h.
 #ifndef FFSND_PROTOCOL_PARAMS_H
 #define FFSND_PROTOCOL_PARAMS_H
 
 #include <assert.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-#include "protocol/schema.h"
+#include "protocol/choices.h"
+#include "protocol/keys.h"
 
 // How the mixer takes a new value.
 enum treatment {
@@ -48,7 +52,7 @@ enum treatment {
 	  "intro once, then the loop; by default, if the file has one") \
 	X(pan_law, VOICE_PAN_LAW, CHOICE, SWITCH, DEFAULT(PAN_POWER), \
 	  "power: -3 dB each side at centre; balance: full level at centre", \
-	  CHOICES("power", "balance")) \
+	  .choices = pan_law_choices) \
 	X(speakers, VOICE_SPEAKERS, SPEAKER_MAP, LEVEL, NO_DEFAULT, \
 	  "a gain for each speaker named, and 0 for the rest", GAIN_RANGE, \
 	  .choices = speaker_choices) \
@@ -114,6 +118,10 @@ enum treatment {
 #define REVERB_PARAMS(X) \
 	X(preset, REVERB_PRESET, CHOICE, SWITCH, MAIN_DEFAULT(0), \
 	  "spu.* returns to the front pair, eax.* to every speaker", .choices = preset_choices) \
+	REVERB_TUNING_PARAMS(X)
+
+// In the library, these are options and the preset is an argument.
+#define REVERB_TUNING_PARAMS(X) \
 	X(gain, REVERB_GAIN, NUMBER, SWITCH, DEFAULT(1), \
 	  "of the return; 0.5 is the console's 0x3fff", GAIN_RANGE) \
 	X(delay, REVERB_DELAY, INTEGER, SWITCH, DEFAULT(127), \
@@ -204,6 +212,10 @@ extern const struct bus_params bus_defaults;
 extern const struct duck_params duck_defaults;
 extern const struct reverb_params reverb_defaults;
 
+struct param;
+struct args;
+struct pack;
+
 struct param_member {
 	uint16_t offset, size;     // in bytes
 	const struct param *param; // NULL if no method takes it by name
@@ -218,9 +230,6 @@ struct params_type {
 
 extern const struct params_type voice_params_type, listener_params_type, bus_params_type,
 	duck_params_type, reverb_params_type;
-
-struct args;
-struct pack;
 
 void params_read_as(const struct params_type *type, void *params, const struct args *args);
 void params_merge_as(const struct params_type *type, void *params, const void *changes);

@@ -7,11 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "protocol/choices.h"
 #include "protocol/keys.h"
 
 #define PROTOCOL_VERSION 1
 #define NAME_BYTES_MAX 255
-#define SPEAKER_CHOICES 8
 
 enum param_type {
 	PARAM_BOOLEAN,
@@ -98,11 +98,5 @@ extern const struct event protocol_events[];
 
 // The parts of `status`, for the manual and for `describe`.
 extern const struct event protocol_records[];
-
-extern const char *const bus_choices[];
-extern const char *const layout_choices[];
-extern const char *const preset_choices[];
-extern const char *const speaker_choices[];
-extern const char *const topic_choices[];
 
 #endif

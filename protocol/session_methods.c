@@ -1,7 +1,5 @@
 #include "protocol/table.h"
 
-const char *const topic_choices[] = {"voices", "beats", "meters", "commands", "log", NULL};
-
 // clang-format off
 const struct method session_methods[] = {
 	{"hello", "Name this connection's client, or join another",

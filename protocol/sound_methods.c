@@ -4,7 +4,7 @@
 #define SOUND_PARAM PARAM(sound, NAME, "the sound's name", SUBJECT)
 #define STREAM_PARAM PARAM(sound, NAME, "the stream's name", SUBJECT)
 #define PCM_PARAMS \
-	PARAM(format, CHOICE, "of a sample, little-endian", CHOICES("u8", "s16", "f32"), REQUIRED), \
+	PARAM(format, CHOICE, "of a sample, little-endian", .choices = format_choices, REQUIRED), \
 	PARAM(rate, INTEGER, "frames a second", RANGE(1000, 384000), REQUIRED), \
 	PARAM(channels, INTEGER, "interleaved, in WAVE order", RANGE(1, 8), DEFAULT(1))
 

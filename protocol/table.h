@@ -5,6 +5,7 @@
 #include <float.h>
 
 #include "protocol/params.h"
+#include "protocol/schema.h"
 
 #define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
 #define NO_PARAMS ((const struct param[]){{0}})

@@ -53,7 +53,7 @@ const struct method voice_methods[] = {
 		PARAM(first, INTEGER, "its first slot; a new group needs it", SLOT_RANGE),
 		PARAM(last, INTEGER, "its last slot; a new group needs it", SLOT_RANGE),
 		PARAM(steal, CHOICE, "which voice gives way when it is full",
-		      CHOICES("oldest", "quietest", "none"), DEFAULT(0))),
+		      .choices = steal_choices, DEFAULT(0))),
 	 NO_FIELDS},
 
 	{"listener.set", "Move the client's listener",

@@ -1,96 +1,59 @@
-// The calls in Final Fantasy VIII's own units.
-#include "client-lib/src/params.h"
-#include "client-lib/src/value.h"
+// The library's calls in Final Fantasy VIII's own units.
+#include "client-lib/src/request.h"
 
 int ffsnd_ff8_open(struct ffsnd *ffsnd, const char *path, const struct ffsnd_ff8_options *options,
 		   struct ffsnd_ff8_open_result *info) {
-	struct params params;
-	params_begin(&params, ffsnd, "ff8.open");
-	options = OPTIONS(&params, options);
-	put_path(&params, "path", path ? path : "");
-	put_path(&params, "exe", options->exe);
-	put_paths(&params, "mods", options->mods, options->mod_count);
-	put_if_true(&params, "xg", options->xg);
-	put_path(&params, "instruments", options->instruments);
-	int status = params_ask(&params);
-	if (info) {
-		info->sounds = (int)map_int(params.result, "sounds");
-		info->songs = (int)map_int(params.result, "songs");
-		info->exact_tables = value_is(ffsnd_value_get(params.result, "tables"), "exe");
-	}
+	options = OPTIONS(request_begin(ffsnd, "ff8.open"), options);
+	put_path(ffsnd, "path", path ? path : "");
+	put_path(ffsnd, "exe", options->exe);
+	put_paths(ffsnd, "mods", options->mods, options->mod_count);
+	put_path(ffsnd, "instruments", options->instruments);
+	PUT(xg);
+	int status = request_ask(ffsnd);
+	RESULT(info, GET_INT(sounds), GET_INT(songs),
+	       .exact_tables = value_is(answer_get(ffsnd, "tables"), "exe"));
 	return status;
 }
 
-static void begin_sfx(struct params *params, struct ffsnd *ffsnd, enum method method,
-		      const struct ffsnd_ff8_sfx_options *options) {
-	params_begin(params, ffsnd, method_names[method]);
-	options = OPTIONS(params, options);
-	put_nonzero_int(params, "at", options->at);
-	put_int(params, "mask", options->mask);
-	put_int(params, "id", options->id);
-	put_int(params, "number", options->number);
-	put_if_true(params, "all", options->all);
-	put_nonzero_int(params, "steps", options->steps);
-	put_int(params, "volume", options->volume);
-	put_int(params, "pan", options->pan);
-	put_float(params, "pitch", options->pitch);
+static struct ffsnd *begin_sfx(struct ffsnd *ffsnd, const char *method,
+			       const struct ffsnd_ff8_sfx_options *options) {
+	options = OPTIONS(request_begin(ffsnd, method), options);
+	PUT(at), PUT(mask), PUT(id), PUT(number), PUT(all), PUT(steps);
+	PUT(volume), PUT(pan), PUT(pitch);
+	return ffsnd;
 }
 
 int64_t ffsnd_ff8_sfx_play(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options,
 			   struct ffsnd_ff8_sfx_result *started) {
-	struct params params;
-	begin_sfx(&params, ffsnd, METHOD_FF8_SFX_PLAY, options);
-	int64_t voice = put_new_voice(&params, 0);
-	int status = started ? params_ask(&params) : params_send(&params, METHOD_FF8_SFX_PLAY);
-	if (started) {
-		started->channel = (int)map_int(params.result, "channel");
-		started->voice = map_int(params.result, "voice");
-	}
+	int64_t voice = put_new_voice(begin_sfx(ffsnd, "ff8.sfx_play", options), 0);
+	int status = started ? request_ask(ffsnd) : request_send(ffsnd, METHOD_FF8_SFX_PLAY);
+	RESULT(started, GET_INT(channel), GET_INT(voice));
 	return status < 0 ? status : voice;
 }
 
 int ffsnd_ff8_sfx_set(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options) {
-	struct params params;
-	begin_sfx(&params, ffsnd, METHOD_FF8_SFX_SET, options);
-	return params_send(&params, METHOD_FF8_SFX_SET);
+	return request_send(begin_sfx(ffsnd, "ff8.sfx_set", options), METHOD_FF8_SFX_SET);
 }
 
 int ffsnd_ff8_sfx_stop(struct ffsnd *ffsnd, const struct ffsnd_ff8_sfx_options *options) {
-	struct params params;
-	begin_sfx(&params, ffsnd, METHOD_FF8_SFX_STOP, options);
-	return params_send(&params, METHOD_FF8_SFX_STOP);
+	return request_send(begin_sfx(ffsnd, "ff8.sfx_stop", options), METHOD_FF8_SFX_STOP);
 }
 
 int ffsnd_ff8_sfx_master(struct ffsnd *ffsnd, int volume) {
-	struct params params;
-	params_begin(&params, ffsnd, "ff8.sfx_master");
-	pack_int(put(&params, "volume"), volume);
-	return params_send(&params, METHOD_FF8_SFX_MASTER);
+	put_int(request_begin(ffsnd, "ff8.sfx_master"), "volume", ffsnd_int(volume));
+	return request_send(ffsnd, METHOD_FF8_SFX_MASTER);
 }
 
 static int call_music(struct ffsnd *ffsnd, enum method method,
 		      const struct ffsnd_ff8_music_options *options,
 		      struct ffsnd_ff8_music_result *started) {
-	struct params params;
-	params_begin(&params, ffsnd, method_names[method]);
-	options = OPTIONS(&params, options);
-	put_nonzero_int(&params, "at", options->at);
-	put_bytes(&params, "akao", options->akao, options->akao_size);
-	put_int(&params, "song", options->song);
-	put_int(&params, "channel", options->channel);
-	put_int(&params, "volume", options->volume);
-	put_nonzero_double(&params, "offset_ms", options->offset_ms);
-	put_if_true(&params, "resume", options->resume);
-	put_int(&params, "from", options->from);
-	put_nonzero_int(&params, "steps", options->steps);
-	if (!started) {
-		return params_send(&params, method);
-	}
-	int status = params_ask(&params);
-	started->song = (int)map_int(params.result, "song");
-	started->channel = (int)map_int(params.result, "channel");
-	started->segment = value_is(ffsnd_value_get(params.result, "kind"), "segment");
-	started->path = params_result_text(&params, "path");
+	options = OPTIONS(request_begin(ffsnd, method_names[method]), options);
+	put_bytes(ffsnd, "akao", options->akao, options->akao_size);
+	PUT(at), PUT(song), PUT(channel), PUT(volume);
+	PUT(offset_ms), PUT(resume), PUT(from), PUT(steps);
+	int status = started ? request_ask(ffsnd) : request_send(ffsnd, method);
+	RESULT(started, GET_INT(song), GET_INT(channel), .path = answer_text(ffsnd, "path"),
+	       .segment = value_is(answer_get(ffsnd, "kind"), "segment"));
 	return status;
 }
 
@@ -109,9 +72,7 @@ int ffsnd_ff8_music_volume(struct ffsnd *ffsnd, const struct ffsnd_ff8_music_opt
 }
 
 int ffsnd_ff8_concert(struct ffsnd *ffsnd, uint32_t mask, struct ffsnd_value *parts) {
-	struct params params;
-	params_begin(&params, ffsnd, "ff8.concert");
-	pack_int(put(&params, "mask"), mask);
-	return parts ? params_ask_list(&params, "parts", parts)
-		     : params_send(&params, METHOD_FF8_CONCERT);
+	put_int(request_begin(ffsnd, "ff8.concert"), "mask", ffsnd_int(mask));
+	return parts ? request_ask_list(ffsnd, "parts", parts)
+		     : request_send(ffsnd, METHOD_FF8_CONCERT);
 }

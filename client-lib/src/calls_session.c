@@ -1,16 +1,11 @@
-// The calls about the connection and the daemon, and those that take any method.
-#include "client-lib/src/params.h"
-#include "client-lib/src/value.h"
+// The library's calls about the connection and the daemon, and those that take any method.
+#include "client-lib/src/request.h"
 
 #define NAME_LENGTH_MAX 255
 
-static const char *const topic_names[] = {"voices", "beats", "meters", "commands", "log", NULL};
-
 int ffsnd_hello(struct ffsnd *ffsnd, struct ffsnd_hello_result *hello) {
-	if (hello) {
-		*hello = (struct ffsnd_hello_result){hello->size, .version = "", .layout = ""};
-	}
-	if (!ffsnd) {
+	RESULT(hello, .version = "", .layout = "");
+	if (!request_begin(ffsnd, "hello")) {
 		return FFSND_ERROR_BAD_ARGUMENT;
 	}
 	if (ffsnd->link != LINK_OPEN) {
@@ -21,15 +16,11 @@ int ffsnd_hello(struct ffsnd *ffsnd, struct ffsnd_hello_result *hello) {
 		// A copy, since the connection's own changes when ffsnd_update() reconnects.
 		buffer_clear(&ffsnd->result);
 		pack_value(&ffsnd->result, buffer_value(&ffsnd->hello));
-		struct ffsnd_value fields = hello->fields = buffer_value(&ffsnd->result);
-		hello->protocol = (int)map_int(fields, "protocol");
-		hello->version =
-			value_terminated(ffsnd_value_get(fields, "version"), &ffsnd->result_text);
-		hello->client = map_int(fields, "client");
-		hello->rate = (int)map_int(fields, "rate");
-		hello->slots = (int)map_int(fields, "slots");
-		hello->layout = value_terminated(ffsnd_value_get(fields, "layout"), &ffsnd->layout);
-		hello->frame = map_int(fields, "frame");
+		ffsnd->request.is_answered = true;
+		RESULT(hello, GET_INT(protocol), GET_INT(client), GET_INT(rate), GET_INT(slots),
+		       GET_INT(frame), .version = answer_text(ffsnd, "version"),
+		       .layout = value_terminated(answer_get(ffsnd, "layout"), &ffsnd->layout),
+		       .fields = buffer_value(&ffsnd->result));
 	}
 	return FFSND_OK;
 }
@@ -86,10 +77,8 @@ int ffsnd_sync(struct ffsnd *ffsnd) {
 }
 
 int ffsnd_drain(struct ffsnd *ffsnd, int timeout_ms) {
-	struct params params;
-	params_begin(&params, ffsnd, "sync");
-	put_if_true(&params, "drain", true);
-	return params_ask_within(&params, timeout_ms);
+	put_if_true(request_begin(ffsnd, "sync"), "drain", true);
+	return request_ask_within(ffsnd, timeout_ms);
 }
 
 int ffsnd_reset(struct ffsnd *ffsnd) {
@@ -97,10 +86,8 @@ int ffsnd_reset(struct ffsnd *ffsnd) {
 }
 
 int ffsnd_subscribe(struct ffsnd *ffsnd, unsigned topics) {
-	struct params params;
-	params_begin(&params, ffsnd, "subscribe");
-	put_flags(&params, "topics", topics, topic_names);
-	return params_send(&params, METHOD_SUBSCRIBE);
+	put_flags(request_begin(ffsnd, "subscribe"), "topics", topics, topic_choices);
+	return request_send(ffsnd, METHOD_SUBSCRIBE);
 }
 
 int ffsnd_status(struct ffsnd *ffsnd, struct ffsnd_value *status) {
@@ -112,32 +99,20 @@ int ffsnd_describe(struct ffsnd *ffsnd, struct ffsnd_value *description) {
 }
 
 int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock_result *clock) {
-	struct ffsnd_value result;
-	int status = ffsnd_call(ffsnd, "clock.get", NULL, 0, &result);
-	if (clock) {
-		*clock = (struct ffsnd_clock_result){
-			.size = clock->size,
-			.frame = map_int(result, "frame"),
-			.monotonic_ns = map_int(result, "monotonic_ns"),
-			.latency_frames = map_int(result, "latency_frames"),
-		};
-	}
+	int status = request_ask(request_begin(ffsnd, "clock.get"));
+	RESULT(clock, GET_INT(frame), GET_INT(monotonic_ns), GET_INT(latency_frames));
 	return status;
 }
 
 int64_t ffsnd_clock_advance(struct ffsnd *ffsnd, int64_t frames) {
-	struct params params;
-	params_begin(&params, ffsnd, "clock.advance");
-	pack_int(put(&params, "frames"), frames);
-	int status = params_ask(&params);
-	return status < 0 ? status : map_int(params.result, "frame");
+	put_int(request_begin(ffsnd, "clock.advance"), "frames", ffsnd_int(frames));
+	int status = request_ask(ffsnd);
+	return status < 0 ? status : answer_int(ffsnd, "frame");
 }
 
 int ffsnd_trace_start(struct ffsnd *ffsnd, const char *path) {
-	struct params params;
-	params_begin(&params, ffsnd, "trace.start");
-	put_path(&params, "path", path);
-	return params_ask(&params);
+	put_path(request_begin(ffsnd, "trace.start"), "path", path);
+	return request_ask(ffsnd);
 }
 
 int ffsnd_trace_stop(struct ffsnd *ffsnd) {

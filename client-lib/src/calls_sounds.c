@@ -1,139 +1,97 @@
-// The calls about sounds, banks and streams.
-#include "client-lib/src/names.h"
-#include "client-lib/src/params.h"
-#include "client-lib/src/value.h"
+// The library's calls about sounds, banks and streams.
+#include "client-lib/src/request.h"
 
-static void begin_on_sound(struct params *params, struct ffsnd *ffsnd, const char *method,
-			   const char *sound) {
-	params_begin(params, ffsnd, method);
-	put_name(params, "sound", sound);
+static struct ffsnd *on_sound(struct ffsnd *ffsnd, const char *method, const char *sound) {
+	return put_name(request_begin(ffsnd, method), "sound", sound);
 }
 
-static void read_info(struct ffsnd_value result, struct ffsnd_sound_info_result *info) {
-	if (info) {
-		*info = (struct ffsnd_sound_info_result){
-			.size = info->size,
-			.rate = (int)map_int(result, "rate"),
-			.channels = (int)map_int(result, "channels"),
-			.frames = map_int(result, "frames"),
-			.loop_start = map_int(result, "loop_start"),
-			.loop_end = map_int(result, "loop_end"),
-		};
-	}
+static int give_info(struct ffsnd *ffsnd, int status, struct ffsnd_sound_info_result *info) {
+	RESULT(info, GET_INT(rate), GET_INT(channels), GET_INT(frames), GET_INT(loop_start),
+	       GET_INT(loop_end));
+	return status;
 }
 
-static void put_pcm(struct params *params, enum ffsnd_format format, int rate, int channels) {
-	put_choice(params, "format", format, format_names);
-	put_nonzero_int(params, "rate", rate);
-	put_nonzero_int(params, "channels", channels);
+static void put_pcm(struct ffsnd *ffsnd, enum ffsnd_format format, int rate, int channels) {
+	put_choice(ffsnd, "format", format, format_choices);
+	put_nonzero_int(ffsnd, "rate", rate);
+	put_nonzero_int(ffsnd, "channels", channels);
 }
 
-static int load(struct params *params, const struct ffsnd_sound_options *options,
+static int load(struct ffsnd *ffsnd, const struct ffsnd_sound_options *options,
 		struct ffsnd_sound_info_result *info) {
-	options = OPTIONS(params, options);
-	put_int(params, "loop_start", options->loop_start);
-	put_int(params, "loop_end", options->loop_end);
-	if (options->raw_format || options->raw_rate || options->raw_channels) {
+	options = OPTIONS(ffsnd, options);
+	PUT(loop_start), PUT(loop_end);
+	if (ffsnd && (options->raw_format || options->raw_rate || options->raw_channels)) {
 		// It is the last parameter, so the outer map is not needed again.
-		params->map = map_begin(put(params, "raw"));
-		put_pcm(params, options->raw_format, options->raw_rate, options->raw_channels);
+		ffsnd->request.map = map_begin(put_key(ffsnd, "raw"));
+		put_pcm(ffsnd, options->raw_format, options->raw_rate, options->raw_channels);
 	}
 	int status =
-		options->background ? params_send(params, METHOD_SOUND_LOAD) : params_ask(params);
-	read_info(params->result, info);
-	return status;
+		options->background ? request_send(ffsnd, METHOD_SOUND_LOAD) : request_ask(ffsnd);
+	return give_info(ffsnd, status, info);
 }
 
 int ffsnd_sound_load(struct ffsnd *ffsnd, const char *sound, const char *path,
 		     const struct ffsnd_sound_options *options,
 		     struct ffsnd_sound_info_result *info) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "sound.load", sound);
-	put_path(&params, "path", path ? path : "");
-	return load(&params, options, info);
+	put_path(on_sound(ffsnd, "sound.load", sound), "path", path ? path : "");
+	return load(ffsnd, options, info);
 }
 
 int ffsnd_sound_load_data(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size,
 			  const struct ffsnd_sound_options *options,
 			  struct ffsnd_sound_info_result *info) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "sound.load", sound);
-	put_bytes(&params, "data", data, size);
-	return load(&params, options, info);
+	put_bytes(on_sound(ffsnd, "sound.load", sound), "data", data, size);
+	return load(ffsnd, options, info);
 }
 
 int ffsnd_sound_info(struct ffsnd *ffsnd, const char *sound, struct ffsnd_sound_info_result *info) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "sound.info", sound);
-	int status = params_ask(&params);
-	read_info(params.result, info);
-	return status;
+	return give_info(ffsnd, request_ask(on_sound(ffsnd, "sound.info", sound)), info);
 }
 
 int ffsnd_sound_unload(struct ffsnd *ffsnd, const char *sound) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "sound.unload", sound);
-	return params_send(&params, METHOD_SOUND_UNLOAD);
+	return request_send(on_sound(ffsnd, "sound.unload", sound), METHOD_SOUND_UNLOAD);
 }
 
 int ffsnd_sound_list(struct ffsnd *ffsnd, const char *bank, struct ffsnd_value *names) {
-	struct params params;
-	params_begin(&params, ffsnd, "sound.list");
-	put_text(&params, "bank", bank);
-	return params_ask_list(&params, "sounds", names);
+	put_text(request_begin(ffsnd, "sound.list"), "bank", bank);
+	return request_ask_list(ffsnd, "sounds", names);
 }
 
 int ffsnd_bank_load(struct ffsnd *ffsnd, const char *bank, const char *path) {
-	struct params params;
-	params_begin(&params, ffsnd, "bank.load");
-	put_name(&params, "bank", bank);
-	put_path(&params, "path", path ? path : "");
-	int status = params_ask(&params);
-	return status < 0 ? status : (int)map_int(params.result, "sounds");
+	put_name(request_begin(ffsnd, "bank.load"), "bank", bank);
+	put_path(ffsnd, "path", path ? path : "");
+	int status = request_ask(ffsnd);
+	return status < 0 ? status : (int)answer_int(ffsnd, "sounds");
 }
 
 int ffsnd_bank_unload(struct ffsnd *ffsnd, const char *bank) {
-	struct params params;
-	params_begin(&params, ffsnd, "bank.unload");
-	put_name(&params, "bank", bank);
-	return params_send(&params, METHOD_BANK_UNLOAD);
+	put_name(request_begin(ffsnd, "bank.unload"), "bank", bank);
+	return request_send(ffsnd, METHOD_BANK_UNLOAD);
 }
 
 int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
 		      int channels) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "stream.open", sound);
-	put_pcm(&params, format, rate, channels);
-	return params_ask(&params);
+	put_pcm(on_sound(ffsnd, "stream.open", sound), format, rate, channels);
+	return request_ask(ffsnd);
 }
 
 int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "stream.write", sound);
-	put_bytes(&params, "data", size ? data : "", size);
-	return params_send(&params, METHOD_OTHER);
+	put_bytes(on_sound(ffsnd, "stream.write", sound), "data", size ? data : "", size);
+	return request_send(ffsnd, METHOD_OTHER);
 }
 
 int ffsnd_stream_status(struct ffsnd *ffsnd, const char *sound,
 			struct ffsnd_stream_status_result *status) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "stream.status", sound);
-	int error = params_ask(&params);
-	if (status) {
-		status->queued = map_int(params.result, "queued");
-		status->played = map_int(params.result, "played");
-	}
+	int error = request_ask(on_sound(ffsnd, "stream.status", sound));
+	RESULT(status, GET_INT(queued), GET_INT(played));
 	return error;
 }
 
 int ffsnd_stream_flush(struct ffsnd *ffsnd, const char *sound) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "stream.flush", sound);
-	return params_send(&params, METHOD_OTHER);
+	return request_send(on_sound(ffsnd, "stream.flush", sound), METHOD_OTHER);
 }
 
 int ffsnd_stream_close(struct ffsnd *ffsnd, const char *sound) {
-	struct params params;
-	begin_on_sound(&params, ffsnd, "stream.close", sound);
-	return params_send(&params, METHOD_STREAM_CLOSE);
+	return request_send(on_sound(ffsnd, "stream.close", sound), METHOD_STREAM_CLOSE);
 }

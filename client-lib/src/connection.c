@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client-lib/src/params.h"
+#include "client-lib/src/handle.h"
 #include "client-lib/src/value.h"
 
 #define DEFAULT_TIMEOUT_MS 10000
@@ -194,9 +194,8 @@ static int handle_init(struct ffsnd *ffsnd, const char *name,
 }
 
 struct ffsnd *ffsnd_connect(const char *name, const struct ffsnd_connect_options *options) {
-	static const struct ffsnd_connect_options defaults;
-	options = options ? options : &defaults;
-	if (!options_readable(options, sizeof(*options))) {
+	struct ffsnd_connect_options whole;
+	if (!options_copy(&whole, options, sizeof(whole), FIRST_SIZE(options))) {
 		errno = EINVAL;
 		return NULL;
 	}
@@ -204,7 +203,7 @@ struct ffsnd *ffsnd_connect(const char *name, const struct ffsnd_connect_options
 	if (!ffsnd) {
 		return NULL;
 	}
-	int error = handle_init(ffsnd, name, options);
+	int error = handle_init(ffsnd, name, &whole);
 	if (error) {
 		ffsnd_disconnect(ffsnd);
 		errno = error;

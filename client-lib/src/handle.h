@@ -4,6 +4,8 @@
 
 #include "client-lib/restore/journal.h"
 #include "client-lib/restore/restore_state.h"
+#include "client-lib/src/pack.h"
+#include "client-lib/src/sizes.h"
 #include "client-lib/src/transport.h"
 
 #define MESSAGE_SIZE 1024
@@ -29,6 +31,14 @@ struct batch {
 	struct container params, calls;
 };
 
+// The call that is being made.
+struct request {
+	const char *method;
+	struct container map; // in the handle's `params`
+	int error;            // why it will fail
+	bool is_answered;     // the handle's `result` is its own
+};
+
 struct ffsnd {
 	char *socket_path;      // NULL if the environment names none
 	struct buffer greeting; // the parameters of hello
@@ -49,7 +59,9 @@ struct ffsnd {
 	struct buffer result, result_text, layout;
 	struct failure failure;
 
-	struct buffer params; // of the call being made
+	struct request request;
+	struct buffer params;
+	_Alignas(max_align_t) char options[STRUCT_SIZE_MAX]; // a copy of options of another size
 	struct batch batch;
 	uint64_t bulk_end; // where the last command that is itself over the limit ends
 	uint32_t voices_started;

@@ -2,19 +2,17 @@
 
 #include "client-lib/src/value.h"
 
-const char *const bus_names[] = {"master", "sfx", "music", "speech", "ui", "movie", NULL};
-const char *const format_names[] = {"u8", "s16", "f32", NULL};
 const char *const reason_names[] = {"finished", "stopped", "replaced", "stolen",
 				    "dropped",  "failed",  "lost",     NULL};
-const char *const speaker_names[] = {"FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR", NULL};
 
-static const char *const code_names[] = {
-	"bad_argument", "unknown_method", "not_found", "unsupported", "corrupt",
-	"limit",        "busy",           "io",        "denied",      NULL};
-
+// enum ffsnd_error is enum fault_code, negated.
 enum ffsnd_error error_from_code(struct ffsnd_value code) {
-	int index = value_choice(code, code_names);
-	return index < 0 ? FFSND_ERROR_IO : FFSND_ERROR_BAD_ARGUMENT - index;
+	for (int fault = FAULT_BAD_ARGUMENT; fault <= FAULT_DENIED; fault++) {
+		if (value_is(code, fault_code_name(fault))) {
+			return -fault;
+		}
+	}
+	return FFSND_ERROR_IO;
 }
 
 const char *ffsnd_error_name(int error) {
@@ -22,7 +20,7 @@ const char *ffsnd_error_name(int error) {
 		return "ok";
 	}
 	if (error >= FFSND_ERROR_DENIED) {
-		return code_names[FFSND_ERROR_BAD_ARGUMENT - error];
+		return fault_code_name(-error);
 	}
 	switch (error) {
 	case FFSND_ERROR_OFFLINE:

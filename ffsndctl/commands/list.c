@@ -6,7 +6,8 @@
 #include "ffsndctl/top/top.h"
 #include "protocol/table.h"
 
-#define PARAMS_MAX 64
+// Each of the protocol's parameters once, and a subcommand's own.
+#define PARAMS_MAX (KEY_COUNT + 16)
 
 // clang-format off
 static const struct command own_commands[] = {

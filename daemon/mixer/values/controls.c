@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "protocol/schema.h"
+
 #define IF_TREATED(wanted, bit, treatment) | ((treatment) == (wanted) ? (uint64_t)(bit) : 0)
 #define IF_SPATIAL(name, bit, type, treatment, ...) \
 	IF_TREATED(TREAT_SPATIAL, bit, TREAT_##treatment)

@@ -1,0 +1,12 @@
+// The protocol's words for the values of its enums. Each list ends with NULL. The enums of the
+// daemon and of ffsnd.h are in the same order, so a new word goes at the end.
+#ifndef FFSND_CHOICES_H
+#define FFSND_CHOICES_H
+
+#define SPEAKER_CHOICES 8
+
+extern const char *const bus_choices[], *const cue_choices[], *const format_choices[];
+extern const char *const layout_choices[], *const pan_law_choices[], *const preset_choices[];
+extern const char *const speaker_choices[], *const steal_choices[], *const topic_choices[];
+
+#endif
