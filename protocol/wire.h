@@ -92,16 +92,25 @@ static ALWAYS_INLINE enum wire_type wire_read(struct wire *wire, union wire_valu
 		wire->next += 1 + value->span.size;
 		return WIRE_TEXT;
 	}
-	if (tag == 0xca && left > sizeof(float)) {
+	if ((tag == 0xca || tag == 0xce) && left > sizeof(uint32_t)) {
 		union {
 			uint32_t bits;
 			float number;
-		} single;
-		memcpy(&single.bits, next + 1, sizeof(single));
-		single.bits = be32toh(single.bits);
-		value->number = single.number;
-		wire->next += 1 + sizeof(float);
+		} word;
+		memcpy(&word.bits, next + 1, sizeof(word));
+		word.bits = be32toh(word.bits);
+		wire->next += 1 + sizeof(word);
+		if (tag == 0xce) {
+			value->integer = word.bits;
+			return WIRE_INTEGER;
+		}
+		value->number = word.number;
 		return WIRE_FLOAT;
+	}
+	if (tag == 0xde && left > sizeof(uint16_t)) {
+		value->count = (uint32_t)next[1] << 8 | next[2];
+		wire->next += 1 + sizeof(uint16_t);
+		return WIRE_MAP;
 	}
 	// Through copies, so that the caller's own can stay in registers.
 	struct wire rest = *wire;
