@@ -1,5 +1,8 @@
 """The 3D model, against figures worked out from its formulas."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from harness import RATE, db, frequency, level, peak, rms, tone
@@ -121,6 +124,24 @@ def test_occlusion_and_obstruction_lose_their_level_at_5_khz(daemon, client):
     for (_, loss), case in zip(cases, heard):
         assert db(level(case["FL"], 5000) / 0.3) == approx(-loss, abs=0.1)
         assert db(level(case["FL"], 100) / 0.3) == approx(0, abs=0.1)
+
+
+@pytest.mark.parametrize("parameter", ["occlusion", "obstruction"])
+def test_the_bass_loses_what_the_manual_says(daemon, client, parameter):
+    manual = (Path(__file__).parents[2] / "docs/mixing.md").read_text()
+    section = manual.split("### Occlusion and obstruction")[1].split("\n#")[0]
+    rows = [[float(cell) for cell in row.split("|")]
+            for row in re.findall(r"^\|([\d.| ]+)\|$", section, re.MULTILINE)]
+    assert len(rows) >= 5
+    pitches = (100, 300, 1000)
+    load(client, "three", sum(tone(hz, 19200, 0.3) for hz in pitches))
+    heard = try_each(daemon, client, [{**LEFT, parameter: row[0]} for row in rows], "three",
+                     frames=19200)
+    for (_, cutoff, *losses), case in zip(rows, heard):
+        measured = [-db(level(case["FL"][-4800:], hz) / 0.3) for hz in pitches]
+        assert measured == approx(losses, abs=0.1)
+        assert measured == approx([10 * np.log10(1 + (hz / cutoff) ** 4) for hz in pitches],
+                                  abs=0.5)
 
 
 def test_only_occlusion_dulls_the_reverb(start_daemon):
