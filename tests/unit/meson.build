@@ -1,6 +1,7 @@
 # NAME: [the sources that test_NAME.c needs besides the daemon's]
 unit_tests = {
 	'binaural': [],
+	'inserts': ['scene.c'],
 	'master': [],
 	'mixer': ['scene.c'],
 	'pending': [],

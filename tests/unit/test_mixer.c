@@ -1,5 +1,6 @@
 // Properties of the mixer that hold for any valid commands.
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -178,10 +179,64 @@ START_TEST(test_a_mixer_destroyed_in_mid_play_gives_everything_back) {
 }
 END_TEST
 
+struct job {
+	struct scene *scene;
+	pthread_barrier_t *start;
+	struct performance *performance;
+};
+
+// The scene keeps the one layout throughout, as the mixer of one output would.
+static struct scene *create_scene_on(enum layout layout, uint64_t seed) {
+	struct scene *scene = scene_create(props, seed, false);
+	struct speaker_setup setup = {layout, layout_speakers(layout), props->hrtf};
+	scene->config.setup = setup;
+	for (unsigned i = 0; i < ALL_STEPS; i++) {
+		if (scene->steps[i].command->op == MIX_SETUP) {
+			scene->steps[i].command->setup = setup;
+		}
+	}
+	return scene;
+}
+
+static void *run_job(void *argument) {
+	struct job *job = argument;
+	pthread_barrier_wait(job->start);
+	job->performance = perform(job->scene, 100, MIX_NEVER);
+	return NULL;
+}
+
+// They share samples and an HRTF, as a headset's mixer would with that of the speakers.
+START_TEST(test_two_mixers_on_two_threads_each_give_what_they_give_alone) {
+	static const enum layout layouts[] = {LAYOUT_5_1, LAYOUT_HEADPHONES};
+	pthread_barrier_t start;
+	pthread_barrier_init(&start, NULL, 2);
+	struct job jobs[2];
+	pthread_t threads[2];
+	for (unsigned i = 0; i < 2; i++) {
+		jobs[i] = (struct job){create_scene_on(layouts[i], _i + i), &start};
+		ck_assert_int_eq(pthread_create(&threads[i], NULL, run_job, &jobs[i]), 0);
+	}
+	for (unsigned i = 0; i < 2; i++) {
+		pthread_join(threads[i], NULL);
+	}
+	for (unsigned i = 0; i < 2; i++) {
+		struct performance *alone =
+			perform(create_scene_on(layouts[i], _i + i), 100, MIX_NEVER);
+		ck_assert_uint_gt(alone->loud_blocks, alone->blocks / 4);
+		ck_assert_mem_eq(alone, jobs[i].performance, sizeof(*alone));
+		free(alone);
+		free(jobs[i].performance);
+	}
+	pthread_barrier_destroy(&start);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
 	tcase_add_unchecked_fixture(tests, make_props, free_props);
 	tcase_add_loop_test(tests, test_chunking_changes_nothing, 0, SEEDS);
 	tcase_add_loop_test(tests, test_plays_end_for_every_reason_though_music_stalls, 100, 103);
 	tcase_add_loop_test(tests, test_a_mixer_destroyed_in_mid_play_gives_everything_back, 200,
 			    202);
+	tcase_add_loop_test(tests, test_two_mixers_on_two_threads_each_give_what_they_give_alone,
+			    300, 302);
 }

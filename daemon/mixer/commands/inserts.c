@@ -56,7 +56,7 @@ static bool carries_audio(const struct mixer *mixer, const struct mix_client *cl
 // On a silent bus there is no crossfade, so that a sound that starts now has the new effect whole.
 static void fade_wet(struct mixer *mixer, struct insert *insert, float wet) {
 	bool crossfades = carries_audio(mixer, owner_of(mixer, insert), bus_of(insert));
-	ramp_to(&insert->wet, wet, mixer->horizon, crossfades ? mixer->smoothing : 0);
+	insert_fade(insert, wet, mixer->horizon, crossfades ? mixer->smoothing : 0);
 }
 
 static struct insert *find(const struct mixer *mixer, const struct mix_command *command,

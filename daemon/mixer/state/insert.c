@@ -35,11 +35,10 @@ static plane_set planes_in_use(const struct insert *insert) {
 }
 
 plane_set insert_process(struct insert *insert, uint64_t frame) {
-	float wet_from = insert->had_input ? insert->last_wet : ramp_at(&insert->wet, frame);
+	float wet_from = insert->last_wet;
 	float wet_to = ramp_at(&insert->wet, frame + MIX_BLOCK);
 	plane_set used = planes_in_use(insert);
 	insert->last_wet = wet_to;
-	insert->had_input = used;
 	struct planes out;
 	out.used = 0;
 	for_each_bit(index, used) {
@@ -68,8 +67,13 @@ plane_set insert_process(struct insert *insert, uint64_t frame) {
 }
 
 bool insert_holds_audio(const struct insert *insert) {
-	return insert->had_input || effect_has_tail(insert->effect) ||
-	       insert->input.hrtf_tail_blocks || planes_in_use(insert);
+	return effect_has_tail(insert->effect) || insert->input.hrtf_tail_blocks ||
+	       planes_in_use(insert);
+}
+
+void insert_fade(struct insert *insert, float wet, uint64_t start, uint64_t frames) {
+	ramp_to(&insert->wet, wet, start, frames);
+	insert->last_wet = frames ? insert->last_wet : wet;
 }
 
 bool insert_has_finished(const struct insert *insert, uint64_t frame) {

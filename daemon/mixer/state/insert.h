@@ -21,7 +21,6 @@ struct insert {
 	// effect's input, not its output, keeps edges out of it and lets its tail ring out.
 	struct ramp wet;
 	float last_wet;    // where the last block ended, which a new ramp no longer tells
-	bool had_input;    // in that block
 	struct ramp level; // of all its output; 1 until its client leaves
 	struct list link;  // in the mix block's
 	struct mix_command *command;
@@ -37,9 +36,17 @@ void insert_destroy(struct insert *insert);
 // it added to.
 plane_set insert_process(struct insert *insert, uint64_t frame);
 bool insert_holds_audio(const struct insert *insert);
+// Over no frames, the change reaches the block that is being mixed too.
+void insert_fade(struct insert *insert, float wet, uint64_t start, uint64_t frames);
 
 static inline bool insert_is_being_removed(const struct insert *insert) {
 	return insert->wet.to == 0 || insert->level.to == 0;
+}
+
+// True if silent blocks need not be processed.
+static inline bool insert_is_idle(const struct insert *insert) {
+	return insert->last_wet == 1 && !insert_is_being_removed(insert) &&
+	       !insert_holds_audio(insert);
 }
 
 // True if taking it out of its chain on this frame would not be heard.

@@ -46,8 +46,7 @@ const struct master_output *mix_block_close(struct mix_block *block, struct mast
 
 bool mix_block_inserts_are_idle(const struct mix_block *block) {
 	list_for_each(link, &block->inserts) {
-		const struct insert *insert = insert_of(link);
-		if (insert_is_being_removed(insert) || insert_holds_audio(insert)) {
+		if (!insert_is_idle(insert_of(link))) {
 			return false;
 		}
 	}
