@@ -48,7 +48,7 @@ static void delay_taps(float *out, const float *in, unsigned count, float fracti
 	}
 }
 
-void hrtf_aim(const struct hrtf *hrtf, const float aim[3], struct hrtf_filter *filter) {
+void hrtf_interpolate(const struct hrtf *hrtf, const float aim[3], struct hrtf_filter *filter) {
 	float focus = sqrtf(aim[0] * aim[0] + aim[1] * aim[1] + aim[2] * aim[2]);
 	struct blend blend = surround(aim, focus);
 	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {

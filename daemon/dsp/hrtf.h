@@ -39,6 +39,6 @@ struct hrtf *hrtf_design(const struct hrtf_measurements *measured, unsigned rate
 void hrtf_destroy(struct hrtf *hrtf);
 
 // `aim` is a direction. As its length goes from 1 to 0, the filter fades into a plain -3 dB.
-void hrtf_aim(const struct hrtf *hrtf, const float aim[3], struct hrtf_filter *filter);
+void hrtf_interpolate(const struct hrtf *hrtf, const float aim[3], struct hrtf_filter *filter);
 
 #endif

@@ -1,6 +1,7 @@
-// Each node of the grid takes the power spectra and onsets of the measurements nearest to it. What
-// all directions share (the loudspeaker, the microphone, the ear canal) is divided out, since the
-// listener's own ears add theirs, and what is left becomes a minimum-phase filter.
+// Turns measured impulse responses into the filters of hrtf.h. Each node of the grid takes the
+// power spectra and the interaural delay of the nearest measurements. The spectra are diffuse-field
+// equalised, which removes the loudspeaker, the microphone and the ear canal, and then become
+// minimum-phase filters.
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,9 +14,9 @@
 #define NEIGHBOURS 3
 #define NEAR_ENOUGH 1e-6F // the squared distance of a measurement that is right on a node
 #define NEGLIGIBLE 0.01F  // a weight, beside the nearest's
-#define ONSET_HZ 3000.0F
-#define ONSET_LEVEL 0.1F // of the peak
-#define LEAD_FRAMES 32   // kept before the onset
+#define LEAD_FRAMES 128   // kept before a measurement's peak
+#define LAG_MAX_SECONDS 0.0015F
+#define LAG_BAND_HZ 2000.0F // the ear tells direction by the delay only at low frequencies
 // Outside this band a measurement says more about its loudspeaker than about the head.
 #define LOWEST_HZ 200.0F
 #define HIGHEST_HZ 18000.0F
@@ -26,8 +27,9 @@
 struct design {
 	const struct hrtf_measurements *measured;
 	float rate;
-	struct spectrum spectrum;
+	struct fft fft;
 	float power[HRTF_NODES][HRTF_EARS][SPECTRUM_BINS];
+	float left_lags[HRTF_NODES]; // seconds by which the left ear is later than the right
 };
 
 struct neighbour {
@@ -60,35 +62,61 @@ static void find_neighbours(const struct hrtf_measurements *measured, size_t nod
 	}
 }
 
-// The first frame of `response`, low-passed, that is above `threshold`; gives the peak up to there.
-// The ear tells delay by low frequencies, and the far ear's highs come late, by longer ways.
-static float first_above(const struct hrtf_measurements *measured, const float *response,
-			 float threshold, float *peak) {
-	float step = 1 - expf((float)(-2 * M_PI) * ONSET_HZ / measured->rate), once = 0, twice = 0;
-	for (size_t i = 0; i < measured->frames; i++) {
-		float before = fabsf(twice);
-		once += step * (response[i] - once);
-		twice += step * (once - twice);
-		float level = fabsf(twice);
-		if (level > threshold) {
-			return (float)i + (threshold - before) / (level - before);
-		}
-		*peak = level > *peak ? level : *peak;
+// Seconds by which the left ear is later than the right: the peak of their cross-correlation.
+// Unlike an onset threshold, this is not misled by pre-ringing or noise in the far ear's weak
+// response. Only the phase of each bin counts (GCC-PHAT), so the loudspeaker's colouring has no
+// say.
+static float left_lag(const struct design *design, const struct spectrum ears[HRTF_EARS],
+		      float rate) {
+	struct spectrum cross = {0};
+	float band = fminf(LAG_BAND_HZ, 0.45F * rate), bin_hz = rate / SPECTRUM_FRAMES;
+	for (unsigned bin = (unsigned)ceilf(LOWEST_HZ / bin_hz); (float)bin * bin_hz < band;
+	     bin++) {
+		float complex product = ears[0].bins[bin] * conjf(ears[1].bins[bin]);
+		float size = cabsf(product),
+		      taper = cosf((float)M_PI_2 * (float)bin * bin_hz / band);
+		cross.bins[bin] = size > 0 ? product / size * taper : 0;
 	}
-	return 0;
+	float correlation[SPECTRUM_FRAMES];
+	spectrum_to_samples(&design->fft, &cross, correlation, SPECTRUM_FRAMES);
+	int reach = (int)fminf(ceilf(LAG_MAX_SECONDS * rate), SPECTRUM_BINS - 2), best = 0;
+	const unsigned wrap = SPECTRUM_FRAMES - 1;
+	for (int lag = -reach; lag <= reach; lag++) {
+		best = correlation[lag & wrap] > correlation[best & wrap] ? lag : best;
+	}
+	// A parabola through three points gives the fraction of a frame.
+	float before = correlation[(best - 1) & wrap], after = correlation[(best + 1) & wrap];
+	float bend = 2 * correlation[best & wrap] - before - after;
+	float fraction = bend > fabsf(after - before) ? (after - before) / (2 * bend) : 0;
+	return ((float)best + fraction) / rate;
 }
 
-static float onset_frame(const struct hrtf_measurements *measured, const float *response) {
-	float peak = 0;
-	first_above(measured, response, INFINITY, &peak);
-	return first_above(measured, response, ONSET_LEVEL * peak, &peak);
+// Both ears from the same frame on, past any silence before the sound arrives.
+static void transform_pair(const struct design *design, const float *pair, size_t frames,
+			   struct spectrum ears[HRTF_EARS]) {
+	size_t peak = 0;
+	float highest = 0;
+	for (size_t i = 0; i < frames; i++) {
+		float level = fabsf(pair[i]) + fabsf(pair[frames + i]);
+		if (level > highest) {
+			highest = level;
+			peak = i;
+		}
+	}
+	size_t first = peak > LEAD_FRAMES ? peak - LEAD_FRAMES : 0;
+	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+		spectrum_from_samples(&design->fft, pair + ear * frames + first, frames - first,
+				      &ears[ear]);
+	}
 }
 
-// Adds a response's power, moved from the bins of its rate to those of ours.
-static void add_power(const struct design *design, const float *response, size_t frames,
-		      float weight, float sum[SPECTRUM_BINS]) {
+// Adds a response's power, interpolated from the bins of its rate to those of the mixer's.
+static void add_power(const struct design *design, const struct spectrum *spectrum, float weight,
+		      float sum[SPECTRUM_BINS]) {
 	float power[SPECTRUM_BINS], rate = design->measured->rate;
-	spectrum_power(&design->spectrum, response, frames, power);
+	for (unsigned bin = 0; bin < SPECTRUM_BINS; bin++) {
+		power[bin] = crealf(spectrum->bins[bin] * conjf(spectrum->bins[bin]));
+	}
 	float highest = fminf(HIGHEST_HZ, 0.45F * rate);
 	for (unsigned bin = 0; bin < SPECTRUM_BINS; bin++) {
 		float hz = (float)bin * design->rate / SPECTRUM_FRAMES;
@@ -100,12 +128,12 @@ static void add_power(const struct design *design, const float *response, size_t
 	}
 }
 
-static void measure_node(struct design *design, size_t node, float delays[HRTF_EARS]) {
+static void measure_node(struct design *design, size_t node) {
 	const struct hrtf_measurements *measured = design->measured;
 	struct neighbour nearest[NEIGHBOURS] = {0};
 	find_neighbours(measured, node, nearest);
 	unsigned count = 0;
-	float total = 0, arrivals[HRTF_EARS] = {0};
+	float total = 0;
 	for (; count < NEIGHBOURS && nearest[count].weight > NEGLIGIBLE * nearest[0].weight;
 	     count++) {
 		total += nearest[count].weight;
@@ -113,21 +141,15 @@ static void measure_node(struct design *design, size_t node, float delays[HRTF_E
 	for (unsigned rank = 0; rank < count; rank++) {
 		size_t index = nearest[rank].index;
 		float weight = nearest[rank].weight / total;
+		struct spectrum ears[HRTF_EARS];
+		transform_pair(design, measured->responses + index * HRTF_EARS * measured->frames,
+			       measured->frames, ears);
 		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
-			const float *response =
-				measured->responses + (index * HRTF_EARS + ear) * measured->frames;
-			float onset = onset_frame(measured, response);
-			size_t first = (size_t)fmaxf(onset - LEAD_FRAMES, 0);
-			add_power(design, response + first, measured->frames - first, weight,
-				  design->power[node][ear]);
-			arrivals[ear] +=
-				weight * (onset + measured->delays[index][ear]) / measured->rate;
+			add_power(design, &ears[ear], weight, design->power[node][ear]);
 		}
-	}
-	float longest = fminf(DELAY_MAX_SECONDS * design->rate, HRTF_DELAY_MAX - 1);
-	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
-		delays[ear] =
-			fminf(fmaxf(arrivals[ear] - arrivals[!ear], 0) * design->rate, longest);
+		float stated = measured->delays[index][0] - measured->delays[index][1];
+		design->left_lags[node] +=
+			weight * (left_lag(design, ears, measured->rate) + stated / measured->rate);
 	}
 }
 
@@ -167,7 +189,7 @@ static float front_gain(const struct design *design) {
 
 static void make_filter(const struct design *design, const float *power, float gain, float *taps,
 			unsigned count) {
-	spectrum_minimum_phase(&design->spectrum, power, taps, count);
+	spectrum_minimum_phase(&design->fft, power, taps, count);
 	float sum = 0, fade = FADED_SHARE * (float)count;
 	for (unsigned i = 0; i < count; i++) {
 		taps[i] *= gain * fminf((float)(count - i) / fade, 1);
@@ -180,20 +202,30 @@ static void make_filter(const struct design *design, const float *power, float g
 	}
 }
 
+// The far ear's filter is duller, and so already delays it a little. The delay supplies the rest.
+static void set_delays(const struct design *design, size_t node, struct hrtf *hrtf) {
+	struct spectrum ears[HRTF_EARS];
+	transform_pair(design, hrtf->responses + node * HRTF_EARS * hrtf->taps, hrtf->taps, ears);
+	float lag = (design->left_lags[node] - left_lag(design, ears, design->rate)) * design->rate;
+	float longest = fminf(DELAY_MAX_SECONDS * design->rate, HRTF_DELAY_MAX - 1);
+	hrtf->delays[node][0] = fminf(fmaxf(lag, 0), longest);
+	hrtf->delays[node][1] = fminf(fmaxf(-lag, 0), longest);
+}
+
 static void fill(struct hrtf *hrtf, struct design *design) {
-	float longest_delay = 0;
 	for (size_t node = 0; node < HRTF_NODES; node++) {
-		measure_node(design, node, hrtf->delays[node]);
-		longest_delay = fmaxf(longest_delay, hrtf->delays[node][0] + hrtf->delays[node][1]);
+		measure_node(design, node);
 	}
-	hrtf->longest = (unsigned)ceilf(longest_delay) + hrtf->taps + HRTF_FRACTION_TAPS;
 	equalise(design);
-	float gain = front_gain(design), *taps = hrtf->responses;
+	float gain = front_gain(design), *taps = hrtf->responses, longest_delay = 0;
 	for (size_t node = 0; node < HRTF_NODES; node++) {
 		for (unsigned ear = 0; ear < HRTF_EARS; ear++, taps += hrtf->taps) {
 			make_filter(design, design->power[node][ear], gain, taps, hrtf->taps);
 		}
+		set_delays(design, node, hrtf);
+		longest_delay = fmaxf(longest_delay, hrtf->delays[node][0] + hrtf->delays[node][1]);
 	}
+	hrtf->longest = (unsigned)ceilf(longest_delay) + hrtf->taps + HRTF_FRACTION_TAPS;
 }
 
 struct hrtf *hrtf_design(const struct hrtf_measurements *measured, unsigned rate) {
@@ -210,7 +242,7 @@ struct hrtf *hrtf_design(const struct hrtf_measurements *measured, unsigned rate
 	hrtf->taps = taps;
 	design->measured = measured;
 	design->rate = (float)rate;
-	spectrum_init(&design->spectrum);
+	fft_init(&design->fft);
 	fill(hrtf, design);
 	free(design);
 	return hrtf;

@@ -1,8 +1,11 @@
 #include "sounds/sofa.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <mysofa.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/audio.h"
 #include "formats/input.h"
@@ -12,6 +15,9 @@
 #endif
 
 #define SOFA_BYTES_MAX ((size_t)256 << 20)
+// Whether libmysofa reads a larger set than this depends on how its file is laid out.
+#define READABLE_BYTES ((size_t)32 << 20)
+#define HEAD_BYTES 65536
 #define SAMPLE_MAX 1e9F
 
 const char *sofa_default_path(void) {
@@ -28,7 +34,38 @@ static bool explain(int error, struct fault *fault) {
 				 "(libmysofa error %d)",
 				 error);
 	}
-	return fault_set(fault, FAULT_CORRUPT, "not a SOFA file, or a damaged one");
+	return fault_set(fault, FAULT_CORRUPT,
+			 "not a SOFA file, or one that is damaged or that libmysofa cannot read");
+}
+
+// The bytes of a set's responses as doubles. netCDF writes the length of each dimension as text,
+// near the start of the file; the two longest are the directions and the frames of a response.
+static double unpacked_size(const struct input *input) {
+	static const char label[] = "This is a netCDF dimension but not a netCDF variable.";
+	char head[HEAD_BYTES + 1] = {0};
+	input_read(input, 0, head, HEAD_BYTES, &(struct fault){0});
+	double largest = 0, second = 0;
+	const char *at = head;
+	while ((at = memmem(at, HEAD_BYTES - (size_t)(at - head), label, strlen(label)))) {
+		at += strlen(label);
+		double length = (double)strtoul(at, NULL, 10);
+		second = fmax(second, fmin(largest, length));
+		largest = fmax(largest, length);
+	}
+	return largest * second * HRTF_EARS * sizeof(double);
+}
+
+// libmysofa has several limits of size, and reports each as a fault of the format.
+static bool explain_failed_load(int error, const struct input *input, struct fault *fault) {
+	double unpacked = unpacked_size(input), mib = 1 << 20;
+	if (error == MYSOFA_NO_MEMORY || unpacked <= (double)READABLE_BYTES) {
+		return explain(error, fault);
+	}
+	return fault_set(
+		fault, FAULT_LIMIT,
+		"its responses unpack to %.0f MiB, more than libmysofa could read; use a set "
+		"with fewer directions or shorter responses, of up to %.0f MiB",
+		unpacked / mib, (double)READABLE_BYTES / mib);
 }
 
 static bool is_sane(const struct MYSOFA_ARRAY *array, size_t elements) {
@@ -109,19 +146,18 @@ static struct hrtf *design(struct MYSOFA_HRTF *file, unsigned rate, struct fault
 }
 
 static struct hrtf *read_input(const struct input *input, unsigned rate, struct fault *fault) {
-	uint8_t *bytes = input_read_all(input, SOFA_BYTES_MAX, fault);
-	if (!bytes) {
+	if (input->size > SOFA_BYTES_MAX) {
+		fault_set(fault, FAULT_LIMIT, "has %" PRIu64 " bytes, expected at most %zu",
+			  input->size, SOFA_BYTES_MAX);
 		return NULL;
 	}
+	// Not mysofa_load_data(): in libmysofa 1.3.1 it overruns its buffers on a truncated file.
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", input->file);
 	int error = MYSOFA_OK;
-	struct MYSOFA_HRTF *file = mysofa_load_data((const char *)bytes, input->size, &error);
-	free(bytes);
-	struct hrtf *hrtf = NULL;
-	if (!file || error != MYSOFA_OK) {
-		explain(error, fault);
-	} else if (check(file, fault)) {
-		hrtf = design(file, rate, fault);
-	}
+	struct MYSOFA_HRTF *file = mysofa_load(path, &error);
+	bool loaded = (file && error == MYSOFA_OK) || explain_failed_load(error, input, fault);
+	struct hrtf *hrtf = loaded && check(file, fault) ? design(file, rate, fault) : NULL;
 	mysofa_free(file);
 	return hrtf;
 }

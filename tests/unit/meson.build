@@ -7,6 +7,7 @@ unit_tests = {
 	'pending': [],
 	'playhead': [],
 	'nearest': [],
+	'sofa': [],
 }
 if get_option('b_sanitize') == 'none'
 	unit_tests += {'page_faults': ['scene.c'], 'realtime': ['scene.c']}

@@ -1,3 +1,4 @@
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ static const float directions[][3] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
 				      {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
 
 // A head whose only effect is to make the far ear late and 12 dB quieter.
-static struct hrtf *design_plain_head(unsigned rate) {
+static struct hrtf *design_simple_head(unsigned rate) {
 	float responses[COUNT_OF(directions)][HRTF_EARS][MEASURED_FRAMES] = {0};
 	float delays[COUNT_OF(directions)][HRTF_EARS] = {0};
 	for (unsigned i = 0; i < COUNT_OF(directions); i++) {
@@ -43,14 +44,20 @@ struct heard {
 	float gain, delay;
 };
 
-static void listen(const struct hrtf *hrtf, const float direction[3], float spread,
-		   struct heard ears[HRTF_EARS]) {
+static void render_click(const struct hrtf *hrtf, const float direction[3], float spread,
+			 float out[HRTF_EARS][HEARD_FRAMES]) {
 	struct binaural binaural = {0};
-	float click[MIX_BLOCK] = {[MIX_BLOCK - 1] = 1}, out[HRTF_EARS][HEARD_FRAMES] = {0};
+	float click[MIX_BLOCK] = {[MIX_BLOCK - 1] = 1};
 	binaural_render(&binaural, hrtf, click, direction, spread, out[0], out[1]);
 	for (int i = MIX_BLOCK; binaural_flush(&binaural, out[0] + i, out[1] + i); i += MIX_BLOCK) {
 		ck_assert_int_lt(i + MIX_BLOCK, HEARD_FRAMES);
 	}
+}
+
+static void listen(const struct hrtf *hrtf, const float direction[3], float spread,
+		   struct heard ears[HRTF_EARS]) {
+	float out[HRTF_EARS][HEARD_FRAMES] = {0};
+	render_click(hrtf, direction, spread, out);
 	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
 		float sum = 0, moment = 0;
 		for (int i = 0; i < HEARD_FRAMES; i++) {
@@ -64,7 +71,7 @@ static void listen(const struct hrtf *hrtf, const float direction[3], float spre
 static const unsigned rates[] = {22050, 48000, 192000};
 
 START_TEST(test_a_set_keeps_its_delays_and_levels_at_any_rate) {
-	struct hrtf *hrtf = design_plain_head(rates[_i]);
+	struct hrtf *hrtf = design_simple_head(rates[_i]);
 	struct heard ears[HRTF_EARS];
 	listen(hrtf, (float[]){3e30F, 0, 0}, 0, ears);
 	float lag = (float)(LAG_IN_RESPONSE + LAG_STATED) * (float)rates[_i] / MEASURED_RATE;
@@ -80,6 +87,90 @@ START_TEST(test_a_set_keeps_its_delays_and_levels_at_any_rate) {
 		ck_assert_float_eq_tol(ears[0].gain, M_SQRT1_2, 0.005F);
 		ck_assert_float_eq_tol(ears[1].gain, M_SQRT1_2, 0.005F);
 		ck_assert_float_eq_tol(ears[0].delay, ears[1].delay, 0.01F);
+	}
+	hrtf_destroy(hrtf);
+}
+END_TEST
+
+#define SET_FRAMES 1024
+#define RING_STEPS 24 // directions round the head
+#define TONE_HZ 600.0
+
+// What makes the delay hard to find in measured sets.
+static const struct flaws {
+	double rate, arrival; // frames before the sound
+	double pre_ringing;   // of the measuring chain, as a share of the peak
+	double leak;          // of the near ear's sound into the far ear's response
+	double noise;
+} flawed_sets[] = {
+	{48000, 60, 0, 0, 0},     {48000, 100, 0.05, 0, 0},       {48000, 60, 0, 0.03, 0},
+	{44100, 700, 0, 0, 5e-4}, {96000, 200, 0.03, 0.01, 2e-4},
+};
+
+// Woodworth's spherical head: 34 frames of 48 kHz at the side.
+static double head_delay_seconds(double sideways) {
+	return 34.0 / 48000 * (asin(sideways) + sideways) / (M_PI_2 + 1);
+}
+
+// A band-limited pulse of area 1, which stays symmetric, and so keeps its delay, as it is widened.
+static double pulse(double seconds, double width) {
+	return exp(-seconds * seconds / (2 * width * width)) / (width * sqrt(2 * M_PI));
+}
+
+// The head makes the far ear late, quiet and dull.
+static void measure_ear(const struct flaws *flaws, double away, unsigned *seed, float *response) {
+	const double sharp = 30e-6, early = 600e-6;
+	for (unsigned i = 0; i < SET_FRAMES; i++) {
+		double time = (i - flaws->arrival) / flaws->rate,
+		       late = time - head_delay_seconds(away);
+		double sound = (1 - 0.5 * away) * pulse(late, sharp * (1 + 3 * away));
+		// Both ears have the chain's ringing at 2.5 kHz, where the head is not what
+		// decides.
+		double ringing = flaws->pre_ringing * pulse(0, sharp) *
+				 cos(2 * M_PI * 2500 * time) * exp(-time * time / (early * early));
+		double noise = flaws->noise * (2.0 * rand_r(seed) / RAND_MAX - 1);
+		response[i] =
+			(float)((sound + ringing + flaws->leak * pulse(time, sharp)) / flaws->rate +
+				noise);
+	}
+}
+
+static double complex response_at(const float *samples, unsigned frames, double cycles_per_frame) {
+	double complex sum = 0;
+	for (unsigned i = 0; i < frames; i++) {
+		sum += samples[i] * cexp(-2 * M_PI * I * cycles_per_frame * i);
+	}
+	return sum;
+}
+
+// Frames by which a low tone is later in the left ear.
+static double heard_left_lag(const struct hrtf *hrtf, const float direction[3]) {
+	float out[HRTF_EARS][HEARD_FRAMES] = {0};
+	render_click(hrtf, direction, 0, out);
+	double cycles = TONE_HZ / 48000;
+	return carg(response_at(out[1], HEARD_FRAMES, cycles) /
+		    response_at(out[0], HEARD_FRAMES, cycles)) /
+	       (2 * M_PI * cycles);
+}
+
+START_TEST(test_the_delay_between_the_ears_survives_a_flawed_measurement) {
+	static float responses[RING_STEPS][HRTF_EARS][SET_FRAMES];
+	static const float delays[RING_STEPS][HRTF_EARS];
+	float ring[RING_STEPS][3] = {0};
+	unsigned seed = 1;
+	for (unsigned i = 0; i < RING_STEPS; i++) {
+		ring[i][0] = (float)sin(2 * M_PI * i / RING_STEPS);
+		ring[i][2] = (float)cos(2 * M_PI * i / RING_STEPS);
+		measure_ear(&flawed_sets[_i], fmaxf(ring[i][0], 0), &seed, responses[i][0]);
+		measure_ear(&flawed_sets[_i], fmaxf(-ring[i][0], 0), &seed, responses[i][1]);
+	}
+	struct hrtf *hrtf = hrtf_design(
+		&(struct hrtf_measurements){RING_STEPS, SET_FRAMES, (float)flawed_sets[_i].rate,
+					    (const float(*)[3])ring, delays, responses[0][0]},
+		48000);
+	for (unsigned i = 0; i < RING_STEPS; i++) {
+		ck_assert_double_eq_tol(heard_left_lag(hrtf, ring[i]),
+					48000 * head_delay_seconds(ring[i][0]), 1.5);
 	}
 	hrtf_destroy(hrtf);
 }
@@ -112,5 +203,7 @@ END_TEST
 void add_tests(TCase *tests) {
 	tcase_add_loop_test(tests, test_a_set_keeps_its_delays_and_levels_at_any_rate, 0,
 			    COUNT_OF(rates));
+	tcase_add_loop_test(tests, test_the_delay_between_the_ears_survives_a_flawed_measurement, 0,
+			    COUNT_OF(flawed_sets));
 	tcase_add_loop_test(tests, test_each_instruction_set_convolves_as_defined, 0, ISA_COUNT);
 }

@@ -57,7 +57,7 @@ void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
 		}
 		binaural->hrtf = hrtf;
 		memcpy(binaural->aim, aim, sizeof(aim));
-		hrtf_aim(hrtf, aim, &binaural->filter);
+		hrtf_interpolate(hrtf, aim, &binaural->filter);
 	}
 	play(binaural, gain, 1, left, right);
 	keep_history(binaural);
