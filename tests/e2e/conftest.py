@@ -13,6 +13,7 @@ pytest.register_assert_rewrite("harness", "mixer_session", "music_session")
 # After the line above, so that their asserts are explained.
 from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
+from harness.stand_in import StandIn, agree  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
 from music_session import MusicSession  # noqa: E402
 from mixer_session import MixerSession  # noqa: E402
@@ -146,3 +147,13 @@ def start_ctl(cleanup):
 @pytest.fixture
 def music(daemon):
     return MusicSession(daemon)
+
+
+@pytest.fixture
+def stand_in(private_environment, cleanup):
+    def start(respond=agree):
+        server = StandIn(private_environment / "stand-in", respond)
+        cleanup.callback(server.close)
+        server.socket = private_environment / "stand-in"
+        return server
+    return start

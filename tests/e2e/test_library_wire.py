@@ -1,15 +1,12 @@
 """What each of libffsnd's calls puts on the wire, seen by a stand-in for the daemon."""
 
-import contextlib
-import socket
-import threading
 import time
 
 import msgpack
 import pytest
-from harness import PATIENCE, wait_until
+from harness import wait_until
+from harness.stand_in import agree
 
-HELLO = {"protocol": 1, "client": 2, "rate": 48000, "frame": 0}
 VOICE_PARAMETERS = dict(
     at=1, gain=2.0, pitch=3.0, paused=False, loop=True, pan=0.0, position=(1, 2, 3),
     velocity=(4, 5, 6), relative=True, min_distance=7.0, max_distance=8.0, mute_at_max=False,
@@ -139,54 +136,6 @@ LEFT_OUT = {("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at
 # What the library sends only when it restores.
 LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
              ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}
-
-
-class StandIn(threading.Thread):
-    """Answers each request with what `respond(method, params)` gives: a result, or raw bytes to
-    send before hanging up."""
-
-    def __init__(self, path, respond):
-        super().__init__()
-        self.respond, self.calls = respond, []
-        self.listener = socket.socket(socket.AF_UNIX)
-        self.listener.bind(str(path))
-        self.listener.listen()
-        self.start()
-
-    def run(self):
-        with contextlib.suppress(OSError):
-            while True:
-                with self.listener.accept()[0] as connection, contextlib.suppress(ConnectionError):
-                    self.serve(connection)
-
-    def serve(self, connection):
-        for *head, method, params in msgpack.Unpacker(connection.makefile("rb", buffering=0)):
-            self.calls.append((method, params[0] if params else {}))
-            result = self.respond(*self.calls[-1])
-            if isinstance(result, bytes):
-                connection.sendall(result)
-                return
-            if len(head) == 2:
-                connection.sendall(msgpack.packb([1, head[1], None, result]))
-
-    def close(self):
-        self.listener.shutdown(socket.SHUT_RDWR)
-        self.join(PATIENCE)
-        self.listener.close()
-
-
-def agree(method, params):
-    return HELLO if method == "hello" else {}
-
-
-@pytest.fixture
-def stand_in(private_environment, cleanup):
-    def start(respond=agree):
-        server = StandIn(private_environment / "stand-in", respond)
-        cleanup.callback(server.close)
-        server.socket = private_environment / "stand-in"
-        return server
-    return start
 
 
 def test_every_member_arrives_under_its_name(stand_in, start_game):
