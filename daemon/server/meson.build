@@ -16,6 +16,7 @@ daemon_sources += files(
 	'rpc/dispatch.c',
 	'rpc/event.c',
 	'rpc/log_relay.c',
+	'rpc/peer_watch.c',
 	'server.c',
 	'state/banks.c',
 	'state/client.c',

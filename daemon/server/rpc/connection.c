@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "server/rpc/call.h"
 #include "server/rpc/event.h"
+#include "server/rpc/peer_watch.h"
 #include "server/server.h"
 #include "server/state/client.h"
 
@@ -66,6 +67,7 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
 	(void)suggested;
 	struct connection *connection = handle->data;
 	*buffer = uv_buf_init(NULL, 0);
+	peer_watch_note_writer(connection->watch);
 	if (make_input_room(connection)) {
 		size_t room = connection->input->capacity - connection->input_end;
 		*buffer = uv_buf_init((char *)connection->input->bytes + connection->input_end,
@@ -107,12 +109,24 @@ static void start_reading(struct connection *connection) {
 	}
 }
 
+// A silent client is left alone, since it may have daemonised and be yet to speak.
+static void on_abandoned(void *user) {
+	struct connection *connection = user;
+	uv_os_fd_t descriptor = -1;
+	if (connection->is_founder && connection->client && connection->client->command_count > 0 &&
+	    uv_fileno((uv_handle_t *)&connection->pipe, &descriptor) == 0) {
+		shutdown(descriptor, SHUT_RDWR); // from here on, as if the peer had closed it
+	}
+}
+
 static bool admit(struct connection *connection, struct fault *fault) {
 	uv_os_fd_t descriptor = -1;
 	struct ucred peer = {.uid = (uid_t)-1};
 	uv_fileno((uv_handle_t *)&connection->pipe, &descriptor);
 	getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)});
 	connection->pid = peer.pid;
+	connection->watch = peer_watch_create(connection->pipe.loop, descriptor, peer.pid,
+					      on_abandoned, connection);
 	if (peer.uid != geteuid()) {
 		return fault_set(fault, FAULT_DENIED,
 				 "this daemon serves only user %u, not user %u", geteuid(),
@@ -283,6 +297,7 @@ bool connection_flush(struct connection *connection) {
 	}
 	connection_close(connection);
 	list_remove(&connection->link);
+	peer_watch_destroy(connection->watch);
 	uv_close((uv_handle_t *)&connection->pipe, on_closed);
 	return true;
 }

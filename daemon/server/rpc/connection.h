@@ -16,6 +16,7 @@ struct connection {
 	struct list link;
 	uv_pipe_t pipe;
 	pid_t pid;
+	struct peer_watch *watch;
 
 	struct client *client; // NULL until its first message
 	bool is_founder;
