@@ -104,7 +104,8 @@ Vectors, lists and maps may also be JSON, as the calls of *batch* must be.
 ## play FILE
 
 *play* plays a recording or a sequence once, as a client of its own, and returns
-when it has been heard. With *--loop* it plays until it is interrupted. It takes
+when it has been heard. With *--loop* it plays until it is interrupted, and
+comes back after a restart of the daemon unless *--as* is given. It takes
 the options of *voice play*, *music play* and *sound load*.
 
 A sequence, a recording over 5 minutes, or any file given an option that only

@@ -44,7 +44,10 @@ static bool play_to_end(struct session *session, const struct request *request,
 
 bool play_command(const struct request *request, struct fault *fault) {
 	struct session session;
-	bool played = session_open(&session, request, "ffsndctl", fault) &&
+	bool loops =
+		json_true_at(request->params, "loop") && !json_has(request->params, "loop_count");
+	bool played = (loops ? session_open_reconnecting : session_open)(&session, request,
+									 "ffsndctl", fault) &&
 		      play_to_end(&session, request, fault);
 	session_close(&session);
 	return played;

@@ -69,11 +69,16 @@ static bool start_voice(struct play *play, struct session *session, json_t *name
 			int64_t at, struct fault *fault) {
 	json_auto_t *params = start_params("voice.play", options, at);
 	json_object_set(params, "sound", name);
+	if (session->reconnects && !json_has(params, "voice")) {
+		json_object_set_new(params, "voice",
+				    json_integer(1)); // the daemon's ids die with it
+	}
 	json_auto_t *started = session_call(session, "voice.play", params, fault);
 	play->voice = json_integer_at(started, "voice");
-	// The voice keeps the sound for as long as it needs it.
+	// The voice keeps the sound for as long as it needs it, but a restore needs its name.
 	return started &&
-	       session_do(session, "sound.unload", json_pack("{sO}", "sound", name), fault);
+	       (session->reconnects ||
+		session_do(session, "sound.unload", json_pack("{sO}", "sound", name), fault));
 }
 
 // Prefers an idle music channel, so that a game's music is not cut off.

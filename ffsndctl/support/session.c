@@ -11,10 +11,9 @@ bool session_check(struct session *session, int64_t returned, struct fault *faul
 			 ffsnd_error_name(session->error));
 }
 
-bool session_connect(struct session *session, const char *name,
-		     struct ffsnd_connect_options options, struct fault *fault) {
-	options.once = true;
-	*session = (struct session){ffsnd_connect(name, &options)};
+static bool connect_with(struct session *session, const char *name,
+			 struct ffsnd_connect_options options, struct fault *fault) {
+	*session = (struct session){ffsnd_connect(name, &options), .reconnects = !options.once};
 	if (!session->ffsnd) {
 		return fault_from_errno(fault, errno, "connecting");
 	}
@@ -27,14 +26,21 @@ bool session_connect(struct session *session, const char *name,
 	return true;
 }
 
-bool session_open(struct session *session, const struct request *request, const char *name,
-		  struct fault *fault) {
+bool session_connect(struct session *session, const char *name,
+		     struct ffsnd_connect_options options, struct fault *fault) {
+	options.once = true;
+	return connect_with(session, name, options, fault);
+}
+
+static bool open_with(struct session *session, const struct request *request, const char *name,
+		      bool once, struct fault *fault) {
 	const char *as = json_string_value(json_object_get(request->common, "as"));
 	struct ffsnd_connect_options options = {
 		.socket = json_string_value(json_object_get(request->common, "socket")),
 		.join = as || name ? as : SESSION_OPERATOR,
+		.once = once || as,
 	};
-	if (session_connect(session, as ? NULL : name, options, fault)) {
+	if (connect_with(session, as ? NULL : name, options, fault)) {
 		return true;
 	}
 	if (session->error == FFSND_ERROR_OFFLINE) {
@@ -42,6 +48,16 @@ bool session_open(struct session *session, const struct request *request, const 
 		fault_set(fault, cause.code, "%s; 'ffsndctl doctor' says why", cause.message);
 	}
 	return false;
+}
+
+bool session_open(struct session *session, const struct request *request, const char *name,
+		  struct fault *fault) {
+	return open_with(session, request, name, true, fault);
+}
+
+bool session_open_reconnecting(struct session *session, const struct request *request,
+			       const char *name, struct fault *fault) {
+	return open_with(session, request, name, false, fault);
 }
 
 void session_close(struct session *session) {
@@ -74,5 +90,7 @@ bool session_wait(struct session *session, int timeout_ms, struct fault *fault) 
 	if (timeout_ms != 0) {
 		interrupt_poll(&(struct pollfd){ffsnd_fd(session->ffsnd), POLLIN}, 1, timeout_ms);
 	}
-	return session_check(session, ffsnd_update(session->ffsnd), fault);
+	int status = ffsnd_update(session->ffsnd);
+	return (status == FFSND_ERROR_OFFLINE && session->reconnects) ||
+	       session_check(session, status, fault);
 }

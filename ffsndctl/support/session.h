@@ -12,12 +12,17 @@ struct session {
 	struct ffsnd *ffsnd;
 	json_t *hello;          // the daemon's answer
 	enum ffsnd_error error; // of the latest call
+	bool reconnects;
 };
 
 // Creates a client called `name`, or joins the operator if that is NULL; --as overrides both.
 // Calls then wait for as long as they take. Close the session even if this fails.
 bool session_open(struct session *session, const struct request *request, const char *name,
 		  struct fault *fault);
+// The same, but the session outlives the daemon, as a game's does. With --as it does not, since
+// that client is another program's to restore.
+bool session_open_reconnecting(struct session *session, const struct request *request,
+			       const char *name, struct fault *fault);
 bool session_connect(struct session *session, const char *name,
 		     struct ffsnd_connect_options options, struct fault *fault);
 void session_close(struct session *session);

@@ -9,7 +9,7 @@ import ff8_game
 import numpy as np
 import pytest
 from builders import ff8
-from harness import RATE, SANITIZED, frequency, level, peak, tone, wait_until, write_wav
+from harness import PATIENCE, RATE, SANITIZED, frequency, level, peak, tone, wait_until, write_wav
 
 OFFLINE = -100
 LOAD = 'ffsnd_sound_load(audio, "tone", "tone.wav", NULL, NULL);'
@@ -458,3 +458,24 @@ def test_the_record_is_bounded_and_the_game_sleeps_without_a_daemon(start_game, 
         }""")
     assert game.run("flood") == [20000 - 1024]
     assert 1 <= game.run("sleep")[0] <= 8
+
+
+@pytest.mark.parametrize("flags, playing", [
+    ((), lambda status: status["voices"]),
+    (("--channel", 1), lambda status: status["music"][1]["state"] == "playing")],
+    ids=["voice", "music"])
+def test_ffsndctl_play_loop_comes_back(daemon, start_ctl, tmp_path, flags, playing):
+    def wait_for_sound():
+        operator = daemon.operator()
+        wait_until(lambda: (operator.advance(64), playing(operator.call("status")))[1])
+        operator.advance(RATE)
+
+    player = start_ctl(daemon, "play", tmp_path / "tone.wav", "--loop", "--gain", 0.5, *flags)
+    wait_for_sound()
+    before = level(daemon.finish()["FL"][-RATE // 2:], 1000)
+    daemon.start()
+    wait_for_sound()
+    assert level(daemon.finish()["FL"][-RATE // 2:], 1000) == pytest.approx(before, rel=0.01)
+    assert before > 0.08
+    player.send_signal(signal.SIGINT)
+    assert player.wait(PATIENCE) == 0
