@@ -396,7 +396,8 @@ struct ffsnd_stream_status_result {
 int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
 		      int channels);
 
-/* `size` bytes of whole, interleaved frames. */
+/* `size` bytes of whole, interleaved frames. A stream queues 2 s at most: a write that does not fit
+ * fails with FFSND_ERROR_LIMIT and writes nothing, so try it again later. */
 int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size);
 
 /* WAITS. */

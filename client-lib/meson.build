@@ -27,6 +27,7 @@ libffsnd_sources = files(
 	'src/names.c',
 	'src/request.c',
 	'src/sizes.c',
+	'src/streams.c',
 	'src/submit.c',
 	'src/transport.c',
 	'src/value.c',

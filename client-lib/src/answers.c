@@ -101,6 +101,7 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 	}
 	struct entry *entry = journal_find(&ffsnd->journal, id);
 	if (!entry || entry->verdict != VERDICT_AWAITED) {
+		streams_take_answer(ffsnd->streams, id, result);
 		return;
 	}
 	entry->verdict = failed ? VERDICT_FAILED : VERDICT_DONE;
@@ -110,6 +111,10 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 	entry->time_ns = entry->origin == ORIGIN_RESTORE ? now_ns() : ffsnd->drained_ns;
 	if (!failed) {
 		entry_keep_result(entry, result);
+		if (rules[entry->method].kind == KIND_SOUND) {
+			struct call call = journal_call(&ffsnd->journal, entry);
+			streams_note(ffsnd->streams, &call);
+		}
 	} else if (!awaited) {
 		struct failure failure;
 		failure_read_pair(&failure, error);

@@ -77,6 +77,10 @@ int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format 
 }
 
 int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size) {
+	int status = ffsnd ? submit_stream_bytes(ffsnd, sound, size) : FFSND_OK;
+	if (status < 0) {
+		return status;
+	}
 	put_bytes(on_sound(ffsnd, "stream.write", sound), "data", size ? data : "", size);
 	return request_send(ffsnd, METHOD_OTHER);
 }

@@ -58,6 +58,7 @@ void connection_close(struct ffsnd *ffsnd, int errno_value) {
 	}
 	transport_close(&ffsnd->transport);
 	ffsnd->bulk_end = 0;
+	memset(ffsnd->streams, 0, sizeof(ffsnd->streams));
 	ffsnd->retry_ns = ffsnd->once ? NEVER : now_ns() + ffsnd->backoff_ns;
 	ffsnd->backoff_ns =
 		2 * ffsnd->backoff_ns < BACKOFF_MAX_NS ? 2 * ffsnd->backoff_ns : BACKOFF_MAX_NS;

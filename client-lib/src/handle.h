@@ -6,6 +6,7 @@
 #include "client-lib/restore/restore_state.h"
 #include "client-lib/src/pack.h"
 #include "client-lib/src/sizes.h"
+#include "client-lib/src/streams.h"
 #include "client-lib/src/transport.h"
 
 #define MESSAGE_SIZE 1024
@@ -65,6 +66,7 @@ struct ffsnd {
 	struct batch batch;
 	uint64_t bulk_end; // where the last command that is itself over the limit ends
 	uint32_t voices_started;
+	struct stream_level streams[STREAMS_MAX];
 
 	struct journal journal;
 	struct restore_state restore;
@@ -106,6 +108,8 @@ uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call);
 // `method` is METHOD_OTHER for what the library does not follow.
 int submit_command(struct ffsnd *ffsnd, enum method method, const char *name,
 		   struct ffsnd_value params);
+// Counts bytes that are about to be written to a stream, or fails if it has no room for them.
+int submit_stream_bytes(struct ffsnd *ffsnd, const char *sound, size_t size);
 // Waits, and leaves the answer in `result`.
 int submit_request(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params,
 		   int timeout_ms);

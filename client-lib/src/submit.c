@@ -6,6 +6,7 @@
 // The daemon answers at once all but loads, so only a stuck one leaves this many unanswered.
 #define JOURNAL_CALLS_MAX ((size_t)1 << 18)
 #define OFFLINE_CALLS_MAX 1024
+#define STREAM_WAIT_NS (100 * NS_PER_MS)
 
 uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call) {
 	bool open = ffsnd->link == LINK_OPEN;
@@ -164,6 +165,46 @@ static uint32_t queue_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_
 	return transport_queue(&ffsnd->transport, ffsnd->last_query, name, params)
 		       ? ffsnd->last_query
 		       : 0;
+}
+
+static void query_stream(struct ffsnd *ffsnd, struct stream_level *stream) {
+	uint8_t bytes[2 * STREAM_NAME_SIZE];
+	struct buffer buffer = {.data = bytes, .room = sizeof(bytes)};
+	struct container params = map_begin(&buffer);
+	pack_text(map_add(&params, "sound"), stream->name);
+	stream->query = queue_query(ffsnd, "stream.status", buffer_value(&buffer));
+	stream->written_at_query = stream->written;
+	stream->query_ns = now_ns();
+}
+
+// Asking from half full on means that only a write to a nearly full stream has to wait. If the
+// answer is slow the write is sent, and the daemon reports an overflow as an event.
+int submit_stream_bytes(struct ffsnd *ffsnd, const char *sound, size_t size) {
+	struct stream_level *stream = sound && *sound ? streams_find(ffsnd->streams, sound) : NULL;
+	if (!stream || ffsnd->batch.open) {
+		return FFSND_OK;
+	}
+	bool is_fresh = false;
+	while (*stream->name && stream->written - stream->played + size > stream->capacity) {
+		if (!stream->query && is_fresh) {
+			return failure_set(&ffsnd->failure, FFSND_ERROR_LIMIT,
+					   "stream.write: \"%s\" would have over 2 s queued, so "
+					   "nothing was written",
+					   sound);
+		}
+		if (!stream->query) {
+			query_stream(ffsnd, stream);
+			is_fresh = true;
+		} else if (!transport_wait(&ffsnd->transport, stream->query_ns + STREAM_WAIT_NS)) {
+			break;
+		}
+		connection_step(ffsnd);
+	}
+	if (!stream->query && stream->written - stream->played > stream->capacity / 2) {
+		query_stream(ffsnd, stream);
+	}
+	stream->written += size;
+	return FFSND_OK;
 }
 
 // Calls that timed out leave their bytes behind, so the limit on what is unsent holds here too.
