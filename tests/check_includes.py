@@ -65,6 +65,7 @@ LAYERS = [
                 [
                     "client-lib/src",
                     "client-lib/restore",
+                    "client-lib/base",
                 ],
             ),
             "client-lib",

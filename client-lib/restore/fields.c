@@ -1,6 +1,6 @@
 #include "client-lib/restore/fields.h"
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 #define NUMBER_BYTES_MAX 9
 

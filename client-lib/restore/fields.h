@@ -2,7 +2,7 @@
 #ifndef FFSND_FIELDS_H
 #define FFSND_FIELDS_H
 
-#include "client-lib/src/pack.h"
+#include "client-lib/base/pack.h"
 
 #define FIELD_NUMBERS_MAX 3
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client-lib/src/transport.h"
+#include "client-lib/base/transport.h"
 
 // More calls than the unsent commands can hold of ordinary ones.
 #define RESERVED_ENTRIES 65536

@@ -4,8 +4,8 @@
 #ifndef FFSND_JOURNAL_H
 #define FFSND_JOURNAL_H
 
-#include "client-lib/src/buffer.h"
-#include "client-lib/src/call.h"
+#include "client-lib/base/buffer.h"
+#include "client-lib/base/call.h"
 
 // Set in the request id of every call in the journal, and in no other.
 #define JOURNAL_ID_BIT UINT32_C(0x80000000)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 #define SOUNDS_MAX 65536
 

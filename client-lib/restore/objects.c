@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 // As much as a daemon would take by default, so only a game that has none can reach these.
 #define OBJECTS_MAX 65536

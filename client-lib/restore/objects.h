@@ -3,10 +3,10 @@
 #ifndef FFSND_OBJECTS_H
 #define FFSND_OBJECTS_H
 
+#include "client-lib/base/events.h"
+#include "client-lib/base/transport.h"
 #include "client-lib/restore/rules.h"
 #include "client-lib/restore/table.h"
-#include "client-lib/src/events.h"
-#include "client-lib/src/transport.h"
 
 #define MUSIC_CHANNELS 2
 #define NO_STEM (-1)

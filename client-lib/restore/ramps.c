@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 #include "protocol/table.h"
 
 #define AS_RAMP_PARAM(name, bit, type, treatment, initial, ...) \

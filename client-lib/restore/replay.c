@@ -1,9 +1,9 @@
 #include "client-lib/restore/replay.h"
 
+#include "client-lib/base/value.h"
 #include "client-lib/restore/restore_state.h"
 #include "client-lib/restore/tracks.h"
 #include "client-lib/restore/voices.h"
-#include "client-lib/src/value.h"
 
 // Parameters that said when or whom a call was for, and are no part of an object's state.
 static const char *const transient_keys[] = {"at",    "ramp_ms", "from", "clear",

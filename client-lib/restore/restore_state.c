@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "client-lib/base/value.h"
 #include "client-lib/restore/loops.h"
 #include "client-lib/restore/tracks.h"
 #include "client-lib/restore/voices.h"
-#include "client-lib/src/value.h"
 
 // No daemon has more slots, so there is no use in keeping more loops for the next one.
 #define OFFLINE_VOICES_MAX 1024

@@ -3,8 +3,8 @@
 #ifndef FFSND_RULES_H
 #define FFSND_RULES_H
 
+#include "client-lib/base/call.h"
 #include "client-lib/restore/ramps.h"
-#include "client-lib/src/call.h"
 
 // The kinds of object, in the order of a restore: settings, what is audible, what is scheduled,
 // and last the loads that none of those needed.

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 #define AKAO_SONG_OFFSET 4
 #define RESUME_POINTS_MAX 256 // as in the daemon

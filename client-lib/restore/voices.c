@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "client-lib/base/value.h"
 #include "client-lib/restore/loops.h"
-#include "client-lib/src/value.h"
 
 #define FF8_MASK_BITS 28
 

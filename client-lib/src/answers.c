@@ -1,12 +1,12 @@
 // What the daemon sends: the answer to hello, answers to calls, and events.
 #include <errno.h>
 
+#include "client-lib/base/names.h"
+#include "client-lib/base/value.h"
 #include "client-lib/restore/loops.h"
 #include "client-lib/restore/replay.h"
 #include "client-lib/restore/tracks.h"
 #include "client-lib/src/handle.h"
-#include "client-lib/src/names.h"
-#include "client-lib/src/value.h"
 
 #define PROTOCOL_VERSION 1
 // The daemon takes a client's loads in order, a few at a time, so later ones cannot have crashed

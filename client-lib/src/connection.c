@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client-lib/base/value.h"
 #include "client-lib/src/handle.h"
-#include "client-lib/src/value.h"
 
 #define DEFAULT_TIMEOUT_MS 10000
 #define BACKOFF_MIN_NS (10 * NS_PER_MS)

@@ -2,12 +2,12 @@
 #ifndef FFSND_HANDLE_H
 #define FFSND_HANDLE_H
 
+#include "client-lib/base/pack.h"
+#include "client-lib/base/transport.h"
 #include "client-lib/restore/journal.h"
 #include "client-lib/restore/restore_state.h"
-#include "client-lib/src/pack.h"
 #include "client-lib/src/sizes.h"
 #include "client-lib/src/streams.h"
-#include "client-lib/src/transport.h"
 
 #define MESSAGE_SIZE 1024
 // What the daemon takes in one message, less room for the envelope.

@@ -4,8 +4,8 @@
 #ifndef FFSND_REQUEST_H
 #define FFSND_REQUEST_H
 
+#include "client-lib/base/value.h"
 #include "client-lib/src/handle.h"
-#include "client-lib/src/value.h"
 #include "protocol/params.h"
 
 // Returns the handle.

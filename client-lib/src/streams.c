@@ -1,6 +1,6 @@
 #include "client-lib/src/streams.h"
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 #define QUEUED_SECONDS_MAX 2
 

@@ -3,7 +3,7 @@
 #ifndef FFSND_STREAMS_H
 #define FFSND_STREAMS_H
 
-#include "client-lib/src/call.h"
+#include "client-lib/base/call.h"
 
 #define STREAMS_MAX 8 // as in the daemon
 #define STREAM_NAME_SIZE 256

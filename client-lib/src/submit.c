@@ -1,6 +1,6 @@
 // Calls on their way out: commands within their limit, batches, and calls that wait.
+#include "client-lib/base/value.h"
 #include "client-lib/src/handle.h"
-#include "client-lib/src/value.h"
 
 #define BATCH_CALLS_MAX 256
 // The daemon answers at once all but loads, so only a stuck one leaves this many unanswered.

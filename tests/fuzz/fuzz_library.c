@@ -2,9 +2,9 @@
 // An item that names no method takes the daemon away, or brings one with that answer to hello.
 #include <stdlib.h>
 
+#include "client-lib/base/value.h"
 #include "client-lib/restore/replay.h"
 #include "client-lib/restore/restore_state.h"
-#include "client-lib/src/value.h"
 #include "fuzz.h"
 
 // Whatever went in, what is restored must be a message that a daemon can read.

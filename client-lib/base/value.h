@@ -2,7 +2,7 @@
 #ifndef FFSND_VALUE_H
 #define FFSND_VALUE_H
 
-#include "client-lib/src/buffer.h"
+#include "client-lib/base/buffer.h"
 #include "protocol/wire.h"
 
 #define NO_VALUE ((struct ffsnd_value){0})

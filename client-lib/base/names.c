@@ -1,6 +1,6 @@
-#include "client-lib/src/names.h"
+#include "client-lib/base/names.h"
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 const char *const reason_names[] = {"finished", "stopped", "replaced", "stolen",
 				    "dropped",  "failed",  "lost",     NULL};

@@ -2,7 +2,7 @@
 #ifndef FFSND_EVENTS_H
 #define FFSND_EVENTS_H
 
-#include "client-lib/src/pack.h"
+#include "client-lib/base/pack.h"
 
 struct events {
 	ffsnd_event_handler *handler;

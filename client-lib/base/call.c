@@ -1,6 +1,6 @@
-#include "client-lib/src/call.h"
+#include "client-lib/base/call.h"
 
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_OTHER] = "",

@@ -1,4 +1,4 @@
-#include "client-lib/src/value.h"
+#include "client-lib/base/value.h"
 
 static inline struct wire wire_of(struct ffsnd_value value) {
 	// Adding even 0 to NULL is undefined.

@@ -1,4 +1,4 @@
-#include "client-lib/src/transport.h"
+#include "client-lib/base/transport.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "client-lib/src/pack.h"
+#include "client-lib/base/pack.h"
 
 #define READ_BYTES 65536
 #define ENVELOPE_BYTES_MAX 16

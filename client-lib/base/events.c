@@ -1,7 +1,7 @@
-#include "client-lib/src/events.h"
+#include "client-lib/base/events.h"
 
-#include "client-lib/src/names.h"
-#include "client-lib/src/value.h"
+#include "client-lib/base/names.h"
+#include "client-lib/base/value.h"
 
 #define QUEUED_BYTES_MAX (4 << 20)
 #define NAME_SIZE 64

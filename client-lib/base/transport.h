@@ -2,7 +2,7 @@
 #ifndef FFSND_TRANSPORT_H
 #define FFSND_TRANSPORT_H
 
-#include "client-lib/src/buffer.h"
+#include "client-lib/base/buffer.h"
 #include "protocol/wire.h"
 
 #define NS_PER_MS INT64_C(1000000)

@@ -4,7 +4,7 @@
 
 #include <msgpack.h>
 
-#include "client-lib/src/buffer.h"
+#include "client-lib/base/buffer.h"
 
 static inline int pack_write(void *buffer, const char *data, size_t size) {
 	buffer_append(buffer, data, size);

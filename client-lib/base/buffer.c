@@ -1,4 +1,4 @@
-#include "client-lib/src/buffer.h"
+#include "client-lib/base/buffer.h"
 
 #include <stdlib.h>
 
