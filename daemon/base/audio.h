@@ -1,4 +1,4 @@
-// The shape of a piece of audio, from the decoder to the mixer.
+// Descriptions of audio data that decoders and the mixer share: rate, channels, length and loop.
 #ifndef FFSND_AUDIO_H
 #define FFSND_AUDIO_H
 
@@ -21,7 +21,7 @@ struct audio_shape {
 	struct loop loop;
 };
 
-// What a caller asks of a loop, over what the file says. LOOP_UNSET leaves the file's value.
+// Loop points from a caller, which override the file's. LOOP_UNSET leaves the file's value.
 #define LOOP_UNSET (-1)
 struct loop_request {
 	int64_t start, end;

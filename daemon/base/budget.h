@@ -1,4 +1,4 @@
-// The one allowance of memory that sounds, music data and instruments share. Any thread.
+// The memory budget that sounds, music data and instruments share. Any thread may use it.
 #ifndef FFSND_BUDGET_H
 #define FFSND_BUDGET_H
 

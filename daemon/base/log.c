@@ -38,7 +38,7 @@ static bool stderr_is_journal(void) {
 	return strcmp(stream, ours) == 0;
 }
 
-// Names come from clients and files, and must not forge a line or drive a terminal.
+// Names come from clients and files, and must not inject a line or a terminal escape.
 static void blank_controls(char *text) {
 	for (unsigned char *byte = (unsigned char *)text; *byte; byte++) {
 		if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] <= 0x9f) {

@@ -23,7 +23,7 @@ const char *log_level_name(enum log_level level);
 // Appends to `path` from now on; NULL closes the file. On failure the old file stays.
 bool log_set_file(const char *path, struct fault *fault);
 
-// `listener` hears each line on the thread that wrote it, and must not log.
+// `listener` gets each line on the thread that wrote it, and must not log.
 typedef void log_listener(void *context, enum log_level level, const char *message);
 void log_set_listener(log_listener *listener, void *context);
 

@@ -20,7 +20,7 @@ struct stage {
 };
 
 // The first two copies come from the sound. Each later one comes from the copy an octave above,
-// whose even samples alone hold all that it has.
+// which is oversampled, so its even samples suffice.
 static const struct stage stages[] = {
 	{first_copy_taps, COUNT_OF(first_copy_taps), 2, 1, 1},
 	{second_copy_taps, COUNT_OF(second_copy_taps), 3, 2, 2},

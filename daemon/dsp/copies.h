@@ -1,8 +1,9 @@
-// Makes the copies of a sound that the polynomial kernel reads.
+// Band-limited, oversampled copies of a sound, like the levels of a mipmap. The polynomial
+// resampler reads them.
 //
-// Copy N holds nothing above 2^(-N/2) of the sound's Nyquist frequency, so it cannot alias at
-// steps up to 2^(N/2). Each is oversampled at least 2x: their rates are 2, 3/2, 1, 3/4, 1/2 ...
-// times the sound's. Sample 0 of every copy falls on frame 0.
+// Copy N holds nothing above 2^(-N/2) of the sound's Nyquist frequency, so it cannot alias at steps
+// up to 2^(N/2). Each is oversampled at least 2x: their rates are 2, 3/2, 1, 3/4, 1/2 ... times the
+// sound's. Sample 0 of every copy falls on frame 0.
 #ifndef FFSND_COPIES_H
 #define FFSND_COPIES_H
 

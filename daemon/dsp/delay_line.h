@@ -1,5 +1,5 @@
-// A delay that is written and read a block at a time. The ring's first block is repeated after
-// its end, so a block that is read is never in two pieces.
+// A delay line that is written and read a block at a time. The ring buffer's first block is
+// repeated after its end, so every block that is read is contiguous.
 #ifndef FFSND_DELAY_LINE_H
 #define FFSND_DELAY_LINE_H
 

@@ -1,6 +1,6 @@
-// in -> tone -> direct -+-> reflections -------------------------------------+-> out
-//                       +-> diffusers -> feeds -> (+) -> Hadamard matrix -+--+
-//                                                  ^-- damping <- lines <-+
+// in -> tone -> direct -+-> reflections ------------------------------------------+-> out
+//                       +-> diffusers -> injections -> (+) -> Hadamard matrix -+--+
+//                                                       ^-- damping <- lines <-+
 //
 // Every delay inside a loop is a block or longer, so each stage runs over a whole block at a time.
 #include "dsp/eax.h"
@@ -12,24 +12,24 @@
 #define DECAY_STEP 1.01F
 #define MATRIX_GAIN 4.0F // the root of EAX_LINES
 
-// A tail rings when its modes are too sparse for their sharpness, so the lines grow with the
-// decay time as well as with the room.
+// A tail sounds metallic when its modal density is too low for its decay time, so the delay lines
+// grow with the decay time as well as with the room.
 #define LINE_PER_DECAY 0.06F
 #define LINE_PER_CROSSING 0.15F
 #define LINE_MAX_MS 110.0F
 #define LINE_SPREAD 2.6F // the longest over the shortest
 #define DIFFUSER_GAIN 0.62F
 #define DIFFUSER_SCALE_MAX_MS 45.0F
-#define REFLECTIONS_MIN_MS 8.0F // how long they go on for
+#define REFLECTIONS_MIN_MS 8.0F // from the first to the last
 #define REFLECTIONS_FALL_DB (-6.0F)
 #define DIRECT_MAX_MS 400.0F
 #define HIGHEST_CORNER 0.4F // of the rate
 
-// Almost any would do. These came out best of many for even levels in the smallest rooms.
-#define FEED_SIGNS 0xA1D4U
-#define SCATTER_SEED 40
+// Arbitrary, but chosen among many for even speaker levels in the smallest rooms.
+#define INJECTION_SIGNS 0xA1D4U
+#define RANDOM_SEED 40
 
-// Relative to the middle line.
+// As shares of the middle delay line's length.
 static const float diffuser_lengths[2][EAX_DIFFUSERS] = {
 	{0.043F, 0.071F, 0.127F, 0.211F},
 	{0.047F, 0.079F, 0.113F, 0.197F},
@@ -39,8 +39,8 @@ static unsigned frames(float rate, float ms) {
 	return (unsigned)lroundf(ms * rate / 1000);
 }
 
-// Numbers from 0 to 1 with no pattern, the same on every run.
-static float scatter(uint32_t *seed) {
+// Pseudo-random numbers from 0 to 1, the same on every run.
+static float next_random(uint32_t *seed) {
 	*seed = *seed * 1664525U + 1013904223U;
 	return (float)(*seed >> 8) / (float)(1U << 24);
 }
@@ -65,9 +65,9 @@ static unsigned loop_length(unsigned wanted, unsigned above) {
 
 static float middle_line_ms(const struct eax_environment *environment, float decay_ms) {
 	float crossing_ms = environment->size_metres / SOUND_METRES_PER_MS;
-	// A long way across must not outlast a short decay.
+	// A large room with a short decay still needs short lines.
 	crossing_ms = fminf(crossing_ms, decay_ms / 10);
-	// Heavy damping is spread over more trips, since a deep shelf also takes from the middle.
+	// Heavy damping is spread over more trips, since a deep shelf also lowers the midrange.
 	float damped = fminf(0.2F + 3 * environment->high_decay_ratio, 1);
 	return fminf(damped * LINE_PER_DECAY * decay_ms + LINE_PER_CROSSING * crossing_ms,
 		     LINE_MAX_MS);
@@ -88,30 +88,29 @@ static void choose_loops(struct eax *eax, float middle_ms) {
 	}
 }
 
-// The feeds fill the time until the first sound comes round the lines.
-static void choose_feeds(struct eax *eax, float middle_ms, uint32_t *seed) {
+// The input enters each line at a different delay, to fill the time before the first feedback.
+static void choose_injections(struct eax *eax, float middle_ms, uint32_t *seed) {
 	for (unsigned i = 0; i < EAX_LINES; i++) {
-		unsigned turn =
-			i * 7 % EAX_LINES; // so that early feeds do not all take short lines
-		float share = i ? ((float)turn + scatter(seed) - 0.5F) / EAX_LINES : 0;
-		eax->feeds[i].delay = frames(eax->rate, share * middle_ms);
+		unsigned order = i * 7 % EAX_LINES; // spreads early taps over long lines
+		float share = i ? ((float)order + next_random(seed) - 0.5F) / EAX_LINES : 0;
+		eax->injections[i].delay = frames(eax->rate, share * middle_ms);
 	}
 }
 
 static void choose_reflections(struct eax *eax, unsigned output, uint32_t *seed) {
 	const struct eax_environment *environment = eax->environment;
 	struct eax_tap *taps = eax->reflections[output];
-	float span_ms = fmaxf(environment->tail_delay_ms, REFLECTIONS_MIN_MS), energy[2] = {0};
+	float duration_ms = fmaxf(environment->tail_delay_ms, REFLECTIONS_MIN_MS), energy[2] = {0};
 	for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
-		// Outputs take turns, so that no two have the same reflection.
-		unsigned turn =
+		// The outputs' taps are interleaved, so that no two have the same reflection.
+		unsigned order =
 			(i ^ output % 2) * EAX_OUTPUTS + (output + 3 * (i / 2)) % EAX_OUTPUTS;
-		float jitter = turn ? 0.8F * scatter(seed) : 0;
-		float share = ((float)turn + jitter) / (EAX_REFLECTIONS * EAX_OUTPUTS);
+		float jitter = order ? 0.8F * next_random(seed) : 0;
+		float share = ((float)order + jitter) / (EAX_REFLECTIONS * EAX_OUTPUTS);
 		taps[i].delay =
-			frames(eax->rate, environment->reflections_delay_ms + share * span_ms);
-		taps[i].gain =
-			copysignf(gain_from_db(REFLECTIONS_FALL_DB * share), scatter(seed) - 0.5F);
+			frames(eax->rate, environment->reflections_delay_ms + share * duration_ms);
+		taps[i].gain = copysignf(gain_from_db(REFLECTIONS_FALL_DB * share),
+					 next_random(seed) - 0.5F);
 		energy[i % 2] += taps[i].gain * taps[i].gain;
 	}
 	float level = gain_from_db((EAX_ROOM_MB + environment->reflections_mb) / 100);
@@ -132,17 +131,17 @@ static float high_frequency(const struct eax *eax) {
 static float tune_damping(struct eax *eax) {
 	float ratio = eax->environment->high_decay_ratio, kept = 0;
 	// A low corner keeps the top octaves close to the figure for 5 kHz, but heavy damping would
-	// then reach down and shorten the middle.
+	// then shorten the midrange's decay too.
 	float corner = fminf(high_frequency(eax) * fmaxf(2 - 3 * ratio, 0.7F), HIGHEST_CORNER);
 	for (unsigned i = 0; i < EAX_LINES; i++) {
 		float db = decay_db(eax, eax->line_delays[i]), gain = gain_from_db(db);
-		struct shelf_shape shape = {
+		struct high_shelf_shape shape = {
 			.gain = gain / MATRIX_GAIN,
 			.high_gain = gain_from_db(fmaxf(db / ratio - db, DECAY_DB)),
 			.reference = high_frequency(eax),
 			.corner = corner,
 		};
-		shelves_tune(&eax->damping[i / LANES], i % LANES, shape);
+		high_shelf4_tune(&eax->damping[i / VEC4_LANES], i % VEC4_LANES, shape);
 		kept += gain * gain / EAX_LINES;
 	}
 	return kept;
@@ -152,27 +151,27 @@ static float tune_damping(struct eax *eax) {
 static void tune_tail(struct eax *eax) {
 	float kept = tune_damping(eax), energy = 0;
 	for (unsigned i = 0; i < EAX_LINES; i++) {
-		float gain = gain_from_db(decay_db(eax, eax->feeds[i].delay));
-		eax->feeds[i].gain = FEED_SIGNS >> i & 1 ? -gain : gain;
+		float gain = gain_from_db(decay_db(eax, eax->injections[i].delay));
+		eax->injections[i].gain = INJECTION_SIGNS >> i & 1 ? -gain : gain;
 		energy += gain * gain / 2;
 	}
 	float level = gain_from_db((EAX_ROOM_MB + eax->environment->tail_mb) / 100);
 	for (unsigned i = 0; i < EAX_LINES; i++) {
-		eax->feeds[i].gain *= level * sqrtf((1 - kept) / energy);
+		eax->injections[i].gain *= level * sqrtf((1 - kept) / energy);
 	}
 }
 
 // Two shelves share the loss. One alone, 60 dB down at 5 kHz, would leave only the bass.
 static void tune_tone(struct eax *eax) {
-	struct shelf_shape shape = {
+	struct high_shelf_shape shape = {
 		.gain = 1,
 		.high_gain = gain_from_db(eax->environment->high_mb / 100 / 2),
 		.reference = high_frequency(eax),
 		.corner = high_frequency(eax),
 	};
 	for (unsigned side = 0; side < 2; side++) {
-		shelves_tune(&eax->tone[0], side, shape);
-		shelves_tune(&eax->tone[1], side, shape);
+		high_shelf4_tune(&eax->tone[0], side, shape);
+		high_shelf4_tune(&eax->tone[1], side, shape);
 	}
 }
 
@@ -222,9 +221,9 @@ void eax_start(struct eax *eax, float *memory, unsigned rate,
 							  environment->tail_delay_ms),
 	};
 	float middle_ms = middle_line_ms(environment, decay_ms);
-	uint32_t seed = SCATTER_SEED;
+	uint32_t seed = RANDOM_SEED;
 	choose_loops(eax, middle_ms);
-	choose_feeds(eax, middle_ms, &seed);
+	choose_injections(eax, middle_ms, &seed);
 	for (unsigned output = 0; output < EAX_OUTPUTS; output++) {
 		choose_reflections(eax, output, &seed);
 	}
@@ -233,7 +232,7 @@ void eax_start(struct eax *eax, float *memory, unsigned rate,
 	tune_tail(eax);
 }
 
-void eax_glide(struct eax *eax, float decay_ms) {
+void eax_approach_decay(struct eax *eax, float decay_ms) {
 	if (decay_ms != eax->decay_ms) {
 		eax->decay_ms = fminf(fmaxf(decay_ms, eax->decay_ms / DECAY_STEP),
 				      eax->decay_ms * DECAY_STEP);
@@ -245,21 +244,21 @@ void eax_glide(struct eax *eax, float decay_ms) {
 static void diffuse(struct delay_line *line, unsigned delay, float gain, float *restrict sound) {
 	const float *restrict delayed = delay_line_read_ahead(line, delay);
 	plane stored;
-	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
-		lanes old = lanes_load(delayed + i), fresh = lanes_load(sound + i) - gain * old;
-		lanes_store(stored + i, fresh);
-		lanes_store(sound + i, old + gain * fresh);
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		vec4 old = vec4_load(delayed + i), next = vec4_load(sound + i) - gain * old;
+		vec4_store(stored + i, next);
+		vec4_store(sound + i, old + gain * next);
 	}
 	delay_line_write(line, stored);
 }
 
 static void take_input(struct eax *eax, plane in[2]) {
-	plane toned[LANES]; // two lanes are spare
+	plane toned[VEC4_LANES]; // two lanes are spare
 	const float *sides[] = {in[0], in[1], in[0], in[1]};
 	float *out[] = {toned[0], toned[1], toned[2], toned[3]};
-	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
-		struct lane_square once = shelves_run(&eax->tone[0], lanes_gather(sides, frame));
-		lanes_scatter(out, frame, shelves_run(&eax->tone[1], once));
+	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
+		struct vec4x4 once = high_shelf4_run(&eax->tone[0], vec4_gather(sides, frame));
+		vec4_scatter(out, frame, high_shelf4_run(&eax->tone[1], once));
 	}
 	float gain = DIFFUSER_GAIN * sqrtf(eax->environment->diffusion);
 	for (unsigned i = 0; i < 2; i++) {
@@ -277,34 +276,34 @@ static void take_input(struct eax *eax, plane in[2]) {
 // Two of the matrix's four stages, among four lines that lie `stride` apart.
 static inline void butterflies(plane *lines, size_t stride) {
 	float *a = lines[0], *b = lines[stride], *c = lines[2 * stride], *d = lines[3 * stride];
-	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
-		lanes w = lanes_load(a + i), x = lanes_load(b + i);
-		lanes y = lanes_load(c + i), z = lanes_load(d + i);
-		lanes_store(a + i, (w + x) + (y + z));
-		lanes_store(b + i, (w - x) + (y - z));
-		lanes_store(c + i, (w + x) - (y + z));
-		lanes_store(d + i, (w - x) - (y - z));
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		vec4 w = vec4_load(a + i), x = vec4_load(b + i);
+		vec4 y = vec4_load(c + i), z = vec4_load(d + i);
+		vec4_store(a + i, (w + x) + (y + z));
+		vec4_store(b + i, (w - x) + (y - z));
+		vec4_store(c + i, (w + x) - (y + z));
+		vec4_store(d + i, (w - x) - (y - z));
 	}
 }
 
-static void circulate(struct eax *eax, plane tail[EAX_LINES]) {
+static void run_feedback_network(struct eax *eax, plane tail[EAX_LINES]) {
 	const float *delayed[EAX_LINES];
 	float *damped[EAX_LINES];
 	for (unsigned i = 0; i < EAX_LINES; i++) {
 		delayed[i] = delay_line_read_ahead(&eax->lines[i], eax->line_delays[i]);
 		damped[i] = tail[i];
 	}
-	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
-		for (unsigned i = 0; i < EAX_LINES; i += LANES) {
-			struct lane_square old = lanes_gather(delayed + i, frame);
-			lanes_scatter(damped + i, frame,
-				      shelves_run(&eax->damping[i / LANES], old));
+	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
+		for (unsigned i = 0; i < EAX_LINES; i += VEC4_LANES) {
+			struct vec4x4 old = vec4_gather(delayed + i, frame);
+			vec4_scatter(damped + i, frame,
+				     high_shelf4_run(&eax->damping[i / VEC4_LANES], old));
 		}
 	}
 	for (unsigned i = 0; i < EAX_LINES; i++) {
-		struct eax_tap feed = eax->feeds[i];
-		plane_add(tail[i], delay_line_read(&eax->sides[i % 2].diffused, feed.delay),
-			  feed.gain);
+		struct eax_tap injection = eax->injections[i];
+		plane_add(tail[i], delay_line_read(&eax->sides[i % 2].diffused, injection.delay),
+			  injection.gain);
 	}
 	for (size_t i = 0; i < 4; i++) {
 		butterflies(tail + 4 * i, 1);
@@ -325,20 +324,20 @@ static void add_reflections(const struct eax *eax, unsigned output, const float 
 		sources[i] = delay_line_read(&eax->sides[i % 2].direct, taps[i].delay);
 		gains[i] = taps[i].gain;
 	}
-	for (int frame = 0; frame < PLANE_FRAMES; frame += LANES) {
-		lanes sum = lanes_load(tail + frame);
+	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
+		vec4 sum = vec4_load(tail + frame);
 #pragma GCC unroll 8
 		for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
-			sum += gains[i] * lanes_load(sources[i] + frame);
+			sum += gains[i] * vec4_load(sources[i] + frame);
 		}
-		lanes_store(out + frame, sum);
+		vec4_store(out + frame, sum);
 	}
 }
 
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted) {
-	alignas(lanes) plane tail[EAX_LINES];
+	alignas(vec4) plane tail[EAX_LINES];
 	take_input(eax, in);
-	circulate(eax, tail);
+	run_feedback_network(eax, tail);
 	for (size_t output = 0; output < EAX_OUTPUTS; output++) {
 		if (wanted >> output & 1) {
 			// Only the even rows are unlike each other when just one side feeds the

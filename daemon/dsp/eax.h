@@ -4,7 +4,7 @@
 
 #include "dsp/delay_line.h"
 #include "dsp/eax_environments.h"
-#include "dsp/shelf.h"
+#include "dsp/high_shelf.h"
 
 #define EAX_OUTPUTS 8
 #define EAX_LINES 16
@@ -24,13 +24,13 @@ struct eax_side {
 struct eax {
 	const struct eax_environment *environment;
 	float rate;
-	unsigned longest_gap; // frames for which it can be silent and still hold sound
+	unsigned longest_gap; // frames of silent output after which it must be empty
 	float decay_ms;
 	unsigned tail_delay;
-	struct shelves tone[2], damping[EAX_LINES / LANES];
+	struct high_shelf4 tone[2], damping[EAX_LINES / VEC4_LANES];
 	struct eax_side sides[2];
 	// Even taps read the left side, and odd ones the right.
-	struct eax_tap reflections[EAX_OUTPUTS][EAX_REFLECTIONS], feeds[EAX_LINES];
+	struct eax_tap reflections[EAX_OUTPUTS][EAX_REFLECTIONS], injections[EAX_LINES];
 	struct delay_line lines[EAX_LINES];
 	unsigned line_delays[EAX_LINES];
 };
@@ -40,9 +40,9 @@ size_t eax_memory_floats(unsigned rate);
 void eax_start(struct eax *eax, float *memory, unsigned rate,
 	       const struct eax_environment *environment, float decay_ms);
 // Moves the decay time a step towards `decay_ms`, small enough not to be heard in a ringing tail.
-void eax_glide(struct eax *eax, float decay_ms);
-// Fills the outputs whose bits are set in `wanted`. They are uncorrelated, and each has the whole
-// of the environment's level.
+void eax_approach_decay(struct eax *eax, float decay_ms);
+// Processes a block, and fills the outputs whose bits are set in `wanted`. They are uncorrelated,
+// and each has the whole of the environment's level.
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
 
 #endif

@@ -1,4 +1,4 @@
-// Short convolution, a block at a time.
+// A short FIR filter, by direct convolution, a block at a time.
 #ifndef FFSND_FIR_H
 #define FFSND_FIR_H
 

@@ -1,3 +1,4 @@
+// fir_add() with AVX2 and FMA.
 #include <immintrin.h>
 #include <stddef.h>
 

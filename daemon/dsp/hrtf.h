@@ -34,11 +34,13 @@ struct hrtf_measurements {
 	const float *responses;           // [count][HRTF_EARS][frames], all finite
 };
 
-// Slow. Gives NULL without memory.
+// Slow, so call it on a worker. Gives NULL without memory.
 struct hrtf *hrtf_design(const struct hrtf_measurements *measured, unsigned rate);
 void hrtf_destroy(struct hrtf *hrtf);
 
-// `aim` is a direction. As its length goes from 1 to 0, the filter fades into a plain -3 dB.
-void hrtf_interpolate(const struct hrtf *hrtf, const float aim[3], struct hrtf_filter *filter);
+// Blends the four nearest nodes. As the length of `direction` goes from 1 to 0, the filter fades
+// into a flat gain of -3 dB.
+void hrtf_interpolate(const struct hrtf *hrtf, const float direction[3],
+		      struct hrtf_filter *filter);
 
 #endif

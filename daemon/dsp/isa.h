@@ -27,7 +27,7 @@ enum isa {
 	ISA_COUNT,
 };
 
-// ISA_SCALAR until isa_choose() is called.
+// A property of the process, not of a mixer. It is ISA_SCALAR until isa_choose() is called.
 extern enum isa isa_current;
 
 static inline bool isa_uses_avx2(void) {

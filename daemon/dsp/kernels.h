@@ -60,7 +60,7 @@ static inline const struct kernels *kernels_current(void) {
 	return by_isa[isa_current];
 }
 
-// Keeps a sample where filtering neither overflows nor crawls through denormal numbers.
+// Clamps a sample to a range in which filtering gives neither overflow nor slow denormal numbers.
 static inline float kernel_input(float sample) {
 	const float quietest = 1e-20F, loudest = 1e9F;
 	float size = fabsf(sample);

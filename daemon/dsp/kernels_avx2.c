@@ -1,3 +1,4 @@
+// The kernels of kernels.h with AVX2 and FMA.
 #include <immintrin.h>
 #include <stdalign.h>
 
@@ -53,7 +54,7 @@ static inline __m256 interpolate(const int16_t *in, uint64_t position, uint64_t 
 
 static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *in,
 				     uint64_t position, uint64_t step, float scale) {
-	// Less a half, a fraction is a signed number that wraps by itself.
+	// Minus a half, the fraction is a signed integer that wraps correctly on overflow.
 	__m256i fractions =
 		_mm256_add_epi32(_mm256_set1_epi32((int)(uint32_t)(position - WHOLE_STEP / 2)),
 				 _mm256_mullo_epi32(_mm256_set1_epi32((int)(uint32_t)step),

@@ -1,4 +1,4 @@
-// Only the kernels that gain from AVX-512. The rest are AVX2's.
+// The kernels of kernels.h that gain from AVX-512. For the rest it uses those of AVX2.
 #include <immintrin.h>
 
 #include "dsp/kernels.h"
@@ -7,11 +7,11 @@
 #define LANES 16
 #define VECTORS (DSP_BLOCK / LANES)
 #define WINDOW 64     // samples in two registers
-#define PLACE_BITS 26 // of fraction, in a lane that also holds a place in the window
+#define PLACE_BITS 26 // of fraction, in a lane that also holds an index into the window
 #define SPARE_BITS (FRACTION_BITS - PLACE_BITS)
 #define STEP_MAX (WHOLE_STEP * (WINDOW - 8) / (LANES - 1))
 
-// Each step is taken for the whole block before the next, so that none waits for its input.
+// Each stage runs over the whole block before the next, which hides instruction latency.
 #define for_each_vector(i) for (size_t i = 0; (i) < VECTORS; (i)++)
 
 static inline __m512i two_words(int low, int high) {

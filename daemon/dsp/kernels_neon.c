@@ -1,3 +1,4 @@
+// The kernels of kernels.h with NEON, for 64-bit Arm.
 #include <arm_neon.h>
 #include <stdalign.h>
 
@@ -53,7 +54,7 @@ static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *
 				     uint64_t position, uint64_t step, float scale) {
 	uint32x4_t offsets = vmulq_n_u32(vcvtq_u32_f32(vld1q_f32(lane_numbers)), (uint32_t)step);
 	for (; count >= LANES; count -= LANES, out += LANES, position += step * LANES) {
-		// Less a half, a fraction is a signed number that wraps by itself.
+		// Minus a half, the fraction is a signed integer that wraps correctly on overflow.
 		uint32x4_t fractions =
 			vaddq_u32(vdupq_n_u32((uint32_t)(position - WHOLE_STEP / 2)), offsets);
 		float32x4_t t = vcvtq_n_f32_s32(vreinterpretq_s32_u32(fractions), FRACTION_BITS);

@@ -1,4 +1,5 @@
-// The reference kernels. Their loops are shaped so that a compiler can vectorise them.
+// The kernels of kernels.h in plain C, which are the reference for the others. Their loops are
+// shaped so that a compiler can vectorise them.
 #include <endian.h>
 #include <stdalign.h>
 #include <string.h>
@@ -12,7 +13,7 @@ static inline int32_t tap_in(uint32_t word, int which) {
 	return (int32_t)(is_high ? word : word << 16) >> 16;
 }
 
-// What a pair's sum, or with parity 1 its difference over t, counts for: a polynomial in t squared.
+// The weight of a pair's sum, or with parity 1 of its difference over t: a polynomial in t squared.
 static inline float weight(size_t parity, size_t pair, float square) {
 	float high =
 		polynomial_weight(parity + 4, pair) * square + polynomial_weight(parity + 2, pair);
@@ -33,7 +34,7 @@ static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *
 
 	for (unsigned i = 0; i < count; i++, fraction += (uint32_t)step) {
 		float t = (float)(int32_t)fraction * 0x1p-32F, square = t * t;
-		float even = -0.0F, odd = -0.0F; // which a compiler need not add
+		float even = -0.0F, odd = -0.0F; // adding to -0 can be optimised away
 		for (int pair = 0; pair < POLYNOMIAL_PAIRS; pair++) {
 			int before = POLYNOMIAL_LEAD - pair, after = POLYNOMIAL_LEAD + 1 + pair;
 			int32_t early = tap_in(words[before / 2][i], before % 2);

@@ -1,4 +1,4 @@
-// Adds a block of one channel to others, with gains that ramp.
+// Adds a block of one channel to several planes, each at a gain that ramps linearly.
 #ifndef FFSND_MIX_H
 #define FFSND_MIX_H
 

@@ -1,4 +1,4 @@
-// Arithmetic on one block of one channel, in loops that compilers turn into vector code.
+// Arithmetic on a plane: one block of one channel. Compilers turn these loops into vector code.
 #ifndef FFSND_PLANE_H
 #define FFSND_PLANE_H
 
@@ -6,11 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "dsp/lanes.h"
+#include "dsp/vec4.h"
 
 #define PLANE_FRAMES 64
-#define PLANE_SILENCE 1e-6F // -120 dBFS
-#define PLANE_WILD 1e9F     // louder than any real mix, and far from overflowing a filter
+#define PLANE_SILENCE 1e-6F   // -120 dBFS
+#define PLANE_SAMPLE_MAX 1e9F // louder than any real mix, and far from overflowing a filter
 
 typedef float plane[PLANE_FRAMES];
 
@@ -26,15 +26,15 @@ static inline float plane_ramp(float from, float to, int frame) {
 // For this size memset() and memcpy() become string instructions, which are slow to start.
 static inline void plane_clear(float *samples) {
 #pragma GCC unroll 16
-	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
-		lanes_store(samples + i, (lanes){0});
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		vec4_store(samples + i, (vec4){0});
 	}
 }
 
 static inline void plane_copy(float *restrict out, const float *restrict in) {
 #pragma GCC unroll 16
-	for (int i = 0; i < PLANE_FRAMES; i += LANES) {
-		lanes_store(out + i, lanes_load(in + i));
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		vec4_store(out + i, vec4_load(in + i));
 	}
 }
 
@@ -75,11 +75,11 @@ static inline bool plane_exceeds(const float *samples, float limit) {
 	return margins < 0;
 }
 
-// Silences samples that would poison a filter's state.
+// Zeroes NaNs and huge samples, which would stay in a filter's state for ever.
 static inline void plane_sanitize(float *samples) {
-	if (plane_exceeds(samples, PLANE_WILD)) {
+	if (plane_exceeds(samples, PLANE_SAMPLE_MAX)) {
 		for (int i = 0; i < PLANE_FRAMES; i++) {
-			samples[i] = fabsf(samples[i]) <= PLANE_WILD ? samples[i] : 0;
+			samples[i] = fabsf(samples[i]) <= PLANE_SAMPLE_MAX ? samples[i] : 0;
 		}
 	}
 }

@@ -29,9 +29,9 @@ static void transform(const struct fft *fft, float complex *values) {
 		for (size_t offset = 0; offset < stride; offset++) {
 			float complex twiddle = fft->twiddles[offset * (HALF / stride)];
 			for (size_t i = offset; i < SPECTRUM_FRAMES; i += 2 * stride) {
-				float complex turned = twiddle * values[i + stride];
-				values[i + stride] = values[i] - turned;
-				values[i] += turned;
+				float complex rotated = twiddle * values[i + stride];
+				values[i + stride] = values[i] - rotated;
+				values[i] += rotated;
 			}
 		}
 	}

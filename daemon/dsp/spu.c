@@ -12,7 +12,7 @@ static const float even_taps[] = {-1, 2, -10, 35, -103, 266, -616, 1332, -2960, 
 #define MIDDLE_TAP 0.5F
 #define MIDDLE_TICKS 9 // the middle tap is this many ticks and one frame back
 
-// Ticks for each of the console's. Any fewer, and neighbouring addresses would merge.
+// Ticks at this rate for each tick of the console. The floor keeps neighbouring addresses apart.
 static float time_scale(unsigned rate) {
 	return fmaxf((float)rate / CONSOLE_RATE, 1.0F / SPU_ADDRESS_TICKS);
 }

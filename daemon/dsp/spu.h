@@ -1,4 +1,5 @@
-// The PlayStation's reverb: combs and all-passes on one ring, at half the sample rate.
+// The PlayStation's reverb: comb and all-pass filters in one ring buffer. It runs at half the
+// sample rate, and a tick is one of its samples.
 //
 // At 48 kHz this is the PS2's network in floating point, ticking on even frames. At other rates
 // its delays and damping are rescaled to keep the PS2's times.
@@ -42,7 +43,7 @@ struct spu_gains {
 struct spu {
 	float *ring;
 	unsigned mask, position;
-	unsigned longest_gap; // frames for which it can be silent and still hold sound
+	unsigned longest_gap; // frames of silent output after which it must be empty
 	struct spu_gains gains;
 	struct spu_side sides[2];
 };

@@ -1,4 +1,5 @@
-// Filters and fades that die away would otherwise crawl through denormal numbers.
+// Makes the processor flush denormal numbers to zero while mixing. Decaying filters and fades reach
+// them, and arithmetic on them is slow.
 #ifndef FFSND_DENORMALS_H
 #define FFSND_DENORMALS_H
 
@@ -40,7 +41,7 @@ static inline void float_mode_set(uint64_t mode) {
 }
 #endif
 
-// Gives the mode to go back to.
+// Gives the previous mode, for float_mode_set().
 static inline uint64_t denormals_flush(void) {
 	uint64_t mode = float_mode();
 	float_mode_set(mode | FLOAT_MODE_FLUSH);

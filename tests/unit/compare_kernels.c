@@ -1,4 +1,4 @@
-// Gives plain C's kernels and those of each other instruction set here the same random work.
+// Compares the kernels of each available instruction set with those in plain C, on random input.
 // It does without Check, so that it can be cross-compiled with only a C library.
 #include <stdio.h>
 #include <stdlib.h>

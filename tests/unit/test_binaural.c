@@ -1,3 +1,4 @@
+// HRTF design and rendering, on generated sets of measurements.
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// The master section and the downmix, fed blocks directly.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 #define SPU_ECHO 7
 #define EAX_ROOM 12
 #define ALL_SETS SPEAKER_BIT(SPEAKER_COUNT)
-#define BASS SPEAKER_BIT(SPEAKER_LFE)
+#define LFE_BIT SPEAKER_BIT(SPEAKER_LFE)
 
 static const struct master_input nothing = {.return_gain = 1};
 
@@ -36,7 +37,7 @@ static struct master_input noise(unsigned *seed, float amplitude, speaker_set sp
 	return input;
 }
 
-static struct speaker_setup plain_5_1(void) {
+static struct speaker_setup default_5_1(void) {
 	return (struct speaker_setup){.layout = LAYOUT_5_1, .device = layout_speakers(LAYOUT_5_1)};
 }
 
@@ -47,7 +48,7 @@ static void set_preset(struct master *master, unsigned unit, unsigned preset) {
 }
 
 static struct master *create_with_everything_on(void) {
-	struct speaker_setup setup = plain_5_1();
+	struct speaker_setup setup = default_5_1();
 	setup.crossover_hz = 80;
 	setup.trim_db[SPEAKER_FC] = -3;
 	setup.delay_ms[SPEAKER_RL] = SPEAKER_DELAY_MAX_MS;
@@ -78,7 +79,7 @@ static bool same_samples(const struct master_output *a, const struct master_outp
 }
 
 // Gives the peak of the last block before it was quiet.
-static float ring_out(struct master *master) {
+static float play_out_tails(struct master *master) {
 	float last = 0;
 	for (unsigned block = 0; !master_is_quiet(master); block++) {
 		ck_assert_uint_lt(block, 5 * SECOND);
@@ -87,14 +88,14 @@ static float ring_out(struct master *master) {
 	return last;
 }
 
-START_TEST(test_a_rung_out_chain_is_like_a_new_one) {
+START_TEST(test_after_its_tails_it_is_like_a_new_one) {
 	struct master *used = create_with_everything_on(), *fresh = create_with_everything_on();
 	unsigned seed = 1;
 	for (unsigned block = 0; block < 77; block++) {
 		struct master_input input = noise(&seed, 3, layout_speakers(LAYOUT_7_1));
 		master_block(used, &input);
 	}
-	ck_assert_float_le(ring_out(used), 1e-6F);
+	ck_assert_float_le(play_out_tails(used), 1e-6F);
 	for (int block = 0; block < 13 * _i; block++) {
 		ck_assert_float_eq(peak(master_block(used, &nothing)), 0);
 	}
@@ -107,9 +108,9 @@ START_TEST(test_a_rung_out_chain_is_like_a_new_one) {
 }
 END_TEST
 
-static const float poisons[] = {NAN, INFINITY, -INFINITY, 3e38F};
+static const float bad_samples[] = {NAN, INFINITY, -INFINITY, 3e38F};
 
-START_TEST(test_a_wild_sample_poisons_nothing) {
+START_TEST(test_a_nan_or_huge_sample_does_no_lasting_harm) {
 	struct master *master = create_with_everything_on();
 	unsigned seed = 2;
 	float last = 0;
@@ -117,13 +118,13 @@ START_TEST(test_a_wild_sample_poisons_nothing) {
 		struct master_input input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
 		if (block == 5) {
 			input.dry[SPEAKER_RL][9] = input.sends[0][0][9] = input.sends[1][1][9] =
-				poisons[_i];
+				bad_samples[_i];
 		}
 		last = peak(master_block(master, &input));
 		ck_assert_float_le(last, 1);
 	}
 	ck_assert_float_gt(last, 0.05F);
-	ck_assert_float_le(ring_out(master), 1e-6F);
+	ck_assert_float_le(play_out_tails(master), 1e-6F);
 	master_destroy(master);
 }
 END_TEST
@@ -154,7 +155,7 @@ static void change_at_random(struct master *master, unsigned *seed) {
 static const unsigned rates[] = {8000, 22050, 44100, 48000, 192000};
 
 START_TEST(test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear) {
-	struct speaker_setup setup = plain_5_1();
+	struct speaker_setup setup = default_5_1();
 	struct master *master = master_create(rates[_i], &setup);
 	unsigned seed = 3 + _i;
 	for (unsigned block = 0; block < 3000; block++) {
@@ -169,7 +170,7 @@ START_TEST(test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear) {
 		master_set_reverb(master, unit, &(struct reverb_params){.clear = true});
 	}
 	master_commit(master);
-	ring_out(master);
+	play_out_tails(master);
 	ck_assert_float_eq(peak(master_block(master, &nothing)), 0);
 	master_destroy(master);
 }
@@ -184,7 +185,7 @@ START_TEST(test_a_channel_is_heard_on_any_device_and_never_louder) {
 			power += gains[to] * gains[to];
 		}
 		ck_assert(gains[SPEAKER_LFE] == 0 || _i == SPEAKER_LFE);
-		bool has_a_place = device & (_i == SPEAKER_LFE ? BASS : ~BASS);
+		bool has_a_place = device & (_i == SPEAKER_LFE ? LFE_BIT : ~LFE_BIT);
 		ck_assert_float_ge(power, has_a_place ? 0.249F : 0);
 		ck_assert_float_le(power, 1.001F);
 	}
@@ -192,9 +193,9 @@ START_TEST(test_a_channel_is_heard_on_any_device_and_never_louder) {
 END_TEST
 
 START_TEST(test_a_side_labelled_device_answers_to_both_names) {
-	struct speaker_setup setup = plain_5_1();
+	struct speaker_setup setup = default_5_1();
 	setup.device ^= layout_speakers(LAYOUT_7_1) & ~layout_speakers(LAYOUT_STEREO) &
-			~SPEAKER_BIT(SPEAKER_FC) & ~BASS;
+			~SPEAKER_BIT(SPEAKER_FC) & ~LFE_BIT;
 	setup.trim_db[_i ? SPEAKER_RL : SPEAKER_SL] = -20;
 	setup.disabled = SPEAKER_BIT(_i ? SPEAKER_RR : SPEAKER_SR);
 	struct master *master = master_create(RATE, &setup);
@@ -210,8 +211,9 @@ START_TEST(test_a_side_labelled_device_answers_to_both_names) {
 END_TEST
 
 void add_tests(TCase *tests) {
-	tcase_add_loop_test(tests, test_a_rung_out_chain_is_like_a_new_one, 0, 2);
-	tcase_add_loop_test(tests, test_a_wild_sample_poisons_nothing, 0, COUNT_OF(poisons));
+	tcase_add_loop_test(tests, test_after_its_tails_it_is_like_a_new_one, 0, 2);
+	tcase_add_loop_test(tests, test_a_nan_or_huge_sample_does_no_lasting_harm, 0,
+			    COUNT_OF(bad_samples));
 	tcase_add_loop_test(tests, test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear, 0,
 			    COUNT_OF(rates));
 	tcase_add_loop_test(tests, test_a_channel_is_heard_on_any_device_and_never_louder, 0,

@@ -1,3 +1,4 @@
+// The resampler: its quality, loops, pitch changes and ring buffers, on each instruction set.
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -42,7 +43,7 @@ static struct sample *make_sample(unsigned rate, const float *mono, size_t frame
 	return sample_create(&shape, mono, OUTPUT_RATE);
 }
 
-static struct frame_ring *make_feed(unsigned rate, const float *mono, size_t frames, bool ended) {
+static struct frame_ring *make_ring(unsigned rate, const float *mono, size_t frames, bool ended) {
 	struct channel_map channels = channel_map_default(1);
 	struct frame_ring *ring = frame_ring_create(rate, &channels, frames);
 	frame_ring_store(ring, mono, frames);
@@ -59,16 +60,17 @@ static unsigned play(struct playhead *head, float pitch, float out[FRAMES]) {
 	return played;
 }
 
-// Plays a tone from its frame `lead`, as a sample or through a feed.
-static void play_tone(bool fed, unsigned rate, double cycles_per_frame, float pitch,
+// Plays a tone from its frame `lead`, as a sample or through a ring buffer.
+static void play_tone(bool through_ring, unsigned rate, double cycles_per_frame, float pitch,
 		      float out[FRAMES], double *lead) {
 	double step = (double)rate * pitch / OUTPUT_RATE;
 	size_t frames = (size_t)(step * (FRAMES + 512)) + 512;
 	float *tone = make_tone(frames, cycles_per_frame);
-	struct sample *sample = fed ? NULL : make_sample(rate, tone, frames, (struct loop){0});
-	struct frame_ring *ring = fed ? make_feed(rate, tone, frames, true) : NULL;
+	struct sample *sample =
+		through_ring ? NULL : make_sample(rate, tone, frames, (struct loop){0});
+	struct frame_ring *ring = through_ring ? make_ring(rate, tone, frames, true) : NULL;
 	struct playhead head;
-	if (fed) {
+	if (through_ring) {
 		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
 		playhead_start_sample(&head, sample, 0, false, 0);
@@ -88,13 +90,13 @@ static const float pitches[] = {0.0625F, 0.3F, 1, 1.0885F, 1.42F, 2, 3.1F, 7.7F,
 
 // Measured against a tone of the same phase, so that any delay counts as noise.
 START_TEST(test_a_tone_is_clean_and_on_time) {
-	bool fed = _i % 2;
+	bool through_ring = _i % 2;
 	unsigned rate = rates[_i / 2];
 	for (size_t p = 0; p < COUNT_OF(pitches); p++) {
 		double step = (double)rate * pitches[p] / OUTPUT_RATE;
 		double cycles = 0.3125 / fmax(1, step), lead; // 15 kHz, when pitched up
 		float out[FRAMES];
-		play_tone(fed, rate, cycles, pitches[p], out, &lead);
+		play_tone(through_ring, rate, cycles, pitches[p], out, &lead);
 
 		double ideal[FRAMES], match = 0, power = 0, noise = 0;
 		for (int i = 0; i < FRAMES; i++) {
@@ -113,7 +115,7 @@ START_TEST(test_a_tone_is_clean_and_on_time) {
 }
 END_TEST
 
-START_TEST(test_nothing_folds_back_when_pitched_up) {
+START_TEST(test_nothing_aliases_when_pitched_up) {
 	for (int semitones = 2; semitones <= 48; semitones++) {
 		float pitch = exp2f((float)semitones / 12), out[FRAMES];
 		double step = 44100.0 * pitch / OUTPUT_RATE, lead, power = 0;
@@ -220,7 +222,7 @@ START_TEST(test_a_loop_that_is_switched_off_plays_on_to_the_end) {
 }
 END_TEST
 
-// Mixing takes a short cut wherever it can, and reading never does.
+// playhead_mix() takes a fast path wherever it can, and playhead_read() never does.
 START_TEST(test_mixing_gives_the_same_bytes_as_reading) {
 	const size_t frames = 9000;
 	float *file = make_noise(frames), pitch = 1;
@@ -264,7 +266,7 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	const double cycles = 0.0101;
 	float *tone = make_tone(LENGTH, cycles);
 	struct sample *sample = make_sample(OUTPUT_RATE, tone, LENGTH, (struct loop){0});
-	struct frame_ring *ring = make_feed(OUTPUT_RATE, tone, LENGTH, true);
+	struct frame_ring *ring = make_ring(OUTPUT_RATE, tone, LENGTH, true);
 	struct playhead head;
 	if (_i) {
 		playhead_start_ring(&head, ring, OUTPUT_RATE);
@@ -288,7 +290,7 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 }
 END_TEST
 
-START_TEST(test_a_feed_that_runs_dry_loses_nothing) {
+START_TEST(test_a_ring_that_underruns_loses_nothing) {
 	enum {
 		LENGTH = 20000,
 		AHEAD = 500
@@ -296,7 +298,7 @@ START_TEST(test_a_feed_that_runs_dry_loses_nothing) {
 	unsigned rate = rates[_i];
 	float pitch = 1.7F * OUTPUT_RATE / (float)MAX(rate, 11025), *noise = make_noise(LENGTH);
 	struct channel_map mono = channel_map_default(1);
-	struct frame_ring *full = make_feed(rate, noise, LENGTH, true);
+	struct frame_ring *full = make_ring(rate, noise, LENGTH, true);
 	struct frame_ring *dripped = frame_ring_create(rate, &mono, AHEAD);
 	struct playhead steady, starved;
 	playhead_start_ring(&steady, full, OUTPUT_RATE);
@@ -325,7 +327,7 @@ END_TEST
 
 START_TEST(test_a_flush_leaves_nothing_to_hear) {
 	float *noise = make_noise(1000), silence[200] = {0}, out[FRAMES];
-	struct frame_ring *ring = make_feed(22050, noise, 1000, false);
+	struct frame_ring *ring = make_ring(22050, noise, 1000, false);
 	struct playhead head;
 	playhead_start_ring(&head, ring, OUTPUT_RATE);
 	playhead_skip(&head, 1, 0);
@@ -346,12 +348,12 @@ END_TEST
 void add_tests(TCase *tests) {
 	tcase_add_checked_fixture(tests, choose_best_isa, NULL);
 	tcase_add_loop_test(tests, test_a_tone_is_clean_and_on_time, 0, 2 * COUNT_OF(rates));
-	tcase_add_loop_test(tests, test_nothing_folds_back_when_pitched_up, 0, 2);
+	tcase_add_loop_test(tests, test_nothing_aliases_when_pitched_up, 0, 2);
 	tcase_add_loop_test(tests, test_a_loop_sounds_as_if_it_were_written_out, 0, 10);
 	tcase_add_test(tests, test_the_files_own_samples_come_out_at_pitch_1);
 	tcase_add_test(tests, test_a_loop_that_is_switched_off_plays_on_to_the_end);
 	tcase_add_loop_test(tests, test_mixing_gives_the_same_bytes_as_reading, 0, COUNT_OF(rates));
 	tcase_add_loop_test(tests, test_a_sweep_follows_the_ideal_tone, 0, 2);
-	tcase_add_loop_test(tests, test_a_feed_that_runs_dry_loses_nothing, 0, COUNT_OF(rates));
+	tcase_add_loop_test(tests, test_a_ring_that_underruns_loses_nothing, 0, COUNT_OF(rates));
 	tcase_add_test(tests, test_a_flush_leaves_nothing_to_hear);
 }

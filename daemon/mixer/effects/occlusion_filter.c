@@ -11,8 +11,8 @@ void occlusion_filter_tune(struct occlusion_filter *filter, float loss, unsigned
 			   bool at_once) {
 	loss = loss < LOSS_MIN ? 0 : loss;
 	bool starts = loss > 0 && filter->loss == 0;
-	filter->engaging = starts && !at_once;
-	filter->releasing = loss == 0 && filter->loss > 0;
+	filter->fading_in = starts && !at_once;
+	filter->fading_out = loss == 0 && filter->loss > 0;
 	filter->last_tuning = filter->tuning;
 	if (loss > 0 && loss != filter->loss) {
 		// A Butterworth filter passes 1 / (1 + (f / cutoff)^4) of the power.
@@ -34,14 +34,14 @@ const float *occlusion_filter_run(struct occlusion_filter *filter, unsigned chan
 	struct svf_sweep sweep;
 	svf_sweep(&sweep, filter->last_tuning, filter->tuning);
 	struct svf_state state = filter->states[channel];
-	state.low = filter->engaging ? input[0] : state.low;
+	state.low = filter->fading_in ? input[0] : state.low;
 	for (unsigned i = 0; i < MIX_BLOCK; i++) {
 		output[i] = svf_step(&state, &sweep, i, input[i]).low;
 	}
 	filter->states[channel] = state;
 
-	for (unsigned i = 0; (filter->engaging || filter->releasing) && i < MIX_BLOCK; i++) {
-		float dry = (float)(filter->engaging ? MIX_BLOCK - i : i) / MIX_BLOCK;
+	for (unsigned i = 0; (filter->fading_in || filter->fading_out) && i < MIX_BLOCK; i++) {
+		float dry = (float)(filter->fading_in ? MIX_BLOCK - i : i) / MIX_BLOCK;
 		output[i] += (input[i] - output[i]) * dry;
 	}
 	return output;

@@ -177,7 +177,7 @@ static void run(const struct reverb *reverb, struct reverb_network *network,
 
 	alignas(64) plane wet[SPEAKER_COUNT];
 	if (is_eax(&network->params)) {
-		eax_glide(&network->eax, network->params.decay_ms);
+		eax_approach_decay(&network->eax, network->params.decay_ms);
 		eax_run(&network->eax, in, wet, heard);
 	} else {
 		spu_run(&network->spu, in, wet);

@@ -5,15 +5,15 @@
 #include "base/prefault.h"
 #include "mixer/spatial/fold.h"
 
-#define GLIDE_MS 4.0F
+#define CROSSFADE_MS 4.0F
 #define CROSSOVER_MAX 0.4F // of the rate
-#define BASS SPEAKER_BIT(SPEAKER_LFE)
+#define LFE_BIT SPEAKER_BIT(SPEAKER_LFE)
 #define ALL_SPEAKERS (SPEAKER_BIT(SPEAKER_COUNT) - 1)
 
 static_assert(CROSSOVER_CHANNELS == SPEAKER_COUNT, "the crossover splits every speaker");
 
-// How far a glide has come at each end of this block, from 0 to 1.
-struct span {
+// A value at the start and at the end of this block.
+struct block_ramp {
 	float from, to;
 };
 
@@ -27,7 +27,7 @@ static size_t line_floats(const struct calibration *calibration) {
 
 bool calibration_init(struct calibration *calibration, unsigned rate) {
 	*calibration =
-		(struct calibration){.rate = rate, .ramp_blocks = plane_count(GLIDE_MS, rate)};
+		(struct calibration){.rate = rate, .ramp_blocks = plane_count(CROSSFADE_MS, rate)};
 	calibration->memory = malloc(SPEAKER_COUNT * line_floats(calibration) * sizeof(float));
 	return calibration->memory;
 }
@@ -42,62 +42,63 @@ void calibration_prefault(struct calibration *calibration) {
 
 void calibration_set(struct calibration *calibration, const struct speaker_setup *setup) {
 	struct calibration_tuning *next = &calibration->next;
-	*next = (struct calibration_tuning){.working = setup->device & ~setup->disabled};
+	*next = (struct calibration_tuning){.enabled = setup->device & ~setup->disabled};
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		fold_gains(speaker, next->working, next->fold[speaker]);
-		for_each_bit(to, next->working) {
+		fold_gains(speaker, next->enabled, next->fold[speaker]);
+		for_each_bit(to, next->enabled) {
 			next->routes[speaker] |= next->fold[speaker][to] > 0 ? SPEAKER_BIT(to) : 0;
 		}
 		next->trims[speaker] = gain_from_db(setup->trim_db[speaker]);
 	}
-	for_each_bit(speaker, next->working) {
+	for_each_bit(speaker, next->enabled) {
 		next->delays[speaker] = delay_frames(calibration, setup->delay_ms[speaker]);
 		next->delayed |= next->delays[speaker] ? SPEAKER_BIT(speaker) : 0;
 		next->trimmed |= setup->trim_db[speaker] != 0 ? SPEAKER_BIT(speaker) : 0;
 	}
-	if (next->working & BASS) {
+	if (next->enabled & LFE_BIT) {
 		next->crossover =
 			fminf(setup->crossover_hz / (float)calibration->rate, CROSSOVER_MAX);
 	}
 	calibration->changed = true;
 }
 
-static bool is_gliding(const struct calibration *calibration) {
-	return calibration->glided < calibration->ramp_blocks;
+static bool is_crossfading(const struct calibration *calibration) {
+	return calibration->blocks_done < calibration->ramp_blocks;
 }
 
 void calibration_settle(struct calibration *calibration) {
-	if (calibration->changed || is_gliding(calibration)) {
+	if (calibration->changed || is_crossfading(calibration)) {
 		calibration->old = calibration->tuning = calibration->next;
 		calibration->changed = false;
-		calibration->glided = calibration->ramp_blocks;
+		calibration->blocks_done = calibration->ramp_blocks;
 	}
 }
 
 void calibration_begin(struct calibration *calibration) {
-	if (calibration->changed && !is_gliding(calibration)) {
+	if (calibration->changed && !is_crossfading(calibration)) {
 		calibration->tuning = calibration->next;
 		calibration->changed = false;
-		calibration->glided = 0;
+		calibration->blocks_done = 0;
 	}
 }
 
-// A value at each end of this block, on its way from `old` to `new`.
-static struct span glide(const struct calibration *calibration, float old, float new) {
+// This block's part of the crossfade from `old` to `new`.
+static struct block_ramp crossfade(const struct calibration *calibration, float old, float new) {
 	if (old == new) {
-		return (struct span){new, new};
+		return (struct block_ramp){new, new};
 	}
 	float step = (new - old) / (float)calibration->ramp_blocks,
-	      from = old + step * (float)calibration->glided;
-	return (struct span){from, from + step};
+	      from = old + step * (float)calibration->blocks_done;
+	return (struct block_ramp){from, from + step};
 }
 
 void calibration_fold(const struct calibration *calibration, const plane *in, speaker_set used,
 		      struct planes *out) {
 	for_each_bit(from, used) {
 		for_each_bit(to, calibration->old.routes[from] | calibration->tuning.routes[from]) {
-			struct span gain = glide(calibration, calibration->old.fold[from][to],
-						 calibration->tuning.fold[from][to]);
+			struct block_ramp gain =
+				crossfade(calibration, calibration->old.fold[from][to],
+					  calibration->tuning.fold[from][to]);
 			planes_add(out, to, in[from], gain.from, gain.to);
 		}
 	}
@@ -112,11 +113,11 @@ static void redirect_bass(struct calibration *calibration, struct planes *out) {
 	float frequency = calibration->tuning.crossover > 0 ? calibration->tuning.crossover
 							    : calibration->old.crossover;
 	crossover_split(&calibration->crossover, frequency, out->of, low, high);
-	out->used = calibration->old.working | calibration->tuning.working;
+	out->used = calibration->old.enabled | calibration->tuning.enabled;
 
-	struct span split = glide(calibration, calibration->old.crossover > 0 ? 1 : 0,
-				  calibration->tuning.crossover > 0 ? 1 : 0);
-	for_each_bit(speaker, out->used & ~BASS) {
+	struct block_ramp split = crossfade(calibration, calibration->old.crossover > 0 ? 1 : 0,
+					    calibration->tuning.crossover > 0 ? 1 : 0);
+	for_each_bit(speaker, out->used & ~LFE_BIT) {
 		plane_scale(out->of[speaker], 1 - split.from, 1 - split.to);
 		plane_add_ramped(out->of[speaker], high[speaker], split.from, split.to);
 		plane_add_ramped(out->of[SPEAKER_LFE], low[speaker], split.from, split.to);
@@ -136,7 +137,7 @@ static void delay(struct calibration *calibration, unsigned speaker, float *samp
 		plane_copy(samples, delay_line_read(line, new));
 		return;
 	}
-	struct span share = glide(calibration, 0, 1);
+	struct block_ramp share = crossfade(calibration, 0, 1);
 	plane in;
 	plane_copy(in, samples);
 	if (old) {
@@ -145,7 +146,7 @@ static void delay(struct calibration *calibration, unsigned speaker, float *samp
 		plane_add_ramped(samples, delay_line_read(line, old), 1 - share.from, 1 - share.to);
 		plane_add_ramped(samples, delay_line_read(line, new), share.from, share.to);
 	} else {
-		// The line has no past yet, so it is the sound going in that must fade up.
+		// The delay line is still empty, so its input is faded in, not its output.
 		plane_scale(samples, 1 - share.from, 1 - share.to);
 		plane_scale(in, share.from, share.to);
 		delay_line_write(line, in);
@@ -154,51 +155,53 @@ static void delay(struct calibration *calibration, unsigned speaker, float *samp
 }
 
 static void filter_and_delay(struct calibration *calibration, struct planes *out) {
-	bool fed = out->used;
-	if (!fed && !calibration->ringing) {
+	bool has_input = out->used;
+	if (!has_input && !calibration->tail_blocks) {
 		return;
 	}
 	if (calibration->old.crossover > 0 || calibration->tuning.crossover > 0) {
 		redirect_bass(calibration, out);
-		fed = fed || planes_exceed((const plane *)out->of, out->used, PLANE_SILENCE);
+		has_input = has_input ||
+			    planes_exceed((const plane *)out->of, out->used, PLANE_SILENCE);
 	}
 	for_each_bit(speaker, calibration->old.delayed | calibration->tuning.delayed) {
 		delay(calibration, speaker, planes_use(out, speaker));
 	}
-	calibration->ringing = fed ? plane_count(SPEAKER_DELAY_MAX_MS, calibration->rate) + 1
-				   : calibration->ringing - 1;
-	if (!calibration->ringing) {
+	calibration->tail_blocks =
+		has_input ? plane_count(SPEAKER_DELAY_MAX_MS, calibration->rate) + 1
+			  : calibration->tail_blocks - 1;
+	if (!calibration->tail_blocks) {
 		calibration->crossover = (struct crossover){0};
 		calibration->lines_in_use = 0;
 	}
 }
 
-static bool has_memory(const struct calibration_tuning *tuning) {
+static bool has_tail(const struct calibration_tuning *tuning) {
 	return tuning->crossover > 0 || tuning->delayed;
 }
 
-static void end_glide(struct calibration *calibration) {
+static void end_crossfade(struct calibration *calibration) {
 	calibration->old = calibration->tuning;
 	calibration->lines_in_use &= calibration->tuning.delayed;
 	if (calibration->tuning.crossover == 0) {
 		calibration->crossover = (struct crossover){0};
 	}
-	if (!has_memory(&calibration->tuning)) {
-		calibration->ringing = 0;
+	if (!has_tail(&calibration->tuning)) {
+		calibration->tail_blocks = 0;
 	}
 }
 
 void calibration_end(struct calibration *calibration, struct planes *out) {
-	if (has_memory(&calibration->old) || has_memory(&calibration->tuning)) {
+	if (has_tail(&calibration->old) || has_tail(&calibration->tuning)) {
 		filter_and_delay(calibration, out);
 	}
 	for_each_bit(speaker,
 		     out->used & (calibration->old.trimmed | calibration->tuning.trimmed)) {
-		struct span trim = glide(calibration, calibration->old.trims[speaker],
-					 calibration->tuning.trims[speaker]);
+		struct block_ramp trim = crossfade(calibration, calibration->old.trims[speaker],
+						   calibration->tuning.trims[speaker]);
 		plane_scale(out->of[speaker], trim.from, trim.to);
 	}
-	if (is_gliding(calibration) && ++calibration->glided == calibration->ramp_blocks) {
-		end_glide(calibration);
+	if (is_crossfading(calibration) && ++calibration->blocks_done == calibration->ramp_blocks) {
+		end_crossfade(calibration);
 	}
 }

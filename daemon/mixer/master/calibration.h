@@ -1,4 +1,5 @@
-// The operator's speakers: the fold onto the device, then the crossover, trims and delays.
+// Speaker calibration: downmixes onto the device's speakers, then applies the crossover, delays and
+// trims that the operator has set.
 #ifndef FFSND_CALIBRATION_H
 #define FFSND_CALIBRATION_H
 
@@ -7,7 +8,7 @@
 #include "mixer/values/planes.h"
 
 struct calibration_tuning {
-	speaker_set working, trimmed, delayed;
+	speaker_set enabled, trimmed, delayed;
 	speaker_set routes[SPEAKER_COUNT]; // where each speaker of the mix goes
 	float fold[SPEAKER_COUNT][SPEAKER_COUNT];
 	float crossover; // a fraction of the rate; 0 is off
@@ -15,18 +16,18 @@ struct calibration_tuning {
 	unsigned delays[SPEAKER_COUNT]; // frames
 };
 
-// Private to rig.c.
+// Private to calibration.c.
 struct calibration {
 	unsigned rate;
-	// A change glides from `old` to `tuning`. One that comes meanwhile waits in `next`.
+	// A change crossfades from `old` to `tuning`. One that comes meanwhile waits in `next`.
 	struct calibration_tuning old, tuning, next;
 	bool changed;
-	unsigned ramp_blocks, glided;
+	unsigned ramp_blocks, blocks_done;
 	struct crossover crossover;
 	float *memory;
 	struct delay_line lines[SPEAKER_COUNT];
 	speaker_set lines_in_use;
-	unsigned ringing; // blocks until the filters and delays have emptied
+	unsigned tail_blocks; // blocks until the filters and delays have emptied
 };
 
 bool calibration_init(struct calibration *calibration, unsigned rate);
@@ -34,7 +35,7 @@ void calibration_release(struct calibration *calibration);
 // Makes the delay lines resident. Any thread.
 void calibration_prefault(struct calibration *calibration);
 void calibration_set(struct calibration *calibration, const struct speaker_setup *setup);
-// Ends any glide. For when nothing sounds.
+// Applies changes at once, without a crossfade. Call it only in silence.
 void calibration_settle(struct calibration *calibration);
 
 // A block goes through in three steps: begin, fold each part of the mix, end.
@@ -44,7 +45,7 @@ void calibration_fold(const struct calibration *calibration, const plane *in, sp
 void calibration_end(struct calibration *calibration, struct planes *out);
 
 static inline bool calibration_is_quiet(const struct calibration *calibration) {
-	return !calibration->ringing;
+	return !calibration->tail_blocks;
 }
 
 #endif

@@ -1,16 +1,16 @@
 #include "mixer/master/limiter.h"
 
 #define CEILING 1.0F
-#define HOLD_MS 30.0F     // outlasts half a cycle of the lowest bass, which would else be bent
+#define HOLD_MS 30.0F     // over half a cycle of the lowest bass, so as not to distort it
 #define HOLD_MARGIN 1.02F // a peak this near to the ceiling renews the hold
-#define RECOVERY_MS 80.0F
-#define RECOVERY_GOAL 1.05F // past 1, so that the gain gets there
+#define RELEASE_MS 80.0F
+#define RELEASE_GOAL 1.05F // past 1, so that the gain gets there
 
 void limiter_init(struct limiter *limiter, unsigned rate) {
 	*limiter = (struct limiter){
-		.held_allows = 1,
+		.held_gain_max = 1,
 		.gain = 1,
-		.recovery = 1 / (float)plane_count(RECOVERY_MS, rate),
+		.release = 1 / (float)plane_count(RELEASE_MS, rate),
 		.hold_blocks = plane_count(HOLD_MS, rate),
 	};
 }
@@ -38,17 +38,17 @@ static float allowed_gain(struct planes *block) {
 static float next_gain(struct limiter *limiter, float allowed) {
 	float gain = limiter->gain;
 	if (allowed < 1 && allowed < gain * HOLD_MARGIN) {
-		limiter->holding = limiter->hold_blocks;
-	} else if (limiter->holding) {
-		limiter->holding--;
+		limiter->hold_left = limiter->hold_blocks;
+	} else if (limiter->hold_left) {
+		limiter->hold_left--;
 	} else {
-		gain += (RECOVERY_GOAL - gain) * limiter->recovery;
+		gain += (RELEASE_GOAL - gain) * limiter->release;
 	}
 	return gain < allowed ? gain : allowed;
 }
 
 // Both ends of the ramp are gains that the block allows, so clipping only takes off rounding.
-static void turn_down(float *samples, float from, float to) {
+static void apply_gain(float *samples, float from, float to) {
 	for (int i = 0; i < PLANE_FRAMES; i++) {
 		float sample = samples[i] * plane_ramp(from, to, i);
 		sample = sample < CEILING ? sample : CEILING;
@@ -65,19 +65,19 @@ const struct planes *limiter_run(struct limiter *limiter) {
 	}
 	limiter->dirty[limiter->held] = coming->used;
 
-	float allows = allowed_gain(coming);
-	float gain =
-		next_gain(limiter, allows < limiter->held_allows ? allows : limiter->held_allows);
+	float gain_max = allowed_gain(coming);
+	float gain = next_gain(limiter, gain_max < limiter->held_gain_max ? gain_max
+									  : limiter->held_gain_max);
 	if (gain < 1 || limiter->gain < 1) {
 		for_each_bit(speaker, leaving->used) {
-			turn_down(leaving->of[speaker], limiter->gain, gain);
+			apply_gain(leaving->of[speaker], limiter->gain, gain);
 		}
 	}
-	limiter->held_allows = allows;
+	limiter->held_gain_max = gain_max;
 	limiter->gain = gain;
 	if (!coming->used) {
-		limiter->gain = 1; // nobody hears it recover in silence
-		limiter->holding = 0;
+		limiter->gain = 1; // in silence the release can be instant
+		limiter->hold_left = 0;
 	}
 	return leaving;
 }

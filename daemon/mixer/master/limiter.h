@@ -1,4 +1,5 @@
-// Keeps the mix within full scale by turning all speakers down together, a block ahead of a peak.
+// A look-ahead peak limiter. It keeps the mix within full scale, with one gain for all speakers,
+// and delays it by a block.
 #ifndef FFSND_LIMITER_H
 #define FFSND_LIMITER_H
 
@@ -8,9 +9,9 @@ struct limiter {
 	struct planes blocks[2]; // the one held back and the one to come, in turns
 	speaker_set dirty[2];    // the planes of each that are not all zeros
 	unsigned held;
-	float held_allows; // the highest gain for the block held back
-	float gain, recovery;
-	unsigned hold_blocks, holding;
+	float held_gain_max; // the highest gain for the block held back
+	float gain, release;
+	unsigned hold_blocks, hold_left;
 };
 
 void limiter_init(struct limiter *limiter, unsigned rate);

@@ -1,7 +1,8 @@
-// The end of the chain: reverb returns, the fold onto the device, speaker set-up, the limiter.
+// The master section: reverb units, downmix onto the device, speaker calibration and limiter.
 //
-// It works a block at a time and knows nothing of the clock. Changes begin with the next block,
-// and none of them clicks. Only finish_create() and finish_destroy() allocate or free.
+// It works a block at a time and knows nothing of the clock. Changes begin with the first block
+// after master_commit(), and none of them clicks. Only master_create() and master_destroy()
+// allocate or free.
 #ifndef FFSND_MASTER_H
 #define FFSND_MASTER_H
 
@@ -15,7 +16,7 @@ struct master;
 struct master_input {
 	alignas(64) float dry[SPEAKER_COUNT][MIX_BLOCK];
 	float sends[MIX_REVERB_UNITS][2][MIX_BLOCK]; // left and right
-	// Any speakers, so those of two layouts may sound while one gives way to the other.
+	// Any speakers, since two layouts sound together while one crossfades to the other.
 	speaker_set dry_used;
 	bool send_used[MIX_REVERB_UNITS];
 	// The operator's master volume, 0 when muted. It is already in the dry planes, but not in
@@ -41,7 +42,7 @@ void master_set_speakers(struct master *master, const struct speaker_setup *setu
 // Any number of changes may precede a block. After `clear`, what was ringing fades within 5 ms,
 // and that block's sends go into an empty reverb.
 void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params);
-// Every field but `clear` holds its present value.
+// Every field but `clear` holds its value, including changes that are not committed yet.
 struct reverb_params master_reverb(const struct master *master, unsigned unit);
 // The two setters only record a change, since the block that is being mixed must not hear it.
 // This applies what they have recorded.
@@ -53,7 +54,7 @@ const struct master_output *master_block(struct master *master, const struct mas
 
 // True when every tail has fallen below -120 dBFS and been zeroed, and the limiter holds silence.
 // An input with nothing marked then gives silence and changes nothing, so it may be skipped.
-// Settings changed meanwhile take effect at once, without a glide.
+// Settings changed meanwhile take effect at once, without a crossfade.
 bool master_is_quiet(const struct master *master);
 
 #endif

@@ -126,10 +126,10 @@ void frame_ring_fetch(const struct frame_ring *ring, unsigned channel, int64_t f
 	}
 }
 
-void frame_ring_played_to(struct frame_ring *ring, uint64_t position, bool dry) {
+void frame_ring_played_to(struct frame_ring *ring, uint64_t position, bool underrun) {
 	uint64_t published = frame_ring_state(ring).published;
 	ring->played = MAX(ring->played, MIN(position, published));
-	uint64_t consumed = dry ? MIN(published, ring->played + FILTER_REACH) : ring->played;
+	uint64_t consumed = underrun ? MIN(published, ring->played + FILTER_REACH) : ring->played;
 	if (consumed > frame_ring_consumed(ring)) {
 		uint64_t heard = frame_ring_heard(ring) + consumed - frame_ring_consumed(ring);
 		atomic_store_explicit(&ring->heard, heard, memory_order_relaxed);

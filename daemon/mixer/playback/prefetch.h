@@ -1,4 +1,4 @@
-// Asks for memory that is about to be read and written.
+// Prefetches memory that is about to be read and written into the cache.
 #ifndef FFSND_PREFETCH_H
 #define FFSND_PREFETCH_H
 

@@ -4,17 +4,17 @@
 #include <sys/param.h>
 
 void splice_init(struct splice *splice, const struct frame_ring *ring, unsigned length,
-		 bool at_top) {
+		 bool at_start) {
 	*splice = (struct splice){
 		.length = length,
-		.at_top = at_top,
+		.at_start = at_start,
 		.flushed = frame_ring_state(ring).flushed,
 	};
 }
 
 static void begin_crossfade(struct splice *splice) {
 	memcpy(splice->held, splice->last, sizeof(splice->held));
-	splice->left = splice->at_top ? 0 : splice->length;
+	splice->left = splice->at_start ? 0 : splice->length;
 }
 
 // Gives the count of frames that were changed.
@@ -37,16 +37,17 @@ unsigned splice_block(struct splice *splice, const struct playhead *head, unsign
 		      unsigned end, float planes[][DSP_BLOCK]) {
 	uint64_t flushed = frame_ring_state(head->ring).flushed;
 	if (end > first) {
-		if (splice->dry || flushed != splice->flushed) {
+		if (splice->underrun || flushed != splice->flushed) {
 			begin_crossfade(splice);
 		}
-		splice->at_top = splice->dry = false;
+		splice->at_start = splice->underrun = false;
 		crossfade(splice, head->channels, first, end, planes);
 		splice->flushed = flushed;
 	}
-	if (end < DSP_BLOCK && !splice->dry) {
-		splice->dry = true;
-		// An ending is the sound's own, unless a break has just come before it.
+	if (end < DSP_BLOCK && !splice->underrun) {
+		splice->underrun = true;
+		// The sound's own ending is left as it is, unless a discontinuity came just before
+		// it.
 		if (!playhead_ended(head) || splice->left || flushed != splice->flushed) {
 			begin_crossfade(splice);
 		}
@@ -55,7 +56,7 @@ unsigned splice_block(struct splice *splice, const struct playhead *head, unsign
 }
 
 void splice_reset(struct splice *splice) {
-	splice->at_top = false;
+	splice->at_start = false;
 	splice->left = 0;
 	memset(splice->last, 0, sizeof(splice->last));
 }

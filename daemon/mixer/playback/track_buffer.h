@@ -1,4 +1,5 @@
-// What a music thread and the mixer share for one piece of music.
+// What a track's decoding thread and the mixer share: a ring buffer for each stem, cues to the
+// mixer, and requests from it.
 #ifndef FFSND_TRACK_BUFFER_H
 #define FFSND_TRACK_BUFFER_H
 
@@ -17,13 +18,13 @@ enum cue_kind {
 	CUE_LOOPED,
 	CUE_BEAT,
 	CUE_MARKER,
-	CUE_END, // the music is over, though a synthesiser's tail may follow in the feeds
+	CUE_END, // the music is over, though a synthesiser's tail may follow in the rings
 };
 
 // Something that happens in the music. It is queued before its frame is published.
 struct cue {
 	enum cue_kind kind;
-	double frame;       // of the first stem's feed
+	double frame;       // of the first stem's ring
 	double position_ms; // in the file, from this frame on
 	unsigned bar, beat; // from 0
 	int value;
@@ -39,7 +40,7 @@ enum request_kind {
 // renders further than that. So a request lands on the same frame however the threads ran.
 struct request {
 	enum request_kind kind;
-	uint64_t frame; // of the first stem's feed
+	uint64_t frame; // of the first stem's ring
 	int value;
 };
 
@@ -47,7 +48,7 @@ struct track_buffer {
 	unsigned stem_count;
 	struct frame_ring *stems[TRACK_STEMS_MAX]; // each with a rate and channels of its own
 	bool has_beats;
-	atomic_bool failed; // the feeds ended early, on a fault
+	atomic_bool failed; // the rings ended early, on a fault
 
 	// Two single-writer rings. The counts only grow, and are taken modulo the size.
 	struct cue cues[TRACK_CUES];

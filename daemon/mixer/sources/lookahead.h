@@ -1,5 +1,5 @@
-// Hundreds of voices do not fit in the cache, so this goes ahead of the one that is being mixed and
-// asks for what the later ones need.
+// Cache prefetching for the render loop. Hundreds of voices do not fit in the cache, so this runs
+// ahead of the one that is being mixed and prefetches the state and samples of later ones.
 #ifndef FFSND_LOOKAHEAD_H
 #define FFSND_LOOKAHEAD_H
 
@@ -27,10 +27,10 @@ static inline struct lookahead lookahead_begin(const struct mixer *mixer) {
 	return lookahead;
 }
 
-static ALWAYS_INLINE void lookahead_state(const struct source *source, uint64_t block) {
+static ALWAYS_INLINE void lookahead_state(const struct source *source, uint64_t block_start) {
 	__builtin_prefetch(source->link.next, 1);
 	prefetch(source->inputs, offsetof(struct source_input, gain_ramps[0].gains[2]));
-	if (block >= source->next_update) {
+	if (block_start >= source->next_update) {
 		prefetch(&source->music, offsetof(struct source, controls.now.speakers) -
 						 offsetof(struct source, music));
 	}
@@ -38,16 +38,17 @@ static ALWAYS_INLINE void lookahead_state(const struct source *source, uint64_t 
 
 // Call it for each source in turn. None of the later ones may leave the list meanwhile.
 static ALWAYS_INLINE void lookahead_step(struct lookahead *lookahead, const struct list *link,
-					 uint64_t block) {
+					 uint64_t block_start) {
 	if (lookahead->state == lookahead->end) {
 		return;
 	}
-	lookahead_state(source_of(lookahead->state), block);
+	lookahead_state(source_of(lookahead->state), block_start);
 	lookahead->state = lookahead->state->next;
 	if (link != lookahead->samples) {
 		return;
 	}
-	// Each voice reads a page of its own. Asked for together, several are looked up at once.
+	// Each voice reads a page of its own. Prefetching several together overlaps their TLB
+	// misses.
 	for (unsigned i = 0; i < LOOKAHEAD_GROUP; i++) {
 		lookahead->samples = lookahead->samples->next;
 		playhead_prefetch(&source_of(lookahead->samples)->inputs[0].head);

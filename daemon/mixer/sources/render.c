@@ -9,10 +9,10 @@
 		for (struct gain_ramp * (name) = input->gain_ramps; \
 		     (name) < input->gain_ramps + input->map.count; (name)++)
 
-// Gives the part of the way to the goals that this block covers.
-static inline float glide_pitch(struct source *source) {
+// Gives the share of the remaining distance to the goals that this block covers.
+static inline float advance_pitch(struct source *source) {
 	float part = 1.0F / (float)source->ramp_blocks--;
-	float pitch = glide_toward(source->pitch.now, source->pitch.goal, part);
+	float pitch = lerp_to_goal(source->pitch.now, source->pitch.goal, part);
 	source->block_pitch = (source->pitch.now + pitch) / 2;
 	source->pitch.now = pitch;
 	source->gains_moved = true;
@@ -24,37 +24,38 @@ static inline void settle_pitch(struct source *source) {
 	source->gains_moved = false;
 }
 
-static void glide(struct source *source) {
+static void advance_ramps(struct source *source) {
 	if (source->ramp_blocks) {
-		float part = glide_pitch(source);
-		for_each_gain_ramp(ramp, source) {
-			gain_ramp_advance(ramp, part);
+		float part = advance_pitch(source);
+		for_each_gain_ramp(gain_ramp, source) {
+			gain_ramp_advance(gain_ramp, part);
 		}
 		if (source->is_occluded) {
 			struct smoothed *direct = &source->filters->direct_loss;
 			struct smoothed *send = &source->filters->send_loss;
-			direct->now = glide_toward(direct->now, direct->goal, part);
-			send->now = glide_toward(send->now, send->goal, part);
+			direct->now = lerp_to_goal(direct->now, direct->goal, part);
+			send->now = lerp_to_goal(send->now, send->goal, part);
 		}
 	} else if (source->gains_moved) {
 		settle_pitch(source);
-		for_each_gain_ramp(ramp, source) {
-			gain_ramp_settle(ramp);
+		for_each_gain_ramp(gain_ramp, source) {
+			gain_ramp_settle(gain_ramp);
 		}
 	}
 }
 
 static void mix_occluded(struct voice_filters *filters, unsigned channel, const float *samples,
-			 const struct gain_ramp *ramp) {
+			 const struct gain_ramp *gain_ramp) {
 	alignas(32) float direct_store[MIX_BLOCK], send_store[MIX_BLOCK];
 	const float *direct =
 		occlusion_filter_run(&filters->direct, channel, samples, direct_store);
 	const float *send =
-		ramp->used >> PLANE_SENDS
+		gain_ramp->used >> PLANE_SENDS
 			? occlusion_filter_run(&filters->send, channel, samples, send_store)
 			: NULL;
-	for (unsigned i = 0; i < ramp->count; i++) {
-		mix_add(ramp->planes[i] < PLANE_SENDS ? direct : send, &ramp->gains[i], 1);
+	for (unsigned i = 0; i < gain_ramp->count; i++) {
+		mix_add(gain_ramp->planes[i] < PLANE_SENDS ? direct : send, &gain_ramp->gains[i],
+			1);
 	}
 }
 
@@ -71,50 +72,50 @@ static void mix_scratch(struct mixer *mixer, struct source *source,
 	struct mix_block *block = &mixer->mix;
 	block->used |= planes_reached(input);
 	for (unsigned channel = 0; channel < input->map.count; channel++) {
-		const struct gain_ramp *ramp = &input->gain_ramps[channel];
+		const struct gain_ramp *gain_ramp = &input->gain_ramps[channel];
 		const float *samples = block->scratch[channel];
 		if (source->is_occluded) {
-			mix_occluded(source->filters, channel, samples, ramp);
+			mix_occluded(source->filters, channel, samples, gain_ramp);
 		} else {
-			mix_add(samples, ramp->gains, ramp->count);
+			mix_add(samples, gain_ramp->gains, gain_ramp->count);
 		}
 		if (mixer->meters.on && !source->music && source->slot != MIX_ANY) {
 			meters_add_slot(&mixer->meters, source->slot, samples,
-					gain_ramp_top_gain(ramp));
+					gain_ramp_top_gain(gain_ramp));
 		}
 	}
 }
 
 static unsigned mix_sample(struct mixer *mixer, struct source *source, unsigned first) {
 	struct source_input *input = &source->inputs[0];
-	const struct gain_ramp *ramp = &input->gain_ramps[0];
+	const struct gain_ramp *gain_ramp = &input->gain_ramps[0];
 	if (!planes_reached(input)) {
 		return playhead_skip(&input->head, source->block_pitch, first);
 	}
 	if (input->map.count == 1 && !source->is_occluded && !mixer->meters.on) {
-		mixer->mix.used |= ramp->used;
-		return playhead_mix(&input->head, source->block_pitch, first, ramp->gains,
-				    ramp->count);
+		mixer->mix.used |= gain_ramp->used;
+		return playhead_mix(&input->head, source->block_pitch, first, gain_ramp->gains,
+				    gain_ramp->count);
 	}
 	unsigned end = playhead_read(&input->head, source->block_pitch, first, mixer->mix.scratch);
 	mix_scratch(mixer, source, input);
 	return end;
 }
 
-// Frames of a block: where a feed's own frames gave out, and where it fell silent.
-struct reach {
+// Frames of a block: where a ring's own frames ran out, and where the de-click after them ended.
+struct ring_progress {
 	unsigned played, sounded;
 };
 
-// A feed that `waits` stays where it is.
-static struct reach mix_ring(struct mixer *mixer, struct source *source, struct source_input *input,
-			     unsigned first, bool waits) {
+// With `waits`, the ring holds its position.
+static struct ring_progress mix_ring(struct mixer *mixer, struct source *source,
+				     struct source_input *input, unsigned first, bool waits) {
 	struct playhead *head = &input->head;
 	unsigned end = first;
 	if (!planes_reached(input)) {
 		splice_reset(&input->splice);
 		end = waits ? first : playhead_skip(head, source->block_pitch, first);
-		return (struct reach){end, end};
+		return (struct ring_progress){end, end};
 	}
 	if (waits) {
 		memset(mixer->mix.scratch, 0, sizeof(mixer->mix.scratch));
@@ -123,7 +124,7 @@ static struct reach mix_ring(struct mixer *mixer, struct source *source, struct 
 	}
 	unsigned sounded = splice_block(&input->splice, head, first, end, mixer->mix.scratch);
 	mix_scratch(mixer, source, input);
-	return (struct reach){end, sounded};
+	return (struct ring_progress){end, sounded};
 }
 
 static bool ring_is_over(const struct source_input *input) {
@@ -156,7 +157,8 @@ static void mix_binaural(struct mixer *mixer, struct source *source) {
 	mix->used = (mix->used & ~PLANE_BIT(PLANE_HRTF)) | FRONT_PLANES;
 }
 
-static void watch_stream(struct mixer *mixer, struct source *source, unsigned first, unsigned end) {
+static void note_underrun(struct mixer *mixer, struct source *source, unsigned first,
+			  unsigned end) {
 	source->starved &= end == first;
 	if (end < MIX_BLOCK && !source->starved && !playhead_ended(&source->inputs[0].head)) {
 		source->starved = true;
@@ -169,19 +171,19 @@ static void watch_stream(struct mixer *mixer, struct source *source, unsigned fi
 }
 
 // Each of these gives the frame of the block that the sound ended before, or more than MIX_BLOCK.
-#define GOES_ON (MIX_BLOCK + 1)
+#define NOT_ENDED (MIX_BLOCK + 1)
 
 static unsigned mix_stream(struct mixer *mixer, struct source *source, unsigned first) {
 	struct source_input *input = &source->inputs[0];
 	struct frame_ring_state state = frame_ring_state(input->head.ring);
-	// The few frames that the filter held back count as played, and alone would be a tick.
+	// The few frames that the filter held back count as played, and alone would be a click.
 	if (source->starved && state.ended &&
 	    frame_ring_consumed(input->head.ring) == state.published) {
 		frame_ring_flush(input->head.ring, state.published);
 	}
-	struct reach reach = mix_ring(mixer, source, input, first, false);
-	watch_stream(mixer, source, first, reach.played);
-	return ring_is_over(input) ? reach.sounded : GOES_ON;
+	struct ring_progress progress = mix_ring(mixer, source, input, first, false);
+	note_underrun(mixer, source, first, progress.played);
+	return ring_is_over(input) ? progress.sounded : NOT_ENDED;
 }
 
 static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
@@ -193,7 +195,7 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 		end = mix_stream(mixer, source, first);
 	} else {
 		end = mix_sample(mixer, source, first);
-		end = playhead_ended(&source->inputs[0].head) ? end : GOES_ON;
+		end = playhead_ended(&source->inputs[0].head) ? end : NOT_ENDED;
 	}
 	if (source->binaural) {
 		mix_binaural(mixer, source);
@@ -206,26 +208,27 @@ static unsigned mix_music(struct mixer *mixer, struct source *source, unsigned f
 	unsigned end = first;
 	bool ended = true;
 	for (unsigned i = 0; i < source->input_count; i++) {
-		struct reach reach = mix_ring(mixer, source, &source->inputs[i], first, waits);
-		end = reach.sounded > end ? reach.sounded : end;
+		struct ring_progress progress =
+			mix_ring(mixer, source, &source->inputs[i], first, waits);
+		end = progress.sounded > end ? progress.sounded : end;
 		ended &= ring_is_over(&source->inputs[i]);
 	}
 	if (!waits) {
 		music_source_leave_block(mixer, source);
 	}
-	return ended ? end : GOES_ON;
+	return ended ? end : NOT_ENDED;
 }
 
-static void begin(struct mixer *mixer, struct source *source, unsigned first) {
+static void start_source(struct mixer *mixer, struct source *source, unsigned first) {
 	gains_start(mixer, source, mixer->clock);
-	glide(source);
-	for_each_gain_ramp(ramp, source) {
-		gain_ramp_enter_at(ramp, first);
+	advance_ramps(source);
+	for_each_gain_ramp(gain_ramp, source) {
+		gain_ramp_enter_at(gain_ramp, first);
 	}
 }
 
-static inline void conclude(struct mixer *mixer, struct source *source, unsigned end) {
-	if (end != GOES_ON) {
+static inline void check_for_end(struct mixer *mixer, struct source *source, unsigned end) {
+	if (end != NOT_ENDED) {
 		source_end_at(mixer, source, mixer->horizon - MIX_BLOCK + end);
 	} else if (mixer->horizon >= source->silent_at) {
 		source_fall_silent(mixer, source);
@@ -235,9 +238,9 @@ static inline void conclude(struct mixer *mixer, struct source *source, unsigned
 static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool partial) {
 	unsigned first = mixer->clock % MIX_BLOCK;
 	if (source->is_new) {
-		begin(mixer, source, first);
+		start_source(mixer, source, first);
 	} else {
-		glide(source);
+		advance_ramps(source);
 	}
 	if (partial) {
 		source->marked_at = mixer->clock;
@@ -248,51 +251,52 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 	source->is_new = false;
 	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
 			    !source->binaural && source->inputs[0].map.count == 1;
-	conclude(mixer, source, end);
+	check_for_end(mixer, source, end);
 }
 
-// The same, with all left out that a plain voice does not need.
-static inline void render_plain(struct mixer *mixer, struct source *source) {
+// The fast path, for one channel of a sample that is under way and has no filter.
+static inline void render_fast(struct mixer *mixer, struct source *source) {
 	struct playhead *head = &source->inputs[0].head;
-	struct gain_ramp *ramp = source->inputs[0].gain_ramps;
+	struct gain_ramp *gain_ramp = source->inputs[0].gain_ramps;
 	if (source->ramp_blocks) {
-		gain_ramp_advance(ramp, glide_pitch(source));
+		gain_ramp_advance(gain_ramp, advance_pitch(source));
 	} else if (source->gains_moved) {
 		settle_pitch(source);
-		gain_ramp_settle(ramp);
+		gain_ramp_settle(gain_ramp);
 	}
-	mixer->mix.used |= ramp->used;
-	unsigned end =
-		ramp->count ? playhead_mix(head, source->block_pitch, 0, ramp->gains, ramp->count)
-			    : playhead_skip(head, source->block_pitch, 0);
-	conclude(mixer, source, playhead_ended(head) ? end : GOES_ON);
+	mixer->mix.used |= gain_ramp->used;
+	unsigned end = gain_ramp->count ? playhead_mix(head, source->block_pitch, 0,
+						       gain_ramp->gains, gain_ramp->count)
+					: playhead_skip(head, source->block_pitch, 0);
+	check_for_end(mixer, source, playhead_ended(head) ? end : NOT_ENDED);
 }
 
 static void render_block(struct mixer *mixer, bool partial) {
-	uint64_t block = mixer->horizon;
-	bool watched = partial || mixer->meters.on;
+	uint64_t block_start = mixer->horizon;
+	bool needs_general_path = partial || mixer->meters.on;
 	mixer->horizon += MIX_BLOCK;
 	struct lookahead lookahead = lookahead_begin(mixer);
 	list_for_each(link, &mixer->sources) {
 		struct source *source = source_of(link);
-		lookahead_step(&lookahead, link, block);
+		lookahead_step(&lookahead, link, block_start);
 		if (source->state != SOURCE_AWAKE) {
 			continue;
 		}
-		if ((block >= source->next_update || block == source->client->changed_at) &&
+		if ((block_start >= source->next_update ||
+		     block_start == source->client->changed_at) &&
 		    !source->is_new) {
-			gains_update(mixer, source, block);
+			gains_update(mixer, source, block_start);
 		}
-		if (source->fast_path && !watched) {
-			render_plain(mixer, source);
+		if (source->fast_path && !needs_general_path) {
+			render_fast(mixer, source);
 		} else {
 			render_any(mixer, source, partial);
 		}
 	}
 }
 
-// They are the last in the list.
-static void render_newborn(struct mixer *mixer, bool partial) {
+// Sources that start inside a block that is already mixed. They are the last in the list.
+static void render_new_sources(struct mixer *mixer, bool partial) {
 	struct list *link = &mixer->sources;
 	while (link->previous != &mixer->sources &&
 	       source_of(link->previous)->born == mixer->clock) {
@@ -309,6 +313,6 @@ void render_sources(struct mixer *mixer, bool partial) {
 	if (mixer->clock == mixer->horizon) {
 		render_block(mixer, partial);
 	} else {
-		render_newborn(mixer, partial);
+		render_new_sources(mixer, partial);
 	}
 }

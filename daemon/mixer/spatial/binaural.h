@@ -1,4 +1,4 @@
-// One voice as two ears hear it.
+// Renders one mono voice for headphones, through an HRTF filter that follows its direction.
 #ifndef FFSND_BINAURAL_H
 #define FFSND_BINAURAL_H
 
@@ -9,16 +9,16 @@
 
 // Private to binaural.c. All zeros is a voice that has not sounded yet.
 struct binaural {
-	unsigned ringing;        // frames of tail left; nothing below holds a value while it is 0
-	const struct hrtf *hrtf; // what the filter was made from
-	float aim[3];            // and for where: the unit direction, shortened by the spread
+	unsigned tail_frames;      // frames of tail left; nothing below holds a value while it is 0
+	const struct hrtf *hrtf;   // what the filter was made from
+	float scaled_direction[3]; // the unit direction, shortened by the spread
 	struct hrtf_filter filter;
 	float samples[BINAURAL_HISTORY + MIX_BLOCK];
 };
 
 // Forgets the tail, for a new voice. It writes one word.
 static inline void binaural_reset(struct binaural *binaural) {
-	binaural->ringing = 0;
+	binaural->tail_frames = 0;
 }
 
 // Adds a block to `left` and `right`. `mono` already has the voice's gain; from straight ahead,

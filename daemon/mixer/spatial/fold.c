@@ -40,7 +40,7 @@ static struct choice choose(enum speaker speaker, speaker_set onto) {
 	if (speaker == SPEAKER_LFE || speaker == SPEAKER_NONE || !rest) {
 		return (struct choice){0};
 	}
-	// An odd device: better from every speaker that there is than from none.
+	// No choice fits this device, so every speaker plays the channel.
 	return (struct choice){rest, HALF_POWER / sqrtf((float)__builtin_popcount(rest))};
 }
 

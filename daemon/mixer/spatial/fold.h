@@ -1,4 +1,4 @@
-// Where a channel goes when its own speaker is missing.
+// Downmixing: where a channel goes when its own speaker is missing.
 #ifndef FFSND_FOLD_H
 #define FFSND_FOLD_H
 

@@ -11,7 +11,7 @@
 #define LEFT_SIDE (ONE(FL) | ONE(RL) | ONE(SL))
 #define RIGHT_SIDE (ONE(FR) | ONE(RR) | ONE(SR))
 
-struct post {
+struct speaker_angle {
 	enum speaker speaker;
 	float degrees; // clockwise from straight ahead
 };
@@ -19,10 +19,10 @@ struct post {
 #define AT(name, degrees) \
 	{ SPEAKER_##name, degrees }
 
-// A stereo speaker stands twice, so that it alone plays all that is beyond it on its side.
+// Each stereo speaker is listed at two angles, so that it alone plays everything between them.
 static const struct {
 	unsigned count;
-	struct post posts[SPEAKER_COUNT];
+	struct speaker_angle angles[SPEAKER_COUNT];
 } rings[LAYOUT_COUNT] = {
 	[LAYOUT_MONO] = {1, {AT(FC, 0)}},
 	[LAYOUT_STEREO] = {4, {AT(FR, 30), AT(FR, 150), AT(FL, 210), AT(FL, 330)}},
@@ -34,8 +34,9 @@ static const struct {
 			 AT(FL, 330)}},
 };
 
-// Clockwise from +z, 0..1, within 2e-6 of a turn: an odd polynomial over one eighth, mirrored.
-static inline float turns_of(float x, float z) {
+// Clockwise from +z, 0..1, within 2e-6 of a turn: a polynomial arctangent over one octant,
+// mirrored.
+static inline float azimuth_of(float x, float z) {
 	float across = fabsf(x), along = fabsf(z);
 	bool sideways = across > along;
 	float longer = sideways ? across : along, shorter = sideways ? along : across;
@@ -60,11 +61,11 @@ static inline struct pair pair_at(const struct panner *panner, float turns) {
 }
 
 struct pair panner_pair(const struct panner *panner, const float position[3]) {
-	return pair_at(panner, turns_of(position[0], position[2]));
+	return pair_at(panner, azimuth_of(position[0], position[2]));
 }
 
-static void pan_round(const struct panner *panner, float turns, float spread, float gain,
-		      struct channel_gains *gains) {
+static void pan_to_angle(const struct panner *panner, float turns, float spread, float gain,
+			 struct channel_gains *gains) {
 	if (!panner->arc_count) {
 		return;
 	}
@@ -75,9 +76,9 @@ static void pan_round(const struct panner *panner, float turns, float spread, fl
 		channel_gains_add(gains, pair.to, to * gain);
 		return;
 	}
-	float even = spread * panner->even_share, everywhere = sqrtf(even) * gain;
+	float even = spread * panner->even_share, diffuse_gain = sqrtf(even) * gain;
 	for_each_bit(speaker, panner->ring & ~SPEAKER_BIT(pair.from) & ~SPEAKER_BIT(pair.to)) {
-		channel_gains_add(gains, speaker, everywhere);
+		channel_gains_add(gains, speaker, diffuse_gain);
 	}
 	channel_gains_add(gains, pair.from, sqrtf(even + (1 - spread) * from * from) * gain);
 	if (pair.to != pair.from) {
@@ -87,10 +88,10 @@ static void pan_round(const struct panner *panner, float turns, float spread, fl
 
 static void build_ring(struct panner *panner, enum layout layout) {
 	for (unsigned i = 0; i < rings[layout].count; i++) {
-		struct post post = rings[layout].posts[i];
-		if (panner->ring & SPEAKER_BIT(post.speaker)) {
+		struct speaker_angle angle = rings[layout].angles[i];
+		if (panner->ring & SPEAKER_BIT(angle.speaker)) {
 			panner->arcs[panner->arc_count++] =
-				(struct arc){.start = post.degrees / 360, .from = post.speaker};
+				(struct arc){.start = angle.degrees / 360, .from = angle.speaker};
 		}
 	}
 	for (unsigned i = 0; i < panner->arc_count; i++) {
@@ -103,12 +104,12 @@ static void build_ring(struct panner *panner, enum layout layout) {
 	panner->even_share = panner->ring ? 1.0F / __builtin_popcount(panner->ring) : 0;
 }
 
-// What was meant for a disabled speaker becomes a point where that speaker stands.
-static void pan_around(const struct panner *panner, enum layout layout, enum speaker speaker,
-		       float gain, struct channel_gains *gains) {
+// A disabled speaker's signal is panned as a point at that speaker's angle.
+static void pan_to_speaker_angle(const struct panner *panner, enum layout layout,
+				 enum speaker speaker, float gain, struct channel_gains *gains) {
 	for (unsigned i = 0; i < rings[layout].count; i++) {
-		if (rings[layout].posts[i].speaker == speaker) {
-			pan_round(panner, rings[layout].posts[i].degrees / 360, 0, gain, gains);
+		if (rings[layout].angles[i].speaker == speaker) {
+			pan_to_angle(panner, rings[layout].angles[i].degrees / 360, 0, gain, gains);
 			return;
 		}
 	}
@@ -121,14 +122,15 @@ void panner_init(struct panner *panner, enum layout layout, speaker_set disabled
 		.ring = speakers & ~disabled & ~ONE(LFE),
 	};
 	build_ring(panner, layout);
-	for (unsigned meant = 0; meant < SPEAKER_NONE; meant++) {
+	for (unsigned label = 0; label < SPEAKER_NONE; label++) {
 		float gains[SPEAKER_COUNT];
-		fold_gains(meant, speakers, gains);
+		fold_gains(label, speakers, gains);
 		for_each_bit(speaker, speakers & ~disabled) {
-			channel_gains_add(&panner->homes[meant], speaker, gains[speaker]);
+			channel_gains_add(&panner->channel_routes[label], speaker, gains[speaker]);
 		}
 		for_each_bit(speaker, speakers & disabled) {
-			pan_around(panner, layout, speaker, gains[speaker], &panner->homes[meant]);
+			pan_to_speaker_angle(panner, layout, speaker, gains[speaker],
+					     &panner->channel_routes[label]);
 		}
 	}
 }
@@ -164,27 +166,29 @@ void panner_pan(const struct panner *panner, const struct channel_map *map, unsi
 		gain *= HALF_POWER;
 	}
 	if (map->count == 1) {
-		channel_gains_add_scaled(gains, &panner->homes[SPEAKER_FL], sides.left * gain);
-		channel_gains_add_scaled(gains, &panner->homes[SPEAKER_FR], sides.right * gain);
+		channel_gains_add_scaled(gains, &panner->channel_routes[SPEAKER_FL],
+					 sides.left * gain);
+		channel_gains_add_scaled(gains, &panner->channel_routes[SPEAKER_FR],
+					 sides.right * gain);
 		return;
 	}
-	unsigned meant = map->speakers[channel];
-	const struct channel_gains *home = &panner->homes[meant];
-	bool has_side = SPEAKER_BIT(meant) & (LEFT_SIDE | RIGHT_SIDE);
-	for_each_bit(speaker, home->used) {
-		float side = side_gain(sides, has_side ? meant : speaker);
-		channel_gains_add(gains, speaker, home->gains[speaker] * side * gain);
+	unsigned label = map->speakers[channel];
+	const struct channel_gains *route = &panner->channel_routes[label];
+	bool has_side = SPEAKER_BIT(label) & (LEFT_SIDE | RIGHT_SIDE);
+	for_each_bit(speaker, route->used) {
+		float side = side_gain(sides, has_side ? label : speaker);
+		channel_gains_add(gains, speaker, route->gains[speaker] * side * gain);
 	}
 }
 
 void panner_assign(const struct panner *panner, const struct channel_map *map, unsigned channel,
 		   const float speakers[SPEAKER_COUNT], float gain, struct channel_gains *gains) {
 	if (map->count > 2) {
-		unsigned meant = map->speakers[channel];
-		float level = meant < SPEAKER_COUNT
-				      ? speakers[meant]
+		unsigned label = map->speakers[channel];
+		float level = label < SPEAKER_COUNT
+				      ? speakers[label]
 				      : (speakers[SPEAKER_RL] + speakers[SPEAKER_RR]) / 2;
-		channel_gains_add_scaled(gains, &panner->homes[meant], level * gain);
+		channel_gains_add_scaled(gains, &panner->channel_routes[label], level * gain);
 		return;
 	}
 	// A stereo sound keeps its sides, and speakers in the middle take half of each.
@@ -192,14 +196,14 @@ void panner_assign(const struct panner *panner, const struct channel_map *map, u
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		bool middle = !(SPEAKER_BIT(speaker) & (LEFT_SIDE | RIGHT_SIDE));
 		float share = middle ? 1.0F / map->count : side_gain(own, speaker);
-		channel_gains_add_scaled(gains, &panner->homes[speaker],
+		channel_gains_add_scaled(gains, &panner->channel_routes[speaker],
 					 speakers[speaker] * share * gain);
 	}
 }
 
 void panner_point(const struct panner *panner, const float position[3], float spread, float gain,
 		  struct channel_gains *gains) {
-	pan_round(panner, turns_of(position[0], position[2]), spread, gain, gains);
+	pan_to_angle(panner, azimuth_of(position[0], position[2]), spread, gain, gains);
 }
 
 void panner_upmix(const struct panner *panner, struct channel_gains *gains) {

@@ -1,4 +1,5 @@
-// The speakers that sounds are panned over, and how a channel or a point is shared among them.
+// Panning: the gains that place a channel or a point on a layout's speakers. A point is panned at
+// constant power between the two speakers next to it.
 #ifndef FFSND_PANNER_H
 #define FFSND_PANNER_H
 
@@ -16,7 +17,7 @@ struct panner {
 	float even_share; // of the power, for each of them
 	unsigned arc_count;
 	struct arc arcs[SPEAKER_COUNT];
-	struct channel_gains homes[SPEAKER_NONE + 1]; // where a channel meant for each speaker goes
+	struct channel_gains channel_routes[SPEAKER_NONE + 1]; // by a channel's label
 };
 
 // The two speakers next to a point, and its gain in each.
@@ -30,29 +31,29 @@ struct sides {
 	bool constant_power;
 };
 
-// The sine of that part, 0..1, of a right angle; within 1e-6, and exact at both ends.
+// sin(part * pi / 2) for `part` from 0 to 1; within 1e-6, and exact at both ends.
 static inline float quarter_sine(float part) {
 	float square = part * part;
-	float bulge =
+	float correction =
 		0.5707963F + square * (-0.0751671F + square * (0.0045216F - square * 0.0001509F));
-	return part + part * (1 - square) * bulge;
+	return part + part * (1 - square) * correction;
 }
 
 void panner_init(struct panner *panner, enum layout layout, speaker_set disabled);
 struct sides sides_of_pan(float pan, bool constant_power);
-// What one channel adds to its sound as a mono point.
+// A channel's weight when its sound is downmixed to mono.
 float channel_mono_weight(const struct channel_map *map, unsigned channel);
 // For a point that is not spread. With every speaker disabled, it names one speaker twice.
 struct pair panner_pair(const struct panner *panner, const float position[3]);
 
-// Each of these adds to `row`.
+// Each of these adds to `gains`.
 void panner_pan(const struct panner *panner, const struct channel_map *map, unsigned channel,
 		struct sides sides, float gain, struct channel_gains *gains);
 void panner_assign(const struct panner *panner, const struct channel_map *map, unsigned channel,
 		   const float speakers[SPEAKER_COUNT], float gain, struct channel_gains *gains);
 void panner_point(const struct panner *panner, const float position[3], float spread, float gain,
 		  struct channel_gains *gains);
-// Repeats the front pair of `row` behind the listener, if there are speakers there.
+// Repeats the front pair of `gains` behind the listener, if there are speakers there.
 void panner_upmix(const struct panner *panner, struct channel_gains *gains);
 
 #endif

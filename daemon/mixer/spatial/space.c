@@ -50,7 +50,7 @@ void listener_change(struct listener *listener, const struct listener_params *ch
 	listener->stale = true;
 }
 
-static NOINLINE void orient(struct listener *listener, uint64_t frame, uint64_t clock) {
+static NOINLINE void update_axes(struct listener *listener, uint64_t frame, uint64_t clock) {
 	static const struct vector x = {1, 0, 0}, y = {0, 1, 0}, z = {0, 0, 1};
 	listener_controls_evaluate(&listener->controls, frame, clock);
 	const struct listener_params *now = &listener->controls.now;
@@ -110,20 +110,21 @@ static struct vector in_own_axes(const struct listener *listener, struct vector 
 			       dot(offset, listener->forward)};
 }
 
-// Both shares are squared, so that gains, which go by their roots, start without a corner.
-static void spread_out(struct location *location, double square, double near, double height) {
+// Both shares of the power are squared, so that the gains, their square roots, start smoothly.
+static void set_spread(struct location *location, double square, double near, double height) {
 	double depth = square < near * near ? 1 - square / (near * near) : 0;
 	double steepness = height * height / square;
 	location->inside = depth * depth;
 	location->spread = clamp(1 - (1 - depth * depth) * (1 - steepness * steepness), 0, 1);
 }
 
-// Few points need these, so they stay out of the others' way.
-static NOINLINE void add_effects(const struct listener_params *listener,
-				 const struct voice_params *point, struct vector outward,
-				 struct location *location) {
+// Few points need this, so it is kept out of the hot path.
+static NOINLINE void apply_cone_and_doppler(const struct listener_params *listener,
+					    const struct voice_params *point, struct vector outward,
+					    struct location *location) {
 	if (point->cone_inner < FULL_CIRCLE) {
-		// The cone gives way near the listener, or passing through would be a jump.
+		// The cone fades out near the listener, or passing through would make the gain
+		// jump.
 		double cone = cone_gain(point, outward);
 		location->gain *= cone + (1 - cone) * location->inside;
 	}
@@ -137,7 +138,7 @@ static NOINLINE void add_effects(const struct listener_params *listener,
 void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
 		     uint64_t clock, struct location *location) {
 	if (listener->stale || (listener->controls.moving && listener->oriented_at != frame)) {
-		orient(listener, frame, clock);
+		update_axes(listener, frame, clock);
 	}
 	const struct listener_params *now = &listener->controls.now;
 	struct vector offset = vector_of(point->position);
@@ -156,10 +157,10 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 	double distance = sqrt(square);
 	location->gain = distance_gain(point, distance, now->rolloff);
 	if (distance < point->min_distance || own.y != 0) {
-		spread_out(location, square, point->min_distance, own.y);
+		set_spread(location, square, point->min_distance, own.y);
 	}
 	if (point->cone_inner < FULL_CIRCLE || listener->has_velocity ||
 	    !is_zero(point->velocity)) {
-		add_effects(now, point, scaled(offset, 1 / distance), location);
+		apply_cone_and_doppler(now, point, scaled(offset, 1 / distance), location);
 	}
 }

@@ -1,4 +1,5 @@
-// The DirectSound3D model: how a listener hears a point.
+// The DirectSound3D model: a point's direction, distance attenuation, cone and Doppler shift,
+// relative to a listener.
 #ifndef FFSND_SPACE_H
 #define FFSND_SPACE_H
 
@@ -16,6 +17,7 @@ struct listener {
 	struct listener_controls controls;
 };
 
+// A point as its listener hears it.
 struct location {
 	float position[3]; // in the listener's axes
 	float gain, pitch;

@@ -7,7 +7,7 @@ void buses_init(struct buses *buses) {
 	}
 }
 
-static void put(unsigned *set, enum bus bus, bool on) {
+static void set_switch(unsigned *set, enum bus bus, bool on) {
 	*set = (*set & ~(1U << bus)) | (unsigned)on << bus;
 }
 
@@ -18,14 +18,14 @@ void buses_set(struct buses *buses, enum bus bus, const struct bus_params *param
 		motion_note(&buses->motion, change);
 	}
 	if (params->named & BUS_MONO) {
-		put(&buses->mono, bus, params->mono);
+		set_switch(&buses->mono, bus, params->mono);
 		motion_note(&buses->motion, &(struct change){change->start, 0, change->smoothing});
 	}
 	if (params->named & BUS_PAUSED) {
-		put(&buses->paused, bus, params->paused);
+		set_switch(&buses->paused, bus, params->paused);
 	}
 	if (params->named & BUS_BLOCKED) {
-		put(&buses->blocked, bus, params->blocked);
+		set_switch(&buses->blocked, bus, params->blocked);
 	}
 }
 
@@ -37,7 +37,7 @@ void buses_set_target(struct buses *buses, enum bus bus, struct submix *target) 
 	}
 }
 
-static bool is_pressed(const struct buses *buses, const struct ducking *ducking) {
+static bool is_triggered(const struct buses *buses, const struct ducking *ducking) {
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
 		bool causes_ducking = bus == ducking->under ||
 				      (ducking->under == BUS_MASTER && bus != ducking->bus);
@@ -48,8 +48,9 @@ static bool is_pressed(const struct buses *buses, const struct ducking *ducking)
 	return false;
 }
 
-static bool follow(struct buses *buses, struct ducking *ducking, const struct change *change) {
-	float goal = is_pressed(buses, ducking) ? ducking->gain : 1;
+static bool update_ducking(struct buses *buses, struct ducking *ducking,
+			   const struct change *change) {
+	float goal = is_triggered(buses, ducking) ? ducking->gain : 1;
 	if (goal == ducking->level.to) {
 		return false;
 	}
@@ -69,8 +70,8 @@ void buses_duck(struct buses *buses, const struct ducking *ducking, const struct
 	buses->ducking_count += own == end;
 	*own = *ducking;
 	own->level = level;
-	follow(buses, own, change);
-	// One that is over and at rest is forgotten.
+	update_ducking(buses, own, change);
+	// A ducking that is switched off and fully released is removed.
 	if (own->gain == 1 && own->level.from == 1 && own->level.to == 1) {
 		*own = buses->duckings[--buses->ducking_count];
 	}
@@ -81,7 +82,7 @@ bool buses_count_playing(struct buses *buses, enum bus bus, bool playing,
 	buses->playing[bus] += playing ? 1 : -1;
 	bool moved = false;
 	for (unsigned i = 0; i < buses->ducking_count; i++) {
-		moved |= follow(buses, &buses->duckings[i], change);
+		moved |= update_ducking(buses, &buses->duckings[i], change);
 	}
 	return moved;
 }

@@ -1,4 +1,5 @@
-// One client's buses: their gains and switches, and the ducking between them.
+// One client's buses: their gains and switches, the ducking between them, and where their audio
+// goes. Gains are applied to each source, so a bus needs no buffer unless it has an insert.
 #ifndef FFSND_BUSES_H
 #define FFSND_BUSES_H
 
@@ -33,7 +34,7 @@ static inline bool buses_include(unsigned set, enum bus bus) {
 void buses_init(struct buses *buses);
 void buses_set(struct buses *buses, enum bus bus, const struct bus_params *params,
 	       const struct change *change);
-// Takes all of `ducking` but its level.
+// Adds or changes a ducking. `ducking->level` is ignored.
 void buses_duck(struct buses *buses, const struct ducking *ducking, const struct change *change);
 // A sound has begun or ceased to play. Gives true if that moves a ducking.
 bool buses_count_playing(struct buses *buses, enum bus bus, bool playing,
@@ -48,7 +49,7 @@ static inline struct submix *buses_target(const struct buses *buses, enum bus bu
 	return buses->targets[bus] ? buses->targets[bus] : otherwise;
 }
 
-// With the master bus and the duckings.
+// A bus's whole gain, including the master bus and the duckings.
 static inline float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
 	float gain = ramp_at(&buses->gains[BUS_MASTER], frame);
 	if (bus != BUS_MASTER) {

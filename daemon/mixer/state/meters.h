@@ -1,4 +1,4 @@
-// Levels of the speakers and the slots, gathered over a thirtieth of a second.
+// Peak and RMS meters for the speakers, and peak meters for the slots, sent 30 times a second.
 #ifndef FFSND_METERS_H
 #define FFSND_METERS_H
 
@@ -18,7 +18,7 @@ void meters_add_slot(struct meters *meters, unsigned slot, const float samples[M
 // `frame` is where the block ends.
 void meters_add_block(struct meters *meters, const struct master_output *block, uint64_t frame,
 		      unsigned rate, struct outbox *outbox);
-// Sends what has been gathered, and then silence, for a mixer that falls quiet.
+// Sends the partial reading and then a silent one, for a mixer that has gone quiet.
 void meters_flush(struct meters *meters, uint64_t frame, struct outbox *outbox);
 
 #endif

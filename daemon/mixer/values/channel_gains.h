@@ -1,4 +1,5 @@
-// The planes that sounds are mixed into, and one channel's gain into each.
+// The planes that sources are mixed into (speakers, HRTF input and reverb sends), and one channel's
+// gain into each.
 #ifndef FFSND_CHANNEL_GAINS_H
 #define FFSND_CHANNEL_GAINS_H
 

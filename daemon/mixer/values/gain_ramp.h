@@ -1,4 +1,4 @@
-// One channel's gains into the planes that it reaches, gliding in a straight line to their goals.
+// One channel's gains into the planes that it reaches, each ramping linearly to its goal.
 #ifndef FFSND_GAIN_RAMP_H
 #define FFSND_GAIN_RAMP_H
 
@@ -17,20 +17,20 @@ static inline void gain_ramp_clear(struct gain_ramp *ramp) {
 	ramp->count = ramp->used = 0;
 }
 
-static inline float glide_toward(float value, float goal, float part) {
+static inline float lerp_to_goal(float value, float goal, float part) {
 	return part == 1 ? goal : value + (goal - value) * part;
 }
 
-// On to the next block, which covers that part of the way that is left.
+// Moves on to the next block, which covers `part` of the remaining distance to the goals.
 static inline void gain_ramp_advance(struct gain_ramp *ramp, float part) {
 	for (unsigned i = 0; i < ramp->count; i++) {
 		struct mix_gain *gain = &ramp->gains[i];
 		gain->from = gain->to;
-		gain->to = glide_toward(gain->to, ramp->goals[i], part);
+		gain->to = lerp_to_goal(gain->to, ramp->goals[i], part);
 	}
 }
 
-// A short cut for a lane that reaches just these two planes already. False if it does not.
+// A fast path for a channel that already reaches just these two planes. False if it does not.
 static inline bool gain_ramp_set_pair(struct gain_ramp *ramp, unsigned first, float first_goal,
 				      unsigned second, float second_goal) {
 	if (ramp->used != (PLANE_BIT(first) | PLANE_BIT(second)) || first == second) {
@@ -48,7 +48,7 @@ void gain_ramp_set_goals(struct gain_ramp *ramp, const struct channel_gains *gai
 void gain_ramp_retarget(struct gain_ramp *ramp, float *const planes[PLANE_COUNT]);
 void gain_ramp_drop(struct gain_ramp *ramp, unsigned index);
 
-// Holds the goals from here on, and lets go of planes that have fallen silent.
+// Holds the goals from here on, and drops the planes whose gain is 0.
 static inline void gain_ramp_settle(struct gain_ramp *ramp) {
 	for (unsigned i = ramp->count; i-- > 0;) {
 		ramp->gains[i].from = ramp->gains[i].to = ramp->goals[i];
@@ -58,9 +58,9 @@ static inline void gain_ramp_settle(struct gain_ramp *ramp) {
 	}
 }
 
-// For a sound that starts inside a block: bends the line so that it has `from` at that frame.
+// For a sound that starts inside a block: steepens the ramp so that it has `from` on that frame.
 void gain_ramp_enter_at(struct gain_ramp *ramp, unsigned first);
-// Silences these planes from the next block on, without a glide.
+// Silences these planes from the next block on, without a ramp.
 void gain_ramp_cut(struct gain_ramp *ramp, plane_set planes);
 // The highest gain into a speaker.
 float gain_ramp_top_gain(const struct gain_ramp *ramp);

@@ -1,4 +1,4 @@
-// The one ramp: a straight line between two frames of the absolute clock.
+// Linear ramps between two frames of the absolute clock, and the block grid that changes sit on.
 #ifndef FFSND_RAMP_H
 #define FFSND_RAMP_H
 
@@ -9,9 +9,9 @@ struct ramp {
 	float from, to;
 };
 
-// Until when a set of values is changing, which tells whoever uses them how often to look.
+// Until when a set of values is changing, and so for how long gains must be recomputed from them.
 struct motion {
-	uint64_t smooth_until; // a value jumped, and gains glide to it until this frame
+	uint64_t smooth_until; // a value jumped, and gains are smoothed to it until this frame
 	uint64_t ramp_until;
 };
 
@@ -53,7 +53,7 @@ static inline float ramp_at(const struct ramp *ramp, uint64_t frame) {
 	return (float)(ramp->from + ((double)ramp->to - ramp->from) * part);
 }
 
-// From wherever it is at `start`. Over no frames, it jumps.
+// Starts from the value that the ramp has at `start`. With `frames` 0, it jumps.
 static inline void ramp_to(struct ramp *ramp, float to, uint64_t start, uint64_t frames) {
 	*ramp = frames ? (struct ramp){start, start + frames, ramp_at(ramp, start), to}
 		       : ramp_steady(to);

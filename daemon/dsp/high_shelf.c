@@ -1,4 +1,4 @@
-#include "dsp/shelf.h"
+#include "dsp/high_shelf.h"
 
 #include <math.h>
 
@@ -13,18 +13,18 @@ static struct quadratic butterworth(double k) {
 
 // With w the frequency over the corner's, the power is (1 + top w^4) / (1 + w^4 / top). Setting
 // that to what is wanted at the reference gives a quadratic in `top`, the gain at the very top.
-void shelves_tune(struct shelves *shelves, unsigned lane, struct shelf_shape shape) {
+void high_shelf4_tune(struct high_shelf4 *filters, unsigned lane, struct high_shelf_shape shape) {
 	double corner = tan(M_PI * shape.corner);
 	double w4 = pow(tan(M_PI * shape.reference) / corner, 4);
 	double power = (double)shape.high_gain * shape.high_gain;
 	double top = 2 * power * w4 /
 		     (1 - power + sqrt((1 - power) * (1 - power) + 4 * power * w4 * w4));
-	double spread = pow(top, 0.25);
-	struct quadratic zeros = butterworth(spread / corner);
-	struct quadratic poles = butterworth(1 / (spread * corner));
-	shelves->b0[lane] = (float)(shape.gain * zeros.z0 / poles.z0);
-	shelves->b1[lane] = (float)(shape.gain * zeros.z1 / poles.z0);
-	shelves->b2[lane] = (float)(shape.gain * zeros.z2 / poles.z0);
-	shelves->a1[lane] = (float)(poles.z1 / poles.z0);
-	shelves->a2[lane] = (float)(poles.z2 / poles.z0);
+	double split = pow(top, 0.25);
+	struct quadratic zeros = butterworth(split / corner);
+	struct quadratic poles = butterworth(1 / (split * corner));
+	filters->b0[lane] = (float)(shape.gain * zeros.z0 / poles.z0);
+	filters->b1[lane] = (float)(shape.gain * zeros.z1 / poles.z0);
+	filters->b2[lane] = (float)(shape.gain * zeros.z2 / poles.z0);
+	filters->a1[lane] = (float)(poles.z1 / poles.z0);
+	filters->a2[lane] = (float)(poles.z2 / poles.z0);
 }
