@@ -37,11 +37,13 @@
  * Commands succeed, and calls that wait fail at once with FFSND_ERROR_OFFLINE; a load that fails
  * that way is remembered all the same. ffsnd_update() connects again and restores sounds, banks,
  * streams, ffsnd_ff8_open(), groups, the listener, buses, ducks, reverbs, subscriptions, looping
- * voices with their last parameters, and music where it would be by now. Other voices end as lost,
- * a stream's too. FFSND_EVENT_RECONNECTED follows, after which earlier clock frames mean nothing.
+ * voices with their last parameters, music where it would be by now, and scheduled calls and ramps
+ * with their time. Other voices end as lost, a stream's too. FFSND_EVENT_RECONNECTED follows, after
+ * which earlier clock frames mean nothing.
  *
  * THREADS. The library has no threads, signal handlers or globals, and prints nothing. Use a handle
- * from one thread at a time, and not across fork(). Handles are independent of each other.
+ * from one thread at a time, and after fork() in only one of the two processes. Handles are
+ * independent of each other.
  */
 #ifndef FFSND_H
 #define FFSND_H
@@ -397,7 +399,8 @@ int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format 
 		      int channels);
 
 /* `size` bytes of whole, interleaved frames. A stream queues 2 s at most: a write that does not fit
- * fails with FFSND_ERROR_LIMIT and writes nothing, so try it again later. */
+ * fails with FFSND_ERROR_LIMIT and writes nothing, so try it again later. Unlike other commands, a
+ * write to a stream that may be full waits for the daemon, for up to 100 ms. */
 int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size);
 
 /* WAITS. */

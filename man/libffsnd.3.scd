@@ -25,13 +25,15 @@ and default. *ffsnd.h*, which compiles as C99 and as C++, has the exact declarat
 makes paths absolute and chooses voice ids itself.
 
 It needs only the C library. It has no threads, signal handlers or globals, and prints nothing. Use
-a handle from one thread at a time, and not across *fork*(2).
+a handle from one thread at a time, and after *fork*(2) in only one of the two processes. A child
+that merely holds the socket does not keep a dead game sounding; see *ffsnd-protocol*(7).
 
 ## Commands and calls that wait
 
-A *command* never blocks. It is buffered until the next *ffsnd_update*(), *ffsnd_flush*() or call
-that waits. It allocates nothing unless it carries tens of kilobytes or finds the buffer full. An
-error from the daemon comes back as *FFSND_EVENT_ERROR*.
+A *command* never blocks, but for a write to a stream that may be full. It is buffered until the
+next *ffsnd_update*(), *ffsnd_flush*() or call that waits. It allocates nothing unless it carries
+tens of kilobytes or finds the buffer full. An error from the daemon comes back as
+*FFSND_EVENT_ERROR*.
 
 With 1 MiB unsent, commands fail with *FFSND_ERROR_BUSY*; stops and *ffsnd_reset*() have as much
 room again. One command of over 512 KiB, such as a sound's bytes, may wait besides.
@@ -131,6 +133,10 @@ Those marked (w) wait.
 
 *ffsnd_stream_open* (w), *ffsnd_stream_write*, *ffsnd_stream_status* (w), *ffsnd_stream_flush*,
 *ffsnd_stream_close*
+	A stream queues 2 s at most. A write that does not fit fails with *FFSND_ERROR_LIMIT* and
+	writes nothing, so it can be tried again. To know, a write to a stream that may be full waits
+	up to 100 ms for the daemon. With no answer by then it is sent, and an overflow comes back as
+	an error event.
 
 ## Voices
 
@@ -181,17 +187,25 @@ remembered all the same. *ffsnd_update*() tries to connect after 10 ms, backing 
 game gets *FFSND_EVENT_DISCONNECTED* and later *FFSND_EVENT_RECONNECTED*, after which earlier clock
 frames mean nothing.
 
-The new daemon is given, with no code in the game:
+The new daemon is given, with no code in the game, and in this order:
 
-- sounds, banks, empty streams and *ffsnd_ff8_open*();
-- groups, the listener, buses, ducks, reverbs and subscriptions;
-- looping voices, from the top, with their ids and last parameters;
-- music, where it would be by now. A track that takes over 60 ms to open is then moved on to its
-  place; a shorter delay stays, and adds up over restarts.
+- groups, the listener, buses, ducks, reverbs, subscriptions, *ffsnd_ff8_open*() and the places
+  that _resume_ starts from;
+- music, where it would be by now. A track that takes over 60 ms to open is moved on to its place
+  once the restore is over. A shorter delay stays until the next restore, which makes it up;
+- looping voices, from the top, with their sounds, ids, FF8 channels and last parameters;
+- scheduled calls and batches, for the same moment, and music that waits for a cue;
+- all other banks, sounds and empty streams.
 
-A ramp or a scheduled change is restored as if it had finished. A blocked bus keeps its sounds.
-Other voices end as lost, as does whatever fails to come back, after an error event. A load that was
-under way in two crashes in a row is given up, with *FFSND_ERROR_CORRUPT*.
+What falls due while the daemon is away has happened, and an _at_ given meanwhile counts by the old
+daemon's clock. A ramp or a fade-in of 250 ms or more goes on from where it had got to, a fade-in
+as a linear ramp of the gain. Shorter ramps, and those of _speakers_ or on FF8 channel 29, come back
+finished. What was fading out ends. A blocked bus keeps its sounds. Other voices end as lost, as
+does whatever fails to come back, after an error event.
+
+The first eight loads that were under way at a crash are restored one at a time, and later commands
+wait for each. A load that was the only one under way at two crashes, with no success between, is
+given up with *FFSND_ERROR_CORRUPT*.
 
 A stream's voice is lost too, unless it was played with _loop_ true. Otherwise play the stream again
 on *FFSND_EVENT_RECONNECTED*.
@@ -199,9 +213,6 @@ on *FFSND_EVENT_RECONNECTED*.
 The library keeps only the latest load of each name. A looping voice comes back with the sound that
 now has its name, and is lost if that was unloaded. A load made while the daemon is away takes the
 name even if it later fails.
-
-No mask names channel 29, so a looping FF8 effect that was there comes back on the highest free
-channel of 24 to 28, or else on 24.
 
 Some things only a daemon knows:
 
@@ -212,7 +223,6 @@ Some things only a daemon knows:
 - Whether a value is in range. One that is given while the daemon is away is checked when it is
   back, and a bad one fails the whole voice or setting that it is a part of.
 - How long music is. A track that runs out while the daemon is away ends when it is back.
-- Where _resume_ would start. A new daemon starts those tracks from the top.
 
 Offline, the library keeps at most 1,024 looping voices, 65,536 names of each kind and 1 GiB of
 sounds' bytes.

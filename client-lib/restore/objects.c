@@ -8,13 +8,15 @@
 // As much as a daemon would take by default, so only a game that has none can reach these.
 #define OBJECTS_MAX 65536
 #define BYTES_MAX ((size_t)1 << 30)
+#define PARAMS_MAX 128 // more than any method takes
 // A shorter ramp is over by the time that a daemon is back, and games send those every frame.
 #define RAMP_MIN_MS 250
 // Times come from the game and the daemon, so they are kept to where sums cannot overflow.
 #define FAR 0x1p60
 
 // Each takes the place of the others.
-static const char *const placing_keys[] = {"position", "pan", "speakers", NULL};
+#define PLACING_KEYS 3
+static const char *const placing_keys[PLACING_KEYS] = {"position", "pan", "speakers"};
 
 static int64_t bounded(double number) {
 	return number > 0 ? (int64_t)(number < FAR ? number : FAR) : 0;
@@ -149,10 +151,9 @@ static int64_t ramp_end(const struct rule *rule, struct ffsnd_value length, int6
 	return start_ns + (length_ms >= RAMP_MIN_MS ? bounded(length_ms * NS_PER_MS) : 0);
 }
 
-static void kept_call_set(struct kept_call *kept, struct ffsnd_value key, struct ffsnd_value value,
+static void kept_call_set(struct kept_call *kept, struct ffsnd_value name, struct ffsnd_value value,
 			  const struct call *call, int64_t end_ns) {
 	const struct ramp_param *params = rules[call->method].ramp_params;
-	struct ffsnd_value name = value_string(key);
 	if (kept->ramps || end_ns > call->time_ns) {
 		const struct ramp_param *param = ramp_param_find(params, name);
 		struct ramp *ramp = param ? ramps_start(&kept->ramps, &kept->params, param,
@@ -164,10 +165,10 @@ static void kept_call_set(struct kept_call *kept, struct ffsnd_value key, struct
 	}
 	size_t size = kept->params.bytes.size;
 	fields_set(&kept->params, name, value);
-	int placing = kept->params.bytes.size > size ? value_choice(key, placing_keys) : -1;
-	for (int i = 0; placing >= 0 && placing_keys[i]; i++) {
-		if (i != placing) {
-			fields_remove(&kept->params, placing_keys[i]);
+	for (int i = 0; kept->params.bytes.size > size && i < PLACING_KEYS; i++) {
+		if (value_equal(name, text_bytes(placing_keys[i]))) {
+			fields_remove(&kept->params, placing_keys[(i + 1) % PLACING_KEYS]);
+			fields_remove(&kept->params, placing_keys[(i + 2) % PLACING_KEYS]);
 		}
 	}
 }
@@ -184,24 +185,29 @@ void object_set(struct object *object, const struct call *call) {
 	if (setter == METHOD_REVERB_SET && map_has(call->params, "preset")) {
 		fields_remove(&kept->params, "decay_ms"); // a preset brings back its own
 	}
+	// This runs for every set of every frame, so the map is read only once.
 	const struct rule *rule = &rules[call->method];
+	struct ffsnd_value ramp_key = rule->step_ms ? text_bytes("steps") : text_bytes("ramp_ms");
+	struct ffsnd_value names[PARAMS_MAX], values[PARAMS_MAX];
 	int64_t end_ns = call->time_ns;
-	if (rule->ramp_params && !object->at) {
-		end_ns = ramp_end(
-			rule, ffsnd_value_get(call->params, rule->step_ms ? "steps" : "ramp_ms"),
-			end_ns);
-	}
-	// The `group` of voice.set is its target, and must not replace that of the play.
-	bool is_change = rule->action == ACTION_CHANGE;
-	for (struct cursor cursor = cursor_open(call->params); cursor.left;) {
-		struct ffsnd_value key = cursor_next(&cursor), value = cursor_next(&cursor);
-		struct ffsnd_value name = value_string(key);
-		if (!value_is_nil(value) &&
-		    !(is_change && value_equal(name, text_bytes("group")))) {
-			bool is_stems =
-				stem != kept && (value_is(key, "gain") || value_is(key, "stem"));
-			kept_call_set(is_stems ? stem : kept, key, value, call, end_ns);
+	size_t count = 0;
+	for (struct cursor cursor = cursor_open(call->params); cursor.left && count < PARAMS_MAX;) {
+		struct ffsnd_value name = value_string(cursor_next(&cursor)),
+				   value = cursor_next(&cursor);
+		// The `group` of voice.set is its target, and must not replace that of the play.
+		bool is_target =
+			rule->action == ACTION_CHANGE && value_equal(name, text_bytes("group"));
+		if (rule->ramp_params && value_equal(name, ramp_key)) {
+			end_ns = object->at ? end_ns : ramp_end(rule, value, call->time_ns);
+		} else if (!is_target && !value_is_nil(value)) {
+			names[count] = name;
+			values[count++] = value;
 		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		bool is_stems = stem != kept && (value_equal(names[i], text_bytes("gain")) ||
+						 value_equal(names[i], text_bytes("stem")));
+		kept_call_set(is_stems ? stem : kept, names[i], values[i], call, end_ns);
 	}
 }
 

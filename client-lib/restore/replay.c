@@ -6,8 +6,7 @@
 #include "client-lib/restore/voices.h"
 
 // Parameters that said when or whom a call was for, and are no part of an object's state.
-static const char *const transient_keys[] = {"at",    "ramp_ms", "from", "clear",
-					     "slots", "all",     NULL};
+static const char *const transient_keys[] = {"at", "from", "clear", "slots", "all", NULL};
 // Parameters of a start that are spent once it has begun.
 static const char *const spent_keys[] = {"fade_ms", "steps", "on", "offset_ms", NULL};
 
@@ -82,7 +81,7 @@ static void prepare(struct replay *replay, const struct object *object, struct k
 	remove_keys(params, transient_keys);
 	put_name(params, kept->method, object);
 	if (kept->method == METHOD_FF8_SFX_PLAY) {
-		remove_keys(params, (const char *[]){"sound", "mask", "steps", NULL});
+		remove_keys(params, (const char *[]){"sound", "mask", NULL});
 	} else if (rules[kept->method].restored_as) {
 		fields_remove(params, "channel"); // a crossfade chooses its own
 	}

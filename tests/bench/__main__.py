@@ -16,6 +16,7 @@ MODULES = [
     "quality",
     "tails",
     "commands",
+    "restore",
     "isolation",
     "music",
     "live",

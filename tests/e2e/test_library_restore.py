@@ -9,7 +9,8 @@ import ff8_game
 import numpy as np
 import pytest
 from builders import ff8
-from harness import PATIENCE, RATE, SANITIZED, frequency, level, peak, tone, wait_until, write_wav
+from harness import (PATIENCE, RATE, ROOT, SANITIZED, frequency, level, peak, tone, wait_until,
+                     write_wav)
 
 OFFLINE = -100
 LOAD = 'ffsnd_sound_load(audio, "tone", "tone.wav", NULL, NULL);'
@@ -73,6 +74,17 @@ def levels(render):
 
 def endings(game, name="voice.ended", subject="voice"):
     return sorted((event[subject], event["fields"]["reason"]) for event in game.take_events(name))
+
+
+def test_every_method_with_a_lasting_effect_has_a_rule(client):
+    rules = (ROOT / "client-lib/restore/rules.c").read_text()
+    without = {name for name, method in client.call("describe")["methods"].items()
+               if f"[METHOD_{name.upper().replace('.', '_')}]" not in rules
+               and not method["operator"]}
+    assert without == {
+        "hello", "describe", "sync", "batch", "status", "clock.get", "clock.advance", "sound.info",
+        "sound.list", "stream.write", "stream.status", "stream.flush", "voice.status",
+        "music.status", "music.info", "output.list"}
 
 
 def test_the_scene_sounds_the_same_after_each_crash(start_daemon, start_game):
@@ -438,7 +450,7 @@ def test_commands_that_the_dead_daemon_never_read_count(daemon, start_game):
     assert daemon.finish().sounding() == {"FR"}
 
 
-def test_the_record_is_bounded_and_the_game_sleeps_without_a_daemon(start_game, tmp_path):
+def test_the_restore_state_is_bounded_and_the_game_sleeps_without_a_daemon(start_game, tmp_path):
     game = start_game(tmp_path / "none", flood="""
         ffsnd_set_event_handler(audio, count_endings, NULL);
         for (int i = 0; i < 20000; i++) {

@@ -96,7 +96,7 @@ def test_the_one_load_that_crashes_the_daemon_is_found_among_many(stand_in, star
 
 def test_loads_survive_a_daemon_killed_during_them_and_during_their_restore(daemon, start_game,
                                                                             tmp_path):
-    write_wav(tmp_path / "long.wav", tone(440, 2 * RATE, 0.25))
+    write_wav(tmp_path / "long.wav", tone(440, RATE // 4, 0.25))
     game = start_game(daemon.socket, sync=SYNC, go=load_many(300).replace(
         "path + 1, path,", 'path + 1, "long.wav",'))
     os.kill(daemon.pid, signal.SIGSTOP)
