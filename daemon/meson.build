@@ -1,4 +1,4 @@
-# Each folder adds to these. Includes point down this list, from process/ to base/, and never back.
+# Each folder adds to these. tests/check_includes.py says which folder may include which.
 daemon_sources = []
 daemon_libraries = []
 daemon_dependencies = [common, libm, threads]
