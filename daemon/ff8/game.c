@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "formats/audio/decoder.h"
 
 #define PROGRAM "FF8_EN.exe"
 #define EFFECTS "Data/Sound/audio.fmt"
@@ -86,12 +87,12 @@ static bool add_mod(struct ff8_game *game, const char *path, struct ff8_song_sou
 		    struct fault *fault) {
 	char *root = find_pack(path, fault);
 	struct folder effects = {0};
-	bool added = root && list(&effects, root, MOD_EFFECTS, folder_recordings, fault) &&
+	bool added = root && list(&effects, root, MOD_EFFECTS, decoder_extensions, fault) &&
 		     bank_replace(game->effects, &effects, fault);
 	size_t files = effects.count;
 	for (size_t i = 0; added && i < COUNT_OF(mod_songs); i++) {
 		struct folder *songs = &sources->replacements[sources->replacement_count++];
-		added = list(songs, root, mod_songs[i], folder_recordings, fault);
+		added = list(songs, root, mod_songs[i], decoder_extensions, fault);
 		files += songs->count;
 	}
 	if (added && !files) {

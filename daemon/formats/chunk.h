@@ -1,4 +1,4 @@
-// Walks the chunks of RIFF, IFF and MIDI files: four letters, a 32-bit size, a body.
+// Reads the chunks of RIFF, IFF and MIDI files: four letters, a 32-bit size, a body.
 #ifndef FFSND_CHUNK_H
 #define FFSND_CHUNK_H
 

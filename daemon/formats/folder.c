@@ -9,10 +9,7 @@
 #include <sys/stat.h>
 
 #include "formats/path.h"
-
-const char *const folder_recordings[] = {
-	"flac", "wav", "wave", "aiff", "aif", "aifc", "ogg", "oga", "opus", "mp3", "voc", NULL,
-};
+#include "formats/spellings.h"
 
 // The place of `extension` in the list, or -1.
 static int rank(const char *extension, const char *const *extensions) {
@@ -26,7 +23,7 @@ static int rank(const char *extension, const char *const *extensions) {
 
 static int compare_files(const void *left, const void *right, void *extensions) {
 	const struct folder_file *a = left, *b = right;
-	int order = path_compare_names(a->stem, b->stem);
+	int order = spellings_compare(a->stem, b->stem);
 	order = order ? order : strcmp(a->stem, b->stem);
 	order = order ? order : rank(a->extension, extensions) - rank(b->extension, extensions);
 	return order ? order : strcmp(a->extension, b->extension);
@@ -86,7 +83,7 @@ bool folder_list(struct folder *folder, const char *path, const char *const *ext
 	if (!folder->path) {
 		return false;
 	}
-	DIR *listing = path_open_folder(folder->path);
+	DIR *listing = spellings_open_folder(folder->path);
 	bool listed = listing || fault_from_errno(fault, errno, folder->path);
 	for (const struct dirent *entry; listing && listed && (entry = readdir(listing));) {
 		listed = !is_wanted(listing, entry, extensions) ||
@@ -118,7 +115,7 @@ const struct folder_file *folder_find(const struct folder *folder, const char *s
 	size_t first = 0;
 	for (size_t end = folder->count; first < end;) {
 		size_t middle = first + (end - first) / 2;
-		if (path_compare_names(folder->files[middle].stem, stem) < 0) {
+		if (spellings_compare(folder->files[middle].stem, stem) < 0) {
 			first = middle + 1;
 		} else {
 			end = middle;
@@ -126,7 +123,7 @@ const struct folder_file *folder_find(const struct folder *folder, const char *s
 	}
 	const struct folder_file *found = NULL;
 	for (size_t i = first;
-	     i < folder->count && path_compare_names(folder->files[i].stem, stem) == 0; i++) {
+	     i < folder->count && spellings_compare(folder->files[i].stem, stem) == 0; i++) {
 		if (!found || strcmp(folder->files[i].stem, stem) == 0) {
 			found = &folder->files[i];
 		}

@@ -1,4 +1,5 @@
-// The files of a folder, by name. Listing blocks on the disk; finding does not.
+// Lists the files of a folder that have certain extensions, to be looked up by their stems. Listing
+// blocks on the disk; looking up does not.
 #ifndef FFSND_FOLDER_H
 #define FFSND_FOLDER_H
 
@@ -16,9 +17,6 @@ struct folder {
 	struct folder_file *files; // by stem, without case
 	size_t count;
 };
-
-// The extensions of recordings, the best first.
-extern const char *const folder_recordings[];
 
 // Lists the regular, visible files that have one of `extensions`, a list that ends in NULL. Of
 // files with one stem it keeps that of the earliest extension. `path` is matched without case.

@@ -1,4 +1,5 @@
-// The bytes of a file, or bytes that a client sent. Files are read, never mapped.
+// One way to read both a file and bytes that a client sent. Files are read, never mapped, so one
+// that shrinks cannot crash the daemon.
 #ifndef FFSND_INPUT_H
 #define FFSND_INPUT_H
 

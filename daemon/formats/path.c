@@ -1,7 +1,6 @@
 #include "formats/path.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,69 +8,74 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <wchar.h>
-#include <wctype.h>
+
+#include "formats/spellings.h"
 
 // Folders that differ only in case may each hold part of a tree, so a search backs up and tries
 // the next. This bounds the folders read when links make such a tree endless.
 #define FOLDERS_MAX 256
 
-// Moves past one letter, and gives it in lower case. A byte that is not UTF-8 matches only itself.
-static int64_t take_letter(const char **text) {
-	unsigned char byte = (unsigned char)**text;
-	wchar_t letter = byte;
-	size_t size = byte < 0x80 ? 1 : mbrtowc(&letter, *text, MB_LEN_MAX, &(mbstate_t){0});
-	bool is_letter = size <= MB_LEN_MAX;
-	*text += is_letter ? size : 1;
-	return is_letter ? (int64_t)towlower((wint_t)letter) : -byte;
+struct search {
+	char *path; // respelt in place
+	int folders_left;
+	bool be_sure, may_be_stale; // as in spellings_find()
+};
+
+// The name at `name` has `length` bytes.
+static bool find_spellings(struct search *search, char *name, size_t length,
+			   struct spellings *found) {
+	char wanted[NAME_MAX + 1];
+	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
+	*name = '\0';
+	bool listed = spellings_find(name == search->path ? "." : search->path, wanted,
+				     search->be_sure, found);
+	*name = wanted[0];
+	search->may_be_stale |= found->may_be_stale;
+	return listed;
 }
 
-int path_compare_names(const char *left, const char *right) {
-	for (;;) {
-		int64_t a = take_letter(&left), b = take_letter(&right);
-		if (a != b || a == 0) {
-			return (a > b) - (a < b);
-		}
-	}
+static bool exists_up_to(const char *path, char *end) {
+	char after = *end;
+	*end = '\0';
+	bool exists = access(path, F_OK) == 0;
+	*end = after;
+	return exists;
 }
 
-// Whether the `length` bytes at `name` are `other` in another case, and as long as it.
-static bool is_spelling_of(char *name, size_t length, const char *other) {
-	char after = name[length];
-	name[length] = '\0';
-	bool matches = strlen(other) == length && path_compare_names(name, other) == 0;
-	name[length] = after;
-	return matches;
-}
-
-// Respells `path` in place from `name` on.
+// Respells the path from `name` on, or leaves it as it was. A folder is listed only if the name as
+// given leads nowhere.
 // NOLINTNEXTLINE(misc-no-recursion)
-static bool respell(char *path, char *name, int *folders_left) {
-	if (access(path, F_OK) == 0) {
-		return true;
-	}
+static bool respell(struct search *search, char *name) {
 	name += strspn(name, "/");
 	size_t length = strcspn(name, "/");
-	if (length == 0 || (*folders_left)-- <= 0) {
+	if (length == 0) {
+		return access(search->path, F_OK) == 0;
+	}
+	if (length > NAME_MAX || search->folders_left-- <= 0) {
 		return false;
 	}
-	char first = *name;
-	*name = '\0';
-	DIR *folder = path_open_folder(name == path ? "." : path);
-	*name = first;
-	if (!folder) {
-		// A folder that cannot be listed may still be passed through.
-		return errno == EACCES && respell(path, name + length, folders_left);
+	if (exists_up_to(search->path, name + length) && respell(search, name + length)) {
+		return true;
 	}
-	bool found = false;
-	for (const struct dirent *entry; !found && (entry = readdir(folder));) {
-		if (is_spelling_of(name, length, entry->d_name)) {
-			memcpy(name, entry->d_name, length);
-			found = respell(path, name + length, folders_left);
+	char given[NAME_MAX];
+	memcpy(given, name, length);
+	struct spellings spellings;
+	bool listed = find_spellings(search, name, length, &spellings);
+	for (size_t i = 0; listed && i < spellings.count; i++) {
+		memcpy(name, spellings.names[i], length);
+		if (memcmp(name, given, length) != 0 && respell(search, name + length)) {
+			return true;
 		}
 	}
-	closedir(folder);
-	return found;
+	memcpy(name, given, length);
+	return false;
+}
+
+// What is found exists, however old the listing that led to it. Only a miss has to be made sure of.
+static bool respell_all(char *path) {
+	struct search search = {path, FOLDERS_MAX};
+	return respell(&search, path) ||
+	       (search.may_be_stale && respell(&(struct search){path, FOLDERS_MAX, true}, path));
 }
 
 char *path_find(const char *path, struct fault *fault) {
@@ -81,9 +85,7 @@ char *path_find(const char *path, struct fault *fault) {
 		fault_no_memory(fault);
 		return NULL;
 	}
-	int folders_left = FOLDERS_MAX;
-	if (!error ||
-	    ((error == ENOENT || error == ENOTDIR) && respell(found, found, &folders_left))) {
+	if (!error || ((error == ENOENT || error == ENOTDIR) && respell_all(found))) {
 		return found;
 	}
 	free(found);
@@ -107,15 +109,4 @@ char *path_findf(struct fault *fault, const char *format, ...) {
 bool path_is_folder(const char *path) {
 	struct stat status;
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-// ThreadSanitizer sees neither opendir() take a descriptor nor libuv close one, and so would take
-// a folder for the connection that last had its number.
-DIR *path_open_folder(const char *path) {
-	int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
-	if (!folder && descriptor >= 0) {
-		close(descriptor);
-	}
-	return folder;
 }

@@ -3,18 +3,12 @@
 #ifndef FFSND_PATH_H
 #define FFSND_PATH_H
 
-#include <dirent.h>
-
 #include "common/fault.h"
 
 // The path as it is spelt on disk, matching without case where it must. The caller frees it.
 char *path_find(const char *path, struct fault *fault);
 // The same, of a path put together as by printf.
 char *path_findf(struct fault *fault, const char *format, ...) PRINTF_LIKE(2);
-// As strcasecmp(), but for every letter of UTF-8.
-int path_compare_names(const char *left, const char *right);
 bool path_is_folder(const char *path);
-// As opendir().
-DIR *path_open_folder(const char *path);
 
 #endif

@@ -7,8 +7,8 @@
 
 #include "formats/audio/decoder.h"
 
-#define PIECE_FRAMES 512
-#define KEPT_FRAMES 8192
+#define BLOCK_FRAMES 512
+#define CACHE_FRAMES 8192
 #define DECODER_BYTES (512 << 10) // an allowance for the decoder's own buffers
 
 struct recording {
@@ -18,31 +18,41 @@ struct recording {
 	uint64_t position, decoder_position;
 	struct score form;
 	struct score_event loop[2];
+	struct warning reported;
 
 	// The frames that follow the last seek. A loop that fits in here needs no further seeks,
 	// which in a compressed file cost far more than a short loop lasts.
-	uint64_t kept_start;
-	size_t kept_frames;
-	float kept[KEPT_FRAMES * CHANNELS_MAX];
+	uint64_t cache_start;
+	size_t cache_frames;
+	float cache[CACHE_FRAMES * CHANNELS_MAX];
 };
 
-static size_t store_kept(struct recording *recording, size_t frames) {
-	size_t skipped = recording->position - recording->kept_start;
-	frames = MIN(frames, recording->kept_frames - skipped);
+static size_t store_cached(struct recording *recording, size_t frames) {
+	size_t skipped = recording->position - recording->cache_start;
+	frames = MIN(frames, recording->cache_frames - skipped);
 	frame_ring_store(recording->stem.ring,
-			 recording->kept + skipped * recording->stem.channels.count, frames);
+			 recording->cache + skipped * recording->stem.channels.count, frames);
 	return frames;
 }
 
-static void keep(struct recording *recording, const float *samples, size_t frames) {
+static void add_to_cache(struct recording *recording, const float *samples, size_t frames) {
 	unsigned channels = recording->stem.channels.count;
-	if (recording->position != recording->kept_start + recording->kept_frames) {
+	if (recording->position != recording->cache_start + recording->cache_frames) {
 		return;
 	}
-	frames = MIN(frames, KEPT_FRAMES - recording->kept_frames);
-	memcpy(recording->kept + recording->kept_frames * channels, samples,
+	frames = MIN(frames, CACHE_FRAMES - recording->cache_frames);
+	memcpy(recording->cache + recording->cache_frames * channels, samples,
 	       frames * channels * sizeof(float));
-	recording->kept_frames += frames;
+	recording->cache_frames += frames;
+}
+
+// Damage that opening did not see comes too late for the answer, and goes only to the log.
+static void report_damage(struct recording *recording) {
+	const struct warning *found = decoder_warning(recording->decoder);
+	if (strcmp(found->text, recording->reported.text) != 0) {
+		recording->reported = *found;
+		warning_report(NULL, decoder_name(recording->decoder), found);
+	}
 }
 
 static bool decode(struct recording *recording, float *samples, size_t frames,
@@ -51,27 +61,28 @@ static bool decode(struct recording *recording, float *samples, size_t frames,
 		if (!decoder_seek(recording->decoder, recording->position, fault)) {
 			return false;
 		}
-		if (recording->position != recording->kept_start + recording->kept_frames) {
-			recording->kept_start = recording->position;
-			recording->kept_frames = 0;
+		if (recording->position != recording->cache_start + recording->cache_frames) {
+			recording->cache_start = recording->position;
+			recording->cache_frames = 0;
 		}
 	}
 	if (decoder_read(recording->decoder, samples, frames, fault) < 0) {
 		return false;
 	}
+	report_damage(recording);
 	recording->decoder_position = recording->position + frames;
-	keep(recording, samples, frames);
+	add_to_cache(recording, samples, frames);
 	return true;
 }
 
 // Gives the frames stored, from 1 to `frames`, or 0 on a fault.
-static size_t store_piece(struct recording *recording, size_t frames, struct fault *fault) {
-	if (recording->position >= recording->kept_start &&
-	    recording->position < recording->kept_start + recording->kept_frames) {
-		return store_kept(recording, frames);
+static size_t store_block(struct recording *recording, size_t frames, struct fault *fault) {
+	if (recording->position >= recording->cache_start &&
+	    recording->position < recording->cache_start + recording->cache_frames) {
+		return store_cached(recording, frames);
 	}
 
-	float samples[PIECE_FRAMES * CHANNELS_MAX];
+	float samples[BLOCK_FRAMES * CHANNELS_MAX];
 	memset(samples, 0, frames * recording->stem.channels.count * sizeof(float));
 	if (recording->position < recording->frames) {
 		frames = MIN(frames, recording->frames - recording->position);
@@ -87,7 +98,7 @@ static bool recording_render(struct stem *stem, double until, struct fault *faul
 	struct recording *recording = CONTAINER_OF(stem, struct recording, stem);
 	uint64_t end = (uint64_t)llround(until);
 	for (uint64_t stored = frame_ring_stored(stem->ring); stored < end;) {
-		size_t frames = store_piece(recording, MIN(end - stored, PIECE_FRAMES), fault);
+		size_t frames = store_block(recording, MIN(end - stored, BLOCK_FRAMES), fault);
 		if (frames == 0) {
 			return false;
 		}
@@ -118,6 +129,7 @@ static const struct stem_class recording_class = {
 static void describe(struct recording *recording, const struct audio_shape *shape) {
 	double rate = shape->rate;
 	recording->frames = shape->frames;
+	recording->reported = *decoder_warning(recording->decoder);
 	recording->form = (struct score){
 		.sequence_count = 1,
 		.length = (double)shape->frames / rate,

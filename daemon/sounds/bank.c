@@ -86,7 +86,7 @@ static bool open_index(struct bank *bank, const char *path, struct fault *fault)
 
 // A folder with no recordings stands for the audio.fmt in it.
 static bool open_folder(struct bank *bank, const char *path, struct fault *fault) {
-	if (!folder_list(&bank->folder, path, folder_recordings, fault)) {
+	if (!folder_list(&bank->folder, path, decoder_extensions, fault)) {
 		return false;
 	}
 	bank->count = bank->folder.count;

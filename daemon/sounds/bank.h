@@ -1,4 +1,5 @@
-// A folder of recordings, or an audio.fmt, listed at once and decoded a sound at a time.
+// A bank of sounds: a folder of recordings, or an audio.fmt. Opening lists the sounds, and each is
+// decoded when it is first wanted.
 #ifndef FFSND_BANK_H
 #define FFSND_BANK_H
 

@@ -37,6 +37,51 @@ def sox_decode(path):
     return np.frombuffer(raw, "<f4").reshape(-1, channels).astype(float)
 
 
+def ffmpeg(*arguments, data=b""):
+    """Gives what it writes to its standard output."""
+    return run("ffmpeg", "-v", "error", "-y", *arguments, input=data, text=False).stdout
+
+
+def ffmpeg_encode(samples, path, *options, rate=48000):
+    """Writes the file, and gives its bytes."""
+    ffmpeg("-f", "f32le", "-ar", rate, "-ac", samples.shape[1], "-i", "-", *options, "-fflags",
+           "+bitexact", path, data=samples.astype("<f4").tobytes())
+    return path.read_bytes()
+
+
+def ffmpeg_decode(path, channels):
+    raw = ffmpeg("-i", path, "-vn", "-f", "f32le", "-")
+    return np.frombuffer(raw, "<f4").reshape(-1, channels).astype(float)
+
+
+def check_plays(daemon, path, expected, warning=None, tolerance=1e-4, rate=48000):
+    """As a sound, from a bank, as music, and as music that starts late and loops.
+
+    `warning` is a part of what every answer must say. Without it, none may have a warning.
+    """
+    client, frames = daemon.connect(), len(expected)
+    client.call("bank.load", bank="b", path=path.parent)
+    answers = [client.call("sound.load", sound="s", path=path),
+               client.call("sound.info", sound=f"b/{path.stem}")]
+    assert [answer["frames"] for answer in answers] == [frames, frames], (answers, frames)
+    for answer in *answers, client.call("music.info", path=path):
+        assert warning in answer["warning"] if warning else "warning" not in answer, answer
+
+    # At half the level, to stay clear of the limiter.
+    wholes = [hear_sound(client, "s", frames + 100, gain=0.5),
+              hear_music(client, frames + 100, path=path, loop=False, gain=0.5)]
+    offset, start, end = frames * 3 // 4, frames // 3 + 1, frames - 7
+    looping = hear_music(client, 2 * frames, path=path, gain=0.5, loop_start=start, loop_end=end,
+                         offset_ms=1000 * offset / rate)
+    render = daemon.finish()
+    for take in wholes:
+        assert_heard(render[take], expected / 2, tolerance / 2)
+    fade = 320  # a start from the middle fades in
+    assert_heard(render[looping][fade:],
+                 looped(expected / 2, start, end, offset + 2 * frames)[offset + fade:],
+                 tolerance / 2)
+
+
 def looped(samples, start, end, frames):
     """The intro once, then the loop, for `frames` frames."""
     index = np.arange(frames)

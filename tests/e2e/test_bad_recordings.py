@@ -7,14 +7,14 @@ import socket
 import numpy as np
 import pytest
 
-from builders import recordings as build
+from builders import ogg, recordings as build
 from builders.recordings import chunk, plain_wave, s16, wave, wave_format
 from harness import RATE, RpcError, refused, run, wav_bytes, write_wav
 from decoding import assert_heard, hear, looped, noise
 
 SAMPLES = noise(2000)
 DATA = s16(SAMPLES)
-ADPCM_SHAPE, ADPCM_DATA = build.adpcm(SAMPLES)
+ADPCM_SHAPE, _ = build.adpcm(SAMPLES)
 
 # The code, a word of the message, and the file.
 BAD_FILES = {
@@ -24,9 +24,6 @@ BAD_FILES = {
     "only a header": ("corrupt", "fmt ", wave()),
     "no data": ("corrupt", "data", wave(chunk(b"fmt ", wave_format()))),
     "a short format": ("corrupt", "", plain_wave(wave_format()[:9], DATA)),
-    "half a download": ("corrupt", "cut short", plain_wave(wave_format(), DATA)[:2000]),
-    "a gigabyte claimed": ("corrupt", "cut short",
-                           wave(chunk(b"fmt ", wave_format()), chunk(b"data", DATA, 2**30))),
     "no channels": ("corrupt", "channels", plain_wave(wave_format(channels=0), DATA)),
     "no rate": ("corrupt", "rate", plain_wave(wave_format(rate=0), DATA)),
     "nine channels": ("limit", "8 channels", plain_wave(wave_format(channels=9), DATA)),
@@ -36,20 +33,23 @@ BAD_FILES = {
     "WMA": ("unsupported", "0x0161", plain_wave(wave_format(tag=0x161), DATA)),
     "ADPCM blocks too small": ("corrupt", "block",
                                plain_wave(ADPCM_SHAPE[:12] + b"\3\0" + ADPCM_SHAPE[14:], DATA)),
-    "an ADPCM pair that is not there": ("corrupt", "pair",
-                                        plain_wave(ADPCM_SHAPE, b"\7" + ADPCM_DATA[1:])),
     "IMA blocks of no size": ("corrupt", "encoding",
                               plain_wave(wave_format(0x11, bits=4, block_size=0), DATA)),
-    "an AIFF cut short": ("corrupt", "cut short", build.aiff(SAMPLES)[:900]),
     "a compressed AIFF": ("unsupported", "compressed", build.aiff(SAMPLES, b"MAC3")),
     "a FLAC signature": ("corrupt", "FLAC", b"fLaC" + bytes(20)),
     "a Vorbis signature": ("corrupt", "Vorbis", b"OggS".ljust(28, b"\0") + b"\1vorbis"),
     "an Opus signature": ("corrupt", "Opus", b"OggS".ljust(28, b"\0") + b"OpusHead"),
+    "an Ogg of video alone": ("unsupported", "no stream of Vorbis",
+                              ogg.join([ogg.Page.of(b"\x80theora", flags=ogg.FIRST)])),
+    "a WAV cut in its format": ("corrupt", "cut short", plain_wave(wave_format(), DATA)[:30]),
+    "an AIFF cut in its format": ("corrupt", "cut short", build.aiff(SAMPLES)[:30]),
+    "an AU cut in its header": ("corrupt", "cut short", b".snd" + bytes(12)),
+    "a VOC cut in its first block": ("corrupt", "cut short", build.voc(build.voc_sound(DATA))[:31]),
+    "a VOC of an unknown codec": ("unsupported", "codec 5",
+                                  build.voc(build.voc_sound(DATA, codec=5))),
+    "samples without a header": ("unsupported", "expected WAV", s16(noise(200000) / 4096)),
+    "random bytes": ("unsupported", "expected WAV", np.random.default_rng(1).bytes(400000)),
     "only an ID3 tag": ("corrupt", "MP3", build.id3(100)),
-    "a VOC cut short": ("corrupt", "cut short", build.voc(build.voc_sound(DATA))[:900]),
-    "a compressed VOC": ("unsupported", "compressed", build.voc(build.voc_sound(DATA, codec=1))),
-    "a VOC of two rates": ("unsupported", "one rate",
-                           build.voc(build.voc_sound(DATA), build.voc_sound(DATA, 211))),
 }
 
 
@@ -136,26 +136,17 @@ def test_a_header_that_claims_gigabytes_gets_none(client, tmp_path):
     run("flac", write_wav(tmp_path / "source.wav", noise(100, 8), 384000, bits=16,
                           speakers="FL FR FC LFE RL RR SL SR".split()), "--lax", "-o", path)
     content = bytearray(path.read_bytes())
-    for frames, word in (299 * 384000, "memory"), (2**32 - 1, "music.play"):
+    for frames in 299 * 384000, 2**32 - 1, 384000:
         content[22:26] = frames.to_bytes(4, "big")
-        with refused("limit", word):
-            client.call("sound.load", sound="s", data=bytes(content))
-    content[22:26] = (384000).to_bytes(4, "big")
-    with refused("corrupt", "cut short"):
-        client.call("sound.load", sound="s", data=bytes(content))
-    assert client.call("status")["stats"]["sound_bytes"] == 0
+        info = client.call("sound.load", sound="s", data=bytes(content))
+        assert info["frames"] == 100 and f"claims {frames} frames" in info["warning"]
+    assert client.call("status")["stats"]["sound_bytes"] < 2**20
 
 
-@pytest.mark.parametrize("kind", ["flac", "ogg", "opus"])
-def test_damage_further_in_fails_a_sound_at_once_and_music_when_it_gets_there(client, tmp_path,
-                                                                              kind):
-    source, path = write_wav(tmp_path / "in.wav", noise(5 * RATE), bits=16), tmp_path / f"s.{kind}"
-    run("opusenc" if kind == "opus" else "sox", source, path)
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 0xFF
-    with refused("corrupt", "damaged"):
-        client.call("sound.load", sound="s", data=bytes(content))
-    client.call("music.play", data=bytes(content))
+def test_music_fails_when_its_file_shrinks(client, tmp_path):
+    path = write_wav(tmp_path / "s.wav", noise(5 * RATE), bits=16)
+    client.call("music.play", path=path)
+    os.truncate(path, path.stat().st_size // 2)
     client.advance(4 * RATE)
     ended, = client.take_events("music.ended")
     assert ended["reason"] == "failed" and RATE < ended["frame"] < 3.5 * RATE

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 
-from builders import recordings as build
+from builders import ogg, recordings as build
 from builders.recordings import chunk, plain_wave, s16, u8, wave, wave_format
 from harness import RATE, frequency, refused, run, tone, wav_bytes, write_wav
 from decoding import assert_heard, hear, hear_music, hear_sound, looped, noise, sox_decode
@@ -13,6 +13,8 @@ from decoding import assert_heard, hear, hear_music, hear_sound, looped, noise, 
 SHAPE = ("rate", "channels", "frames", "loop_start", "loop_end")
 FRAMES = 3000
 STEREO = noise(FRAMES, 2)
+# The first has a false RIFF size, and the second a false `fact`.
+UNTIDY_IN_CORPUS = {"hound-waveformatex-8bit-11025Hz-mono.wav", "tone-stereo-44khz-imaadpcm.wav"}
 
 
 def check_decodes(daemon, client, expected, tolerance=1e-6, **source):
@@ -38,7 +40,9 @@ def test_the_corpus_loads_with_its_shapes(client, corpus):
     for row in rows:
         expected = {field: int(row[field]) if row[field] else None for field in SHAPE}
         path = corpus / row["file"]
-        assert client.call("sound.load", sound="s", path=path) == expected, path
+        info = client.call("sound.load", sound="s", path=path)
+        assert bool(info.pop("warning", None)) == (path.name in UNTIDY_IN_CORPUS), path
+        assert info == expected, path
         sequence, = client.call("music.info", path=path)["sequences"]
         assert sequence["duration_ms"] == pytest.approx(
             1000 * expected["frames"] / expected["rate"], abs=1e-3), path
@@ -160,7 +164,7 @@ def test_an_ogg_saved_from_a_broadcast(daemon, client, tmp_path, kind):
     first, second = (encode(tmp_path, kind, noise(9000, 2, seed) / 2).read_bytes()
                      for seed in (1, 2))
     apart = [hear_music(client, 9000, data=data, loop=False) for data in (first, second)]
-    data = build.ogg_joined_late(first) + second
+    data = ogg.joined_late(first) + second
     together = hear_music(client, 19000, data=data, loop=False)
     render = daemon.finish()
     assert_heard(render[together], np.vstack([render[take].samples for take in apart]))

@@ -1,18 +1,19 @@
-// The AIFF container, and AIFF-C with samples that are not compressed.
+// AIFF and AIFF-C files.
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "formats/audio/codec.h"
-#include "formats/audio/loop.h"
-#include "formats/audio/walk.h"
+#include "formats/audio/chunk_file.h"
+#include "formats/audio/formats.h"
+#include "formats/audio/samples.h"
 
 #define MARKERS_MAX 100
 #define EXPONENT_BIAS (16383 + 63) // of an 80-bit float whose fraction is read as an integer
+#define DATA_FIELDS_SIZE 8
 #define SUSTAIN_LOOP_AT 8
 
 struct aiff {
-	struct walk walk;
+	struct chunk_file file;
 	struct wave_format format;
 	bool has_format, has_data;
 	uint64_t frames, data_offset, data_size;
@@ -25,20 +26,25 @@ struct aiff {
 	unsigned loop_start_id, loop_end_id;
 };
 
-static void read_encoding(struct wave_format *format, struct reader *body) {
+static void read_encoding(struct aiff *aiff, struct reader *body) {
 	static const struct {
 		const char *name;
 		unsigned tag, bits; // 0 bits: as the header says
 		bool big_endian;
 	} encodings[] = {
-		{"NONE", WAVE_PCM, 0, true},    {"twos", WAVE_PCM, 0, true},
-		{"sowt", WAVE_PCM, 0, false},   {"in24", WAVE_PCM, 24, true},
-		{"in32", WAVE_PCM, 32, true},   {"fl32", WAVE_FLOAT, 32, true},
-		{"fl64", WAVE_FLOAT, 64, true}, {"alaw", WAVE_A_LAW, 8, true},
-		{"ulaw", WAVE_MU_LAW, 8, true},
+		{"NONE", WAVE_PCM, 0, true},       {"twos", WAVE_PCM, 0, true},
+		{"sowt", WAVE_PCM, 0, false},      {"in24", WAVE_PCM, 24, true},
+		{"in32", WAVE_PCM, 32, true},      {"fl32", WAVE_FLOAT, 32, true},
+		{"fl64", WAVE_FLOAT, 64, true},    {"alaw", WAVE_A_LAW, 8, true},
+		{"ulaw", WAVE_MU_LAW, 8, true},    {"raw ", WAVE_PCM, 8, true},
+		{"42ni", WAVE_PCM, 24, false},     {"23ni", WAVE_PCM, 32, false},
+		{"ima4", WAVE_APPLE_IMA, 4, true}, {"GSM ", WAVE_PLAIN_GSM, 0, true},
+		{"G722", WAVE_G722, 4, true},
 	};
-	// Plain AIFF names none.
-	const char *name = reader_left(body) >= 4 ? (const char *)reader_bytes(body, 4) : "NONE";
+	struct wave_format *format = &aiff->format;
+	bool is_named = strcmp(aiff->file.type, "AIFC") == 0 && reader_left(body) >= 4;
+	const char *name = is_named ? (const char *)reader_bytes(body, 4) : "NONE";
+	format->signed_bytes = strncasecmp(name, "raw ", 4) != 0;
 	for (size_t i = 0; i < COUNT_OF(encodings); i++) {
 		if (strncasecmp(name, encodings[i].name, 4) == 0) {
 			format->tag = encodings[i].tag;
@@ -54,20 +60,23 @@ static void read_common(struct aiff *aiff, struct reader *body) {
 	format->channels = reader_be16(body);
 	aiff->frames = reader_be32(body);
 	format->bits = reader_be16(body);
-	format->signed_bytes = true;
 	int exponent = reader_be16(body) - EXPONENT_BIAS;
 	format->rate =
 		(unsigned)fmin(round(ldexp((double)reader_be(body, 8), exponent)), UINT32_MAX);
-	read_encoding(format, body);
+	read_encoding(aiff, body);
 }
 
-static void read_data(struct aiff *aiff, struct chunk *chunk) {
-	struct reader *body = &chunk->body;
-	uint32_t padding = reader_be32(body);
-	reader_skip(body, 4); // the size of the blocks that the padding aligns to
+static void read_data(struct aiff *aiff, const struct chunk *chunk) {
+	// Read apart from the body, which is empty if the chunk's size was never filled in.
+	struct reader fields = input_stream_reader(&aiff->file.decoder->stream, chunk->body.origin,
+						   DATA_FIELDS_SIZE, aiff->file.fault);
+	uint32_t padding = reader_be32(&fields);
+	reader_skip(&fields, 4); // the size of the blocks that the padding aligns to
+	uint64_t offset = fields.origin + DATA_FIELDS_SIZE;
+	uint64_t size = chunk_file_samples(&aiff->file, offset,
+					   chunk->size - MIN(chunk->size, DATA_FIELDS_SIZE));
 	aiff->has_data = true;
-	aiff->data_offset = body->origin + body->position + padding;
-	uint64_t size = walk_samples(&aiff->walk, body, chunk->size - body->position);
+	aiff->data_offset = offset + padding;
 	aiff->data_size = size - MIN(size, padding);
 }
 
@@ -83,8 +92,7 @@ static void read_markers(struct aiff *aiff, struct reader body) {
 	}
 }
 
-static uint64_t read_chunk(struct walk *walk, struct chunk *chunk) {
-	struct aiff *aiff = CONTAINER_OF(walk, struct aiff, walk);
+static void read_chunk(struct aiff *aiff, struct chunk *chunk) {
 	struct reader *body = &chunk->body;
 	if (chunk_is(chunk, "COMM") && !aiff->has_format) {
 		read_common(aiff, body);
@@ -98,7 +106,6 @@ static uint64_t read_chunk(struct walk *walk, struct chunk *chunk) {
 		aiff->loop_start_id = reader_be16(body);
 		aiff->loop_end_id = reader_be16(body);
 	}
-	return chunk->size;
 }
 
 // A marker lies between two frames, so one at the end of a loop is exclusive.
@@ -111,10 +118,12 @@ static uint64_t marker_frame(const struct aiff *aiff, unsigned id) {
 	return 0;
 }
 
-bool aiff_open(struct decoder *decoder, struct fault *fault) {
-	struct cursor *cursor = &decoder->cursor;
-	struct aiff aiff = {.walk = {.cursor = cursor, .visit = read_chunk}};
-	if (!walk_chunks(&aiff.walk, fault)) {
+static bool aiff_open(struct decoder *decoder, struct fault *fault) {
+	struct aiff aiff = {.file = chunk_file_begin(decoder, fault)};
+	for (struct chunk chunk; chunk_file_next(&aiff.file, &chunk);) {
+		read_chunk(&aiff, &chunk);
+	}
+	if (fault->code) {
 		return false;
 	}
 	if (!aiff.has_format || (!aiff.has_data && aiff.frames > 0)) {
@@ -122,18 +131,23 @@ bool aiff_open(struct decoder *decoder, struct fault *fault) {
 				 aiff.has_format ? "SSND" : "COMM");
 	}
 	if (!aiff.format.tag) {
-		return fault_set(fault, FAULT_UNSUPPORTED,
-				 "this AIFF-C is compressed; expected PCM, float, A-law or mu-law");
+		return fault_set(
+			fault, FAULT_UNSUPPORTED,
+			"this AIFF-C is compressed in an unknown way; expected PCM, float, "
+			"A-law, mu-law, IMA ADPCM, G.722 or GSM");
 	}
-	cursor_attach(cursor, input_slice(&cursor->input, aiff.data_offset, aiff.data_size));
-	if (!wave_open(decoder, &aiff.format, fault)) {
+	input_stream_narrow(&decoder->stream, aiff.data_offset, aiff.data_size);
+	if (!samples_open(decoder, &aiff.format, fault)) {
 		return false;
 	}
-	struct audio_shape *shape = &decoder->shape;
-	shape->frames = MIN(shape->frames, aiff.frames);
-	if (aiff.loops) {
-		shape->loop = loop_fit(marker_frame(&aiff, aiff.loop_start_id),
-				       marker_frame(&aiff, aiff.loop_end_id), shape->frames);
+	// Of compressed samples, some writers count the frames and others the blocks.
+	if (aiff.format.tag <= WAVE_MU_LAW) {
+		samples_trim(decoder, &aiff.format, aiff.frames);
 	}
+	uint64_t loop_end = marker_frame(&aiff, aiff.loop_end_id);
+	decoder->loop = (struct loop_tags){aiff.loops && loop_end > 0,
+					   marker_frame(&aiff, aiff.loop_start_id), loop_end};
 	return true;
 }
+
+const struct audio_format aiff_format = {"aiff", {"FORM????AIF"}, aiff_open};

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "formats/audio/adpcm.h"
 #include "formats/audio/codec.h"
-#include "formats/audio/loop.h"
 
 #define ENTRY_SIZE_MIN 38
 
@@ -99,17 +100,28 @@ struct decoder *audio_fmt_open(const struct audio_fmt *index, const struct audio
 			  format.tag);
 	}
 	struct input samples = input_slice(data, entry->offset, entry->size);
-	if (samples.size < entry->size) {
+	if (samples.size == 0) {
 		fault_set(fault, FAULT_CORRUPT,
 			  "claims %u bytes at offset %u, in a file of %" PRIu64, entry->size,
 			  entry->offset, data->size);
+	}
+	// audio.dat has no signature, so a first block that is none means that the index is wrong.
+	uint8_t pair = 0;
+	if (!fault->code && format.tag == WAVE_MS_ADPCM &&
+	    input_read(&samples, 0, &pair, 1, fault) > 0 &&
+	    pair >= MAX(format.pair_count, MS_ADPCM_PAIRS)) {
+		fault_set(fault, FAULT_CORRUPT, "has no ADPCM block at offset %u", entry->offset);
 	}
 	if (fault->code) {
 		fault_prefix(fault, "%s", data->name);
 		return NULL;
 	}
 	struct decoder *decoder = decoder_open_wave(&samples, &format, fault);
-	if (decoder && entry->loops && !set_loop(&decoder->shape, entry, &format)) {
+	if (!decoder) {
+		return NULL;
+	}
+	codec_check_count(decoder, "bytes of samples", entry->size, samples.size);
+	if (entry->loops && !set_loop(&decoder->shape, entry, &format)) {
 		fault_set(fault, FAULT_CORRUPT,
 			  "%s: its loop, bytes %u to %u, is not within the sound", data->name,
 			  entry->loop_start, entry->loop_end);

@@ -1,4 +1,4 @@
-// How files say which speaker a channel is for. `count` is 1 to CHANNELS_MAX.
+// Maps the channels of a file to speakers. `count` is 1 to CHANNELS_MAX.
 #ifndef FFSND_CHANNELS_H
 #define FFSND_CHANNELS_H
 

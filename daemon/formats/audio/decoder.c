@@ -1,115 +1,126 @@
-#include "formats/audio/codec.h"
+#include "formats/audio/decoder.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
-#define HEAD_SIZE 64
-#define SIGNATURE(offset, text) \
-	{ offset, sizeof(text) - 1, text }
-#define OGG_FIRST_PACKET 28 // a page header, and one lacing value
+#include "formats/audio/chain.h"
+#include "formats/audio/formats.h"
+#include "formats/audio/samples.h"
+
 #define ID3_HEADER_SIZE 10
+#define ID3_HAS_FOOTER 0x10
+#define ID3_PADDING_MAX (1 << 20)
 
-struct signature {
-	size_t offset, size;
-	const char *bytes;
-};
+#define FORMAT_OF_ROW(format, ...) &(format),
+#define EXTENSIONS_OF_ROW(format, ...) __VA_ARGS__,
+static const struct audio_format *const formats[] = {AUDIO_FORMATS(FORMAT_OF_ROW)};
+const char *const decoder_extensions[] = {AUDIO_FORMATS(EXTENSIONS_OF_ROW) NULL};
 
-static const struct container {
-	const char *name;
-	bool (*open)(struct decoder *decoder, struct fault *fault);
-	struct signature signatures[2];
-} containers[] = {
-	{"wav", wav_open, {SIGNATURE(0, "RIFF"), SIGNATURE(8, "WAVE")}},
-	{"wav", wav_open, {SIGNATURE(0, "RIFX"), SIGNATURE(8, "WAVE")}},
-	{"wav", wav_open, {SIGNATURE(0, "RF64"), SIGNATURE(8, "WAVE")}},
-	{"flac", flac_open, {SIGNATURE(0, "fLaC")}},
-	{"vorbis", vorbis_open, {SIGNATURE(0, "OggS"), SIGNATURE(OGG_FIRST_PACKET, "\1vorbis")}},
-	{"opus", opus_open, {SIGNATURE(0, "OggS"), SIGNATURE(OGG_FIRST_PACKET, "OpusHead")}},
-	{"aiff", aiff_open, {SIGNATURE(0, "FORM"), SIGNATURE(8, "AIF")}},
-	{"voc", voc_open, {SIGNATURE(0, "Creative Voice File\x1a")}},
-};
-static const struct container mp3 = {"mp3", mp3_open};
-
-static bool matches(const uint8_t head[HEAD_SIZE], const struct signature *signature) {
-	return !signature->size ||
-	       memcmp(head + signature->offset, signature->bytes, signature->size) == 0;
-}
-
-// Eleven set bits, then a layer and a bit rate that are not reserved.
-static bool is_mpeg_frame(const uint8_t head[HEAD_SIZE]) {
-	return head[0] == 0xff && head[1] >= 0xe0 && (head[1] & 0x06) && head[2] < 0xf0;
-}
-
-// Taggers put ID3 before any format. Its size has seven bits to a byte.
-static uint64_t id3_size(const uint8_t head[HEAD_SIZE]) {
-	if (memcmp(head, "ID3", 3) != 0) {
-		return 0;
-	}
-	return ID3_HEADER_SIZE + ((uint64_t)head[6] << 21 | head[7] << 14 | head[8] << 7 | head[9]);
-}
-
-static void read_head(struct cursor *cursor, uint8_t head[HEAD_SIZE]) {
-	memset(head, 0, HEAD_SIZE);
-	cursor_read(cursor, head, HEAD_SIZE);
-	cursor->position = 0;
-}
-
-static const struct container *recognise(struct cursor *cursor) {
-	uint8_t head[HEAD_SIZE];
-	read_head(cursor, head);
-	uint64_t tag_size = id3_size(head);
-	if (tag_size) {
-		cursor_attach(cursor, input_slice(&cursor->input, tag_size, UINT64_MAX));
-		read_head(cursor, head);
-	}
-	for (size_t i = 0; i < COUNT_OF(containers); i++) {
-		const struct signature *signatures = containers[i].signatures;
-		if (matches(head, &signatures[0]) && matches(head, &signatures[1])) {
-			return &containers[i];
+static bool begins_with(struct input_stream *stream, const char *signature) {
+	const uint8_t *head = input_stream_peek(stream, 0, strlen(signature));
+	for (size_t i = 0; head && signature[i]; i++) {
+		if (signature[i] != '?' && (uint8_t)signature[i] != head[i]) {
+			return false;
 		}
 	}
-	return tag_size || is_mpeg_frame(head) ? &mp3 : NULL;
+	return head;
+}
+
+// Taggers put ID3v2 tags before any format. A tag's size has seven bits to a byte.
+static void skip_id3(struct input_stream *stream) {
+	uint64_t offset = 0;
+	for (const uint8_t *tag; (tag = input_stream_peek(stream, offset, ID3_HEADER_SIZE)) &&
+				 !memcmp(tag, "ID3", 3);) {
+		uint64_t size = (uint64_t)tag[6] << 21 | tag[7] << 14 | tag[8] << 7 | tag[9];
+		size += tag[5] & ID3_HAS_FOOTER ? 2 * ID3_HEADER_SIZE : ID3_HEADER_SIZE;
+		if (offset + size > stream->input.size) {
+			break; // a false size, so the audio has to be searched for
+		}
+		offset += size;
+	}
+	// Some leave their padding out of the size.
+	uint64_t end = offset ? offset + ID3_PADDING_MAX : 0;
+	for (const uint8_t *byte;
+	     offset < end && (byte = input_stream_peek(stream, offset, 1)) && !*byte;) {
+		offset++;
+	}
+	input_stream_narrow(stream, offset, UINT64_MAX);
+}
+
+static const struct audio_format *recognise(struct input_stream *stream) {
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		const char *const *signatures = formats[i]->signatures;
+		for (size_t k = 0; k < COUNT_OF(formats[i]->signatures) && signatures[k]; k++) {
+			if (begins_with(stream, signatures[k])) {
+				return formats[i];
+			}
+		}
+	}
+	// Videos and banks of instruments have audio inside them, and are not recordings.
+	for (size_t i = 0; i < COUNT_OF(formats) && !begins_with(stream, "RIFF"); i++) {
+		if (formats[i]->search && formats[i]->search(stream)) {
+			return formats[i];
+		}
+	}
+	return NULL;
 }
 
 static bool open_by_content(struct decoder *decoder, struct fault *fault) {
-	const struct container *container = recognise(&decoder->cursor);
-	if (!container) {
-		return fault_set(fault, FAULT_UNSUPPORTED,
-				 "%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF or VOC, or "
-				 "as music a MIDI file, an XMI file or a segment",
-				 decoder->cursor.input.size ? "not a known recording" : "empty");
+	bool has_id3 = begins_with(&decoder->stream, "ID3");
+	skip_id3(&decoder->stream);
+	const struct audio_format *format = recognise(&decoder->stream);
+	if (!format && !has_id3) {
+		return fault_set(
+			fault, FAULT_UNSUPPORTED,
+			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU or VOC, or "
+			"as music a MIDI file, an XMI file or a segment",
+			decoder->stream.input.size ? "not a known recording" : "empty");
 	}
-	decoder->format = container->name;
-	return container->open(decoder, fault);
+	format = format ? format : &mp3_format;
+	if (has_id3 && format != &mp3_format) {
+		warning_add(&decoder->warning, "an ID3 tag comes before its header");
+	}
+	decoder->format = format->name;
+	return format->open(decoder, fault);
 }
 
-// A failed read looks like damage to a codec; the disk's own reason is the better one.
-static bool blame(struct decoder *decoder, struct fault *fault) {
-	if (decoder->cursor.fault.code) {
-		*fault = decoder->cursor.fault;
+// A failed read looks like the end of the file to a parser, so the disk's own reason comes first.
+static bool check_disk(const struct decoder *decoder, struct fault *fault) {
+	if (decoder->stream.fault.code) {
+		*fault = decoder->stream.fault;
+		return false;
 	}
-	return fault_prefix(fault, "%s", decoder->cursor.input.name);
+	return true;
 }
 
-// By content when `format` is NULL.
-struct decoder *decoder_open_wave(const struct input *input, const struct wave_format *format,
-				  struct fault *fault) {
-	struct decoder *decoder = calloc(1, sizeof(*decoder));
+// Opens the first recording of the input: by its content, if `format` is NULL.
+static struct decoder *open_part(const struct input *input, const struct wave_format *format,
+				 struct fault *fault) {
+	struct decoder *decoder = codec_create(input, fault);
 	if (!decoder) {
-		fault_no_memory(fault);
 		return NULL;
 	}
 	decoder->format = "raw";
-	cursor_attach(&decoder->cursor, *input);
-	if (format ? wave_open(decoder, format, fault) : open_by_content(decoder, fault)) {
-		return decoder;
+	bool opened =
+		format ? samples_open(decoder, format, fault) : open_by_content(decoder, fault);
+	if (!check_disk(decoder, fault) || !opened) {
+		codec_destroy(decoder);
+		return NULL;
 	}
-	blame(decoder, fault);
-	decoder_close(decoder);
-	return NULL;
+	return decoder;
+}
+
+struct decoder *decoder_open_wave(const struct input *input, const struct wave_format *format,
+				  struct fault *fault) {
+	struct decoder *decoder = open_part(input, format, fault);
+	if (decoder && decoder->rest.size) {
+		decoder = chain_open(decoder, input, format, open_part, fault);
+	}
+	if (!decoder) {
+		fault_prefix(fault, "%s", input->name);
+		return NULL;
+	}
+	decoder->shape.loop = loop_from_tags(&decoder->loop, decoder->shape.frames);
+	return decoder;
 }
 
 struct decoder *decoder_open(const struct input *input, const struct pcm_layout *raw,
@@ -122,46 +133,13 @@ struct decoder *decoder_open(const struct input *input, const struct pcm_layout 
 		.tag = raw->format == PCM_F32 ? WAVE_FLOAT : WAVE_PCM,
 		.channels = raw->channels,
 		.rate = raw->rate,
-		.block_size = sample_size * raw->channels,
 		.bits = sample_size * 8,
 	};
 	return decoder_open_wave(input, &format, fault);
 }
 
 void decoder_close(struct decoder *decoder) {
-	if (!decoder) {
-		return;
-	}
-	if (decoder->state && decoder->codec->close) {
-		decoder->codec->close(decoder);
-	}
-	free(decoder->state);
-	free(decoder);
-}
-
-bool decoder_set_codec(struct decoder *decoder, const struct codec *codec, size_t state_size,
-		       struct fault *fault) {
-	decoder->codec = codec;
-	decoder->state = calloc(1, state_size);
-	return decoder->state || fault_no_memory(fault);
-}
-
-bool decoder_set_shape(struct decoder *decoder, int64_t rate, int64_t channels,
-		       struct fault *fault) {
-	if (rate <= 0 || channels <= 0) {
-		return fault_set(fault, FAULT_CORRUPT, "the header gives no %s",
-				 rate <= 0 ? "sample rate" : "channels");
-	}
-	if (channels > CHANNELS_MAX || rate < RATE_MIN || rate > RATE_MAX) {
-		return fault_set(fault, FAULT_LIMIT,
-				 "has %" PRId64 " channels at %" PRId64
-				 " Hz; sounds and music.play "
-				 "take up to %d channels at %d to %d Hz",
-				 channels, rate, CHANNELS_MAX, RATE_MIN, RATE_MAX);
-	}
-	decoder->shape.rate = (unsigned)rate;
-	decoder->shape.channels = channel_map_default((unsigned)channels);
-	return true;
+	codec_destroy(decoder);
 }
 
 const struct audio_shape *decoder_shape(const struct decoder *decoder) {
@@ -177,59 +155,19 @@ const struct warning *decoder_warning(const struct decoder *decoder) {
 }
 
 const char *decoder_name(const struct decoder *decoder) {
-	return decoder->cursor.input.name;
+	return decoder->stream.input.name;
 }
 
-static bool damaged(struct decoder *decoder, uint64_t frame, struct fault *fault) {
-	if (!fault->code) {
-		fault_set(fault, FAULT_CORRUPT,
-			  "damaged or cut short at frame %" PRIu64 " of %" PRIu64, frame,
-			  decoder->shape.frames);
-	}
-	return blame(decoder, fault);
+static bool is_readable(const struct decoder *decoder, struct fault *fault) {
+	return check_disk(decoder, fault) || fault_prefix(fault, "%s", decoder_name(decoder));
 }
 
 int64_t decoder_read(struct decoder *decoder, float *samples, size_t frames, struct fault *fault) {
-	size_t channels = decoder->shape.channels.count;
-	frames = MIN(frames, decoder->shape.frames - decoder->position);
-	fault->code = FAULT_NONE;
-	for (size_t done = 0; done < frames;) {
-		size_t got = decoder->codec->read(decoder, samples + done * channels, frames - done,
-						  fault);
-		if (!got) {
-			damaged(decoder, decoder->position, fault);
-			return -1;
-		}
-		done += got;
-		decoder->position += got;
-	}
-	for (size_t i = 0; i < frames * channels; i++) {
-		samples[i] = isfinite(samples[i]) ? samples[i] : 0;
-	}
-	return (int64_t)frames;
+	frames = codec_read(decoder, samples, frames);
+	return is_readable(decoder, fault) ? (int64_t)frames : -1;
 }
 
 bool decoder_seek(struct decoder *decoder, uint64_t frame, struct fault *fault) {
-	if (frame == decoder->position || frame >= decoder->shape.frames) {
-		decoder->position = MIN(frame, decoder->shape.frames);
-		return true;
-	}
-	fault->code = FAULT_NONE;
-	uint64_t start = frame - MIN(frame, decoder->codec->preroll);
-	if (decoder->codec->seek && !decoder->codec->seek(decoder, start)) {
-		return damaged(decoder, frame, fault);
-	}
-	decoder->position = start;
-
-	enum {
-		DROP_FRAMES = 512
-	};
-	float dropped[DROP_FRAMES * CHANNELS_MAX];
-	while (decoder->position < frame) {
-		if (decoder_read(decoder, dropped, MIN(DROP_FRAMES, frame - decoder->position),
-				 fault) < 0) {
-			return false;
-		}
-	}
-	return true;
+	codec_seek(decoder, frame);
+	return is_readable(decoder, fault);
 }

@@ -6,10 +6,15 @@
 
 #include "base/audio.h"
 #include "base/warning.h"
+#include "formats/audio/loop.h"
+#include "formats/audio/pcm.h"
 #include "formats/audio/wave.h"
 #include "formats/input.h"
 
 struct decoder;
+
+// The file name extensions of recordings, the preferred first. Ends in NULL.
+extern const char *const decoder_extensions[];
 
 // `input` must outlive the decoder. `raw` is NULL unless the bytes are headerless.
 // Fails with `unsupported` when the bytes are no known recording.
@@ -29,16 +34,10 @@ const struct warning *decoder_warning(const struct decoder *decoder);
 // The input's, for messages.
 const char *decoder_name(const struct decoder *decoder);
 
-// Gives finite, interleaved samples: `frames` of them, fewer only at the end, or -1 on a fault.
+// Gives finite, interleaved samples: `frames` of them, fewer only at the end. Damaged audio is
+// silence. Gives -1 if the file can no longer be read.
 int64_t decoder_read(struct decoder *decoder, float *samples, size_t frames, struct fault *fault);
 // Exact: what follows is what a straight decode gives there. Past the end is the end.
 bool decoder_seek(struct decoder *decoder, uint64_t frame, struct fault *fault);
-
-// The one loop rule: lays `request` over the file's loop, or fails with `bad_argument`.
-bool loop_resolve(struct audio_shape *shape, struct loop_request request, struct fault *fault);
-
-// Turns headerless samples into finite floats.
-size_t pcm_sample_size(enum pcm_format format);
-void pcm_to_float(enum pcm_format format, const uint8_t *bytes, size_t count, float *samples);
 
 #endif

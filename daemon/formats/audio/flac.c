@@ -1,196 +1,157 @@
-// FLAC, through libFLAC: libsndfile hides its tags, and fails a file whose header has no length.
-#include <FLAC/stream_decoder.h>
-#include <math.h>
-#include <stdlib.h>
+// FLAC files. Every frame says where it belongs, so the length is read from the last frame and a
+// seek is a bisection. Neither depends on the metadata.
 #include <string.h>
 #include <sys/param.h>
 
-#include "formats/audio/channels.h"
-#include "formats/audio/codec.h"
-#include "formats/audio/loop.h"
+#include "formats/audio/comments.h"
+#include "formats/audio/flac_frames.h"
+#include "formats/audio/formats.h"
 
-#define MASK_TAG "WAVEFORMATEXTENSIBLE_CHANNEL_MASK="
-#define TAIL_MIN (1 << 16)
-#define TAIL_MAX (1 << 22) // holds the largest frame that the format allows
+#define SIGNATURE "fLaC"
+#define SIGNATURE_SIZE 4
+#define INFO_AT (SIGNATURE_SIZE + FLAC_BLOCK_HEADER_SIZE)
+#define FRAME_SYNC 0xff // its first byte, which begins no block of metadata
+#define BLOCKS_MAX 65536
+#define NEAR_SIZE (1 << 14) // so few bytes are decoded rather than searched
 
 struct flac {
-	FLAC__StreamDecoder *stream;
-	FLAC__StreamMetadata_StreamInfo info;
-	struct loop_tags tags;
-	uint32_t speaker_mask;
-	bool damaged;
-	// The block last decoded: frames `first` to `end` of the file.
-	uint64_t first, end;
-	float *samples;
+	struct flac_frames frames;
+	uint64_t origin; // the number of the first frame, which is not 0 in a part of a stream
+	bool is_sought;  // no frame has been decoded since a seek
 };
 
-static FLAC__StreamDecoderReadStatus on_read(const FLAC__StreamDecoder *stream, FLAC__byte *bytes,
-					     size_t *size, void *context) {
-	(void)stream;
-	*size = cursor_read(&((struct decoder *)context)->cursor, bytes, *size);
-	return *size ? FLAC__STREAM_DECODER_READ_STATUS_CONTINUE
-		     : FLAC__STREAM_DECODER_READ_STATUS_END_OF_STREAM;
+static void restart_at(struct decoder *decoder, uint64_t offset) {
+	struct flac *flac = decoder->state;
+	decoder->stream.position = offset;
+	flac_frames_restart(&flac->frames, &decoder->stream);
+	flac->is_sought = offset > 0;
 }
 
-static FLAC__StreamDecoderSeekStatus on_seek(const FLAC__StreamDecoder *stream, FLAC__uint64 offset,
-					     void *context) {
-	(void)stream;
-	((struct decoder *)context)->cursor.position = offset;
-	return FLAC__STREAM_DECODER_SEEK_STATUS_OK;
-}
-
-static FLAC__StreamDecoderTellStatus on_tell(const FLAC__StreamDecoder *stream,
-					     FLAC__uint64 *offset, void *context) {
-	(void)stream;
-	*offset = ((struct decoder *)context)->cursor.position;
-	return FLAC__STREAM_DECODER_TELL_STATUS_OK;
-}
-
-static FLAC__StreamDecoderLengthStatus on_length(const FLAC__StreamDecoder *stream,
-						 FLAC__uint64 *length, void *context) {
-	(void)stream;
-	*length = ((struct decoder *)context)->cursor.input.size;
-	return FLAC__STREAM_DECODER_LENGTH_STATUS_OK;
-}
-
-static FLAC__bool on_eof(const FLAC__StreamDecoder *stream, void *context) {
-	(void)stream;
-	const struct cursor *cursor = &((struct decoder *)context)->cursor;
-	return cursor->position >= cursor->input.size;
-}
-
-static FLAC__StreamDecoderWriteStatus on_block(const FLAC__StreamDecoder *stream,
-					       const FLAC__Frame *frame,
-					       const FLAC__int32 *const planes[], void *context) {
-	(void)stream;
-	struct flac *flac = ((struct decoder *)context)->state;
-	const FLAC__FrameHeader *header = &frame->header;
-	if (!flac->samples || header->channels != flac->info.channels) {
-		return FLAC__STREAM_DECODER_WRITE_STATUS_ABORT;
+static bool flac_decode(struct decoder *decoder, struct audio_block *block) {
+	struct flac *flac = decoder->state;
+	if (!flac_frames_next(&flac->frames)) {
+		return false;
 	}
-	float scale = ldexpf(1, 1 - (int)header->bits_per_sample);
-	float *sample = flac->samples;
-	for (size_t i = 0; i < header->blocksize; i++) {
-		for (size_t channel = 0; channel < header->channels; channel++) {
-			*sample++ = (float)planes[channel][i] * scale;
+	if (flac->frames.is_damaged && !flac->is_sought) {
+		warning_add(&decoder->warning, "has damaged FLAC frames, or junk between them");
+	}
+	flac->is_sought = false;
+	if (flac->frames.block.first >= flac->origin) {
+		*block = flac->frames.block;
+		block->first -= flac->origin;
+	}
+	return true;
+}
+
+static uint64_t flac_seek(struct decoder *decoder, uint64_t frame) {
+	struct flac *flac = decoder->state;
+	uint64_t low = 0, high = frame ? decoder->stream.input.size : 0, first = flac->origin;
+	while (high - low > NEAR_SIZE) {
+		uint64_t middle = low + (high - low) / 2;
+		restart_at(decoder, middle);
+		if (flac_frames_next(&flac->frames) &&
+		    flac->frames.block.first - flac->origin <= frame) {
+			low = middle;
+			first = flac->frames.block.first;
+		} else {
+			high = middle;
 		}
 	}
-	flac->first = header->number.sample_number;
-	flac->end = flac->first + header->blocksize;
-	return FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE;
-}
-
-static void on_metadata(const FLAC__StreamDecoder *stream, const FLAC__StreamMetadata *metadata,
-			void *context) {
-	(void)stream;
-	struct flac *flac = ((struct decoder *)context)->state;
-	if (flac->samples) {
-		return; // open already, and sized for what came first
-	}
-	if (metadata->type == FLAC__METADATA_TYPE_STREAMINFO) {
-		flac->info = metadata->data.stream_info;
-		return;
-	}
-	const FLAC__StreamMetadata_VorbisComment *tags = &metadata->data.vorbis_comment;
-	for (size_t i = 0; i < tags->num_comments; i++) {
-		const char *comment = (const char *)tags->comments[i].entry;
-		if (comment && strncasecmp(comment, MASK_TAG, sizeof(MASK_TAG) - 1) == 0) {
-			flac->speaker_mask =
-				(uint32_t)strtoul(comment + sizeof(MASK_TAG) - 1, NULL, 16);
-		} else if (comment) {
-			loop_tags_add(&flac->tags, comment, flac->info.sample_rate);
-		}
-	}
-}
-
-static void on_error(const FLAC__StreamDecoder *stream, FLAC__StreamDecoderErrorStatus status,
-		     void *context) {
-	(void)stream;
-	(void)status;
-	((struct flac *)((struct decoder *)context)->state)->damaged = true;
-}
-
-static size_t flac_read(struct decoder *decoder, float *samples, size_t frames,
-			struct fault *fault) {
-	(void)fault;
-	struct flac *flac = decoder->state;
-	uint64_t position = decoder->position;
-	if (position >= flac->end) {
-		FLAC__stream_decoder_process_single(flac->stream);
-	}
-	if (flac->damaged || position < flac->first || position >= flac->end) {
-		return 0;
-	}
-	frames = MIN(frames, flac->end - position);
-	size_t channels = flac->info.channels;
-	memcpy(samples, flac->samples + (position - flac->first) * channels,
-	       frames * channels * sizeof(float));
-	return frames;
-}
-
-static bool flac_seek(struct decoder *decoder, uint64_t frame) {
-	struct flac *flac = decoder->state;
-	bool found = FLAC__stream_decoder_flush(flac->stream) &&
-		     FLAC__stream_decoder_seek_absolute(flac->stream, frame);
-	flac->damaged = !found; // losing the thread while searching is no damage
-	return found;
+	restart_at(decoder, low);
+	return first - flac->origin;
 }
 
 static void flac_close(struct decoder *decoder) {
-	struct flac *flac = decoder->state;
-	if (flac->stream) {
-		FLAC__stream_decoder_delete(flac->stream);
-	}
-	free(flac->samples);
+	flac_frames_close(&((struct flac *)decoder->state)->frames);
 }
 
-// Every block carries its place, so the length costs only the tail of the file.
-static bool measure(struct decoder *decoder) {
-	struct flac *flac = decoder->state;
-	struct cursor *cursor = &decoder->cursor;
-	FLAC__uint64 audio_start = 0;
-	FLAC__stream_decoder_get_decode_position(flac->stream, &audio_start);
-	for (uint64_t tail = TAIL_MIN; tail <= TAIL_MAX && !flac->end; tail *= 4) {
-		FLAC__stream_decoder_flush(flac->stream);
-		cursor->position =
-			MAX(audio_start, cursor->input.size - MIN(tail, cursor->input.size));
-		FLAC__stream_decoder_process_until_end_of_stream(flac->stream);
+// Narrows the stream to the frames. False if the file ends inside the metadata.
+static bool read_metadata(struct decoder *decoder) {
+	struct input_stream *stream = &decoder->stream;
+	uint64_t offset = SIGNATURE_SIZE;
+	for (unsigned type = 0, count = 0; !(type & FLAC_LAST_BLOCK) && count < BLOCKS_MAX;
+	     count++) {
+		const uint8_t *header = input_stream_peek(stream, offset, FLAC_BLOCK_HEADER_SIZE);
+		if (!header) {
+			return false;
+		}
+		type = header[0];
+		if (type == FRAME_SYNC) {
+			warning_add(&decoder->warning,
+				    "no block of its metadata is marked as the last");
+			break;
+		}
+		uint32_t size = (uint32_t)header[1] << 16 | header[2] << 8 | header[3];
+		offset += FLAC_BLOCK_HEADER_SIZE;
+		if (offset + size > stream->input.size) {
+			return false;
+		}
+		if ((type & ~FLAC_LAST_BLOCK) == FLAC__METADATA_TYPE_VORBIS_COMMENT) {
+			comments_read(decoder, input_slice(&stream->input, offset, size));
+		}
+		offset += size;
 	}
-	decoder->shape.frames = flac->end;
-	return flac->end ? flac_seek(decoder, 0) : audio_start == cursor->input.size;
-}
-
-bool flac_open(struct decoder *decoder, struct fault *fault) {
-	static const struct codec codec = {flac_read, flac_seek, flac_close};
-	if (!decoder_set_codec(decoder, &codec, sizeof(struct flac), fault)) {
-		return false;
-	}
-	struct flac *flac = decoder->state;
-	flac->stream = FLAC__stream_decoder_new();
-	if (!flac->stream) {
-		return fault_no_memory(fault);
-	}
-	FLAC__stream_decoder_set_metadata_respond(flac->stream, FLAC__METADATA_TYPE_VORBIS_COMMENT);
-	if (FLAC__stream_decoder_init_stream(flac->stream, on_read, on_seek, on_tell, on_length,
-					     on_eof, on_block, on_metadata, on_error, decoder) ||
-	    !FLAC__stream_decoder_process_until_end_of_metadata(flac->stream)) {
-		return fault_set(fault, FAULT_CORRUPT, "the FLAC header is damaged or cut short");
-	}
-	if (!decoder_set_shape(decoder, flac->info.sample_rate, flac->info.channels, fault)) {
-		return false;
-	}
-	// The header's own largest block may be wrong. Pages that no block reaches cost nothing.
-	flac->samples = malloc(sizeof(float) * (FLAC__MAX_BLOCK_SIZE + 1) * flac->info.channels);
-	if (!flac->samples) {
-		return fault_no_memory(fault);
-	}
-	struct audio_shape *shape = &decoder->shape;
-	shape->frames = flac->info.total_samples;
-	if (!shape->frames && !measure(decoder)) {
-		return fault_set(fault, FAULT_CORRUPT,
-				 "has no length, and no FLAC block near its end");
-	}
-	shape->channels = channels_from_mask(flac->info.channels, flac->speaker_mask);
-	shape->loop = loop_from_tags(&flac->tags, shape->frames);
+	input_stream_narrow(stream, offset, UINT64_MAX);
 	return true;
 }
+
+static uint64_t measure(struct decoder *decoder) {
+	struct flac *flac = decoder->state;
+	uint64_t end = 0, start = decoder->stream.input.size;
+	for (uint64_t tail = NEAR_SIZE; start > 0 && end == 0; tail *= 4) {
+		start = decoder->stream.input.size - MIN(tail, decoder->stream.input.size);
+		restart_at(decoder, start);
+		while (flac_frames_next(&flac->frames)) {
+			end = flac->frames.block.first + flac->frames.block.frames;
+		}
+	}
+	return end - MIN(end, flac->origin);
+}
+
+// Whether another FLAC file was joined on. If so, the stream now ends before it.
+static bool split_off_rest(struct decoder *decoder) {
+	struct input_stream *stream = &decoder->stream;
+	uint64_t size = stream->input.size;
+	for (uint64_t at = 0;
+	     (at = input_stream_find(stream, at, size, SIGNATURE, SIGNATURE_SIZE)) < size; at++) {
+		const uint8_t *header = input_stream_peek(stream, at, INFO_AT);
+		if (header && memcmp(header + SIGNATURE_SIZE + 1, "\0\0\x22", 3) == 0) {
+			warning_add(&decoder->warning, "is several FLAC files joined together");
+			decoder->rest = input_slice(&stream->input, at, UINT64_MAX);
+			input_stream_narrow(stream, 0, at);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool flac_open(struct decoder *decoder, struct fault *fault) {
+	static const struct codec codec = {flac_decode, flac_seek, flac_close};
+	struct flac *flac = codec_attach(decoder, &codec, sizeof(*flac), fault);
+	const uint8_t *info = input_stream_peek(&decoder->stream, INFO_AT, FLAC_STREAM_INFO_SIZE);
+	if (!flac || (info && !flac_frames_open(&flac->frames, decoder, info, fault))) {
+		return false;
+	}
+	if (!info || !read_metadata(decoder)) {
+		return fault_set(fault, FAULT_CORRUPT, "the FLAC header is damaged or cut short");
+	}
+	uint64_t claimed = flac->frames.claimed_frames, found = measure(decoder);
+	if (found != claimed) {
+		restart_at(decoder, 0);
+		flac->origin = flac_frames_next(&flac->frames) ? flac->frames.block.first : 0;
+		found -= MIN(found, flac->origin);
+	}
+	bool may_be_joined =
+		decoder->stream.input.size <= WHOLE_SCAN_MAX || (claimed && found != claimed);
+	if (may_be_joined && split_off_rest(decoder)) {
+		found = measure(decoder);
+	}
+	if (claimed) {
+		codec_check_count(decoder, "frames", claimed, found);
+	}
+	decoder->shape.frames = found;
+	restart_at(decoder, 0);
+	return true;
+}
+
+const struct audio_format flac_format = {"flac", {SIGNATURE}, flac_open};

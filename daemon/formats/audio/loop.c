@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "formats/audio/decoder.h"
-
 #define TAG_FRAMES_MAX 1e15
 
 enum tag_kind {

@@ -1,82 +1,191 @@
-// MP3, through libmpg123. libsndfile wraps the same library, but guesses at a missing length and
-// lets it print.
+// MPEG audio files. This file finds and counts the frames, and libmpg123 decodes them one by one,
+// so that no header's claim and no junk can mislead it.
+#include <inttypes.h>
 #include <mpg123.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
-#include "formats/audio/codec.h"
+#include "formats/audio/formats.h"
+#include "formats/audio/mpeg_frames.h"
 
 // A frame borrows bits from those before it, from many of them at the lowest bit rates.
 #define PREROLL (32 * 1152)
+#define DECODER_DELAY 529 // samples, of layer III's filters
+#define INDEX_SPACING 32  // frames
+// Counting frames is much quicker than other formats' checks, and a false count is common.
+#define COUNTED_SIZE_MAX (UINT64_C(8) * WHOLE_SCAN_MAX)
+#define TAGS_SIZE_MAX 4096 // after the frames, in a file whose header is believed
 
 struct mp3 {
-	mpg123_handle *handle;
+	mpg123_handle *library;
+	struct mpeg_frame next; // to be decoded
+	bool has_next;
+
+	// The frames counted so far: how many, the last, and every INDEX_SPACING-th.
+	uint64_t count;
+	struct mpeg_frame last;
+	struct mpeg_frame *index;
 };
 
-static mpg123_handle *handle_of(const struct decoder *decoder) {
-	return ((struct mp3 *)decoder->state)->handle;
+static bool add_to_index(struct mp3 *mp3, const struct mpeg_frame *frame) {
+	enum {
+		GROWTH = 256
+	};
+	size_t slot = mp3->count / INDEX_SPACING;
+	if (mp3->count % INDEX_SPACING == 0) {
+		struct mpeg_frame *index =
+			slot % GROWTH ? mp3->index
+				      : reallocarray(mp3->index, slot + GROWTH, sizeof(*frame));
+		if (!index) {
+			return false;
+		}
+		mp3->index = index;
+		index[slot] = *frame;
+	}
+	mp3->last = *frame;
+	mp3->count++;
+	return true;
 }
 
-static ssize_t on_read(void *cursor, void *bytes, size_t size) {
-	return (ssize_t)cursor_read(cursor, bytes, size);
+// Counts on until it has `wanted` frames, or the audio ends or changes its format.
+static void count_frames(struct decoder *decoder, uint64_t wanted) {
+	struct mp3 *mp3 = decoder->state;
+	struct input_stream *stream = &decoder->stream;
+	for (struct mpeg_frame frame = mp3->last;
+	     mp3->count < wanted && mpeg_find_next(stream, &frame);) {
+		if (frame.offset != mp3->last.offset + mp3->last.size) {
+			warning_add(&decoder->warning, "has junk or tags between its frames");
+		}
+		if (!mpeg_same_format(&frame, &mp3->last)) {
+			decoder->rest = input_slice(&stream->input, frame.offset, UINT64_MAX);
+			input_stream_narrow(stream, 0, frame.offset);
+			return;
+		}
+		if (!add_to_index(mp3, &frame)) {
+			fault_no_memory(&stream->fault);
+			return;
+		}
+	}
 }
 
-static off_t on_seek(void *cursor, off_t offset, int whence) {
-	return cursor_seek(cursor, offset, whence);
+// A last frame that is cut short is filled up with zeros.
+static bool feed_frame(struct decoder *decoder) {
+	struct mp3 *mp3 = decoder->state;
+	if (!mp3->has_next) {
+		return false;
+	}
+	uint8_t bytes[MPEG_FRAME_SIZE_MAX] = {0};
+	struct mpeg_frame frame = mp3->next;
+	decoder->stream.position = frame.offset;
+	input_stream_read(&decoder->stream, bytes, frame.size);
+	mp3->has_next = mpeg_find_next(&decoder->stream, &mp3->next) &&
+			mpeg_same_format(&frame, &mp3->next);
+	return mpg123_feed(mp3->library, bytes, frame.size) == MPG123_OK;
 }
 
-static size_t mp3_read(struct decoder *decoder, float *samples, size_t frames,
-		       struct fault *fault) {
-	(void)fault;
-	size_t frame_size = decoder->shape.channels.count * sizeof(float), size = 0;
-	mpg123_read(handle_of(decoder), samples, frames * frame_size, &size);
-	return size / frame_size;
+static bool mp3_decode(struct decoder *decoder, struct audio_block *block) {
+	struct mp3 *mp3 = decoder->state;
+	unsigned char *samples = NULL;
+	size_t size = 0;
+	int result = mpg123_decode_frame(mp3->library, NULL, &samples, &size);
+	if (result == MPG123_OK) {
+		block->frames = mp3->last.samples;
+		bool is_whole = size == block->frames * mp3->last.channels * sizeof(float);
+		block->samples = is_whole ? (const float *)(void *)samples : NULL;
+		return true;
+	}
+	if (result != MPG123_NEED_MORE && result != MPG123_NEW_FORMAT) {
+		warning_add(&decoder->warning, "damaged audio plays as silence");
+		block->frames = mp3->last.samples;
+		mpg123_open_feed(mp3->library);
+	}
+	return result == MPG123_NEW_FORMAT || feed_frame(decoder);
 }
 
-static bool mp3_seek(struct decoder *decoder, uint64_t frame) {
-	return mpg123_seek(handle_of(decoder), (off_t)frame, SEEK_SET) == (off_t)frame;
+static uint64_t mp3_seek(struct decoder *decoder, uint64_t frame) {
+	struct mp3 *mp3 = decoder->state;
+	uint64_t number = frame / mp3->last.samples;
+	count_frames(decoder, number + 1);
+	size_t slot = MIN(number, mp3->count - 1) / INDEX_SPACING;
+	mp3->next = mp3->index[slot];
+	mp3->has_next = mpg123_open_feed(mp3->library) == MPG123_OK;
+	return (uint64_t)slot * INDEX_SPACING * mp3->last.samples;
 }
 
 static void mp3_close(struct decoder *decoder) {
-	mpg123_delete(handle_of(decoder));
+	struct mp3 *mp3 = decoder->state;
+	mpg123_delete(mp3->library);
+	free(mp3->index);
 }
 
-// From the encoder's header; without one, by walking the frames. The library would make a guess
-// from the size of the file, if it knew that.
-static off_t measure(mpg123_handle *handle, uint64_t file_size) {
-	mpg123_set_filesize(handle, -1);
-	off_t frames = mpg123_length(handle);
-	mpg123_set_filesize(handle, (off_t)file_size);
-	return frames <= 0 && mpg123_scan(handle) == MPG123_OK ? mpg123_length(handle) : frames;
+static void measure(struct decoder *decoder, const struct mpeg_summary *summary) {
+	struct mp3 *mp3 = decoder->state;
+	uint64_t size = decoder->stream.input.size, count = summary->frames;
+	if (size <= COUNTED_SIZE_MAX || !count || size - summary->bytes > TAGS_SIZE_MAX) {
+		count_frames(decoder, UINT64_MAX);
+		count = mp3->count;
+	}
+	// Some encoders count the frame of the header too, so one too many is no proof of a cut.
+	if (summary->frames && summary->frames != count) {
+		warning_add(&decoder->warning,
+			    "its header claims %u MPEG frames, and it has %" PRIu64,
+			    summary->frames, count);
+	} else if (mp3->last.offset + mp3->last.size > size) {
+		warning_add(&decoder->warning, "cut short inside its last frame");
+	}
+	uint64_t end = count * mp3->last.samples;
+	if (summary->has_gaps) {
+		decoder->delay = summary->delay + DECODER_DELAY;
+		// Under a false count, the end of the file may not be the encoder's.
+		bool is_padded = summary->frames == count && summary->padding > DECODER_DELAY;
+		end -= is_padded ? MIN(end, summary->padding - DECODER_DELAY) : 0;
+	}
+	decoder->shape.frames = end - MIN(end, decoder->delay);
 }
 
-bool mp3_open(struct decoder *decoder, struct fault *fault) {
-	static const struct codec codec = {mp3_read, mp3_seek, mp3_close, PREROLL};
-	if (!decoder_set_codec(decoder, &codec, sizeof(struct mp3), fault)) {
-		return false;
+static bool mp3_open(struct decoder *decoder, struct fault *fault) {
+	static const struct codec codec = {mp3_decode, mp3_seek, mp3_close};
+	struct input_stream *stream = &decoder->stream;
+	struct mpeg_frame frame;
+	struct mpeg_summary summary;
+	bool found = mpeg_find_first(stream, &frame);
+	if (found && frame.offset > 0) {
+		warning_add(&decoder->warning,
+			    "%" PRIu64 " bytes of junk come before its first frame", frame.offset);
 	}
-	mpg123_handle *handle = mpg123_new(NULL, NULL);
-	((struct mp3 *)decoder->state)->handle = handle;
-	if (!handle) {
-		return fault_no_memory(fault);
-	}
-	// A change of format ends the file, so the first one holds throughout.
-	mpg123_param(handle, MPG123_ADD_FLAGS,
-		     MPG123_QUIET | MPG123_FORCE_FLOAT | MPG123_GAPLESS | MPG123_SKIP_ID3V2 |
-			     MPG123_NO_FRANKENSTEIN,
-		     0);
-	long rate = 0;
-	int channels = 0, encoding = 0;
-	off_t frames = 0;
-	if (mpg123_replace_reader_handle(handle, on_read, on_seek, NULL) == MPG123_OK &&
-	    mpg123_open_handle(handle, &decoder->cursor) == MPG123_OK &&
-	    mpg123_getformat(handle, &rate, &channels, &encoding) == MPG123_OK &&
-	    encoding == MPG123_ENC_FLOAT_32) {
-		frames = measure(handle, decoder->cursor.input.size);
-	}
-	if (frames <= 0) {
+	if (!found ||
+	    (mpeg_read_summary(stream, &frame, &summary) && !mpeg_find_next(stream, &frame))) {
 		return fault_set(fault, FAULT_CORRUPT,
 				 "begins as an MP3 does, but has no MP3 frames");
 	}
-	decoder->shape.frames = (uint64_t)frames;
-	return decoder_set_shape(decoder, rate, channels, fault);
+	struct mp3 *mp3 = codec_attach(decoder, &codec, sizeof(*mp3), fault);
+	if (!mp3 || !codec_set_shape(decoder, frame.rate, frame.channels, fault)) {
+		return false;
+	}
+	mp3->library = mpg123_new(NULL, NULL);
+	if (!mp3->library || !add_to_index(mp3, &frame)) {
+		return fault_no_memory(fault);
+	}
+	mpg123_param(mp3->library, MPG123_FLAGS,
+		     MPG123_QUIET | MPG123_FORCE_FLOAT | MPG123_IGNORE_INFOFRAME |
+			     MPG123_NO_READAHEAD,
+		     0);
+	if (frame.free_size) {
+		mpg123_param(mp3->library, MPG123_FREEFORMAT_SIZE,
+			     frame.free_size - MPEG_HEADER_SIZE, 0);
+	}
+	decoder->preroll = PREROLL;
+	measure(decoder, &summary);
+	mp3_seek(decoder, 0);
+	return true;
 }
+
+static bool mp3_search(struct input_stream *stream) {
+	struct mpeg_frame frame;
+	return mpeg_find_first(stream, &frame);
+}
+
+// Any bytes may come before the first frame. These are the commonest starts of a frame of layer
+// III.
+const struct audio_format mp3_format = {
+	"mp3", {"\xff\xfb", "\xff\xf3", "\xff\xe3", "RIFF????RMP3"}, mp3_open, mp3_search};

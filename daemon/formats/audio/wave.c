@@ -1,78 +1,67 @@
 #include "formats/audio/wave.h"
 
-#include "formats/audio/channels.h"
-#include "formats/audio/codec.h"
+#include <sys/param.h>
 
-#define GSM_BLOCK_SIZE 65
-#define GSM_BLOCK_FRAMES 320
+#define EXTENSIBLE_SIZE 22
 
 uint32_t wave_number(struct reader *reader, const struct wave_format *format, size_t size) {
 	return (uint32_t)(format->big_endian ? reader_be(reader, size) : reader_le(reader, size));
 }
 
+// Older and careless writers end the structure early.
+static uint32_t optional_number(struct reader *reader, const struct wave_format *format,
+				uint32_t otherwise) {
+	return reader_left(reader) >= 2 ? wave_number(reader, format, 2) : otherwise;
+}
+
 static void read_pairs(struct reader *reader, struct wave_format *format) {
-	format->block_frames = wave_number(reader, format, 2);
-	format->pair_count = wave_number(reader, format, 2);
-	if (format->pair_count > WAVE_PAIRS_MAX) {
-		reader_fail(reader, "%u ADPCM coefficient pairs, expected at most %d",
-			    format->pair_count, WAVE_PAIRS_MAX);
-		return;
-	}
+	format->block_frames = optional_number(reader, format, 0);
+	unsigned count = optional_number(reader, format, 0);
+	format->pair_count = MIN(MIN(count, WAVE_PAIRS_MAX), (unsigned)reader_left(reader) / 4);
 	for (unsigned i = 0; i < format->pair_count; i++) {
 		format->pairs[i][0] = (int16_t)wave_number(reader, format, 2);
 		format->pairs[i][1] = (int16_t)wave_number(reader, format, 2);
 	}
 }
 
-// An IMA block is groups of 4 bytes a channel: the first has one frame, and the others eight.
-static unsigned block_frames(const struct wave_format *format, unsigned bytes) {
-	if (format->tag == WAVE_GSM) {
-		return bytes == GSM_BLOCK_SIZE ? GSM_BLOCK_FRAMES : 0;
+// Several vendors registered the same encoding.
+static unsigned usual_tag(unsigned tag) {
+	static const unsigned aliases[][2] = {
+		{0x14, WAVE_G726}, {0x17, WAVE_OKI_ADPCM}, {0x32, WAVE_GSM},   {0x40, WAVE_G726},
+		{0x64, WAVE_G726}, {0x69, WAVE_IMA_ADPCM}, {0x1500, WAVE_GSM},
+	};
+	for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+		if (aliases[i][0] == tag) {
+			return aliases[i][1];
+		}
 	}
-	unsigned groups = format->channels ? bytes / (4 * format->channels) : 0;
-	return groups ? groups * 8 - 7 : 0;
-}
-
-uint64_t wave_frames_in(const struct wave_format *format, uint64_t bytes) {
-	if (!format->block_size) {
-		return 0;
-	}
-	return bytes / format->block_size * format->block_frames +
-	       block_frames(format, bytes % format->block_size);
+	return tag;
 }
 
 bool wave_format_read(struct reader *reader, struct wave_format *format) {
 	format->tag = wave_number(reader, format, 2);
 	format->channels = wave_number(reader, format, 2);
 	format->rate = wave_number(reader, format, 4);
-	reader_skip(reader, 4); // bytes a second, often wrong
+	format->byte_rate = wave_number(reader, format, 4);
 	format->block_size = wave_number(reader, format, 2);
-	format->bits = wave_number(reader, format, 2);
-	if (format->tag == WAVE_MS_ADPCM) {
-		reader_skip(reader, 2); // extra bytes
-		read_pairs(reader, format);
-	} else if (format->tag == WAVE_EXTENSIBLE) {
-		reader_skip(reader, 4); // extra bytes, valid bits
+	format->bits = optional_number(reader, format, 8);
+	optional_number(reader, format, 0); // the count of extra bytes
+	if (format->tag == WAVE_EXTENSIBLE && reader_left(reader) >= EXTENSIBLE_SIZE) {
+		reader_skip(reader, 2); // valid bits
 		format->speaker_mask = wave_number(reader, format, 4);
-		format->tag = wave_number(reader, format, 4); // the first field of a GUID
+		uint32_t tag = wave_number(reader, format, 4); // the first field of a GUID
+		format->tag = MIN(tag, WAVE_EXTENSIBLE);
+		reader_skip(reader, 12);
+	} else if (format->tag == WAVE_EXTENSIBLE) {
+		format->tag = WAVE_PCM;
 	}
-	if (format->tag == WAVE_IMA_ADPCM || format->tag == WAVE_GSM) {
-		format->block_frames = block_frames(format, format->block_size);
+	format->tag = usual_tag(format->tag);
+	if (format->tag == WAVE_MS_ADPCM) {
+		read_pairs(reader, format);
+	} else if (format->tag == WAVE_G726 && format->rate) {
+		// Writers disagree on `bits`, but not on the bit rate.
+		uint64_t bits = (uint64_t)format->byte_rate * 8 / format->rate;
+		format->bits = bits >= 2 && bits <= 5 ? (unsigned)bits : format->bits;
 	}
 	return reader_ok(reader);
-}
-
-bool wave_open(struct decoder *decoder, const struct wave_format *format, struct fault *fault) {
-	if (format->tag == WAVE_MP2 || format->tag == WAVE_MP3) {
-		return mp3_open(decoder, fault);
-	}
-	if (!decoder_set_shape(decoder, format->rate, format->channels, fault)) {
-		return false;
-	}
-	decoder->shape.channels = channels_from_mask(format->channels, format->speaker_mask);
-	if (format->tag == WAVE_IMA_ADPCM || format->tag == WAVE_GSM) {
-		return sndfile_open_blocks(decoder, format, fault);
-	}
-	return format->tag == WAVE_MS_ADPCM ? adpcm_open(decoder, format, fault)
-					    : sndfile_open_samples(decoder, format, fault);
 }

@@ -133,25 +133,3 @@ def voc(*blocks):
 def id3(size):
     """An ID3v2 tag that is all padding."""
     return b"ID3\3\0\0" + bytes(size >> shift & 0x7F for shift in (21, 14, 7, 0)) + bytes(size)
-
-
-def _ogg_checksum(page):
-    checksum = 0
-    for byte in page:
-        checksum ^= byte << 24
-        for _ in range(8):
-            checksum = checksum << 1 ^ (0x104C11DB7 if checksum >> 31 else 0)
-    return checksum
-
-
-def ogg_joined_late(ogg):
-    """The same pages, with those after the headers numbered as if 100 had been missed."""
-    pages = []
-    while ogg:
-        size = 27 + ogg[26] + sum(ogg[27:27 + ogg[26]])
-        page, ogg = bytearray(ogg[:size]), ogg[size:]
-        granule, _, number = struct.unpack_from("<qII", page, 6)
-        struct.pack_into("<II", page, 18, number + (100 if granule > 0 else 0), 0)
-        struct.pack_into("<I", page, 22, _ogg_checksum(page))
-        pages.append(page)
-    return b"".join(pages)
