@@ -1,192 +1,123 @@
 #include "music/instruments.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "formats/instruments/soundfont.h"
+#include "formats/instruments/font_file.h"
+#include "formats/score/midi.h"
 #include "music/installed.h"
 
-#define SIGNATURE_SIZE 12
-
-void instrument_cache_init(struct instrument_cache *cache, struct budget *budget) {
-	cache->budget = budget;
-	pthread_mutex_init(&cache->lock, NULL);
-	list_init(&cache->banks);
+static struct shared_font *font_of(struct cached_file *file) {
+	return CONTAINER_OF(file, struct shared_font, file);
 }
 
-static void unload(struct instruments *instruments) {
-	if (instruments->bank) {
-		instruments->module->unload(instruments->bank);
-	}
-	dls_free(&instruments->dls);
-	budget_release(instruments->cache->budget, instruments->reserved);
-	instruments->bank = NULL;
-	instruments->reserved = 0;
+static bool load(struct cached_file *file, const struct input *input, struct fault *fault) {
+	return font_load(&font_of(file)->font, input, file->cache->budget, fault);
 }
 
-static void discard(struct instruments *instruments) {
-	list_remove(&instruments->link);
-	unload(instruments);
-	pthread_mutex_destroy(&instruments->loading);
-	free(instruments);
+static void unload(struct cached_file *file) {
+	font_free(&font_of(file)->font);
 }
 
-size_t instrument_cache_evict(struct instrument_cache *cache) {
-	size_t freed = 0;
-	pthread_mutex_lock(&cache->lock);
-	list_for_each(link, &cache->banks) {
-		struct instruments *instruments = CONTAINER_OF(link, struct instruments, link);
-		if (instruments->users == 0) {
-			freed += instruments->reserved + instruments->dls.reserved;
-			discard(instruments);
-		}
-	}
-	pthread_mutex_unlock(&cache->lock);
-	return freed;
-}
-
-void instrument_cache_clear(struct instrument_cache *cache) {
-	instrument_cache_evict(cache);
-	pthread_mutex_destroy(&cache->lock);
-}
-
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
-}
-
-static struct instruments *find_or_add(struct instrument_cache *cache, const struct stat *file) {
-	list_for_each(link, &cache->banks) {
-		struct instruments *instruments = CONTAINER_OF(link, struct instruments, link);
-		if (is_same_file(&instruments->file, file)) {
-			return instruments;
-		}
-	}
-	struct instruments *instruments = calloc(1, sizeof(*instruments));
-	if (instruments) {
-		instruments->cache = cache;
-		instruments->file = *file;
-		pthread_mutex_init(&instruments->loading, NULL);
-		list_append(&cache->banks, &instruments->link);
-	}
-	return instruments;
-}
-
-static bool load_dls(struct instruments *instruments, const struct input *input,
-		     struct fault *fault) {
-	struct budget *budget = instruments->cache->budget;
-	if (!budget_reserve(budget, input->size, fault)) {
-		return false;
-	}
-	uint8_t *bytes = input_read_all(input, DLS_FILE_MAX, fault);
-	bool parsed = bytes && dls_parse(&instruments->dls, bytes, input->size, budget, fault);
-	free(bytes);
-	budget_release(budget, input->size);
-	if (!parsed) {
-		return false;
-	}
-	instruments->bank = instruments->module->load_dls(&instruments->dls);
-	return instruments->bank || fault_no_memory(fault);
-}
-
-static bool load_soundfont(struct instruments *instruments, const struct input *input,
-			   struct fault *fault) {
-	struct soundfont_outline outline;
-	if (!soundfont_outline(input, &outline, fault) ||
-	    !budget_reserve(instruments->cache->budget, outline.memory, fault)) {
-		return false;
-	}
-	instruments->reserved = outline.memory;
-	char *path = path_find(input->name, fault);
-	if (!path) {
-		return false;
-	}
-	char reason[SYNTH_REASON_SIZE];
-	instruments->bank = instruments->module->load_soundfont(path, reason);
-	free(path);
-	return instruments->bank ||
-	       fault_set(fault, FAULT_CORRUPT,
-			 "at offset %" PRIu64 ": FluidSynth cannot load the font's tables: %s",
-			 outline.tables_offset, reason);
-}
-
-static bool load(struct instruments *instruments, const struct input *input, struct fault *fault) {
-	char signature[SIGNATURE_SIZE] = {0};
-	if (input_read(input, 0, signature, sizeof(signature), fault) < 0) {
-		return false;
-	}
-	bool is_riff = memcmp(signature, "RIFF", 4) == 0;
-	if (is_riff && input->size < SIGNATURE_SIZE) {
-		return fault_set(fault, FAULT_CORRUPT, "at offset %" PRIu64 ": cut short",
-				 input->size);
-	}
-	if (is_riff && memcmp(signature + 8, "DLS ", 4) == 0) {
-		return load_dls(instruments, input, fault);
-	}
-	if (is_riff && memcmp(signature + 8, "sfbk", 4) == 0) {
-		return load_soundfont(instruments, input, fault);
-	}
-	return fault_set(fault, FAULT_UNSUPPORTED, "expected an SF2, SF3 or DLS instrument bank");
-}
-
-// Whoever asks for a bank while another loads it waits here.
-static bool make_ready(struct instruments *instruments, const struct synth_module *module,
-		       const struct input *input, struct fault *fault) {
-	bool ready = true;
-	pthread_mutex_lock(&instruments->loading);
-	if (!instruments->bank) {
-		instruments->module = module;
-		ready = load(instruments, input, fault) || fault_prefix(fault, "%s", input->name);
-	}
-	if (!ready) {
-		unload(instruments);
-	}
-	pthread_mutex_unlock(&instruments->loading);
-	return ready;
-}
-
-static struct instruments *claim(struct instrument_cache *cache, const struct input *input,
-				 struct fault *fault) {
-	struct stat file;
-	if (fstat(input->file, &file) < 0) {
-		fault_from_errno(fault, errno, input->name);
+static struct shared_font *acquire(struct file_cache *cache, const struct input *input,
+				   struct warning *warning, struct fault *fault) {
+	static const struct cached_class class = {
+		.size = sizeof(struct shared_font),
+		.outlasts_users = true,
+		.load = load,
+		.unload = unload,
+	};
+	struct cached_file *file = file_cache_acquire(cache, &class, input, 0, fault);
+	if (!file) {
 		return NULL;
 	}
-	pthread_mutex_lock(&cache->lock);
-	struct instruments *instruments = find_or_add(cache, &file);
-	if (instruments) {
-		instruments->users++;
-	} else {
-		fault_no_memory(fault);
-	}
-	pthread_mutex_unlock(&cache->lock);
-	return instruments;
+	warning_report(warning, input->name, &font_of(file)->font.warning);
+	return font_of(file);
 }
 
-struct instruments *instruments_acquire(struct instrument_cache *cache, const char *path,
-					struct fault *fault) {
-	const struct synth_module *module = installed_synth(fault);
+// A bank that makes no sense is passed over, as a player that knows of no embedded banks would.
+static bool acquire_embedded(struct instruments *instruments, struct file_cache *cache,
+			     struct instrument_sources sources, struct warning *warning,
+			     struct fault *fault) {
+	const struct embedded_bank *bank = &sources.score->embedded_bank;
+	struct input input = input_slice(sources.score_input, bank->start, bank->size);
+	instruments->embedded = acquire(cache, &input, warning, fault);
+	instruments->bank_offset = bank->bank_offset;
+	if (instruments->embedded) {
+		return true;
+	}
+	if (fault->code != FAULT_CORRUPT) {
+		return fault_prefix(fault, "%s", input.name);
+	}
+	struct warning found = {0};
+	warning_add(&found, "its instrument bank is not used: %s", fault->message);
+	warning_report(warning, input.name, &found);
+	fault->code = FAULT_NONE;
+	return true;
+}
+
+static bool acquire_general(struct instruments *instruments, struct file_cache *cache,
+			    const char *path, struct warning *warning, struct fault *fault) {
+	if (!path && instruments->embedded && !music_default_instruments()) {
+		return true;
+	}
 	struct input input;
-	if (!module || (!path && !(path = installed_font(fault))) ||
-	    !input_open(&input, path, fault)) {
-		return NULL;
+	if ((!path && !(path = installed_font(fault))) || !input_open(&input, path, fault)) {
+		return false;
 	}
-	struct instruments *instruments = claim(cache, &input, fault);
-	if (instruments && !make_ready(instruments, module, &input, fault)) {
-		instruments_release(instruments);
-		instruments = NULL;
-	}
+	instruments->general = acquire(cache, &input, warning, fault);
 	input_close(&input);
-	return instruments;
+	return instruments->general || fault_prefix(fault, "%s", path);
+}
+
+bool instruments_acquire(struct instruments *instruments, struct file_cache *cache,
+			 struct instrument_sources sources, struct warning *warning,
+			 struct fault *fault) {
+	*instruments = (struct instruments){.module = installed_synth(fault)};
+	bool embeds = sources.score && sources.score->embedded_bank.size > 0;
+	if (!instruments->module ||
+	    (embeds && !acquire_embedded(instruments, cache, sources, warning, fault)) ||
+	    !acquire_general(instruments, cache, sources.path, warning, fault)) {
+		instruments_release(instruments);
+		return false;
+	}
+	if (sources.score && sources.score->selects_drum_bank &&
+	    !instruments_have_effects(instruments)) {
+		struct warning found = {0};
+		warning_add(
+			&found,
+			"selects drums by a bank number, which DLS does not; a drum kit is played");
+		warning_report(warning, sources.score_input->name, &found);
+	}
+	return true;
 }
 
 void instruments_release(struct instruments *instruments) {
-	struct instrument_cache *cache = instruments->cache;
-	pthread_mutex_lock(&cache->lock);
-	if (--instruments->users == 0 && !instruments->bank) {
-		discard(instruments);
+	if (instruments->embedded) {
+		file_cache_release(&instruments->embedded->file);
 	}
-	pthread_mutex_unlock(&cache->lock);
+	if (instruments->general) {
+		file_cache_release(&instruments->general->file);
+	}
+	*instruments = (struct instruments){0};
+}
+
+bool instruments_have_effects(const struct instruments *instruments) {
+	return (instruments->embedded && !instruments->embedded->font.is_dls) ||
+	       (instruments->general && !instruments->general->font.is_dls);
+}
+
+const struct font_preset *instruments_find(const struct instruments *instruments,
+					   struct patch patch, bool xg) {
+	if (!patch.drums && midi_is_drum_bank(patch.bank, xg)) {
+		patch.drums = patch.or_melodic = true;
+	}
+	const struct font_preset *own = NULL, *general = NULL;
+	enum font_match own_match = MATCH_NONE;
+	if (instruments->embedded && (patch.drums || patch.bank >= instruments->bank_offset)) {
+		struct patch shifted = patch;
+		shifted.bank -= patch.drums ? 0 : instruments->bank_offset;
+		own_match = font_find_preset(&instruments->embedded->font, shifted, &own);
+	}
+	if (own_match < MATCH_MELODIC && instruments->general) {
+		font_find_preset(&instruments->general->font, patch, &general);
+	}
+	return general ? general : own;
 }

@@ -1,42 +1,45 @@
-// Instrument banks: each is loaded once, shared by all that play it, and kept until evicted.
+// The instrument banks of one sequence, and the choice of a preset from them. A bank is loaded
+// once, shared by all that play it, and kept until it is evicted.
 #ifndef FFSND_INSTRUMENTS_H
 #define FFSND_INSTRUMENTS_H
 
-#include <pthread.h>
-#include <sys/stat.h>
-
-#include "common/list.h"
+#include "formats/score/score.h"
+#include "music/file_cache.h"
 #include "synth/synth.h"
 
-struct instrument_cache {
-	struct budget *budget;
-	pthread_mutex_t lock; // never held while waiting for a disk
-	struct list banks;
+struct shared_font {
+	struct cached_file file;
+	struct font font;
 };
 
+// At least one of the two banks is there.
 struct instruments {
 	const struct synth_module *module;
-	struct synth_bank *bank;
-
-	// The cache's own.
-	struct instrument_cache *cache;
-	struct list link;
-	struct stat file;
-	unsigned users;
-	pthread_mutex_t loading;
-	struct dls dls;
-	size_t reserved; // besides what `dls` has
+	struct shared_font *embedded; // inside the score's file
+	unsigned bank_offset;         // of `embedded`
+	struct shared_font *general;  // for all that `embedded` lacks
 };
 
-void instrument_cache_init(struct instrument_cache *cache, struct budget *budget);
-// Closes the banks that have no user. Gives the bytes that this returns to the budget.
-size_t instrument_cache_evict(struct instrument_cache *cache);
-// No bank may have a user.
-void instrument_cache_clear(struct instrument_cache *cache);
+// Where a sequence's instruments come from.
+struct instrument_sources {
+	const char *path; // NULL: the system's General MIDI font
+	// Both NULL, to load the bank at `path` alone.
+	const struct score *score;
+	const struct input *score_input;
+};
 
-// A NULL `path` is the system's General MIDI font. Blocks on the disk.
-struct instruments *instruments_acquire(struct instrument_cache *cache, const char *path,
-					struct fault *fault);
+// Blocks on the disk. Adds what is untidy in the banks to `warning`. On failure there is nothing to
+// release.
+bool instruments_acquire(struct instruments *instruments, struct file_cache *cache,
+			 struct instrument_sources sources, struct warning *warning,
+			 struct fault *fault);
+// Also takes one that is all zeros.
 void instruments_release(struct instruments *instruments);
+
+// Whether a bank is a SoundFont. DLS plays dry, as its Level 1 has no effects.
+bool instruments_have_effects(const struct instruments *instruments);
+// The preset nearest to `patch`, or NULL. After an XG reset banks are numbered XG's way.
+const struct font_preset *instruments_find(const struct instruments *instruments,
+					   struct patch patch, bool xg);
 
 #endif

@@ -1,6 +1,7 @@
 daemon_sources += files(
 	'stem_renderer.c',
 	'cue_writer.c',
+	'file_cache.c',
 	'installed.c',
 	'instruments.c',
 	'music.c',
@@ -9,6 +10,8 @@ daemon_sources += files(
 	'recording.c',
 	'sequence_stem.c',
 	'midi_state.c',
+	'shared_score.c',
+	'standby.c',
 	'timeline.c',
 )
 daemon_dependencies += [

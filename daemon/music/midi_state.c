@@ -117,7 +117,8 @@ void midi_state_apply(struct midi_state *midi, const struct score *score,
 		apply_message(&midi->channels[event->channel], event);
 		break;
 	case SCORE_DRUMS:
-		midi->channels[event->channel].patch.drums = event->value;
+		midi->channels[event->channel].patch.drums = event->value != DRUMS_OFF;
+		midi->channels[event->channel].patch.or_melodic = event->value == DRUMS_PREFERRED;
 		break;
 	case SCORE_RESET:
 		reset(midi, score);

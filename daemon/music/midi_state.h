@@ -3,7 +3,7 @@
 #ifndef FFSND_MIDI_STATE_H
 #define FFSND_MIDI_STATE_H
 
-#include "formats/instruments/dls.h"
+#include "formats/instruments/font.h"
 #include "formats/score/midi.h"
 #include "formats/score/score.h"
 

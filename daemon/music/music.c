@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "formats/score/score_file.h"
 #include "music/instruments.h"
 #include "music/recording.h"
 #include "music/sequence_stem.h"
+#include "music/standby.h"
 
 _Static_assert(SCORE_SEQUENCES_MAX <= MUSIC_SEQUENCES_MAX, "an info must hold every sequence");
 
@@ -14,8 +14,8 @@ struct music {
 	struct budget *budget;
 	void (*filled)(void *context);
 	void *context;
-	atomic_uint player_count;
-	struct instrument_cache instruments;
+	struct file_cache files;
+	struct standby standby;
 };
 
 static const struct loop_request loop_of_file = {LOOP_UNSET, LOOP_UNSET};
@@ -30,27 +30,29 @@ struct music *music_create(unsigned output_rate, struct budget *budget, void (*f
 	music->budget = budget;
 	music->filled = filled;
 	music->context = context;
-	instrument_cache_init(&music->instruments, budget);
+	file_cache_init(&music->files, budget);
+	standby_init(&music->standby);
 	return music;
 }
 
 void music_destroy(struct music *music) {
 	if (music) {
-		instrument_cache_clear(&music->instruments);
+		standby_clear(&music->standby);
+		file_cache_clear(&music->files);
 	}
 	free(music);
 }
 
 size_t music_evict(struct music *music) {
-	return instrument_cache_evict(&music->instruments);
+	return file_cache_evict(&music->files);
 }
 
 struct budget *music_budget(const struct music *music) {
 	return music->budget;
 }
 
-atomic_uint *music_player_count(struct music *music) {
-	return &music->player_count;
+struct standby *music_standby(struct music *music) {
+	return &music->standby;
 }
 
 void music_report_filled(const struct music *music) {
@@ -66,56 +68,50 @@ bool music_open_input(const struct music_request *request, unsigned index, struc
 	return true;
 }
 
-// A file that cannot be read is left for the decoder to complain of.
-static bool holds_score(const struct input *input) {
-	uint8_t signature[SCORE_SIGNATURE_SIZE] = {0};
-	struct fault ignored;
-	return input_read(input, 0, signature, sizeof(signature), &ignored) > 0 &&
-	       score_recognise(signature);
-}
-
-static bool read_score(struct music *music, const struct input *input, struct score_options options,
-		       struct score *score, struct fault *fault) {
-	uint8_t *bytes = input_read_all(input, SCORE_FILE_MAX, fault);
-	bool ok = bytes && score_parse(score, bytes, input->size, options, music->budget, fault);
-	free(bytes);
-	return ok || fault_prefix(fault, "%s", input->name);
-}
-
-static bool read_prelude(struct music *music, const char *path, struct score *prelude,
-			 struct fault *fault) {
+static struct shared_score *acquire_prelude(struct music *music, const char *path,
+					    struct warning *warning, struct fault *fault) {
 	struct input input;
 	if (!input_open(&input, path, fault)) {
-		return false;
+		return NULL;
 	}
-	bool ok = read_score(music, &input, (struct score_options){0}, prelude, fault);
+	struct shared_score *prelude =
+		shared_score_acquire(&music->files, &input, (struct score_options){0}, fault);
 	input_close(&input);
-	return ok;
+	if (prelude) {
+		warning_report(warning, path, &prelude->score.warning);
+	}
+	return prelude;
 }
 
 static struct stem *open_sequence(struct music *music, const struct music_request *request,
-				  const struct input *input, struct fault *fault) {
+				  const struct input *input, struct warning *warning,
+				  struct fault *fault) {
 	struct score_options options = {.sequence = request->sequence, .mt32 = request->mt32};
-	struct score score = {0}, prelude = {0};
-	struct instruments *instruments = NULL;
+	struct shared_score *shared = shared_score_acquire(&music->files, input, options, fault);
+	if (!shared) {
+		return NULL;
+	}
+	struct instrument_sources sources = {request->instruments, &shared->score, input};
+	struct shared_score *prelude = NULL;
+	struct instruments instruments;
 	struct stem *stem = NULL;
-	if (read_score(music, input, options, &score, fault) &&
-	    (!request->prelude || read_prelude(music, request->prelude, &prelude, fault))) {
-		instruments = instruments_acquire(&music->instruments, request->instruments, fault);
-	}
-	if (instruments) {
-		stem = sequence_stem_open(&score, &prelude, instruments, music->output_rate, fault);
+	if ((!request->prelude ||
+	     (prelude = acquire_prelude(music, request->prelude, warning, fault))) &&
+	    instruments_acquire(&instruments, &music->files, sources, warning, fault)) {
+		stem = sequence_stem_open(shared, prelude ? &prelude->score : NULL, instruments,
+					  music->output_rate, fault);
 	} else {
-		score_free(&score);
+		shared_score_release(shared);
 	}
-	score_free(&prelude);
+	shared_score_release(prelude);
 	return stem;
 }
 
 struct stem *music_open_stem(struct music *music, const struct music_request *request,
-			     const struct input *input, bool is_first, struct fault *fault) {
+			     const struct input *input, bool is_first, struct warning *warning,
+			     struct fault *fault) {
 	struct loop_request loop = is_first ? request->loop_points : loop_of_file;
-	if (!holds_score(input)) {
+	if (!input_holds_score(input)) {
 		if (request->sequence > 0 && request->path_count <= 1) {
 			fault_set(fault, FAULT_BAD_ARGUMENT,
 				  "%s: sequence: expected 0 for a recording, found %u", input->name,
@@ -131,7 +127,7 @@ struct stem *music_open_stem(struct music *music, const struct music_request *re
 			  input->name);
 		return NULL;
 	}
-	return open_sequence(music, request, input, fault);
+	return open_sequence(music, request, input, warning, fault);
 }
 
 static struct sequence_info describe(const struct score *score) {
@@ -157,13 +153,27 @@ static bool inspect_recording(const struct input *input, struct music_info *info
 	return true;
 }
 
-static bool inspect_score(struct music *music, const struct input *input, struct music_info *info,
-			  struct fault *fault) {
-	uint8_t *bytes = input_read_all(input, SCORE_FILE_MAX, fault);
+static bool ready_instruments(struct music *music, struct instrument_sources sources,
+			      struct music_info *info, struct fault *fault) {
+	// A system that cannot play a score can still describe it.
+	if (!sources.path && !(sources.score && music_default_instruments() &&
+			       installed_synth(&(struct fault){0}))) {
+		return true;
+	}
+	struct instruments instruments;
+	bool ok = instruments_acquire(&instruments, &music->files, sources, &info->warning, fault);
+	instruments_release(&instruments);
+	return ok;
+}
+
+static bool inspect_score(struct music *music, const struct input *input, const char *instruments,
+			  struct music_info *info, struct fault *fault) {
+	uint8_t *bytes = score_bytes_read(input, music->budget, fault);
 	bool ok = bytes != NULL;
+	struct score score = {0};
 	info->sequence_count = 1;
 	for (unsigned i = 0; ok && i < info->sequence_count; i++) {
-		struct score score;
+		score_free(&score);
 		ok = score_parse(&score, bytes, input->size, (struct score_options){.sequence = i},
 				 music->budget, fault);
 		if (ok) {
@@ -171,19 +181,16 @@ static bool inspect_score(struct music *music, const struct input *input, struct
 			info->sequence_count = score.sequence_count;
 			info->sequences[i] = describe(&score);
 			warning_report(&info->warning, input->name, &score.warning);
-			score_free(&score);
 		}
 	}
-	free(bytes);
-	return ok || fault_prefix(fault, "%s", input->name);
-}
-
-static bool ready_instruments(struct music *music, const char *path, struct fault *fault) {
-	struct instruments *instruments = instruments_acquire(&music->instruments, path, fault);
-	if (instruments) {
-		instruments_release(instruments);
+	score_bytes_free(bytes, input, music->budget);
+	if (!ok) {
+		return fault_prefix(fault, "%s", input->name);
 	}
-	return instruments != NULL;
+	ok = ready_instruments(music, (struct instrument_sources){instruments, &score, input}, info,
+			       fault);
+	score_free(&score);
+	return ok;
 }
 
 bool music_inspect(struct music *music, const struct music_request *request,
@@ -192,14 +199,13 @@ bool music_inspect(struct music *music, const struct music_request *request,
 	if (!music_open_input(request, 0, &input, fault)) {
 		return false;
 	}
-	bool is_score = holds_score(&input);
-	bool ok = is_score ? inspect_score(music, &input, info, fault)
-			   : inspect_recording(&input, info, fault);
+	bool ok =
+		input_holds_score(&input)
+			? inspect_score(music, &input, request->instruments, info, fault)
+			: inspect_recording(&input, info, fault) &&
+				  ready_instruments(
+					  music, (struct instrument_sources){request->instruments},
+					  info, fault);
 	input_close(&input);
-
-	// A system that cannot play a score can still describe it.
-	struct fault lack;
-	bool wants_instruments = request->instruments ||
-				 (is_score && installed_font(&lack) && installed_synth(&lack));
-	return ok && (!wants_instruments || ready_instruments(music, request->instruments, fault));
+	return ok;
 }

@@ -11,6 +11,7 @@
 
 struct input;
 struct music;
+struct standby;
 struct stem;
 
 // `filled` is called from a music thread each time it has topped up a track's rings.
@@ -18,7 +19,7 @@ struct music *music_create(unsigned output_rate, struct budget *budget, void (*f
 			   void *context);
 // Every player must have been closed.
 void music_destroy(struct music *music);
-// Closes instrument banks that nothing plays. Gives the bytes that this returns to the budget.
+// Closes instrument banks that nothing plays. Gives how many.
 size_t music_evict(struct music *music);
 
 // The strings and bytes are borrowed until the player is gone.
@@ -60,13 +61,15 @@ bool music_inspect(struct music *music, const struct music_request *request,
 
 // For players.
 struct budget *music_budget(const struct music *music);
-atomic_uint *music_player_count(struct music *music);
+struct standby *music_standby(struct music *music);
 void music_report_filled(const struct music *music);
 // The request's file number `index`, or its bytes.
 bool music_open_input(const struct music_request *request, unsigned index, struct input *input,
 		      struct fault *fault);
-// A recording or a sequence, by its content. `input` must outlive the stem.
+// A recording or a sequence, by its content. `input` must outlive a recording. Adds
+// what is untidy in the files to `warning`.
 struct stem *music_open_stem(struct music *music, const struct music_request *request,
-			     const struct input *input, bool is_first, struct fault *fault);
+			     const struct input *input, bool is_first, struct warning *warning,
+			     struct fault *fault);
 
 #endif

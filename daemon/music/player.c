@@ -3,16 +3,19 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/log.h"
 #include "formats/input.h"
+#include "music/standby.h"
 #include "music/stem_renderer.h"
 
-#define PLAYERS_MAX 256
-#define FIRST_FILL_MS 80 // a start waits for this much, and the thread adds the rest at once
+#define FIRST_FILL_MS 80      // a start waits for this much, and the thread adds the rest at once
+#define SLOW_OPEN_SECONDS 0.5 // after this the first fill is left to the thread, to free the worker
 #define DEFAULT_BEATS_PER_BAR 4
 
-// Each player has a thread, so that a slow disk or a heavy score holds up no other track.
+// Each player has a thread, so that a slow disk or a heavy score holds up no other track. While
+// it waits for its start with full rings, it is on standby and has none.
 struct player {
 	struct music *music;
 	struct track_buffer track;
@@ -24,30 +27,67 @@ struct player {
 	struct warning warning;
 
 	pthread_t thread;
-	bool has_thread;
+	bool has_thread; // to be joined
+	struct standby_entry standby;
 	sem_t wake;
 	atomic_bool closing;
 };
 
+static bool is_closing(void *context) {
+	return atomic_load(&((struct player *)context)->closing);
+}
+
 static void *keep_filled(void *context) {
 	struct player *player = context;
 	pthread_setname_np(pthread_self(), "ffsnd-music");
-	while (player->renderer.state != RENDERER_ENDED) {
-		if (sem_wait(&player->wake) != 0) {
-			continue; // a signal
-		}
-		if (atomic_load(&player->closing)) {
-			break;
-		}
+	while (!is_closing(player)) {
 		// An exchange, to see all that the mixer had consumed when it last found this set.
 		atomic_exchange(&player->track.hungry, false);
 		struct fault fault = {0};
-		if (!stem_renderer_fill(&player->renderer, TRACK_AHEAD_MS, &fault)) {
+		if (!stem_renderer_fill(&player->renderer, TRACK_AHEAD_MS, is_closing, player,
+					&fault)) {
 			log_error("music: %s", fault.message);
 		}
 		music_report_filled(player->music);
+		bool has_started = frame_ring_consumed(player->track.stems[0]) > 0;
+		if (player->renderer.state == RENDERER_ENDED ||
+		    (!has_started && standby_add(music_standby(player->music), &player->standby))) {
+			break;
+		}
+		sem_wait(&player->wake);
 	}
 	return NULL;
+}
+
+static bool start_thread(struct player *player, struct fault *fault) {
+	player->track.wake = &player->wake;
+	int error = pthread_create(&player->thread, NULL, keep_filled, player);
+	player->has_thread = error == 0;
+	return player->has_thread || fault_from_errno(fault, error, "starting a music thread");
+}
+
+static void resume(struct standby_entry *entry) {
+	struct player *player = CONTAINER_OF(entry, struct player, standby);
+	if (is_closing(player)) {
+		return;
+	}
+	pthread_join(player->thread, NULL); // which had only to return
+	struct fault fault;
+	if (!start_thread(player, &fault)) {
+		log_error("music: %s", fault.message);
+		stem_renderer_fail(&player->renderer);
+		music_report_filled(player->music);
+	}
+}
+
+static double seconds_now(void) {
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool has_passed(void *deadline) {
+	return seconds_now() > *(double *)deadline;
 }
 
 static bool add_ring(struct player *player, struct stem *stem, struct fault *fault) {
@@ -70,11 +110,15 @@ static bool add_stem(struct player *player, const struct music_request *request,
 	}
 	player->input_count++;
 
-	struct stem *stem = music_open_stem(player->music, request, input, index == 0, fault);
+	struct stem *stem =
+		music_open_stem(player->music, request, input, index == 0, &player->warning, fault);
 	if (!stem) {
 		return false;
 	}
 	warning_report(&player->warning, input->name, &stem->form->warning);
+	if (stem->class->has_tail) { // a sequence has read all that it needs
+		input_close(input);
+	}
 	stem->is_first = index == 0;
 	player->renderer.stems[player->track.stem_count++] = stem;
 	if (!add_ring(player, stem, fault)) {
@@ -110,10 +154,6 @@ static struct timeline_plan make_plan(const struct player *player,
 }
 
 static bool start(struct player *player, const struct music_request *request, struct fault *fault) {
-	if (atomic_fetch_add(music_player_count(player->music), 1) >= PLAYERS_MAX) {
-		return fault_set(fault, FAULT_LIMIT, "%d tracks are playing or scheduled already",
-				 PLAYERS_MAX);
-	}
 	do {
 		if (!add_stem(player, request, fault)) {
 			return false;
@@ -125,13 +165,9 @@ static bool start(struct player *player, const struct music_request *request, st
 	player->endless[LOOP_AS_WRITTEN] = timeline_never_ends(plan.score, LOOP_AS_WRITTEN);
 	player->endless[LOOP_ON] = timeline_never_ends(plan.score, LOOP_ON);
 	stem_renderer_begin(&player->renderer, &plan);
-	if (!stem_renderer_fill(&player->renderer, FIRST_FILL_MS, fault)) {
-		return false;
-	}
-
-	int error = pthread_create(&player->thread, NULL, keep_filled, player);
-	player->has_thread = error == 0;
-	return player->has_thread || fault_from_errno(fault, error, "starting a music thread");
+	double deadline = seconds_now() + SLOW_OPEN_SECONDS;
+	return stem_renderer_fill(&player->renderer, FIRST_FILL_MS, has_passed, &deadline, fault) &&
+	       start_thread(player, fault);
 }
 
 struct player *player_open(struct music *music, const struct music_request *request,
@@ -143,8 +179,8 @@ struct player *player_open(struct music *music, const struct music_request *requ
 	}
 	player->music = music;
 	player->renderer.track = &player->track;
-	player->track.wake = &player->wake;
-	sem_init(&player->wake, 0, 1);
+	player->standby = (struct standby_entry){.track = &player->track, .resume = resume};
+	sem_init(&player->wake, 0, 0);
 	if (!start(player, request, fault)) {
 		player_close(player);
 		return NULL;
@@ -178,10 +214,13 @@ bool player_has_branch(const struct player *player, unsigned branch) {
 }
 
 void player_close(struct player *player) {
+	struct standby *standby = music_standby(player->music);
+	atomic_store(&player->closing, true);
+	standby_remove(standby, &player->standby); // from here on no thread is started
 	if (player->has_thread) {
-		atomic_store(&player->closing, true);
 		sem_post(&player->wake);
 		pthread_join(player->thread, NULL);
+		standby_remove(standby, &player->standby); // in case that was its last act
 	}
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
 		struct stem *stem = player->renderer.stems[i];
@@ -193,6 +232,5 @@ void player_close(struct player *player) {
 	}
 	sem_destroy(&player->wake);
 	budget_release(music_budget(player->music), player->reserved);
-	atomic_fetch_sub(music_player_count(player->music), 1);
 	free(player);
 }

@@ -6,7 +6,8 @@
 
 struct player;
 
-// For worker threads. On return the track's rings hold their first frames.
+// For worker threads. On return the track's rings hold their first frames. A player keeps one file
+// descriptor open for each recording that it plays from a path, and none for a sequence.
 struct player *player_open(struct music *music, const struct music_request *request,
 			   struct fault *fault);
 struct track_buffer *player_track(struct player *player);
@@ -16,7 +17,8 @@ bool player_has_sequence(const struct player *player);
 // Whether it would go on until it is stopped, if it looped on request or only as written.
 bool player_is_endless(const struct player *player, bool loop_as_written);
 bool player_has_branch(const struct player *player, unsigned branch);
-// For worker threads: waits for the music thread to let go. The mixer must be done with the track.
+// For worker threads: waits for the music thread to finish its 20 ms of music, or its read. The
+// mixer must be done with the track.
 void player_close(struct player *player);
 
 #endif

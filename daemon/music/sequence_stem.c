@@ -16,8 +16,9 @@
 
 struct sequence {
 	struct stem stem;
-	struct score score;
-	struct instruments *instruments;
+	struct shared_score *shared;
+	const struct score *score;
+	struct instruments instruments;
 	struct sequencer sequencer;
 
 	size_t next;  // event
@@ -29,6 +30,7 @@ struct sequence {
 	// it.
 	struct midi_state first_midi, chased_midi;
 	size_t chased;
+	bool has_prelude; // so the shared checkpoints do not apply
 
 	float block[2 * SYNTH_BLOCK];
 	uint64_t rendered;   // frames, to the end of `block`
@@ -36,14 +38,14 @@ struct sequence {
 };
 
 static double next_frame(const struct sequence *sequence) {
-	if (sequence->next >= sequence->score.event_count) {
+	if (sequence->next >= sequence->score->event_count) {
 		return INFINITY;
 	}
-	return sequence->score.events[sequence->next].time * sequence->stem.rate + sequence->shift;
+	return sequence->score->events[sequence->next].time * sequence->stem.rate + sequence->shift;
 }
 
 static void play_next(struct sequence *sequence) {
-	const struct score_event *event = &sequence->score.events[sequence->next];
+	const struct score_event *event = &sequence->score->events[sequence->next];
 	sequencer_play(&sequence->sequencer, event, next_frame(sequence));
 	if (event->kind == SCORE_NOTE) {
 		sequence->last_sound = sequence->rendered + SYNTH_BLOCK;
@@ -98,16 +100,24 @@ static bool sequence_render(struct stem *stem, double until, struct fault *fault
 
 // Sets programs and controllers as playing from the top would have them before the event `index`.
 static void chase(struct sequence *sequence, size_t index) {
+	const struct score *score = sequence->score;
 	if (index < sequence->chased) {
 		sequence->chased_midi = sequence->first_midi;
 		sequence->chased = 0;
 	}
-	for (; sequence->chased < index; sequence->chased++) {
-		const struct score_event *event = &sequence->score.events[sequence->chased];
-		midi_state_apply(&sequence->chased_midi, &sequence->score, event);
-		if (event->kind == SCORE_SYSEX) {
-			sequencer_play(&sequence->sequencer, event, 0);
+	// Tunings are kept by the synthesiser, and are no part of a midi_state.
+	for (size_t i = sequence->chased; (i = score_skip_plain(score, i)) < index; i++) {
+		if (score->events[i].kind == SCORE_SYSEX) {
+			sequencer_play(&sequence->sequencer, &score->events[i], 0);
 		}
+	}
+	size_t checkpoints = sequence->has_prelude ? 0 : index / CHECKPOINT_EVENTS;
+	if (checkpoints * CHECKPOINT_EVENTS > sequence->chased) {
+		sequence->chased_midi = sequence->shared->checkpoints[checkpoints - 1];
+		sequence->chased = checkpoints * CHECKPOINT_EVENTS;
+	}
+	for (; sequence->chased < index; sequence->chased++) {
+		midi_state_apply(&sequence->chased_midi, score, &score->events[sequence->chased]);
 	}
 	sequencer_restore(&sequence->sequencer, &sequence->chased_midi);
 }
@@ -128,7 +138,7 @@ static void play_up_to_jump(struct sequence *sequence, const struct jump *jump, 
 
 static void sequence_jump(struct stem *stem, const struct jump *jump, double frame) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
-	const struct score *score = &sequence->score;
+	const struct score *score = sequence->score;
 	play_up_to_jump(sequence, jump, frame);
 	sequence->next =
 		stem->is_first ? jump->to : score_find(score, jump->time - SEAM_TOLERANCE_SECONDS);
@@ -142,7 +152,7 @@ static void sequence_finish(struct stem *stem, double frame) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	play_before(sequence, frame + BLOCK_TOLERANCE);
 	sequencer_release_all(&sequence->sequencer);
-	sequence->next = sequence->score.event_count;
+	sequence->next = sequence->score->event_count;
 	sequence->finished = true;
 	sequence->finish_frame = frame;
 }
@@ -157,8 +167,8 @@ static bool sequence_has_tail(const struct stem *stem) {
 static void sequence_destroy(struct stem *stem) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	sequencer_close(&sequence->sequencer);
-	instruments_release(sequence->instruments);
-	score_free(&sequence->score);
+	instruments_release(&sequence->instruments);
+	shared_score_release(sequence->shared);
 	free(sequence);
 }
 
@@ -171,40 +181,42 @@ static const struct stem_class sequence_class = {
 };
 
 static void apply_prelude(struct sequence *sequence, const struct score *prelude) {
-	midi_state_init(&sequence->first_midi, &sequence->score);
-	for (size_t i = 0; i < prelude->event_count; i++) {
+	midi_state_init(&sequence->first_midi, sequence->score);
+	for (size_t i = 0; prelude && i < prelude->event_count; i++) {
 		// Only the first sixteen channels have the same numbers in every score.
 		if (prelude->events[i].channel < MIDI_CHANNELS) {
-			midi_state_apply(&sequence->first_midi, &sequence->score,
+			midi_state_apply(&sequence->first_midi, sequence->score,
 					 &prelude->events[i]);
 		}
 	}
 	sequence->chased_midi = sequence->first_midi;
+	sequence->has_prelude = prelude != NULL;
 }
 
-struct stem *sequence_stem_open(struct score *score, const struct score *prelude,
-				struct instruments *instruments, unsigned output_rate,
+struct stem *sequence_stem_open(struct shared_score *shared, const struct score *prelude,
+				struct instruments instruments, unsigned output_rate,
 				struct fault *fault) {
 	struct sequence *sequence = calloc(1, sizeof(*sequence));
 	if (!sequence) {
-		score_free(score);
-		instruments_release(instruments);
+		shared_score_release(shared);
+		instruments_release(&instruments);
 		fault_no_memory(fault);
 		return NULL;
 	}
-	sequence->score = *score;
+	sequence->shared = shared;
+	sequence->score = &shared->score;
 	sequence->instruments = instruments;
 	bool rate_serves = output_rate >= SYNTH_RATE_MIN && output_rate <= SYNTH_RATE_MAX;
 	sequence->stem = (struct stem){
 		.class = &sequence_class,
-		.format = score->format,
+		.format = shared->score.format,
 		.rate = rate_serves ? output_rate : FALLBACK_RATE,
 		.channels = {2, {SPEAKER_FL, SPEAKER_FR}},
-		.form = &sequence->score,
+		.form = sequence->score,
 		.bytes = sizeof(*sequence) + SYNTH_BYTES,
 	};
 	apply_prelude(sequence, prelude);
-	if (!sequencer_open(&sequence->sequencer, &sequence->score, instruments,
+	if (!sequencer_open(&sequence->sequencer, sequence->score, &sequence->instruments,
 			    sequence->stem.rate, fault)) {
 		sequence_destroy(&sequence->stem);
 		return NULL;

@@ -3,12 +3,13 @@
 #define FFSND_SEQUENCE_STEM_H
 
 #include "music/instruments.h"
+#include "music/shared_score.h"
 #include "music/stem.h"
 
-// Takes over `score` and `instruments`, also on failure. The messages of `prelude`, which may be
-// empty, come before the score's.
-struct stem *sequence_stem_open(struct score *score, const struct score *prelude,
-				struct instruments *instruments, unsigned output_rate,
+// Takes over `shared` and `instruments`, also on failure. The messages of `prelude`, which may be
+// NULL, come before the score's.
+struct stem *sequence_stem_open(struct shared_score *shared, const struct score *prelude,
+				struct instruments instruments, unsigned output_rate,
 				struct fault *fault);
 
 #endif

@@ -11,6 +11,7 @@
 bool sequencer_open(struct sequencer *sequencer, const struct score *score,
 		    const struct instruments *instruments, unsigned rate, struct fault *fault) {
 	sequencer->module = instruments->module;
+	sequencer->instruments = instruments;
 	sequencer->score = score;
 	sequencer->rate = rate;
 	sequencer->gain = -1;
@@ -18,7 +19,12 @@ bool sequencer_open(struct sequencer *sequencer, const struct score *score,
 	for (unsigned channel = 0; channel < score->channel_count; channel++) {
 		sequencer->channels[channel].sent = midi_channel_initial(false);
 	}
-	sequencer->synth = sequencer->module->create(instruments->bank, rate, score->channel_count);
+	sequencer->synth = sequencer->module->create((struct synth_config){
+		.rate = rate,
+		.channels = score->channel_count,
+		.has_effects = instruments_have_effects(instruments),
+		.has_tunings = score->has_tunings,
+	});
 	return sequencer->synth || fault_no_memory(fault);
 }
 
@@ -157,8 +163,9 @@ static void play_note(struct sequencer *sequencer, const struct score_event *not
 		sync_changes(sequencer, channel);
 	}
 	if (!state->has_patch) {
-		sequencer->module->select(sequencer->synth, channel, state->sent.patch,
-					  sequencer->midi.xg);
+		sequencer->module->select(sequencer->synth, channel,
+					  instruments_find(sequencer->instruments,
+							   state->sent.patch, sequencer->midi.xg));
 		state->has_patch = true;
 	}
 	send(sequencer, channel, MIDI_NOTE_ON, note->data[0], note->data[1]);

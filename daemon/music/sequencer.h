@@ -13,6 +13,7 @@
 
 struct sequencer {
 	const struct synth_module *module;
+	const struct instruments *instruments;
 	struct synth *synth;
 	const struct score *score;
 	unsigned rate;

@@ -140,7 +140,14 @@ static double find_horizon(const struct stem_renderer *renderer, unsigned ahead_
 	return horizon;
 }
 
-bool stem_renderer_fill(struct stem_renderer *renderer, unsigned ahead_ms, struct fault *fault) {
+void stem_renderer_fail(struct stem_renderer *renderer) {
+	atomic_store(&renderer->track->failed, true);
+	renderer->state = RENDERER_ENDED;
+	publish(renderer);
+}
+
+bool stem_renderer_fill(struct stem_renderer *renderer, unsigned ahead_ms,
+			bool (*should_stop)(void *), void *context, struct fault *fault) {
 	double horizon = find_horizon(renderer, ahead_ms);
 	double slice = (double)frames_in_ms(first_rate(renderer), PUBLISH_MS);
 	bool ok = true;
@@ -150,10 +157,13 @@ bool stem_renderer_fill(struct stem_renderer *renderer, unsigned ahead_ms, struc
 			ok = render_step(renderer, limit, fault);
 		}
 		if (!ok) {
-			atomic_store(&renderer->track->failed, true);
-			renderer->state = RENDERER_ENDED;
+			stem_renderer_fail(renderer);
+			break;
 		}
 		publish(renderer);
+		if (should_stop(context)) {
+			break;
+		}
 	}
 	return ok;
 }

@@ -26,8 +26,11 @@ struct stem_renderer {
 size_t stem_renderer_ring_frames(unsigned rate);
 // `track` and `stems` must be set.
 void stem_renderer_begin(struct stem_renderer *renderer, const struct timeline_plan *plan);
-// Renders up to `ahead_ms`, at most TRACK_AHEAD_MS, past what the mixer has consumed. A fault ends
-// the rings.
-bool stem_renderer_fill(struct stem_renderer *renderer, unsigned ahead_ms, struct fault *fault);
+// Renders up to `ahead_ms`, at most TRACK_AHEAD_MS, past what the mixer has consumed, or until
+// `should_stop`, which is asked after each 20 ms of music. A fault ends the rings.
+bool stem_renderer_fill(struct stem_renderer *renderer, unsigned ahead_ms,
+			bool (*should_stop)(void *), void *context, struct fault *fault);
+// Ends the rings where they are, as a fault does.
+void stem_renderer_fail(struct stem_renderer *renderer);
 
 #endif

@@ -45,7 +45,8 @@ static uint64_t first_beat_from(const struct timeline *timeline, double time) {
 
 static void find_flow_from(struct timeline *timeline, size_t index) {
 	const struct score *score = timeline->plan.score;
-	while (index < score->event_count && !score_is_flow(&score->events[index])) {
+	while ((index = score_skip_plain(score, index)) < score->event_count &&
+	       !score_is_flow(&score->events[index])) {
 		index++;
 	}
 	timeline->next_flow = index;
@@ -79,7 +80,7 @@ static void open_loop(struct timeline *timeline, size_t start) {
 // Opens the loops that playing from the top would have open on reaching the event `index`.
 static void open_loops_around(struct timeline *timeline, size_t index) {
 	timeline->depth = 0;
-	for (size_t i = 0; i < index; i++) {
+	for (size_t i = 0; (i = score_skip_plain(timeline->plan.score, i)) < index; i++) {
 		enum score_kind kind = timeline->plan.score->events[i].kind;
 		if (kind == SCORE_LOOP_START) {
 			open_loop(timeline, i);
@@ -124,7 +125,7 @@ static bool repeats_at_end(const struct timeline *timeline) {
 bool timeline_never_ends(const struct score *score, enum loop_mode mode) {
 	const struct timeline timeline = {.plan = {.score = score, .mode = mode}};
 	bool endless = repeats_at_end(&timeline);
-	for (size_t i = 0; i < score->event_count && !endless; i++) {
+	for (size_t i = 0; (i = score_skip_plain(score, i)) < score->event_count && !endless; i++) {
 		const struct score_event *event = &score->events[i];
 		endless = event->kind == SCORE_LOOP_END && is_endless(&timeline, event);
 	}
@@ -249,7 +250,7 @@ struct timeline_step timeline_take(struct timeline *timeline, double frame) {
 
 const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch) {
 	const struct score *score = timeline->plan.score;
-	for (size_t i = 0; i < score->event_count; i++) {
+	for (size_t i = 0; (i = score_skip_plain(score, i)) < score->event_count; i++) {
 		if (score->events[i].kind == SCORE_BRANCH && score->events[i].value == branch) {
 			return &score->events[i];
 		}

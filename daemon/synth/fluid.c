@@ -1,190 +1,122 @@
-// The synthesiser module, on FluidSynth.
+// The synthesiser module, on FluidSynth: it renders the voices that note.c starts.
+#include <math.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "formats/score/midi.h"
-#include "synth/dls_font.h"
+#include "formats/score/score.h"
+#include "synth/note.h"
+#include "synth/settings.h"
 #include "synth/synth.h"
 
-#define GAIN 0.4
-#define VOICES 256
-#define SHORTEST_NOTE_MS 8 // a tick of XMI's clock
-
-#define SOUNDFONT_DRUM_BANK 128
-#define GM2_DRUM_BANK 120
-#define XG_FIRST_DRUM_BANK 126
-
-struct synth_bank {
-	// FluidSynth counts the users of a font and of its samples, without atomics, in every call
-	// but the one that renders.
-	pthread_mutex_t lock;
-	fluid_sfont_t *font;
-	struct synth *owner;  // of a SoundFont, which only a synthesiser can load
-	struct dls_font *dls; // or else
-};
+// What measure_level() gives on FluidSynth 2.3.
+#define REFERENCE_LEVEL 0.10010
+#define REFERENCE_FRAMES 64
+#define REFERENCE_BLOCKS 16
+#define GAIN_STEPS 1000
 
 struct synth {
 	fluid_settings_t *settings;
-	fluid_synth_t *fluid;
-	struct synth_bank *bank;
+	struct note_context notes;
+	bool has_tunings;
+
+	// FluidSynth sees one font with one preset, which plays whatever the channel has selected.
+	fluid_sfont_t *font;
+	fluid_preset_t *preset;
+	struct synth_channel {
+		const struct font_preset *preset;
+		int highest_key; // so far, which a later note may glide from
+		bool has_glided;
+	} channels[SCORE_CHANNELS_MAX];
 };
 
-// Where this thread wants FluidSynth's first error, while it loads a font.
-static _Thread_local char *load_reason;
+static double level_correction = 1;
 
-static void note_error(int level, const char *message, void *context) {
-	(void)context;
-	if (level <= FLUID_ERR && load_reason && !*load_reason) {
-		snprintf(load_reason, SYNTH_REASON_SIZE, "%s", message);
+static int start_note(fluid_preset_t *preset, fluid_synth_t *fluid, int channel, int key,
+		      int velocity) {
+	(void)fluid;
+	struct synth *synth = fluid_preset_get_data(preset);
+	struct synth_channel *state = &synth->channels[channel];
+	struct note note = {channel, key, velocity, state->has_glided ? state->highest_key : key};
+	if (synth->has_tunings) {
+		note.highest_key = MIDI_VALUES;
 	}
+	if (state->preset) {
+		note_start(&synth->notes, state->preset, note);
+	}
+	return FLUID_OK;
 }
 
-static void divert_log(void) {
-	for (int level = FLUID_PANIC; level < LAST_LOG_LEVEL; level++) {
-		fluid_set_log_function(level, note_error, NULL);
-	}
+static const char *name_preset(fluid_preset_t *preset) {
+	(void)preset;
+	return "ffsnd";
+}
+
+static int number_preset(fluid_preset_t *preset) {
+	(void)preset;
+	return 0;
+}
+
+static const char *name_font(fluid_sfont_t *font) {
+	(void)font;
+	return "ffsnd";
+}
+
+static fluid_preset_t *get_preset(fluid_sfont_t *font, int bank, int program) {
+	(void)bank;
+	(void)program;
+	return ((struct synth *)fluid_sfont_get_data(font))->preset;
 }
 
 static void synth_destroy(struct synth *synth) {
-	struct synth_bank *bank = synth->bank;
-	if (bank) {
-		pthread_mutex_lock(&bank->lock);
-		fluid_synth_remove_sfont(synth->fluid, bank->font);
+	if (synth->notes.fluid && synth->preset) {
+		fluid_synth_remove_sfont(synth->notes.fluid, synth->font);
 	}
-	delete_fluid_synth(synth->fluid);
-	if (bank) {
-		pthread_mutex_unlock(&bank->lock);
-	}
+	delete_fluid_synth(synth->notes.fluid);
+	delete_fluid_preset(synth->preset);
+	delete_fluid_sfont(synth->font);
+	note_context_clear(&synth->notes);
 	delete_fluid_settings(synth->settings);
 	free(synth);
 }
 
-static struct synth *start_fluid(unsigned rate, unsigned channels, int voices, bool effects) {
-	// FluidSynth's first synthesiser fills tables that a second does not wait for.
+static bool add_font(struct synth *synth) {
+	synth->font = new_fluid_sfont(name_font, get_preset, NULL, NULL, delete_fluid_sfont);
+	if (synth->font) {
+		synth->preset = new_fluid_preset(synth->font, name_preset, number_preset,
+						 number_preset, start_note, delete_fluid_preset);
+	}
+	return synth->preset && fluid_sfont_set_data(synth->font, synth) == FLUID_OK &&
+	       fluid_preset_set_data(synth->preset, synth) == FLUID_OK &&
+	       fluid_synth_add_sfont(synth->notes.fluid, synth->font) != FLUID_FAILED;
+}
+
+static struct synth *synth_create(struct synth_config config) {
+	// FluidSynth's start asks audio libraries for their devices, and not all of those can be
+	// called by two threads. It takes no longer for one score or font than for another.
 	static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 	struct synth *synth = calloc(1, sizeof(*synth));
 	if (!synth) {
 		return NULL;
 	}
 	pthread_mutex_lock(&starting);
-	fluid_settings_t *settings = synth->settings = new_fluid_settings();
-	if (settings) {
-		unsigned groups = (channels + MIDI_CHANNELS - 1) / MIDI_CHANNELS;
-		fluid_settings_setnum(settings, "synth.sample-rate", rate);
-		fluid_settings_setnum(settings, "synth.gain", GAIN);
-		fluid_settings_setint(settings, "synth.midi-channels", (int)groups * MIDI_CHANNELS);
-		fluid_settings_setint(settings, "synth.polyphony", voices);
-		fluid_settings_setint(settings, "synth.min-note-length", SHORTEST_NOTE_MS);
-		fluid_settings_setint(settings, "synth.reverb.active", effects);
-		fluid_settings_setint(settings, "synth.chorus.active", effects);
-		fluid_settings_setint(settings, "synth.threadsafe-api", false);
-		fluid_settings_setint(settings, "synth.lock-memory", false);
-		synth->fluid = new_fluid_synth(settings);
-	}
+	synth->settings = settings_create(config, level_correction);
+	synth->notes.fluid = synth->settings ? new_fluid_synth(synth->settings) : NULL;
 	pthread_mutex_unlock(&starting);
-	if (!synth->fluid) {
+	synth->notes.rate = config.rate;
+	synth->notes.modulator = new_fluid_mod();
+	synth->has_tunings = config.has_tunings;
+	if (!synth->notes.fluid || !synth->notes.modulator || !add_font(synth)) {
 		synth_destroy(synth);
 		return NULL;
 	}
+	fluid_synth_set_interp_method(synth->notes.fluid, -1, FLUID_INTERP_4THORDER);
 	return synth;
 }
 
-// FluidSynth closes libinstpatch with its last synthesiser, and each new start of that leaks.
-static struct synth *volatile keeper;
-
-__attribute__((constructor)) static void start_module(void) {
-	divert_log();
-	keeper = start_fluid(SYNTH_RATE_MIN, 1, 1, false);
-}
-
-static struct synth *synth_create(struct synth_bank *bank, unsigned rate, unsigned channels) {
-	// A DLS bank plays dry, as Level 1 has no effects.
-	struct synth *synth = start_fluid(rate, channels, VOICES, !bank->dls);
-	if (synth) {
-		synth->bank = bank;
-		pthread_mutex_lock(&bank->lock);
-		// This numbers the font, and all agree, since it is each synthesiser's first.
-		fluid_synth_add_sfont(synth->fluid, bank->font);
-		pthread_mutex_unlock(&bank->lock);
-	}
-	return synth;
-}
-
-static void bank_unload(struct synth_bank *bank) {
-	if (bank->owner) {
-		synth_destroy(bank->owner);
-	}
-	if (bank->dls) {
-		dls_font_destroy(bank->dls);
-	}
-	pthread_mutex_destroy(&bank->lock);
-	free(bank);
-}
-
-static struct synth_bank *bank_create(void) {
-	struct synth_bank *bank = calloc(1, sizeof(*bank));
-	if (bank) {
-		pthread_mutex_init(&bank->lock, NULL);
-	}
-	return bank;
-}
-
-static struct synth_bank *bank_load_soundfont(const char *path, char reason[SYNTH_REASON_SIZE]) {
-	*reason = '\0';
-	struct synth_bank *bank = bank_create();
-	if (bank && (bank->owner = start_fluid(SYNTH_RATE_MIN, 1, 1, false))) {
-		load_reason = reason;
-		int id = fluid_synth_sfload(bank->owner->fluid, path, false);
-		load_reason = NULL;
-		if (id != FLUID_FAILED) {
-			bank->font = fluid_synth_get_sfont_by_id(bank->owner->fluid, id);
-			return bank;
-		}
-	}
-	if (bank) {
-		bank_unload(bank);
-	}
-	return NULL;
-}
-
-static struct synth_bank *bank_load_dls(const struct dls *dls) {
-	struct synth_bank *bank = bank_create();
-	if (bank && (bank->dls = dls_font_create(dls))) {
-		bank->font = dls_font_sfont(bank->dls);
-		return bank;
-	}
-	if (bank) {
-		bank_unload(bank);
-	}
-	return NULL;
-}
-
-static bool try_preset(struct synth *synth, int channel, int bank, int program) {
-	int font = fluid_sfont_get_id(synth->bank->font);
-	return fluid_sfont_get_preset(synth->bank->font, bank, program) &&
-	       fluid_synth_program_select(synth->fluid, channel, font, bank, program) == FLUID_OK;
-}
-
-static bool select_preset(struct synth *synth, int channel, struct patch patch, bool xg) {
-	if (synth->bank->dls) {
-		return try_preset(synth, channel, dls_font_find(synth->bank->dls, patch), 0);
-	}
-	if (patch.drums || patch.bank == GM2_DRUM_BANK ||
-	    (xg && patch.bank >= XG_FIRST_DRUM_BANK)) {
-		return try_preset(synth, channel, SOUNDFONT_DRUM_BANK, patch.program) ||
-		       try_preset(synth, channel, SOUNDFONT_DRUM_BANK, 0);
-	}
-	return try_preset(synth, channel, patch.bank, patch.program) ||
-	       try_preset(synth, channel, 0, patch.program) || try_preset(synth, channel, 0, 0);
-}
-
-static void synth_select(struct synth *synth, unsigned channel, struct patch patch, bool xg) {
-	pthread_mutex_lock(&synth->bank->lock);
-	if (!select_preset(synth, (int)channel, patch, xg)) {
-		fluid_synth_unset_program(synth->fluid, (int)channel);
-	}
-	pthread_mutex_unlock(&synth->bank->lock);
+static void synth_select(struct synth *synth, unsigned channel, const struct font_preset *preset) {
+	synth->channels[channel].preset = preset;
 }
 
 static void send_message(fluid_synth_t *fluid, int channel, unsigned status, int first,
@@ -215,26 +147,77 @@ static void send_message(fluid_synth_t *fluid, int channel, unsigned status, int
 
 static void synth_send(struct synth *synth, unsigned channel, unsigned status, unsigned first,
 		       unsigned second) {
-	pthread_mutex_lock(&synth->bank->lock);
-	send_message(synth->fluid, (int)channel, status, (int)first, (int)second);
-	pthread_mutex_unlock(&synth->bank->lock);
+	struct synth_channel *state = &synth->channels[channel];
+	if (status == MIDI_NOTE_ON) {
+		state->highest_key = MAX(state->highest_key, (int)first);
+	} else if (status == MIDI_CONTROL && first == CONTROL_GLIDE_FROM) {
+		state->highest_key = MAX(state->highest_key, (int)second);
+		state->has_glided = true;
+	} else if (status == MIDI_CONTROL && first == CONTROL_PORTAMENTO) {
+		state->has_glided = true;
+	}
+	send_message(synth->notes.fluid, (int)channel, status, (int)first, (int)second);
 }
 
 static void synth_send_sysex(struct synth *synth, const uint8_t *bytes, size_t size) {
-	pthread_mutex_lock(&synth->bank->lock);
-	fluid_synth_sysex(synth->fluid, (const char *)bytes, (int)size, NULL, NULL, NULL, false);
-	pthread_mutex_unlock(&synth->bank->lock);
+	fluid_synth_sysex(synth->notes.fluid, (const char *)bytes, (int)size, NULL, NULL, NULL,
+			  false);
 }
 
 static void synth_render(struct synth *synth, float stereo[2 * SYNTH_BLOCK]) {
-	fluid_synth_write_float(synth->fluid, SYNTH_BLOCK, stereo, 0, 2, stereo, 1, 2);
+	fluid_synth_write_float(synth->notes.fluid, SYNTH_BLOCK, stereo, 0, 2, stereo, 1, 2);
+}
+
+// The output for a constant sample at half of full scale, with every controller at its default.
+static double measure_level(struct synth *synth) {
+	static int16_t data[REFERENCE_FRAMES];
+	static const struct font_sample sample = {.data = data,
+						  .frames = REFERENCE_FRAMES,
+						  .rate = SYNTH_RATE_MIN,
+						  .loop_start = FONT_SAMPLE_MARGIN,
+						  .loop_end =
+							  REFERENCE_FRAMES - FONT_SAMPLE_MARGIN};
+	static const struct font_generator loop = {GENERATOR_LOOP_MODE, FONT_LOOP};
+	static const struct font_zone zone = {
+		.sample = &sample, .generators = &loop, .generator_count = 1};
+	static const struct font_preset preset = {.zones = {.zones = &zone, .count = 1}};
+	for (size_t i = 0; i < REFERENCE_FRAMES; i++) {
+		data[i] = -(INT16_MIN / 2);
+	}
+	synth_select(synth, 0, &preset);
+	synth_send(synth, 0, MIDI_NOTE_ON, sample.root_key, MIDI_MAX);
+	float stereo[2 * SYNTH_BLOCK];
+	for (unsigned i = 0; i < REFERENCE_BLOCKS; i++) {
+		synth_render(synth, stereo);
+	}
+	return stereo[0];
+}
+
+static void drop_message(int level, const char *message, void *context) {
+	(void)level;
+	(void)message;
+	(void)context;
+}
+
+// Never destroyed: FluidSynth closes libinstpatch with its last synthesiser, and each new start of
+// that leaks.
+static struct synth *volatile first_synth; // volatile, to stay visible to a leak checker
+
+// No setting covers the curves of velocity and volume, which differ between versions of FluidSynth
+// by some 0.4 dB. So the level is measured, and corrected.
+__attribute__((constructor)) static void start_module(void) {
+	for (int level = FLUID_PANIC; level < LAST_LOG_LEVEL; level++) {
+		fluid_set_log_function(level, drop_message, NULL);
+	}
+	first_synth = synth_create((struct synth_config){.rate = SYNTH_RATE_MIN, .channels = 1});
+	double level = first_synth ? measure_level(first_synth) : 0;
+	if (level > 0) {
+		level_correction = round(GAIN_STEPS * REFERENCE_LEVEL / level) / GAIN_STEPS;
+	}
 }
 
 __attribute__((visibility("default"))) const struct synth_module ffsnd_synth = {
 	.version = FFSND_VERSION,
-	.load_soundfont = bank_load_soundfont,
-	.load_dls = bank_load_dls,
-	.unload = bank_unload,
 	.create = synth_create,
 	.destroy = synth_destroy,
 	.select = synth_select,

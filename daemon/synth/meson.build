@@ -5,8 +5,9 @@ fluidsynth = dependency('fluidsynth', version: '>=2.2', required: get_option('sy
 if fluidsynth.found()
 	shared_library(
 		'synth',
-		'dls_font.c',
 		'fluid.c',
+		'note.c',
+		'settings.c',
 		name_prefix: '',
 		gnu_symbol_visibility: 'hidden',
 		dependencies: [fluidsynth, libm, threads],

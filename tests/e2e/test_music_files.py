@@ -3,7 +3,6 @@
 import csv
 import random
 import re
-import struct
 from pathlib import Path
 
 import pytest
@@ -79,17 +78,27 @@ def assert_corrupt(attempt, size):
     assert int(re.search(r"at offset (\d+)", caught.value.message)[1]) <= size
 
 
-@pytest.mark.parametrize("name", SCORES)
-def test_a_score_cut_anywhere_is_corrupt_and_the_music_plays_on(music, name):
+@pytest.mark.parametrize("name, first_note", [
+    ("midi", b"\x90\x45\x7F"), ("rmi", b"\x90\x45\x7F"), ("xmi", b"\x90\x45\x7F\x0A"),
+    ("segment", sgt.note(0, 768))], ids=SCORES)
+def test_a_cut_score_is_corrupt_until_it_has_a_note(music, name, first_note):
+    whole = SCORES[name]
+    enough = whole.index(first_note) + len(first_note)
     music.play(MIDI)
-    for size in range(12, len(SCORES[name]) - 1):
-        assert_corrupt(lambda: music.play(SCORES[name][:size]), size)
+    for size in range(12, enough):
+        assert_corrupt(lambda: music.play(whole[:size]), size)
+    for size in range(enough, len(whole) - 1):
+        info = music.call("music.info", data=whole[:size])
+        assert info["sequences"][0]["notes"] == 1
+        assert info.get("warning") or whole[size:].startswith(b"FORM"), size
     assert_melody(music.finish(0.3)["FL"], [(0, 69)])
 
 
-def test_a_bank_cut_anywhere_is_corrupt(music):
-    for whole in (dls.sine_bank(), SYSTEM_FONT.read_bytes()):
-        for size in (4, 12, 40, 300, len(whole) // 2, len(whole) - 1):
+def test_a_bank_cut_before_it_has_anything_to_play_is_corrupt(music):
+    font = SYSTEM_FONT.read_bytes()
+    for whole, last in ((dls.sine_bank(), dls.sine_bank().index(b"data") + 8),
+                        (font, font.rindex(b"shdr"))):
+        for size in (4, 12, 40, 300, last // 2, last):
             cut = music.save("cut", whole[:size])
             assert_corrupt(lambda: music.play(MIDI, instruments=cut), size)
 
@@ -105,23 +114,16 @@ def _segment(*tracks, **header):
 
 
 NONSENSE = {
-    "no status": (smf(b"\x00\x3C\x7F"), "offset 23:"),
-    "a status for data": (smf(b"\x00\x90\x3C\x90"), "offset 25:"),
+    "no track": (smf(), "offset 14:"),
     "an endless number": (smf(b"\xFF" * 9), "offset 26:"),
-    "a real-time status": (smf(b"\x00\xF8\x00"), "0xf8"),
     "a meta event too long": (smf(b"\x00\xFF\x01\x7Fab"), "offset 26:"),
-    "a tempo of zero": (smf([meta(0, 0x51, bytes(3))]), "tempo"),
     "no division": (smf([], division=0), "offset 12:"),
     "format 3": (smf([], kind=3), "offset 8:"),
     "an rmi without midi": (riff(b"RIFF", b"RMID", riff(b"data", bytes(20))), "offset 20:"),
     "an xmi without events": (iff(b"FORM", b"XMID" + iff(b"TIMB", bytes(2))), "EVNT"),
     "an xmi without an end": (iff(b"FORM", b"XMID" + iff(b"EVNT", b"\1\1")), "offset 22:"),
-    "a branch to nowhere": (iff(b"FORM", b"XMID" + iff(b"RBRN", struct.pack("<HHI", 1, 5, 99))
-                                + iff(b"EVNT", b"\xFF\x2F\0\0")), "offset 22:"),
     "items too small": (_segment(sgt.sequence_track([sgt.note(0, 1)], event_size=8)), "8 bytes"),
-    "a tempo that is no number": (_segment(sgt.tempo_track((0, float("nan")))), "tempo"),
     "a negative length": (_segment(length=-1), "offset 20:"),
-    "a loop that runs backwards": (_segment(repeats=1, loop=(500, 100)), "offset 20:"),
 }
 
 
@@ -134,11 +136,10 @@ def test_nonsense_is_corrupt_with_its_offset(music, method):
 
 @pytest.mark.parametrize("data, code, words", [
     (dls.bank([dls.instrument(0, dls.region(3))], [dls.wave()]), "corrupt", "wave 3 of 1"),
-    (dls.bank([dls.instrument(0, dls.region())], [dls.wave(loop=(9999, 5))]), "corrupt", "loop"),
     (dls.bank([dls.instrument(0, dls.region())], [dls.wave(rate=0)]), "corrupt", "at offset"),
     (dls.bank([], [dls.wave()]), "corrupt", "instrument"),
     (MIDI, "unsupported", "SF2, SF3 or DLS"),
-], ids=["no such wave", "a loop outside", "no rate", "no instrument", "not a bank"])
+], ids=["no such wave", "no rate", "no instrument", "not a bank"])
 def test_a_nonsensical_bank(music, data, code, words):
     with refused(code, "odd.dls", words):
         music.play(MIDI, instruments=music.save("odd.dls", data))

@@ -3,364 +3,321 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/audio.h"
-#include "formats/audio/wave.h"
-#include "formats/chunk.h"
+#include "formats/audio/decoder.h"
+#include "formats/instruments/dls_articulation.h"
+#include "formats/riff.h"
 #include "formats/score/midi.h"
 
 #define ITEMS_MAX 65536 // of instruments, of regions and of waves
-#define SCALE_UNIT 65536.0F
+#define WAVE_NAMES "waveWAVE"
+#define REGION_NAMES "rgn rgn2"
+#define GAIN_UNITS_PER_DB 655360.0F
 #define BANK_DRUMS (1U << 31)
+#define BANK_128 0x8080 // either byte: where a converted SoundFont has its kits
 #define LOOP_UNTIL_RELEASE 1
 #define MIDDLE_C 60
+#define ANY_RATE 44100 // for decoders, which have limits that a synthesiser has not
 
-#define NO_TIME (-32768)
-#define TEN_MS (-7973)
-#define FIVE_HERTZ (-851)
-#define FULL_SUSTAIN 1000
-#define NO_FILTER 32767
+// Bytes.
+#define SAMPLING_HEADER_SIZE 20
+#define LOOP_SIZE 16
+#define POOL_TABLE_HEADER_SIZE 8
+#define REGION_RANGES_SIZE 8
+#define REGION_HEADER_SIZE 12
+#define LINK_SIZE 12
+#define INSTRUMENT_HEADER_SIZE 12
 
-enum source {
-	FROM_NONE = 0,
-	FROM_LFO = 1,
-	FROM_VELOCITY = 2,
-	FROM_KEY = 3,
-	FROM_SWEEP = 5,
-	FROM_VIBRATO = 9,
-	FROM_WHEEL = 0x81,
+// A `wsmp` chunk: how a wave is played.
+struct sampling {
+	uint8_t root_key;
+	uint32_t loop_start, loop_length;
+	struct dls_voicing voicing;
 };
 
-// The connection that makes each setting, and the value without it.
-static const struct connection {
-	uint16_t source, control, destination;
-	float absent;
-} connections[DLS_SETTING_COUNT] = {
-	[DLS_LEVEL] = {FROM_NONE, FROM_NONE, 0x001},
-	[DLS_PITCH] = {FROM_NONE, FROM_NONE, 0x003},
-	[DLS_PAN] = {FROM_NONE, FROM_NONE, 0x004},
-	[DLS_CUTOFF] = {FROM_NONE, FROM_NONE, 0x500, NO_FILTER},
-	[DLS_RESONANCE] = {FROM_NONE, FROM_NONE, 0x501},
-
-	[DLS_DELAY] = {FROM_NONE, FROM_NONE, 0x20b, NO_TIME},
-	[DLS_ATTACK] = {FROM_NONE, FROM_NONE, 0x206, NO_TIME},
-	[DLS_HOLD] = {FROM_NONE, FROM_NONE, 0x20c, NO_TIME},
-	[DLS_DECAY] = {FROM_NONE, FROM_NONE, 0x207, NO_TIME},
-	[DLS_SUSTAIN] = {FROM_NONE, FROM_NONE, 0x20a, FULL_SUSTAIN},
-	[DLS_RELEASE] = {FROM_NONE, FROM_NONE, 0x209, NO_TIME},
-	[DLS_VELOCITY_TO_ATTACK] = {FROM_VELOCITY, FROM_NONE, 0x206},
-	[DLS_KEY_TO_DECAY] = {FROM_KEY, FROM_NONE, 0x207},
-
-	[DLS_SWEEP_DELAY] = {FROM_NONE, FROM_NONE, 0x30f, NO_TIME},
-	[DLS_SWEEP_ATTACK] = {FROM_NONE, FROM_NONE, 0x30a, NO_TIME},
-	[DLS_SWEEP_HOLD] = {FROM_NONE, FROM_NONE, 0x310, NO_TIME},
-	[DLS_SWEEP_DECAY] = {FROM_NONE, FROM_NONE, 0x30b, NO_TIME},
-	[DLS_SWEEP_SUSTAIN] = {FROM_NONE, FROM_NONE, 0x30e, FULL_SUSTAIN},
-	[DLS_SWEEP_RELEASE] = {FROM_NONE, FROM_NONE, 0x30d, NO_TIME},
-	[DLS_VELOCITY_TO_SWEEP_ATTACK] = {FROM_VELOCITY, FROM_NONE, 0x30a},
-	[DLS_KEY_TO_SWEEP_DECAY] = {FROM_KEY, FROM_NONE, 0x30b},
-	[DLS_SWEEP_TO_PITCH] = {FROM_SWEEP, FROM_NONE, 0x003},
-	[DLS_SWEEP_TO_CUTOFF] = {FROM_SWEEP, FROM_NONE, 0x500},
-
-	[DLS_LFO_RATE] = {FROM_NONE, FROM_NONE, 0x104, FIVE_HERTZ},
-	[DLS_LFO_DELAY] = {FROM_NONE, FROM_NONE, 0x105, TEN_MS},
-	[DLS_LFO_TO_PITCH] = {FROM_LFO, FROM_NONE, 0x003},
-	[DLS_LFO_TO_LEVEL] = {FROM_LFO, FROM_NONE, 0x001},
-	[DLS_LFO_TO_CUTOFF] = {FROM_LFO, FROM_NONE, 0x500},
-	[DLS_WHEEL_LFO_TO_PITCH] = {FROM_LFO, FROM_WHEEL, 0x003},
-	[DLS_WHEEL_LFO_TO_LEVEL] = {FROM_LFO, FROM_WHEEL, 0x001},
-
-	[DLS_VIBRATO_RATE] = {FROM_NONE, FROM_NONE, 0x114, FIVE_HERTZ},
-	[DLS_VIBRATO_DELAY] = {FROM_NONE, FROM_NONE, 0x115, TEN_MS},
-	[DLS_VIBRATO_TO_PITCH] = {FROM_VIBRATO, FROM_NONE, 0x003},
-	[DLS_WHEEL_VIBRATO_TO_PITCH] = {FROM_VIBRATO, FROM_WHEEL, 0x003},
+struct wave {
+	uint64_t offset; // in the pool
+	struct font_sample sample;
+	struct sampling sampling;
 };
 
-// Zeroed, and counted in the budget.
-static void *allocate(struct dls *dls, size_t count, size_t size, struct fault *fault) {
-	if (fault->code != FAULT_NONE || !budget_reserve(dls->budget, count * size, fault)) {
-		return NULL;
+struct dls {
+	struct font *font;
+	struct warning *warning;
+	struct fault *fault;
+	struct wave *waves; // in the pool's order
+	size_t wave_count;
+	struct reader cues; // the pool table's offsets, if there is one
+	struct font_zone
+		*zones; // each has the font's sample of the same index, as a loop is a sample's
+};
+
+static bool count_chunks(struct dls *dls, struct reader list, const char *names, const char *items,
+			 size_t *count) {
+	for (struct chunk chunk;
+	     *count <= ITEMS_MAX && riff_next(&list, names, &chunk, dls->warning);) {
+		++*count;
 	}
-	dls->reserved += count * size;
-	void *memory = calloc(MAX(count, 1), size);
-	if (!memory) {
-		fault_no_memory(fault);
-	}
-	return memory;
+	return *count <= ITEMS_MAX ||
+	       fault_set(dls->fault, FAULT_LIMIT, "has more than %d %s", ITEMS_MAX, items);
 }
 
-static bool check_count(size_t count, const char *items, struct fault *fault) {
-	return count <= ITEMS_MAX ||
-	       fault_set(fault, FAULT_LIMIT, "has %zu %s, expected at most %d", count, items,
-			 ITEMS_MAX);
+static void read_loop(struct dls *dls, struct reader fields, uint32_t header_size,
+		      struct sampling *sampling) {
+	if (header_size < SAMPLING_HEADER_SIZE || header_size > fields.size - LOOP_SIZE) {
+		warning_add(dls->warning, "a 'wsmp' chunk gives a wrong size for its header");
+		header_size = SAMPLING_HEADER_SIZE;
+	}
+	if (fields.size < header_size + LOOP_SIZE) {
+		warning_add(dls->warning, "a 'wsmp' chunk lacks its loop");
+		return;
+	}
+	reader_seek(&fields, header_size + 4); // past the loop's size
+	bool until_release = reader_le32(&fields) == LOOP_UNTIL_RELEASE;
+	sampling->loop_start = reader_le32(&fields);
+	sampling->loop_length = reader_le32(&fields);
+	if (sampling->loop_length > 0) {
+		sampling->voicing.loop_mode = until_release ? FONT_LOOP_UNTIL_RELEASE : FONT_LOOP;
+	}
 }
 
 // Leaves `sampling` as it is if `parent` has none.
-static void read_sampling(struct reader parent, uint32_t frames, struct dls_sampling *sampling) {
+static void read_sampling(struct dls *dls, struct reader parent, struct sampling *sampling) {
 	struct chunk chunk;
-	if (!chunk_find(parent, CHUNK_RIFF, "wsmp", &chunk)) {
+	if (!riff_find(parent, "wsmp", &chunk, dls->warning)) {
 		return;
 	}
-	struct reader *fields = &chunk.body;
-	uint32_t header_size = reader_le32(fields);
-	unsigned unity_key = reader_le16(fields);
-	*sampling = (struct dls_sampling){.unity_key = MIN(unity_key, MIDI_MAX)};
-	sampling->cents = (int16_t)reader_le16(fields);
-	sampling->gain_db = (float)(int32_t)reader_le32(fields) / SCALE_UNIT / 10;
-	reader_skip(fields, 4); // options
-	if (reader_le32(fields) == 0 || !reader_seek(fields, header_size)) {
-		return;
+	struct fault cut = {0}; // the fields that are missing read as 0
+	struct reader fields = chunk.body;
+	fields.fault = &cut;
+	uint32_t header_size = reader_le32(&fields);
+	unsigned root_key = reader_le16(&fields);
+	if (reader_ok(&fields)) {
+		*sampling = (struct sampling){.root_key = MIN(root_key, MIDI_MAX)};
+		sampling->voicing.cents = (int16_t)reader_le16(&fields);
+		sampling->voicing.gain_db =
+			(float)(int32_t)reader_le32(&fields) / GAIN_UNITS_PER_DB;
 	}
-	struct reader loop = *fields;
-	reader_skip(fields, 4); // the loop's size
-	sampling->loop_ends_on_release = reader_le32(fields) == LOOP_UNTIL_RELEASE;
-	uint32_t start = reader_le32(fields), length = reader_le32(fields);
-	if (length > 0 && start >= frames) {
-		reader_fail(&loop, "a loop starts on frame %u of %u", start, frames);
-	} else if (length > 0) { // editors often overshoot the end by a frame
-		sampling->loop_start = start;
-		sampling->loop_end = start + MIN(length, frames - start);
+	reader_skip(&fields, 4); // options
+	if (reader_le32(&fields) > 0) {
+		read_loop(dls, chunk.body, header_size, sampling);
+	} else if (!reader_ok(&fields)) {
+		warning_add(dls->warning, "a 'wsmp' chunk is cut short");
 	}
 }
 
-static void convert_samples(struct dls_wave *wave, const struct wave_format *format,
-			    const uint8_t *bytes) {
-	size_t size = format->bits / 8;
-	for (uint32_t frame = 0; frame < wave->frames; frame++) {
-		int64_t sum = 0;
-		for (unsigned i = 0; i < format->channels; i++, bytes += size) {
-			sum += size == 1 ? (bytes[0] - 128) * 256
-					 : (int16_t)(bytes[size - 1] << 8 | bytes[size - 2]);
-		}
-		wave->samples[frame] = (int16_t)(sum / format->channels);
-	}
-}
-
-static bool read_wave(struct dls *dls, struct reader list, struct dls_wave *wave) {
-	struct chunk shape, data;
+// A wave that cannot be decoded is left without data. Fails only for lack of memory.
+static bool read_wave(struct dls *dls, struct reader list, struct wave *wave) {
+	struct chunk shape, data, fact;
 	struct wave_format format = {0};
-	if (!chunk_require(list, CHUNK_RIFF, "fmt ", &shape) ||
-	    !chunk_require(list, CHUNK_RIFF, "data", &data)) {
-		return false;
+	struct fault damage = {0};
+	if (!riff_find(list, "fmt ", &shape, dls->warning) ||
+	    !riff_find(list, "data", &data, dls->warning) || data.body.size == 0) {
+		warning_add(dls->warning, "a wave is empty");
+		return true;
 	}
-	struct reader at_shape = shape.body;
-	if (!wave_format_read(&shape.body, &format)) {
-		return false;
+	shape.body.fault = &damage;
+	struct input input = input_from_bytes(data.body.bytes, data.body.size);
+	struct decoder *decoder = NULL;
+	if (wave_format_read(&shape.body, &format) && format.rate > 0) {
+		wave->sample.rate = format.rate;
+		format.rate = ANY_RATE;
+		decoder = decoder_open_wave(&input, &format, &damage);
 	}
-	if (format.tag != WAVE_PCM) {
-		return fault_set(list.fault, FAULT_UNSUPPORTED,
-				 "has a wave in format 0x%x, expected PCM", format.tag);
+	if (!decoder) {
+		warning_add(dls->warning, "a wave in format 0x%x cannot be decoded", format.tag);
+		return true;
 	}
-	if (format.bits == 0 || format.bits % 8 || format.channels == 0 || format.rate < RATE_MIN ||
-	    format.rate > RATE_MAX) {
-		return reader_fail(&at_shape, "a wave of %u bits and %u channels at %u Hz",
-				   format.bits, format.channels, format.rate);
+	bool ok = font_decode_sample(dls->font, decoder, &wave->sample, dls->fault);
+	decoder_close(decoder);
+	// `fact` says how much of a compressed wave's last block is padding.
+	if (riff_find(list, "fact", &fact, dls->warning) && fact.body.size >= 4) {
+		uint32_t frames = reader_le32(&fact.body);
+		if (frames > 0 && frames < wave->sample.frames &&
+		    wave->sample.frames - frames < format.block_frames) {
+			wave->sample.frames = frames;
+		}
 	}
-	wave->rate = format.rate;
-	wave->frames = data.body.size / (format.bits / 8 * format.channels);
-	int16_t *samples =
-		allocate(dls, wave->frames + 2 * DLS_WAVE_MARGIN, sizeof(*samples), list.fault);
-	if (!samples) {
-		return false;
-	}
-	wave->samples = samples + DLS_WAVE_MARGIN;
-	convert_samples(wave, &format, data.body.bytes);
-	wave->sampling.unity_key = MIDDLE_C;
-	read_sampling(list, wave->frames, &wave->sampling);
-	return reader_ok(&list);
+	wave->sampling.root_key = MIDDLE_C;
+	read_sampling(dls, list, &wave->sampling);
+	return ok;
 }
 
-static bool read_waves(struct dls *dls, struct reader table, struct reader pool) {
-	uint32_t header_size = reader_le32(&table), count = reader_le32(&table);
-	reader_seek(&table, header_size);
-	table = reader_slice(&table, (size_t)count * 4);
-	if (!reader_ok(&table) || !check_count(count, "waves", table.fault) ||
-	    !(dls->waves = allocate(dls, count, sizeof(*dls->waves), table.fault))) {
+static bool read_waves(struct dls *dls, struct reader pool) {
+	size_t count = 0;
+	if (!count_chunks(dls, pool, WAVE_NAMES, "waves", &count) ||
+	    !(dls->waves = font_allocate(dls->font, count, sizeof(*dls->waves), dls->fault))) {
 		return false;
 	}
-	pool = reader_slice(&pool, reader_left(&pool)); // offsets count from after its type
-	while (dls->wave_count < count) {
-		struct reader entry = table;
-		uint32_t offset = reader_le32(&table);
-		struct chunk list;
-		if (offset > pool.size || !reader_seek(&pool, offset) ||
-		    !chunk_next(&pool, CHUNK_RIFF, &list) ||
-		    !(chunk_is(&list, "wave") || chunk_is(&list, "WAVE"))) {
-			return reader_fail(&entry, "the pool table points to no wave");
-		}
-		if (!read_wave(dls, list.body, &dls->waves[dls->wave_count++])) {
+	for (struct chunk list;
+	     dls->wave_count < count && riff_next(&pool, WAVE_NAMES, &list, dls->warning);) {
+		struct wave *wave = &dls->waves[dls->wave_count++];
+		wave->offset = list.body.origin - RIFF_HEADER_SIZE - pool.origin;
+		if (!read_wave(dls, list.body, wave)) {
 			return false;
 		}
 	}
 	return true;
 }
 
-static void read_connections(struct reader table, float settings[DLS_SETTING_COUNT]) {
-	uint32_t header_size = reader_le32(&table), count = reader_le32(&table);
-	reader_seek(&table, header_size);
-	for (uint32_t i = 0; i < count && reader_ok(&table); i++) {
-		unsigned source = reader_le16(&table), control = reader_le16(&table);
-		unsigned destination = reader_le16(&table);
-		reader_skip(&table, 2); // the transform
-		float value = (float)(int32_t)reader_le32(&table) / SCALE_UNIT;
-		for (size_t j = 0; j < DLS_SETTING_COUNT; j++) {
-			if (connections[j].source == source && connections[j].control == control &&
-			    connections[j].destination == destination) {
-				settings[j] = value;
-			}
-		}
-	}
-}
-
-static void clear_settings(float settings[DLS_SETTING_COUNT]) {
-	for (size_t i = 0; i < DLS_SETTING_COUNT; i++) {
-		settings[i] = connections[i].absent;
-	}
-}
-
-// Replaces all of `settings`, if `parent` has an articulation.
-static void read_articulation(struct reader parent, float settings[DLS_SETTING_COUNT]) {
-	struct chunk list, table;
-	if (!chunk_find(parent, CHUNK_RIFF, "lar2", &list) &&
-	    !chunk_find(parent, CHUNK_RIFF, "lart", &list)) {
+static void read_pool_table(struct dls *dls, struct reader chunks) {
+	struct chunk chunk;
+	dls->cues = reader_slice(&chunks, 0);
+	if (!riff_find(chunks, "ptbl", &chunk, dls->warning) ||
+	    chunk.body.size < POOL_TABLE_HEADER_SIZE) {
+		warning_add(dls->warning, "no pool table");
 		return;
 	}
-	clear_settings(settings);
-	while (chunk_next(&list.body, CHUNK_RIFF, &table)) {
-		if (chunk_is(&table, "art1") || chunk_is(&table, "art2")) {
-			read_connections(table.body, settings);
-		}
+	struct reader *table = &chunk.body;
+	uint32_t header_size = reader_le32(table), count = reader_le32(table);
+	if (header_size < POOL_TABLE_HEADER_SIZE || header_size > table->size ||
+	    (table->size - header_size) / sizeof(uint32_t) != count) {
+		warning_add(dls->warning, "the pool table's header disagrees with its size");
+		header_size = POOL_TABLE_HEADER_SIZE;
 	}
+	reader_seek(table, header_size);
+	dls->cues = reader_slice(table, reader_left(table));
 }
 
-static bool read_region(const struct dls *dls, struct reader list, struct dls_region *region) {
-	struct chunk header, link;
-	if (!chunk_require(list, CHUNK_RIFF, "rgnh", &header) ||
-	    !chunk_require(list, CHUNK_RIFF, "wlnk", &link)) {
-		return false;
-	}
-	region->key_low = reader_le16(&header.body);
-	region->key_high = reader_le16(&header.body);
-	region->velocity_low = reader_le16(&header.body);
-	region->velocity_high = reader_le16(&header.body);
-	if (region->velocity_high == 0) { // Level 1 has no velocity ranges, and some banks say so
-		region->velocity_high = MIDI_MAX;
-	}
-	reader_skip(&header.body, 2); // options
-	region->key_group = reader_le16(&header.body);
+static int compare_offset(const void *key, const void *wave) {
+	uint64_t a = *(const uint64_t *)key, b = ((const struct wave *)wave)->offset;
+	return a < b ? -1 : a > b;
+}
 
-	reader_skip(&link.body, 8); // options, phase group and channel
-	struct reader at_index = link.body;
-	uint32_t index = reader_le32(&link.body);
+// Where the pool table is of no use, its entries are taken to be in the pool's order.
+static const struct wave *find_wave(struct dls *dls, uint32_t index) {
+	struct reader cues = dls->cues;
+	if (index < cues.size / sizeof(uint32_t)) {
+		reader_seek(&cues, index * sizeof(uint32_t));
+		uint64_t offset = reader_le32(&cues);
+		const struct wave *wave = bsearch(&offset, dls->waves, dls->wave_count,
+						  sizeof(*wave), compare_offset);
+		if (wave) {
+			return wave;
+		}
+		warning_add(dls->warning, "an entry of the pool table points to no wave");
+	}
 	if (index >= dls->wave_count) {
-		return reader_fail(&at_index, "a region plays wave %u of %zu", index,
-				   dls->wave_count);
+		warning_add(dls->warning, "a region plays wave %u of %zu", index, dls->wave_count);
+		return NULL;
 	}
-	region->wave = &dls->waves[index];
-	region->sampling = region->wave->sampling;
-	read_sampling(list, region->wave->frames, &region->sampling);
-	read_articulation(list, region->settings);
-	return reader_ok(&list);
+	return &dls->waves[index];
 }
 
-static bool next_region(struct reader *regions, struct chunk *region) {
-	while (chunk_next(regions, CHUNK_RIFF, region)) {
-		if (chunk_is(region, "rgn ") || chunk_is(region, "rgn2")) {
-			return true;
-		}
-	}
-	return false;
+static struct font_range read_range(struct reader *fields) {
+	struct font_range range = {.is_set = true, .low = reader_le16(fields)};
+	range.high = reader_le16(fields);
+	return range;
 }
 
-static bool next_instrument(struct reader *instruments, struct chunk *instrument,
-			    struct chunk *regions) {
-	while (chunk_next(instruments, CHUNK_RIFF, instrument)) {
-		if (chunk_is(instrument, "ins ")) {
-			return chunk_require(instrument->body, CHUNK_RIFF, "lrgn", regions);
-		}
+// Adds a zone, unless the region has nothing to play.
+static void read_region(struct dls *dls, struct reader list, struct dls_articulation articulation) {
+	struct font *font = dls->font;
+	struct chunk header, link;
+	if (!riff_find(list, "rgnh", &header, dls->warning) ||
+	    header.body.size < REGION_RANGES_SIZE ||
+	    !riff_find(list, "wlnk", &link, dls->warning) || link.body.size < LINK_SIZE) {
+		warning_add(dls->warning, "a region lacks its header or its link to a wave");
+		return;
 	}
-	return false;
+	reader_skip(&link.body, 8); // options, phase group and channel
+	const struct wave *wave = find_wave(dls, reader_le32(&link.body));
+	if (!wave || !wave->sample.data) {
+		return;
+	}
+	struct sampling sampling = wave->sampling;
+	read_sampling(dls, list, &sampling);
+	struct font_zone *zone = &dls->zones[font->sample_count];
+	struct font_sample *sample = &font->samples[font->sample_count++];
+	*sample = wave->sample;
+	sample->root_key = sampling.root_key;
+	if (sampling.loop_length > 0) {
+		font_set_loop(font, sample, sampling.loop_start,
+			      (int64_t)sampling.loop_start + sampling.loop_length);
+	}
+
+	zone->sample = sample;
+	zone->keys = read_range(&header.body);
+	zone->velocities = read_range(&header.body);
+	// Level 1 has no velocity ranges, and some banks say so with 0 to 0.
+	zone->velocities.is_set = zone->velocities.high > 0;
+	if (header.body.size >= REGION_HEADER_SIZE) {
+		reader_skip(&header.body, 2); // options
+		sampling.voicing.key_group = reader_le16(&header.body);
+	}
+	dls_articulation_read(&articulation, list, dls->warning);
+	dls_articulation_apply(&articulation, sampling.voicing, font, zone, dls->fault);
 }
 
-static bool read_instrument(struct dls *dls, struct reader list, struct reader regions) {
-	struct chunk header, chunk;
-	if (!chunk_require(list, CHUNK_RIFF, "insh", &header)) {
-		return false;
+static void read_instrument(struct dls *dls, struct reader list) {
+	struct font *font = dls->font;
+	struct chunk header, regions, region;
+	if (!riff_find(list, "insh", &header, dls->warning) ||
+	    header.body.size < INSTRUMENT_HEADER_SIZE ||
+	    !riff_find(list, "lrgn", &regions, dls->warning)) {
+		warning_add(dls->warning, "an instrument lacks its header or its regions");
+		return;
 	}
-	reader_skip(&header.body, 4); // the count of regions
+	uint32_t claimed = reader_le32(&header.body);
 	uint32_t bank = reader_le32(&header.body), program = reader_le32(&header.body);
-	struct dls_instrument *instrument = &dls->instruments[dls->instrument_count++];
-	instrument->first_region = dls->region_count;
-	instrument->patch = (struct patch){
-		.drums = bank & BANK_DRUMS,
-		.bank = bank >> 8 & MIDI_MAX,
-		.bank_low = bank & MIDI_MAX,
-		.program = program & MIDI_MAX,
+	struct dls_articulation articulation = dls_articulation_default();
+	dls_articulation_read(&articulation, list, dls->warning);
+	size_t first = font->sample_count, found = 0;
+	for (; riff_next(&regions.body, REGION_NAMES, &region, dls->warning); found++) {
+		read_region(dls, region.body, articulation);
+	}
+	if (found != claimed) {
+		warning_add(dls->warning, "an instrument's count of regions is wrong");
+	}
+	font->presets[font->preset_count++] = (struct font_preset){
+		.patch = {.drums = bank & (BANK_DRUMS | BANK_128),
+			  .bank = bank >> 8 & MIDI_MAX,
+			  .bank_low = bank & MIDI_MAX,
+			  .program = program & MIDI_MAX},
+		.zones = {.zones = dls->zones + first, .count = font->sample_count - first},
 	};
+}
 
-	struct dls_region common = {0};
-	clear_settings(common.settings);
-	read_articulation(list, common.settings);
-	for (; next_region(&regions, &chunk); instrument->region_count++) {
-		struct dls_region *region = &dls->regions[dls->region_count++];
-		*region = common;
-		read_region(dls, chunk.body, region);
+static bool read_instruments(struct dls *dls, struct reader list, struct reader chunks) {
+	struct font *font = dls->font;
+	struct chunk instrument, regions, header;
+	size_t count = 0, region_count = 0;
+	if (!count_chunks(dls, list, "ins ", "instruments", &count)) {
+		return false;
+	}
+	for (struct reader ahead = list; riff_next(&ahead, "ins ", &instrument, dls->warning);) {
+		if (riff_find(instrument.body, "lrgn", &regions, dls->warning) &&
+		    !count_chunks(dls, regions.body, REGION_NAMES, "regions", &region_count)) {
+			return false;
+		}
+	}
+	if (riff_find(chunks, "colh", &header, dls->warning) && header.body.size >= 4 &&
+	    reader_le32(&header.body) != count) {
+		warning_add(dls->warning, "the count of instruments is wrong");
+	}
+	font->presets = font_allocate(font, count, sizeof(*font->presets), dls->fault);
+	font->samples = font_allocate(font, region_count, sizeof(*font->samples), dls->fault);
+	dls->zones = font_allocate(font, region_count, sizeof(*dls->zones), dls->fault);
+	if (!font->presets || !font->samples || !dls->zones) {
+		return false;
+	}
+	for (struct reader ahead = list; riff_next(&ahead, "ins ", &instrument, dls->warning);) {
+		read_instrument(dls, instrument.body);
+	}
+	if (font->sample_count == 0) {
+		const char *reason = warning_text(dls->warning);
+		return reader_fail(&list, "expected an instrument with a wave to play%s%s",
+				   reason ? ": " : "", reason ? reason : "");
 	}
 	return reader_ok(&list);
 }
 
-static bool read_instruments(struct dls *dls, struct reader list) {
-	struct chunk instrument, regions, region;
-	size_t instrument_count = 0, region_count = 0;
-	for (struct reader ahead = list; next_instrument(&ahead, &instrument, &regions);) {
-		instrument_count++;
-		while (next_region(&regions.body, &region)) {
-			region_count++;
-		}
-	}
-	if (instrument_count == 0) {
-		return reader_fail(&list, "expected an instrument");
-	}
-	if (!check_count(instrument_count, "instruments", list.fault) ||
-	    !check_count(region_count, "regions", list.fault)) {
-		return false;
-	}
-	dls->instruments = allocate(dls, instrument_count, sizeof(*dls->instruments), list.fault);
-	dls->regions = allocate(dls, region_count, sizeof(*dls->regions), list.fault);
-	if (!dls->instruments || !dls->regions) {
-		return false;
-	}
-	while (next_instrument(&list, &instrument, &regions)) {
-		read_instrument(dls, instrument.body, regions.body);
-	}
-	return reader_ok(&list);
-}
-
-bool dls_parse(struct dls *dls, const uint8_t *bytes, size_t size, struct budget *budget,
-	       struct fault *fault) {
-	*dls = (struct dls){.budget = budget};
-	struct chunk riff, table, pool, instruments;
-	bool ok = chunk_require(reader_begin(bytes, size, fault), CHUNK_RIFF, "DLS ", &riff) &&
-		  chunk_require(riff.body, CHUNK_RIFF, "ptbl", &table) &&
-		  chunk_require(riff.body, CHUNK_RIFF, "wvpl", &pool) &&
-		  chunk_require(riff.body, CHUNK_RIFF, "lins", &instruments) &&
-		  read_waves(dls, table.body, pool.body) && read_instruments(dls, instruments.body);
-	if (!ok) {
-		dls_free(dls);
-	}
-	return ok;
-}
-
-void dls_free(struct dls *dls) {
-	for (size_t i = 0; i < dls->wave_count; i++) {
-		if (dls->waves[i].samples) {
-			free(dls->waves[i].samples - DLS_WAVE_MARGIN);
-		}
-	}
-	free(dls->waves);
-	free(dls->regions);
-	free(dls->instruments);
-	if (dls->budget) {
-		budget_release(dls->budget, dls->reserved);
-	}
-	*dls = (struct dls){0};
+bool dls_parse(struct font *font, struct reader file) {
+	struct dls dls = {.font = font, .warning = &font->warning, .fault = file.fault};
+	font->is_dls = true;
+	struct reader chunks = riff_contents(file, dls.warning);
+	struct chunk pool, instruments;
+	read_pool_table(&dls, chunks);
+	return riff_require(chunks, "lins", &instruments, dls.warning) &&
+	       riff_require(chunks, "wvpl", &pool, dls.warning) && read_waves(&dls, pool.body) &&
+	       read_instruments(&dls, instruments.body, chunks);
 }

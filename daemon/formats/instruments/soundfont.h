@@ -1,16 +1,12 @@
-// Looks over a SoundFont before FluidSynth loads it, which would not say where a file is broken.
+// Parses SoundFont 2, and SF3, whose samples are Ogg Vorbis. What makes no sense is left out, with
+// a warning.
 #ifndef FFSND_SOUNDFONT_H
 #define FFSND_SOUNDFONT_H
 
-#include "formats/input.h"
+#include "formats/instruments/font.h"
 
-struct soundfont_outline {
-	size_t memory;          // what loading it will take, roughly
-	uint64_t tables_offset; // of its presets, instruments and sample headers
-};
-
-// Reads only the headers of its chunks. The messages do not name the file.
-bool soundfont_outline(const struct input *input, struct soundfont_outline *outline,
-		       struct fault *fault);
+// `bytes` must last as long as the font, with room for FONT_SAMPLE_MARGIN frames after `size`. They
+// may be changed.
+bool soundfont_parse(struct font *font, uint8_t *bytes, size_t size, struct fault *fault);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef FFSND_MIDI_H
 #define FFSND_MIDI_H
 
+#include "base/warning.h"
 #include "formats/reader.h"
 
 #define MIDI_CHANNELS 16
@@ -12,6 +13,11 @@
 #define MIDI_WIDE_MAX 16383
 #define MIDI_WIDE_CENTRE 8192
 #define MIDI_DEFAULT_VOLUME 100
+#define GM2_DRUM_BANK 120
+#define GM2_MELODIC_BANK 121
+#define XG_FIRST_DRUM_BANK 126
+
+#define MIDI_HIGH_DATA_WARNING "a data byte above 127 loses its top bit"
 
 enum midi_status {
 	MIDI_NOTE_OFF = 0x80,
@@ -22,6 +28,9 @@ enum midi_status {
 	MIDI_PRESSURE = 0xd0,
 	MIDI_BEND = 0xe0,
 	MIDI_SYSEX = 0xf0,
+	MIDI_TIME_CODE = 0xf1,
+	MIDI_SONG_POSITION = 0xf2,
+	MIDI_SONG_SELECT = 0xf3,
 	MIDI_SYSEX_END = 0xf7,
 	MIDI_META = 0xff,
 };
@@ -80,8 +89,14 @@ struct midi_event {
 
 // A variable-length number.
 uint32_t midi_read_quantity(struct reader *reader);
-// Reads what follows the status byte.
-bool midi_read_event(struct reader *reader, uint8_t status, struct midi_event *event);
+// Reads what follows the status byte. `warning` may be NULL.
+bool midi_read_event(struct reader *reader, uint8_t status, struct midi_event *event,
+		     struct warning *warning);
+
+// Whether selecting this bank makes any channel play drum kits. `xg`: after an XG reset.
+static inline bool midi_is_drum_bank(unsigned bank, bool xg) {
+	return bank == GM2_DRUM_BANK || (xg && bank >= XG_FIRST_DRUM_BANK);
+}
 
 static inline bool midi_is_meta(const struct midi_event *event, enum midi_meta type) {
 	return event->status == MIDI_META && event->data[0] == type;

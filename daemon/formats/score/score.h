@@ -8,6 +8,7 @@
 #include "base/warning.h"
 
 #define SCORE_FILE_MAX (16 << 20)
+#define RMI_FILE_MAX (1 << 30) // with its instrument bank
 #define SCORE_EVENTS_MAX (1 << 20)
 #define SCORE_SEQUENCES_MAX 1024
 #define SCORE_SECONDS_MAX (24 * 3600)
@@ -18,7 +19,7 @@ enum score_kind {
 	// For the synthesiser.
 	SCORE_NOTE,    // a whole note: `data` is the key and the velocity
 	SCORE_MESSAGE, // any other channel message
-	SCORE_DRUMS,   // `value` says whether the channel plays drum kits from now on
+	SCORE_DRUMS,   // `value` is the channel's score_drums from now on
 	SCORE_SYSEX,   // `value` bytes at `blob`, without F0 and F7
 	SCORE_RESET,   // a GM, GS or XG reset; `value` says whether it is XG's
 	SCORE_VOLUME,  // the master volume, a `value` of 14 bits
@@ -32,11 +33,19 @@ enum score_kind {
 	SCORE_NOTHING,    // what is left of a loop that cannot be played
 };
 
+enum score_drums {
+	DRUMS_OFF,
+	DRUMS_ON,
+	DRUMS_PREFERRED, // a melodic instrument if only that has the bank and program
+};
+
 struct score_event {
 	double time, length; // seconds; only a note has a length
 	uint32_t value, blob;
-	uint32_t order; // among events of the same time
-	uint8_t kind;   // enum score_kind
+	uint32_t order;     // among events of the same time
+	uint32_t plain_run; // so many events from this one on are neither flow events nor
+			    // SCORE_SYSEX
+	uint8_t kind;       // enum score_kind
 	uint8_t channel;
 	uint8_t status; // a message's, without the channel
 	uint8_t data[2];
@@ -68,6 +77,15 @@ struct score {
 	bool loops_carry_state; // controllers keep their values across the jump of a loop
 	bool has_bands;         // programs, volumes and pans are a band's, and outlast a reset
 
+	bool has_tunings;       // there is a SCORE_SYSEX
+	bool selects_drum_bank; // makes drums of a melodic channel by a bank number
+
+	// The instrument bank inside an RMI file, unless its size is 0.
+	struct embedded_bank {
+		uint64_t start, size; // bytes of the file
+		unsigned bank_offset; // the score's bank number for its bank 0
+	} embedded_bank;
+
 	struct warning warning; // what was untidy in the file
 
 	struct budget *budget;
@@ -83,6 +101,12 @@ void score_free(struct score *score);
 
 static inline bool score_is_flow(const struct score_event *event) {
 	return event->kind >= SCORE_LOOP_START;
+}
+
+// The index of the first flow event or SCORE_SYSEX from `index` on, or the count of events.
+static inline size_t score_skip_plain(const struct score *score, size_t index) {
+	return index < score->event_count ? index + score->events[index].plain_run
+					  : score->event_count;
 }
 
 // The index of the first event at or after `time`.

@@ -1,6 +1,8 @@
 #include "formats/score/score_builder.h"
 
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -37,6 +39,26 @@ static void *grow(struct score_builder *builder, void *array, size_t *room, size
 	}
 	*room = wanted;
 	return grown;
+}
+
+void builder_note_damage(struct score_builder *builder, const struct fault *damage) {
+	if (builder->damage.code == FAULT_NONE) {
+		builder->damage = *damage;
+		warning_add(&builder->score->warning, "%s", damage->message);
+	}
+}
+
+void builder_report_damage(struct score_builder *builder, struct reader place, const char *format,
+			   ...) {
+	char reason[128];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	struct fault damage = {0};
+	place.fault = &damage;
+	reader_fail(&place, "%s", reason);
+	builder_note_damage(builder, &damage);
 }
 
 static uint32_t take_order(struct score_builder *builder) {
@@ -136,7 +158,11 @@ void builder_add_sysex(struct score_builder *builder, enum event_rank rank, doub
 	} else if (BEGINS_WITH(body, "\x41?\x42\x12\x40?\x15?") && bytes[5] >> 4 == 1) {
 		event.kind = SCORE_DRUMS;
 		event.channel = channel_of_gs_part(bytes[5] & 0x0f);
-		event.value = bytes[7] != 0;
+		event.value = bytes[7] ? DRUMS_ON : DRUMS_OFF;
+	} else if (BEGINS_WITH(body, "\x43?\x4c\x08?\x07?") && bytes[4] < MIDI_CHANNELS) {
+		event.kind = SCORE_DRUMS; // XG's part mode
+		event.channel = bytes[4];
+		event.value = bytes[6] ? DRUMS_ON : DRUMS_OFF;
 	} else if (BEGINS_WITH(body, "\x7e?\x08") || BEGINS_WITH(body, "\x7f?\x08")) { // tunings
 		event.kind = SCORE_SYSEX;
 		event.value = body.size;
@@ -177,11 +203,11 @@ static void add_meta(struct score_builder *builder, double tick, enum midi_meta 
 		builder_add(builder, RANK_PLAIN,
 			    (struct score_event){.time = tick, .kind = SCORE_MARKER, .blob = text});
 	} else if (type == META_TEMPO) {
-		double microseconds = (double)reader_be(&body, 3);
+		double microseconds = body.size >= 3 ? (double)reader_be(&body, 3) : 0;
 		if (microseconds > 0) {
 			builder_add_tempo(builder, tick, microseconds / 1e6);
 		} else if (builder->tempo.quarter_ticks > 0) {
-			reader_fail(&body, "a tempo at which a beat takes no time");
+			warning_add(&builder->score->warning, "a tempo of zero is ignored");
 		}
 	} else if (type == META_METRE && body.size >= 2 && body.bytes[1] < 8) {
 		builder_add_metre(builder, tick, body.bytes[0], 1U << body.bytes[1]);
@@ -296,6 +322,32 @@ static void match_loops(struct score_builder *builder) {
 	}
 }
 
+static void index_events(struct score *score) {
+	uint32_t run = 0;
+	for (size_t i = score->event_count; i-- > 0;) {
+		struct score_event *event = &score->events[i];
+		score->has_tunings |= event->kind == SCORE_SYSEX;
+		run = score_is_flow(event) || event->kind == SCORE_SYSEX ? 0 : run + 1;
+		event->plain_run = run;
+	}
+}
+
+static bool selects_drum_bank(const struct score *score) {
+	bool xg = false;
+	for (size_t i = 0; i < score->event_count; i++) {
+		const struct score_event *event = &score->events[i];
+		if (event->kind == SCORE_RESET) {
+			xg = event->value;
+		} else if (event->kind == SCORE_MESSAGE && event->status == MIDI_CONTROL &&
+			   event->data[0] == CONTROL_BANK &&
+			   !score->drum_channels[event->channel] &&
+			   midi_is_drum_bank(event->data[1], xg)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static void find_beats(struct score_builder *builder) {
 	struct score *score = builder->score;
 	size_t count = tempo_map_beats(&builder->tempo, score->length, NULL, BEATS_MAX);
@@ -321,7 +373,13 @@ static void complete(struct score_builder *builder) {
 	score->start = fmin(tempo_map_seconds(&builder->tempo, builder->start_tick), score->length);
 	builder_sort(builder);
 	time_events(builder);
+	if (score->notes == 0 && builder->damage.code != FAULT_NONE) {
+		*builder->fault = builder->damage;
+		return;
+	}
 	match_loops(builder);
+	index_events(score);
+	score->selects_drum_bank = selects_drum_bank(score);
 	find_beats(builder);
 }
 

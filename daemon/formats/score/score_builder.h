@@ -33,6 +33,7 @@ struct score_builder {
 	bool counted_loop_is_main;
 	bool silent_loop_ends; // an endless loop without a note, at the end, means "play once"
 
+	struct fault damage; // the first; see builder_note_damage()
 	uint32_t added;
 	size_t blob_size;
 	size_t event_room, change_room, blob_room; // bytes
@@ -41,6 +42,12 @@ struct score_builder {
 void builder_begin(struct score_builder *builder, struct score *score, struct fault *fault);
 // Completes the score. Either way the builder is spent, and the score is to be freed.
 bool builder_finish(struct score_builder *builder);
+
+// Events were lost to a cut or to nonsense. That is a warning, but `corrupt` if no note is left.
+void builder_note_damage(struct score_builder *builder, const struct fault *damage);
+// The same, with a message that is given the offset of `place`.
+void builder_report_damage(struct score_builder *builder, struct reader place, const char *format,
+			   ...) PRINTF_LIKE(3);
 
 // An event of the kind SCORE_NOTHING is a parser's placeholder, and is left out of the score.
 void builder_add(struct score_builder *builder, enum event_rank rank, struct score_event event);

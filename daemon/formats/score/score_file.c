@@ -1,11 +1,14 @@
 #include "formats/score/score_file.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "formats/score/mt32.h"
 #include "formats/score/segment.h"
 #include "formats/score/smf.h"
 #include "formats/score/xmi.h"
+
+#define SIGNATURE_SIZE 12
 
 enum score_format {
 	FORMAT_NONE,
@@ -14,7 +17,7 @@ enum score_format {
 	FORMAT_SEGMENT,
 };
 
-static enum score_format find_format(const uint8_t signature[SCORE_SIGNATURE_SIZE]) {
+static enum score_format find_format(const uint8_t signature[SIGNATURE_SIZE]) {
 	static const struct {
 		const char *id, *type;
 		enum score_format format;
@@ -32,14 +35,58 @@ static enum score_format find_format(const uint8_t signature[SCORE_SIGNATURE_SIZ
 	return FORMAT_NONE;
 }
 
-bool score_recognise(const uint8_t signature[SCORE_SIGNATURE_SIZE]) {
-	return find_format(signature) != FORMAT_NONE;
+// Whether the file is a container of recordings, whose chunks or tags may hold a score.
+static bool is_other_container(const uint8_t *head) {
+	static const char *const ids[] = {"RIFF", "RIFX", "RF64", "FORM", "OggS", "fLaC"};
+	for (size_t i = 0; i < COUNT_OF(ids); i++) {
+		if (memcmp(head, ids[i], 4) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+// Finds a score behind a MacBinary header, a tag or other junk. False if there is none.
+static bool find_start(const uint8_t *head, size_t size, size_t *start) {
+	static const uint8_t smf_header[] = {'M', 'T', 'h', 'd', 0, 0, 0, 6, 0};
+	size = MIN(size, SCORE_HEAD_SIZE);
+	for (*start = 0; *start + SIGNATURE_SIZE <= size; ++*start) {
+		const uint8_t *at = head + *start;
+		// Four letters alone are too likely to be chance.
+		if (find_format(at) != FORMAT_NONE &&
+		    (*start == 0 || *at != 'M' ||
+		     memcmp(at, smf_header, sizeof(smf_header)) == 0)) {
+			return true;
+		}
+		if (*start == 0 && is_other_container(head)) {
+			break;
+		}
+	}
+	return false;
+}
+
+bool score_recognise(const uint8_t *head, size_t size) {
+	size_t start;
+	return find_start(head, size, &start) || (size >= 4 && memcmp(head, "MThd", 4) == 0);
+}
+
+bool score_may_embed_bank(const uint8_t *head, size_t size) {
+	size_t start;
+	return find_start(head, size, &start) && memcmp(head + start, "RIFF", 4) == 0 &&
+	       find_format(head + start) == FORMAT_SMF;
 }
 
 static bool parse_format(struct score_builder *builder, struct reader file,
 			 struct score_options options) {
+	size_t start;
+	if (!find_start(file.bytes, file.size, &start)) {
+		start = 0;
+	} else if (start > 0) {
+		warning_add(&builder->score->warning, "%zu bytes of junk before the header", start);
+	}
+	reader_skip(&file, start);
 	struct reader ahead = file;
-	const uint8_t *signature = reader_bytes(&ahead, SCORE_SIGNATURE_SIZE);
+	const uint8_t *signature = reader_bytes(&ahead, SIGNATURE_SIZE);
 	if (!signature) {
 		return false;
 	}
@@ -74,6 +121,9 @@ bool score_parse(struct score *score, const uint8_t *bytes, size_t size,
 	builder_begin(&builder, score, fault);
 	if (parse_format(&builder, file, options)) {
 		check_sequence(score, options.sequence, fault);
+		if (options.sequence > 0) { // the file is sound enough to have reached this one
+			builder.damage.code = FAULT_NONE;
+		}
 		if (options.mt32) {
 			mt32_convert(&builder);
 		}

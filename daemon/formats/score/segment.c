@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "formats/chunk.h"
+#include "formats/riff.h"
 #include "formats/score/curve.h"
 
 #define QUARTER_TICKS 768
@@ -19,6 +19,8 @@
 #define EVENT_SIZE_MIN 17
 #define TEMPO_SIZE_MIN 16
 #define METRE_SIZE_MIN 6
+#define SYSEX_HEADER_SIZE 12
+#define INSTRUMENT_SIZE_MIN 36
 
 enum header_flag {
 	HEADER_CLOCK_LENGTH = 1,
@@ -50,6 +52,7 @@ struct channel_state {
 
 struct segment {
 	struct score_builder *builder;
+	struct warning *warning;
 	struct reader file;
 	uint32_t pchannels[SCORE_CHANNELS_MAX]; // of each channel past the first sixteen
 	struct channel_state states[SCORE_CHANNELS_MAX];
@@ -84,12 +87,17 @@ static double read_tick(struct reader *reader) {
 static void read_array(struct segment *segment, struct reader array, uint32_t size_min,
 		       void (*read_item)(struct segment *, struct reader)) {
 	struct reader start = array;
-	uint32_t size = reader_left(&array) ? reader_le32(&array) : 0;
+	uint32_t size = reader_left(&array) >= sizeof(size) ? reader_le32(&array) : 0;
 	if (size < size_min && reader_left(&array) > 0) {
-		reader_fail(&start, "items of %u bytes, expected at least %u", size, size_min);
+		builder_report_damage(segment->builder, start,
+				      "items of %u bytes, expected at least %u", size, size_min);
+		return;
 	}
-	while (reader_left(&array) > 0) {
-		read_item(segment, reader_slice(&array, size));
+	while (reader_left(&array) >= size_min) { // the last item may lack its padding
+		read_item(segment, reader_slice(&array, MIN(size, reader_left(&array))));
+	}
+	if (reader_left(&array) > 0) {
+		builder_report_damage(segment->builder, array, "an item is cut short");
 	}
 }
 
@@ -100,11 +108,16 @@ static void read_event(struct segment *segment, struct reader item) {
 	event.time += (int16_t)reader_le16(&item);
 	struct reader at_status = item;
 	event.status = reader_u8(&item) & 0xf0;
-	event.data[0] = reader_u8(&item) & MIDI_MAX;
-	event.data[1] = reader_u8(&item) & MIDI_MAX;
+	unsigned first = reader_u8(&item), second = reader_u8(&item);
+	event.data[0] = first & MIDI_MAX;
+	event.data[1] = second & MIDI_MAX;
+	bool has_second = event.status != MIDI_PROGRAM && event.status != MIDI_PRESSURE;
+	if (first > MIDI_MAX || (has_second && second > MIDI_MAX)) {
+		warning_add(segment->warning, MIDI_HIGH_DATA_WARNING);
+	}
 
 	if (event.status < MIDI_NOTE_OFF) {
-		reader_fail(&at_status, "expected a status byte");
+		builder_report_damage(segment->builder, at_status, "expected a status byte");
 	} else if (event.status == MIDI_NOTE_ON && event.data[1] > 0) {
 		event.kind = SCORE_NOTE;
 		event.length = fmax(length, 0);
@@ -131,14 +144,14 @@ static void read_curve(struct segment *segment, struct reader item) {
 static void read_tempo(struct segment *segment, struct reader item) {
 	double tick = read_tick(&item), bpm;
 	reader_skip(&item, 4);
-	struct reader at_tempo = item;
 	uint64_t bits = reader_le64(&item);
 	memcpy(&bpm, &bits, sizeof(bpm));
-	if (bpm >= TEMPO_MIN && bpm <= TEMPO_MAX) {
-		builder_add_tempo(segment->builder, tick, 60 / bpm);
-	} else {
-		reader_fail(&at_tempo, "a tempo of %g, expected %d to %d", bpm, TEMPO_MIN,
-			    TEMPO_MAX);
+	if (!(bpm >= TEMPO_MIN && bpm <= TEMPO_MAX)) {
+		warning_add(segment->warning, "a tempo outside %d to %d", TEMPO_MIN, TEMPO_MAX);
+	}
+	if (bpm > 0) {
+		builder_add_tempo(segment->builder, tick,
+				  60 / fmin(fmax(bpm, TEMPO_MIN), TEMPO_MAX));
 	}
 }
 
@@ -149,10 +162,15 @@ static void read_metre(struct segment *segment, struct reader item) {
 }
 
 static void read_sysex(struct segment *segment, struct reader items) {
-	while (reader_left(&items) > 0) {
+	while (reader_left(&items) >= SYSEX_HEADER_SIZE) {
 		double tick = read_tick(&items);
 		reader_skip(&items, 4); // the PChannel
-		struct reader body = reader_slice(&items, reader_le32(&items));
+		uint32_t size = reader_le32(&items);
+		if (size > reader_left(&items)) {
+			warning_add(segment->warning, "a system-exclusive message is cut short");
+			return;
+		}
+		struct reader body = reader_slice(&items, size);
 		if (reader_match(&body, "\xf0")) {
 			builder_add_sysex(segment->builder, RANK_SYSTEM, tick, body);
 		}
@@ -164,15 +182,21 @@ static void add_band_control(struct score_builder *builder, double tick, unsigne
 	builder_add_message(builder, RANK_BAND, tick, channel, MIDI_CONTROL, number, value);
 }
 
-static void add_patch(struct score_builder *builder, double tick, unsigned channel, uint32_t patch,
+static void add_patch(struct segment *segment, double tick, unsigned channel, uint32_t patch,
 		      uint32_t flags) {
+	struct score_builder *builder = segment->builder;
 	if (flags & BAND_BANK) {
 		add_band_control(builder, tick, channel, CONTROL_BANK, patch >> 16);
 		add_band_control(builder, tick, channel, CONTROL_BANK_LOW, patch >> 8);
 	}
 	if (flags & BAND_PROGRAM) {
 		struct score_event drums = {.time = tick, .kind = SCORE_DRUMS, .channel = channel};
-		drums.value = (patch & PATCH_DRUMS) != 0;
+		drums.value = patch & PATCH_DRUMS ? DRUMS_ON : DRUMS_OFF;
+		if (drums.value == DRUMS_OFF && channel == MIDI_DRUM_CHANNEL) {
+			warning_add(segment->warning,
+				    "a band's patch for PChannel 9 lacks the drum bit");
+			drums.value = DRUMS_PREFERRED;
+		}
 		builder_add(builder, RANK_BAND, drums);
 		builder_add_message(builder, RANK_BAND, tick, channel, MIDI_PROGRAM, patch, 0);
 	}
@@ -187,7 +211,7 @@ static void read_instrument(struct segment *segment, double tick, struct reader 
 	unsigned pan = reader_u8(&fields), volume = reader_u8(&fields);
 	uint16_t transpose = reader_le16(&fields);
 
-	add_patch(builder, tick, channel, patch, flags);
+	add_patch(segment, tick, channel, patch, flags);
 	if (flags & BAND_PAN) {
 		add_band_control(builder, tick, channel, CONTROL_PAN, MIN(pan, MIDI_MAX));
 	}
@@ -213,56 +237,67 @@ static void read_instrument(struct segment *segment, double tick, struct reader 
 }
 
 static void read_band_change(struct segment *segment, struct reader change) {
+	struct warning *warning = segment->warning;
 	struct chunk when, band, list, instrument, fields;
-	if (chunk_find(change, CHUNK_RIFF, "bd2h", &when)) {
+	double tick = 0;
+	if (riff_find(change, "bd2h", &when, warning) && reader_left(&when.body) >= 8) {
 		reader_skip(&when.body, 4); // the logical time comes before the one that sounds
-	} else if (!chunk_require(change, CHUNK_RIFF, "bdih", &when)) {
+		tick = read_tick(&when.body);
+	} else if (riff_find(change, "bdih", &when, warning) && reader_left(&when.body) >= 4) {
+		tick = read_tick(&when.body);
+	} else {
+		warning_add(warning, "a band has no time, and applies from the start");
+	}
+	if (!riff_find(change, "DMBD", &band, warning)) {
+		warning_add(warning, "a band change has no band");
 		return;
 	}
-	double tick = read_tick(&when.body);
-	if (!chunk_require(change, CHUNK_RIFF, "DMBD", &band) ||
-	    !chunk_find(band.body, CHUNK_RIFF, "lbil", &list)) {
+	if (!riff_find(band.body, "lbil", &list, warning)) {
 		return;
 	}
-	while (chunk_next(&list.body, CHUNK_RIFF, &instrument)) {
-		if (chunk_is(&instrument, "lbin") &&
-		    chunk_require(instrument.body, CHUNK_RIFF, "bins", &fields)) {
+	while (riff_next(&list.body, "lbin", &instrument, warning)) {
+		if (riff_find(instrument.body, "bins", &fields, warning) &&
+		    reader_left(&fields.body) >= INSTRUMENT_SIZE_MIN) {
 			read_instrument(segment, tick, fields.body);
+		} else {
+			warning_add(warning, "a band's instrument is cut short");
 		}
 	}
 }
 
 static void read_bands(struct segment *segment, struct reader track) {
 	struct chunk list, change;
-	if (!chunk_find(track, CHUNK_RIFF, "lbdl", &list)) {
+	if (!riff_find(track, "lbdl", &list, segment->warning)) {
 		return;
 	}
-	while (chunk_next(&list.body, CHUNK_RIFF, &change)) {
-		if (chunk_is(&change, "lbnd")) {
-			read_band_change(segment, change.body);
-		}
+	while (riff_next(&list.body, "lbnd", &change, segment->warning)) {
+		read_band_change(segment, change.body);
 	}
 }
 
-static void read_sequence(struct segment *segment, struct reader track) {
-	for (struct chunk chunk; chunk_next(&track, CHUNK_RIFF, &chunk);) {
-		if (chunk_is(&chunk, "evtl")) {
-			read_array(segment, chunk.body, EVENT_SIZE_MIN, read_event);
-		} else if (chunk_is(&chunk, "curl")) {
-			read_array(segment, chunk.body, CURVE_SIZE_MIN, read_curve);
-		}
+static void read_sequence_array(struct segment *segment, const struct chunk *array) {
+	if (chunk_is(array, "evtl")) {
+		read_array(segment, array->body, EVENT_SIZE_MIN, read_event);
+	} else {
+		read_array(segment, array->body, CURVE_SIZE_MIN, read_curve);
 	}
 }
 
 static void read_track(struct segment *segment, struct reader track) {
-	for (struct chunk chunk; chunk_next(&track, CHUNK_RIFF, &chunk);) {
+	static const char payloads[] = "seqtevtlcurltetrtimsTIMSsyexDMBTsttrwavt";
+	for (struct chunk chunk; riff_next(&track, payloads, &chunk, segment->warning);) {
 		if (chunk_is(&chunk, "seqt")) {
-			read_sequence(segment, chunk.body);
+			for (struct chunk array;
+			     riff_next(&chunk.body, "evtlcurl", &array, segment->warning);) {
+				read_sequence_array(segment, &array);
+			}
+		} else if (chunk_is(&chunk, "evtl") || chunk_is(&chunk, "curl")) {
+			read_sequence_array(segment, &chunk); // of a `seqt` whose size is wrong
 		} else if (chunk_is(&chunk, "tetr")) {
 			read_array(segment, chunk.body, TEMPO_SIZE_MIN, read_tempo);
 		} else if (chunk_is(&chunk, "tims") ||
 			   (chunk_is(&chunk, "TIMS") &&
-			    chunk_find(chunk.body, CHUNK_RIFF, "tims", &chunk))) {
+			    riff_find(chunk.body, "tims", &chunk, segment->warning))) {
 			read_array(segment, chunk.body, METRE_SIZE_MIN, read_metre);
 		} else if (chunk_is(&chunk, "syex")) {
 			read_sysex(segment, chunk.body);
@@ -295,13 +330,18 @@ static bool read_header(struct score_builder *builder, struct reader header) {
 		builder->end_seconds = flags & HEADER_CLOCK_LENGTH ? seconds : 0;
 	}
 	double end = builder->end_seconds > 0 ? BUILDER_END_TICK : builder->end_tick;
+	if (end < 0) {
+		return reader_fail(&start, "a length of %.0f ticks", end);
+	}
 	if (builder->start_tick < 0 || builder->start_tick > end) {
-		return reader_fail(&start, "starts on tick %.0f of %.0f", builder->start_tick,
-				   builder->end_tick);
+		warning_add(&builder->score->warning, "a start outside the segment is ignored");
+		builder->start_tick = 0;
 	}
 	loop_end = loop_end == 0 ? end : fmin(loop_end, end);
 	if (repeats > 0 && (loop_start < 0 || loop_start > loop_end)) {
-		return reader_fail(&start, "a loop from tick %.0f to %.0f", loop_start, loop_end);
+		warning_add(&builder->score->warning, "a loop from tick %.0f to %.0f", loop_start,
+			    loop_end);
+		loop_start = fmax(loop_start, 0);
 	}
 	if (repeats > 0 && loop_start < loop_end) {
 		// For ever is written as the largest count, which wraps round to our 0.
@@ -391,7 +431,7 @@ static void resolve_pending(struct segment *segment) {
 		} else if (event->kind == SCORE_MESSAGE) {
 			follow_message(state, event);
 		} else if (event->kind == SCORE_DRUMS) {
-			state->drums = event->value;
+			state->drums = event->value == DRUMS_ON;
 		} else if (event->status == PENDING_TRANSPOSE) {
 			state->transpose = (int16_t)event->value;
 		} else if (event->status == PENDING_CURVE) {
@@ -401,16 +441,19 @@ static void resolve_pending(struct segment *segment) {
 }
 
 static bool read_segment(struct segment *segment) {
-	struct chunk riff, header, tracks, track;
-	if (!chunk_require(segment->file, CHUNK_RIFF, "DMSG", &riff) ||
-	    !chunk_require(riff.body, CHUNK_RIFF, "segh", &header) ||
-	    !chunk_require(riff.body, CHUNK_RIFF, "trkl", &tracks)) {
+	struct reader chunks = riff_contents(segment->file, segment->warning),
+		      sizes = segment->file;
+	reader_skip(&sizes, 4);
+	if (reader_le32(&sizes) > reader_left(&segment->file) - CHUNK_HEADER_SIZE) {
+		builder_report_damage(segment->builder, sizes, "cut short");
+	}
+	struct chunk header, tracks, track;
+	if (!riff_require(chunks, "segh", &header, segment->warning) ||
+	    !riff_require(chunks, "trkl", &tracks, segment->warning)) {
 		return false;
 	}
-	while (chunk_next(&tracks.body, CHUNK_RIFF, &track)) {
-		if (chunk_is(&track, "DMTK")) {
-			read_track(segment, track.body);
-		}
+	while (riff_next(&tracks.body, "DMTK", &track, segment->warning)) {
+		read_track(segment, track.body);
 	}
 	if (!read_header(segment->builder, header.body)) {
 		return false;
@@ -433,6 +476,7 @@ bool segment_parse(struct score_builder *builder, struct reader file) {
 		return fault_no_memory(builder->fault);
 	}
 	segment->builder = builder;
+	segment->warning = &score->warning;
 	segment->file = file;
 	bool ok = read_segment(segment);
 	free(segment);

@@ -2,11 +2,12 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <string.h>
+#include <sys/param.h>
 
-#include "formats/chunk.h"
+#include "formats/riff.h"
+#include "formats/score/smf_tracks.h"
 
-#define SMF_CHUNKS (CHUNK_IFF | CHUNK_UNPADDED)
+#define HEADER_FIELDS_SIZE 6
 #define FORMAT_SEPARATE_TRACKS 2
 #define DIVISION_SMPTE 0x8000
 #define DROP_FRAME_RATE 29
@@ -27,12 +28,6 @@ enum emidi_control {
 #define EMIDI_ALL_DEVICES 127
 #define RPG_MAKER_LOOP 111
 
-struct smf_track {
-	struct reader reader;
-	double tick;
-	uint8_t running_status;
-};
-
 // What must be known of all tracks before the controllers 110 to 119 can be understood.
 struct scan {
 	double marked_start, marked_end, rpg_maker_start; // ticks
@@ -46,29 +41,6 @@ struct track_role {
 	bool silent; // it is some other device's version
 	bool own_program, own_volume;
 };
-
-// False at the end of the track, and on failure.
-static bool next_event(struct smf_track *track, struct midi_event *event) {
-	struct reader *reader = &track->reader;
-	if (reader_left(reader) == 0) {
-		return false;
-	}
-	track->tick += midi_read_quantity(reader);
-	struct reader after_status = *reader;
-	uint8_t status = reader_u8(&after_status);
-	if (status > MIDI_MAX) {
-		*reader = after_status;
-	} else if (track->running_status) {
-		status = track->running_status;
-	} else {
-		reader_fail(reader, "expected a status byte, found 0x%02x", status);
-		return false;
-	}
-	if (status < MIDI_SYSEX) {
-		track->running_status = status;
-	}
-	return midi_read_event(reader, status, event) && !midi_is_meta(event, META_END);
-}
 
 // Whether the marker says `word`, in any letter case and with any spacing.
 static bool is_marker(const struct midi_event *event, const char *word) {
@@ -105,7 +77,7 @@ static void scan_control(struct scan *scan, const struct smf_track *track, unsig
 
 static void scan_track(struct scan *scan, struct reader body) {
 	struct smf_track track = {.reader = body};
-	for (struct midi_event event; next_event(&track, &event);) {
+	for (struct midi_event event; smf_next_event(&track, &event);) {
 		if (event.status == MIDI_CONTROL) {
 			scan_control(scan, &track, event.data[0], event.data[1]);
 		} else if (scan->marked_start == NO_TICK && is_marker(&event, "loopstart")) {
@@ -124,7 +96,7 @@ static struct track_role find_role(const struct scan *scan, struct reader body) 
 	struct track_role role = {0};
 	bool has_notes = false, names_devices = false, included = false, excluded = false;
 	struct smf_track track = {.reader = body};
-	for (struct midi_event event; scan->is_emidi && next_event(&track, &event);) {
+	for (struct midi_event event; scan->is_emidi && smf_next_event(&track, &event);) {
 		bool names_us = event.data[1] == EMIDI_GENERAL_MIDI;
 		has_notes |= is_note_on(&event);
 		if (!has_notes && midi_is_control(&event, EMIDI_INCLUDE)) {
@@ -169,7 +141,7 @@ static void add_emidi_loops(struct score_builder *builder, struct reader body, u
 	struct smf_track track = {.reader = body};
 	double start = 0;
 	unsigned jumps = 0;
-	for (struct midi_event event; next_event(&track, &event);) {
+	for (struct midi_event event; smf_next_event(&track, &event);) {
 		if (midi_is_control(&event, control)) {
 			start = track.tick;
 			jumps = event.data[1];
@@ -186,7 +158,7 @@ static void add_track(struct score_builder *builder, const struct scan *scan, st
 	}
 	struct track_role role = find_role(scan, body);
 	struct smf_track track = {.reader = body};
-	for (struct midi_event event; next_event(&track, &event);) {
+	for (struct midi_event event; smf_next_event(&track, &event);) {
 		if (event.status < MIDI_SYSEX
 			    ? apply_role(role, &event)
 			    : !is_marker(&event, "loopstart") && !is_marker(&event, "loopend")) {
@@ -239,28 +211,35 @@ static void pair_notes(struct score_builder *builder) {
 	}
 }
 
-static bool next_track(struct reader *file, struct reader *body) {
-	for (struct chunk chunk; chunk_next(file, SMF_CHUNKS, &chunk);) {
-		if (chunk_is(&chunk, "MTrk")) {
-			*body = chunk.body;
-			return true;
-		}
-	}
-	return reader_fail(file, "cut short: expected another track");
-}
-
 static bool add_tracks(struct score_builder *builder, struct reader file, unsigned count) {
 	struct scan scan = {NO_TICK, NO_TICK, NO_TICK};
-	struct reader ahead = file, body;
-	for (unsigned i = 0; i < count && next_track(&ahead, &body); i++) {
-		scan_track(&scan, body);
+	struct reader ahead = file;
+	struct smf_extent extent;
+	for (unsigned i = 0; i < count && smf_next_track(&ahead, &extent, NULL); i++) {
+		scan_track(&scan, smf_whole_events(builder, extent));
 	}
-	for (unsigned i = 0; i < count && next_track(&file, &body); i++) {
-		add_track(builder, &scan, body);
+	for (unsigned i = 0; i < count && smf_next_track(&file, &extent, NULL); i++) {
+		add_track(builder, &scan, smf_whole_events(builder, extent));
 	}
 	add_song_loop(builder, &scan);
 	pair_notes(builder);
 	return reader_ok(&file);
+}
+
+// Other players go by the header if it claims fewer tracks than there are, and so does this.
+static unsigned count_tracks(struct score_builder *builder, struct reader file, unsigned claimed) {
+	struct warning *warning = &builder->score->warning;
+	unsigned found = 0;
+	for (struct smf_extent extent; smf_next_track(&file, &extent, warning);) {
+		found++;
+	}
+	if (found < claimed) {
+		builder_report_damage(builder, file, "the header claims %u tracks, found %u",
+				      claimed, found);
+	} else if (found > claimed) {
+		warning_add(warning, "the header claims %u tracks, found %u", claimed, found);
+	}
+	return claimed > 0 && claimed < found ? claimed : found;
 }
 
 static bool read_division(struct tempo_map *tempo, struct reader *header) {
@@ -279,47 +258,80 @@ static bool read_division(struct tempo_map *tempo, struct reader *header) {
 	return true;
 }
 
-static bool unwrap_rmi(struct reader *file) {
-	struct chunk riff, data;
-	// Some writers count the RIFF header in its own size.
-	if (!chunk_next(file, CHUNK_RIFF | CHUNK_CLAMPED, &riff) ||
-	    !chunk_require(riff.body, CHUNK_RIFF, "data", &data)) {
+static void find_embedded_bank(struct score *score, struct reader chunks) {
+	struct chunk bank, info, offset;
+	if (!riff_find(chunks, "DLS sfbk", &bank, &score->warning) || !chunk_is(&bank, "RIFF")) {
+		return;
+	}
+	score->embedded_bank.start = bank.body.origin + bank.body.position - RIFF_HEADER_SIZE;
+	score->embedded_bank.size = reader_left(&bank.body) + RIFF_HEADER_SIZE;
+	if (riff_find(chunks, "INFO", &info, &score->warning) &&
+	    riff_find(info.body, "DBNK", &offset, &score->warning) && reader_left(&offset.body)) {
+		score->embedded_bank.bank_offset = reader_u8(&offset.body) & MIDI_MAX;
+	}
+}
+
+static bool unwrap_rmi(struct score *score, struct reader *file) {
+	struct reader chunks = riff_contents(*file, &score->warning);
+	struct chunk data;
+	if (!riff_require(chunks, "data", &data, &score->warning)) {
 		return false;
 	}
+	find_embedded_bank(score, chunks);
 	*file = data.body;
-	return true;
+	// A size that is too small leads into the tracks. They give their own lengths.
+	struct reader rest = chunks;
+	reader_seek(&rest, (size_t)(data.body.origin - chunks.origin));
+	size_t before_bank = (size_t)(score->embedded_bank.start - data.body.origin);
+	if (warning_text(&score->warning)) {
+		*file = reader_slice(&rest, MIN(before_bank, reader_left(&rest)));
+	}
+	return file->size <= SCORE_FILE_MAX ||
+	       fault_set(file->fault, FAULT_LIMIT, "has %zu bytes of MIDI, expected at most %d",
+			 file->size, SCORE_FILE_MAX);
+}
+
+static bool add_separate_track(struct score_builder *builder, struct reader file, unsigned index) {
+	struct smf_extent extent;
+	for (unsigned i = 0; i < index && smf_next_track(&file, &extent, NULL); i++) {
+	}
+	return add_tracks(builder, file, 1);
 }
 
 bool smf_parse(struct score_builder *builder, struct reader file, unsigned sequence) {
-	if (memcmp(file.bytes, "RIFF", 4) == 0 && !unwrap_rmi(&file)) {
-		return false;
-	}
+	struct score *score = builder->score;
 	struct reader start = file;
-	struct chunk header;
-	if (!chunk_next(&file, SMF_CHUNKS, &header) || !chunk_is(&header, "MThd")) {
-		return reader_fail(&start, "expected a MIDI header");
-	}
-	start = header.body;
-	unsigned format = reader_be16(&header.body), tracks = reader_be16(&header.body);
-	if (format > FORMAT_SEPARATE_TRACKS || tracks == 0) {
-		return reader_fail(&start, "format %u with %u tracks; expected 0 to 2, with some",
-				   format, tracks);
-	}
-	if (!read_division(&builder->tempo, &header.body)) {
+	if (reader_match(&start, "RIFF") && !unwrap_rmi(score, &file)) {
 		return false;
 	}
-	builder->score->format = "midi";
+	if (!reader_match(&file, "MThd")) {
+		return reader_fail(&file, "expected a MIDI header");
+	}
+	uint32_t header_size = reader_be32(&file);
+	start = file;
+	unsigned format = reader_be16(&file), claimed_tracks = reader_be16(&file);
+	if (format > FORMAT_SEPARATE_TRACKS) {
+		return reader_fail(&start, "format %u, expected 0 to 2", format);
+	}
+	if (!read_division(&builder->tempo, &file)) {
+		return false;
+	}
+	// A longer header is allowed. A wrong size is passed over by the search for the first
+	// track.
+	struct reader ahead = start;
+	if (header_size <= reader_left(&ahead) && reader_skip(&ahead, header_size) &&
+	    reader_match(&ahead, "MTrk")) {
+		reader_seek(&file, start.position + header_size);
+	} else if (header_size != HEADER_FIELDS_SIZE) {
+		warning_add(&score->warning, "the header's size is wrong");
+	}
+	unsigned tracks = count_tracks(builder, file, claimed_tracks);
+	if (tracks == 0) {
+		return reader_fail(&file, "cut short: expected a track");
+	}
+	score->format = "midi";
 	builder->silent_loop_ends = true;
-	if (format != FORMAT_SEPARATE_TRACKS) {
-		builder->score->sequence_count = 1;
-		return add_tracks(builder, file, tracks);
-	}
-	builder->score->sequence_count = tracks;
-	for (unsigned i = 0; i < tracks; i++) {
-		struct reader body;
-		if ((i == sequence && !add_tracks(builder, file, 1)) || !next_track(&file, &body)) {
-			return false;
-		}
-	}
-	return true;
+	score->sequence_count = format == FORMAT_SEPARATE_TRACKS ? tracks : 1;
+	return format == FORMAT_SEPARATE_TRACKS ? add_separate_track(builder, file, sequence)
+						: add_tracks(builder, file, tracks);
 }

@@ -1,11 +1,16 @@
 #include "formats/score/xmi.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "formats/chunk.h"
 
 #define XMI_HERTZ 120
 #define BRANCHES_MAX 256
+#define BRANCH_SIZE 6
+#define FORM_HEADER_SIZE 12
 
 enum xmi_control {
 	XMI_FIRST = 110, // from here to the branch point, none is for a General MIDI synthesiser
@@ -27,23 +32,20 @@ static int compare_branches(const void *first, const void *second) {
 	return a->offset < b->offset ? -1 : a->offset > b->offset;
 }
 
-static bool read_branches(struct branches *branches, struct reader table, size_t events_size) {
-	unsigned count = reader_le16(&table);
-	if (count > BRANCHES_MAX) {
-		return reader_fail(&table, "%u branches, expected at most %d", count, BRANCHES_MAX);
-	}
-	for (; branches->count < count; branches->count++) {
-		struct reader entry = table;
+static void read_branches(struct branches *branches, struct reader table, size_t events_size,
+			  struct warning *warning) {
+	unsigned count = reader_left(&table) >= 2 ? reader_le16(&table) : 0;
+	for (unsigned i = 0; i < MIN(count, BRANCHES_MAX) && reader_left(&table) >= BRANCH_SIZE;
+	     i++) {
 		struct branch *branch = &branches->list[branches->count];
 		branch->id = reader_le16(&table);
 		branch->offset = reader_le32(&table);
-		if (branch->offset >= events_size) {
-			return reader_fail(&entry, "branch %u lies past the last event",
-					   branch->id);
-		}
+		branches->count += branch->offset < events_size;
 	}
-	qsort(branches->list, count, sizeof(*branches->list), compare_branches);
-	return reader_ok(&table);
+	if (branches->count < count) {
+		warning_add(warning, "only %u of %u branches can be used", branches->count, count);
+	}
+	qsort(branches->list, branches->count, sizeof(*branches->list), compare_branches);
 }
 
 static void add_flow(struct score_builder *builder, double tick, enum score_kind kind,
@@ -83,15 +85,17 @@ static void add_note(struct score_builder *builder, double tick, const struct mi
 		.channel = event->channel,
 		.data = {event->data[0], event->data[1]},
 	};
-	if (note.data[1] > 0) {
-		builder_add(builder, RANK_PLAIN, note);
-	}
+	builder_add(builder, RANK_PLAIN, note);
 }
 
-static bool add_events(struct score_builder *builder, struct reader events,
+static void add_events(struct score_builder *builder, struct reader events,
 		       struct branches *branches, bool mt32) {
+	struct warning *warning = &builder->score->warning;
+	struct fault damage = {0};
+	events.fault = &damage;
+	double tick = 0, notes_end = 0;
 	uint32_t longest = 0; // of the notes that begin on this tick
-	for (double tick = 0; reader_left(&events) > 0;) {
+	while (reader_left(&events) > 0 && builder->fault->code == FAULT_NONE) {
 		while (branches->reached < branches->count &&
 		       branches->list[branches->reached].offset <= events.position) {
 			add_flow(builder, tick, SCORE_BRANCH,
@@ -102,60 +106,105 @@ static bool add_events(struct score_builder *builder, struct reader events,
 		if (first <= MIDI_MAX) {
 			tick += first;
 			longest = first ? 0 : longest;
-		} else if (!midi_read_event(&events, first, &event)) {
-			return false;
+		} else if (!midi_read_event(&events, first, &event, warning)) {
+			break;
 		} else if (midi_is_meta(&event, META_END)) {
-			// With no note-offs to wait for, a writer may end the track on its last
-			// chord.
+			// With no note-offs to wait for, a writer may end on its last chord.
 			builder->end_tick = tick + longest;
-			return true;
+			return;
 		} else if (event.status == MIDI_NOTE_ON) {
 			uint32_t duration = midi_read_quantity(&events);
-			add_note(builder, tick, &event, duration);
-			longest = event.data[1] > 0 && duration > longest ? duration : longest;
+			if (reader_ok(&events) && event.data[1] > 0) {
+				add_note(builder, tick, &event, duration);
+				longest = MAX(longest, duration);
+				notes_end = fmax(notes_end, tick + duration);
+			}
 		} else if (event.status == MIDI_CONTROL) {
 			add_control(builder, tick, &event, mt32);
 		} else if (event.status != MIDI_NOTE_OFF) {
 			builder_add_midi(builder, tick, &event);
 		}
 	}
-	return reader_fail(&events, "cut short: expected an End of Track");
+	builder->end_tick = fmax(tick, notes_end);
+	reader_fail(&events, "cut short: expected an End of Track");
+	builder_note_damage(builder, &damage);
 }
 
-static bool add_sequence(struct score_builder *builder, struct reader form, bool mt32) {
+// Sizes are not needed to find a chunk, as none but the last holds more than a small table.
+// The body is all that follows in `form`.
+static bool find_chunk(struct reader form, const char *id, struct chunk *chunk) {
+	const uint8_t *found = memmem(form.bytes, form.size, id, strlen(id));
+	if (!found || (size_t)(found - form.bytes) + CHUNK_HEADER_SIZE > form.size) {
+		return false;
+	}
+	reader_seek(&form, (size_t)(found - form.bytes) + strlen(id));
+	chunk->size = reader_be32(&form);
+	chunk->body = reader_slice(&form, reader_left(&form));
+	return true;
+}
+
+static bool has_end_of_track(struct reader events, size_t size) {
+	return memmem(events.bytes, size, "\xff\x2f", 2) != NULL;
+}
+
+static void add_sequence(struct score_builder *builder, struct reader form, bool mt32) {
+	struct warning *warning = &builder->score->warning;
 	struct chunk events, table;
 	struct branches branches = {0};
-	if (!chunk_require(form, CHUNK_IFF, "EVNT", &events)) {
-		return false;
+	if (!find_chunk(form, "EVNT", &events)) {
+		reader_fail(&form, "expected an 'EVNT' chunk");
+		return;
 	}
-	if (chunk_find(form, CHUNK_IFF, "RBRN", &table) &&
-	    !read_branches(&branches, table.body, events.body.size)) {
-		return false;
+	// The events end with End of Track. The size counts only where there is none.
+	struct reader *body = &events.body;
+	if (events.size > body->size || !has_end_of_track(*body, events.size)) {
+		warning_add(warning, "the size of the events disagrees with the file");
 	}
-	return add_events(builder, events.body, &branches, mt32);
+	if (!has_end_of_track(*body, body->size)) {
+		body->size = MIN(body->size, events.size);
+	}
+	if (find_chunk(form, "RBRN", &table)) {
+		table.body.size = MIN(table.body.size, table.size);
+		read_branches(&branches, table.body, body->size, warning);
+	}
+	add_events(builder, *body, &branches, mt32);
 }
 
+// The distance to the header of the next sequence, or to the end.
+static size_t distance_to_form(const struct reader *file) {
+	const uint8_t *start = file->bytes + file->position, *end = start + reader_left(file);
+	for (const uint8_t *at = start; (at = memmem(at, (size_t)(end - at), "FORM", 4)); at++) {
+		if (end - at >= FORM_HEADER_SIZE &&
+		    memcmp(at + CHUNK_HEADER_SIZE, "XMID", 4) == 0) {
+			return (size_t)(at - start);
+		}
+	}
+	return reader_left(file);
+}
+
+// Each sequence reaches to the next. So the sizes of the containers are not needed, nor is the
+// directory's count, which the original driver never read either.
 bool xmi_parse(struct score_builder *builder, struct reader file, struct score_options options) {
 	struct score *score = builder->score;
 	score->format = "xmi";
 	score->loops_carry_state = true;
 	builder->tempo.tick_seconds = 1.0 / XMI_HERTZ;
 
-	// The directory's count is not needed, and the original driver never read it.
-	struct chunk chunk;
-	if (!chunk_require(file, CHUNK_IFF, "XMID", &chunk)) {
-		return false;
-	}
-	if (!chunk_is(&chunk, "CAT ")) {
-		score->sequence_count = 1;
-		return add_sequence(builder, chunk.body, options.mt32);
-	}
-	struct reader forms = chunk.body;
-	while (chunk_next(&forms, CHUNK_IFF, &chunk)) {
-		if (chunk_is(&chunk, "XMID") && score->sequence_count++ == options.sequence) {
-			add_sequence(builder, chunk.body, options.mt32);
+	reader_skip(&file, distance_to_form(&file));
+	while (reader_match(&file, "FORM")) {
+		uint32_t claimed = reader_be32(&file);
+		struct reader form = reader_slice(&file, distance_to_form(&file));
+		struct chunk events;
+		if (form.size != claimed && form.size != (size_t)claimed + claimed % 2) {
+			warning_add(&score->warning, "a sequence's size disagrees with the file");
+		}
+		if (score->sequence_count > 0 && reader_left(&file) == 0 &&
+		    !find_chunk(form, "EVNT", &events)) {
+			warning_add(&score->warning, "the last sequence has no events");
+		} else if (score->sequence_count++ == options.sequence) {
+			add_sequence(builder, form, options.mt32);
 		}
 	}
-	return score->sequence_count > 0 ? reader_ok(&forms)
-					 : reader_fail(&forms, "expected a sequence");
+	return score->sequence_count > 0 ? reader_ok(&file)
+					 : reader_fail(&file, "expected a sequence");
 }

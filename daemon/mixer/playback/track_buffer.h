@@ -57,7 +57,7 @@ struct track_buffer {
 	atomic_uint requests_written, requests_read;
 
 	// The mixer posts `wake` when it wants more frames and finds `hungry` clear.
-	sem_t *wake;
+	sem_t *_Atomic wake;
 	atomic_bool hungry;
 
 	// The mixer keeps this up to date until the track is told to stop. `resume` starts here.

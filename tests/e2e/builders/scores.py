@@ -83,6 +83,17 @@ def riff(name, *parts):
     return name + struct.pack("<I", len(body)) + body + b"\xCD" * (len(body) % 2)
 
 
+def resized(data, name, change, order="<", skip=0):
+    """Adds to the size of the first chunk, after `skip` others, that has this id or list type."""
+    at = -1
+    for _ in range(skip + 1):
+        at = data.index(name, at + 1)
+    is_type = data[max(at - 8, 0):][:4] in (b"RIFF", b"LIST", b"FORM", b"CAT ") and at >= 8
+    at += -4 if is_type else 4
+    size, = struct.unpack_from(order + "I", data, at)
+    return data[:at] + struct.pack(order + "I", (size + change) % 2 ** 32) + data[at + 4:]
+
+
 def smf(*tracks, kind=1, division=DIVISION):
     """A track is a list of events, or the bytes of its body."""
     bodies = [track if isinstance(track, bytes) else _stream(track, quantity) for track in tracks]
@@ -90,9 +101,9 @@ def smf(*tracks, kind=1, division=DIVISION):
     return header + b"".join(iff(b"MTrk", body) for body in bodies)
 
 
-def rmi(midi):
+def rmi(midi, *more_chunks):
     return riff(b"RIFF", b"RMID", riff(b"DISP", b"\1\0\0\0a title"), riff(b"data", midi),
-                riff(b"LIST", b"INFO"))
+                *more_chunks or [riff(b"LIST", b"INFO")])
 
 
 def _xmi_delay(ticks):

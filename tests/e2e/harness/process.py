@@ -25,8 +25,13 @@ def cpu_ns(pid):
 
 def threads(pid):
     """Each thread's name, by its id."""
-    return {int(task.name): (task / "comm").read_text().strip()
-            for task in Path(f"/proc/{pid}/task").iterdir()}
+    names = {}
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        try:
+            names[int(task.name)] = (task / "comm").read_text().strip()
+        except OSError:
+            pass  # it has just ended
+    return names
 
 
 def wakeups(pid):
