@@ -22,13 +22,13 @@ struct pipewire {
 
 	uv_poll_t poll;
 	uv_timer_t timer; // to connect again, or to replace a stream that has faded out
-	unsigned closing_handles;
 	struct pw_loop *loop;
 	struct pw_context *pw_context;
 	pid_t control_thread;
 	_Atomic pid_t audio_thread; // 0 until it is known
-	atomic_bool ping_unanswered;
 	struct playback_counters counters;
+	unsigned closing_handles;
+	atomic_bool ping_unanswered;
 
 	bool active;
 	char chosen[OUTPUT_NAME_MAX];
@@ -36,12 +36,11 @@ struct pipewire {
 	// The state of one connection. All of it is empty while `core` is NULL.
 	struct pw_core *core;
 	struct spa_hook core_listener;
-	bool broken;
 	int answered_sequence;
+	bool broken, leaving;
 	struct sinks *sinks;
 	struct playback *playback;
 	char target[OUTPUT_NAME_MAX]; // the stream's
-	bool leaving;
 };
 
 static void on_core_done(void *data, uint32_t id, int sequence) {
