@@ -8,6 +8,7 @@
 #include "process/endpoint.h"
 #include "process/flags.h"
 #include "process/service.h"
+#include "server/server.h"
 
 #define EXIT_USAGE 2
 #define OWN_MAPPING_BYTES (128 * 1024)
@@ -23,9 +24,6 @@ static bool prepare_process(struct fault *fault) {
 	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
 	// With an arena for each worker thread, each would hold on to its freed memory.
 	mallopt(M_ARENA_MAX, 2);
-	char pool_size[16];
-	snprintf(pool_size, sizeof(pool_size), "%d", JOB_POOL_SIZE);
-	setenv("UV_THREADPOOL_SIZE", pool_size, true);
 	service_hold_signals();
 	return isa_choose(getenv("FFSND_ISA"), fault);
 }
@@ -56,7 +54,7 @@ static bool serve(const struct flags *flags, struct settings *settings, struct f
 		.manual_clock = flags->manual_clock,
 	};
 	struct server *server = server_create(uv_default_loop(), &config, fault);
-	bool ran = server && service_run(server, fault);
+	bool ran = server && service_run(server_engine(server), fault);
 	endpoint_remove(&endpoint);
 	return server && server_destroy(server, fault) && ran;
 }

@@ -19,7 +19,6 @@ ffsndctl_core = declare_dependency(
 		'scripts/offline_daemon.c',
 		'scripts/render.c',
 		'scripts/replay.c',
-		'scripts/replay_params.c',
 		'scripts/run.c',
 		'scripts/script.c',
 		'scripts/script_runner.c',

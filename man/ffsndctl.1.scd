@@ -168,6 +168,9 @@ bytes that were mixed. Otherwise it says why not on standard error, and still
 exits with 0. With *--json* it prints _output_, _frames_, _rate_, _layout_,
 _exact_ and _reasons_.
 
+*replay call* and *replay land* are the methods that it uses; see
+*ffsnd-protocol*(7).
+
 ## doctor
 
 *doctor* finds out why there is no sound, and works without a daemon. Each line

@@ -135,6 +135,9 @@ static bool read_item(const struct param *param, struct wire *wire, unsigned *ch
 	if (param->type == PARAM_INTEGERS) {
 		return read_integer(param, wire, &number);
 	}
+	if (param->type == PARAM_NUMBERS) {
+		return read_number(param, wire, &number);
+	}
 	if (param->type == PARAM_PATHS) {
 		return read_path(wire, &path);
 	}
@@ -246,7 +249,8 @@ static bool read_member(const struct param *param, struct wire *wire, uint32_t i
 static bool find_wrong_member(const struct param *param, struct wire *at) {
 	bool is_map = param->type == PARAM_SPEAKER_MAP;
 	bool is_list = param->type == PARAM_VECTOR || param->type == PARAM_INTEGERS ||
-		       param->type == PARAM_PATHS || param->type == PARAM_CHOICES;
+		       param->type == PARAM_NUMBERS || param->type == PARAM_PATHS ||
+		       param->type == PARAM_CHOICES;
 	struct wire wire = *at;
 	union wire_value whole;
 	if (!(is_map || is_list) || wire_read(&wire, &whole) != (is_map ? WIRE_MAP : WIRE_LIST)) {
@@ -422,8 +426,7 @@ char *arg_list_copy_path(struct arg_list *list) {
 	return read_path(&list->items, &path) ? strndup((const char *)path.bytes, path.size) : NULL;
 }
 
-unsigned arg_list_integer(struct arg_list *list) {
+double arg_list_number(struct arg_list *list) {
 	union wire_value value;
-	return wire_read(&list->items, &value) == WIRE_FLOAT ? (unsigned)value.number
-							     : (unsigned)value.integer;
+	return wire_read(&list->items, &value) == WIRE_FLOAT ? value.number : (double)value.integer;
 }

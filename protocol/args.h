@@ -87,6 +87,6 @@ struct name args_name(const struct args *args, enum key key);
 bool args_copy_path(const struct args *args, enum key key, char **path, struct fault *fault);
 // The next of a list's paths, which the caller frees; NULL when memory runs out.
 char *arg_list_copy_path(struct arg_list *list);
-unsigned arg_list_integer(struct arg_list *list);
+double arg_list_number(struct arg_list *list);
 
 #endif

@@ -15,7 +15,7 @@
 	X(number) X(obstruction) X(occlusion) X(offset_ms) X(on) X(pan) X(pan_law) X(path) \
 	X(paused) X(pitch) X(position) X(position_ms) X(preset) X(priority) X(ramp_ms) X(rate) \
 	X(raw) X(relative) X(release_ms) X(resume) X(resume_key) X(reverb) X(reverb_unit) \
-	X(right_handed) \
+	X(right_handed) X(choices) X(failed) X(offsets_ms) X(voices) \
 	X(rolloff) X(sequence) X(slot) X(slots) X(song) X(sound) X(speakers) X(steal) X(stem) \
 	X(stems) X(steps) X(topics) X(trim_db) X(under) X(unit) X(up) X(upmix) X(velocity) \
 	X(voice) X(volume) X(xg)

@@ -50,21 +50,14 @@ int choice_find(const char *const *choices, const char *name, size_t length) {
 
 const char *param_type_name(enum param_type type) {
 	static const char *const names[] = {
-		[PARAM_BOOLEAN] = "boolean",
-		[PARAM_INTEGER] = "integer",
-		[PARAM_NUMBER] = "number",
-		[PARAM_NAME] = "string",
-		[PARAM_CLIENT] = "client",
-		[PARAM_PATH] = "path",
-		[PARAM_BYTES] = "bytes",
-		[PARAM_CHOICE] = "choice",
-		[PARAM_VECTOR] = "vector",
-		[PARAM_INTEGERS] = "integers",
-		[PARAM_PATHS] = "paths",
-		[PARAM_CHOICES] = "choices",
-		[PARAM_SPEAKER_MAP] = "speaker_map",
-		[PARAM_MAP] = "map",
-		[PARAM_CALLS] = "calls",
+		[PARAM_BOOLEAN] = "boolean", [PARAM_INTEGER] = "integer",
+		[PARAM_NUMBER] = "number",   [PARAM_NAME] = "string",
+		[PARAM_CLIENT] = "client",   [PARAM_PATH] = "path",
+		[PARAM_BYTES] = "bytes",     [PARAM_CHOICE] = "choice",
+		[PARAM_VECTOR] = "vector",   [PARAM_INTEGERS] = "integers",
+		[PARAM_NUMBERS] = "numbers", [PARAM_PATHS] = "paths",
+		[PARAM_CHOICES] = "choices", [PARAM_SPEAKER_MAP] = "speaker_map",
+		[PARAM_MAP] = "map",         [PARAM_CALLS] = "calls",
 	};
 	return names[type];
 }
@@ -113,7 +106,11 @@ static void write_explanation(FILE *out, const struct param *param) {
 		fputs(param->flags & PARAM_NONZERO ? " and not all 0" : "", out);
 		break;
 	case PARAM_INTEGERS:
-		write_range(out, "a list of integers", param);
+	case PARAM_NUMBERS:
+		write_range(out,
+			    param->type == PARAM_NUMBERS ? "a list of numbers"
+							 : "a list of integers",
+			    param);
 		break;
 	case PARAM_PATHS:
 		fprintf(out, "a list of %g to %g absolute paths", param->min, param->max);

@@ -24,6 +24,7 @@ enum param_type {
 	PARAM_CHOICE,      // one of `choices`
 	PARAM_VECTOR,      // three numbers
 	PARAM_INTEGERS,    // a list
+	PARAM_NUMBERS,     // a list
 	PARAM_PATHS,       // a list of `min` to `max` paths
 	PARAM_CHOICES,     // a list
 	PARAM_SPEAKER_MAP, // numbers, keyed by `choices`

@@ -87,6 +87,23 @@ const struct method session_methods[] = {
 		{"commands", "integer", "how many it holds"}),
 	 METHOD_OPERATOR | METHOD_PASSIVE},
 
+	{"replay.call", "Repeat a call of a trace, on a manual clock",
+	 PARAMS(PARAM(calls, CALLS, "one [method, map] pair", RANGE(1, 1), SUBJECT),
+		PARAM(voices, INTEGERS, "as in the trace", RANGE(1, UINT32_MAX)),
+		PARAM(choices, INTEGERS, "as in the trace", RANGE(0, 255)),
+		PARAM(offsets_ms, NUMBERS, "as in the trace", OFFSET_RANGE),
+		PARAM(number, INTEGER, "keep the call pending until replay.land of this number",
+		      FRAME_RANGE)),
+	 NO_FIELDS, METHOD_PASSIVE,
+	 "For ffsndctl trace replay; see ffsnd-trace(5). A call that is kept pending is answered "
+	 "at once, and the clock does not wait for it."},
+
+	{"replay.land", "Let a replayed call have its data",
+	 PARAMS(PARAM(number, INTEGER, "as given to replay.call", FRAME_RANGE, SUBJECT),
+		PARAM(failed, BOOLEAN, "fail it instead", DEFAULT(false))),
+	 NO_FIELDS, METHOD_PASSIVE,
+	 "Answers once the data is there, or with the call's error."},
+
 	{"quit", "End the daemon",
 	 NO_PARAMS, NO_FIELDS, METHOD_OPERATOR | METHOD_PASSIVE},
 	{0},

@@ -1,6 +1,7 @@
 #include "ff8/methods.h"
 
 #include "server/state/banks.h"
+#include "server/state/job.h"
 
 struct opening {
 	struct job job;
@@ -18,7 +19,7 @@ const struct ff8_game *ff8_game_of(struct call *call) {
 }
 
 uint64_t ff8_ramp_frames(const struct call *call, unsigned step_ms) {
-	return server_frames(call->server,
+	return engine_frames(call->engine,
 			     ff8_ramp_ms(args_unsigned(call->args, KEY_steps), step_ms));
 }
 
@@ -45,11 +46,11 @@ static void curves_returned(struct command *command) {
 	free(command->subject);
 }
 
-// The order has a copy of its own, because the game may be replaced before the mixer reads it.
-static struct command *command_curves(struct client *client, const struct curves *curves) {
+// The command has a copy of its own, because the game may be replaced before the mixer reads it.
+static struct command *make_curves_command(struct client *client, const struct curves *curves) {
 	static const struct command_hooks hooks = {curves_returned};
 	struct curves *copy = malloc(sizeof(*copy));
-	struct command *command = copy ? command_create(client->server, client, MIX_CURVES) : NULL;
+	struct command *command = copy ? command_create(client->engine, client, MIX_CURVES) : NULL;
 	if (!command) {
 		free(copy);
 		return NULL;
@@ -68,7 +69,7 @@ static bool adopt_game(struct opening *opening, struct fault *fault) {
 	if (client->has_left) {
 		return fault_set(fault, FAULT_BUSY, "the client has left");
 	}
-	struct command *curves = command_curves(client, &game->tables.curves);
+	struct command *curves = make_curves_command(client, &game->tables.curves);
 	if (!curves) {
 		return fault_no_memory(fault);
 	}
@@ -80,14 +81,15 @@ static bool adopt_game(struct opening *opening, struct fault *fault) {
 	struct bank *effects = game->effects;
 	game->effects = NULL;
 	if (!banks_add(client, FF8_BANK, effects, &opening->creating_call, fault)) {
-		command_discard(curves);
+		command_discard(curves, MIX_FAILED);
 		return false;
 	}
 	command_send(curves);
 	opening->game = client->ff8_game;
 	client->ff8_game = game;
+	client->close_ff8_game = ff8_game_close;
 	// What plays now came from other files, so asking for its song again must start it afresh.
-	client->state.ff8.opened = server_serial(client->server);
+	client->state.ff8.opened = engine_serial(client->engine);
 	return true;
 }
 
@@ -130,8 +132,7 @@ static bool ff8_open(struct call *call) {
 		return false;
 	}
 	// The next message may name a song, which cannot be checked until the folder has been read.
-	call_wait(call, WAIT_BLOCKING);
-	job_start(&opening->job, call->server, call->client, JOB_OPEN);
+	call_start_job(call, &opening->job, JOB_OPEN, WAIT_BLOCKING);
 	return true;
 }
 

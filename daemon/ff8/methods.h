@@ -1,11 +1,13 @@
-// The ff8.* methods: the game's own units, turned into the general orders.
+// The ff8.* methods: the game's own units, turned into the general commands.
 #ifndef FFSND_METHODS_H
 #define FFSND_METHODS_H
 
 #include "ff8/game.h"
-#include "server/rpc/call.h"
+#include "server/rpc/dispatch.h"
 
 #define FF8_BANK "ff8"
+
+extern const struct handler ff8_handlers[];
 
 // What the client has opened. NULL with the fault set.
 const struct ff8_game *ff8_game_of(struct call *call);

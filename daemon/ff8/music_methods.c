@@ -1,9 +1,10 @@
 #include "ff8/methods.h"
-#include "server/state/track.h"
+#include "server/methods/music_events.h"
+#include "server/state/channels.h"
 
 #define CONCERT_CHANNEL 0
 
-static bool command_level(struct call *call, int channel, unsigned volume, uint64_t ramp_frames) {
+static bool set_level(struct call *call, int channel, unsigned volume, uint64_t ramp_frames) {
 	struct command *command = call_command(call, MIX_MUSIC_SET);
 	if (command) {
 		command->mix.ramp_frames = ramp_frames;
@@ -19,7 +20,7 @@ static bool command_level(struct call *call, int channel, unsigned volume, uint6
 // Moves one channel's volume or both, and keeps it for the songs that start there later.
 static bool set_volume(struct call *call, int channel) {
 	unsigned volume = args_unsigned(call->args, KEY_volume);
-	if (!command_level(call, channel, volume, ff8_ramp_frames(call, FF8_MUSIC_STEP_MS))) {
+	if (!set_level(call, channel, volume, ff8_ramp_frames(call, FF8_MUSIC_STEP_MS))) {
 		return false;
 	}
 	for (int i = 0; i < MIX_MUSIC_CHANNELS; i++) {
@@ -34,7 +35,7 @@ bool ff8_music_volume(struct call *call) {
 	const struct args *args = call->args;
 	int channel = args_has(args, KEY_channel) ? (int)args_number(args, KEY_channel) : MIX_ANY;
 	if (args_has(args, KEY_from) &&
-	    !command_level(call, channel, args_unsigned(args, KEY_from), 0)) {
+	    !set_level(call, channel, args_unsigned(args, KEY_from), 0)) {
 		return false;
 	}
 	return set_volume(call, channel);
@@ -52,7 +53,19 @@ static void add_stem(struct music_request *request, const struct ff8_game *game,
 	}
 }
 
-static bool start_song(struct call *call, unsigned id, const struct track_start *start) {
+static void undo_volume(const struct track *track) {
+	unsigned *volume = &track->client->state.ff8.volumes[track->channel];
+	if (track->song.is_set && *volume == track->song.volume) {
+		*volume = track->song.volume_before;
+	}
+}
+
+static bool start_song(struct call *call, unsigned id, struct track_start *start) {
+	static const struct track_hooks hooks = {music_tell_warning, music_tell_notice,
+						 music_tell_ending, undo_volume};
+	static const struct creating_call none; // its files are named by path
+	start->hooks = &hooks;
+	start->creating_call = &none;
 	unsigned *volume = &call->client->state.ff8.volumes[start->channel];
 	struct mix_command *mix = track_start(call, start);
 	if (!mix) {
@@ -75,7 +88,7 @@ static bool start_song(struct call *call, unsigned id, const struct track_start 
 }
 
 static bool is_playing(const struct client *client, unsigned id, unsigned channel) {
-	const struct track *track = track_last_started(client, channel);
+	const struct track *track = channel_last_started(client, channel);
 	return track && track->song.is_set && track->song.id == id &&
 	       track->tag > client->state.ff8.opened;
 }
@@ -99,7 +112,7 @@ static bool play_song(struct call *call, unsigned current, bool cross) {
 	if (!song) {
 		return false;
 	}
-	bool plays_on = is_playing(call->client, id, current);
+	bool plays_on = call_choose(call, CHOICE_OTHER, is_playing(call->client, id, current));
 	unsigned channel = cross && !plays_on ? !current : current;
 
 	struct pack *result = call_result(call);
@@ -129,7 +142,7 @@ bool ff8_music_play(struct call *call) {
 }
 
 bool ff8_music_cross(struct call *call) {
-	return play_song(call, !track_other_channel(call->client), true);
+	return play_song(call, !channel_for_crossfade(call), true);
 }
 
 bool ff8_concert(struct call *call) {

@@ -29,12 +29,15 @@ bool ff8_sfx_play(struct call *call) {
 	if (!ff8_game_of(call) || !ff8_check_mask(mask, &call->fault)) {
 		return false;
 	}
-	unsigned channel = args_has(args, KEY_channel) ? args_unsigned(args, KEY_channel)
-						       : ff8_play_channel(mask, state->turn);
-	if (channel >= call->server->slots) {
+	unsigned channel =
+		args_has(args, KEY_channel)
+			? args_unsigned(args, KEY_channel)
+			: ff8_play_channel(mask,
+					   (unsigned)call_choose(call, CHOICE_OTHER, state->turn));
+	if (channel >= call->engine->slots) {
 		return fault_set(&call->fault, FAULT_LIMIT,
 				 "mask: channel %u is past the last slot; ffsndd has --voices %u",
-				 channel, call->server->slots);
+				 channel, call->engine->slots);
 	}
 	uint64_t id = args_has(args, KEY_id) ? args_unsigned(args, KEY_id)
 					     : ff8_effect_id(args_unsigned(args, KEY_number));
@@ -55,8 +58,8 @@ bool ff8_sfx_play(struct call *call) {
 	return true;
 }
 
-// Orders a set or a stop of the channels of `mask`, or of all if the call says so.
-static struct mix_voice_change *command_change(struct call *call, enum mix_op op, uint32_t mask) {
+// Makes a set or a stop of the channels of `mask`, or of all if the call says so.
+static struct mix_voice_change *make_change(struct call *call, enum mix_op op, uint32_t mask) {
 	bool all = args_has(call->args, KEY_all);
 	if (all && !args_boolean(call->args, KEY_all)) {
 		fault_set(&call->fault, FAULT_BAD_ARGUMENT, "all: expected true, or else a mask");
@@ -79,7 +82,7 @@ bool ff8_sfx_set(struct call *call) {
 	if (!ff8_check_mask(mask, &call->fault)) {
 		return false;
 	}
-	struct mix_voice_change *change = command_change(call, MIX_VOICE_SET, lowest_bit);
+	struct mix_voice_change *change = make_change(call, MIX_VOICE_SET, lowest_bit);
 	if (change) {
 		take_params(&change->params, call->args);
 	}
@@ -87,7 +90,7 @@ bool ff8_sfx_set(struct call *call) {
 }
 
 bool ff8_sfx_stop(struct call *call) {
-	return command_change(call, MIX_VOICE_STOP, args_unsigned(call->args, KEY_mask));
+	return make_change(call, MIX_VOICE_STOP, args_unsigned(call->args, KEY_mask));
 }
 
 bool ff8_sfx_master(struct call *call) {

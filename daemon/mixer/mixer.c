@@ -8,7 +8,9 @@
 #include "mixer/commands/query.h"
 #include "mixer/denormals.h"
 #include "mixer/residency.h"
+#include "mixer/sources/music_source.h"
 #include "mixer/sources/render.h"
+#include "mixer/sources/source.h"
 #include "mixer/state/schedule.h"
 
 #define SMOOTHING_MS 3
@@ -34,9 +36,7 @@ struct mix_client *mix_client_create(bool is_operator) {
 	list_init(&client->music_starts);
 	list_init(&client->changes);
 	list_init(&client->drains);
-	for (unsigned i = 0; i < CLIENT_GATE_BUCKETS; i++) {
-		list_init(&client->gates[i]);
-	}
+	list_init(&client->backlog);
 	for (unsigned i = 0; i < CLIENT_VOICE_BUCKETS; i++) {
 		list_init(&client->voices[i]);
 	}
@@ -98,6 +98,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	list_init(&mixer->music_sources);
 	list_init(&mixer->clients);
 	residency_init(mixer);
+	list_init(&mixer->backlogged);
 	return mixer;
 }
 
@@ -149,24 +150,16 @@ uint64_t mixer_frame(const struct mixer *mixer) {
 	return mixer->published_clock;
 }
 
-static bool has_ceased(const struct mixer *mixer) {
-	return mix_block_is_idle(&mixer->mix) && master_is_quiet(mixer->master);
-}
-
-static bool is_quiet(const struct mixer *mixer) {
-	return !mixer->awake_count && has_ceased(mixer);
-}
-
 uint64_t mixer_quiet_since(const struct mixer *mixer) {
-	return is_quiet(mixer) ? mixer->sounded_until : MIX_NEVER;
+	return mixer_is_quiet(mixer) ? mixer->sounded_until : MIX_NEVER;
 }
 
 uint64_t mixer_next_due(const struct mixer *mixer) {
-	return mixer->scheduled.first ? mixer->scheduled.first->frame : MIX_NEVER;
+	return schedule_next_frame(mixer);
 }
 
-// Voices and the rig glide at once, each for less than twice the smoothing. To that come the rest
-// of the block under way, and the block that the limiter holds.
+// Voices and the calibration glide at once, each for less than twice the smoothing. To that come
+// the rest of the block under way, and the block that the limiter holds.
 uint64_t mixer_settling_frames(const struct mixer *mixer) {
 	return 2 * (uint64_t)(mixer->smoothing + MIX_BLOCK);
 }
@@ -193,7 +186,7 @@ static void jump_to(struct mixer *mixer, uint64_t frame) {
 }
 
 uint64_t mixer_skip(struct mixer *mixer, uint64_t frames) {
-	if (!is_quiet(mixer)) {
+	if (!mixer_is_quiet(mixer)) {
 		return 0;
 	}
 	frames = earlier(frames, mixer_next_due(mixer) - mixer->clock);
@@ -223,14 +216,15 @@ static void open_block(struct mixer *mixer) {
 static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	static const struct master_output silence;
 	const struct master_output *output = &silence;
-	if (!is_quiet(mixer)) {
+	if (!mixer_is_quiet(mixer)) {
 		output = mix_block_close(&mixer->mix, mixer->master, mixer->horizon - MIX_BLOCK);
 		inserts_retire(mixer, false);
+
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
 			meters_add_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,
 					 &mixer->outbox);
-			if (is_quiet(mixer)) {
+			if (mixer_is_quiet(mixer)) {
 				meters_flush(&mixer->meters, mixer->horizon, &mixer->outbox);
 			}
 		}
@@ -244,7 +238,7 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 
 // Moves the clock to the next thing that happens. False if it has to wait for music.
 static bool step(struct mixer *mixer, uint64_t goal, bool patient, mix_sink *sink, void *context) {
-	if (!sink && is_quiet(mixer)) {
+	if (!sink && mixer_is_quiet(mixer)) {
 		jump_to(mixer, earlier(goal, mixer_next_due(mixer)));
 		return true;
 	}

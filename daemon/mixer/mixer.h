@@ -1,24 +1,14 @@
 // The mixer: commands in, frames out.
 //
-// The control thread lends it commands and collects what comes back. One driver at a time moves
-// its clock; the driver's calls take no lock, allocate nothing and never block.
+// The control thread submits commands and collects them when they come back. One driver at a time
+// moves its clock; the driver's calls take no lock, allocate nothing and never block.
 #ifndef FFSND_MIXER_H
 #define FFSND_MIXER_H
 
+#include "mixer/state/config.h"
 #include "mixer/state/report.h"
 
-#define MIX_NEVER UINT64_MAX
-
 struct mixer;
-
-struct mixer_config {
-	unsigned rate, slots;
-	struct speaker_setup setup;
-	// Called by the driver, at most once in each of its calls, when there is something urgent
-	// to collect. It must be safe on the audio thread.
-	void (*wake)(void *context);
-	void *context;
-};
 
 struct mixer *mixer_create(const struct mixer_config *config);
 // No driver may be running. Gives back every command that is still out, as mixer_collect() does.

@@ -43,24 +43,24 @@ static void on_signal(uv_poll_t *poll, int status, int events) {
 		if (received.ssi_signo == SIGHUP) {
 			setting_reload(poll->data);
 		} else {
-			server_quit(poll->data);
+			((struct engine *)poll->data)->quitting = true;
 		}
 	}
 }
 
 // This timer runs on the control thread, so only the audio thread needs a check.
 static void on_watchdog(uv_timer_t *timer) {
-	struct server *server = timer->data;
-	if (output_is_alive(server->output)) {
+	struct engine *engine = timer->data;
+	if (output_is_alive(engine->out.output)) {
 		sd_notify(false, "WATCHDOG=1");
 	} else {
 		log_warning("the audio thread is not answering");
 	}
 }
 
-static void start_watchdog(struct server *server) {
-	uv_timer_init(server->loop, &watchdog);
-	watchdog.data = server;
+static void start_watchdog(struct engine *engine) {
+	uv_timer_init(engine->loop, &watchdog);
+	watchdog.data = engine;
 	uint64_t period_us;
 	if (sd_watchdog_enabled(false, &period_us) > 0) {
 		uint64_t check_ms = period_us / 1000 / CHECKS_PER_WATCHDOG_PERIOD + 1;
@@ -68,19 +68,19 @@ static void start_watchdog(struct server *server) {
 	}
 }
 
-bool service_run(struct server *server, struct fault *fault) {
+bool service_run(struct engine *engine, struct fault *fault) {
 	sigset_t set = handled_signals();
 	signal_file = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	int error = signal_file < 0 ? errno : -uv_poll_init(server->loop, &signals, signal_file);
+	int error = signal_file < 0 ? errno : -uv_poll_init(engine->loop, &signals, signal_file);
 	if (error) {
 		return fault_from_errno(fault, error, "cannot watch for signals");
 	}
-	signals.data = server;
+	signals.data = engine;
 	uv_poll_start(&signals, UV_READABLE, on_signal);
-	start_watchdog(server);
+	start_watchdog(engine);
 
 	sd_notify(false, "READY=1");
-	uv_run(server->loop, UV_RUN_DEFAULT);
+	uv_run(engine->loop, UV_RUN_DEFAULT);
 	sd_notify(false, "STOPPING=1");
 
 	uv_close((uv_handle_t *)&watchdog, NULL);

@@ -3,11 +3,11 @@
 #ifndef FFSND_SERVICE_H
 #define FFSND_SERVICE_H
 
-#include "server/server.h"
+#include "server/state/engine.h"
 
 // Call before any thread starts. It blocks the signals, which service_run() then reads.
 void service_hold_signals(void);
 // Runs the server's loop until `quit`, SIGTERM or SIGINT. The loop must run once more afterwards.
-bool service_run(struct server *server, struct fault *fault);
+bool service_run(struct engine *engine, struct fault *fault);
 
 #endif

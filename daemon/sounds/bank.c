@@ -215,6 +215,10 @@ void bank_close(struct bank *bank) {
 	free(bank);
 }
 
+unsigned bank_open_files(const struct bank *bank) {
+	return bank->data_path != NULL;
+}
+
 size_t bank_count(const struct bank *bank) {
 	return bank->count;
 }

@@ -23,6 +23,8 @@ struct sample *bank_load(const struct bank *bank, size_t index, const struct loa
 
 // Takes NULL.
 void bank_close(struct bank *bank);
+// How many file descriptors it holds.
+unsigned bank_open_files(const struct bank *bank);
 // Sounds that can be played; an audio.fmt's empty entries are not among them.
 size_t bank_count(const struct bank *bank);
 // A file's stem, or an entry's id in decimal.

@@ -26,21 +26,14 @@ static void print_entry(FILE *out, const char *name, const char *help) {
 
 static const char *placeholder_of(const struct param *param) {
 	static const char *const placeholders[] = {
-		[PARAM_BOOLEAN] = "",
-		[PARAM_INTEGER] = " N",
-		[PARAM_NUMBER] = " N",
-		[PARAM_NAME] = " NAME",
-		[PARAM_CLIENT] = " NAME",
-		[PARAM_PATH] = " PATH",
-		[PARAM_BYTES] = " FILE",
-		[PARAM_CHOICE] = " NAME",
-		[PARAM_VECTOR] = " X,Y,Z",
-		[PARAM_INTEGERS] = " N,...",
-		[PARAM_PATHS] = " PATH,...",
-		[PARAM_CHOICES] = " NAME,...",
-		[PARAM_SPEAKER_MAP] = " FL=N,...",
-		[PARAM_MAP] = " KEY=VALUE,...",
-		[PARAM_CALLS] = " JSON",
+		[PARAM_BOOLEAN] = "",           [PARAM_INTEGER] = " N",
+		[PARAM_NUMBER] = " N",          [PARAM_NAME] = " NAME",
+		[PARAM_CLIENT] = " NAME",       [PARAM_PATH] = " PATH",
+		[PARAM_BYTES] = " FILE",        [PARAM_CHOICE] = " NAME",
+		[PARAM_VECTOR] = " X,Y,Z",      [PARAM_INTEGERS] = " N,...",
+		[PARAM_NUMBERS] = " N,...",     [PARAM_PATHS] = " PATH,...",
+		[PARAM_CHOICES] = " NAME,...",  [PARAM_SPEAKER_MAP] = " FL=N,...",
+		[PARAM_MAP] = " KEY=VALUE,...", [PARAM_CALLS] = " JSON",
 	};
 	return placeholders[param->type];
 }

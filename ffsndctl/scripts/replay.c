@@ -72,13 +72,13 @@ static bool admit(struct replay *replay, json_int_t id, struct fault *fault) {
 	struct ffsnd_connect_options options = {.socket = replay->socket,
 						.join = is_operator ? SESSION_OPERATOR : NULL};
 	client->id = id;
-	client->voices = must(json_object());
+
 	return session_connect(&client->session, is_operator ? NULL : "replay", options, fault);
 }
 
 static void dismiss(struct replay_client *client) {
 	session_close(&client->session);
-	json_decref(client->voices);
+
 	*client = (struct replay_client){0};
 }
 
@@ -96,7 +96,8 @@ static bool disconnect(struct replay *replay, struct replay_client *client, stru
 	return true;
 }
 
-// Only a start makes a channel the one that calls without `channel` mean.
+// For traces without `choices`. Only a start makes a channel the one that calls without `channel`
+// mean.
 static bool choose_channel(struct session *session, const json_t *channel, struct fault *fault) {
 	static const char one_silent_frame[] =
 		"RIFF\x26\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0"
@@ -130,41 +131,85 @@ static bool change_setting(struct replay *replay, const struct trace_call *call,
 	return session_do(operator_of(replay), method, params, fault);
 }
 
-static void learn_voices(struct replay_client *client, const struct trace_call *call,
-			 json_t *result) {
-	json_auto_t *alone = json_pack("[O]", result);
-	json_t *results = json_has(result, "results") ? json_object_get(result, "results") : alone;
-	size_t index = 0, known = 0;
-	json_t *one = NULL;
-	json_array_foreach(results, index, one) {
-		json_t *voice = json_object_get(one, "voice");
-		json_t *recorded = voice ? json_array_get(call->voices, known++) : NULL;
-		if (recorded && !json_equal(voice, recorded)) {
-			json_object_set(client->voices,
-					label_format("%lld", json_integer_value(recorded)).text,
-					voice);
+// Copies a call's parameters, with `at` moved to the private daemon's clock.
+static void pack_params(struct pack *pack, const struct replay *replay,
+			const struct trace_call *call) {
+	struct wire wire = wire_over(call->params);
+	union wire_value map, name;
+	pack_map(pack, NULL);
+	for (uint32_t left = wire_read(&wire, &map) == WIRE_MAP ? map.count : 0; left > 0; left--) {
+		struct wire key = wire_over(wire_skip(&wire));
+		struct span value = wire_skip(&wire);
+		if (wire_read(&key, &name) == WIRE_TEXT && !span_spells(name.span, "at", 2)) {
+			pack_encoded(
+				pack,
+				label_format("%.*s", (int)name.span.size, name.span.bytes).text,
+				value);
 		}
+	}
+	if (trace_at(call) && !call->in_state) {
+		pack_integer(pack, "at", MAX(own_frame(replay, trace_at(call)), 1));
+	}
+	pack_end(pack);
+}
+
+static void pack_numbers(struct pack *pack, const char *key, const json_t *numbers) {
+	pack_list(pack, key);
+	for (size_t i = 0; i < json_array_size(numbers); i++) {
+		pack_number(pack, NULL, json_number_value(json_array_get(numbers, i)));
+	}
+	pack_end(pack);
+}
+
+static void doubt_failure(struct replay *replay, const struct trace_call *call,
+			  const struct fault *fault) {
+	static const char *const wrappers[] = {"replay.call: ", "replay.land: "};
+	const char *message = fault->message;
+	for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
+		message += strncmp(message, wrappers[i], strlen(wrappers[i])) ? 0
+									      : strlen(wrappers[i]);
+	}
+	if (call->outcome == TRACE_LANDED) {
+		replay_doubt(replay, "a call failed that had succeeded: %s", message);
 	}
 }
 
-static bool send_call(struct replay *replay, struct replay_client *client,
-		      const struct trace_call *call, struct fault *fault) {
-	int64_t at = own_frame(replay, trace_effect_frame(call));
+static void send_call(struct replay *replay, struct replay_client *client,
+		      const struct trace_call *call) {
 	struct pack params = {0};
+	pack_map(&params, NULL);
+	pack_list(&params, "calls");
+	pack_list(&params, NULL);
+	pack_text(&params, NULL, call->method.text);
+	pack_params(&params, replay, call);
+	pack_end(&params);
+	pack_end(&params);
+	pack_numbers(&params, "voices", call->voices);
+	pack_numbers(&params, "choices", call->choices);
+	pack_numbers(&params, "offsets_ms", call->offsets_ms);
+	if (call->waited && !call->in_state) {
+		pack_integer(&params, "number", call - replay->trace->calls);
+	}
+	pack_end(&params);
 	struct ffsnd_value answer = {0};
-	replay_rewrite(&params, call, client->voices,
-		       !call->in_state && at > replay->clock ? at : 0);
 	int returned = params.failed ? FFSND_ERROR_NO_MEMORY
-				     : ffsnd_call(client->session.ffsnd, call->method.text,
+				     : ffsnd_call(client->session.ffsnd, "replay.call",
 						  params.buffer.data, params.buffer.size, &answer);
 	pack_release(&params);
-	if (session_check(&client->session, returned, fault)) {
-		json_auto_t *result = json_from_msgpack(answer.data, answer.size);
-		learn_voices(client, call, result);
-	} else {
-		replay_doubt(replay, "a call failed that had succeeded: %s", fault->message);
+	struct fault fault;
+	if (!session_check(&client->session, returned, &fault)) {
+		doubt_failure(replay, call, &fault);
 	}
-	return true;
+}
+
+static void land_call(struct replay *replay, const struct trace_call *call) {
+	struct fault fault;
+	if (!session_do(operator_of(replay), "replay.land",
+			json_pack("{sI sb}", "number", (json_int_t)(call - replay->trace->calls),
+				  "failed", call->outcome == TRACE_FAILED),
+			&fault)) {
+		doubt_failure(replay, call, &fault);
+	}
 }
 
 // The operator's settings are replayed from their effects, which are recorded as well. A trace is
@@ -191,40 +236,51 @@ static bool replay_call(struct replay *replay, const struct trace_call *call, st
 	if (client && client != replay->clients && text_is(method, TRACE_DISCONNECT)) {
 		return disconnect(replay, client, fault);
 	}
-	return !client || !is_replayed(method) || send_call(replay, client, call, fault);
-}
-
-// A start on a beat cannot be given a frame, so it is sent when its data had become ready.
-static int64_t sending_frame(const struct replay *replay, const struct trace_call *call) {
-	if (call->in_state && !call->under_way) {
-		return 0;
+	if (client && is_replayed(method)) {
+		send_call(replay, client, call);
 	}
-	return own_frame(replay,
-			 trace_param(call->params, "on").size ? call->landed : call->received);
+	return true;
 }
 
-struct turn {
+// A call, or the arrival of its data.
+struct step {
+	size_t offset; // in the file
 	int64_t frame;
 	const struct trace_call *call;
+	bool is_landing;
 };
 
-static int by_frame(const void *left, const void *right) {
-	const struct turn *a = left, *b = right;
-	return a->frame != b->frame ? (a->frame > b->frame) - (a->frame < b->frame)
-				    : (a->call > b->call) - (a->call < b->call);
+static int by_offset(const void *left, const void *right) {
+	const struct step *a = left, *b = right;
+	return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
+				      : a->is_landing - b->is_landing;
+}
+
+// The starting state comes first, on frame 0, so that it has settled by the trace's first frame.
+static size_t list_steps(const struct replay *replay, struct step *steps) {
+	const struct trace *trace = replay->trace;
+	size_t count = 0;
+	for (const struct trace_call *call = trace->calls; call < trace->calls + trace->count;
+	     call++) {
+		if (call->in_state && !call->under_way) {
+			steps[count++] = (struct step){call->offset, 0, call};
+		} else if (call->outcome != TRACE_VOID) {
+			steps[count++] = (struct step){call->offset,
+						       own_frame(replay, call->received), call};
+		}
+		if (call->waited && call->landed_offset && call->outcome != TRACE_VOID) {
+			steps[count++] = (struct step){call->landed_offset,
+						       own_frame(replay, call->landed), call, true};
+		}
+	}
+	qsort(steps, count, sizeof(*steps), by_offset);
+	return count;
 }
 
 bool replay_play(struct replay *replay, int64_t end, struct fault *fault) {
 	const struct trace *trace = replay->trace;
-	struct turn *turns = must(calloc(trace->count + 1, sizeof(*turns)));
-	size_t count = 0;
-	for (const struct trace_call *call = trace->calls; call < trace->calls + trace->count;
-	     call++) {
-		if (call->outcome == TRACE_LANDED) {
-			turns[count++] = (struct turn){sending_frame(replay, call), call};
-		}
-	}
-	qsort(turns, count, sizeof(*turns), by_frame);
+	struct step *steps = must(calloc(2 * trace->count + 1, sizeof(*steps)));
+	size_t count = list_steps(replay, steps);
 	end = own_frame(replay, end);
 	bool played = admit(replay, TRACE_OPERATOR, fault);
 	json_auto_t *status =
@@ -234,12 +290,17 @@ bool replay_play(struct replay *replay, int64_t end, struct fault *fault) {
 		replay_doubt(replay, "it was mixed with %s, and this is mixed with %s",
 			     json_text_at(trace->header, "isa"), isa);
 	}
-	for (size_t i = 0; played && i < count && turns[i].frame <= end; i++) {
-		played = advance_to(replay, turns[i].frame, fault) &&
-			 replay_call(replay, turns[i].call, fault);
+	for (const struct step *step = steps; played && step < steps + count && step->frame <= end;
+	     step++) {
+		played = advance_to(replay, step->frame, fault);
+		if (played && step->is_landing) {
+			land_call(replay, step->call);
+		} else if (played) {
+			played = replay_call(replay, step->call, fault);
+		}
 	}
 	played = played && advance_to(replay, end, fault);
-	free(turns);
+	free(steps);
 	return played;
 }
 

@@ -11,7 +11,6 @@
 struct replay_client {
 	json_int_t id; // in the trace; 0 for a free place
 	struct session session;
-	json_t *voices; // the ids that the daemon chose then, to those that it has chosen now
 };
 
 struct replay {
@@ -31,9 +30,5 @@ void replay_doubt(struct replay *replay, const char *format, ...) PRINTF_LIKE(2)
 // Plays from the starting state to the frame `end` of the trace.
 bool replay_play(struct replay *replay, int64_t end, struct fault *fault);
 void replay_close(struct replay *replay);
-
-// Writes a call's parameters for the private daemon, with `at` on its clock, or absent for 0.
-void replay_rewrite(struct pack *pack, const struct trace_call *call, const json_t *voices,
-		    int64_t at);
 
 #endif

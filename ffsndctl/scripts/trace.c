@@ -13,8 +13,8 @@ struct reader {
 	struct span rest;
 	size_t offset;
 	bool has_started;
-	json_t *outcomes; // by the call's number; one may come before its call
-	json_t *numbers;  // of the calls, in order
+	json_t *outcomes, *sent; // by the call's number; one may come before its call
+	json_t *numbers;         // of the calls, in order
 };
 
 // An empty span at the end, or where the last value is cut short.
@@ -71,6 +71,9 @@ static void add_call(struct reader *reader, json_t *record, struct span params) 
 	trace->calls[trace->count++] = (struct trace_call){
 		.received = frame,
 		.landed = frame,
+		.sent = frame,
+		.offset = reader->offset,
+		.waited = json_true_at(record, "pending"),
 		.client = json_integer_at(record, "client"),
 		.method = label_format("%s", json_text_at(record, "method")),
 		.params = params,
@@ -78,6 +81,7 @@ static void add_call(struct reader *reader, json_t *record, struct span params) 
 		.in_state = !reader->has_started,
 		.under_way = json_true_at(record, "under_way"),
 		.voices = json_incref(json_object_get(record, "voices")),
+		.choices = json_incref(json_object_get(record, "choices")),
 	};
 	json_t *number = json_object_get(record, "number");
 	json_array_append(reader->numbers, number ? number : json_null());
@@ -92,7 +96,10 @@ static void take_record(struct reader *reader, json_t *record) {
 	if (json_has(record, "landed") || json_has(record, "failed")) {
 		json_t *number =
 			json_object_get(record, json_has(record, "landed") ? "landed" : "failed");
+		json_object_set_new(record, "offset", json_integer((json_int_t)reader->offset));
 		json_object_set(reader->outcomes, key_of(number).text, record);
+	} else if (json_has(record, "sent")) {
+		json_object_set(reader->sent, key_of(json_object_get(record, "sent")).text, record);
 	} else if (json_has(record, "file")) {
 		json_array_append(trace->files, record);
 	} else if (json_has(record, "start") && !reader->has_started) {
@@ -137,12 +144,20 @@ static void settle_calls(struct reader *reader) {
 					  ? json_object_get(reader->outcomes, key_of(number).text)
 					  : NULL;
 		if (call->in_state) {
-			call->received = call->landed = trace->start;
+			call->received = call->landed = call->sent = trace->start;
 		} else if (outcome) {
-			call->outcome = json_has(outcome, "landed") ? TRACE_LANDED : TRACE_FAILED;
-			call->landed = MAX(call->received, frame_at(outcome, "frame"));
+			call->outcome = json_has(outcome, "landed")                  ? TRACE_LANDED
+					: call->waited && json_has(outcome, "frame") ? TRACE_FAILED
+										     : TRACE_VOID;
+			call->landed = call->sent = MAX(call->received, frame_at(outcome, "frame"));
+			call->landed_offset =
+				MAX(call->offset, (size_t)json_integer_at(outcome, "offset"));
 			call->offsets_ms = json_incref(json_object_get(outcome, "offsets_ms"));
 		}
+		json_t *sent = json_is_integer(number)
+				       ? json_object_get(reader->sent, key_of(number).text)
+				       : NULL;
+		call->sent = sent ? MAX(call->received, frame_at(sent, "frame")) : call->sent;
 	}
 }
 
@@ -160,8 +175,10 @@ static bool read_header(struct reader *reader, struct fault *fault) {
 
 bool trace_parse(struct trace *trace, struct span bytes, struct fault *fault) {
 	json_auto_t *outcomes = must(json_object());
+	json_auto_t *sent = must(json_object());
 	json_auto_t *numbers = must(json_array());
-	struct reader reader = {trace, bytes, .outcomes = outcomes, .numbers = numbers};
+	struct reader reader = {trace, bytes, .outcomes = outcomes, .sent = sent,
+				.numbers = numbers};
 	*trace = (struct trace){.files = must(json_array())};
 	if (!read_header(&reader, fault) || !read_records(&reader, fault)) {
 		return false;
@@ -185,6 +202,7 @@ bool trace_load(struct trace *trace, const char *path, struct fault *fault) {
 void trace_release(struct trace *trace) {
 	for (size_t i = 0; i < trace->count; i++) {
 		json_decref(trace->calls[i].voices);
+		json_decref(trace->calls[i].choices);
 		json_decref(trace->calls[i].offsets_ms);
 	}
 	json_decref(trace->header);
@@ -193,7 +211,8 @@ void trace_release(struct trace *trace) {
 	free(trace->bytes);
 }
 
-struct span trace_param(struct span params, const char *name) {
+// An empty span if it is absent.
+static struct span trace_param(struct span params, const char *name) {
 	struct wire wire = wire_over(params);
 	union wire_value map;
 	wire_read(&wire, &map);
@@ -211,10 +230,13 @@ struct span trace_param(struct span params, const char *name) {
 	return (struct span){0};
 }
 
-int64_t trace_effect_frame(const struct trace_call *call) {
+int64_t trace_at(const struct trace_call *call) {
 	struct span at = trace_param(call->params, "at");
 	json_auto_t *number = at.size ? json_from_msgpack(at.bytes, at.size) : NULL;
 	double frame = json_number_value(number);
-	return frame > (double)call->landed && frame <= (double)FRAME_MAX ? (int64_t)frame
-									  : call->landed;
+	return frame > 0 && frame <= (double)FRAME_MAX ? (int64_t)frame : 0;
+}
+
+int64_t trace_effect_frame(const struct trace_call *call) {
+	return MAX(trace_at(call), call->sent);
 }

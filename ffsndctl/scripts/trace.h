@@ -12,17 +12,21 @@ enum trace_outcome {
 	TRACE_LANDED,
 	TRACE_PENDING, // the trace ends before its data was ready
 	TRACE_FAILED,
+	TRACE_VOID, // it failed, and the trace does not say when
 };
 
 struct trace_call {
-	int64_t received, landed; // frames; they differ if it waited for data
+	// Frames: when it was accepted, had its data, and was sent to the mixer.
+	int64_t received, landed, sent;
+	size_t offset, landed_offset; // of those records in the file, which gives their order
+	bool waited;                  // for data
 	json_int_t client;
 	struct label method;
 	struct span params;
 	enum trace_outcome outcome;
 	bool in_state;  // part of the starting state
 	bool under_way; // a sound that was already playing
-	json_t *voices, *offsets_ms;
+	json_t *voices, *choices, *offsets_ms;
 };
 
 struct trace {
@@ -41,8 +45,8 @@ bool trace_load(struct trace *trace, const char *path, struct fault *fault);
 bool trace_parse(struct trace *trace, struct span bytes, struct fault *fault);
 void trace_release(struct trace *trace);
 
-// A parameter's bytes, or an empty span.
-struct span trace_param(struct span params, const char *name);
+// Its parameter `at`, or 0.
+int64_t trace_at(const struct trace_call *call);
 // The frame that the call took effect on.
 int64_t trace_effect_frame(const struct trace_call *call);
 

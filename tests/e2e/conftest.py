@@ -14,6 +14,7 @@ pytest.register_assert_rewrite("harness", "mixer_session", "music_session")
 from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
 from harness.stand_in import StandIn, agree  # noqa: E402
+from harness.slow_disk import SlowDisk  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
 from music_session import MusicSession  # noqa: E402
 from mixer_session import MixerSession  # noqa: E402
@@ -95,6 +96,11 @@ def corpus():
     if not folder.is_dir():
         pytest.skip(f"no corpus at {folder}")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def slow_disk(tmp_path_factory):
+    return SlowDisk(tmp_path_factory.mktemp("slow_disk"))
 
 
 @pytest.fixture

@@ -136,6 +136,10 @@ LEFT_OUT = {("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at
 # What the library sends only when it restores.
 LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
              ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}
+# What only ffsndctl trace replay sends, through ffsnd_call().
+LEFT_OUT |= {("replay.call", name)
+             for name in (None, "calls", "voices", "choices", "offsets_ms", "number")}
+LEFT_OUT |= {("replay.land", name) for name in (None, "number", "failed")}
 
 
 def test_every_member_arrives_under_its_name(stand_in, start_game):

@@ -1,7 +1,10 @@
-"""Calls sent back to back end up the same in real time, where their loads race, as in order."""
+"""Calls that meet a load which is held back end up as they do when the data is there at once."""
 
 import json
+import signal
 
+
+import msgpack
 import numpy as np
 import pytest
 from harness import RATE, level, read_wav, run_ctl, tone, wait_until, write_wav
@@ -10,6 +13,7 @@ HUM, SONG, SPEECH = 1000, 400, 2500
 LOAD = ["sound.load", {"sound": "slow", "path": "slow.wav"}]
 PLAY = ["voice.play", {"sound": "slow", "voice": 2, "gain": 0}]
 MUSIC = ["music.play", {"path": "song.wav", "channel": 1}]
+SLOW_MUSIC = ["music.play", {"path": "slow.wav", "channel": 0}]
 
 
 @pytest.fixture(scope="module")
@@ -21,8 +25,18 @@ def files(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def start(start_daemon, slow_disk, files):
+    """start(manual): a daemon whose `holding()` keeps slow.wav from loading."""
+    def start(manual):
+        daemon = start_daemon(manual_clock=manual, env=slow_disk.env)
+        daemon.manual, daemon.holding = manual, lambda: slow_disk.holding(files / "slow.wav")
+        return daemon
+    return start
+
+
 def batch(*calls):
-    """It waits for a sound that is slow to load."""
+    """It waits for the sound that is held back."""
     return [LOAD, ["batch", {"calls": [*calls, PLAY]}]]
 
 
@@ -42,22 +56,35 @@ def send(client, files, calls):
     client.call("sync")
 
 
-def let_settle(client, manual):
-    settled = client.call("clock.get")["frame"] + RATE // 4
+def let_pass(client, frames, manual=False):
+    end = client.call("clock.get")["frame"] + frames
     if manual:
-        client.advance(RATE // 4)
-    wait_until(lambda: client.call("clock.get")["frame"] >= settled)
+        client.advance(frames)
+    wait_until(lambda: client.call("clock.get")["frame"] >= end)
 
 
-def perform(daemon, files, calls, manual):
-    """Gives the status afterwards. A hum is playing before the calls."""
+def start_hum(daemon, files):
     client = daemon.connect(name="game")
     send(client, files, [["sound.load", {"sound": "hum", "path": "hum.wav"}],
                          ["group.set", {"group": "one", "first": 0, "last": 0}],
                          ["voice.play", {"sound": "hum", "voice": 1, "loop": True}]])
-    send(client, files, calls)
-    let_settle(client, manual)
+    return client
+
+
+def perform(daemon, files, calls):
+    """Gives the status afterwards. A hum is playing before the calls."""
+    client = start_hum(daemon, files)
+    with daemon.holding():
+        notify(client, files, calls)
+        if not daemon.manual:
+            let_pass(client, RATE // 20)
+    client.call("sync")
+    let_pass(client, RATE // 4, daemon.manual)
     return client.call("status"), client.take_events("error")
+
+
+def levels_before(render, frame):
+    return [level(render["FL"][:frame][-RATE // 10:], hertz) for hertz in (HUM, SONG, SPEECH)]
 
 
 def twice(method, first, second, **target):
@@ -90,19 +117,31 @@ RACES = {
     "a stopped crossfade": ([["music.play", {"path": "hum.wav", "channel": 0}],
                              *batch(["music.crossfade", {"path": "song.wav", "fade_ms": 10}]),
                              ["music.stop", {"channel": 1}]], [CENTRE, 0, 0]),
+    "a stop of all": ([LOAD, ["voice.play", {"sound": "slow", "loop": True}],
+                       ["voice.stop", {"all": True}], MUSIC], [0, 0.2, 0]),
+    "a set of all": ([LOAD, ["voice.play", {"sound": "slow", "loop": True}],
+                      ["voice.set", {"all": True, "gain": 0.5}]], [CENTRE / 2, 0, CENTRE / 2]),
+    "a bus blocked since": ([LOAD, ["voice.play", {"sound": "slow", "loop": True}],
+                             ["bus.set", {"blocked": True}]], [CENTRE, 0, CENTRE]),
+    "a bus unblocked since": ([LOAD, ["bus.set", {"blocked": True}], SLOW_MUSIC,
+                               ["bus.set", {"blocked": False}]], [CENTRE, 0, 0]),
+    "a later track": ([SLOW_MUSIC, ["music.play", {"path": "song.wav"}]], [CENTRE, 0.2, 0]),
+    "a later crossfade": ([SLOW_MUSIC, ["music.crossfade", {"path": "song.wav", "fade_ms": 80}]],
+                          [CENTRE, 0.2, 0]),
+    "a set and a seek": ([SLOW_MUSIC, ["music.set", {"gain": 0.5}],
+                          ["music.seek", {"position_ms": 500}]], [CENTRE, 0, 0.1]),
+    "a reset": ([*batch(["bus.set", {"gain": 0.5}]), ["reset", {}], MUSIC], [0, 0.1, 0]),
 }
 
 
 @pytest.mark.parametrize("manual", [True, False], ids=["in order", "real time"])
 @pytest.mark.parametrize("race", RACES)
-def test_the_last_call_wins(start_daemon, files, race, manual):
+def test_the_last_call_wins(start, files, race, manual):
     calls, expected = RACES[race]
-    daemon = start_daemon(manual_clock=manual)
-    status, errors = perform(daemon, files, calls, manual)
+    daemon = start(manual)
+    status, errors = perform(daemon, files, calls)
     assert not errors
-    left = daemon.finish()["FL"][:status["frame"]][-RATE // 10:]
-    assert [level(left, hertz) for hertz in (HUM, SONG, SPEECH)] == pytest.approx(expected,
-                                                                                  abs=0.005)
+    assert levels_before(daemon.finish(), status["frame"]) == pytest.approx(expected, abs=0.005)
 
 
 AWAY = ["music.play", {"path": "song.wav", "channel": 1, "offset_ms": 30_000}]
@@ -115,67 +154,167 @@ RESUME = ["music.play", {"path": "song.wav", "channel": 1, "resume": True}]
     [*batch(AWAY), ["music.stop", {}], RESUME],
     [*batch(AWAY), ["music.play", {"path": "hum.wav"}], RESUME],
 ], ids=["seek", "stop and resume", "replace and resume"])
-def test_music_that_was_still_opening_has_its_place(start_daemon, files, calls, manual):
-    status, errors = perform(start_daemon(manual_clock=manual), files, calls, manual)
+def test_music_that_was_still_opening_has_its_place(start, files, calls, manual):
+    status, errors = perform(start(manual), files, calls)
     assert not errors
     assert status["music"][1]["path"] == str(files / "song.wav")
     assert 30_000 <= status["music"][1]["position_ms"] <= 30_000 + status["frame"] * 1000 / RATE
 
 
-def test_a_set_that_waited_for_a_batch_that_fails_still_counts(start_daemon, files):
-    daemon = start_daemon(manual_clock=False)
+def test_a_set_that_waited_for_a_batch_that_fails_still_counts(start, files):
+    daemon = start(False)
     absent = ["music.play", {"path": "absent.wav"}]
     status, errors = perform(daemon, files, [*batch(["bus.set", {"gain": 0}], absent),
-                                             ["bus.set", {"gain": 0.5}]], False)
+                                             ["bus.set", {"gain": 0.5}]])
     assert [error["method"] for error in errors] == ["batch"]
     left = daemon.finish()["FL"][:status["frame"]][-RATE // 10:]
     assert level(left, HUM) == pytest.approx(CENTRE / 2, abs=0.005)
 
 
 @pytest.mark.parametrize("ending", ["reset", "disconnect", "quit"])
-def test_sets_that_wait_for_a_batch_can_be_abandoned(start_daemon, files, ending):
-    daemon = start_daemon(manual_clock=False)
+def test_sets_that_wait_for_a_batch_can_be_abandoned(start, files, ending):
+    daemon = start(False)
     client, operator = daemon.connect(name="game"), daemon.operator()
     held = [["bus.set", {"gain": 0.5}]] * 500
     last = [["reset", {}]] if ending == "reset" else []
-    notify(client, files, [*batch(["bus.set", {"gain": 0}]), *held, *last])
-    if ending == "reset":
-        client.call("sync")
-        assert client.wait_event("voice.ended")["reason"] == "stopped"
-    elif ending == "disconnect":
-        client.close()
-        wait_until(lambda: operator.call("status")["stats"]["sound_bytes"] == 0
-                   and len(operator.call("status")["clients"]) == 1)
+    with daemon.holding():
+        notify(client, files, [*batch(["bus.set", {"gain": 0}]), *held, *last])
+        client.call("status")
+        if ending == "reset":
+            assert client.wait_event("voice.ended")["reason"] == "stopped"
+        elif ending == "disconnect":
+            client.close()
+            wait_until(lambda: len(operator.call("status")["clients"]) == 1)
+        else:
+            daemon.process.terminate()
+    if ending == "disconnect":
+        wait_until(lambda: operator.call("status")["stats"]["sound_bytes"] == 0)
     assert not daemon.finish().sounding()
 
 
-def test_a_batch_holds_up_no_set_of_something_else(start_daemon, files):
-    daemon = start_daemon(manual_clock=False)
+def test_a_batch_holds_up_no_set_of_something_else(start, files):
+    daemon = start(False)
     monitor = daemon.operator()
     monitor.call("subscribe", topics=["commands"])
     perform(daemon, files, [*batch(["voice.set", {"voice": 1, "gain": 0}]),
                             ["voice.set", {"voice": 1, "pan": 1}],
                             ["voice.set", {"voice": 3, "gain": 1}],
-                            ["bus.set", {"gain": 1}]], False)
+                            ["bus.set", {"gain": 1}]])
     monitor.call("sync")
     assert [command["method"] for command in monitor.take_events("command")][-4:] == [
         "voice.set", "voice.set", "bus.set", "batch"]
 
 
-@pytest.mark.parametrize("race", ["bus gain", "two batches", "a group of one",
-                                  "a stopped crossfade"])
-def test_a_race_replays_to_the_same_bytes_or_replay_says_why_not(start_daemon, files, tmp_path,
-                                                                 race):
-    daemon = start_daemon(manual_clock=False)
+SLOW_VOICE = [LOAD, ["voice.play", {"sound": "slow", "voice": 2, "loop": True}]]
+
+
+@pytest.mark.parametrize("calls, expected", [
+    ([*SLOW_VOICE, MUSIC], [CENTRE, 0.2, 0]),
+    ([*SLOW_VOICE, ["voice.set", {"all": True, "gain": 0.5}]], [CENTRE / 2, 0, 0]),
+    ([*SLOW_VOICE, ["voice.stop", {"all": True}]], [0, 0, 0]),
+    ([*SLOW_VOICE, ["voice.play", {"sound": "hum", "voice": 2, "gain": 0}]], [CENTRE, 0, 0]),
+    ([SLOW_MUSIC, ["music.play", {"path": "song.wav"}]], [CENTRE, 0.2, 0]),
+    ([SLOW_MUSIC, MUSIC, ["music.set", {"gain": 0.5}]], [CENTRE, 0.1, 0]),
+    ([MUSIC, ["music.play", {"path": "slow.wav"}]], [CENTRE, 0.2, 0]),
+    ([MUSIC, ["music.play", {"path": "slow.wav"}], ["music.stop", {}]], [CENTRE, 0, 0]),
+], ids=["other", "set all", "stop all", "same id", "later track", "other channel", "old track",
+        "music stop"])
+def test_a_start_that_is_loading_holds_up_nothing_else(start, files, calls, expected):
+    daemon = start(False)
+    client = start_hum(daemon, files)
+    with daemon.holding():
+        notify(client, files, calls)
+        if expected[1]:
+            wait_until(lambda: "playing" in [one["state"] for one in client.call("status")["music"]])
+        let_pass(client, RATE // 4)
+        frame = client.call("status")["frame"]
+    assert levels_before(daemon.finish(), frame) == pytest.approx(expected, abs=0.005)
+
+
+def test_status_tells_that_a_start_is_loading(start, files):
+    daemon = start(False)
+    client = start_hum(daemon, files)
+    send(client, files, [["music.play", {"path": "hum.wav", "loop": False}]])
+    client.wait_event("music.ended")
+    with daemon.holding():
+        notify(client, files, [*SLOW_VOICE, SLOW_MUSIC])
+        for _ in "pending", "sent ahead":
+            assert client.call("voice.status", voice=2)["state"] == "waiting"
+            assert client.call("music.status")["state"] == "stopped"
+            client.call("bus.set", blocked=False)
+    client.call("sync")
+    assert client.call("voice.status", voice=2)["state"] == "playing"
+    assert client.call("music.status")["state"] == "playing"
+
+
+@pytest.mark.parametrize("manual", [True, False], ids=["in order", "real time"])
+@pytest.mark.parametrize("calls, event, full", [
+    ([*SLOW_VOICE, ["voice.stop", {"voice": 2, "fade_ms": 2000}]], "voice.ended", CENTRE),
+    ([SLOW_MUSIC, ["music.stop", {"fade_ms": 2000}]], "music.ended", 0.2),
+], ids=["voice", "music"])
+def test_a_stop_with_a_fade_fades_a_start_that_is_loading(start, files, calls, event, full, manual):
+    daemon = start(manual)
+    perform(daemon, files, calls)
+    client = daemon.connect(join="game")
+    if manual:
+        client.advance(2 * RATE)
+    ended = client.wait_event(event)
+    left = daemon.finish()["FL"][:ended["frame"]]
+    assert ended["reason"] == "stopped"
+    for before in 0.2, 0.5:
+        heard = left[-round((before + 0.01) * RATE):][:RATE // 50]
+        assert level(heard, SPEECH) == pytest.approx(full * before / 2, abs=0.002)
+
+
+ABSENT = ["music.play", {"path": "absent.wav"}]
+REPLAYED = {**{name: calls for name, (calls, _) in RACES.items()},
+            "a fade": [*SLOW_VOICE, ["voice.stop", {"all": True, "fade_ms": 200}]],
+            "a resume": [*batch(AWAY), ["music.stop", {}], RESUME],
+            "a batch that fails": [*batch(["bus.set", {"gain": 0}], ABSENT),
+                                   ["voice.stop", {"voice": 2}]],
+            "a load that fails": [["sound.load", {"sound": "slow", "path": "slow.wav",
+                                                  "loop_end": 10**9}],
+                                  ["voice.play", {"sound": "slow", "slot": 0}],
+                                  ["voice.set", {"all": True, "gain": 1}], MUSIC]}
+
+
+@pytest.mark.parametrize("race", REPLAYED)
+def test_a_race_replays_to_the_same_bytes(start, files, tmp_path, race):
+    daemon, trace = start(False), tmp_path / "trace"
     operator = daemon.operator()
-    operator.call("trace.start", path=tmp_path / "trace")
-    status, _ = perform(daemon, files, RACES[race][0], False)
+    operator.call("trace.start", path=trace)
+    perform(daemon, files, REPLAYED[race])
     operator.call("trace.stop")
-    summary = json.loads(run_ctl("trace", "replay", tmp_path / "trace", "--output",
-                                 tmp_path / "again.wav", "--json").stdout)
-    if race.startswith("a "):
-        assert not summary["exact"] and "overtaken" in str(summary["reasons"])
-    elif not status["stats"]["underruns"]:
-        heard, again = (np.trim_zeros(render["FL"], "f")[:RATE // 5]
-                        for render in (daemon.finish(), read_wav(tmp_path / "again.wav")))
-        assert summary["exact"] and np.array_equal(heard, again)
+    underruns = operator.call("status")["stats"]["underruns"]
+    summary = json.loads(run_ctl("trace", "replay", trace, "--output", tmp_path / "again.wav",
+                                 "--json").stdout)
+    with trace.open("rb") as file:
+        first, = (record["start"] for record in msgpack.Unpacker(file) if "start" in record)
+    again = read_wav(tmp_path / "again.wav").samples[:-64]
+    assert underruns or summary["exact"], summary
+    assert again.any()
+    assert underruns or np.array_equal(daemon.finish().samples[first:][:len(again)], again)
+
+
+@pytest.mark.parametrize("caller, calls, channel", [
+    ("other", [MUSIC], 0),
+    ("game", [MUSIC, ["bus.set", {"blocked": True}], ["music.play", {"path": "song.wav",
+                                                                     "channel": 0}],
+              ["bus.set", {"blocked": False}]], 0),
+    ("game", [MUSIC, ["music.play", {"path": "absent.wav", "channel": 0}]], 0),
+    ("game", [MUSIC, ["music.crossfade", {"path": "absent.wav"}]], 0),
+], ids=["another client's play", "a blocked bus", "a missing file", "a missing crossfade"])
+@pytest.mark.parametrize("pause", [False, True], ids=["at once", "after a pause"])
+def test_on_a_manual_clock_a_pause_changes_no_channel(start_daemon, files, caller, calls, channel,
+                                                      pause):
+    daemon = start_daemon()
+    # Messages that are read together are taken in the order that their connections came in.
+    clients = {name: daemon.connect(name=name) for name in ("other", "game")}
+    daemon.process.send_signal(signal.SIGSTOP)
+    notify(clients[caller], files, calls)
+    if pause:
+        daemon.process.send_signal(signal.SIGCONT)
+        clients[caller].call("sync")
+    crossfade = clients["game"].request("music.crossfade", path=files / "hum.wav")
+    daemon.process.send_signal(signal.SIGCONT)
+    assert clients["game"].result(crossfade) == {"channel": channel}

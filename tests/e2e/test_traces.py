@@ -179,6 +179,46 @@ def test_sounds_under_way_are_replayed_from_where_they_were(daemon, client, tmp_
     assert again[5400:].sounding() == {"FR"}
 
 
+def counting(frames, side):
+    """A sound whose every sample tells its place, on one side."""
+    return wav_bytes(np.outer(np.arange(frames) / frames / 4 + 0.1, side))
+
+
+UNDER_WAY = {
+    "loop_count": [["voice.play", {"sound": "count", "loop_count": 5}]],
+    "the last pass": [["voice.play", {"sound": "count", "loop_count": 2}]],
+    "past the loop": [["voice.play", {"sound": "count", "loop_count": 1}]],
+    "a replaced sound": [["voice.play", {"sound": "count", "loop": True}],
+                         ["sound.load", {"sound": "count", "data": HUM}]],
+    "an unloaded sound": [["voice.play", {"sound": "count", "loop": True}],
+                          ["sound.unload", {"sound": "count"}]],
+    "loop points": [["music.play", {"data": counting(9000, [1, 0]), "loop_start": 1000,
+                                    "loop_end": 4000}]],
+    "stem gains": [["music.play", {"stems": ["left.wav", "right.wav"], "gain": 0.8}],
+                   ["music.set", {"stem": 1, "gain": 0.25}]],
+    "voice parameters": [["voice.play", {"sound": "count", "loop": True, "position": [3, 0, 1],
+                                         "min_distance": 2, "cone_inner": 10, "cone_gain": 0.5}]],
+}
+
+
+@pytest.mark.parametrize("kind", UNDER_WAY)
+def test_a_trace_that_starts_in_mid_play_goes_on_as_the_sound_did(daemon, client, tmp_path, kind):
+    (tmp_path / "left.wav").write_bytes(counting(7000, [1, 0]))
+    (tmp_path / "right.wav").write_bytes(counting(7000, [0, 1]))
+    client.call("sound.load", sound="count", data=counting(6000, [1, 1]), loop_start=500,
+                loop_end=2500)
+    for method, params in UNDER_WAY[kind]:
+        stems = {"stems": [tmp_path / name for name in params.get("stems", [])] or None}
+        client.call(method, {**params, **stems} if "stems" in params else params)
+    client.advance(3200)
+    daemon.operator().call("trace.start", path=tmp_path / "a.trace")
+    client.advance(16000)
+    heard = daemon.finish().samples[3200:]
+    again = replay(tmp_path / "a.trace", tmp_path)[1].samples
+    # The replay fades in over its first 128 frames.
+    assert heard[256:].any() and np.array_equal(again[256:-64], heard[256:-64])
+
+
 def test_a_trace_cut_short_by_a_crash_still_opens(daemon, tmp_path):
     path, sound = tmp_path / "a.trace", write_wav(tmp_path / "hum.wav", tone(1000, 4800))
     record_simple(daemon, path, sound)

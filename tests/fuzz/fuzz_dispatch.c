@@ -10,6 +10,8 @@
 #include "dsp/isa.h"
 #include "formats/path.h"
 #include "fuzz.h"
+#include "server/server.h"
+#include "server/state/job.h"
 #include "server/trace/trace_file.h"
 
 #define ROUNDS 16
@@ -42,7 +44,7 @@ static struct sockaddr_un address = {AF_UNIX};
 static socklen_t address_size = sizeof(address);
 
 // One server takes every input, as a daemon takes one game after another.
-static struct server *start_server(void) {
+static struct engine *start_server(void) {
 	static struct settings settings;
 	struct fault fault;
 	setlocale(LC_CTYPE, "C.UTF-8");
@@ -61,16 +63,16 @@ static struct server *start_server(void) {
 		settings_set_flag(&settings, SETTING_MEMORY_MIB, "16", &fault));
 	struct server *server = server_create(uv_default_loop(), &config, &fault);
 	require(server);
-	return server;
+	return server_engine(server);
 }
 
-static void converse(struct server *server, const void *bytes, size_t size, unsigned rounds) {
+static void converse(struct engine *engine, const void *bytes, size_t size, unsigned rounds) {
 	int peer = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
 	require(connect(peer, (struct sockaddr *)&address, address_size) == 0 &&
 		write(peer, bytes, size) >= 0);
 	for (unsigned round = 0; round < rounds; round++) {
-		uv_run(server->loop, jobs_are_busy(&server->jobs) ? UV_RUN_ONCE : UV_RUN_NOWAIT);
-		server->quitting = false;
+		uv_run(engine->loop, jobs_are_busy(engine->jobs) ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+		engine->quitting = false;
 		char answers[1 << 16];
 		while (read(peer, answers, sizeof(answers)) > 0) {
 		}
@@ -85,9 +87,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 				   "\x93\x02\xad"
 				   "clock.advance\x91\x81\xa6"
 				   "frames\xcd\x02\x00";
-	static struct server *server;
-	server = server ? server : start_server();
-	converse(server, data, size, ROUNDS);
-	converse(server, tidy, sizeof(tidy) - 1, TIDY_ROUNDS);
+	static struct engine *engine;
+	engine = engine ? engine : start_server();
+	converse(engine, data, size, ROUNDS);
+	converse(engine, tidy, sizeof(tidy) - 1, TIDY_ROUNDS);
 	return 0;
 }

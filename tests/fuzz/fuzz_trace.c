@@ -1,7 +1,7 @@
-// Reading a trace, and all that dump and replay then do with its calls.
+// Reading a trace, and what dump then does with its calls.
 #include <locale.h>
 
-#include "ffsndctl/scripts/replay.h"
+#include "ffsndctl/scripts/trace.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -9,13 +9,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 	struct fault fault;
 	setlocale(LC_CTYPE, "C.UTF-8");
 	bool parsed = trace_parse(&trace, (struct span){data, size}, &fault);
-	json_auto_t *voices = json_pack("{sI}", "2147483649", (json_int_t)2147483648);
 	for (size_t i = 0; parsed && i < trace.count; i++) {
 		const struct trace_call *call = &trace.calls[i];
 		struct pack pack = {0};
 		struct wire params = wire_over(call->params);
-		replay_rewrite(&pack, call, voices, trace_effect_frame(call));
-		pack_clear(&pack);
+		trace_effect_frame(call);
 		pack_abridged(&pack, NULL, &params);
 		json_decref(json_from_msgpack(pack.buffer.data, pack.buffer.size));
 		pack_release(&pack);

@@ -8,7 +8,6 @@
 #include "mixer/state/insert.h"
 
 #define STREAM_FRAMES 20000
-#define GATES 4
 #define VOICE_IDS 24
 #define REVERB_PRESETS 36
 
@@ -293,7 +292,7 @@ static void fill_setup(struct scene *scene, struct speaker_setup *setup) {
 	setup->delay_ms[pick(scene, SPEAKER_COUNT)] = 3;
 }
 
-// These are for now and have no gate, so that a stream's frames are published in order.
+// These are for now, so that a stream's frames are published in order.
 static void fill_stream(struct scene *scene, struct mix_command *command) {
 	unsigned index = pick(scene, SCENE_STREAMS);
 	uint64_t *published = &scene->published[index];
@@ -301,7 +300,18 @@ static void fill_stream(struct scene *scene, struct mix_command *command) {
 	*published = *published < STREAM_FRAMES ? *published : STREAM_FRAMES;
 	command->stream = (struct mix_stream){scene->streams[index], *published, one_in(scene, 8),
 					      *published == STREAM_FRAMES};
-	command->at = command->gate = 0;
+	command->at = 0;
+}
+
+// Some starts never get their data, since a newer one takes their place in `loading`.
+static void fill_supply(struct scene *scene, struct mix_command *command) {
+	struct mix_command **start = &scene->loading[pick(scene, SCENE_LOADING)];
+	command->op = *start ? MIX_SUPPLY : MIX_MARK;
+	command->client = NULL;
+	command->at = 0;
+	command->supply.start = *start;
+	command->supply.failed = one_in(scene, 3);
+	*start = NULL;
 }
 
 static void fill_mix_change(struct scene *scene, struct mix_command *command) {
@@ -377,7 +387,7 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 		break;
 	case MIX_MUSIC_SEEK:
 		command->music_seek =
-			(struct mix_music_seek){scene->last_music_tag, make_track(scene)};
+			(struct mix_music_seek){scene->last_music_tag, .track = make_track(scene)};
 		break;
 	case MIX_STREAM:
 		fill_stream(scene, command);
@@ -385,10 +395,8 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 	case MIX_LISTENER:
 		fill_listener(scene, &command->listener);
 		break;
-	case MIX_RELEASE:
-		command->release.gate = 1 + pick(scene, GATES);
-		command->release.failed = one_in(scene, 2);
-		command->at = command->gate = 0;
+	case MIX_SUPPLY:
+		fill_supply(scene, command);
 		break;
 	case MIX_QUERY:
 		command->query.voice = one_in(scene, 2) ? 1 + pick(scene, VOICE_IDS) : 0;
@@ -404,7 +412,7 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 static enum mix_op pick_op(struct scene *scene) {
 	static const enum mix_op common[] = {MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_PLAY,
 					     MIX_VOICE_SET,  MIX_VOICE_SET,  MIX_VOICE_STOP,
-					     MIX_MUSIC_PLAY, MIX_RELEASE};
+					     MIX_MUSIC_PLAY, MIX_SUPPLY};
 	return one_in(scene, 2) ? common[pick(scene, COUNT_OF(common))] : pick(scene, MIX_LEAVE);
 }
 
@@ -415,9 +423,12 @@ static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint6
 	command->client = scene->clients[pick(scene, SCENE_CLIENTS)];
 	command->announce = one_in(scene, 4);
 	command->at = one_in(scene, 3) ? frame / 64 * 64 + pick(scene, 700) : 0;
-	command->gate = one_in(scene, 7) ? 1 + pick(scene, GATES) : 0;
+	command->is_loading = mix_command_is_start(command) && one_in(scene, 5);
 	command->ramp_frames = one_in(scene, 2) ? pick(scene, one_in(scene, 2) ? 100 : 5000) : 0;
 	fill_arguments(scene, command);
+	if (command->is_loading) {
+		scene->loading[pick(scene, SCENE_LOADING)] = command;
+	}
 	return command;
 }
 
@@ -465,10 +476,12 @@ void scene_free_command(struct mix_command *command) {
 	} else if (command->op == MIX_LEAVE) {
 		mix_client_destroy(command->client);
 	}
-	free(command);
 }
 
 void scene_destroy(struct scene *scene) {
+	for (size_t i = 0; i < COUNT_OF(scene->steps); i++) {
+		free(scene->steps[i].command);
+	}
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		frame_ring_destroy(scene->streams[i]);
 	}

@@ -9,6 +9,7 @@
 #define SCENE_CLIENTS 3 // the first is the operator
 #define SCENE_SAMPLES 10
 #define SCENE_STREAMS 2
+#define SCENE_LOADING 4
 
 struct scene_step {
 	uint64_t frame;              // on which it is submitted
@@ -31,8 +32,9 @@ struct scene {
 	struct frame_ring *streams[SCENE_STREAMS];
 	uint64_t published[SCENE_STREAMS];
 	uint64_t last_music_tag;
-	bool stalls;     // some music never gets its later frames
-	uint64_t frames; // by when every client has left
+	struct mix_command *loading[SCENE_LOADING]; // starts that have yet to be supplied
+	bool stalls;                                // some music never gets its later frames
+	uint64_t frames;                            // by when every client has left
 	struct scene_step steps[SCENE_STEPS + SCENE_CLIENTS];
 };
 
@@ -40,9 +42,9 @@ struct props *props_create(void);
 void props_destroy(struct props *props);
 
 struct scene *scene_create(struct props *props, uint64_t seed, bool stalls);
-// Frees a command that has come back, with its track or snapshot, and the client that it sees off.
+// Frees what a command has come back with: a track, a snapshot or a client that has left.
 void scene_free_command(struct mix_command *command);
-// Every command must have been freed.
+// Every command must have come back.
 void scene_destroy(struct scene *scene);
 
 // Below `bound`.

@@ -1,5 +1,4 @@
-// Sounds that wait for their data. A manual clock never lets time pass meanwhile, so the
-// end-to-end tests cannot place these on a frame.
+// Sources whose data is missing or late, and commands past a block's budget.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +11,7 @@
 #define RATE 48000
 #define LEVEL 0.25F
 #define HEARD_FRAMES 2048
-#define GATE 7
-#define COMMANDS_MAX 8
+#define COMMANDS_MAX 8200
 
 static struct mixer *mixer;
 static struct mix_client *client;
@@ -59,14 +57,14 @@ static struct mix_command *submit(struct mix_command command) {
 	return kept;
 }
 
-static struct mix_command *play(uint64_t voice, int slot, uint64_t at, uint64_t gate) {
+static struct mix_command *play(uint64_t voice, int slot, uint64_t at, bool is_loading) {
 	return submit((struct mix_command){
-		MIX_VOICE_PLAY, .at = at, .gate = gate,
+		MIX_VOICE_PLAY, .at = at, .is_loading = is_loading,
 		.voice_play = {voice, steady, .slot = slot, .params = {VOICE_PAN, .pan = -1}}});
 }
 
-static void release(bool failed) {
-	submit((struct mix_command){MIX_RELEASE, .release = {GATE, failed}});
+static void supply(struct mix_command *start, bool failed) {
+	submit((struct mix_command){MIX_SUPPLY, .supply = {start, failed}});
 }
 
 static struct mix_snapshot take_snapshot(void) {
@@ -90,11 +88,11 @@ START_TEST(test_it_starts_when_ready_with_the_sets_that_came_meanwhile) {
 	static const struct {
 		uint64_t at, starts, late;
 	} cases[] = {{0, 301, 0}, {100, 301, 1}, {777, 777, 0}};
-	play(1, MIX_ANY, cases[_i].at, GATE);
+	struct mix_command *start = play(1, MIX_ANY, cases[_i].at, true);
 	submit((struct mix_command){MIX_VOICE_SET,
 				    .voice_change = {TARGET_VOICE, 1, {VOICE_GAIN, .gain = 0.5F}}});
 	run_until(301);
-	release(false);
+	supply(start, false);
 	run_until(1024);
 	ck_assert_float_eq(heard[cases[_i].starts - 1], 0);
 	ck_assert_float_eq(heard[cases[_i].starts], LEVEL / 2);
@@ -104,11 +102,11 @@ END_TEST
 
 START_TEST(test_it_never_sounds_once_stopped_or_failed) {
 	bool fails = _i;
-	struct mix_command *start = play(1, MIX_ANY, 0, GATE);
+	struct mix_command *start = play(1, MIX_ANY, 0, true);
 	if (!fails) {
 		submit((struct mix_command){MIX_VOICE_STOP, .voice_change = {TARGET_ALL}});
 	}
-	release(fails);
+	supply(start, fails);
 	run_until(1024);
 	ck_assert(has_come_back(start));
 	ck_assert_int_eq(start->ending, fails ? MIX_FAILED : MIX_STOPPED);
@@ -116,25 +114,25 @@ START_TEST(test_it_never_sounds_once_stopped_or_failed) {
 }
 END_TEST
 
-START_TEST(test_a_later_start_overtakes_it_only_for_the_same_id_or_slot) {
+START_TEST(test_a_later_start_replaces_it_only_for_the_same_id_or_slot) {
 	static const struct {
 		uint64_t voice;
 		int slot;
-		bool overtakes;
+		bool replaces;
 	} cases[] = {{1, MIX_ANY, true}, {2, 3, true}, {2, MIX_ANY, false}};
-	struct mix_command *slow = play(1, 3, 0, GATE);
-	play(cases[_i].voice, cases[_i].slot, 0, 0);
+	struct mix_command *start = play(1, 3, 0, true);
+	play(cases[_i].voice, cases[_i].slot, 0, false);
 	run_until(500);
-	release(false);
+	supply(start, false);
 	run_until(1024);
-	ck_assert_int_eq(has_come_back(slow) && slow->ending == MIX_REPLACED, cases[_i].overtakes);
+	ck_assert_int_eq(has_come_back(start) && start->ending == MIX_REPLACED, cases[_i].replaces);
 	ck_assert_float_eq(heard[0], LEVEL);
-	ck_assert_float_eq(heard[900], cases[_i].overtakes ? LEVEL : 2 * LEVEL);
+	ck_assert_float_eq(heard[900], cases[_i].replaces ? LEVEL : 2 * LEVEL);
 }
 END_TEST
 
-static void block(bool blocked, uint64_t at, uint64_t gate) {
-	submit((struct mix_command){MIX_BUS, .at = at, .gate = gate,
+static void block(bool blocked, uint64_t at) {
+	submit((struct mix_command){MIX_BUS, .at = at,
 				    .bus = {BUS_MASTER, {BUS_BLOCKED, .blocked = blocked}}});
 }
 
@@ -147,12 +145,12 @@ START_TEST(test_only_a_start_that_falls_due_inside_a_block_is_dropped) {
 		     {400, 0, false}, {0, 199, false}, {0, 200, true},   {0, 399, true},
 		     {0, 400, false}, {300, 50, true}, {300, 450, false}};
 	for (uint64_t ready = cases[_i].sent; ready < 600; ready += 70) {
-		block(true, 200, 0);
-		block(false, 400, 0);
+		block(true, 200);
+		block(false, 400);
 		run_until(cases[_i].sent);
-		struct mix_command *start = play(1, MIX_ANY, cases[_i].at, GATE);
+		struct mix_command *start = play(1, MIX_ANY, cases[_i].at, true);
 		run_until(ready);
-		release(false);
+		supply(start, false);
 		run_until(1024);
 		ck_assert_int_eq(has_come_back(start) && start->ending == MIX_DROPPED,
 				 cases[_i].dropped);
@@ -161,20 +159,6 @@ START_TEST(test_only_a_start_that_falls_due_inside_a_block_is_dropped) {
 		tear_down();
 		set_up();
 	}
-}
-END_TEST
-
-START_TEST(test_a_block_that_waits_with_a_start_keeps_its_place_in_the_order) {
-	bool comes_first = _i;
-	if (comes_first) {
-		block(true, 0, GATE);
-	}
-	play(1, MIX_ANY, 0, GATE);
-	block(true, 0, GATE);
-	run_until(300);
-	release(false);
-	run_until(1024);
-	ck_assert_float_eq(heard[900], comes_first ? 0 : LEVEL);
 }
 END_TEST
 
@@ -233,70 +217,88 @@ START_TEST(test_music_that_underruns_goes_quiet_and_comes_back_without_a_step) {
 }
 END_TEST
 
-START_TEST(test_a_stop_that_waits_with_it_spares_what_it_would_have_preceded) {
-	static const struct {
-		uint64_t at;
-		bool spares;
-	} cases[] = {{0, true}, {100, true}, {300, false}, {700, false}};
-	struct mix_command *older = play(1, MIX_ANY, 0, 0);
-	submit((struct mix_command){MIX_VOICE_STOP, .at = cases[_i].at, .gate = GATE,
+START_TEST(test_a_stop_fades_it_whenever_its_data_comes) {
+	static const uint64_t arrivals[] = {0, 1, 64, 300, 959, 960, 1100};
+	struct mix_command *start = play(1, MIX_ANY, 0, true);
+	submit((struct mix_command){MIX_VOICE_STOP, .ramp_frames = 960,
 				    .voice_change = {TARGET_ALL}});
-	play(2, MIX_ANY, 200, 0);
-	run_until(500);
-	release(false);
+	run_until(arrivals[_i]);
+	supply(start, false);
 	run_until(1536);
-	ck_assert(has_come_back(older));
-	ck_assert_float_eq(heard[1200], cases[_i].spares ? LEVEL : 0);
+	for (unsigned i = 0; i < 1400; i++) {
+		float expected = i < arrivals[_i] || i > 960 ? 0 : LEVEL * (1 - (float)i / 960);
+		ck_assert_float_eq_tol(heard[i], expected, 1e-5F);
+	}
+	ck_assert(has_come_back(start));
+	ck_assert_int_eq(start->ending, MIX_STOPPED);
+	ck_assert_uint_eq(start->frame, 960);
 }
 END_TEST
 
-static void play_at_gain(uint64_t voice, float gain, uint64_t at, uint64_t gate) {
-	struct voice_params params = {VOICE_PAN | VOICE_GAIN, .gain = gain, .pan = -1};
-	submit((struct mix_command){
-		MIX_VOICE_PLAY, .at = at, .gate = gate,
-		.voice_play = {voice, steady, .slot = MIX_ANY, .params = params}});
+static struct mix_command *set_all(float gain, uint64_t at, uint64_t ramp_frames) {
+	return submit((struct mix_command){
+		MIX_VOICE_SET, .at = at, .ramp_frames = ramp_frames,
+		.voice_change = {TARGET_ALL, .params = {VOICE_GAIN, .gain = gain}}});
 }
 
-// The second of three voices lands with the third, on a frame that is given or that its data sets.
-static float sum_of_three(const float gains[3], uint64_t frame, bool is_gated) {
-	play_at_gain(1, gains[0], 0, 0);
-	play_at_gain(2, gains[1], is_gated ? 0 : frame, is_gated ? GATE : 0);
-	run_until(frame);
-	play_at_gain(3, gains[2], 0, 0);
-	release(false);
-	run_until(1536);
-	float sum = heard[1200];
-	tear_down();
-	set_up();
-	return sum;
-}
-
-// A trace replays a start that waited as one with `at`. Float sums depend on their order.
-START_TEST(test_it_is_summed_in_the_order_that_it_was_asked_for) {
-	for (unsigned i = 1; i <= 20; i++) {
-		float gains[] = {0.1F, 0.037F * (float)i, 0.7F / (float)i};
-		uint64_t frame = _i ? 512 : 500;
-		float gated = sum_of_three(gains, frame, true);
-		ck_assert_float_eq_tol(gated, LEVEL * (gains[0] + gains[1] + gains[2]), 1e-4F);
-		ck_assert_float_eq(gated, sum_of_three(gains, frame, false));
+// Each set visits every waiting start. Those with ramps that differ cannot be merged.
+START_TEST(test_a_flood_that_falls_due_together_is_spread_over_blocks_in_order) {
+	bool is_scheduled = _i % 2, can_merge = _i / 2;
+	unsigned starts = 4000, count = can_merge ? 4000 : 60;
+	play(1, MIX_ANY, 0, false);
+	for (unsigned i = 0; i < starts; i++) {
+		play(2 + i, MIX_ANY, RATE, false);
 	}
+	run_until(is_scheduled ? 0 : 128);
+	struct mix_command *sets = &commands[command_count];
+	for (unsigned i = 1; i <= count; i++) {
+		set_all(0.5F * (float)i / (float)count, 128, can_merge ? 0 : i % 2);
+	}
+	run_until(HEARD_FRAMES + MIX_BLOCK);
+	unsigned most = 0;
+	for (unsigned i = 1, together = 1; i < count && !can_merge; i++) {
+		ck_assert_uint_ge(sets[i].frame, sets[i - 1].frame);
+		together = sets[i].frame == sets[i - 1].frame ? together + 1 : 1;
+		most = together > most ? together : most;
+	}
+	ck_assert_uint_le(most * starts, 16384);
+	ck_assert_float_eq(heard[can_merge ? 128 + MIX_BLOCK + 128 : HEARD_FRAMES - 1], LEVEL / 2);
+	for (unsigned i = 1; i <= starts; i++) {
+		ck_assert_float_eq(commands[i].voice_play.params.gain, 0.5F);
+	}
+}
+END_TEST
+
+START_TEST(test_a_backlog_delays_no_other_client) {
+	for (unsigned i = 0; i < 8000; i++) {
+		play(1 + i, 0, 100, false)->voice_play.params = (struct voice_params){VOICE_GAIN};
+	}
+	struct mix_client *flooder = client, *other = client = mix_client_create(false);
+	play(1, 1, 100, false);
+	client = flooder;
+	run_until(1024);
+	ck_assert_float_eq(heard[99], 0);
+	ck_assert_float_eq(heard[100], LEVEL);
+	ck_assert_uint_gt(commands[7998].frame, 100 + 4 * MIX_BLOCK);
+	tear_down();
+	mix_client_destroy(other);
+	set_up();
 }
 END_TEST
 
 void add_tests(TCase *tests) {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
-	tcase_add_loop_test(tests, test_it_is_summed_in_the_order_that_it_was_asked_for, 0, 2);
+	tcase_add_loop_test(tests, test_a_stop_fades_it_whenever_its_data_comes, 0, 7);
+	tcase_add_loop_test(
+		tests, test_a_flood_that_falls_due_together_is_spread_over_blocks_in_order, 0, 4);
+	tcase_add_test(tests, test_a_backlog_delays_no_other_client);
 	tcase_add_loop_test(tests, test_it_starts_when_ready_with_the_sets_that_came_meanwhile, 0,
 			    3);
-	tcase_add_loop_test(
-		tests, test_a_stop_that_waits_with_it_spares_what_it_would_have_preceded, 0, 4);
 	tcase_add_loop_test(tests, test_it_never_sounds_once_stopped_or_failed, 0, 2);
-	tcase_add_loop_test(tests, test_a_later_start_overtakes_it_only_for_the_same_id_or_slot, 0,
+	tcase_add_loop_test(tests, test_a_later_start_replaces_it_only_for_the_same_id_or_slot, 0,
 			    3);
 	tcase_add_loop_test(tests, test_only_a_start_that_falls_due_inside_a_block_is_dropped, 0,
 			    11);
-	tcase_add_loop_test(
-		tests, test_a_block_that_waits_with_a_start_keeps_its_place_in_the_order, 0, 2);
 	tcase_add_loop_test(
 		tests, test_music_that_underruns_goes_quiet_and_comes_back_without_a_step, 0, 4);
 }

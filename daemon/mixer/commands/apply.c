@@ -1,8 +1,11 @@
 #include "mixer/commands/apply.h"
 
 #include "mixer/commands/inserts.h"
+#include "mixer/commands/music_channels.h"
 #include "mixer/commands/query.h"
 #include "mixer/commands/voices.h"
+#include "mixer/sources/cued_starts.h"
+#include "mixer/sources/source.h"
 #include "mixer/spatial/fold.h"
 #include "mixer/state/schedule.h"
 
@@ -71,12 +74,9 @@ static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned u
 static void set_bus(struct mixer *mixer, struct mix_client *client,
 		    const struct mix_command *command) {
 	struct change change = mixer_change(mixer, command->ramp_frames);
-	unsigned blocked = client->buses.blocked;
+
 	buses_set(&client->buses, command->bus.bus, &command->bus.params, &change);
 	client->changed_at = change.start;
-	if (blocked != client->buses.blocked) {
-		schedule_judge_overdue(mixer, command, blocked);
-	}
 	if (!(command->bus.params.named & BUS_PAUSED)) {
 		return;
 	}
@@ -103,6 +103,22 @@ static void publish_stream(const struct mix_stream *stream) {
 	}
 }
 
+static void supply(struct mixer *mixer, struct mix_command *start, bool failed) {
+	if (start->stage == STAGE_RETURNED) {
+		return;
+	}
+	struct source *source = start->source;
+	start->is_loading = false;
+	if (failed && source) {
+		source->ending = MIX_FAILED;
+		source_retire(mixer, source);
+	} else if (failed) {
+		schedule_hand_back(mixer, start, MIX_FAILED);
+	} else if (source) {
+		(source->music ? music_channels_supply : voices_supply)(mixer, source);
+	}
+}
+
 static void reset(struct mixer *mixer, struct mix_client *client,
 		  const struct mix_command *command) {
 	schedule_drop(mixer, client, command->op == MIX_LEAVE ? UINT64_MAX : command->order);
@@ -124,7 +140,7 @@ static void leave(struct mixer *mixer, struct mix_client *client, struct mix_com
 	}
 	inserts_fade_out(mixer, client, command->ramp_frames);
 	client->leave = command;
-	schedule_see_off(mixer, client);
+	schedule_finish_leave(mixer, client);
 }
 
 // For the commands that are over once they are applied.
@@ -186,8 +202,8 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 	case MIX_METERS:
 		meters_switch(&mixer->meters, command->meters);
 		break;
-	case MIX_RELEASE:
-		schedule_release(mixer, command);
+	case MIX_SUPPLY:
+		supply(mixer, command->supply.start, command->supply.failed);
 		break;
 	case MIX_QUERY:
 		query_answer(mixer, command);
@@ -225,7 +241,7 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 		}
 	}
 	if (music_channels_are_cued(mixer)) {
-		music_channels_settle(mixer);
+		cued_starts_review(mixer);
 	}
 }
 
@@ -262,10 +278,10 @@ static ALWAYS_INLINE void prefetch_command(const struct mixer *mixer,
 	}
 }
 
-// Most commands move a voice now. They need none of the bookkeeping of one that may stay.
+// Most commands move a voice now, and need none of the bookkeeping of one that may have to wait.
 static bool is_simple_set(const struct mixer *mixer, const struct mix_command *command) {
-	return command->op == MIX_VOICE_SET && command->at <= mixer->clock && !command->gate &&
-	       !command->announce;
+	return command->op == MIX_VOICE_SET && command->at <= mixer->clock && !command->announce &&
+	       !client_of(mixer, command)->work;
 }
 
 static void set_at_once(struct mixer *mixer, struct mix_command *command) {

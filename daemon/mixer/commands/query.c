@@ -1,12 +1,18 @@
 #include "mixer/commands/query.h"
 
 #include "mixer/commands/voices.h"
+#include "mixer/sources/inputs.h"
+#include "mixer/sources/music_source.h"
 #include "mixer/state/schedule.h"
 
 static struct voice_params initial_params(const struct mixer *mixer,
 					  const struct mix_command *start) {
 	struct controls controls;
-	schedule_copy_controls(start, &controls);
+	if (start->source) {
+		controls = start->source->controls;
+	} else {
+		schedule_copy_controls(start, &controls);
+	}
 	controls_evaluate(&controls, mixer->clock, mixer->clock);
 	return controls.now;
 }
@@ -15,8 +21,11 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 			 struct voice_report *report) {
 	const struct mix_voice_play *play = &start->voice_play;
 	struct source *source = start->source;
-	*report = (struct voice_report){.start = start, .state = PLAY_WAITING};
-	if (!source) {
+	*report = (struct voice_report){.start = start,
+					.state = PLAY_WAITING,
+					.slot = source ? source->slot : 0,
+					.passes_left = play->loop_count};
+	if (!source || source->state == SOURCE_LOADING) {
 		report->position_ms = play->offset_ms;
 		report->params = initial_params(mixer, start);
 		return;
@@ -24,7 +33,7 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	unsigned rate = play->stream ? frame_ring_state(play->stream).rate
 				     : sample_shape(play->sample)->rate;
 	report->state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
-	report->slot = source->slot;
+	report->passes_left = playhead_passes_left(&source->inputs[0].head);
 	report->position_ms = source_position(mixer, source) * 1000 / rate;
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	report->params = source->controls.now;
@@ -50,11 +59,12 @@ static struct mix_command *find_waiting_music(struct mixer *mixer, unsigned chan
 
 static void report_music(struct mixer *mixer, unsigned index, struct music_report *report) {
 	struct music_channel *channel = &mixer->channels[index];
-	if (channel->source) {
+	if (channel->source && channel->source->state != SOURCE_LOADING) {
 		music_source_report(mixer, channel->source, report);
 		return;
 	}
-	struct mix_command *start = find_waiting_music(mixer, index);
+	struct mix_command *start =
+		channel->source ? channel->source->command : find_waiting_music(mixer, index);
 	if (start) {
 		*report = (struct music_report){start, PLAY_WAITING,
 						.params = initial_params(mixer, start)};
@@ -68,10 +78,10 @@ static void report_music(struct mixer *mixer, unsigned index, struct music_repor
 void query_answer(struct mixer *mixer, const struct mix_command *query) {
 	struct mix_snapshot *snapshot = query->query.snapshot;
 	snapshot->frame = mixer->clock;
-	snapshot->is_idle = mixer_quiet_since(mixer) != MIX_NEVER && list_empty(&mixer->sources) &&
-			    mixer_next_due(mixer) == MIX_NEVER;
+	snapshot->is_idle = mixer_is_quiet(mixer) && list_empty(&mixer->sources) &&
+			    schedule_next_frame(mixer) == MIX_NEVER;
 	snapshot->underruns = mixer->underruns;
-	snapshot->overtaken = mixer->overtaken;
+
 	snapshot->late = mixer->late;
 	snapshot->stolen = mixer->stolen;
 	snapshot->dropped = mixer->dropped;
@@ -101,7 +111,7 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 }
 
 static bool will_end(const struct source *source) {
-	if (source->stopping || source->state == SOURCE_OVER) {
+	if (source->stopping || source->state == SOURCE_OVER || source->state == SOURCE_LOADING) {
 		return true;
 	}
 	if (source->paused) {

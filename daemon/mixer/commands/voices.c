@@ -1,6 +1,8 @@
 #include "mixer/commands/voices.h"
 
 #include "mixer/sources/gains.h"
+#include "mixer/sources/inputs.h"
+#include "mixer/sources/source.h"
 #include "mixer/state/schedule.h"
 
 #define start_of(pointer) CONTAINER_OF(pointer, struct mix_command, voice_link)
@@ -9,6 +11,7 @@ struct mix_command *voices_find(struct mix_client *client, uint64_t voice) {
 	struct mix_command *found = NULL;
 	list_for_each(link, client_voices(client, voice)) {
 		struct mix_command *start = start_of(link);
+		client->work += !start->source;
 		if (start->voice_play.voice == voice && (start->source || !found)) {
 			found = start;
 		}
@@ -73,9 +76,9 @@ static int find_victim(struct mixer *mixer, const struct choice *choice, unsigne
 	return victim ? (int)(victim - mixer->slots) : MIX_ANY;
 }
 
-// `namesake` is the voice with the same id, which gives way in any case.
+// `same_id` is the voice with the same id, which gives way in any case.
 static int choose_slot(struct mixer *mixer, const struct mix_command *start,
-		       const struct source *namesake) {
+		       const struct source *same_id) {
 	const struct mix_voice_play *play = &start->voice_play;
 	if (play->slot != MIX_ANY) {
 		const struct source *holder = mixer->slots[play->slot].source;
@@ -84,18 +87,14 @@ static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 		}
 	}
 	struct choice choice = choice_for(mixer, play);
-	if (namesake && namesake->slot >= (int)choice.first && namesake->slot <= (int)choice.last &&
-	    is_offered(&choice, namesake->slot)) {
-		return namesake->slot;
+	if (same_id && same_id->slot >= (int)choice.first && same_id->slot <= (int)choice.last &&
+	    is_offered(&choice, same_id->slot)) {
+		return same_id->slot;
 	}
 	int slot = find_free(mixer, &choice);
-	if (slot != MIX_ANY || choice.steal == STEAL_NONE) {
-		return slot;
-	}
-	slot = find_victim(mixer, &choice, play->priority);
-	bool gives_way = slot != MIX_ANY && mixer->slots[slot].priority == play->priority &&
-			 schedule_gives_way(mixer, start, mixer->slots[slot].source);
-	return gives_way ? MIX_ANY : slot;
+	return slot != MIX_ANY || choice.steal == STEAL_NONE
+		       ? slot
+		       : find_victim(mixer, &choice, play->priority);
 }
 
 // Gives true if it starts from the top.
@@ -119,13 +118,23 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 	return play->offset_ms == 0;
 }
 
-// One that is fading out would otherwise go on eating the stream.
+// One that is fading out would otherwise go on consuming the stream.
 static void take_over_stream(struct mixer *mixer, const struct source *source) {
 	list_for_each(link, &mixer->sources) {
 		struct source *other = source_of(link);
-		if (other != source && other->inputs[0].head.ring == source->inputs[0].head.ring) {
+		if (other != source && other->input_count &&
+		    other->inputs[0].head.ring == source->inputs[0].head.ring) {
 			source_stop(mixer, other, 0, MIX_REPLACED);
 		}
+	}
+}
+
+void voices_supply(struct mixer *mixer, struct source *source) {
+	const struct mix_voice_play *play = &source->command->voice_play;
+	bool from_top = start_playhead(mixer, source, play);
+	source_begin(mixer, source, from_top);
+	if (play->stream && source->state != SOURCE_OVER) {
+		take_over_stream(mixer, source);
 	}
 }
 
@@ -143,29 +152,26 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	const struct mix_voice_play *play = &start->voice_play;
 	struct mix_client *client = client_of(mixer, start);
 	schedule_applied(mixer, start);
-	struct source *namesake = voices_find(client, play->voice)->source;
-	int slot =
-		schedule_is_blocked(mixer, start) ? MIX_ANY : choose_slot(mixer, start, namesake);
+	struct source *same_id = voices_find(client, play->voice)->source;
+	int slot = buses_include(client->buses.blocked, play->bus)
+			   ? MIX_ANY
+			   : choose_slot(mixer, start, same_id);
 	if (slot == MIX_ANY) {
 		mixer->dropped++;
 		schedule_hand_back(mixer, start, MIX_DROPPED);
 		return;
 	}
-	schedule_overtake(mixer, start);
 
 	// The newcomer begins before the others stop, so that a ducking does not let go between.
 	struct source *source = source_take(mixer, &mixer->voice_pool, start);
 	source->bus = play->bus;
 	source->curve = play->curve;
-	schedule_copy_controls(start, &source->controls);
-	bool from_top = start_playhead(mixer, source, play);
-	source_begin(mixer, source,
-		     start->ramp_frames || from_top ? start->ramp_frames : mixer->smoothing);
-	if (namesake) {
-		source_stop(mixer, namesake, 0, MIX_REPLACED);
+	if (!start->is_loading) {
+		voices_supply(mixer, source);
 	}
-	if (play->stream) {
-		take_over_stream(mixer, source);
+	// Taking its stream over may have ended the old voice already.
+	if (same_id && same_id->slot != MIX_ANY) {
+		source_stop(mixer, same_id, 0, MIX_REPLACED);
 	}
 	vacate(mixer, slot, start);
 	source->slot = slot;
@@ -175,16 +181,13 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 
 static inline void change_playing(struct mixer *mixer, const struct mix_command *command,
 				  struct source *source) {
-	if (command->gate && schedule_gives_way(mixer, command, source)) {
-		return;
-	}
 	const struct voice_params *params = &command->voice_change.params;
 	if (command->op == MIX_VOICE_STOP) {
 		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
 		return;
 	}
 	source_set(mixer, source, params, command->ramp_frames);
-	if (params->named & VOICE_LOOP) {
+	if (params->named & VOICE_LOOP && source->input_count) {
 		playhead_set_looping(&source->inputs[0].head, params->loop);
 	}
 }
@@ -193,9 +196,13 @@ static void change_one(struct mixer *mixer, const struct mix_command *command,
 		       struct mix_command *start) {
 	if (start->source) {
 		change_playing(mixer, command, start->source);
-	} else if (start->order > command->order) {
 		return;
-	} else if (command->op == MIX_VOICE_STOP) {
+	}
+	client_of(mixer, command)->work++;
+	if (start->order > command->order) {
+		return;
+	}
+	if (command->op == MIX_VOICE_STOP) {
 		schedule_hand_back(mixer, start, MIX_STOPPED);
 	} else {
 		schedule_set_early(mixer, start, &command->voice_change.params,
@@ -220,6 +227,7 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 	const struct mix_voice_change *change = &command->voice_change;
 	if (change->target == TARGET_SLOTS) {
 		list_for_each(link, &owner->slot_starts) {
+			client_of(mixer, command)->work++;
 			if (is_bound_for(&start_of_kind(link)->voice_play, &change->slots)) {
 				change_one(mixer, command, start_of_kind(link));
 			}

@@ -5,6 +5,8 @@
 #include "mixer/state/state.h"
 
 void voices_play(struct mixer *mixer, struct mix_command *start);
+// Gives a source the sample or stream of its start.
+void voices_supply(struct mixer *mixer, struct source *source);
 // A set or a stop.
 void voices_change(struct mixer *mixer, const struct mix_command *command);
 // The start of the client's voice that plays, else of the first that waits, else NULL.

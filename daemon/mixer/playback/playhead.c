@@ -284,6 +284,13 @@ bool playhead_ready(const struct playhead *head, float pitch, unsigned frames) {
 	return begin_block(&trial, pitch, frames) == frames;
 }
 
+unsigned playhead_passes_left(const struct playhead *head) {
+	if (head->sample && head->cursor.frame >= head->loop.end) {
+		return 1;
+	}
+	return head->passes ? head->passes - MIN(head->cursor.laps, head->passes - 1) : 0;
+}
+
 double playhead_position(const struct playhead *head) {
 	if (head->sample && head->cursor.frame >= head->frames) {
 		return (double)head->frames;

@@ -79,6 +79,8 @@ static inline bool playhead_ended(const struct playhead *head) {
 bool playhead_ready(const struct playhead *head, float pitch, unsigned frames);
 // The next frame to be played, of the file or the feed.
 double playhead_position(const struct playhead *head);
+// How many more times it will go through the loop, counting this pass; 0 is endless.
+unsigned playhead_passes_left(const struct playhead *head);
 // Output frames from now until the first one at or past this frame of a feed; 0 if it is behind.
 uint64_t playhead_frames_until(const struct playhead *head, float pitch, double ring_frame);
 

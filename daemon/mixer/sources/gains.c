@@ -1,5 +1,7 @@
 #include "mixer/sources/gains.h"
 
+#include "mixer/sources/source.h"
+
 // A point that moves along a ramp is located this often, and its gains are interpolated in between.
 #define SPATIAL_UPDATE_FRAMES (UINT64_C(4) * MIX_BLOCK)
 

@@ -1,62 +1,73 @@
-#include "mixer/state/state.h"
+#include "mixer/sources/music_source.h"
+
+#include "mixer/sources/cued_starts.h"
+#include "mixer/sources/inputs.h"
 
 #define POSITIONS_PER_SECOND 4
 #define REFILL_BELOW_MS 190
 
-void music_source_open(struct mixer *mixer, struct source *source, struct track_buffer *track,
-		       unsigned channel) {
+void music_source_open(struct mixer *mixer, struct source *source, unsigned channel) {
+	*source->music = (struct music_source){.source = source, .channel = channel};
+	list_append(&mixer->music_sources, &source->music->link);
+}
+
+void music_source_attach(const struct mixer *mixer, struct source *source,
+			 struct track_buffer *track) {
 	struct music_source *music = source->music;
-	*music = (struct music_source){
-		.source = source,
-		.track = track,
-		.channel = channel,
-		.rate = frame_ring_state(track->stems[0]).rate,
-		.anchor.position_ms = track->left_at_ms,
-		.next_position_at = mixer->clock + mixer->config.rate / POSITIONS_PER_SECOND,
-	};
+	music->track = track;
+	music->rate = frame_ring_state(track->stems[0]).rate;
+	music->anchor.position_ms = track->left_at_ms;
 	music->last_anchor = music->anchor;
-	list_append(&mixer->music_sources, &music->link);
+	music->next_position_at = mixer->clock + mixer->config.rate / POSITIONS_PER_SECOND;
 	for (unsigned i = 0; i < track->stem_count; i++) {
 		source_add_ring(mixer, source, track->stems[i], false);
 	}
+	if (music->loop_changed) {
+		music_source_set_loop(source);
+	}
 }
 
-static struct anchor place_at(const struct music_source *music, double frame) {
-	struct anchor place = frame < music->anchor.frame ? music->last_anchor : music->anchor;
-	if (!place.done) {
-		place.position_ms += fmax(frame - place.frame, 0) * 1000 / music->rate;
+static struct anchor anchor_at(const struct music_source *music, double frame) {
+	struct anchor anchor = frame < music->anchor.frame ? music->last_anchor : music->anchor;
+	if (!anchor.done) {
+		anchor.position_ms += fmax(frame - anchor.frame, 0) * 1000 / music->rate;
 	}
-	return place;
+	return anchor;
 }
 
 void music_source_report(const struct mixer *mixer, struct source *source,
 			 struct music_report *report) {
-	struct anchor place = place_at(source->music, source_position(mixer, source));
+	struct anchor anchor = anchor_at(source->music, source_position(mixer, source));
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	enum play_state state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
 	*report = (struct music_report){
-		.start = place.done ? NULL : source->command,
-		.state = place.done ? PLAY_DONE : state,
-		.position_ms = place.position_ms,
-		.loops = place.loops,
+		.start = anchor.done ? NULL : source->command,
+		.state = anchor.done ? PLAY_DONE : state,
+		.position_ms = anchor.position_ms,
+		.loops = anchor.loops,
 		.params = source->controls.now,
 	};
 }
 
 // Music that is over resumes from the top.
-static void leave_at(const struct music_source *music, double frame) {
-	struct anchor place = place_at(music, frame);
-	atomic_store_explicit(&music->track->left_at_ms, place.done ? 0 : place.position_ms,
+static void store_resume_point(const struct music_source *music, double frame) {
+	struct anchor anchor = anchor_at(music, frame);
+	atomic_store_explicit(&music->track->left_at_ms, anchor.done ? 0 : anchor.position_ms,
 			      memory_order_relaxed);
 }
 
-void music_source_note_place(const struct mixer *mixer, const struct source *source) {
-	leave_at(source->music, source_position(mixer, source));
+void music_source_note_resume_point(const struct mixer *mixer, const struct source *source) {
+	if (source->music->track) {
+		store_resume_point(source->music, source_position(mixer, source));
+	}
 }
 
 void music_source_close(struct mixer *mixer, struct source *source) {
 	struct music_source *music = source->music;
 	list_remove(&music->link);
+	if (!music->track) {
+		return;
+	}
 	if (source->ending == MIX_FINISHED && music->track->failed) {
 		source->ending = MIX_FAILED;
 	}
@@ -91,7 +102,8 @@ bool music_source_is_ready(const struct source *source) {
 	return has_block(source, fmaxf(controls_top_pitch(&source->controls), source->pitch.now));
 }
 
-bool track_request(struct track_buffer *track, enum request_kind kind, int value) {
+// False when the track has too many requests waiting.
+static bool send_request(struct track_buffer *track, enum request_kind kind, int value) {
 	unsigned written = track->requests_written;
 	if (written - track->requests_read == TRACK_REQUESTS) {
 		return false;
@@ -107,7 +119,14 @@ bool track_request(struct track_buffer *track, enum request_kind kind, int value
 void music_source_set_loop(struct source *source) {
 	struct music_source *music = source->music;
 	music->loop_changed = true;
-	music->loop_unsent = !track_request(music->track, REQUEST_LOOP, source->controls.now.loop);
+	music->loop_unsent = music->track &&
+			     !send_request(music->track, REQUEST_LOOP, source->controls.now.loop);
+}
+
+void music_source_branch(struct source *source, unsigned branch) {
+	if (source->music->track) {
+		send_request(source->music->track, REQUEST_BRANCH, (int)branch);
+	}
 }
 
 static void move_anchor(struct music_source *music, const struct cue *cue) {
@@ -118,7 +137,7 @@ static void move_anchor(struct music_source *music, const struct cue *cue) {
 	music->anchor.done = cue->kind == CUE_END;
 }
 
-static void hear_cue(struct mixer *mixer, struct source *source, const struct cue *cue,
+static void pass_cue(struct mixer *mixer, struct source *source, const struct cue *cue,
 		     uint64_t frame) {
 	struct music_source *music = source->music;
 	if (cue->kind != CUE_BEAT && cue->kind != CUE_MARKER) {
@@ -132,10 +151,10 @@ static void hear_cue(struct mixer *mixer, struct source *source, const struct cu
 			    &(struct mix_notice){NOTICE_CUE, frame, source->command, *cue});
 	}
 	if (cue->kind == CUE_BEAT) {
-		music_channels_hear_cue(mixer, music->channel, cue->beat == 0 ? ON_BAR : ON_BEAT,
-					frame);
+		cued_starts_trigger(mixer, music->channel, cue->beat == 0 ? ON_BAR : ON_BEAT,
+				    frame);
 	} else if (cue->kind != CUE_MARKER) {
-		music_channels_hear_cue(mixer, music->channel, ON_END, frame);
+		cued_starts_trigger(mixer, music->channel, ON_END, frame);
 	}
 }
 
@@ -148,7 +167,7 @@ static void read_cues(struct mixer *mixer, struct source *source, unsigned frame
 		if (until > frames) {
 			return;
 		}
-		hear_cue(mixer, source, cue, mixer->clock + until);
+		pass_cue(mixer, source, cue, mixer->clock + until);
 		track->cues_read = read + 1;
 	}
 }
@@ -164,14 +183,14 @@ bool music_source_enter_block(struct mixer *mixer, struct source *source, unsign
 	return true;
 }
 
-static void tell_position(struct mixer *mixer, struct source *source, double frame) {
+static void report_position(struct mixer *mixer, struct source *source, double frame) {
 	struct music_source *music = source->music;
 	unsigned period = mixer->config.rate / POSITIONS_PER_SECOND;
 	music->next_position_at +=
 		(mixer->horizon - music->next_position_at) / period * period + period;
-	struct anchor place = place_at(music, frame);
-	if (source->slot != MIX_ANY && !place.done) {
-		struct cue cue = {CUE_POSITION, frame, place.position_ms};
+	struct anchor anchor = anchor_at(music, frame);
+	if (source->slot != MIX_ANY && !anchor.done) {
+		struct cue cue = {CUE_POSITION, frame, anchor.position_ms};
 		outbox_hold(&mixer->outbox, &(struct mix_notice){NOTICE_POSITION, mixer->horizon,
 								 source->command, cue});
 	}
@@ -181,10 +200,10 @@ void music_source_leave_block(struct mixer *mixer, struct source *source) {
 	struct music_source *music = source->music;
 	double frame = playhead_position(&source->inputs[0].head);
 	if (!source->stopping) {
-		leave_at(music, frame);
+		store_resume_point(music, frame);
 	}
 	if (mixer->horizon >= music->next_position_at) {
-		tell_position(mixer, source, frame);
+		report_position(mixer, source, frame);
 	}
 	if (music->loop_unsent) {
 		music_source_set_loop(source);

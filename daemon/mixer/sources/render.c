@@ -2,6 +2,8 @@
 
 #include "mixer/sources/gains.h"
 #include "mixer/sources/lookahead.h"
+#include "mixer/sources/music_source.h"
+#include "mixer/sources/source.h"
 
 #define for_each_gain_ramp(name, source) \
 	for (struct source_input *input = (source)->inputs; \

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "base/prefault.h"
+#include "mixer/sources/music_source.h"
 #include "mixer/state/schedule.h"
-#include "mixer/state/state.h"
 
 #define HUGE_PAGE (UINT64_C(2) << 20)
 
@@ -75,9 +75,10 @@ static void make_spare(struct mixer *mixer, struct source_pool *pool) {
 	}
 }
 
-// Float sums depend on their order, so the order of sounds that start on one frame must not depend
-// on whose data came first: music goes by channel, and then voices as they were asked for.
+// Float sums depend on their order. Of the sounds that start on one frame, music goes first, by
+// channel, and then voices in the order of their starts.
 static void enlist(struct mixer *mixer, struct source *source, const struct mix_command *start) {
+	source->born = mixer->clock;
 	source->rank = start->op == MIX_MUSIC_PLAY ? start->music_play.channel
 						   : MIX_MUSIC_CHANNELS + start->order;
 	struct list *next = &mixer->sources;
@@ -101,38 +102,23 @@ struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 		.inputs = source->inputs,
 		.music = source->music,
 		.silent_at = MIX_NEVER,
-		.state = SOURCE_RESTING,
+		.state = SOURCE_LOADING,
 		.is_new = true,
 		.paused = true,
 		.slot = MIX_ANY,
 		.command = start,
-		.born = mixer->clock,
+
 		.marked_at = MIX_NEVER,
-		.fade = ramp_steady(1),
+		.fade = {mixer->clock, mixer->clock + start->ramp_frames, 0, 1},
 		.filters = source->filters,
 		.pool = pool,
 	};
 	memcpy(source, &blank, offsetof(struct source, controls));
+	schedule_copy_controls(start, &source->controls);
 	enlist(mixer, source, start);
 	source->client->source_count++;
 	start->source = source;
 	return source;
-}
-
-struct source_input *source_add_input(struct source *source, const struct channel_map *map) {
-	struct source_input *input = &source->inputs[source->input_count++];
-	input->map = *map;
-	for (unsigned channel = 0; channel < map->count; channel++) {
-		gain_ramp_clear(&input->gain_ramps[channel]);
-	}
-	return input;
-}
-
-void source_add_ring(const struct mixer *mixer, struct source *source, struct frame_ring *ring,
-		     bool at_top) {
-	struct source_input *input = source_add_input(source, frame_ring_channels(ring));
-	playhead_start_ring(&input->head, ring, mixer->config.rate);
-	splice_init(&input->splice, ring, mixer->smoothing, at_top);
 }
 
 static void set_state(struct mixer *mixer, struct source *source, enum source_state state) {
@@ -151,11 +137,26 @@ static void set_causes_ducking(struct mixer *mixer, struct source *source, bool 
 	}
 }
 
-void source_begin(struct mixer *mixer, struct source *source, uint64_t fade_frames) {
-	if (fade_frames) {
-		source->fade = (struct ramp){mixer->clock, mixer->clock + fade_frames, 0, 1};
+void source_begin(struct mixer *mixer, struct source *source, bool from_top) {
+	struct mix_command *start = source->command;
+	if (source->stopping) {
+		schedule_cancel_ending(mixer, start);
+	} else {
+		uint64_t frames =
+			start->ramp_frames || from_top ? start->ramp_frames : mixer->smoothing;
+		source->fade = frames ? (struct ramp){mixer->clock, mixer->clock + frames, 0, 1}
+				      : ramp_steady(1);
 	}
+	if (source->born != mixer->clock) {
+		mixer->late += start->at && start->at == source->born;
+		list_remove(&source->link);
+		enlist(mixer, source, start);
+	}
+	source->state = SOURCE_RESTING;
 	source_review(mixer, source);
+	if (source->stopping && source->paused) {
+		source_retire(mixer, source);
+	}
 }
 
 static uint64_t stop_frame(const struct source *source) {
@@ -175,7 +176,8 @@ static void resume(struct mixer *mixer, struct source *source) {
 void source_review(struct mixer *mixer, struct source *source) {
 	bool paused = source->controls.now.paused ||
 		      buses_include(source->client->buses.paused, source->bus);
-	if (paused == source->paused || source->state == SOURCE_OVER) {
+	if (paused == source->paused || source->state == SOURCE_OVER ||
+	    source->state == SOURCE_LOADING) {
 		return;
 	}
 	source->paused = paused;
@@ -231,7 +233,7 @@ static void fade_out(struct mixer *mixer, struct source *source, struct ramp fad
 	if (!source->stopping) {
 		source->ending = ending;
 		if (source->music) {
-			music_source_note_place(mixer, source);
+			music_source_note_resume_point(mixer, source);
 		}
 	}
 	source->stopping = true;
@@ -241,14 +243,17 @@ static void fade_out(struct mixer *mixer, struct source *source, struct ramp fad
 	source->next_update = 0;
 	if (source->state == SOURCE_RESTING) {
 		source_retire(mixer, source);
+	} else if (source->state == SOURCE_LOADING) {
+		schedule_ending(mixer, source->command, stop_frame(source));
 	}
 }
 
 void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frames,
 		 enum mix_ending ending) {
 	uint64_t start = mixer->horizon;
+	// A new source takes its first gain from this, and must not skip the rest of its fade-in.
 	struct ramp fade = {start, start + (fade_frames ? fade_frames : mixer->smoothing),
-			    source_fade_at(source, start), 0};
+			    source_fade_at(source, source->is_new ? mixer->clock : start), 0};
 	if (!fade_frames) {
 		source_free_slot(mixer, source);
 		if (source->is_new) {
@@ -260,10 +265,11 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 	fade_out(mixer, source, fade, false, ending);
 }
 
-void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_frames) {
+void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_frames,
+		      enum mix_ending ending) {
 	float part = asinf(fminf(source_fade_at(source, mixer->clock), 1)) / (float)M_PI_2;
 	uint64_t end = later(mixer->clock + fade_frames, mixer->horizon + MIX_BLOCK);
-	fade_out(mixer, source, (struct ramp){mixer->clock, end, part, 0}, true, MIX_STOPPED);
+	fade_out(mixer, source, (struct ramp){mixer->clock, end, part, 0}, true, ending);
 }
 
 static void hand_over_hrtf_tail(struct mixer *mixer, struct source *source) {
@@ -307,23 +313,5 @@ void source_retire(struct mixer *mixer, struct source *source) {
 	struct mix_client *client = source->client;
 	schedule_hand_back(mixer, source->command, source->ending);
 	client->source_count--;
-	schedule_see_off(mixer, client);
-}
-
-double source_position(const struct mixer *mixer, const struct source *source) {
-	const struct playhead *head = &source->inputs[0].head;
-	double reached = playhead_position(head);
-	if (grid_floor(source->marked_at) != grid_floor(mixer->clock)) {
-		return reached;
-	}
-	const struct audio_shape *shape = head->sample ? sample_shape(head->sample) : NULL;
-	unsigned rate = shape ? shape->rate : frame_ring_state(head->ring).rate;
-	double step = (double)source->block_pitch * rate / mixer->config.rate;
-	double position = source->mark + (double)(mixer->clock - source->marked_at) * step;
-	if (reached >= source->mark || !shape) {
-		return fmin(position, reached);
-	}
-	struct loop loop = sample_traits(head->sample)->loop;
-	double start = (double)loop.start;
-	return start + fmod(position - start, (double)(loop.end - loop.start));
+	schedule_finish_leave(mixer, client);
 }

@@ -1,6 +1,8 @@
-// A command is lent to the mixer, and comes back exactly once: a start when its sound has ended,
-// any other when it has been applied or dropped. The mixer only links commands together, so it
-// never allocates and no ending is ever lost. The lender bounds how many are out.
+// The commands that the control thread sends to the mixer.
+//
+// A command is lent, and comes back exactly once: a start when its sound has ended, any other when
+// it has been applied or dropped. The mixer only links commands together, so it never allocates and
+// no ending is ever lost. The sender bounds how many are out.
 //
 // Commands apply in order of `at`, then of submission. A start lands on its frame. Any other
 // command picks its targets on its frame, and is heard from the next multiple of MIX_BLOCK; but
@@ -34,7 +36,7 @@ enum mix_op {
 	MIX_BUS,
 	MIX_DUCK,
 	// Appends an effect to a bus, and removes any other of its kind there. Comes back, for the
-	// lender to destroy the insert, once it has been removed and its tail has ended.
+	// sender to destroy the insert, once it has been removed and its tail has ended.
 	MIX_INSERT_ADD,
 	MIX_INSERT_SET, // does nothing if the bus has no effect of that kind; nor does the next
 	MIX_INSERT_REMOVE,
@@ -45,8 +47,8 @@ enum mix_op {
 	MIX_RESERVE, // the slots inside any client's groups
 	MIX_SETUP,
 	MIX_METERS,
-	MIX_RELEASE, // lets the client's commands that wait at a gate go on
-	MIX_MARK,    // does nothing but come back, with its frame
+	MIX_SUPPLY, // a start that was sent with `is_loading` has its data, or has failed
+	MIX_MARK,   // does nothing but come back, with its frame
 	MIX_QUERY,
 	MIX_DRAIN, // comes back when the client has no sound left that will end by itself
 	MIX_RESET, // stops the client's sounds, and drops its commands that wait
@@ -82,12 +84,13 @@ enum mix_target {
 };
 
 enum mix_stage {
-	STAGE_GATED,
+
 	STAGE_SCHEDULED,
 	STAGE_CUED,      // music that waits for its beat, bar or end
 	STAGE_CUE_HEARD, // and is now scheduled for it
 	STAGE_APPLIED,
 	STAGE_ENDING, // its sound is mixed to the end, which the clock has yet to reach
+	STAGE_RETURNED,
 };
 
 #define MIX_ANY (-1) // for a slot or a stem: none in particular; for a channel: both
@@ -140,6 +143,7 @@ struct mix_music_change {
 // Comes back once the track that it then holds is silent.
 struct mix_music_seek {
 	uint64_t tag;
+	unsigned channel; // of that start
 	struct track_buffer *track;
 };
 
@@ -152,14 +156,14 @@ struct mix_stream {
 
 struct mix_command {
 	enum mix_op op;
-	bool urgent;               // wake the lender when this comes back; starts always do
+	bool urgent;               // wake the sender when this comes back; starts always do
 	bool announce;             // post NOTICE_APPLIED when it takes effect
 	struct mix_client *client; // NULL for a command that is nobody's
-	uint64_t tag;              // the lender's own
+	uint64_t tag;              // the sender's own
 	uint64_t at;               // 0 or past: now
-	// Not 0: waits for a MIX_RELEASE of this gate. Until then the mixer does not read the
-	// sample or track pointer, `from_top` or a seek's tag, and the lender may fill them in.
-	uint64_t gate;
+	// For a start. It takes its slot or channel as usual, but is silent and does not advance
+	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
+	bool is_loading;
 	uint64_t ramp_frames; // the ramp or fade; 0 is the short smoothing
 
 	// Filled in by the mixer: the frame that it was applied or its sound ended on, and why.
@@ -169,13 +173,13 @@ struct mix_command {
 	// The mixer's own, except that `next` chains what mixer_collect() gives back.
 	struct mix_command *next;
 	uint64_t order;
+	uint64_t starts_before; // how many starts its client had submitted by then
 	struct source *source;  // of a start that plays
 	struct controls *early; // of a start that waits, once a set has given it ramps
 	struct mix_command *heap_child, *heap_sibling, *heap_previous;
 	enum mix_stage stage;
 	bool is_scheduled;
-	bool beat_block; // a start that was due before its bus was blocked
-	struct list client_link, voice_link, gate_link, kind_link;
+	struct list client_link, voice_link, backlog_link, kind_link;
 
 	union {
 		struct mix_voice_play voice_play;
@@ -213,17 +217,20 @@ struct mix_command {
 		struct slot_set reserved;
 		struct speaker_setup setup;
 		bool meters;
-		// What waited is scheduled for its `at`, or for now if that has passed,
-		// and keeps its place in the order. With `failed` it is dropped instead.
 		struct {
-			uint64_t gate;
+			struct mix_command
+				*start; // valid until this comes back, even if it has ended
 			bool failed;
-		} release;
+		} supply;
 		struct {
 			struct mix_snapshot *snapshot;
 			uint64_t voice; // 0: list every voice; else only this one of the client's
 		} query;
 	};
 };
+
+static inline bool mix_command_is_start(const struct mix_command *command) {
+	return command->op == MIX_VOICE_PLAY || command->op == MIX_MUSIC_PLAY;
+}
 
 #endif

@@ -41,6 +41,7 @@ struct voice_report {
 	enum play_state state;
 	unsigned slot;
 	double position_ms;
+	unsigned passes_left;       // through the loop, counting this one; 0 is endless
 	struct voice_params params; // all of them, where their ramps now are
 	float heard_at[3];          // a point's position in its listener's own axes
 };
@@ -61,7 +62,7 @@ struct reverb_report {
 struct mix_snapshot {
 	uint64_t frame;
 	bool is_idle; // nothing plays, rings, is paused or waits
-	uint64_t underruns, late, stolen, dropped, overtaken;
+	uint64_t underruns, late, stolen, dropped;
 	struct music_report music[MIX_MUSIC_CHANNELS];
 	struct reverb_report reverbs[MIX_REVERB_UNITS];
 	unsigned voice_count;

@@ -1,15 +1,15 @@
 #include "mixer/state/schedule.h"
 
+#include <string.h>
+
 // Set in the order of every command but those that stand for an ending, which thus go first.
 #define AFTER_ENDINGS (UINT64_C(1) << 63)
+// A client's budget for one block, beyond a start for every slot. A unit takes 10 to 30 ns.
+#define WORK_MAX 12288
+#define WORK_OF_CHANGE 2
+#define WORK_OF_START 16 // and a unit for every eight slots that it chooses among
 
-static bool is_start(const struct mix_command *command) {
-	return command->op == MIX_VOICE_PLAY || command->op == MIX_MUSIC_PLAY;
-}
-
-static struct list *gate_bucket(struct mix_client *client, uint64_t gate) {
-	return &client->gates[gate % CLIENT_GATE_BUCKETS];
-}
+#define backlogged_of(pointer) CONTAINER_OF(pointer, struct mix_command, backlog_link)
 
 static void schedule_at(struct mixer *mixer, struct mix_command *command, enum mix_stage stage,
 			uint64_t frame) {
@@ -17,10 +17,6 @@ static void schedule_at(struct mixer *mixer, struct mix_command *command, enum m
 	command->frame = frame;
 	command->is_scheduled = true;
 	command_heap_add(&mixer->scheduled, command);
-}
-
-static void count_if_late(struct mixer *mixer, const struct mix_command *command) {
-	mixer->late += is_start(command) && command->at && command->at < mixer->clock;
 }
 
 // So that a change need not go through the starts that it cannot reach.
@@ -35,6 +31,63 @@ static void index_start(struct mix_client *client, struct mix_command *start) {
 	}
 }
 
+static unsigned work_of_start(const struct mixer *mixer) {
+	return WORK_OF_START + mixer->config.slots / 8;
+}
+
+// What a scheduled command is charged. One for "now" is not, because the sender already limits how
+// many of those it sends in a period. Either is charged for the waiting starts that it visits.
+static unsigned work_of(const struct mixer *mixer, const struct mix_command *command) {
+	if (mix_command_is_start(command)) {
+		return work_of_start(mixer);
+	}
+	bool is_one_voice = (command->op == MIX_VOICE_SET || command->op == MIX_VOICE_STOP) &&
+			    command->voice_change.target == TARGET_VOICE;
+	return WORK_OF_CHANGE + (is_one_voice ? 0 : mixer->config.slots);
+}
+
+static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
+	if (client->work_block != grid_floor(mixer->clock)) {
+		client->work_block = grid_floor(mixer->clock);
+		client->work = 0;
+	}
+	return client->work < WORK_MAX + mixer->config.slots * work_of_start(mixer);
+}
+
+// These are cheap, and the control thread may be waiting for them with the clock stopped.
+static bool skips_backlog(const struct mix_command *command) {
+	return command->stage == STAGE_ENDING || command->op == MIX_SUPPLY ||
+	       command->op == MIX_MARK || command->op == MIX_QUERY || command->op == MIX_LEAVE;
+}
+
+// True if two sets in a row do the same as one that names the parameters of both.
+static bool can_merge(const struct mix_command *first, const struct mix_command *second) {
+	const struct mix_voice_change *a = &first->voice_change, *b = &second->voice_change;
+	return first->op == MIX_VOICE_SET && second->op == MIX_VOICE_SET &&
+	       first->starts_before == second->starts_before &&
+	       first->ramp_frames == second->ramp_frames && a->target == b->target &&
+	       (a->target != TARGET_VOICE || a->voice == b->voice) &&
+	       (a->target != TARGET_SLOTS || memcmp(&a->slots, &b->slots, sizeof(a->slots)) == 0);
+}
+
+// Gives true if the command may be applied now. Otherwise it has gone to the backlog.
+static bool apply_or_defer(struct mixer *mixer, struct mix_command *command) {
+	struct mix_client *client = client_of(mixer, command);
+	if (skips_backlog(command) || has_budget(mixer, client)) {
+		return true;
+	}
+	if (list_empty(&client->backlog)) {
+		list_append(&mixer->backlogged, &client->backlog_link);
+	} else if (can_merge(backlogged_of(client->backlog.previous), command)) {
+		params_merge(&backlogged_of(client->backlog.previous)->voice_change.params,
+			     &command->voice_change.params);
+		schedule_hand_back(mixer, command, MIX_FINISHED);
+		return false;
+	}
+	list_append(&client->backlog, &command->backlog_link);
+	return false;
+}
+
 bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	if (list_empty(&client->link)) {
@@ -42,51 +95,72 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	}
 	client->command_count++;
 	command->order = AFTER_ENDINGS | mixer->submitted++;
+	command->starts_before = client->starts_submitted;
 	command->stage = STAGE_SCHEDULED;
-	command->is_scheduled = command->beat_block = false;
+	command->is_scheduled = false;
 	command->source = NULL;
 	command->early = NULL;
-	list_init(&command->client_link);
 	list_init(&command->voice_link);
 	list_init(&command->kind_link);
-	if (is_start(command)) {
+	list_init(&command->backlog_link);
+	if (mix_command_is_start(command)) {
+		client->starts_submitted++;
+		mixer->late += command->at && command->at < mixer->clock;
 		index_start(client, command);
 	}
-
-	bool waits = command->gate || command->at > mixer->clock;
-	if (waits || is_start(command)) {
-		list_append(is_start(command) ? &client->starts : &client->changes,
-			    &command->client_link);
-	}
-	if (command->gate) {
-		command->stage = STAGE_GATED;
-		list_append(gate_bucket(client, command->gate), &command->gate_link);
-		client->gated_count++;
-	} else if (waits) {
+	list_append(mix_command_is_start(command) ? &client->starts : &client->changes,
+		    &command->client_link);
+	if (command->at > mixer->clock) {
 		schedule_at(mixer, command, STAGE_SCHEDULED, command->at);
-	} else {
-		count_if_late(mixer, command);
+		return false;
 	}
-	return !waits;
+	return apply_or_defer(mixer, command);
 }
 
 static void take_out(struct mixer *mixer, struct mix_command *command) {
+	struct mix_client *client = client_of(mixer, command);
 	if (command->is_scheduled) {
 		command_heap_remove(&mixer->scheduled, command);
 		command->is_scheduled = false;
-	} else if (command->stage == STAGE_GATED) {
-		list_remove(&command->gate_link);
-		client_of(mixer, command)->gated_count--;
+	} else if (!list_empty(&command->backlog_link)) {
+		list_remove(&command->backlog_link);
+		if (list_empty(&client->backlog)) {
+			list_remove(&client->backlog_link);
+		}
 	}
 }
 
-struct mix_command *schedule_next(struct mixer *mixer) {
-	struct mix_command *command = mixer->scheduled.first;
-	if (!command || command->frame > mixer->clock) {
-		return NULL;
+static struct mix_command *next_backlogged(struct mixer *mixer) {
+	list_for_each(link, &mixer->backlogged) {
+		struct mix_client *client = CONTAINER_OF(link, struct mix_client, backlog_link);
+		if (has_budget(mixer, client)) {
+			struct mix_command *command = backlogged_of(client->backlog.next);
+			take_out(mixer, command);
+			return command;
+		}
 	}
-	take_out(mixer, command);
+	return NULL;
+}
+
+struct mix_command *schedule_next(struct mixer *mixer) {
+	struct mix_command *command = next_backlogged(mixer);
+	while (!command && mixer->scheduled.first &&
+	       mixer->scheduled.first->frame <= mixer->clock) {
+		command = mixer->scheduled.first;
+		take_out(mixer, command);
+		command = apply_or_defer(mixer, command) ? command : NULL;
+	}
+	if (command && !skips_backlog(command)) {
+		client_of(mixer, command)->work += work_of(mixer, command);
+	}
 	return command;
+}
+
+uint64_t schedule_next_frame(const struct mixer *mixer) {
+	uint64_t frame = mixer->scheduled.first ? mixer->scheduled.first->frame : MIX_NEVER;
+	return list_empty(&mixer->backlogged)
+		       ? frame
+		       : earlier(frame, grid_floor(mixer->clock) + MIX_BLOCK);
 }
 
 void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t frame) {
@@ -94,24 +168,15 @@ void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t fram
 }
 
 void schedule_ending(struct mixer *mixer, struct mix_command *command, uint64_t frame) {
+	take_out(mixer, command);
 	command->order &= ~AFTER_ENDINGS;
 	schedule_at(mixer, command, STAGE_ENDING, frame);
 }
 
-void schedule_release(struct mixer *mixer, const struct mix_command *release) {
-	list_for_each(link, gate_bucket(client_of(mixer, release), release->release.gate)) {
-		struct mix_command *command = CONTAINER_OF(link, struct mix_command, gate_link);
-		if (command->gate != release->release.gate) {
-			continue;
-		}
-		if (release->release.failed) {
-			schedule_hand_back(mixer, command, MIX_FAILED);
-			continue;
-		}
-		take_out(mixer, command);
-		count_if_late(mixer, command);
-		schedule_at(mixer, command, STAGE_SCHEDULED, later(command->at, mixer->clock));
-	}
+void schedule_cancel_ending(struct mixer *mixer, struct mix_command *command) {
+	take_out(mixer, command);
+	command->order |= AFTER_ENDINGS;
+	command->stage = STAGE_APPLIED;
 }
 
 void schedule_applied(struct mixer *mixer, struct mix_command *command) {
@@ -138,14 +203,15 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 	}
 	command->frame = mixer->clock;
 	command->ending = ending;
+	command->stage = STAGE_RETURNED;
 	outbox_return(&mixer->outbox, command);
 
 	struct mix_client *client = client_of(mixer, command);
 	client->command_count--;
-	schedule_see_off(mixer, client);
+	schedule_finish_leave(mixer, client);
 }
 
-void schedule_see_off(struct mixer *mixer, struct mix_client *client) {
+void schedule_finish_leave(struct mixer *mixer, struct mix_client *client) {
 	struct mix_command *leave = client->leave;
 	if (leave && client->command_count == 1 && !client->source_count) {
 		client->leave = NULL;
@@ -169,83 +235,6 @@ static void drop_from(struct mixer *mixer, struct list *waiting, uint64_t before
 void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before) {
 	drop_from(mixer, &client->starts, before, MIX_STOPPED);
 	drop_from(mixer, &client->changes, before, MIX_DROPPED);
-}
-
-static enum bus bus_of(const struct mix_command *start) {
-	return start->op == MIX_VOICE_PLAY ? start->voice_play.bus : start->music_play.bus;
-}
-
-bool schedule_is_blocked(const struct mixer *mixer, const struct mix_command *start) {
-	return !start->beat_block &&
-	       buses_include(client_of(mixer, start)->buses.blocked, bus_of(start));
-}
-
-// Whether a start would have been applied before this command, had its data been there.
-static bool was_due_before(const struct mixer *mixer, const struct mix_command *start,
-			   const struct mix_command *command) {
-	if (start->stage == STAGE_CUED || start->stage == STAGE_CUE_HEARD ||
-	    start->at > mixer->clock) {
-		return false;
-	}
-	return start->order < command->order ||
-	       (start->at < command->at && command->at == mixer->clock);
-}
-
-void schedule_judge_overdue(struct mixer *mixer, const struct mix_command *bus_set,
-			    unsigned blocked_before) {
-	struct mix_client *client = client_of(mixer, bus_set);
-	list_for_each(link, &client->starts) {
-		struct mix_command *start = waiting_of(link);
-		bool was_blocked = buses_include(blocked_before, bus_of(start));
-		if (start->beat_block || !was_due_before(mixer, start, bus_set) ||
-		    was_blocked == buses_include(client->buses.blocked, bus_of(start))) {
-			continue;
-		}
-		mixer->overtaken++;
-		if (was_blocked) {
-			mixer->dropped++;
-			schedule_hand_back(mixer, start, MIX_DROPPED);
-		} else {
-			start->beat_block = true;
-		}
-	}
-}
-
-static bool share_a_place(const struct mix_command *a, const struct mix_command *b) {
-	if (a->op != b->op) {
-		return false;
-	}
-	return a->voice_play.voice == b->voice_play.voice ||
-	       (a->voice_play.slot != MIX_ANY && a->voice_play.slot == b->voice_play.slot);
-}
-
-bool schedule_is_overdue(const struct mixer *mixer, const struct mix_command *start) {
-	return start->stage == STAGE_GATED && start->at <= mixer->clock;
-}
-
-bool schedule_gives_way(struct mixer *mixer, const struct mix_command *command,
-			const struct source *source) {
-	bool is_outrun = command->gate && source->command->order > command->order &&
-			 source->born >= command->at;
-	mixer->overtaken += is_outrun;
-	return is_outrun;
-}
-
-void schedule_overtake(struct mixer *mixer, const struct mix_command *start) {
-	struct mix_client *client = client_of(mixer, start);
-	if (!client->gated_count) {
-		return;
-	}
-	list_for_each(link, &client->starts) {
-		struct mix_command *other = waiting_of(link);
-		if (other->order >= start->order) {
-			break;
-		}
-		if (schedule_is_overdue(mixer, other) && share_a_place(start, other)) {
-			mixer->overtaken++;
-			schedule_hand_back(mixer, other, MIX_REPLACED);
-		}
-	}
 }
 
 void schedule_set_early(struct mixer *mixer, struct mix_command *start,

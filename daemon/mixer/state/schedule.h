@@ -1,49 +1,42 @@
-// A command's way through the mixer: taken in, kept until its gate and its frame, and given back.
-#ifndef FFSND_SCHEDULE_H
-#define FFSND_SCHEDULE_H
+// Keeps each command until its frame, and gives it back when the mixer is done with it.
+//
+// The commands of one client may cost only so much work in one block, or thousands that fall due
+// together would hold up the audio thread. The rest wait in the client's backlog, in order, for the
+// next blocks. Work is counted in visits to a slot or a waiting start, never in time, so the same
+// commands always give the same bytes.
+#ifndef FFSND_STATE_SCHEDULE_H
+#define FFSND_STATE_SCHEDULE_H
 
 #include "mixer/state/state.h"
 
 #define waiting_of(pointer) CONTAINER_OF(pointer, struct mix_command, client_link)
 #define start_of_kind(pointer) CONTAINER_OF(pointer, struct mix_command, kind_link)
 
-// Gives true if it is to be applied at once.
+// Takes a command in. Gives true if it is to be applied at once.
 bool schedule_admit(struct mixer *mixer, struct mix_command *command);
-// Takes the next command or ending that is due off the agenda, or gives NULL.
+// The next command or ending that is to be applied on this frame, or NULL.
 struct mix_command *schedule_next(struct mixer *mixer);
+// The frame on which schedule_next() will next give one, or MIX_NEVER.
+uint64_t schedule_next_frame(const struct mixer *mixer);
 // For a start that has waited for a cue.
 void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t frame);
-// The command's source is to be retired on that frame, ahead of the commands for it.
+// The command's source is to be retired on that frame, ahead of the commands for that frame.
 void schedule_ending(struct mixer *mixer, struct mix_command *command, uint64_t frame);
-void schedule_release(struct mixer *mixer, const struct mix_command *release);
+void schedule_cancel_ending(struct mixer *mixer, struct mix_command *command);
 
-// It waits no longer and takes effect now.
+// Records that the command takes effect now.
 void schedule_applied(struct mixer *mixer, struct mix_command *command);
-// From wherever it is.
+// Gives the command back, whatever its stage.
 void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum mix_ending ending);
-// Gives back the client's MIX_LEAVE if nothing else of it is left.
-void schedule_see_off(struct mixer *mixer, struct mix_client *client);
-
-// Gives back the client's commands that wait, up to a place in the order.
+// Gives back the client's MIX_LEAVE if the mixer holds nothing else of the client's.
+void schedule_finish_leave(struct mixer *mixer, struct mix_client *client);
+// Gives back the client's waiting commands whose `order` is below `before`.
 void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before);
-// True of a start that would have begun by now, but for its data.
-bool schedule_is_overdue(const struct mixer *mixer, const struct mix_command *start);
-// True, and counted, if only its wait for data made the command come after this sound began.
-bool schedule_gives_way(struct mixer *mixer, const struct mix_command *command,
-			const struct source *source);
-// Gives back earlier starts of voices that are overdue, and whose place this one takes.
-void schedule_overtake(struct mixer *mixer, const struct mix_command *start);
 
-// A set reaches a start that waits.
+// Applies a set to a start that is still waiting for its frame or its cue.
 void schedule_set_early(struct mixer *mixer, struct mix_command *start,
 			const struct voice_params *changes, uint64_t ramp_frames);
-// What a start begins with.
+// The controls that a start begins with.
 void schedule_copy_controls(const struct mix_command *start, struct controls *controls);
-
-// A start meets its bus as it was when the start fell due, however long its data then takes.
-bool schedule_is_blocked(const struct mixer *mixer, const struct mix_command *start);
-// After a command has blocked or unblocked a bus, settles the starts that were due before it.
-void schedule_judge_overdue(struct mixer *mixer, const struct mix_command *bus_set,
-			    unsigned blocked_before);
 
 #endif

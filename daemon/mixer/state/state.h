@@ -2,26 +2,25 @@
 //
 // A block is mixed as soon as the clock moves into it, since changes wait for the next one. A sound
 // that starts inside it is added when the clock leaves its first frame, and the block goes on to
-// the end of the chain when the clock reaches its end.
+// the master section when the clock reaches its end.
 #ifndef FFSND_STATE_H
 #define FFSND_STATE_H
 
 #include <string.h>
 
-#include "mixer/commands/music_channels.h"
 #include "mixer/master/master.h"
-#include "mixer/mixer.h"
-#include "mixer/sources/source.h"
 #include "mixer/spatial/panner.h"
 #include "mixer/spatial/space.h"
 #include "mixer/state/buses.h"
 #include "mixer/state/command_heap.h"
+#include "mixer/state/config.h"
 #include "mixer/state/meters.h"
 #include "mixer/state/mix_block.h"
 #include "mixer/state/outbox.h"
+#include "mixer/state/source_state.h"
 
 #define CLIENT_VOICE_BUCKETS 1024
-#define CLIENT_GATE_BUCKETS 64
+
 #define EARLY_CONTROLS 128
 #define PREFETCH_ABOVE 48 // sounds; with more, their state is fetched ahead
 
@@ -38,13 +37,19 @@ struct mix_client {
 	struct curves curves;
 	struct ramp effect_master;
 
+	// The work that its commands have cost in the block `work_block`, and those that are due
+	// but over that block's budget. See schedule.h.
+	unsigned work;
+	uint64_t work_block;
+	struct list backlog, backlog_link;
+
 	bool is_operator;
 	struct list link; // in the mixer's, from its first command on
-	unsigned command_count, source_count, gated_count;
+	unsigned command_count, source_count;
+	uint64_t starts_submitted;
 	struct mix_command *leave;
 	struct list starts, changes, drains;      // that wait, by `client_link`
 	struct list slot_starts, music_starts;    // some of `starts` again, by `kind_link`
-	struct list gates[CLIENT_GATE_BUCKETS];   // by `gate_link`
 	struct list voices[CLIENT_VOICE_BUCKETS]; // starts that wait or play, by `voice_link`
 	struct shortcut shortcuts[CLIENT_VOICE_BUCKETS];
 };
@@ -85,11 +90,12 @@ struct mixer {
 	struct command_heap scheduled;
 	uint64_t submitted;
 	struct list clients;
+	struct list backlogged; // the clients that have a backlog
 	struct mix_client *nobody;
+	// For starts that are given ramps while they wait.
 	struct controls *early_store, *early_spares[EARLY_CONTROLS];
 	unsigned early_spare_count, drain_count;
 	uint64_t underruns, late, stolen, dropped;
-	uint64_t overtaken; // times that a command did otherwise for having waited for data
 
 	struct outbox outbox;
 	struct mailbox inbox;
@@ -120,6 +126,12 @@ static inline bool music_channels_are_cued(const struct mixer *mixer) {
 
 static inline struct submix *source_target(struct mixer *mixer, const struct source *source) {
 	return buses_target(&source->client->buses, source->bus, &mixer->mix.target);
+}
+
+// True when nothing plays and every tail has ended. Paused and loading sources are quiet.
+static inline bool mixer_is_quiet(const struct mixer *mixer) {
+	return !mixer->awake_count && mix_block_is_idle(&mixer->mix) &&
+	       master_is_quiet(mixer->master);
 }
 
 static inline struct change mixer_change(const struct mixer *mixer, uint64_t frames) {

@@ -1,15 +1,9 @@
 // batch: its calls run as one, so their orders are sent together or not at all.
-#include "server/rpc/call.h"
+#include "server/methods/handlers.h"
 
 static bool run_one(struct call *call, struct span pair) {
-	static const uint8_t empty_map = 0x80, nil = 0xc0;
-	struct wire wire = wire_over(pair);
-	union wire_value list, name;
-	if (wire_read(&wire, &list) != WIRE_LIST || list.count < 1 || list.count > 2 ||
-	    wire_read(&wire, &name) != WIRE_TEXT) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT, "expected [method, map]");
-	}
-	const struct route *route = dispatch_find(&call->server->dispatch, name.span, &call->fault);
+	struct span params;
+	const struct route *route = dispatch_read_pair(call, pair, &params);
 	if (!route) {
 		return false;
 	}
@@ -18,9 +12,7 @@ static bool run_one(struct call *call, struct span pair) {
 				 "%s cannot be in a batch; expected a start, a set or a stop",
 				 route->method->name);
 	}
-	bool has_params = list.count == 2 && *wire.next != nil;
-	return dispatch_run(call, route,
-			    has_params ? wire_skip(&wire) : (struct span){&empty_map, 1});
+	return dispatch_run(call, route, params);
 }
 
 static bool run_all(struct call *call) {
@@ -40,9 +32,12 @@ static bool run_all(struct call *call) {
 
 static bool handle_batch(struct call *call) {
 	struct client_state before = call->client->state;
-	struct span params = call->params;
+	struct rpc_request *request = request_of(call);
+	struct span params = request->params;
+	const struct method *running = request->running;
 	bool accepted = run_all(call) && call_has_room(call);
-	call->params = params;
+	request->params = params;
+	request->running = running;
 	if (!accepted) {
 		call->client->state = before;
 	}

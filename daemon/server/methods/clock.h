@@ -2,11 +2,11 @@
 #ifndef FFSND_CLOCK_H
 #define FFSND_CLOCK_H
 
-#include "server/server.h"
+#include "server/state/engine.h"
 
 // True if it moved, and so may have made more work.
-bool clock_continue(struct server *server);
+bool clock_continue(struct engine *engine);
 // Ends the advances that are under way.
-void clock_abandon(struct server *server);
+void clock_abandon(struct engine *engine);
 
 #endif

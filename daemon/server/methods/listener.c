@@ -1,5 +1,5 @@
 // listener.set.
-#include "server/rpc/call.h"
+#include "server/methods/handlers.h"
 
 // The sine of the angle between them.
 #define PARALLEL_BELOW 1e-6

@@ -1,5 +1,5 @@
 // bus.set, bus.duck and reverb.set.
-#include "server/rpc/call.h"
+#include "server/methods/handlers.h"
 
 static bool handle_bus_set(struct call *call) {
 	const struct args *args = call->args;
@@ -33,8 +33,8 @@ static bool handle_bus_duck(struct call *call) {
 	command->mix.duck.bus = bus;
 	command->mix.duck.under = under;
 	command->mix.duck.gain = duck->gain;
-	command->mix.duck.attack_frames = server_frames(call->server, duck->attack_ms);
-	command->mix.duck.release_frames = server_frames(call->server, duck->release_ms);
+	command->mix.duck.attack_frames = engine_frames(call->engine, duck->attack_ms);
+	command->mix.duck.release_frames = engine_frames(call->engine, duck->release_ms);
 	return true;
 }
 

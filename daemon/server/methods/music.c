@@ -1,11 +1,11 @@
-#include "server/methods/music.h"
-
+// The music.* methods.
 #include <sys/param.h>
 
+#include "server/methods/handlers.h"
+#include "server/methods/music_events.h"
 #include "server/methods/query.h"
-#include "server/methods/voice.h"
-#include "server/state/resume_point.h"
-#include "server/state/setting_changes.h"
+#include "server/state/channels.h"
+#include "server/state/job.h"
 
 struct inspection {
 	struct job job;
@@ -15,18 +15,21 @@ struct inspection {
 	struct music_info info;
 };
 
-static void free_source(struct music_request *request) {
+static void free_source(struct music_request *request, struct creating_call *kept) {
 	for (unsigned i = 0; i < request->path_count; i++) {
 		free((char *)request->paths[i]);
 	}
 	free((char *)request->instruments);
+	creating_call_release(kept);
 }
 
-// Must be freed even after a failure.
-static bool read_source(struct call *call, struct music_request *request) {
+// Both must be freed even after a failure. `kept` holds the request's bytes.
+static bool read_source(struct call *call, struct music_request *request,
+			struct creating_call *kept) {
 	const struct args *args = call->args;
 	char *path = NULL, *instruments = NULL;
-	bool copied = args_copy_path(args, KEY_path, &path, &call->fault) &&
+	bool copied = call_keep(call, kept) &&
+		      args_copy_path(args, KEY_path, &path, &call->fault) &&
 		      args_copy_path(args, KEY_instruments, &instruments, &call->fault);
 	*request = (struct music_request){
 		.paths = {path},
@@ -34,8 +37,8 @@ static bool read_source(struct call *call, struct music_request *request) {
 		.instruments = instruments,
 		.loop_points = call_loop_points(call),
 	};
-	if (args_has(args, KEY_data)) {
-		request->bytes = args->values[KEY_data].span.bytes;
+	if (copied && args_has(args, KEY_data)) {
+		request->bytes = call_kept(call, kept, args->values[KEY_data].span);
 		request->size = args->values[KEY_data].span.size;
 	} else if (args_has(args, KEY_stems)) {
 		struct arg_list stems = args->values[KEY_stems].list;
@@ -48,12 +51,16 @@ static bool read_source(struct call *call, struct music_request *request) {
 	return copied;
 }
 
-static unsigned channel_of(const struct call *call) {
-	return args_has(call->args, KEY_channel) ? args_unsigned(call->args, KEY_channel)
-						 : call->client->state.music.last_channel;
+static unsigned channel_of(struct call *call) {
+	return args_has(call->args, KEY_channel)
+		       ? args_unsigned(call->args, KEY_channel)
+		       : call_choose(call, CHOICE_OTHER, call->client->state.music.last_channel) !=
+				 0;
 }
 
 static bool start_music(struct call *call, unsigned channel, bool crossfade) {
+	static const struct track_hooks hooks = {music_tell_warning, music_tell_notice,
+						 music_tell_ending};
 	const struct args *args = call->args;
 	bool is_cued = args_has(args, KEY_on);
 	if (is_cued && args_has(args, KEY_at)) {
@@ -61,8 +68,9 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 				 "on: expected it or at, not both");
 	}
 	struct music_request request;
+	struct creating_call kept = {0};
 	struct mix_command *mix = NULL;
-	if (read_source(call, &request)) {
+	if (read_source(call, &request, &kept)) {
 		request.sequence = args_unsigned(args, KEY_sequence);
 		request.mt32 = args_boolean(args, KEY_mt32);
 		request.loop = args_boolean(args, KEY_loop);
@@ -73,13 +81,15 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 			call,
 			&(struct track_start){
 				.request = &request,
+				.creating_call = &kept,
+				.hooks = &hooks,
 				.channel = channel,
 				.crossfade = crossfade,
 				.resume = args_boolean(args, KEY_resume),
 				.on = is_cued ? ON_BEAT + args_unsigned(args, KEY_on) : ON_NOW,
 			});
 	}
-	free_source(&request);
+	free_source(&request, &kept);
 	if (!mix) {
 		return false;
 	}
@@ -98,14 +108,14 @@ static bool handle_play(struct call *call) {
 }
 
 static bool handle_crossfade(struct call *call) {
-	return start_music(call, track_other_channel(call->client), true);
+	return start_music(call, channel_for_crossfade(call), true);
 }
 
 static bool check_stem(struct call *call, unsigned channel) {
 	unsigned count = 0;
-	list_for_each(link, &call->server->tracks) {
-		const struct track *track = CONTAINER_OF(link, struct track, link);
-		if (track_is_reached(track, call->client, channel, UINT64_MAX)) {
+	list_for_each(link, &call->engine->tracks) {
+		const struct track *track = track_in_list(link);
+		if (channel_reaches(track, call->client, channel, UINT64_MAX)) {
 			count = MAX(count, MAX(track->request.path_count, 1));
 		}
 	}
@@ -118,28 +128,24 @@ static bool check_stem(struct call *call, unsigned channel) {
 static void note_loop(struct command *command, const struct mix_notice *notice) {
 	(void)notice;
 	const struct mix_music_change *change = &command->mix.music_change;
-	list_for_each(link, &command->server->tracks) {
-		struct track *track = CONTAINER_OF(link, struct track, link);
-		if (track_is_reached(track, command->client, (unsigned)change->channel,
-				     command->mix.tag)) {
+	list_for_each(link, &command->engine->tracks) {
+		struct track *track = track_in_list(link);
+		if (channel_reaches(track, command->client, (unsigned)change->channel,
+				    command->mix.tag)) {
 			track->request.loop = change->params.loop;
 			track->request.loop_as_written = false;
 		}
 	}
 }
 
-static void on_loop_returned(struct command *command) {
-	(void)command;
-}
-
 static void follow_loop(struct call *call, struct command *command) {
-	static const struct command_hooks hooks = {on_loop_returned, note_loop};
+	static const struct command_hooks hooks = {.noticed = note_loop};
 	command->hooks = &hooks;
-	command->mix.tag = server_serial(call->server);
+	command->mix.tag = engine_serial(call->engine);
 	command->mix.announce = true;
 	// A seek may come before the mixer's notice. A call in a batch may yet be refused.
-	bool is_alone = call->route->method == call->method;
-	if (is_alone && call->at <= mixer_frame(call->server->mixer)) {
+	bool is_alone = call->method->flags & METHOD_BATCH;
+	if (is_alone && call->at <= mixer_frame(call->engine->out.mixer)) {
 		note_loop(command, NULL);
 	}
 }
@@ -165,7 +171,7 @@ static bool handle_set(struct call *call) {
 
 static bool handle_seek(struct call *call) {
 	const struct args *args = call->args;
-	struct track *track = track_targeted(call, channel_of(call));
+	struct track *track = channel_target(call, channel_of(call));
 	if (!track) {
 		return true;
 	}
@@ -191,27 +197,40 @@ static bool handle_stop(struct call *call) {
 }
 
 static bool handle_resume_set(struct call *call) {
-	resume_point_set(call->client, (uint64_t)args_number(call->args, KEY_resume_key),
+	resume_point_set(&call->client->resume_points,
+			 (uint64_t)args_number(call->args, KEY_resume_key),
 			 args_number(call->args, KEY_position_ms));
 	return true;
 }
 
-static void answer_status(struct call *call, const struct mix_snapshot *snapshot,
-			  unsigned channel) {
-	music_pack_status(call_result(call), call->server, channel, &snapshot->music[channel]);
+static void answer_status(struct call *call, const struct mix_snapshot *snapshot, unsigned detail) {
+	unsigned channel = detail % MIX_MUSIC_CHANNELS;
+	struct music_report report = snapshot->music[channel];
+	// A game that polls for the end of a track that is still opening must not see the last
+	// one's.
+	if (detail >= MIX_MUSIC_CHANNELS && report.state == PLAY_DONE) {
+		report = (struct music_report){.state = PLAY_WAITING, .params = voice_defaults};
+	}
+	music_pack_status(call_result(call), call->engine, channel, &report);
 }
 
 static bool handle_status(struct call *call) {
-	return query_send(call, QUERY_NO_VOICE, answer_status, channel_of(call));
+	unsigned channel = channel_of(call);
+	bool is_pending = pending_has_start(call->client, MIX_MUSIC_PLAY, channel);
+	return query_send(call, QUERY_NO_VOICE, answer_status,
+			  channel + is_pending * MIX_MUSIC_CHANNELS);
 }
 
 static bool inspect_work(struct job *job, struct fault *fault) {
 	struct inspection *inspection = CONTAINER_OF(job, struct inspection, job);
-	return music_inspect(job->server->music, &inspection->request, &inspection->info, fault);
+	return music_inspect(job->engine->music, &inspection->request, &inspection->info, fault);
 }
 
 static void pack_info(struct pack *pack, const struct music_info *info) {
 	pack_text(pack, "format", info->format);
+	if (warning_text(&info->warning)) {
+		pack_text(pack, "warning", warning_text(&info->warning));
+	}
 	if (warning_text(&info->warning)) {
 		pack_text(pack, "warning", warning_text(&info->warning));
 	}
@@ -234,8 +253,7 @@ static void pack_info(struct pack *pack, const struct music_info *info) {
 }
 
 static void inspection_free(struct inspection *inspection) {
-	free_source(&inspection->request);
-	creating_call_release(&inspection->creating_call);
+	free_source(&inspection->request, &inspection->creating_call);
 	free(inspection);
 }
 
@@ -254,21 +272,17 @@ static bool handle_info(struct call *call) {
 		return fault_no_memory(&call->fault);
 	}
 	struct music_request *request = &inspection->request;
-	if (!read_source(call, request) || !call_keep(call, &inspection->creating_call)) {
+	if (!read_source(call, request, &inspection->creating_call)) {
 		inspection_free(inspection);
 		return false;
 	}
-	if (request->bytes) {
-		request->bytes = call_kept(call, &inspection->creating_call,
-					   call->args->values[KEY_data].span);
-	}
-	if (!request->instruments && setting_instruments(call->server)) {
-		request->instruments = strdup(setting_instruments(call->server));
+	const char *font = settings_text(call->engine->settings, SETTING_INSTRUMENTS);
+	if (!request->instruments && font) {
+		request->instruments = strdup(font);
 	}
 	inspection->job = (struct job){inspect_work, inspect_done};
 	inspection->call = call;
-	call_wait(call, WAIT_FOR_RESULT);
-	job_start(&inspection->job, call->server, call->client, JOB_OPEN);
+	call_start_job(call, &inspection->job, JOB_OPEN, WAIT_FOR_RESULT);
 	return true;
 }
 

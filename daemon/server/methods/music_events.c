@@ -1,9 +1,9 @@
-// Music's events and its status.
+#include "server/methods/music_events.h"
+
 #include <math.h>
 
-#include "server/methods/music.h"
 #include "server/rpc/event.h"
-#include "server/state/resume_point.h"
+#include "server/rpc/request.h"
 
 static const char *path_of(const struct track *track) {
 	return track->request.path_count ? track->request.paths[0] : NULL;
@@ -11,7 +11,7 @@ static const char *path_of(const struct track *track) {
 
 static struct pack *begin(const struct track *track, const char *name,
 			  const struct mix_notice *notice) {
-	struct pack *event = event_begin(track->server, name);
+	struct pack *event = event_begin(track->engine, name);
 	pack_unsigned(event, "channel", track->channel);
 	pack_unsigned(event, "frame", notice->frame);
 	pack_unsigned(event, "client", track->client->id);
@@ -19,16 +19,19 @@ static struct pack *begin(const struct track *track, const char *name,
 	return event;
 }
 
+// A batch's results were packed before its files were opened.
+void music_tell_warning(struct call *call, const struct player *player) {
+	if (player_warning(player) && (call->method->flags & METHOD_BATCH)) {
+		pack_text(call_result(call), "warning", player_warning(player));
+	}
+}
+
 void music_tell_notice(const struct track *track, const struct mix_notice *notice) {
 	const struct cue *cue = &notice->cue;
 	enum topic topic = TOPIC_VOICES;
-	if (notice->kind == NOTICE_APPLIED) {
-		track->server->last_music_channel = track->channel;
-		return;
-	}
 	if (notice->kind == NOTICE_POSITION) {
 		pack_unsigned(begin(track, "music.position", notice), "resume_key",
-			      track->identity);
+			      track->resume_key);
 	} else if (cue->kind == CUE_LOOPED) {
 		begin(track, "music.looped", notice);
 	} else if (cue->kind == CUE_BEAT) {
@@ -41,25 +44,25 @@ void music_tell_notice(const struct track *track, const struct mix_notice *notic
 	} else {
 		pack_integer(begin(track, "music.marker", notice), "value", cue->value);
 	}
-	event_send(track->server, track->client, topic);
+	event_send(track->engine, track->client, topic);
 }
 
 void music_tell_ending(const struct track *track, const struct mix_command *start) {
-	struct server *server = track->server;
+	struct engine *engine = track->engine;
 	if (start->ending == MIX_FINISHED) {
-		struct finished_music *finished = &server->finished_music[track->channel];
+		struct finished_music *finished = &engine->finished_music[track->channel];
 		free(finished->path);
 		finished->path = path_of(track) ? strdup(path_of(track)) : NULL;
 		finished->client = track->client->id;
 	}
-	struct pack *event = event_begin(server, "music.ended");
+	struct pack *event = event_begin(engine, "music.ended");
 	pack_unsigned(event, "channel", track->channel);
-	pack_unsigned(event, "resume_key", track->identity);
-	pack_number(event, "position_ms", resume_point_of(track));
-	event_send_ending(server, track->client, start);
+	pack_unsigned(event, "resume_key", track->resume_key);
+	pack_number(event, "position_ms", track_resume_point(track));
+	event_send_ending(engine, track->client, start);
 }
 
-void music_pack_status(struct pack *pack, struct server *server, unsigned channel,
+void music_pack_status(struct pack *pack, struct engine *engine, unsigned channel,
 		       const struct music_report *report) {
 	static const char *const states[] = {
 		[PLAY_STOPPED] = "stopped", [PLAY_WAITING] = "stopped", [PLAY_PLAYING] = "playing",
@@ -70,16 +73,18 @@ void music_pack_status(struct pack *pack, struct server *server, unsigned channe
 	bool endless = false;
 	double position_ms = report->position_ms;
 	if (report->state == PLAY_PLAYING) {
-		double unheard_ms = (double)server_unheard_frames(server) * 1000 / server->rate;
+		double unheard_ms = (double)engine_unheard_frames(engine) * 1000 / engine->rate;
 		position_ms = fmax(0, position_ms - unheard_ms * report->params.pitch);
 	}
 	if (report->start && report->state != PLAY_WAITING) {
-		path = path_of(track_of(report->start));
-		client = track_of(report->start)->client->id;
-		endless = report->params.loop && track_is_endless(track_of(report->start));
+		const struct track *track = track_of(report->start);
+		path = path_of(track);
+		client = track->client->id;
+		endless = report->params.loop && track_player(track) &&
+			  player_is_endless(track_player(track), track->request.loop_as_written);
 	} else if (report->state == PLAY_DONE) {
-		path = server->finished_music[channel].path;
-		client = server->finished_music[channel].client;
+		path = engine->finished_music[channel].path;
+		client = engine->finished_music[channel].client;
 	}
 	pack_unsigned(pack, "channel", channel);
 	pack_text(pack, "state", states[report->state]);
@@ -88,5 +93,5 @@ void music_pack_status(struct pack *pack, struct server *server, unsigned channe
 	pack_boolean(pack, "endless", endless);
 	pack_text(pack, "path", path);
 	pack_float(pack, "gain", report->params.gain);
-	client_pack_id(pack, client);
+	event_pack_client(pack, client);
 }

@@ -13,7 +13,7 @@ static void on_returned(struct command *command) {
 	struct query *query = command->subject;
 	struct mix_snapshot *snapshot = command->mix.query.snapshot;
 	struct fault fault;
-	bool answered = command->mix.ending != MIX_FAILED && command->server->output;
+	bool answered = command->engine->out.mixer && command->engine->out.output;
 	if (answered) {
 		query->answer(query->call, snapshot, query->detail);
 	} else {
@@ -26,12 +26,12 @@ static void on_returned(struct command *command) {
 
 bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned detail) {
 	static const struct command_hooks hooks = {on_returned};
-	unsigned voices = voice == QUERY_EVERY_VOICE ? call->server->slots : 1;
+	unsigned voices = voice == QUERY_EVERY_VOICE ? call->engine->slots : 1;
 	struct query *query = malloc(sizeof(*query));
 	struct mix_snapshot *snapshot =
 		calloc(1, sizeof(*snapshot) + voices * sizeof(*snapshot->voices));
 	struct command *command =
-		query && snapshot ? command_create(call->server, call->client, MIX_QUERY) : NULL;
+		query && snapshot ? command_create(call->engine, call->client, MIX_QUERY) : NULL;
 	if (!command) {
 		free(query);
 		free(snapshot);

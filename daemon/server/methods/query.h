@@ -2,7 +2,7 @@
 #ifndef FFSND_QUERY_H
 #define FFSND_QUERY_H
 
-#include "server/rpc/call.h"
+#include "server/rpc/request.h"
 
 #define QUERY_EVERY_VOICE 0
 #define QUERY_NO_VOICE UINT64_MAX

@@ -1,8 +1,7 @@
 // hello, describe, sync, subscribe, reset and quit.
 #include "protocol/describe.h"
-#include "server/rpc/connection.h"
+#include "server/methods/handlers.h"
 #include "server/rpc/event.h"
-#include "server/state/resume_point.h"
 #include "server/state/stream.h"
 #include "server/state/track.h"
 
@@ -11,17 +10,17 @@ static bool join(struct call *call) {
 	struct name name = {{0}};
 	if (named.bytes) {
 		name = args_name(call->args, KEY_join);
-		call->client = client_find_name(call->server, name.text);
+		call->client = client_find_name(call->engine, name.text);
 	} else {
 		snprintf(name.text, sizeof(name.text), "%zu", named.size);
-		call->client = client_find_id(call->server, named.size);
+		call->client = client_find_id(call->engine, named.size);
 	}
-	call->connection->client = call->client;
+	request_of(call)->connection->client = call->client;
 	return call->client ||
 	       fault_set(&call->fault, FAULT_NOT_FOUND, "join: there is no client %s", name.text);
 }
 
-static bool found(struct call *call) {
+static bool found_client(struct call *call) {
 	struct name name = args_name(call->args, KEY_name);
 	if (strcmp(name.text, OPERATOR_NAME) == 0) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
@@ -31,23 +30,23 @@ static bool found(struct call *call) {
 }
 
 static bool handle_hello(struct call *call) {
-	struct server *server = call->server;
+	struct engine *engine = call->engine;
 	if (call->client) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "expected it as the connection's first message");
 	}
-	if (!(args_has(call->args, KEY_join) ? join(call) : found(call))) {
+	if (!(args_has(call->args, KEY_join) ? join(call) : found_client(call))) {
 		return false;
 	}
 	struct pack *result = call_result(call);
 	pack_unsigned(result, "protocol", PROTOCOL_VERSION);
 	pack_text(result, "version", FFSND_VERSION);
-	pack_text(result, "instance", server->instance);
+	pack_text(result, "instance", engine->instance);
 	pack_unsigned(result, "client", call->client->id);
-	pack_unsigned(result, "rate", server->rate);
-	pack_text(result, "layout", layout_name(server->plan.setup.layout));
-	pack_unsigned(result, "frame", output_clock(server->output).frame);
-	pack_unsigned(result, "slots", server->slots);
+	pack_unsigned(result, "rate", engine->rate);
+	pack_text(result, "layout", layout_name(engine->out.setup.layout));
+	pack_unsigned(result, "frame", output_clock(engine->out.output).frame);
+	pack_unsigned(result, "slots", engine->slots);
 	return true;
 }
 
@@ -79,25 +78,25 @@ static void on_heard(uv_timer_t *timer) {
 // The last frames have been mixed, and have yet to reach the speakers.
 static void on_drained(struct command *command) {
 	struct call *call = command->subject;
-	struct server *server = call->server;
-	uint64_t unheard = server->mixer ? server_unheard_frames(server) : 0;
-	uv_timer_t *timer = unheard && call->connection ? malloc(sizeof(*timer)) : NULL;
+	struct engine *engine = call->engine;
+	uint64_t unheard = engine->out.mixer ? engine_unheard_frames(engine) : 0;
+	uv_timer_t *timer = unheard && request_of(call)->connection ? malloc(sizeof(*timer)) : NULL;
 	if (!timer) {
 		call_resume(call, NULL);
 		return;
 	}
-	uv_timer_init(server->loop, timer);
+	uv_timer_init(engine->loop, timer);
 	timer->data = call;
-	uv_update_time(server->loop);
-	uv_timer_start(timer, on_heard, unheard * 1000 / server->rate + 1, 0);
+	uv_update_time(engine->loop);
+	uv_timer_start(timer, on_heard, unheard * 1000 / engine->rate + 1, 0);
 }
 
 static void ask_mixer(struct call *call, enum mix_op op, const struct command_hooks *hooks) {
-	if (!call->connection) {
+	if (!request_of(call)->connection) {
 		call_resume(call, NULL);
 		return;
 	}
-	struct command *command = command_create_or_die(call->server, call->client, op);
+	struct command *command = command_create_or_die(call->engine, call->client, op);
 	command->hooks = hooks;
 	command->subject = call;
 	command->mix.urgent = true;
@@ -123,7 +122,7 @@ static bool handle_sync(struct call *call) {
 }
 
 static bool handle_subscribe(struct call *call) {
-	event_subscribe(call->connection, call->args->values[KEY_topics].choices);
+	event_subscribe(request_of(call)->connection, call->args->values[KEY_topics].choices);
 	return true;
 }
 
@@ -134,12 +133,12 @@ static bool handle_reset(struct call *call) {
 	}
 	stream_note_stop(client, 0);
 	memset(client->state.music.tags, 0, sizeof(client->state.music.tags));
-	resume_point_forget_all(client);
+	tracks_forget_resume_points(client);
 	return true;
 }
 
 static void quit_now(struct call *call) {
-	server_quit(call->server);
+	call->engine->quitting = true;
 	call_resume(call, NULL);
 }
 
@@ -149,7 +148,7 @@ static bool handle_quit(struct call *call) {
 }
 
 const struct handler session_handlers[] = {
-	{"hello", handle_hello},
+	{"hello", handle_hello, .chooses_client = true},
 	{"describe", handle_describe},
 	{"sync", handle_sync},
 	{"subscribe", handle_subscribe},

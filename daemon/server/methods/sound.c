@@ -1,9 +1,16 @@
-// sound.load, sound.info, sound.unload and sound.list.
+// The sound.* methods.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "server/methods/handlers.h"
+#include "server/methods/stream.h"
 #include "server/state/banks.h"
-#include "server/state/stream.h"
+#include "server/state/job.h"
+#include "server/state/waiters.h"
 
 struct load {
 	struct job job;
+	struct call *call;
 	struct sound *sound;
 	struct pcm_layout raw;
 	struct load_request request;
@@ -13,7 +20,7 @@ struct load {
 // Bytes that a client sent are kept for traces, so they count towards the budget too.
 static bool load_work(struct job *job, struct fault *fault) {
 	struct load *load = CONTAINER_OF(job, struct load, job);
-	const struct load_context *context = &job->server->loading;
+	const struct load_context *context = &job->engine->loading;
 	if (!budget_reserve(context->budget, load->request.size, fault)) {
 		return false;
 	}
@@ -24,18 +31,43 @@ static bool load_work(struct job *job, struct fault *fault) {
 	return load->sample;
 }
 
+static bool answer_shape(struct call *call, struct command *unused, void *sound) {
+	(void)unused;
+	struct pack *result = call_result(call);
+	const struct sample *sample = ((struct sound *)sound)->sample;
+	const struct audio_shape *shape = sample_shape(sample);
+	pack_unsigned(result, "rate", shape->rate);
+	pack_unsigned(result, "channels", shape->channels.count);
+	pack_unsigned(result, "frames", shape->frames);
+	if (shape->loop.end) {
+		pack_unsigned(result, "loop_start", shape->loop.start);
+		pack_unsigned(result, "loop_end", shape->loop.end);
+	} else {
+		pack_nil(result, "loop_start");
+		pack_nil(result, "loop_end");
+	}
+	if (warning_text(sample_warning(sample))) {
+		pack_text(result, "warning", warning_text(sample_warning(sample)));
+	}
+	if (warning_text(sample_warning(sample))) {
+		pack_text(result, "warning", warning_text(sample_warning(sample)));
+	}
+	return true;
+}
+
 static void give_name_back(struct client *client, struct sound *failed) {
 	struct sound *previous = failed->previous;
 	while (previous && previous->state == SOUND_FAILED) {
 		previous = previous->previous;
 	}
-	if (names_find(client, NAME_OF_SOUND, failed->name) != &failed->item) {
+	if (names_find(&client->names, NAME_OF_SOUND, failed->name) != &failed->item) {
 		return;
 	}
 	if (previous) {
-		names_put(client, NAME_OF_SOUND, &sound_hold(previous)->item, &(struct fault){0});
+		names_put(&client->names, NAME_OF_SOUND, &sound_hold(previous)->item,
+			  &(struct fault){0});
 	} else {
-		names_remove(client, NAME_OF_SOUND, &failed->item);
+		names_remove(&client->names, NAME_OF_SOUND, &failed->item);
 	}
 }
 
@@ -55,6 +87,12 @@ static void load_done(struct job *job, const struct fault *fault) {
 		sound_release(sound->previous);
 		sound->previous = NULL;
 	}
+	sound->sample = load->sample;
+	if (!fault) {
+		answer_shape(load->call, NULL, sound);
+	}
+	// The load ends before the starts that wait for it, which is the order that a replay needs.
+	call_resume(load->call, fault);
 	sound_finish(sound, load->sample, fault);
 	load_free(load);
 }
@@ -80,15 +118,21 @@ static bool read_request(struct call *call, struct load *load) {
 }
 
 static bool take_name(struct call *call, struct sound *sound) {
-	struct named *old = names_find(call->client, NAME_OF_SOUND, sound->name);
+	struct named *old = names_find(&call->client->names, NAME_OF_SOUND, sound->name);
 	if (old && !sound_of(old)->stream) {
 		sound->previous = sound_hold(sound_of(old));
 	}
-	if (!names_put(call->client, NAME_OF_SOUND, &sound->item, &call->fault)) {
+	if (!names_put(&call->client->names, NAME_OF_SOUND, &sound->item, &call->fault)) {
 		return false;
 	}
 	sound_hold(sound);
 	return true;
+}
+
+static bool describe(struct call *call, struct sound *sound) {
+	return sound->state == SOUND_READY
+		       ? answer_shape(call, NULL, sound)
+		       : waiters_add(&sound->waiters, call, WAIT_FOR_RESULT, answer_shape, NULL);
 }
 
 static bool handle_load(struct call *call) {
@@ -98,31 +142,33 @@ static bool handle_load(struct call *call) {
 	}
 	load->job = (struct job){load_work, load_done};
 	load->sound =
-		sound_create(call->server, args_name(call->args, KEY_sound).text, &call->fault);
+		sound_create(call->engine, args_name(call->args, KEY_sound).text, &call->fault);
 	if (!load->sound || !read_request(call, load) || !take_name(call, load->sound)) {
 		load_free(load);
 		return false;
 	}
-	job_start(&load->job, call->server, call->client, JOB_LOAD);
-	return sound_describe(call, load->sound);
+	load->call = call;
+	call_start_job(call, &load->job, JOB_LOAD, WAIT_FOR_RESULT);
+	return true;
 }
 
 static bool handle_info(struct call *call) {
-	struct sound *sound = sound_find(call, args_name(call->args, KEY_sound).text);
+	struct sound *sound =
+		banks_find_sound(call->client, args_name(call->args, KEY_sound).text, &call->fault);
 	if (sound && sound->stream) {
-		stream_pack_shape(sound->stream, call_result(call));
+		stream_pack_shape(sound, call_result(call));
 		return true;
 	}
-	return sound && sound_describe(call, sound);
+	return sound && describe(call, sound);
 }
 
 static bool handle_unload(struct call *call) {
 	struct name name = args_name(call->args, KEY_sound);
-	struct named *item = names_find(call->client, NAME_OF_SOUND, name.text);
+	struct named *item = names_find(&call->client->names, NAME_OF_SOUND, name.text);
 	if (!item) {
 		return banks_forget(call->client, name.text, &call->fault);
 	}
-	names_remove(call->client, NAME_OF_SOUND, item);
+	names_remove(&call->client->names, NAME_OF_SOUND, item);
 	return true;
 }
 
@@ -130,22 +176,29 @@ static void list_sound(struct named *item, void *names) {
 	pack_text(names, NULL, item->name);
 }
 
-static void list_bank(struct named *item, void *names) {
-	banks_list(item, names);
+static void list_bank(struct named *bank, void *names) {
+	const struct bank *files = banks_files(bank);
+	for (size_t i = 0; i < bank_count(files); i++) {
+		char name[2 * sizeof(struct name)];
+		snprintf(name, sizeof(name), "%s/%s", bank->name, bank_name(files, i));
+		pack_text(names, NULL, name);
+	}
 }
 
 static bool handle_list(struct call *call) {
 	struct named *bank = NULL;
-	if (args_has(call->args, KEY_bank) && !(bank = banks_named(call))) {
+	if (args_has(call->args, KEY_bank) &&
+	    !(bank = banks_find(call->client, args_name(call->args, KEY_bank).text,
+				&call->fault))) {
 		return false;
 	}
 	struct pack *result = call_result(call);
 	pack_list(result, "sounds");
 	if (bank) {
-		banks_list(bank, result);
+		list_bank(bank, result);
 	} else {
-		names_each(call->client, NAME_OF_SOUND, list_sound, result);
-		names_each(call->client, NAME_OF_BANK, list_bank, result);
+		names_each(&call->client->names, NAME_OF_SOUND, list_sound, result);
+		names_each(&call->client->names, NAME_OF_BANK, list_bank, result);
 	}
 	pack_end(result);
 	return true;

@@ -1,11 +1,12 @@
-// status.
+// The status method.
 #include <unistd.h>
 
-#include "server/methods/music.h"
+#include "server/methods/handlers.h"
+#include "server/methods/music_events.h"
+#include "server/methods/output.h"
 #include "server/methods/query.h"
 #include "server/methods/voice.h"
-#include "server/state/setting_changes.h"
-#include "server/trace/trace.h"
+#include "server/rpc/event.h"
 
 static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	const struct mix_voice_play *play = &report->start->voice_play;
@@ -25,18 +26,18 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	pack_end(pack);
 }
 
-static void pack_reverb(struct pack *pack, struct server *server, unsigned unit,
+static void pack_reverb(struct pack *pack, struct engine *engine, unsigned unit,
 			const struct reverb_report *report) {
-	const struct client *owner = client_find_mix(server, report->owner);
+	const struct client *owner = client_find_mix(engine, report->owner);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "unit", unit);
 	pack_text(pack, "preset", preset_choices[report->params.preset]);
 	pack_float(pack, "gain", report->params.gain);
-	client_pack_id(pack, owner ? owner->id : 0);
+	event_pack_client(pack, owner ? owner->id : 0);
 	pack_end(pack);
 }
 
-static void pack_sounds(struct pack *pack, struct server *server,
+static void pack_sounds(struct pack *pack, struct engine *engine,
 			const struct mix_snapshot *snapshot) {
 	pack_list(pack, "voices");
 	for (unsigned i = 0; i < snapshot->voice_count; i++) {
@@ -46,34 +47,34 @@ static void pack_sounds(struct pack *pack, struct server *server,
 	pack_list(pack, "music");
 	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
 		pack_map(pack, NULL);
-		music_pack_status(pack, server, channel, &snapshot->music[channel]);
+		music_pack_status(pack, engine, channel, &snapshot->music[channel]);
 		pack_end(pack);
 	}
 	pack_end(pack);
 	pack_list(pack, "reverb");
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		pack_reverb(pack, server, unit, &snapshot->reverbs[unit]);
+		pack_reverb(pack, engine, unit, &snapshot->reverbs[unit]);
 	}
 	pack_end(pack);
 }
 
-static void pack_clients(struct pack *pack, struct server *server) {
+static void pack_clients(struct pack *pack, struct engine *engine) {
 	pack_list(pack, "clients");
-	list_for_each(link, &server->clients) {
+	list_for_each(link, &engine->clients) {
 		const struct client *client = CONTAINER_OF(link, struct client, link);
 		pack_map(pack, NULL);
 		pack_unsigned(pack, "id", client->id);
 		pack_text(pack, "name", client->name.text);
 		pack_integer(pack, "pid", client->pid);
-		pack_unsigned(pack, "sounds", client->names.names);
+		pack_unsigned(pack, "sounds", client->names.count);
 		pack_end(pack);
 	}
 	pack_end(pack);
 }
 
-static void pack_stats(struct pack *pack, struct server *server,
+static void pack_stats(struct pack *pack, struct engine *engine,
 		       const struct mix_snapshot *snapshot) {
-	struct output_status output = output_status(server->output);
+	struct output_status output = output_status(engine->out.output);
 	pack_map(pack, "stats");
 	pack_unsigned(pack, "xruns", output.xruns);
 	pack_unsigned(pack, "underruns", snapshot->underruns);
@@ -82,29 +83,67 @@ static void pack_stats(struct pack *pack, struct server *server,
 	pack_unsigned(pack, "dropped", snapshot->dropped);
 	pack_number(pack, "load", output.load);
 	pack_number(pack, "peak_load", output.peak_load);
-	pack_unsigned(pack, "sound_bytes", server->budget.used);
-	pack_unsigned(pack, "sound_bytes_limit", server->budget.limit);
+	pack_unsigned(pack, "sound_bytes", engine->budget.used);
+	pack_unsigned(pack, "sound_bytes_limit", engine->budget.limit);
 	pack_end(pack);
+}
+
+static void pack_settings(struct engine *engine, struct pack *pack) {
+	const struct settings *settings = engine->settings;
+	pack_map(pack, "volumes");
+	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+		pack_map(pack, bus_choices[bus]);
+		pack_float(pack, "gain", (float)settings_number(settings, SETTING_VOLUME + bus));
+		pack_boolean(pack, "mute", settings_unsigned(settings, SETTING_MUTE + bus));
+		pack_end(pack);
+	}
+	pack_end(pack);
+
+	pack_map(pack, "settings");
+	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+		enum setting_source source = settings_source(settings, setting);
+		char value[PATH_MAX];
+		layer_format(&settings->layers[source], setting, value);
+		pack_map(pack, setting_name(setting).full);
+		pack_text(pack, "value", value);
+		pack_text(pack, "source", settings_source_name(source));
+		pack_end(pack);
+	}
+	pack_end(pack);
+}
+
+static void pack_files(struct engine *engine, struct pack *pack) {
+	const struct settings *settings = engine->settings;
+	const char *instruments = settings_text(settings, SETTING_INSTRUMENTS),
+		   *hrtf = hrtf_store_path(settings);
+	// Only the system's own file is looked for: one that is set may be on a slow disk.
+	bool has_hrtf = !engine->hrtfs.fault.code &&
+			(settings_text(settings, SETTING_HRTF) || access(hrtf, R_OK) == 0);
+	pack_text(pack, "config", settings->config_was_read ? settings->config_path : NULL);
+	pack_text(pack, "saved", *settings->saved_path ? settings->saved_path : NULL);
+	pack_text(pack, "instruments", instruments ? instruments : music_default_instruments());
+	pack_text(pack, "synth", music_synth_module());
+	pack_text(pack, "hrtf", has_hrtf ? hrtf : NULL);
 }
 
 static void answer(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
 	(void)unused;
-	struct server *server = call->server;
+	struct engine *engine = call->engine;
 	struct pack *result = call_result(call);
-	pack_unsigned(result, "frame", output_clock(server->output).frame);
+	pack_unsigned(result, "frame", output_clock(engine->out.output).frame);
 	pack_text(result, "version", FFSND_VERSION);
 	pack_integer(result, "pid", getpid());
-	pack_unsigned(result, "slots", server->slots);
+	pack_unsigned(result, "slots", engine->slots);
 	pack_map(result, "output");
-	speaker_plan_pack(server, result);
+	output_pack_status(engine, result);
 	pack_end(result);
-	pack_sounds(result, server, snapshot);
-	pack_clients(result, server);
-	pack_stats(result, server, snapshot);
-	setting_pack_status(server, result);
+	pack_sounds(result, engine, snapshot);
+	pack_clients(result, engine);
+	pack_stats(result, engine, snapshot);
+	pack_settings(engine, result);
 	pack_map(result, "files");
-	setting_pack_files(server, result);
-	pack_text(result, "trace", trace_path(server));
+	pack_files(engine, result);
+	pack_text(result, "trace", engine->recording_to);
 	pack_end(result);
 }
 

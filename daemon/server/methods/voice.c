@@ -1,19 +1,21 @@
 #include "server/methods/voice.h"
 
+#include "server/methods/handlers.h"
 #include "server/methods/query.h"
 #include "server/rpc/event.h"
+#include "server/state/banks.h"
 #include "server/state/group.h"
 #include "server/state/stream.h"
-#include "server/trace/trace.h"
+#include "server/state/waiters.h"
 
 #define PRIORITY_DEFAULT 128
 
 static void on_ended(struct command *command) {
 	struct sound *sound = command->subject;
-	if (command->accepted && !command->is_refused) {
-		pack_unsigned(event_begin(command->server, "voice.ended"), "voice",
+	if (command->is_accepted) {
+		pack_unsigned(event_begin(command->engine, "voice.ended"), "voice",
 			      command->mix.voice_play.voice);
-		event_send_ending(command->server, command->client, &command->mix);
+		event_send_ending(command->engine, command->client, &command->mix);
 	}
 	if (sound->stream) {
 		stream_voice_ended(sound, command);
@@ -23,11 +25,11 @@ static void on_ended(struct command *command) {
 
 static void on_notice(struct command *command, const struct mix_notice *notice) {
 	if (notice->kind == NOTICE_STARVED) {
-		struct pack *event = event_begin(command->server, "stream.starved");
+		struct pack *event = event_begin(command->engine, "stream.starved");
 		pack_text(event, "sound", voice_sound_name(&command->mix));
 		pack_unsigned(event, "frame", notice->frame);
 		pack_unsigned(event, "client", command->client->id);
-		event_send(command->server, command->client, TOPIC_VOICES);
+		event_send(command->engine, command->client, TOPIC_VOICES);
 	}
 }
 
@@ -42,13 +44,20 @@ static uint64_t choose_id(struct client_state *state) {
 	return voice;
 }
 
+static bool give_sample(struct call *call, struct command *start, void *sound) {
+	(void)call;
+	start->mix.voice_play.sample = ((struct sound *)sound)->sample;
+	return true;
+}
+
 struct mix_command *voice_start(struct call *call, const char *sound_name, uint64_t voice) {
 	static const struct command_hooks hooks = {on_ended, on_notice};
-	struct sound *sound = sound_find(call, sound_name);
+	struct sound *sound = banks_find_sound(call->client, sound_name, &call->fault);
 	if (!sound || (sound->stream && !stream_make_way(call, sound, voice))) {
 		return NULL;
 	}
-	voice = voice ? voice : choose_id(&call->client->state);
+	voice = (uint64_t)call_choose(call, CHOICE_VOICE,
+				      (double)(voice ? voice : choose_id(&call->client->state)));
 	struct command *command = call_command(call, MIX_VOICE_PLAY);
 	if (!command) {
 		return NULL;
@@ -57,25 +66,45 @@ struct mix_command *voice_start(struct call *call, const char *sound_name, uint6
 	command->subject = sound_hold(sound);
 	command->mix.voice_play = (struct mix_voice_play){
 		.voice = voice, .slot = MIX_ANY, .priority = PRIORITY_DEFAULT, .bus = BUS_SFX};
-	trace_note_file(call->server, sound->path);
+
 	stream_note_stop(call->client, voice);
 	if (sound->stream) {
 		stream_supply(sound, command);
-	} else if (!sound_supply(call, sound, command)) {
+	} else if (sound->state == SOUND_READY) {
+		give_sample(call, command, sound);
+	} else if (!waiters_add(&sound->waiters, call, WAIT_FOR_DATA, give_sample, command)) {
 		return NULL;
 	}
-	if (call->is_request) {
+	if (request_of(call)->wants_answer) {
 		pack_unsigned(call_result(call), "voice", voice);
 	}
 	return &command->mix;
+}
+
+static bool check_slot(struct call *call, const char *parameter, unsigned slot) {
+	return slot < call->engine->slots ||
+	       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+			 "%s: expected a slot from 0 to %u, not %u; ffsndd --voices gives more",
+			 parameter, call->engine->slots - 1, slot);
+}
+
+static const struct group *named_group(struct call *call) {
+	struct name name = args_name(call->args, KEY_group);
+	const struct group *group = group_find(call->client, name.text);
+	if (!group) {
+		fault_set(&call->fault, FAULT_NOT_FOUND,
+			  "group: this client has no group \"%s\"; make it with group.set",
+			  name.text);
+	}
+	return group;
 }
 
 static bool handle_play(struct call *call) {
 	const struct args *args = call->args;
 	const struct group *group = NULL;
 	bool has_slot = args_has(args, KEY_slot);
-	if ((has_slot && !group_check_slot(call, "slot", args_unsigned(args, KEY_slot))) ||
-	    (args_has(args, KEY_group) && !(group = group_named(call)))) {
+	if ((has_slot && !check_slot(call, "slot", args_unsigned(args, KEY_slot))) ||
+	    (args_has(args, KEY_group) && !(group = named_group(call)))) {
 		return false;
 	}
 	struct mix_command *mix =
@@ -103,7 +132,7 @@ static bool handle_play(struct call *call) {
 static bool read_slots(struct call *call, struct slot_set *slots) {
 	*slots = (struct slot_set){0};
 	if (args_has(call->args, KEY_group)) {
-		const struct group *group = group_named(call);
+		const struct group *group = named_group(call);
 		for (unsigned slot = group ? group->first : 0; group && slot <= group->last;
 		     slot++) {
 			slot_set_add(slots, slot);
@@ -112,8 +141,8 @@ static bool read_slots(struct call *call, struct slot_set *slots) {
 	}
 	struct arg_list list = call->args->values[KEY_slots].list;
 	for (uint32_t left = list.count; left > 0; left--) {
-		unsigned slot = arg_list_integer(&list);
-		if (!group_check_slot(call, "slots", slot)) {
+		unsigned slot = (unsigned)arg_list_number(&list);
+		if (!check_slot(call, "slots", slot)) {
 			return false;
 		}
 		slot_set_add(slots, slot);
@@ -168,22 +197,46 @@ const char *voice_state_name(enum play_state state) {
 	return names[state];
 }
 
-static void answer_status(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
-	(void)unused;
+static void answer_status(struct call *call, const struct mix_snapshot *snapshot,
+			  unsigned is_pending) {
 	const struct voice_report *report = snapshot->voice_count ? snapshot->voices : NULL;
-	pack_text(call_result(call), "state",
-		  voice_state_name(report ? report->state : PLAY_STOPPED));
+	enum play_state otherwise = is_pending ? PLAY_WAITING : PLAY_STOPPED;
+	pack_text(call_result(call), "state", voice_state_name(report ? report->state : otherwise));
 	pack_number(call_result(call), "position_ms", report ? report->position_ms : 0);
 }
 
 static bool handle_status(struct call *call) {
-	return query_send(call, args_unsigned(call->args, KEY_voice), answer_status, 0);
+	uint64_t voice = args_unsigned(call->args, KEY_voice);
+	return query_send(call, voice, answer_status,
+			  pending_has_start(call->client, MIX_VOICE_PLAY, voice));
+}
+
+static bool read_range(struct call *call, struct group *group, bool is_new) {
+	const struct args *args = call->args;
+	if (is_new && !(args_has(args, KEY_first) && args_has(args, KEY_last))) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT, "%s: a new group needs it",
+				 args_has(args, KEY_first) ? "last" : "first");
+	}
+	group->first = args_has(args, KEY_first) ? args_unsigned(args, KEY_first) : group->first;
+	group->last = args_has(args, KEY_last) ? args_unsigned(args, KEY_last) : group->last;
+	group->steal = args_has(args, KEY_steal) ? args_unsigned(args, KEY_steal) : group->steal;
+	return check_slot(call, "first", group->first) && check_slot(call, "last", group->last) &&
+	       (group->first <= group->last ||
+		fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+			  "last: expected a slot no lower than first, which is %u", group->first));
+}
+
+static bool handle_group_set(struct call *call) {
+	struct name name = args_name(call->args, KEY_group);
+	const struct group *old = group_find(call->client, name.text);
+	struct group wanted = old ? *old : (struct group){.name = name};
+	// The reservation is nobody's command, so the mark makes a client that floods it wait its
+	// turn.
+	return read_range(call, &wanted, !old) && group_set(call->client, &wanted, &call->fault) &&
+	       call_command(call, MIX_MARK);
 }
 
 const struct handler voice_handlers[] = {
-	{"voice.play", handle_play},
-	{"voice.set", handle_set},
-	{"voice.stop", handle_stop},
-	{"voice.status", handle_status},
-	{0},
+	{"group.set", handle_group_set}, {"voice.play", handle_play},     {"voice.set", handle_set},
+	{"voice.stop", handle_stop},     {"voice.status", handle_status}, {0},
 };

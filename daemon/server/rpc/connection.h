@@ -1,4 +1,4 @@
-// One peer on the socket: bytes in, messages out, and the bounds on both.
+// One peer on the socket: bytes in, whole messages out, and the buffered output.
 #ifndef FFSND_CONNECTION_H
 #define FFSND_CONNECTION_H
 
@@ -7,12 +7,28 @@
 #include "common/list.h"
 #include "protocol/pack.h"
 #include "server/state/blob.h"
+#include "server/state/client.h"
 
-#define CONNECTIONS_MAX 64
 #define UNREAD_MAX ((size_t)4 << 20)
 
+// What all connections share.
+struct rpc {
+	struct engine *engine;
+	uv_pipe_t listener;
+	struct dispatch *dispatch;
+	struct list connections;
+	unsigned connection_count;
+	unsigned newcomers; // in this turn of the loop
+	uint64_t last_refusal_second;
+	size_t input_bytes; // held by all connections
+	unsigned topics;    // that anyone subscribes to
+	uint64_t lost_notices;
+	struct pack event; // the one being built
+	struct rpc_request *spare_request;
+};
+
 struct connection {
-	struct server *server;
+	struct rpc *rpc;
 	struct list link;
 	uv_pipe_t pipe;
 	pid_t pid;
@@ -21,9 +37,9 @@ struct connection {
 	struct client *client; // NULL until its first message
 	bool is_founder;
 	unsigned topics;
-	struct list calls;     // not yet answered, oldest first
-	struct list lingering; // those that later calls do not wait for
-	struct call *blocker;  // later messages wait for this one
+	struct list requests;        // not yet complete, oldest first
+	struct list lingering;       // those that later requests do not wait for
+	struct rpc_request *blocker; // later messages wait for this one
 
 	struct blob *input;
 	size_t input_start, input_end;
@@ -40,17 +56,21 @@ struct connection {
 	bool is_closed;
 };
 
-void connection_accept(struct server *server);
-// Dispatches a few messages. True if it could go on at once.
-bool connection_take_turn(struct connection *connection);
-// Writes what it can, and frees the connection if it was closed. True if that made more work.
-bool connection_flush(struct connection *connection);
+#define connection_of(pointer) CONTAINER_OF(pointer, struct connection, link)
 
-// Its client leaves with it, if it founded one.
-void connection_close(struct connection *connection);
-// The same, after an `error` event that says why.
-void connection_refuse(struct connection *connection, const struct fault *fault);
-
+// Takes the listener's next connection, and gives its peer's user.
+struct connection *connection_accept(struct rpc *rpc, uid_t *user);
+void connection_start_reading(struct connection *connection);
+// The next whole message, valid until the next call. An empty span means that more bytes are
+// needed. Fails for input that is not MessagePack, or is past a limit.
+bool connection_next_message(struct connection *connection, struct span *message,
+			     struct fault *fault);
+void connection_write(struct connection *connection);
+// True if the peer has closed both directions, and not only its sending side.
+bool connection_has_hung_up(struct connection *connection);
+// Stops reading, and drops the input.
+void connection_end_input(struct connection *connection);
+void connection_destroy(struct connection *connection);
 size_t connection_unread(const struct connection *connection);
 
 #endif

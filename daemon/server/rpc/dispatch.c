@@ -1,18 +1,18 @@
 #include "server/rpc/dispatch.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "common/nearest.h"
-#include "server/rpc/call.h"
-#include "server/rpc/connection.h"
 
 #define QUOTED_NAME_MAX 64
 
-static const struct handler *const handler_lists[] = {
-	session_handlers, batch_handlers,  status_handlers, clock_handlers,   trace_handlers,
-	sound_handlers,   stream_handlers, voice_handlers,  bank_handlers,    listener_handlers,
-	group_handlers,   music_handlers,  mix_handlers,    setting_handlers, ff8_handlers,
+struct dispatch {
+	struct route routes[2 * METHODS_MAX]; // a hash table
 };
+
+static const uint8_t empty_map = 0x80, nil = 0xc0;
 
 // The bucket that holds the name, or the empty one where it belongs.
 static inline size_t bucket_of(const struct dispatch *dispatch, struct span name) {
@@ -27,16 +27,18 @@ static inline size_t bucket_of(const struct dispatch *dispatch, struct span name
 	}
 }
 
-void dispatch_init(struct dispatch *dispatch) {
-	for (size_t i = 0; i < COUNT_OF(handler_lists); i++) {
-		for (const struct handler *handler = handler_lists[i]; handler->method; handler++) {
+struct dispatch *dispatch_create(const struct handler *const *lists) {
+	struct dispatch *dispatch = calloc(1, sizeof(*dispatch));
+	for (; dispatch && *lists; lists++) {
+		for (const struct handler *handler = *lists; handler->method; handler++) {
 			struct span name = {(const uint8_t *)handler->method,
 					    strlen(handler->method)};
 			const struct method *method = method_find(handler->method, name.size);
 			dispatch->routes[bucket_of(dispatch, name)] = (struct route){
-				method, name.size, handler->run, args_rules_of(method->params)};
+				method, name.size, handler, args_rules_of(method->params)};
 		}
 	}
+	return dispatch;
 }
 
 __attribute__((cold)) static const struct route *refuse_method(struct span name,
@@ -50,10 +52,32 @@ __attribute__((cold)) static const struct route *refuse_method(struct span name,
 	return NULL;
 }
 
-const struct route *dispatch_find(const struct dispatch *dispatch, struct span name,
-				  struct fault *fault) {
+static const struct route *find_route(struct call *call, struct span name) {
+	const struct dispatch *dispatch = call->engine->rpc->dispatch;
 	const struct route *route = &dispatch->routes[bucket_of(dispatch, name)];
-	return route->method ? route : refuse_method(name, fault);
+	return route->method ? route : refuse_method(name, &call->fault);
+}
+
+const struct route *dispatch_read_pair(struct call *call, struct span pair, struct span *params) {
+	struct wire wire = wire_over(pair);
+	union wire_value list, name;
+	if (wire_read(&wire, &list) != WIRE_LIST || list.count < 1 || list.count > 2 ||
+	    wire_read(&wire, &name) != WIRE_TEXT) {
+		fault_set(&call->fault, FAULT_BAD_ARGUMENT, "expected [method, map]");
+		return NULL;
+	}
+	*params = list.count == 2 && *wire.next != nil ? wire_skip(&wire)
+						       : (struct span){&empty_map, 1};
+	return find_route(call, name.span);
+}
+
+static bool take_at(struct call *call, bool in_batch) {
+	if (!args_has(call->args, KEY_at)) {
+		return true;
+	}
+	call->at = (uint64_t)(int64_t)args_number(call->args, KEY_at);
+	return !in_batch || fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				      "at: belongs on the batch, not on its calls");
 }
 
 bool dispatch_run(struct call *call, const struct route *route, struct span params) {
@@ -61,15 +85,15 @@ bool dispatch_run(struct call *call, const struct route *route, struct span para
 	struct wire wire = wire_over(params);
 	struct args args;
 	const struct args *outer_args = call->args;
-	call->route = route;
-	call->params = params;
+	request_of(call)->running = method;
+	request_of(call)->params = params;
 	call->args = &args;
 	bool done = false;
 	if ((method->flags & METHOD_OPERATOR) && !client_is_operator(call->client)) {
 		fault_set(&call->fault, FAULT_DENIED,
 			  "only the operator may call this; join it with hello");
 	} else if (args_read(&args, &route->rules, &wire, &call->fault)) {
-		done = call_take_at(call, outer_args != NULL) && route->run(call);
+		done = take_at(call, outer_args != NULL) && route->handler->run(call);
 	}
 	call->args = outer_args;
 	return done || fault_prefix(&call->fault, "%s", method->name);
@@ -100,9 +124,7 @@ static bool read_envelope(struct wire *wire, struct envelope *envelope) {
 }
 
 static bool run_message(struct call *call, const struct envelope *envelope, struct wire *wire) {
-	static const uint8_t empty_map = 0x80, nil = 0xc0;
-	const struct route *route =
-		dispatch_find(&call->server->dispatch, envelope->method, &call->fault);
+	const struct route *route = find_route(call, envelope->method);
 	if (!route) {
 		return false;
 	}
@@ -115,30 +137,26 @@ static bool run_message(struct call *call, const struct envelope *envelope, stru
 	if (envelope->param_count == 0 || *wire->next == nil) {
 		*wire = wire_over((struct span){&empty_map, 1});
 	}
-	// `hello` decides for itself whose connection this is.
-	if (!call->client && strcmp(route->method->name, "hello") != 0 &&
-	    !call_found_client(call, NULL)) {
+	if (!call->client && !route->handler->chooses_client && !call_found_client(call, NULL)) {
 		return false;
 	}
 	return dispatch_run(call, route,
 			    (struct span){wire->next, (size_t)(wire->end - wire->next)});
 }
 
-void dispatch_message(struct connection *connection, struct span message) {
+bool dispatch_message(struct connection *connection, struct span message, struct fault *fault) {
 	struct wire wire = wire_over(message);
 	struct envelope envelope;
-	struct call *call = NULL;
-	struct fault fault;
 	if (!read_envelope(&wire, &envelope)) {
-		fault_set(&fault, FAULT_BAD_ARGUMENT,
-			  "this is not MessagePack-RPC: expected [0, id, method, [map]] or "
-			  "[2, method, [map]]");
-	} else if (!(call = call_begin(connection, envelope.is_request, envelope.id))) {
-		fault_no_memory(&fault);
-	} else {
-		call->method_name = envelope.method;
-		call_end_handler(call, run_message(call, &envelope, &wire));
-		return;
+		return fault_set(fault, FAULT_BAD_ARGUMENT,
+				 "this is not MessagePack-RPC: expected [0, id, method, [map]] or "
+				 "[2, method, [map]]");
 	}
-	connection_refuse(connection, &fault);
+	struct rpc_request *request = request_begin(connection, envelope.is_request, envelope.id);
+	if (!request) {
+		return fault_no_memory(fault);
+	}
+	request->method_name = envelope.method;
+	request_end_handler(request, run_message(&request->call, &envelope, &wire));
+	return true;
 }

@@ -1,11 +1,8 @@
 // Finds each message's handler, and checks its parameters on the way.
-#ifndef FFSND_DISPATCH_H
-#define FFSND_DISPATCH_H
+#ifndef FFSND_RPC_DISPATCH_H
+#define FFSND_RPC_DISPATCH_H
 
-#include "protocol/args.h"
-
-struct call;
-struct connection;
+#include "server/rpc/request.h"
 
 // Returns false with `call->fault` set; dispatch puts the method's name before the message.
 typedef bool handler_function(struct call *call);
@@ -13,34 +10,24 @@ typedef bool handler_function(struct call *call);
 struct handler {
 	const char *method; // NULL ends a list
 	handler_function *run;
+	bool chooses_client; // otherwise a connection's first message founds one
 };
-
-// One list for each file of handlers.
-extern const struct handler ff8_handlers[];
-extern const struct handler session_handlers[], batch_handlers[], status_handlers[],
-	clock_handlers[], trace_handlers[], sound_handlers[], stream_handlers[], voice_handlers[],
-	bank_handlers[], group_handlers[], listener_handlers[], music_handlers[], mix_handlers[],
-	setting_handlers[];
 
 struct route {
 	const struct method *method; // NULL for an empty bucket
 	size_t name_length;
-	handler_function *run;
+	const struct handler *handler;
 	struct args_rules rules;
 };
 
-struct dispatch {
-	struct route routes[2 * METHODS_MAX]; // a hash table
-};
+// The caller frees it.
+struct dispatch *dispatch_create(const struct handler *const *lists);
+// `message` is one whole MessagePack list. Fails if it is not MessagePack-RPC.
+bool dispatch_message(struct connection *connection, struct span message, struct fault *fault);
 
-void dispatch_init(struct dispatch *dispatch);
-// NULL, with the fault set, when there is no such method.
-const struct route *dispatch_find(const struct dispatch *dispatch, struct span name,
-				  struct fault *fault);
-
-// `message` is one whole MessagePack list.
-void dispatch_message(struct connection *connection, struct span message);
-// Reads a map of parameters and runs the route's handler on them, as part of `call`.
+// For a handler that runs other calls as part of its own. Reads one [method, map] pair.
+const struct route *dispatch_read_pair(struct call *call, struct span pair, struct span *params);
+// Checks the parameters and runs the handler. Only an outermost call may have `at`.
 bool dispatch_run(struct call *call, const struct route *route, struct span params);
 
 #endif

@@ -2,12 +2,7 @@
 #ifndef FFSND_EVENT_H
 #define FFSND_EVENT_H
 
-#include "mixer/state/report.h"
-#include "protocol/pack.h"
-
-struct client;
-struct connection;
-struct server;
+#include "server/rpc/connection.h"
 
 // In the order of topic_choices.
 enum topic {
@@ -20,18 +15,22 @@ enum topic {
 };
 
 // Gives an open map to write the fields into; then one of the next two sends it.
-struct pack *event_begin(struct server *server, const char *name);
+struct pack *event_begin(struct engine *engine, const char *name);
 // To the owner's connections, if there is an owner, and to those that subscribe to `topic`.
-void event_send(struct server *server, const struct client *owner, enum topic topic);
+void event_send(struct engine *engine, const struct client *owner, enum topic topic);
 // Adds `frame`, `client` and `reason`. The owner gets it however much it has left unread.
-void event_send_ending(struct server *server, const struct client *owner,
+void event_send_ending(struct engine *engine, const struct client *owner,
 		       const struct mix_command *start);
+
+// Writes the field `client`, which is nil for 0.
+void event_pack_client(struct pack *pack, uint32_t id);
 
 void event_send_error(struct connection *connection, const char *method, const struct fault *fault);
 void event_send_overflow(struct connection *connection);
-void event_send_meters(struct server *server, const struct mix_meters *meters);
+// commands_exchange(), and then the events for the meters and for lost notices.
+bool event_exchange(struct engine *engine);
 // For events that were lost before it was known whose they were.
-void event_count_lost(struct server *server, uint64_t count);
+void event_count_lost(struct engine *engine, uint64_t count);
 
 void event_subscribe(struct connection *connection, unsigned topics);
 

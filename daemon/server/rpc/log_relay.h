@@ -4,13 +4,12 @@
 
 #include <pthread.h>
 
-#include "base/log.h"
+#include "server/state/engine.h"
 
 #define LOG_RELAY_LINES 16
 
-struct server;
-
 struct log_relay {
+	uv_async_t wake;
 	pthread_mutex_t lock;
 	unsigned count, lost;
 	struct {
@@ -19,8 +18,8 @@ struct log_relay {
 	} lines[LOG_RELAY_LINES];
 };
 
-void log_relay_start(struct server *server);
-void log_relay_stop(struct server *server);
-void log_relay_deliver(struct server *server);
+void log_relay_start(struct log_relay *relay, struct engine *engine);
+// The loop must run once more.
+void log_relay_stop(struct log_relay *relay);
 
 #endif

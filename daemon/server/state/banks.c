@@ -1,8 +1,10 @@
 #include "server/state/banks.h"
 
+#include "server/state/job.h"
+
 struct named_bank {
 	struct named item;
-	struct server *server;
+	struct client *client;
 	unsigned holds;
 	struct bank *files;
 	struct name name;
@@ -17,15 +19,6 @@ struct decoding {
 	struct sample *sample;
 };
 
-struct opening {
-	struct job job;
-	struct call *call;
-	struct name name;
-	char *path;
-	struct creating_call creating_call;
-	struct bank *files;
-};
-
 static struct named_bank *bank_of(const struct named *item) {
 	return CONTAINER_OF(item, struct named_bank, item);
 }
@@ -36,7 +29,9 @@ static void close_files(void *files) {
 
 static void release(struct named_bank *bank) {
 	if (--bank->holds == 0) {
-		job_dispose(bank->server, close_files, bank->files);
+		bank->client->open_files -= bank_open_files(bank->files);
+		job_dispose(bank->client->engine, close_files, bank->files);
+		client_release(bank->client);
 		creating_call_release(&bank->item.creating_call);
 		free(bank);
 	}
@@ -44,9 +39,9 @@ static void release(struct named_bank *bank) {
 
 // Voices that play it keep it until they end.
 static void detach(struct sound *sound) {
-	if (sound && sound->home) {
-		*sound->home = NULL;
-		sound->home = NULL;
+	if (sound && sound->bank_entry) {
+		*sound->bank_entry = NULL;
+		sound->bank_entry = NULL;
 		list_remove(&sound->bank_link);
 		sound_release(sound);
 	}
@@ -62,23 +57,29 @@ static void drop(struct named *item) {
 
 bool banks_add(struct client *client, const char *name, struct bank *bank,
 	       const struct creating_call *creating_call, struct fault *fault) {
+	if (!client_take_files(client, bank_open_files(bank), fault)) {
+		bank_close(bank);
+		return false;
+	}
 	size_t count = bank_count(bank);
 	struct named_bank *named = calloc(1, sizeof(*named) + count * sizeof(struct sound *));
 	if (!named) {
+		client->open_files -= bank_open_files(bank);
 		bank_close(bank);
 		return fault_no_memory(fault);
 	}
 	snprintf(named->name.text, sizeof(named->name.text), "%s", name);
 	named->item = (struct named){
 		.name = named->name.text,
-		.names = count ? count : 1,
+		.count = count ? count : 1,
 		.drop = drop,
 	};
-	named->server = client->server;
+	named->client = client_hold(client);
 	named->holds = 1;
 	named->files = bank;
-	bool added = client->has_left ? fault_set(fault, FAULT_BUSY, "the client has left")
-				      : names_put(client, NAME_OF_BANK, &named->item, fault);
+	bool added = client->has_left
+			     ? fault_set(fault, FAULT_BUSY, "the client has left")
+			     : names_put(&client->names, NAME_OF_BANK, &named->item, fault);
 	if (added) {
 		named->item.creating_call = creating_call_hold(creating_call);
 	} else {
@@ -90,7 +91,7 @@ bool banks_add(struct client *client, const char *name, struct bank *bank,
 static bool decoding_work(struct job *job, struct fault *fault) {
 	struct decoding *decoding = CONTAINER_OF(job, struct decoding, job);
 	decoding->sample =
-		bank_load(decoding->bank->files, decoding->index, &job->server->loading, fault);
+		bank_load(decoding->bank->files, decoding->index, &job->engine->loading, fault);
 	return decoding->sample;
 }
 
@@ -108,7 +109,7 @@ static void decoding_done(struct job *job, const struct fault *fault) {
 static struct sound *decode(struct client *client, struct named_bank *bank, size_t index,
 			    const char *name, struct fault *fault) {
 	struct decoding *decoding = malloc(sizeof(*decoding));
-	struct sound *sound = decoding ? sound_create(client->server, name, fault) : NULL;
+	struct sound *sound = decoding ? sound_create(client->engine, name, fault) : NULL;
 	if (!sound) {
 		free(decoding);
 		fault_no_memory(fault);
@@ -117,12 +118,12 @@ static struct sound *decode(struct client *client, struct named_bank *bank, size
 	char path[PATH_MAX];
 	bank_path(bank->files, index, path);
 	sound->path = strdup(path);
-	sound->home = &bank->sounds[index];
-	*sound->home = sound;
+	sound->bank_entry = &bank->sounds[index];
+	*sound->bank_entry = sound;
 	bank->holds++;
 	*decoding =
 		(struct decoding){{decoding_work, decoding_done}, bank, index, sound_hold(sound)};
-	job_start(&decoding->job, client->server, client, JOB_LOAD);
+	job_start(&decoding->job, client->engine, client, JOB_LOAD);
 	return sound;
 }
 
@@ -131,7 +132,8 @@ static struct named_bank *locate(struct client *client, const char *name, size_t
 	const char *slash = strchr(name, '/');
 	struct name bank_name;
 	snprintf(bank_name.text, sizeof(bank_name.text), "%.*s", (int)strcspn(name, "/"), name);
-	struct named *item = slash ? names_find(client, NAME_OF_BANK, bank_name.text) : NULL;
+	struct named *item =
+		slash ? names_find(&client->names, NAME_OF_BANK, bank_name.text) : NULL;
 	if (!item) {
 		fault_set(fault, FAULT_NOT_FOUND, "sound: this client has not loaded \"%s\"", name);
 	} else if (!bank_find(bank_of(item)->files, slash + 1, index)) {
@@ -143,7 +145,11 @@ static struct named_bank *locate(struct client *client, const char *name, size_t
 	return NULL;
 }
 
-struct sound *banks_find(struct client *client, const char *name, struct fault *fault) {
+struct sound *banks_find_sound(struct client *client, const char *name, struct fault *fault) {
+	struct named *item = names_find(&client->names, NAME_OF_SOUND, name);
+	if (item) {
+		return sound_of(item);
+	}
 	size_t index = 0;
 	struct named_bank *bank = locate(client, name, &index, fault);
 	if (!bank) {
@@ -152,7 +158,7 @@ struct sound *banks_find(struct client *client, const char *name, struct fault *
 	struct sound *sound = bank->sounds[index];
 	if (sound || (sound = decode(client, bank, index, name, fault))) {
 		list_remove(&sound->bank_link);
-		list_append(&client->server->bank_sounds, &sound->bank_link);
+		list_append(&client->engine->bank_sounds, &sound->bank_link);
 	}
 	return sound;
 }
@@ -170,18 +176,9 @@ const struct bank *banks_files(const struct named *bank) {
 	return bank_of(bank)->files;
 }
 
-void banks_list(const struct named *bank, struct pack *names) {
-	const struct bank *files = bank_of(bank)->files;
-	for (size_t i = 0; i < bank_count(files); i++) {
-		char name[2 * sizeof(struct name)];
-		snprintf(name, sizeof(name), "%s/%s", bank->name, bank_name(files, i));
-		pack_text(names, NULL, name);
-	}
-}
-
-size_t banks_evict(struct server *server, size_t bytes) {
+size_t banks_evict(struct engine *engine, size_t bytes) {
 	size_t freed = 0;
-	list_for_each(link, &server->bank_sounds) {
+	list_for_each(link, &engine->bank_sounds) {
 		struct sound *sound = CONTAINER_OF(link, struct sound, bank_link);
 		if (freed >= bytes) {
 			break;
@@ -194,80 +191,16 @@ size_t banks_evict(struct server *server, size_t bytes) {
 	return freed;
 }
 
-bool banks_reserve(struct server *server, size_t bytes, struct fault *fault) {
-	return bytes == 0 || budget_reserve(&server->budget, bytes, fault) ||
-	       (banks_evict(server, fault->shortfall) > 0 &&
-		budget_reserve(&server->budget, bytes, fault));
+bool banks_reserve(struct engine *engine, size_t bytes, struct fault *fault) {
+	return bytes == 0 || budget_reserve(&engine->budget, bytes, fault) ||
+	       (banks_evict(engine, fault->shortfall) > 0 &&
+		budget_reserve(&engine->budget, bytes, fault));
 }
 
-struct named *banks_named(struct call *call) {
-	struct name name = args_name(call->args, KEY_bank);
-	struct named *bank = names_find(call->client, NAME_OF_BANK, name.text);
+struct named *banks_find(struct client *client, const char *name, struct fault *fault) {
+	struct named *bank = names_find(&client->names, NAME_OF_BANK, name);
 	if (!bank) {
-		fault_set(&call->fault, FAULT_NOT_FOUND, "bank: this client has not loaded \"%s\"",
-			  name.text);
+		fault_set(fault, FAULT_NOT_FOUND, "bank: this client has not loaded \"%s\"", name);
 	}
 	return bank;
 }
-
-static bool opening_work(struct job *job, struct fault *fault) {
-	struct opening *opening = CONTAINER_OF(job, struct opening, job);
-	opening->files = bank_open(opening->path, fault);
-	return opening->files;
-}
-
-static void opening_free(struct opening *opening) {
-	creating_call_release(&opening->creating_call);
-	free(opening->path);
-	free(opening);
-}
-
-static void opening_done(struct job *job, const struct fault *fault) {
-	struct opening *opening = CONTAINER_OF(job, struct opening, job);
-	struct fault refusal;
-	if (!fault) {
-		pack_unsigned(call_result(opening->call), "sounds", bank_count(opening->files));
-		if (!banks_add(job->client, opening->name.text, opening->files,
-			       &opening->creating_call, &refusal)) {
-			fault = &refusal;
-		}
-	}
-	call_resume(opening->call, fault);
-	opening_free(opening);
-}
-
-static bool handle_load(struct call *call) {
-	struct name name = args_name(call->args, KEY_bank);
-	if (strchr(name.text, '/')) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "bank: expected a name without a slash, not \"%s\"", name.text);
-	}
-	struct opening *opening = malloc(sizeof(*opening));
-	if (!opening) {
-		return fault_no_memory(&call->fault);
-	}
-	*opening = (struct opening){{opening_work, opening_done}, call, name};
-	if (!call_keep(call, &opening->creating_call) ||
-	    !args_copy_path(call->args, KEY_path, &opening->path, &call->fault)) {
-		opening_free(opening);
-		return false;
-	}
-	// Until the bank is listed, a play could not be told whether its sound exists.
-	call_wait(call, WAIT_BLOCKING);
-	job_start(&opening->job, call->server, call->client, JOB_OPEN);
-	return true;
-}
-
-static bool handle_unload(struct call *call) {
-	struct named *bank = banks_named(call);
-	if (bank) {
-		names_remove(call->client, NAME_OF_BANK, bank);
-	}
-	return bank;
-}
-
-const struct handler bank_handlers[] = {
-	{"bank.load", handle_load},
-	{"bank.unload", handle_unload},
-	{0},
-};

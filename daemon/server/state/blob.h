@@ -3,6 +3,7 @@
 #define FFSND_BLOB_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/wire.h"
 
@@ -36,5 +37,12 @@ struct kept_bytes {
 	struct blob *blob;
 	struct span span;
 };
+
+// The blob is NULL when memory runs out.
+static inline struct kept_bytes kept_bytes_copy(struct span span) {
+	struct blob *blob = blob_create(span.size);
+	return (struct kept_bytes){
+		blob, {blob ? memcpy(blob->bytes, span.bytes, span.size) : NULL, span.size}};
+}
 
 #endif

@@ -5,11 +5,9 @@
 #include <sys/types.h>
 
 #include "protocol/args.h"
-#include "protocol/pack.h"
-#include "server/state/command.h"
-#include "server/state/job.h"
+#include "server/state/engine.h"
 #include "server/state/names.h"
-#include "server/state/precedence.h"
+#include "server/state/resume_point.h"
 
 #define OPERATOR_NAME "operator"
 #define FIRST_OWN_VOICE (UINT32_C(1) << 31)
@@ -24,7 +22,7 @@ struct client_ff8 {
 	unsigned master;                      // of the effects, 0..100
 	unsigned volumes[MIX_MUSIC_CHANNELS]; // each music channel's last, 0..127
 	unsigned turn;                        // plays with mask 0 since the one on channel 24
-	uint64_t opened;                      // a serial: pieces with lower tags are another game's
+	uint64_t opened;                      // a serial: tracks with lower tags are another game's
 };
 
 // What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.
@@ -37,47 +35,65 @@ struct client_state {
 	struct duck_params ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
 };
 
+enum job_kind {
+	JOB_LOAD,   // decoding whole sounds
+	JOB_OPEN,   // opening music, banks and game folders
+	JOB_UPKEEP, // the daemon's own: saving, tracing, closing and freeing
+	JOB_KINDS,
+};
+
+// A client's jobs of one kind. See job.h.
+struct job_queue {
+	struct list jobs; // that have yet to start
+	struct list link; // among the queues that have any
+	unsigned running;
+};
+
 struct client {
-	struct server *server;
+	struct engine *engine;
 	struct list link;
 	unsigned holds;
-	bool has_left; // it lives on until its jobs and orders are back
+	bool has_left; // it lives on until its jobs and commands are back
 	uint32_t id;
 	pid_t pid;
 	struct name name;
-	uint64_t traced_in; // the serial of the trace that last introduced it
-
+	uint64_t observer_note;
+	struct mixer_output *out; // where its commands go
 	struct mix_client *mix;
 	struct client_state state;
+
 	struct names names;
 	uint32_t *group_covers; // by slot: how many of its groups hold it
 	struct list streams;
-	struct list resume_points; // where its music was left, oldest first
-	unsigned resume_point_count;
+	struct resume_points resume_points;
+	unsigned open_files;
+	unsigned waiting_readers; // of starts and seeks of music that have yet to take effect
 	struct ff8_game *ff8_game;
+	void (*close_ff8_game)(struct ff8_game *game);
 
-	struct list scheduled; // orders that wait for their frame or their data
+	struct list pending;       // calls, oldest first. See pending.h
+	unsigned pending_commands; // of those calls
+	struct list scheduled;     // commands that wait in the mixer for their frame
 	unsigned scheduled_count, command_count, command_weight;
 	uint64_t recounted_at;
 	bool is_reminded;
 	unsigned call_count; // accepted and not yet complete
-	struct precedence precedence;
+
 	struct job_queue job_queues[JOB_KINDS];
 	unsigned job_count;
 };
 
 // The first client is the operator. A NULL name becomes "client-ID".
-struct client *client_create(struct server *server, const char *name, pid_t pid);
-// Fades its sounds, frees what it holds and closes the connections that joined it.
-void client_leave(struct client *client);
+struct client *client_create(struct engine *engine, const char *name, pid_t pid);
 void client_destroy(struct client *client);
 
-struct client *client_find_id(struct server *server, uint64_t id);
+struct client *client_find_id(struct engine *engine, uint64_t id);
 // The newest of that name.
-struct client *client_find_name(struct server *server, const char *name);
-struct client *client_find_mix(struct server *server, const struct mix_client *mix);
-// Writes the field `client`, which is nil for 0.
-void client_pack_id(struct pack *pack, uint32_t id);
+struct client *client_find_name(struct engine *engine, const char *name);
+struct client *client_find_mix(struct engine *engine, const struct mix_client *mix);
+// Counts file descriptors that the client keeps open. Fails with `limit` past its share.
+bool client_take_files(struct client *client, unsigned count, struct fault *fault);
+
 bool client_is_operator(const struct client *client);
 
 static inline struct client *client_hold(struct client *client) {

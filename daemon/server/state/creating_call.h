@@ -9,12 +9,14 @@ struct creating_call {
 	struct kept_bytes params;
 };
 
+// Both take one that is all zeros.
 static inline struct creating_call creating_call_hold(const struct creating_call *creating_call) {
-	blob_hold(creating_call->params.blob);
+	if (creating_call->params.blob) {
+		blob_hold(creating_call->params.blob);
+	}
 	return *creating_call;
 }
 
-// Takes one that is all zeros.
 static inline void creating_call_release(struct creating_call *creating_call) {
 	blob_release(creating_call->params.blob);
 	*creating_call = (struct creating_call){0};

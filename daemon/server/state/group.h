@@ -1,8 +1,8 @@
 // Named ranges of slots, which plays outside them keep clear of.
-#ifndef FFSND_GROUP_H
-#define FFSND_GROUP_H
+#ifndef FFSND_STATE_GROUP_H
+#define FFSND_STATE_GROUP_H
 
-#include "server/rpc/call.h"
+#include "server/state/client.h"
 
 struct group {
 	struct named item;
@@ -11,10 +11,11 @@ struct group {
 	struct name name;
 };
 
-// The one that the call's `group` names.
-const struct group *group_named(struct call *call);
-bool group_check_slot(struct call *call, const char *parameter, unsigned slot);
-// After the client's shelf has been cleared.
-void group_forget_slots(struct client *client);
+// NULL if there is none.
+const struct group *group_find(const struct client *client, const char *name);
+// Creates or changes the group of that name. Only `first`, `last`, `steal` and `name` are read.
+bool group_set(struct client *client, const struct group *wanted, struct fault *fault);
+// After the client's names have been cleared.
+void groups_release_slots(struct client *client);
 
 #endif

@@ -1,132 +1,250 @@
 #include "server/state/job.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
-#include "server/server.h"
-#include "server/state/banks.h"
-#include "server/state/client.h"
+#define WORKERS 3                    // for each kind, not counting those that are blocked
+#define CLIENT_WORKERS (WORKERS - 1) // so that one is always left for someone else
+#define CHECK_MS 50                  // a worker that gets no CPU time for this long is blocked
+#define STALLED_MS 1000
 
-// One worker of each lane is always left for someone else.
-#define CLIENT_WORKERS (JOB_WORKERS - 1)
+struct worker {
+	struct jobs *jobs;
+	struct list link; // in `idle` or `busy`
+	pthread_t thread;
+	uv_sem_t has_job;
+	struct job *job; // NULL tells the thread to end
+	atomic_bool is_done;
+	int64_t cpu_ns; // at the last check
+	bool is_blocked;
+};
 
-void job_queue_init(struct job_queue *queue) {
-	list_init(&queue->jobs);
-	list_init(&queue->link);
-}
+struct jobs {
+	struct engine *engine;
+	size_t (*evict)(struct engine *engine, size_t bytes);
+	struct list idle, busy; // workers
+	struct list queues[JOB_KINDS];
+	struct job_queue own[JOB_KINDS]; // for jobs that are no client's
+	unsigned count;
+	uint64_t progress_ms; // when a worker was last seen to run
+	uv_async_t finished;
+	uv_timer_t check;
+};
 
-void jobs_init(struct jobs *jobs) {
-	for (enum job_kind kind = 0; kind < JOB_KINDS; kind++) {
-		list_init(&jobs->kinds[kind].queues);
-		job_queue_init(&jobs->own[kind]);
+#define worker_of(pointer) CONTAINER_OF(pointer, struct worker, link)
+
+static void *work(void *context) {
+	struct worker *worker = context;
+	for (uv_sem_wait(&worker->has_job); worker->job; uv_sem_wait(&worker->has_job)) {
+		struct job *job = worker->job;
+		job->succeeded = job->cancelled
+					 ? fault_set(&job->fault, FAULT_BUSY, "the client has left")
+					 : job->work(job, &job->fault);
+		worker->is_done = true;
+		uv_async_send(&worker->jobs->finished);
 	}
+	return NULL;
 }
 
-bool jobs_are_busy(const struct jobs *jobs) {
-	return jobs->count > 0;
+// NULL if no thread can be made.
+static struct worker *take_worker(struct jobs *jobs) {
+	if (!list_empty(&jobs->idle)) {
+		struct worker *worker = worker_of(jobs->idle.previous);
+		list_remove(&worker->link);
+		return worker;
+	}
+	struct worker *worker = calloc(1, sizeof(*worker));
+	if (!worker) {
+		return NULL;
+	}
+	worker->jobs = jobs;
+	uv_sem_init(&worker->has_job, 0);
+	if (pthread_create(&worker->thread, NULL, work, worker) != 0) {
+		free(worker);
+		return NULL;
+	}
+	pthread_setname_np(worker->thread, "ffsnd-worker");
+	return worker;
 }
 
-static struct job_queue *queue_of(struct job *job) {
-	return &(job->client ? job->client->job_queues : job->server->jobs.own)[job->kind];
+static struct job_queue *queue_of(const struct job *job) {
+	return &(job->client ? job->client->job_queues : job->engine->jobs->own)[job->kind];
 }
 
 static void enqueue(struct job *job, bool first) {
 	struct job_queue *queue = queue_of(job);
 	if (list_empty(&queue->jobs)) {
-		list_append(&job->server->jobs.kinds[job->kind].queues, &queue->link);
+		list_append(&job->engine->jobs->queues[job->kind], &queue->link);
 	}
 	list_append(first ? queue->jobs.next : &queue->jobs, &job->link);
 }
 
-static void run(uv_work_t *request) {
-	struct job *job = CONTAINER_OF(request, struct job, request);
-	job->succeeded = job->cancelled ? fault_set(&job->fault, FAULT_BUSY, "the client has left")
-					: job->work(job, &job->fault);
-}
-
-static void after_run(uv_work_t *request, int status);
-
 static struct job *next_job(struct jobs *jobs, enum job_kind kind) {
-	if (jobs->kinds[kind].running == JOB_WORKERS || jobs->kinds[kind].exclusive) {
-		return NULL;
+	unsigned running = 0;
+	list_for_each(link, &jobs->busy) {
+		const struct worker *worker = worker_of(link);
+		if (worker->job->kind == kind && !worker->is_blocked) {
+			running += worker->job->alone ? WORKERS : 1;
+		}
 	}
-	list_for_each(link, &jobs->kinds[kind].queues) {
+	list_for_each(link, &jobs->queues[kind]) {
 		struct job_queue *queue = CONTAINER_OF(link, struct job_queue, link);
 		struct job *job = CONTAINER_OF(queue->jobs.next, struct job, link);
-		if (job->alone) {
-			return jobs->kinds[kind].running == 0 ? job : NULL;
-		}
-		if (!job->client || queue->running < CLIENT_WORKERS) {
-			return job;
+		if (!job->client || job->client->has_left || queue->running < CLIENT_WORKERS) {
+			return running < (job->alone ? 1 : WORKERS) ? job : NULL;
 		}
 	}
 	return NULL;
 }
 
-static void start_queued(struct server *server, enum job_kind kind) {
-	struct jobs *jobs = &server->jobs;
-	for (struct job *job = NULL; (job = next_job(jobs, kind));) {
-		struct job_queue *queue = queue_of(job);
-		list_remove(&job->link);
-		list_remove(&queue->link);
-		if (!list_empty(&queue->jobs)) {
-			list_append(&jobs->kinds[kind].queues, &queue->link);
+// What cannot start for want of a thread is tried again at the next check.
+static void start_queued(struct jobs *jobs) {
+	for (enum job_kind kind = 0; kind < JOB_KINDS; kind++) {
+		struct worker *worker = NULL;
+		for (struct job *job = NULL;
+		     (job = next_job(jobs, kind)) && (worker = take_worker(jobs));) {
+			struct job_queue *queue = queue_of(job);
+			list_remove(&job->link);
+			list_remove(&queue->link);
+			if (!list_empty(&queue->jobs)) {
+				list_append(&jobs->queues[kind], &queue->link);
+			}
+			queue->running++;
+			job->cancelled = job->client && job->client->has_left;
+			worker->job = job;
+			worker->is_blocked = false;
+			worker->cpu_ns = -1;
+			list_append(&jobs->busy, &worker->link);
+			uv_sem_post(&worker->has_job);
 		}
-		queue->running++;
-		jobs->kinds[kind].running++;
-		jobs->kinds[kind].exclusive = job->alone;
-		job->cancelled = job->client && job->client->has_left;
-		uv_queue_work(server->loop, &job->request, run, after_run);
 	}
+}
+
+static void on_check(uv_timer_t *timer) {
+	struct jobs *jobs = timer->data;
+	list_for_each(link, &jobs->busy) {
+		struct worker *worker = worker_of(link);
+		clockid_t clock = 0;
+		struct timespec time = {0};
+		pthread_getcpuclockid(worker->thread, &clock);
+		clock_gettime(clock, &time);
+		int64_t cpu_ns = time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+		worker->is_blocked = cpu_ns == worker->cpu_ns;
+		worker->cpu_ns = cpu_ns;
+		jobs->progress_ms = worker->is_blocked ? jobs->progress_ms : uv_now(timer->loop);
+	}
+	start_queued(jobs);
 }
 
 static bool deserves_retry(struct job *job) {
 	if (job->succeeded || job->fault.shortfall == 0) {
 		return false;
 	}
-	if (banks_evict(job->server, job->fault.shortfall) > 0 ||
-	    music_evict(job->server->music) > 0) {
+	if (job->engine->jobs->evict(job->engine, job->fault.shortfall) > 0) {
 		return true;
 	}
 	job->alone = !job->alone && job->kind == JOB_LOAD;
 	return job->alone;
 }
 
-static void after_run(uv_work_t *request, int status) {
-	(void)status;
-	struct job *job = CONTAINER_OF(request, struct job, request);
-	struct server *server = job->server;
+static void finish(struct jobs *jobs, struct job *job) {
 	struct client *client = job->client;
-	enum job_kind kind = job->kind;
 	queue_of(job)->running--;
-	server->jobs.kinds[kind].running--;
-	server->jobs.kinds[kind].exclusive = false;
-
 	if (deserves_retry(job)) {
 		enqueue(job, true);
-	} else {
-		struct fault fault = job->fault;
-		job->done(job, job->succeeded ? NULL : &fault);
-		server->jobs.count--;
-		if (client) {
-			client->job_count--;
-			client_release(client);
-		}
+		return;
 	}
-	start_queued(server, kind);
+	struct fault fault = job->fault;
+	job->done(job, job->succeeded ? NULL : &fault);
+	if (--jobs->count == 0) {
+		uv_timer_stop(&jobs->check);
+	}
+	if (client) {
+		client->job_count--;
+		client_release(client);
+	}
 }
 
-void job_start(struct job *job, struct server *server, struct client *client, enum job_kind kind) {
-	job->server = server;
+static void on_finished(uv_async_t *handle) {
+	struct jobs *jobs = handle->data;
+	list_for_each(link, &jobs->busy) {
+		struct worker *worker = worker_of(link);
+		if (worker->is_done) {
+			worker->is_done = false;
+			list_remove(link);
+			list_append(&jobs->idle, link);
+			jobs->progress_ms = uv_now(handle->loop);
+			finish(jobs, worker->job);
+		}
+	}
+	start_queued(jobs);
+}
+
+struct jobs *jobs_create(struct engine *engine, size_t (*evict)(struct engine *, size_t bytes)) {
+	struct jobs *jobs = calloc(1, sizeof(*jobs));
+	if (!jobs) {
+		return NULL;
+	}
+	jobs->engine = engine;
+	jobs->evict = evict;
+	list_init(&jobs->idle);
+	list_init(&jobs->busy);
+	for (enum job_kind kind = 0; kind < JOB_KINDS; kind++) {
+		list_init(&jobs->queues[kind]);
+		list_init(&jobs->own[kind].jobs);
+		list_init(&jobs->own[kind].link);
+	}
+	uv_async_init(engine->loop, &jobs->finished, on_finished);
+	uv_timer_init(engine->loop, &jobs->check);
+	jobs->finished.data = jobs->check.data = jobs;
+	return jobs;
+}
+
+static void free_jobs(uv_handle_t *handle) {
+	free(handle->data);
+}
+
+static void close_timer(uv_handle_t *handle) {
+	uv_close((uv_handle_t *)&((struct jobs *)handle->data)->check, free_jobs);
+}
+
+void jobs_destroy(struct jobs *jobs) {
+	list_for_each(link, &jobs->idle) {
+		struct worker *worker = worker_of(link);
+		worker->job = NULL;
+		uv_sem_post(&worker->has_job);
+		pthread_join(worker->thread, NULL);
+		uv_sem_destroy(&worker->has_job);
+		free(worker);
+	}
+	uv_close((uv_handle_t *)&jobs->finished, close_timer);
+}
+
+bool jobs_are_busy(const struct jobs *jobs) {
+	return jobs->count > 0;
+}
+
+bool jobs_are_stalled(const struct jobs *jobs) {
+	return jobs->count > 0 && uv_now(jobs->engine->loop) - jobs->progress_ms >= STALLED_MS;
+}
+
+void job_start(struct job *job, struct engine *engine, struct client *client, enum job_kind kind) {
+	struct jobs *jobs = engine->jobs;
+	job->engine = engine;
 	job->client = client ? client_hold(client) : NULL;
 	job->kind = kind;
 	job->alone = false;
 	job->fault = (struct fault){0};
-	server->jobs.count++;
+	jobs->progress_ms = uv_now(engine->loop);
+	if (jobs->count++ == 0) {
+		uv_timer_start(&jobs->check, on_check, CHECK_MS, CHECK_MS);
+	}
 	if (client) {
 		client->job_count++;
 	}
 	enqueue(job, false);
-	start_queued(server, kind);
+	start_queued(jobs);
 }
 
 struct disposal {
@@ -147,12 +265,12 @@ static void dispose_done(struct job *job, const struct fault *fault) {
 	free(CONTAINER_OF(job, struct disposal, job));
 }
 
-void job_dispose(struct server *server, void (*dispose)(void *), void *what) {
+void job_dispose(struct engine *engine, void (*dispose)(void *), void *what) {
 	struct disposal *disposal = malloc(sizeof(*disposal));
 	if (!disposal) {
 		dispose(what);
 		return;
 	}
 	*disposal = (struct disposal){{dispose_work, dispose_done}, dispose, what};
-	job_start(&disposal->job, server, NULL, JOB_UPKEEP);
+	job_start(&disposal->job, engine, NULL, JOB_UPKEEP);
 }

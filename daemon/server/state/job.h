@@ -1,27 +1,12 @@
-// Work that may wait on a disk, done on libuv's pool.
+// Work that may wait on a disk, done on worker threads.
 //
-// Jobs run in lanes, so that long loads never hold up the start of music. Within a lane clients
-// take turns, so that one with a long queue slows only itself.
-#ifndef FFSND_JOB_H
-#define FFSND_JOB_H
+// Each kind of job has workers of its own, so that long loads never hold up the start of music.
+// Within a kind clients take turns, so that one with a long queue slows only itself. A worker that
+// is blocked, as on a disk that has stalled, is replaced until it comes back.
+#ifndef FFSND_STATE_JOB_H
+#define FFSND_STATE_JOB_H
 
-#include <uv.h>
-
-#include "common/fault.h"
-#include "common/list.h"
-
-enum job_kind {
-	JOB_LOAD,   // decoding whole sounds
-	JOB_OPEN,   // opening music, banks and game folders
-	JOB_UPKEEP, // the daemon's own: saving, tracing, closing and freeing
-	JOB_KINDS,
-};
-
-#define JOB_WORKERS 3
-#define JOB_POOL_SIZE (JOB_KINDS * JOB_WORKERS)
-
-struct client;
-struct server;
+#include "server/state/client.h"
 
 // Embed it, and fill in the first two members.
 struct job {
@@ -31,39 +16,26 @@ struct job {
 	// A job whose client has left before its turn fails without being run.
 	void (*done)(struct job *job, const struct fault *fault);
 
-	struct server *server;
+	struct engine *engine;
 	struct client *client;
 	enum job_kind kind;
 	bool succeeded, cancelled;
 	bool alone; // the last try, with no other job holding memory for a moment
 	struct list link;
-	uv_work_t request;
 	struct fault fault;
 };
 
-struct job_queue {
-	struct list jobs;
-	struct list link; // in its lane, while it has jobs
-	unsigned running;
-};
-
-struct jobs {
-	struct {
-		struct list queues;
-		unsigned running;
-		bool exclusive;
-	} kinds[JOB_KINDS];
-	struct job_queue own[JOB_KINDS]; // for jobs that are no client's
-	unsigned count;
-};
-
-void jobs_init(struct jobs *jobs);
-void job_queue_init(struct job_queue *queue);
+// `evict` frees about that much of the budget, and gives how much it freed.
+struct jobs *jobs_create(struct engine *engine, size_t (*evict)(struct engine *, size_t bytes));
+// No job may be left. The loop must run once more.
+void jobs_destroy(struct jobs *jobs);
 bool jobs_are_busy(const struct jobs *jobs);
+// True if jobs are left, but for a second none of them has made progress.
+bool jobs_are_stalled(const struct jobs *jobs);
 
 // `client` may be NULL.
-void job_start(struct job *job, struct server *server, struct client *client, enum job_kind kind);
+void job_start(struct job *job, struct engine *engine, struct client *client, enum job_kind kind);
 // Calls `dispose` on a worker, for what may block or take long to free.
-void job_dispose(struct server *server, void (*dispose)(void *), void *what);
+void job_dispose(struct engine *engine, void (*dispose)(void *), void *what);
 
 #endif

@@ -1,13 +1,11 @@
-// A client's names: its sounds, streams, banks and groups.
-#ifndef FFSND_NAMES_H
-#define FFSND_NAMES_H
+// A client's names: of its sounds and streams, its banks and its groups.
+#ifndef FFSND_STATE_NAMES_H
+#define FFSND_STATE_NAMES_H
 
 #include "common/fault.h"
 #include "server/state/creating_call.h"
 
 #define NAMES_MAX 65536
-
-struct client;
 
 enum name_kind {
 	NAME_OF_SOUND, // or stream
@@ -19,26 +17,26 @@ enum name_kind {
 // Embedded in whatever is named.
 struct named {
 	const char *name;
-	size_t names; // how many it counts as
+	size_t count; // how many names it counts as
 	struct creating_call creating_call;
-	void (*drop)(struct named *item);
+	void (*drop)(struct named *item); // when it loses its name
 };
 
 struct names {
 	void *trees[NAME_KINDS];
-	size_t names;
+	size_t count;
 };
 
-struct named *names_find(const struct client *client, enum name_kind kind, const char *name);
+struct named *names_find(const struct names *names, enum name_kind kind, const char *name);
 // Takes the item over, and drops the one that had its name. On failure nothing changes.
-bool names_put(struct client *client, enum name_kind kind, struct named *item, struct fault *fault);
-// Takes an item off and drops it.
-void names_remove(struct client *client, enum name_kind kind, struct named *item);
-void names_clear(struct client *client);
+bool names_put(struct names *names, enum name_kind kind, struct named *item, struct fault *fault);
+// Removes an item and drops it.
+void names_remove(struct names *names, enum name_kind kind, struct named *item);
+void names_clear(struct names *names);
 
 // In order of name.
 typedef void names_visitor(struct named *item, void *context);
-void names_each(const struct client *client, enum name_kind kind, names_visitor *visit,
+void names_each(const struct names *names, enum name_kind kind, names_visitor *visit,
 		void *context);
 
 #endif

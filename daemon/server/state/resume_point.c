@@ -1,11 +1,15 @@
 #include "server/state/resume_point.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "common/hash.h"
 
-// Hashing all of 64 MiB would hold the control thread up. Its size and its ends tell it apart.
+// Hashing all of 64 MiB would hold the control thread up. Its size and three parts tell it apart.
 #define HASHED_BYTES_MAX (64 << 10)
+
+#define point_of(pointer) CONTAINER_OF(pointer, struct resume_point, link)
 
 uint64_t resume_point_key(const struct music_request *request) {
 	uint64_t hash = hash_bytes(HASH_START, &request->sequence, sizeof(request->sequence));
@@ -22,77 +26,43 @@ uint64_t resume_point_key(const struct music_request *request) {
 	return hash >> 11; // 53 bits, which any language holds exactly
 }
 
-static struct point *find(const struct client *client, uint64_t identity) {
-	list_for_each(link, &client->resume_points) {
-		struct point *point = CONTAINER_OF(link, struct point, link);
-		if (point->identity == identity) {
-			return point;
+static struct resume_point *find(const struct resume_points *points, uint64_t key) {
+	list_for_each(link, &points->points) {
+		if (point_of(link)->key == key) {
+			return point_of(link);
 		}
 	}
 	return NULL;
 }
 
-static void forget(struct client *client, struct point *point) {
+static void forget(struct resume_points *points, struct resume_point *point) {
 	list_remove(&point->link);
 	free(point);
-	client->resume_point_count--;
+	points->count--;
 }
 
-// One that would be playing by now, but is still opening, is at its offset.
-static bool has_resume_point(const struct track *track) {
-	const struct mixer *mixer = track->server->mixer;
-	bool is_overdue = mixer && !track->is_cued && track->at <= mixer_frame(mixer);
-	return track->leaves_resume_point &&
-	       (track->has_started || (is_overdue && !track->resumes && !track->has_failed));
+double resume_point_get(const struct resume_points *points, uint64_t key) {
+	const struct resume_point *point = find(points, key);
+	return point ? point->position_ms : 0;
 }
 
-static double position_of(const struct track *track) {
-	return track->has_started ? track_left_at_ms(track) : track->request.offset_ms;
-}
-
-double resume_point_of(const struct track *track) {
-	const struct point *point = find(track->client, track->identity);
-	double position_ms = point ? point->position_ms : 0;
-	// One that is still playing, or fading, has left no place yet.
-	list_for_each(link, &track->server->tracks) {
-		const struct track *other = CONTAINER_OF(link, struct track, link);
-		if (other->client == track->client && other->identity == track->identity &&
-		    (other->has_started || other->tag < track->tag) && has_resume_point(other)) {
-			position_ms = position_of(other);
-		}
-	}
-	return position_ms;
-}
-
-void resume_point_set(struct client *client, uint64_t key, double position_ms) {
-	struct point *point = find(client, key);
-	if (!point && position_ms > 0 && client->resume_point_count == RESUME_POINTS_MAX) {
-		point = CONTAINER_OF(client->resume_points.next, struct point, link);
+void resume_point_set(struct resume_points *points, uint64_t key, double position_ms) {
+	struct resume_point *point = find(points, key);
+	if (!point && position_ms > 0 && points->count == RESUME_POINTS_MAX) {
+		point = point_of(points->points.next);
 	}
 	if (point) {
-		forget(client, point);
+		forget(points, point);
 	}
-	if (position_ms <= 0 || !(point = calloc(1, sizeof(*point)))) {
-		return;
-	}
-	point->identity = key;
-	point->position_ms = position_ms;
-	list_append(&client->resume_points, &point->link);
-	client->resume_point_count++;
-}
-
-void resume_point_leave(const struct track *track, bool finished) {
-	if (has_resume_point(track)) {
-		resume_point_set(track->client, track->identity, finished ? 0 : position_of(track));
+	if (position_ms > 0 && (point = malloc(sizeof(*point)))) {
+		*point = (struct resume_point){.key = key, .position_ms = position_ms};
+		list_append(&points->points, &point->link);
+		points->count++;
 	}
 }
 
-void resume_point_forget_all(struct client *client) {
-	list_for_each(link, &client->resume_points) {
-		forget(client, CONTAINER_OF(link, struct point, link));
-	}
-	list_for_each(link, &client->server->tracks) {
-		struct track *track = CONTAINER_OF(link, struct track, link);
-		track->leaves_resume_point &= track->client != client;
+void resume_points_clear(struct resume_points *points) {
+	list_for_each(link, &points->points) {
+		forget(points, point_of(link));
 	}
 }

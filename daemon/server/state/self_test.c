@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "server/server.h"
+#include "server/state/job.h"
 
 #define TONE_RATE 44100
 #define TONE_FRAMES 2205 // whole cycles of TONE_HZ
@@ -100,14 +100,14 @@ static void wake_nobody(void *context) {
 	(void)context;
 }
 
-void self_test_start(struct server *server) {
-	struct self_test *test = calloc(1, sizeof(*test) + server->slots * sizeof(*test->plays));
+void self_test_start(struct engine *engine) {
+	struct self_test *test = calloc(1, sizeof(*test) + engine->slots * sizeof(*test->plays));
 	if (!test) {
 		log_warning("self-test: out of memory");
 		return;
 	}
 	test->job = (struct job){measure, report};
 	test->config =
-		(struct mixer_config){server->rate, server->slots, server->plan.setup, wake_nobody};
-	job_start(&test->job, server, NULL, JOB_UPKEEP);
+		(struct mixer_config){engine->rate, engine->slots, engine->out.setup, wake_nobody};
+	job_start(&test->job, engine, NULL, JOB_UPKEEP);
 }

@@ -2,8 +2,8 @@
 #ifndef FFSND_SELF_TEST_H
 #define FFSND_SELF_TEST_H
 
-struct server;
+struct engine;
 
-void self_test_start(struct server *server);
+void self_test_start(struct engine *engine);
 
 #endif

@@ -11,37 +11,7 @@
 #define RING_SECONDS (2 * QUEUED_SECONDS_MAX)
 #define CONVERT_FRAMES 512
 
-struct stream {
-	struct client *client;
-	struct list link; // in the client's streams, while it has its name
-	struct pcm_layout layout;
-	struct frame_ring *ring;
-	uint64_t flushed_to;
-	uint64_t mixed, mixed_by; // how many frames were last seen mixed, and on what frame
-	uint64_t reported;        // `played` never goes back
-	bool is_closed;
-
-	const struct command *start;  // the newest, until it ends
-	const struct command *before; // the one that it follows, in case its call fails
-	uint64_t voice;
-	bool may_have_stopped;
-};
-
-struct pcm_layout stream_layout_of(const struct args *args) {
-	return (struct pcm_layout){args_unsigned(args, KEY_format), args_unsigned(args, KEY_rate),
-				   args_has(args, KEY_channels) ? args_unsigned(args, KEY_channels)
-								: 1};
-}
-
-void stream_pack_shape(const struct stream *stream, struct pack *result) {
-	pack_unsigned(result, "rate", stream->layout.rate);
-	pack_unsigned(result, "channels", stream->layout.channels);
-	pack_unsigned(result, "frames", frame_ring_stored(stream->ring));
-	pack_nil(result, "loop_start");
-	pack_nil(result, "loop_end");
-}
-
-static uint64_t queued(const struct stream *stream) {
+uint64_t stream_queued(const struct stream *stream) {
 	uint64_t consumed = frame_ring_consumed(stream->ring);
 	return frame_ring_stored(stream->ring) - MAX(consumed, stream->flushed_to);
 }
@@ -69,7 +39,7 @@ bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
 				 "sound: voice %" PRIu64 " plays the stream \"%s\"; stop it first",
 				 stream->voice, sound->name);
 	}
-	// The stop may have been meant for other slots, and two voices must never share a feed.
+	// The stop may have been meant for other slots, and two voices must never share a ring.
 	struct command *stop = call_command(call, MIX_VOICE_STOP);
 	if (stop) {
 		stop->mix.voice_change.target = TARGET_VOICE;
@@ -81,7 +51,7 @@ bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice) {
 void stream_supply(struct sound *sound, struct command *start) {
 	struct stream *stream = sound->stream;
 	start->mix.voice_play.stream = stream->ring;
-	if (!stream->start || stream->start->accepted) {
+	if (!stream->start || stream->start->is_accepted) {
 		stream->before = stream->start;
 	}
 	stream->start = start;
@@ -91,7 +61,7 @@ void stream_supply(struct sound *sound, struct command *start) {
 
 static void remove_name(struct sound *sound) {
 	if (!list_empty(&sound->stream->link)) {
-		names_remove(sound->stream->client, NAME_OF_SOUND, &sound->item);
+		names_remove(&sound->stream->client->names, NAME_OF_SOUND, &sound->item);
 	}
 }
 
@@ -102,11 +72,12 @@ void stream_voice_ended(struct sound *sound, const struct command *start) {
 		return;
 	}
 	// A start that failed before it landed has made no earlier voice give way.
-	stream->start = !start->accepted || start->mix.ending == MIX_FAILED ? stream->before : NULL;
+	stream->start =
+		!start->is_accepted || start->mix.ending == MIX_FAILED ? stream->before : NULL;
 	stream->before = NULL;
 	if (stream->start) {
 		stream->voice = stream->start->mix.voice_play.voice;
-	} else if (stream->is_closed && start->accepted) {
+	} else if (stream->is_closed && start->is_accepted) {
 		remove_name(sound);
 	}
 }
@@ -118,27 +89,23 @@ void stream_note_stop(struct client *client, uint64_t voice) {
 	}
 }
 
-void stream_lose_name(struct sound *sound) {
+// Nothing more can be written to it, so its voice plays out and ends.
+static void lose_name(struct named *item) {
+	struct sound *sound = sound_of(item);
 	struct stream *stream = sound->stream;
 	list_remove(&stream->link);
 	if (stream->start && !stream->is_closed && !stream->client->has_left) {
 		stream->is_closed = true;
 		struct command *command =
-			command_create_or_die(sound->server, stream->client, MIX_STREAM);
+			command_create_or_die(sound->engine, stream->client, MIX_STREAM);
 		fill_command(command, sound, false);
 		command_send(command);
 	}
-}
-
-void stream_destroy(struct stream *stream) {
-	if (stream) {
-		frame_ring_destroy(stream->ring);
-		free(stream);
-	}
+	sound_release(sound);
 }
 
 static bool has_room_for(struct call *call, const char *name) {
-	struct named *old = names_find(call->client, NAME_OF_SOUND, name);
+	struct named *old = names_find(&call->client->names, NAME_OF_SOUND, name);
 	unsigned count = old && sound_of(old)->stream ? 0 : 1;
 	list_for_each(link, &call->client->streams) {
 		count++;
@@ -148,69 +115,52 @@ static bool has_room_for(struct call *call, const char *name) {
 			 name, STREAMS_MAX);
 }
 
-static bool make_stream(struct call *call, struct sound *sound) {
-	struct stream *stream = sound->stream = calloc(1, sizeof(*stream));
-	if (!stream) {
-		return fault_no_memory(&call->fault);
-	}
-	stream->client = call->client;
-	stream->layout = stream_layout_of(call->args);
-	struct channel_map channels = channel_map_default(stream->layout.channels);
-	size_t frames = (size_t)RING_SECONDS * stream->layout.rate;
-	size_t size = frame_ring_size(channels.count, frames);
-	if (!banks_reserve(call->server, size, &call->fault)) {
+static bool allocate(struct call *call, struct sound *sound, struct pcm_layout layout) {
+	struct channel_map channels = channel_map_default(layout.channels);
+	size_t frames = (size_t)RING_SECONDS * layout.rate,
+	       size = frame_ring_size(channels.count, frames);
+	if (!banks_reserve(call->engine, size, &call->fault)) {
 		return false;
 	}
 	sound->reserved = size;
 	sound->state = SOUND_READY;
-	stream->ring = frame_ring_create(stream->layout.rate, &channels, frames);
-	return stream->ring || fault_no_memory(&call->fault);
-}
-
-static bool handle_open(struct call *call) {
-	struct name name = args_name(call->args, KEY_sound);
-	struct sound *sound = NULL;
-	if (!has_room_for(call, name.text) ||
-	    !(sound = sound_create(call->server, name.text, &call->fault)) ||
-	    !make_stream(call, sound) || !call_keep(call, &sound->item.creating_call) ||
-	    !names_put(call->client, NAME_OF_SOUND, &sound->item, &call->fault)) {
-		sound_release(sound);
-		return false;
+	sound->item.drop = lose_name;
+	sound->ring = frame_ring_create(layout.rate, &channels, frames);
+	sound->stream = sound->ring ? malloc(sizeof(*sound->stream)) : NULL;
+	if (!sound->stream) {
+		return fault_no_memory(&call->fault);
 	}
-	list_append(&call->client->streams, &sound->stream->link);
+	*sound->stream = (struct stream){call->client, .layout = layout, .ring = sound->ring};
 	return true;
 }
 
-static struct sound *named_stream(struct call *call) {
-	struct name name = args_name(call->args, KEY_sound);
-	struct named *item = names_find(call->client, NAME_OF_SOUND, name.text);
-	if (!item) {
-		fault_set(&call->fault, FAULT_NOT_FOUND, "sound: this client has no stream \"%s\"",
-			  name.text);
-	} else if (!sound_of(item)->stream) {
-		fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-			  "sound: \"%s\" is a loaded sound; expected one from stream.open",
-			  name.text);
-	} else {
-		return sound_of(item);
+struct sound *stream_open(struct call *call, const char *name, struct pcm_layout layout) {
+	struct sound *sound = NULL;
+	if (!has_room_for(call, name) ||
+	    !(sound = sound_create(call->engine, name, &call->fault)) ||
+	    !allocate(call, sound, layout) ||
+	    !names_put(&call->client->names, NAME_OF_SOUND, &sound->item, &call->fault)) {
+		sound_release(sound);
+		return NULL;
 	}
-	return NULL;
+	list_append(&call->client->streams, &sound->stream->link);
+	return sound;
 }
 
-static void answer_progress(struct call *call, struct stream *stream) {
+uint64_t stream_played(struct stream *stream) {
+	const struct engine *engine = stream->client->engine;
 	uint64_t played = frame_ring_heard(stream->ring);
-	uint64_t now = mixer_frame(call->server->mixer);
+	uint64_t now = mixer_frame(engine->out.mixer);
 	if (played != stream->mixed) {
 		stream->mixed = played;
 		stream->mixed_by = now;
 	}
 	// The newest frames are still on their way to the speakers, unless the stream has stalled.
 	uint64_t idle = stream->start ? now - stream->mixed_by : UINT64_MAX;
-	uint64_t unheard = server_unheard_frames(call->server);
-	unheard = (unheard - MIN(unheard, idle)) * stream->layout.rate / call->server->rate;
+	uint64_t unheard = engine_unheard_frames(engine);
+	unheard = (unheard - MIN(unheard, idle)) * stream->layout.rate / engine->rate;
 	stream->reported = MAX(stream->reported, played - MIN(played, unheard));
-	pack_unsigned(call_result(call), "queued", queued(stream));
-	pack_unsigned(call_result(call), "played", stream->reported);
+	return stream->reported;
 }
 
 static bool check_write(struct call *call, const struct sound *sound, size_t size,
@@ -226,11 +176,11 @@ static bool check_write(struct call *call, const struct sound *sound, size_t siz
 				 "data: expected whole frames of %zu bytes, and got %zu bytes",
 				 frame_size, size);
 	}
-	if (queued(stream) + frames > (uint64_t)QUEUED_SECONDS_MAX * stream->layout.rate) {
+	if (stream_queued(stream) + frames > (uint64_t)QUEUED_SECONDS_MAX * stream->layout.rate) {
 		return fault_set(&call->fault, FAULT_LIMIT,
 				 "data: a stream may have %d s queued at most; \"%s\" has %" PRIu64
 				 " frames, and these are %zu more",
-				 QUEUED_SECONDS_MAX, sound->name, queued(stream), frames);
+				 QUEUED_SECONDS_MAX, sound->name, stream_queued(stream), frames);
 	}
 	return frames <= frame_ring_space(stream->ring) ||
 	       fault_set(&call->fault, FAULT_BUSY, "the mixer has yet to drop what was flushed");
@@ -248,62 +198,37 @@ static void store(struct stream *stream, struct span data, size_t frame_size) {
 	}
 }
 
-static bool handle_write(struct call *call) {
-	struct sound *sound = named_stream(call);
-	if (!sound) {
-		return false;
-	}
+bool stream_write(struct call *call, struct sound *sound, struct span data) {
 	struct stream *stream = sound->stream;
-	struct span data = call->args->values[KEY_data].span;
 	size_t frame_size = pcm_sample_size(stream->layout.format) * stream->layout.channels;
-	struct command *command = NULL;
-	if (!check_write(call, sound, data.size, frame_size) ||
-	    !(command = call_command(call, MIX_STREAM))) {
-		return false;
-	}
-	store(stream, data, frame_size);
-	fill_command(command, sound, false);
-	answer_progress(call, stream);
-	return true;
-}
-
-static bool handle_status(struct call *call) {
-	struct sound *sound = named_stream(call);
-	if (sound) {
-		answer_progress(call, sound->stream);
-	}
-	return sound;
-}
-
-static bool handle_flush(struct call *call) {
-	struct sound *sound = named_stream(call);
-	struct command *command = sound ? call_command(call, MIX_STREAM) : NULL;
+	struct command *command = check_write(call, sound, data.size, frame_size)
+					  ? call_command(call, MIX_STREAM)
+					  : NULL;
 	if (command) {
-		sound->stream->flushed_to = frame_ring_stored(sound->stream->ring);
-		fill_command(command, sound, true);
-		answer_progress(call, sound->stream);
+		store(stream, data, frame_size);
+		fill_command(command, sound, false);
 	}
 	return command;
 }
 
-static bool handle_close(struct call *call) {
-	struct sound *sound = named_stream(call);
-	struct command *command = sound ? call_command(call, MIX_STREAM) : NULL;
+bool stream_flush(struct call *call, struct sound *sound) {
+	struct command *command = call_command(call, MIX_STREAM);
+	if (command) {
+		sound->stream->flushed_to = frame_ring_stored(sound->ring);
+		fill_command(command, sound, true);
+	}
+	return command;
+}
+
+bool stream_close(struct call *call, struct sound *sound) {
+	struct command *command = call_command(call, MIX_STREAM);
 	if (!command) {
 		return false;
 	}
-	struct stream *stream = sound->stream;
-	stream->is_closed = true;
+	sound->stream->is_closed = true;
 	fill_command(command, sound, false);
-	answer_progress(call, stream);
-	if (!stream->start && queued(stream) == 0) {
+	if (!sound->stream->start && stream_queued(sound->stream) == 0) {
 		remove_name(sound);
 	}
 	return true;
 }
-
-const struct handler stream_handlers[] = {
-	{"stream.open", handle_open},     {"stream.write", handle_write},
-	{"stream.status", handle_status}, {"stream.flush", handle_flush},
-	{"stream.close", handle_close},   {0},
-};

@@ -1,24 +1,42 @@
-// A sound that the game feeds live.
-#ifndef FFSND_STREAM_H
-#define FFSND_STREAM_H
+// A sound that the game writes while it plays.
+#ifndef FFSND_STATE_STREAM_H
+#define FFSND_STATE_STREAM_H
 
+#include "server/state/call.h"
 #include "server/state/sound.h"
 
 #define STREAMS_MAX 8 // for each client
 
-struct pcm_layout stream_layout_of(const struct args *args);
-void stream_pack_shape(const struct stream *stream, struct pack *result);
+struct stream {
+	struct client *client;
+	struct list link; // in the client's streams, while it has its name
+	struct pcm_layout layout;
+	struct frame_ring *ring;
+	uint64_t flushed_to;
+	uint64_t mixed, mixed_by; // how many frames were last seen mixed, and on what frame
+	uint64_t reported;        // `played` never goes back
+	bool is_closed;
 
-// Call before ordering a start of the voice. Fails with `busy` if another one still plays it.
+	const struct command *start;  // the newest, until it ends
+	const struct command *before; // the one that it follows, in case its call fails
+	uint64_t voice;
+	bool may_have_stopped;
+};
+
+// The sound is the client's, and is not held.
+struct sound *stream_open(struct call *call, const char *name, struct pcm_layout layout);
+bool stream_write(struct call *call, struct sound *sound, struct span data);
+bool stream_flush(struct call *call, struct sound *sound);
+bool stream_close(struct call *call, struct sound *sound);
+// Frames written and not yet mixed, and frames that have reached the speakers.
+uint64_t stream_queued(const struct stream *stream);
+uint64_t stream_played(struct stream *stream);
+
+// Call before making a start of the voice. Fails with `busy` if another one still plays it.
 bool stream_make_way(struct call *call, struct sound *sound, uint64_t voice);
 void stream_supply(struct sound *sound, struct command *start);
 void stream_voice_ended(struct sound *sound, const struct command *start);
 // The client has stopped or replaced this voice; with 0, any number of them.
 void stream_note_stop(struct client *client, uint64_t voice);
-
-// Nothing more can be written to it, so its voice plays out and ends.
-void stream_lose_name(struct sound *sound);
-// Takes NULL.
-void stream_destroy(struct stream *stream);
 
 #endif

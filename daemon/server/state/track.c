@@ -1,26 +1,27 @@
 #include "server/state/track.h"
 
-#include "server/methods/music.h"
+#include <stdlib.h>
+#include <string.h>
+
 #include "server/state/banks.h"
-#include "server/state/resume_point.h"
-#include "server/state/setting_changes.h"
-#include "server/trace/command_log.h"
-#include "server/trace/trace.h"
+#include "server/state/job.h"
+#include "server/state/pending.h"
+#include "server/state/waiters.h"
 
 struct track_reader {
 	struct job job;
 	struct track *track;
-	struct list link; // in its piece's `unopened`, then in its `reels`
+	struct client *payer; // whose limits it counts towards
+	bool is_waiting;      // for its start or seek to take effect
+	struct list link;     // in its track's readers, once it is open
 	struct call *call;
-	struct command *command; // a start, a seek or a branch, held until the reel is open
-	uint64_t tag;            // of a seek
+	struct command *command; // its start or seek, held until it is open
+	uint64_t tag;            // of that command
 	struct music_request request;
 	struct player *player;
 };
 
-struct track *track_of(struct mix_command *start) {
-	return command_of(start)->subject;
-}
+#define reader_of(pointer) CONTAINER_OF(pointer, struct track_reader, link)
 
 static struct track *hold(struct track *track) {
 	track->holds++;
@@ -36,15 +37,21 @@ static void release(struct track *track) {
 	}
 	free((char *)track->request.instruments);
 	free((char *)track->request.prelude);
-	budget_release(&track->server->budget, track->reserved);
+	budget_release(&track->engine->budget, track->reserved);
 	creating_call_release(&track->creating_call);
 	client_release(track->client);
 	free(track);
 }
 
-static void track_reader_free(struct job *job, const struct fault *fault) {
+static void stop_waiting(struct track_reader *reader) {
+	reader->payer->waiting_readers -= reader->is_waiting;
+	reader->is_waiting = false;
+}
+
+static void reader_free(struct job *job, const struct fault *fault) {
 	(void)fault;
 	struct track_reader *reader = CONTAINER_OF(job, struct track_reader, job);
+	client_release(reader->payer);
 	release(reader->track);
 	free(reader);
 }
@@ -55,155 +62,180 @@ static bool close_work(struct job *job, struct fault *fault) {
 	return true;
 }
 
-// Takes NULL.
-static void track_reader_close(struct track_reader *reader) {
-	if (!reader) {
-		return;
-	}
+static void reader_close(struct track_reader *reader) {
 	struct track *track = reader->track;
 	track->playing = track->playing == reader ? NULL : track->playing;
 	list_remove(&reader->link);
+	stop_waiting(reader);
+	reader->payer->open_files -= reader->request.path_count;
 	if (reader->player) {
-		reader->job = (struct job){close_work, track_reader_free};
-		job_start(&reader->job, track->server, NULL, JOB_UPKEEP);
+		reader->job = (struct job){close_work, reader_free};
+		job_start(&reader->job, track->engine, NULL, JOB_UPKEEP);
 	} else {
-		track_reader_free(&reader->job, NULL);
+		reader_free(&reader->job, NULL);
 	}
 }
 
-static struct track_reader *track_reader_of(const struct track *track,
-					    const struct track_buffer *identity) {
+// A command comes back with the buffer that the mixer no longer needs, if it was given one.
+static void close_reader_of(struct track *track, const struct track_buffer *buffer) {
 	list_for_each(link, &track->readers) {
-		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
-		if (player_track(reader->player) == identity) {
-			return reader;
+		if (player_track(reader_of(link)->player) == buffer) {
+			reader_close(reader_of(link));
+			return;
 		}
 	}
-	return NULL;
 }
 
-double track_left_at_ms(const struct track *track) {
-	return track->playing ? player_track(track->playing->player)->left_at_ms : 0;
-}
-
-void track_note_files(const struct track *track) {
-	const struct music_request *request = &track->request;
-	for (unsigned i = 0; i < request->path_count; i++) {
-		trace_note_file(track->server, request->paths[i]);
-	}
-	if (track->server->trace && track->playing && player_has_sequence(track->playing->player)) {
-		trace_note_file(track->server, request->prelude);
-		trace_note_file(track->server, request->instruments ? request->instruments
-								    : music_default_instruments());
+// A start or a seek has taken effect.
+static void switch_reader(struct track *track, uint64_t tag) {
+	list_for_each(link, &track->readers) {
+		if (reader_of(link)->tag == tag) {
+			track->playing = reader_of(link);
+			stop_waiting(track->playing);
+		}
 	}
 }
 
-bool track_is_endless(const struct track *track) {
-	return track->playing &&
-	       player_is_endless(track->playing->player, track->request.loop_as_written);
+const struct player *track_player(const struct track *track) {
+	return track->playing ? track->playing->player : NULL;
+}
+
+// A track that would be playing by now, but is still opening, is at its offset.
+static bool has_position(const struct track *track) {
+	const struct mixer *mixer = track->client->out->mixer;
+	bool is_due =
+		track->has_started || (mixer && !track->is_cued && track->at <= mixer_frame(mixer));
+	return track->leaves_resume_point && !track->has_failed &&
+	       ((track->has_started && track->playing) || (is_due && !track->resumes));
+}
+
+static double position_of(const struct track *track) {
+	return track->has_started && track->playing
+		       ? player_track(track->playing->player)->left_at_ms
+		       : track->request.offset_ms;
+}
+
+double track_resume_point(const struct track *track) {
+	double position_ms = resume_point_get(&track->client->resume_points, track->resume_key);
+	// One that is still playing, or fading, has left no resume point yet.
+	list_for_each(link, &track->engine->tracks) {
+		const struct track *other = track_in_list(link);
+		if (other != track && other->client == track->client &&
+		    other->resume_key == track->resume_key &&
+		    (other->has_started || other->tag < track->tag) && has_position(other)) {
+			position_ms = position_of(other);
+		}
+	}
+	return position_ms;
+}
+
+void tracks_forget_resume_points(struct client *client) {
+	resume_points_clear(&client->resume_points);
+	list_for_each(link, &client->engine->tracks) {
+		track_in_list(link)->leaves_resume_point &= track_in_list(link)->client != client;
+	}
+}
+
+// Later calls without `channel` then mean what they would have meant without this start.
+static void undo_start(struct track *track) {
+	struct client_music *music = &track->client->state.music;
+	if (track->has_failed) {
+		return;
+	}
+	track->has_failed = true;
+	*music = music->last_tag == track->tag ? track->before : *music;
+	list_for_each(link, &track->engine->tracks) {
+		struct track *later = track_in_list(link);
+		later->before =
+			later->before.last_tag == track->tag ? track->before : later->before;
+	}
+	if (track->hooks->undone) {
+		track->hooks->undone(track);
+	}
 }
 
 static bool open_work(struct job *job, struct fault *fault) {
 	struct track_reader *reader = CONTAINER_OF(job, struct track_reader, job);
-	reader->player = player_open(job->server->music, &reader->request, fault);
+	reader->player = player_open(job->engine->music, &reader->request, fault);
 	return reader->player;
 }
 
 static void give_buffer(struct track_reader *reader) {
 	struct track *track = reader->track;
 	struct mix_command *mix = &reader->command->mix;
-	if (mix->op == MIX_MUSIC_PLAY) {
-		mix->music_play.track = player_track(reader->player);
-		mix->music_play.from_top = reader->request.offset_ms == 0;
-		track->playing = reader;
-		track_note_files(track);
-	} else {
-		mix->music_seek.track = player_track(reader->player);
-	}
 	list_append(&track->readers, &reader->link);
+	if (mix->op == MIX_MUSIC_SEEK) {
+		mix->music_seek.track = player_track(reader->player);
+		return;
+	}
+	mix->music_play.track = player_track(reader->player);
+	mix->music_play.from_top = reader->request.offset_ms == 0;
+	track->playing = reader;
+	if (track->has_started) {
+		stop_waiting(reader);
+	}
+	track->hooks->opened(reader->call, reader->player);
 }
-
-static void undo_start(struct track *track) {
-	struct client_music *music = &track->client->state.music;
-	unsigned *volume = &track->client->state.ff8.volumes[track->channel];
-	track->has_failed = true;
-	if (track->song.is_set && *volume == track->song.volume) {
-		*volume = track->song.volume_before;
-	}
-	*music = music->last_tag == track->tag ? track->before : *music;
-	list_for_each(link, &track->server->tracks) {
-		struct track *later = CONTAINER_OF(link, struct track, link);
-		later->before =
-			later->before.last_tag == track->tag ? track->before : later->before;
-	}
-}
-
-static void finish_opening(struct track_reader *reader, const struct fault *fault) {
-	struct command *command = reader->command;
-	struct call *call = reader->call;
-	list_remove(&reader->link);
-	if (fault && command->mix.op == MIX_MUSIC_PLAY) {
-		undo_start(reader->track);
-	}
-	// A batch's results were packed before its files were opened.
-	if (reader->player && player_warning(reader->player) &&
-	    command->mix.op == MIX_MUSIC_PLAY && call->route->method == call->method) {
-		pack_text(call_result(call), "warning", player_warning(reader->player));
-	}
-	if (reader->player && !command->has_returned) {
-		give_buffer(reader);
-	} else {
-		track_reader_close(reader);
-	}
-	command_release(command);
-	call_resume(call, fault);
-}
-
-static bool check_branch(const struct track *track, unsigned branch, struct fault *fault) {
-	return !track->playing || player_has_branch(track->playing->player, branch) ||
-	       fault_set(fault, FAULT_NOT_FOUND, "branch: the sequence has no branch %u", branch);
-}
-
-static void open_next(struct track *track);
 
 static void open_done(struct job *job, const struct fault *fault) {
 	struct track_reader *reader = CONTAINER_OF(job, struct track_reader, job);
 	struct track *track = hold(reader->track);
-	finish_opening(reader, fault);
-	open_next(track);
+	struct command *command = reader->command;
+	struct call *call = reader->call;
+	bool is_start = command->mix.op == MIX_MUSIC_PLAY;
+	if (fault || command->has_returned) {
+		reader_close(reader);
+	} else {
+		give_buffer(reader);
+	}
+	if (fault && is_start) {
+		undo_start(track);
+	}
+	command_release(command);
+	call_resume(call, fault);
+	if (is_start) {
+		track->is_opening = false;
+		waiters_finish(&track->waiters, track, fault);
+	}
 	release(track);
 }
 
-// The caller holds the piece.
-static void open_next(struct track *track) {
-	list_for_each(link, &track->unopened) {
-		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
-		struct mix_command *mix = &reader->command->mix;
-		if (mix->op != MIX_MUSIC_BRANCH) {
-			reader->job = (struct job){open_work, open_done};
-			job_start(&reader->job, track->server, reader->call->client, JOB_OPEN);
-			return;
-		}
-		struct fault fault;
-		finish_opening(reader, check_branch(track, mix->music_change.branch, &fault)
-					       ? NULL
-					       : &fault);
-	}
+static void reader_open(struct track_reader *reader) {
+	reader->job = (struct job){open_work, open_done};
+	job_start(&reader->job, reader->track->engine, reader->payer, JOB_OPEN);
 }
 
-static struct track_reader *queue_track_reader(struct call *call, struct track *track,
-					       struct command *command, double offset_ms) {
-	struct track_reader *reader = calloc(1, sizeof(*reader));
+// Each holds buffers and files from the moment that it is opened.
+static struct track_reader *reader_create(struct call *call, struct track *track,
+					  struct command *command) {
+	struct client *client = call->client;
+	if (client->waiting_readers == READERS_WAITING_MAX) {
+		fault_set(&call->fault, FAULT_LIMIT,
+			  "a client may have %d starts and seeks of music pending or scheduled at "
+			  "most",
+			  READERS_WAITING_MAX);
+		return NULL;
+	}
+	struct track_reader *reader = malloc(sizeof(*reader));
 	if (!reader) {
 		fault_no_memory(&call->fault);
 		return NULL;
 	}
-	reader->track = hold(track);
-	reader->call = call;
-	reader->command = command_hold(command);
-	reader->request = track->request;
-	reader->request.offset_ms = offset_ms;
-	list_append(&track->unopened, &reader->link);
+	if (!client_take_files(client, track->request.path_count, &call->fault)) {
+		free(reader);
+		return NULL;
+	}
+	*reader = (struct track_reader){
+		.track = hold(track),
+		.payer = client_hold(client),
+		.is_waiting = true,
+		.call = call,
+		.command = command_hold(command),
+		.tag = command->mix.tag,
+		.request = track->request,
+	};
+	list_init(&reader->link);
+	client->waiting_readers++;
 	call_wait(call, WAIT_FOR_RESULT);
 	return reader;
 }
@@ -212,40 +244,35 @@ static void on_start_returned(struct command *command) {
 	struct track *track = command->subject;
 	const struct mix_command *start = &command->mix;
 	list_remove(&track->link);
-	if (command->is_refused) {
+	if (!command->is_accepted || track->has_failed) {
 		undo_start(track);
+	} else {
+		if (has_position(track) && (track->has_started || start->ending != MIX_FAILED)) {
+			resume_point_set(&track->client->resume_points, track->resume_key,
+					 start->ending == MIX_FINISHED ? 0 : position_of(track));
+		}
+		track->hooks->ended(track, start);
 	}
-	if (command->accepted && !track->has_failed) {
-		resume_point_leave(track, start->ending == MIX_FINISHED);
-		music_tell_ending(track, start);
-	}
-	track_reader_close(track_reader_of(track, start->music_play.track));
+	close_reader_of(track, start->music_play.track);
 	release(track);
 }
 
 static void on_start_notice(struct command *command, const struct mix_notice *notice) {
 	struct track *track = command->subject;
+	if (notice->kind != NOTICE_APPLIED) {
+		track->hooks->noticed(track, notice);
+		return;
+	}
 	track->has_started = true;
-	music_tell_notice(track, notice);
+	track->engine->last_music_channel = track->channel;
+	switch_reader(track, track->tag);
 }
 
-static void on_resume_point_known(struct command *command) {
-	struct track_reader *reader = command->subject;
-	struct track *track = hold(reader->track);
-	reader->request.offset_ms = resume_point_of(track);
-	command_log_resume(reader->call, reader->request.offset_ms);
-	open_next(track);
-	release(track);
-}
-
-// The stop that left the place may still be on its way to the mixer.
-static void open_at_resume_point(struct call *call, struct track_reader *reader) {
-	static const struct command_hooks hooks = {on_resume_point_known};
-	struct command *command = command_create_or_die(call->server, call->client, MIX_MARK);
-	command->hooks = &hooks;
-	command->subject = reader;
-	command->mix.urgent = true;
-	command_send(command);
+static void open_at_resume_point(struct command *mark) {
+	struct track_reader *reader = mark->subject;
+	reader->request.offset_ms =
+		call_choose(reader->call, CHOICE_OFFSET_MS, track_resume_point(reader->track));
+	reader_open(reader);
 }
 
 static bool copy_text(const char **copy, const char *text) {
@@ -253,29 +280,22 @@ static bool copy_text(const char **copy, const char *text) {
 	return *copy || !text;
 }
 
-static bool copy_request(struct call *call, struct track *track, const struct music_request *from) {
+static bool copy_request(struct track *track, const struct music_request *from,
+			 struct fault *fault) {
 	struct music_request *request = &track->request;
+	const char *font = settings_text(track->engine->settings, SETTING_INSTRUMENTS);
 	*request = *from;
 	bool copied = copy_text(&request->prelude, from->prelude);
-	copied &= copy_text(&request->instruments, from->instruments
-							   ? from->instruments
-							   : setting_instruments(call->server));
+	copied &= copy_text(&request->instruments, from->instruments ? from->instruments : font);
 	for (unsigned i = 0; i < from->path_count; i++) {
 		copied &= copy_text(&request->paths[i], from->paths[i]);
 	}
-	if (!copied) {
-		return fault_no_memory(&call->fault);
-	}
-	if (!call_keep(call, &track->creating_call) ||
-	    !banks_reserve(call->server, from->size, &call->fault)) {
+	if (!(copied || fault_no_memory(fault)) ||
+	    !banks_reserve(track->engine, from->size, fault)) {
 		return false;
 	}
 	track->reserved = from->size;
-	if (from->bytes) {
-		request->bytes = call_kept(call, &track->creating_call,
-					   (struct span){from->bytes, from->size});
-	}
-	track->identity = resume_point_key(request);
+	track->resume_key = resume_point_key(request);
 	return true;
 }
 
@@ -286,48 +306,39 @@ static struct track *create(struct call *call, const struct track_start *start) 
 		return NULL;
 	}
 	*track = (struct track){
-		.server = call->server,
+		.engine = call->engine,
 		.client = client_hold(call->client),
+		.hooks = start->hooks,
 		.holds = 1,
-		.tag = server_serial(call->server),
+		.tag = engine_serial(call->engine),
 		.at = call->at,
 		.channel = start->channel,
 		.is_cued = start->on != ON_NOW,
 		.is_crossfade = start->crossfade,
 		.resumes = start->resume,
+		.is_opening = true,
 		.leaves_resume_point = true,
+		.creating_call = creating_call_hold(start->creating_call),
 		.before = call->client->state.music,
 	};
 	list_init(&track->readers);
-	list_init(&track->unopened);
-	if (!copy_request(call, track, start->request)) {
+	list_init(&track->waiters);
+	if (!copy_request(track, start->request, &call->fault)) {
 		release(track);
 		return NULL;
 	}
 	return track;
 }
 
-// Each holds a thread and its buffers from the moment that it is opened.
-static bool has_room(struct call *call) {
-	unsigned count = 0;
-	list_for_each(link, &call->server->tracks) {
-		const struct track *track = CONTAINER_OF(link, struct track, link);
-		count += track->client == call->client && !track->has_started;
-	}
-	return count < TRACKS_WAITING_MAX ||
-	       fault_set(&call->fault, FAULT_LIMIT,
-			 "a client may have %d starts of music pending or scheduled at most",
-			 TRACKS_WAITING_MAX);
-}
-
 struct mix_command *track_start(struct call *call, const struct track_start *start) {
 	static const struct command_hooks hooks = {on_start_returned, on_start_notice};
-	struct command *command = has_room(call) ? call_command(call, MIX_MUSIC_PLAY) : NULL;
+	static const struct command_hooks resume_hooks = {open_at_resume_point};
+	struct command *command = call_command(call, MIX_MUSIC_PLAY);
 	struct track *track = command ? create(call, start) : NULL;
 	if (!track) {
 		return NULL;
 	}
-	list_append(&call->server->tracks, &track->link);
+	list_append(&call->engine->tracks, &track->link);
 	command->hooks = &hooks;
 	command->subject = track;
 	command->mix.tag = track->tag;
@@ -336,15 +347,16 @@ struct mix_command *track_start(struct call *call, const struct track_start *sta
 							  .crossfade = start->crossfade,
 							  .on = start->on,
 							  .bus = BUS_MUSIC};
-	struct track_reader *reader =
-		queue_track_reader(call, track, command, start->request->offset_ms);
+
+	struct track_reader *reader = reader_create(call, track, command);
 	if (!reader) {
 		return NULL;
 	}
 	if (start->resume) {
-		open_at_resume_point(call, reader);
+		// The stop that left the resume point may still be on its way to the mixer.
+		command_send_mark(call->engine, &resume_hooks, reader);
 	} else {
-		open_next(track);
+		reader_open(reader);
 	}
 	struct client_music *music = &call->client->state.music;
 	music->last_channel = start->channel;
@@ -354,38 +366,50 @@ struct mix_command *track_start(struct call *call, const struct track_start *sta
 }
 
 static void on_seek_returned(struct command *command) {
-	struct track *track = command->subject;
-	track_reader_close(track_reader_of(track, command->mix.music_seek.track));
-	release(track);
+	close_reader_of(command->subject, command->mix.music_seek.track);
+	release(command->subject);
 }
 
 static void on_seek_applied(struct command *command, const struct mix_notice *notice) {
 	(void)notice;
-	struct track *track = command->subject;
-	list_for_each(link, &track->readers) {
-		struct track_reader *reader = CONTAINER_OF(link, struct track_reader, link);
-		track->playing = reader->tag == command->mix.tag ? reader : track->playing;
-	}
+	switch_reader(command->subject, command->mix.tag);
+}
+
+static bool check_branch(struct call *call, struct command *command, void *track) {
+	const struct player *player = track_player(track);
+	const struct mix_music_change *change = &command->mix.music_change;
+	return command->mix.op != MIX_MUSIC_BRANCH || !player ||
+	       player_has_branch(player, change->branch) ||
+	       fault_set(&call->fault, FAULT_NOT_FOUND, "branch: the sequence has no branch %u",
+			 change->branch);
+}
+
+// The mixer can jump only within a track that it has.
+static bool jump_when_open(struct call *call, struct command *command, struct track *track) {
+	return track->is_opening
+		       ? waiters_add(&track->waiters, call, WAIT_FOR_RESULT, check_branch, command)
+		       : check_branch(call, command, track);
 }
 
 bool track_seek(struct call *call, struct track *track, double position_ms) {
 	static const struct command_hooks hooks = {on_seek_returned, on_seek_applied};
 	struct command *command = call_command(call, MIX_MUSIC_SEEK);
-	bool is_next = list_empty(&track->unopened);
-	struct track_reader *reader =
-		command ? queue_track_reader(call, track, command, position_ms) : NULL;
-	if (!reader) {
+	if (!command) {
 		return false;
 	}
 	command->hooks = &hooks;
 	command->subject = hold(track);
-	command->mix.tag = reader->tag = server_serial(call->server);
+	command->mix.tag = engine_serial(call->engine);
 	command->mix.announce = command->mix.urgent = true;
-	command->mix.music_seek = (struct mix_music_seek){track->tag};
-	if (is_next) {
-		open_next(track);
+	command->mix.music_seek = (struct mix_music_seek){track->tag, track->channel};
+	struct track_reader *reader = reader_create(call, track, command);
+	if (!reader) {
+		return false;
 	}
-	return true;
+	reader->request.offset_ms = position_ms;
+	reader->request.loop = call_choose(call, CHOICE_OTHER, reader->request.loop);
+	reader_open(reader);
+	return jump_when_open(call, command, track);
 }
 
 bool track_branch(struct call *call, struct track *track, unsigned branch) {
@@ -395,51 +419,5 @@ bool track_branch(struct call *call, struct track *track, unsigned branch) {
 	}
 	command->mix.music_change = (struct mix_music_change){
 		.channel = (int)track->channel, .stem = MIX_ANY, .branch = branch};
-	return list_empty(&track->unopened) ? check_branch(track, branch, &call->fault)
-					    : queue_track_reader(call, track, command, 0) != NULL;
-}
-
-struct track *track_last_started(const struct client *client, unsigned channel) {
-	list_for_each(link, &client->server->tracks) {
-		struct track *track = CONTAINER_OF(link, struct track, link);
-		if (track->tag == client->state.music.tags[channel] && !track->has_failed) {
-			return track;
-		}
-	}
-	return NULL;
-}
-
-struct track *track_targeted(const struct call *call, unsigned channel) {
-	uint64_t now = mixer_frame(call->server->mixer), frame = call->at > now ? call->at : now;
-	struct track *newest = NULL;
-	list_for_each(link, &call->server->tracks) {
-		struct track *track = CONTAINER_OF(link, struct track, link);
-		bool is_due = track->has_started || (!track->is_cued && track->at <= frame);
-		if (track->channel == channel && is_due && !track->has_failed) {
-			newest = track;
-		}
-	}
-	bool may_reach =
-		newest && (newest->client == call->client || client_is_operator(call->client));
-	return may_reach ? newest : NULL;
-}
-
-bool track_is_reached(const struct track *track, const struct client *client, unsigned channel,
-		      uint64_t serial) {
-	return track->channel == channel && !track->has_failed &&
-	       (track->client == client || client_is_operator(client)) &&
-	       (track->has_started || track->tag < serial);
-}
-
-unsigned track_other_channel(const struct client *client) {
-	const struct client_music *music = &client->state.music;
-	if (!music->last_tag) {
-		return !client->server->last_music_channel;
-	}
-	// What is heard must fade and not be replaced, even if it is not what was started last.
-	unsigned channel = music->last_channel;
-	const struct track *last = track_last_started(client, channel);
-	bool is_free = last ? last->is_crossfade && last->is_cued && !last->has_started
-			    : track_last_started(client, !channel) != NULL;
-	return is_free ? channel : !channel;
+	return jump_when_open(call, command, track);
 }

@@ -1,250 +1,311 @@
 #include "server/trace/command_log.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "protocol/trace_format.h"
-#include "server/trace/trace.h"
+#include "server/rpc/event.h"
+#include "server/rpc/request.h"
+#include "server/trace/trace_state.h"
 
-struct command_log {
-	struct server *server;
-	unsigned holds;
-	uint32_t client;
-	struct name client_name;
-	bool is_new_client, is_gated;
-	bool is_shown;          // as a `command` event
-	uint64_t trace, number; // the serial of the trace that holds it, or 0; and its place there
-	struct creating_call call;
-	uint64_t at;
-	struct pack voices, offsets; // lists, left open
-};
+// A watched command costs the control thread this many more, and a period's worth come back at
+// once. A set for every slot still fits in one period.
+#define EXTRA_WEIGHT 7
 
-static void release(struct command_log *command_log) {
-	if (--command_log->holds == 0) {
-		creating_call_release(&command_log->call);
-		pack_release(&command_log->voices);
-		pack_release(&command_log->offsets);
-		free(command_log);
+static bool is_watching(const struct engine *engine) {
+	return command_log_of(engine)->trace || (engine->rpc->topics & TOPIC_COMMANDS);
+}
+
+static bool is_watched(const struct call *call) {
+	return is_watching(call->engine) && !(call->method->flags & METHOD_PASSIVE);
+}
+
+// A trace with a call missing would replay wrongly, so it ends instead.
+static struct log_entry *lose_entry(struct engine *engine) {
+	struct trace *trace = command_log_of(engine)->trace;
+	event_count_lost(engine, 1);
+	if (trace) {
+		trace_file_pack(trace->file)->failed = true;
+	}
+	return NULL;
+}
+
+static struct log_entry *create(struct engine *engine) {
+	struct log_entry *entry = malloc(sizeof(*entry));
+	if (!entry) {
+		return lose_entry(engine);
+	}
+	*entry = (struct log_entry){engine, .holds = 1};
+	return entry;
+}
+
+struct log_entry *command_log_entry(struct call *call) {
+	return call->note ? call->note : (call->note = create(call->engine));
+}
+
+static void release(struct log_entry *entry) {
+	if (--entry->holds == 0) {
+		creating_call_release(&entry->call);
+		for (enum choice kind = 0; kind < CHOICE_KINDS; kind++) {
+			free(entry->choices[kind].values);
+		}
+		free(entry);
 	}
 }
 
-static void show(const struct command_log *command_log, uint64_t frame) {
-	if (!command_log->is_shown || !(command_log->server->topics & TOPIC_COMMANDS)) {
+static double choose(struct call *call, enum choice kind, double own) {
+	struct log_entry *entry = call->note || is_watched(call) ? command_log_entry(call) : NULL;
+	struct choices *choices = entry ? &entry->choices[kind] : NULL;
+	if (!choices || choices->used < choices->count) {
+		return choices ? choices->values[choices->used++] : own;
+	}
+	double *values = reallocarray(choices->values, choices->count + 1, sizeof(*values));
+	if (!values) {
+		lose_entry(call->engine);
+		return own;
+	}
+	choices->values = values;
+	choices->count++;
+	return values[choices->used++] = own;
+}
+
+static void show(const struct log_entry *entry, uint64_t frame) {
+	if (!entry->is_shown || !(entry->engine->rpc->topics & TOPIC_COMMANDS)) {
 		return;
 	}
-	struct pack *event = event_begin(command_log->server, "command");
-	struct wire params = wire_over(command_log->call.params.span);
-	pack_unsigned(event, "frame", MAX(frame, command_log->at));
-	pack_unsigned(event, "client", command_log->client);
-	pack_text(event, "client_name", command_log->client_name.text);
-	pack_text(event, "method", command_log->call.method);
+	struct pack *event = event_begin(entry->engine, "command");
+	struct wire params = wire_over(entry->call.params.span);
+	pack_unsigned(event, "frame", MAX(frame, entry->at));
+	pack_unsigned(event, "client", entry->client);
+	pack_text(event, "client_name", entry->client_name.text);
+	pack_text(event, "method", entry->call.method);
 	pack_abridged(event, "params", &params);
-	event_send(command_log->server, NULL, TOPIC_COMMANDS);
+	event_send(entry->engine, NULL, TOPIC_COMMANDS);
 }
 
-static struct trace_file *file_of(const struct command_log *command_log) {
-	const struct trace *trace = command_log->server->trace;
-	return trace && trace->serial == command_log->trace ? trace->file : NULL;
+// NULL unless the trace that holds the entry is still being written.
+static struct trace_file *file_of(const struct log_entry *entry) {
+	const struct trace *trace = command_log_of(entry->engine)->trace;
+	return trace && trace->serial == entry->trace ? trace->file : NULL;
 }
 
-static void write_list(struct pack *pack, const char *key, struct pack *list) {
-	if (list->depth > 0) {
-		pack_end(list);
-		pack_encoded(pack, key, pack_span(list));
+static void write_choices(struct pack *pack, const char *key, const struct log_entry *entry,
+			  enum choice kind) {
+	const struct choices *choices = &entry->choices[kind];
+	if (choices->count == 0) {
+		return;
 	}
+	pack_list(pack, key);
+	for (unsigned i = 0; i < choices->count; i++) {
+		if (kind == CHOICE_OFFSET_MS) {
+			pack_number(pack, NULL, choices->values[i]);
+		} else {
+			pack_unsigned(pack, NULL, (uint64_t)choices->values[i]);
+		}
+	}
+	pack_end(pack);
 }
 
-static void begin_record(struct pack *pack, const struct command_log *command_log, uint64_t frame,
-			 const char *method) {
+static struct pack *begin_call(struct trace_file *file, const struct log_entry *entry,
+			       uint64_t frame, const char *method) {
+	struct pack *pack = trace_file_pack(file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "frame", frame);
-	pack_unsigned(pack, "client", command_log->client);
+	pack_unsigned(pack, "client", entry->client);
 	pack_text(pack, "method", method);
+	return pack;
 }
 
-static void record(struct command_log *command_log, struct trace_file *file, uint64_t frame) {
+static void write_call(struct trace_file *file, const struct log_entry *entry, uint64_t frame) {
 	struct pack *pack = trace_file_pack(file);
-	if (command_log->is_new_client) {
-		begin_record(pack, command_log, frame, "hello");
-		pack_end(pack);
+	if (entry->is_new_client) {
+		pack_end(begin_call(file, entry, frame, "hello"));
 		pack_map(pack, NULL);
-		pack_text(pack, "name", command_log->client_name.text);
+		pack_text(pack, "name", entry->client_name.text);
 		pack_end(pack);
 	}
-	begin_record(pack, command_log, frame, command_log->call.method);
-	pack_unsigned(pack, "number", command_log->number);
-	if (command_log->is_gated) {
+	pack_unsigned(begin_call(file, entry, frame, entry->call.method), "number", entry->number);
+	if (entry->is_loading) {
 		pack_boolean(pack, "pending", true);
 	}
-	write_list(pack, "voices", &command_log->voices);
+	write_choices(pack, "voices", entry, CHOICE_VOICE);
+	write_choices(pack, "choices", entry, CHOICE_OTHER);
 	pack_end(pack);
-	trace_file_append(file, &command_log->call.params);
+	trace_file_append(file, &entry->call.params);
 	trace_file_flush(file);
 }
 
-static void record_outcome(struct command_log *command_log, uint64_t frame, bool failed) {
-	struct trace_file *file = file_of(command_log);
+static void write_progress(const struct command *mark, const char *what, bool with_offsets) {
+	const struct log_entry *entry = mark->subject;
+	struct trace_file *file = mark->mix.ending == MIX_FINISHED ? file_of(entry) : NULL;
 	if (file) {
 		struct pack *pack = trace_file_pack(file);
 		pack_map(pack, NULL);
-		pack_unsigned(pack, failed ? "failed" : "landed", command_log->number);
-		if (!failed) {
-			pack_unsigned(pack, "frame", frame);
-			write_list(pack, "offsets_ms", &command_log->offsets);
+		pack_unsigned(pack, what, entry->number);
+		pack_unsigned(pack, "frame", mark->mix.frame);
+		if (with_offsets) {
+			write_choices(pack, "offsets_ms", entry, CHOICE_OFFSET_MS);
 		}
 		pack_end(pack);
 		trace_file_flush(file);
 	}
 }
 
-static void on_received(struct command *mark) {
-	struct command_log *command_log = mark->subject;
+static void on_accepted(struct command *mark) {
+	struct log_entry *entry = mark->subject;
 	bool reached_mixer = mark->mix.ending == MIX_FINISHED;
-	if (reached_mixer && file_of(command_log)) {
-		record(command_log, file_of(command_log), mark->mix.frame);
+	if (reached_mixer && file_of(entry)) {
+		write_call(file_of(entry), entry, mark->mix.frame);
 	}
-	if (reached_mixer && !command_log->is_gated) {
-		show(command_log, mark->mix.frame);
+	if (reached_mixer && !entry->is_pending) {
+		show(entry, mark->mix.frame);
 	}
-	release(command_log);
+	release(entry);
 }
 
-static void on_released(struct command *mark) {
-	struct command_log *command_log = mark->subject;
-	bool landed = mark->mix.ending == MIX_FINISHED;
-	record_outcome(command_log, mark->mix.frame, !landed);
-	if (landed) {
-		show(command_log, mark->mix.frame);
-	}
-	release(command_log);
+static void on_loaded(struct command *mark) {
+	struct log_entry *entry = mark->subject;
+	write_progress(mark, entry->has_failed ? "failed" : "landed", true);
+	release(entry);
 }
 
-static struct command *make_mark(struct command_log *command_log, struct client *client,
-				 const struct command_hooks *hooks) {
-	struct command *mark = command_create_or_die(command_log->server, client, MIX_MARK);
-	mark->hooks = hooks;
-	mark->subject = command_log;
-	mark->mix.urgent = true;
-	command_log->holds++;
-	return mark;
+static void on_sent(struct command *mark) {
+	write_progress(mark, "sent", false);
+	if (mark->mix.ending == MIX_FINISHED) {
+		show(mark->subject, mark->mix.frame);
+	}
+	release(mark->subject);
 }
 
-// Takes `call` over, and sends the first mark.
-static struct command_log *begin(struct client *client, struct creating_call call) {
-	static const struct command_hooks hooks = {on_received};
-	struct command_log *command_log = call.params.blob ? malloc(sizeof(*command_log)) : NULL;
-	struct trace *trace = client->server->trace;
-	if (!command_log) {
-		creating_call_release(&call);
-		event_count_lost(client->server, 1);
-		if (trace) {
-			trace_file_pack(trace->file)->failed = true;
-		}
-		return NULL;
+static void send_mark(struct log_entry *entry, const struct command_hooks *hooks) {
+	entry->holds++;
+	command_send_mark(entry->engine, hooks, entry);
+}
+
+// `entry->call` is filled in.
+static void log_call(struct log_entry *entry, struct client *client) {
+	static const struct command_hooks hooks = {on_accepted};
+	struct trace *trace = command_log_of(entry->engine)->trace;
+	if (!entry->call.params.blob) {
+		lose_entry(entry->engine);
+		return;
 	}
-	*command_log =
-		(struct command_log){client->server, .client = client->id,
-				     .client_name = client->name, .is_shown = true, .call = call};
+	entry->is_logged = true;
+	entry->client = client->id;
+	entry->client_name = client->name;
 	if (trace && !trace->is_stopping) {
-		command_log->trace = trace->serial;
-		command_log->number = trace->calls++;
-		command_log->is_new_client = client->traced_in != trace->serial;
-		client->traced_in = trace->serial;
+		entry->trace = trace->serial;
+		entry->number = trace->calls++;
+		entry->is_new_client = client->observer_note != trace->serial;
+		client->observer_note = trace->serial;
 	}
-	command_send(make_mark(command_log, NULL, &hooks));
-	return command_log;
+	send_mark(entry, &hooks);
 }
 
-static struct pack *list_of(struct pack *list) {
-	if (list->depth == 0) {
-		pack_list(list, NULL);
-	}
-	return list;
-}
-
-void command_log_accept(struct call *call, bool waits) {
-	static const struct command_hooks hooks = {on_released};
-	if (call->method->flags & METHOD_PASSIVE) {
-		return;
-	}
-	struct creating_call creating_call = {0};
-	call_keep(call, &creating_call);
-	creating_call.method = call->method->name;
-	struct command_log *command_log = begin(call->client, creating_call);
-	if (!command_log) {
-		return;
-	}
-	command_log->at = call->at;
-	for (struct mix_command *mix = call->commands.first; mix; mix = mix->next) {
-		if (mix->op == MIX_VOICE_PLAY) {
-			pack_unsigned(list_of(&command_log->voices), NULL, mix->voice_play.voice);
+static void note_files(const struct call *call, enum mix_op op) {
+	struct trace_file *file = file_of(call->note);
+	for (const struct command *command = call->commands; file && command;
+	     command = command->next) {
+		if (command->mix.op == op && !command->has_returned) {
+			trace_state_note_files(file, &command->mix);
 		}
 	}
-	if (call->gate) {
-		command_log->is_gated = true;
-		command_chain_append(&call->commands,
-				     &make_mark(command_log, call->client, &hooks)->mix);
+}
+
+static void accepted(struct call *call) {
+	struct log_entry *entry = is_watched(call) ? command_log_entry(call) : NULL;
+	if (!entry) {
+		return;
 	}
-	if (waits) {
-		command_log->holds++;
-		call->command_log = command_log;
+	call_keep(call, &entry->call);
+	entry->at = call->at;
+	entry->is_shown = true;
+	entry->is_loading = call->waits > 1;
+	entry->is_pending = call->is_pending;
+	log_call(entry, call->client);
+	note_files(call, MIX_VOICE_PLAY);
+	for (struct command *command = call->commands; command; command = command->next) {
+		command->weight += EXTRA_WEIGHT;
 	}
 }
 
-void command_log_resume(struct call *call, double offset_ms) {
-	if (call->command_log) {
-		pack_number(list_of(&call->command_log->offsets), NULL, offset_ms);
+static void loaded(struct call *call) {
+	static const struct command_hooks hooks = {on_loaded};
+	struct log_entry *entry = call->note;
+	if (entry->is_logged && entry->is_loading) {
+		entry->has_failed = call->has_failed;
+		note_files(call, MIX_MUSIC_PLAY);
+		send_mark(entry, &hooks);
+	}
+	if (entry->landing) {
+		call_resume(entry->landing, call->has_failed ? &call->fault : NULL);
 	}
 }
 
-void command_log_complete(struct call *call) {
-	if (call->command_log) {
-		if (call->has_failed && !call->command_log->is_gated) {
-			record_outcome(call->command_log, 0, true);
+static void sent(struct call *call) {
+	static const struct command_hooks hooks = {on_sent};
+	struct log_entry *entry = call->note;
+	if (entry->is_logged && entry->is_pending) {
+		send_mark(entry, &hooks);
+	}
+}
+
+static void finished(struct call *call) {
+	release(call->note);
+}
+
+void command_log_release(struct log_entry *entry, bool fails) {
+	struct fault fault;
+	fault_set(&fault, FAULT_IO, "it failed when it was recorded");
+	list_remove(&entry->held_link);
+	call_release(entry->held, fails ? &fault : NULL);
+}
+
+static void release_held(const struct client *client) {
+	list_for_each(link, &command_log_of(client->engine)->held) {
+		struct log_entry *entry = CONTAINER_OF(link, struct log_entry, held_link);
+		if (entry->held->client == client) {
+			command_log_release(entry, true);
 		}
-		release(call->command_log);
 	}
 }
 
-// Ends and releases `params`.
-static struct creating_call creating_call_of(const char *method, struct pack *params) {
-	pack_end(params);
-	struct span span = pack_span(params);
-	struct blob *blob = params->failed ? NULL : blob_create(span.size);
-	if (blob) {
-		span.bytes = memcpy(blob->bytes, span.bytes, span.size);
+// These are recorded as calls, though no client can make them.
+static void own_command(struct command *command) {
+	struct engine *engine = command->engine;
+	const struct mix_command *mix = &command->mix;
+	bool is_leave = mix->op == MIX_LEAVE;
+	bool is_wanted = engine->out.mixer &&
+			 (is_leave ? is_watching(engine) : command_log_of(engine)->trace != NULL);
+	struct log_entry *entry = is_wanted ? create(engine) : NULL;
+	if (is_leave) {
+		release_held(command->client);
 	}
-	pack_release(params);
-	return (struct creating_call){method, {blob, span}};
-}
-
-void command_log_leave(struct client *client) {
-	if (command_log_is_wanted(client->server) && client->server->mixer) {
-		struct pack params = {0};
-		pack_map(&params, NULL);
-		begin(client, creating_call_of(TRACE_DISCONNECT, &params));
-	}
-}
-
-void command_log_setting(struct server *server, const struct mix_command *mix) {
-	bool is_volume = mix->op == MIX_VOLUME;
-	if (is_volume) {
-		server->volumes[mix->volume.bus] = mix->volume.gain;
-	}
-	if (!server->trace) {
+	if (!entry) {
 		return;
 	}
 	struct pack params = {0};
 	pack_map(&params, NULL);
-	if (is_volume) {
+	if (mix->op == MIX_VOLUME) {
 		pack_text(&params, "bus", bus_choices[mix->volume.bus]);
 		pack_float(&params, "gain", mix->volume.gain);
-	} else {
+	} else if (mix->op == MIX_SETUP) {
 		trace_state_pack_output(&params, &mix->setup);
 	}
-	struct command_log *command_log =
-		begin(server->operator_client,
-		      creating_call_of(is_volume ? TRACE_VOLUME : TRACE_OUTPUT, &params));
-	if (command_log) {
-		command_log->is_shown = false;
-	}
+	pack_end(&params);
+	entry->call.method = is_leave                ? TRACE_DISCONNECT
+			     : mix->op == MIX_VOLUME ? TRACE_VOLUME
+						     : TRACE_OUTPUT;
+	entry->call.params =
+		params.failed ? (struct kept_bytes){0} : kept_bytes_copy(pack_span(&params));
+	entry->is_shown = is_leave;
+	pack_release(&params);
+	log_call(entry, is_leave ? command->client : engine->operator_client);
+	release(entry);
+}
+
+void command_log_init(struct command_log *log, struct engine *engine) {
+	*log = (struct command_log){{choose, accepted, loaded, sent, finished, own_command}};
+	list_init(&log->held);
+	engine->observer = &log->observer;
 }

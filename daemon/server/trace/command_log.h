@@ -1,25 +1,63 @@
-// Finds the frame that each command takes effect on, for `command` events and for traces.
+// Watches calls, for traces and for `command` events.
 //
-// A mark goes to the mixer just ahead of the call's orders, and comes back with its frame. If the
-// call waits for data, a second mark waits at its gate.
-#ifndef FFSND_COMMAND_LOG_H
-#define FFSND_COMMAND_LOG_H
+// For each thing that happens to a call, a mark goes to the mixer just ahead of the commands that
+// follow from it, and comes back with the frame that they took effect on.
+#ifndef FFSND_TRACE_COMMAND_LOG_H
+#define FFSND_TRACE_COMMAND_LOG_H
 
-#include "server/rpc/call.h"
-#include "server/rpc/event.h"
+#include "server/trace/trace_file.h"
 
-static inline bool command_log_is_wanted(const struct server *server) {
-	return server->trace || (server->topics & TOPIC_COMMANDS);
+struct trace {
+	struct trace_file *file;
+	uint64_t serial;
+	uint64_t calls;     // recorded or on their way; numbers them
+	uint64_t underruns; // when it started
+	bool is_stopping;
+};
+
+struct command_log {
+	struct observer observer;
+	struct trace *trace; // NULL when none is being written
+	bool is_creating_trace;
+	struct list held; // entries of the replayed calls that wait for replay.land
+};
+
+// A call's decisions of one kind. For a replayed call they are given beforehand.
+struct choices {
+	double *values;
+	unsigned count, used;
+};
+
+// The `note` of a call that is watched or replayed.
+struct log_entry {
+	struct engine *engine;
+	unsigned holds;
+	struct choices choices[CHOICE_KINDS];
+
+	bool is_logged, is_new_client, is_loading, is_pending, has_failed;
+	bool is_shown; // as a `command` event
+	uint32_t client;
+	struct name client_name;
+	uint64_t trace, number; // the serial of the trace that holds it, or 0; and its number there
+	struct creating_call call;
+	uint64_t at;
+
+	// For a replayed call that is held: itself, its number in its trace, and the replay.land
+	// that waits for it.
+	struct list held_link;
+	struct call *held, *landing;
+	uint64_t held_number;
+};
+
+static inline struct command_log *command_log_of(const struct engine *engine) {
+	return CONTAINER_OF(engine->observer, struct command_log, observer);
 }
 
-// Once the handler has succeeded, and before its orders are sent.
-void command_log_accept(struct call *call, bool waits);
-// Where a start with `resume` was found to begin.
-void command_log_resume(struct call *call, double offset_ms);
-// When a call's waits are over.
-void command_log_complete(struct call *call);
-void command_log_leave(struct client *client);
-// Before MIX_SETUP or MIX_VOLUME is sent.
-void command_log_setting(struct server *server, const struct mix_command *mix);
+// Makes it the engine's observer.
+void command_log_init(struct command_log *log, struct engine *engine);
+// The call's note, which is made if need be. NULL when memory runs out.
+struct log_entry *command_log_entry(struct call *call);
+// Lets a held call have its data, or fail.
+void command_log_release(struct log_entry *entry, bool fails);
 
 #endif

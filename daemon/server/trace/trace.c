@@ -5,7 +5,9 @@
 #include "dsp/isa.h"
 #include "protocol/trace_format.h"
 #include "server/methods/query.h"
-#include "server/state/setting_changes.h"
+#include "server/state/job.h"
+#include "server/trace/command_log.h"
+#include "server/trace/trace_state.h"
 
 struct creation {
 	struct job job;
@@ -14,88 +16,83 @@ struct creation {
 	int descriptor;
 };
 
-const char *trace_path(const struct server *server) {
-	const struct trace *trace = server->trace;
-	return trace && !trace_file_has_failed(trace->file) ? trace_file_path(trace->file) : NULL;
-}
-
-void trace_note_file(struct server *server, const char *path) {
-	if (server->trace && path) {
-		trace_file_note(server->trace->file, path);
-	}
-}
-
-static void close_trace(struct server *server, struct call *call) {
-	struct trace *trace = server->trace;
-	server->trace = NULL;
+static void close_trace(struct engine *engine, struct call *call) {
+	struct trace *trace = command_log_of(engine)->trace;
+	command_log_of(engine)->trace = NULL;
+	engine->recording_to = NULL;
 	trace_file_close(trace->file, call);
 	free(trace);
 }
 
-static void write_end(struct trace *trace, uint64_t frame, uint64_t underruns, uint64_t overtaken) {
+static void write_end(struct trace *trace, uint64_t frame, uint64_t underruns) {
 	struct pack *pack = trace_file_pack(trace->file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "end", frame);
 	pack_unsigned(pack, "underruns", underruns - trace->underruns);
-	pack_unsigned(pack, "overtaken", overtaken - trace->overtaken);
+
 	pack_end(pack);
 }
 
-void trace_close(struct server *server, uint64_t frame) {
-	if (server->trace) {
-		write_end(server->trace, frame, server->trace->underruns, server->trace->overtaken);
-		close_trace(server, NULL);
+void trace_close(struct engine *engine, uint64_t frame) {
+	struct trace *trace = command_log_of(engine)->trace;
+	if (trace) {
+		write_end(trace, frame, trace->underruns);
+		close_trace(engine, NULL);
 	}
 }
 
-static void write_header(struct server *server) {
-	struct pack *pack = trace_file_pack(server->trace->file);
+static void write_header(struct engine *engine) {
+	struct pack *pack = trace_file_pack(command_log_of(engine)->trace->file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, TRACE_MAGIC, TRACE_FORMAT);
 	pack_text(pack, "version", FFSND_VERSION);
 	pack_text(pack, "isa", isa_name(isa_current));
-	pack_unsigned(pack, "rate", server->rate);
-	pack_unsigned(pack, "slots", server->slots);
-	pack_text(pack, "hrtf", settings_text(server->settings, SETTING_HRTF));
-	pack_text(pack, "instruments", setting_instruments(server));
-	pack_unsigned(pack, "memory_mib", server->budget.limit >> 20);
+	pack_unsigned(pack, "rate", engine->rate);
+	pack_unsigned(pack, "slots", engine->slots);
+	pack_text(pack, "hrtf", settings_text(engine->settings, SETTING_HRTF));
+	pack_text(pack, "instruments", settings_text(engine->settings, SETTING_INSTRUMENTS));
+	pack_unsigned(pack, "memory_mib", engine->budget.limit >> 20);
 	pack_end(pack);
 }
 
-static void on_started(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
-	(void)unused;
-	struct trace *trace = call->server->trace;
+static void on_started(struct call *call, const struct mix_snapshot *snapshot,
+		       unsigned pending_count) {
+	struct trace *trace = command_log_of(call->engine)->trace;
 	trace->underruns = snapshot->underruns;
-	trace->overtaken = snapshot->overtaken;
-	trace_state_write_sounds(call->server, snapshot);
+
+	trace_state_write_sounds(trace->file, call->engine, snapshot);
 	struct pack *pack = trace_file_pack(trace->file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "start", snapshot->frame);
-	pack_boolean(pack, "idle", snapshot->is_idle);
+	pack_boolean(pack, "idle", snapshot->is_idle && pending_count == 0);
 	pack_end(pack);
 	trace_file_flush(trace->file);
 }
 
 static bool begin_trace(struct creation *creation, struct fault *fault) {
 	struct call *call = creation->call;
-	struct server *server = call->server;
-	if (server->quitting) {
+	struct engine *engine = call->engine;
+	if (engine->quitting) {
 		return fault_set(fault, FAULT_BUSY, "the daemon is ending");
 	}
 	struct trace *trace = calloc(1, sizeof(*trace));
 	if (!trace ||
-	    !(trace->file = trace_file_open(server, creation->descriptor, creation->path))) {
+	    !(trace->file = trace_file_open(engine, creation->descriptor, creation->path))) {
 		free(trace);
 		return fault_no_memory(fault);
 	}
 	creation->path = NULL;
 	creation->descriptor = -1;
-	trace->serial = server_serial(server);
-	server->trace = trace;
-	write_header(server);
-	trace_state_write_clients(server);
-	if (!query_send(call, QUERY_EVERY_VOICE, on_started, 0)) {
-		close_trace(server, NULL);
+	trace->serial = engine_serial(engine);
+	command_log_of(engine)->trace = trace;
+	write_header(engine);
+	engine->recording_to = trace_file_path(trace->file);
+	trace_state_write_clients(trace->file, engine);
+	list_for_each(link, &engine->clients) {
+		CONTAINER_OF(link, struct client, link)->observer_note = trace->serial;
+	}
+	if (!query_send(call, QUERY_EVERY_VOICE, on_started, engine->pending_count)) {
+		close_trace(engine, NULL);
 		return fault_no_memory(fault);
 	}
 	return true;
@@ -110,7 +107,7 @@ static bool create_work(struct job *job, struct fault *fault) {
 static void create_done(struct job *job, const struct fault *fault) {
 	struct creation *creation = CONTAINER_OF(job, struct creation, job);
 	struct fault refusal;
-	job->server->is_creating_trace = false;
+	command_log_of(job->engine)->is_creating_trace = false;
 	if (!fault && !begin_trace(creation, &refusal)) {
 		fault = &refusal;
 	}
@@ -123,14 +120,15 @@ static void create_done(struct job *job, const struct fault *fault) {
 }
 
 static bool handle_start(struct call *call) {
-	struct server *server = call->server;
-	if (server->trace && !trace_path(server) && !server->trace->is_stopping) {
-		close_trace(server, NULL);
+	struct engine *engine = call->engine;
+	struct command_log *log = command_log_of(engine);
+	if (log->trace && !engine->recording_to && !log->trace->is_stopping) {
+		close_trace(engine, NULL);
 	}
-	if (server->trace || server->is_creating_trace) {
+	if (log->trace || log->is_creating_trace) {
 		return fault_set(&call->fault, FAULT_BUSY,
 				 "%s is being written; stop that trace first",
-				 trace_path(server) ? trace_path(server) : "another");
+				 engine->recording_to ? engine->recording_to : "another");
 	}
 	struct creation *creation = malloc(sizeof(*creation));
 	if (!creation) {
@@ -141,24 +139,24 @@ static bool handle_start(struct call *call) {
 		free(creation);
 		return false;
 	}
-	server->is_creating_trace = true;
+	log->is_creating_trace = true;
 	call_wait(call, WAIT_BLOCKING);
-	job_start(&creation->job, server, NULL, JOB_UPKEEP);
+	job_start(&creation->job, engine, NULL, JOB_UPKEEP);
 	return true;
 }
 
 static void on_stopped(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
 	(void)unused;
-	struct trace *trace = call->server->trace;
-	write_end(trace, snapshot->frame, snapshot->underruns, snapshot->overtaken);
+	struct trace *trace = command_log_of(call->engine)->trace;
+	write_end(trace, snapshot->frame, snapshot->underruns);
 	pack_text(call_result(call), "path", trace_file_path(trace->file));
 	pack_unsigned(call_result(call), "commands", trace->calls);
 	call_wait(call, WAIT_FOR_RESULT);
-	close_trace(call->server, call);
+	close_trace(call->engine, call);
 }
 
 static bool handle_stop(struct call *call) {
-	struct trace *trace = call->server->trace;
+	struct trace *trace = command_log_of(call->engine)->trace;
 	if (!trace || trace->is_stopping) {
 		return fault_set(&call->fault, FAULT_NOT_FOUND, "no trace is being written");
 	}

@@ -11,6 +11,8 @@
 #include "common/hash.h"
 #include "formats/input.h"
 #include "protocol/trace_format.h"
+#include "server/state/job.h"
+#include "server/state/pending.h"
 
 #define BACKLOG_MAX ((size_t)256 << 20)
 #define COPIED_BYTES_MAX (64 << 10)
@@ -29,7 +31,7 @@ struct used_file {
 };
 
 struct trace_file {
-	struct server *server;
+	struct engine *engine;
 	char *path;
 	int descriptor;
 	struct fault fault; // FAULT_NONE while all is well
@@ -84,10 +86,10 @@ int trace_file_create(const char *path, struct fault *fault) {
 	return descriptor;
 }
 
-struct trace_file *trace_file_open(struct server *server, int descriptor, char *path) {
+struct trace_file *trace_file_open(struct engine *engine, int descriptor, char *path) {
 	struct trace_file *file = calloc(1, sizeof(*file));
 	if (file) {
-		file->server = server;
+		file->engine = engine;
 		file->path = path;
 		file->descriptor = descriptor;
 		list_init(&file->waiting);
@@ -108,6 +110,9 @@ bool trace_file_has_failed(const struct trace_file *file) {
 static void fail(struct trace_file *file, const struct fault *fault) {
 	if (!trace_file_has_failed(file)) {
 		file->fault = *fault;
+		if (file->engine->recording_to == file->path) {
+			file->engine->recording_to = NULL;
+		}
 		log_error("the trace ends early: %s", fault->message);
 	}
 }
@@ -196,7 +201,7 @@ static void start_writing(struct trace_file *file) {
 	}
 	if (!list_empty(&file->writing)) {
 		file->writer = (struct job){write_work, write_done};
-		job_start(&file->writer, file->server, NULL, JOB_UPKEEP);
+		job_start(&file->writer, file->engine, NULL, JOB_UPKEEP);
 	}
 }
 
@@ -240,7 +245,7 @@ static void start_hashing(struct trace_file *file) {
 	file->hashing = CONTAINER_OF(file->unhashed.next, struct used_file, link);
 	list_remove(&file->hashing->link);
 	file->hasher = (struct job){hash_work, hash_done};
-	job_start(&file->hasher, file->server, NULL, JOB_UPKEEP);
+	job_start(&file->hasher, file->engine, NULL, JOB_UPKEEP);
 }
 
 static int by_path(const void *left, const void *right) {
@@ -252,7 +257,7 @@ static void free_used(void *path) {
 }
 
 void trace_file_note(struct trace_file *file, const char *path) {
-	if (tfind(path, &file->used, by_path)) {
+	if (!path || tfind(path, &file->used, by_path)) {
 		return;
 	}
 	size_t size = strlen(path) + 1;

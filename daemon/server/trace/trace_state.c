@@ -1,24 +1,39 @@
-// A trace's starting state, written as the calls that would bring a fresh daemon to it.
-#include "ff8/methods.h"
-#include "protocol/trace_format.h"
-#include "server/methods/voice.h"
-#include "server/state/banks.h"
-#include "server/state/group.h"
-#include "server/state/track.h"
-#include "server/trace/trace.h"
+#include "server/trace/trace_state.h"
 
-static struct pack *write_head(const struct client *client, const char *method) {
-	struct pack *pack = trace_file_pack(client->server->trace->file);
+#include "protocol/trace_format.h"
+#include "server/state/group.h"
+#include "server/state/sound.h"
+#include "server/state/track.h"
+
+#define AS_MASK(name, bit, ...) | (bit)
+#define MUSIC_MASK (0 MUSIC_PARAMS(AS_MASK) MUSIC_START_PARAMS(AS_MASK))
+
+struct writer {
+	struct trace_file *file;
+	const struct client *client;
+	bool under_way; // the calls start a sound that is already playing
+};
+
+static struct pack *write_head(const struct writer *writer, const char *method, uint64_t voice) {
+	struct pack *pack = trace_file_pack(writer->file);
 	pack_map(pack, NULL);
-	pack_unsigned(pack, "client", client->id);
+	pack_unsigned(pack, "client", writer->client->id);
 	pack_text(pack, "method", method);
+	if (writer->under_way) {
+		pack_boolean(pack, "under_way", true);
+	}
+	if (voice) {
+		pack_list(pack, "voices");
+		pack_unsigned(pack, NULL, voice);
+		pack_end(pack);
+	}
 	pack_end(pack);
 	return pack;
 }
 
-// Gives the open map of its parameters.
-static struct pack *begin(const struct client *client, const char *method) {
-	struct pack *pack = write_head(client, method);
+// Gives the open map of the call's parameters.
+static struct pack *begin(const struct writer *writer, const char *method) {
+	struct pack *pack = write_head(writer, method, 0);
 	pack_map(pack, NULL);
 	return pack;
 }
@@ -47,30 +62,47 @@ void trace_state_pack_output(struct pack *pack, const struct speaker_setup *setu
 	pack_end(pack);
 }
 
-static void write_output(struct server *server) {
-	struct pack *pack = begin(server->operator_client, TRACE_OUTPUT);
-	trace_state_pack_output(pack, &server->plan.setup);
+void trace_state_note_files(struct trace_file *file, const struct mix_command *start) {
+	if (start->op == MIX_VOICE_PLAY) {
+		trace_file_note(file, ((const struct sound *)command_of(start)->subject)->path);
+		return;
+	}
+	const struct track *track = track_of(start);
+	const struct music_request *request = &track->request;
+	for (unsigned i = 0; i < request->path_count; i++) {
+		trace_file_note(file, request->paths[i]);
+	}
+	if (track_player(track) && player_has_sequence(track_player(track))) {
+		trace_file_note(file, request->prelude);
+		trace_file_note(file, request->instruments ? request->instruments
+							   : music_default_instruments());
+	}
+}
+
+static void write_output(const struct writer *writer, const struct engine *engine) {
+	struct pack *pack = begin(writer, TRACE_OUTPUT);
+	trace_state_pack_output(pack, &engine->out.setup);
 	pack_end(pack);
 	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
-		if (server->volumes[bus] != 1) {
-			begin(server->operator_client, TRACE_VOLUME);
+		if (engine->volumes[bus] != 1) {
+			begin(writer, TRACE_VOLUME);
 			pack_text(pack, "bus", bus_choices[bus]);
-			pack_float(pack, "gain", server->volumes[bus]);
+			pack_float(pack, "gain", engine->volumes[bus]);
 			pack_end(pack);
 		}
 	}
 }
 
-static void write_creating_call(struct named *item, void *client) {
-	write_head(client, item->creating_call.method);
-	trace_file_append(((struct client *)client)->server->trace->file,
-			  &item->creating_call.params);
+static void write_creating_call(struct named *item, void *context) {
+	const struct writer *writer = context;
+	write_head(writer, item->creating_call.method, 0);
+	trace_file_append(writer->file, &item->creating_call.params);
 }
 
-static void write_group(struct named *item, void *client) {
+static void write_group(struct named *item, void *writer) {
 	static const char *const steals[] = {"oldest", "quietest", "none"};
 	const struct group *group = CONTAINER_OF(item, struct group, item);
-	struct pack *pack = begin(client, "group.set");
+	struct pack *pack = begin(writer, "group.set");
 	pack_text(pack, "group", item->name);
 	pack_unsigned(pack, "first", group->first);
 	pack_unsigned(pack, "last", group->last);
@@ -78,117 +110,79 @@ static void write_group(struct named *item, void *client) {
 	pack_end(pack);
 }
 
-static void write_listener(const struct client *client) {
-	const struct listener_params *listener = &client->state.listener;
-	if (!listener->named) {
-		return;
-	}
-	struct pack *pack = begin(client, "listener.set");
-	params_pack(pack, listener, listener->named);
-	pack_end(pack);
-}
-
-static void write_bus(const struct client *client, enum bus bus) {
-	const struct bus_params *params = &client->state.buses[bus];
-	if (params->named) {
-		struct pack *pack = begin(client, "bus.set");
-		pack_text(pack, "bus", bus_choices[bus]);
-		params_pack(pack, params, params->named);
+static void write_bus(const struct writer *writer, enum bus bus) {
+	const struct client_state *state = &writer->client->state;
+	struct pack *pack = trace_file_pack(writer->file);
+	if (state->buses[bus].named) {
+		pack_text(begin(writer, "bus.set"), "bus", bus_choices[bus]);
+		params_pack(pack, &state->buses[bus], state->buses[bus].named);
 		pack_end(pack);
 	}
 	for (enum bus under = 0; under < BUS_COUNT; under++) {
-		const struct duck_params *duck = &client->state.ducks[bus][under];
-		if (duck->named) {
-			struct pack *pack = begin(client, "bus.duck");
-			pack_text(pack, "bus", bus_choices[bus]);
+		if (state->ducks[bus][under].named) {
+			pack_text(begin(writer, "bus.duck"), "bus", bus_choices[bus]);
 			pack_text(pack, "under", bus_choices[under]);
-			params_pack(pack, duck, duck->named);
+			params_pack(pack, &state->ducks[bus][under], ALL_PARAMS);
 			pack_end(pack);
 		}
 	}
 }
 
-static void write_ff8(const struct client *client) {
-	const struct client_ff8 *ff8 = &client->state.ff8;
-	const struct named *effects = names_find(client, NAME_OF_BANK, FF8_BANK);
-	if (!client->ff8_game || !effects) {
-		return;
-	}
-	struct pack *pack = begin(client, "ff8.sfx_master");
+static void write_ff8(const struct writer *writer) {
+	const struct client_ff8 *ff8 = &writer->client->state.ff8;
+	struct pack *pack = begin(writer, "ff8.sfx_master");
 	pack_unsigned(pack, "volume", ff8->master);
 	pack_end(pack);
 	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
-		begin(client, "ff8.music_volume");
-		pack_unsigned(pack, "channel", channel);
+		pack_unsigned(begin(writer, "ff8.music_volume"), "channel", channel);
 		pack_unsigned(pack, "volume", ff8->volumes[channel]);
 		pack_end(pack);
 	}
-	// Only plays move the turn of the channels that mask 0 takes.
-	for (unsigned turn = 0; turn < ff8->turn && bank_count(banks_files(effects)) > 0; turn++) {
-		begin(client, "ff8.sfx_play");
-		pack_unsigned(pack, "id", strtoul(bank_name(banks_files(effects), 0), NULL, 10));
-		pack_unsigned(pack, "volume", 0);
-		pack_end(pack);
-		begin(client, "ff8.sfx_stop");
-		pack_boolean(pack, "all", true);
-		pack_end(pack);
-	}
 }
 
-static void write_client(struct client *client) {
-	struct pack *pack = begin(client, "hello");
+static void write_client(struct writer *writer) {
+	const struct client *client = writer->client;
+	struct pack *pack = begin(writer, "hello");
 	pack_text(pack, "name", client->name.text);
-	if (client->state.music.last_tag) {
-		pack_unsigned(pack, "channel", client->state.music.last_channel);
-	}
 	pack_end(pack);
-	client->traced_in = client->server->trace->serial;
-	names_each(client, NAME_OF_BANK, write_creating_call, client);
-	names_each(client, NAME_OF_SOUND, write_creating_call, client);
-	names_each(client, NAME_OF_GROUP, write_group, client);
-	write_ff8(client);
-	write_listener(client);
+	names_each(&client->names, NAME_OF_BANK, write_creating_call, writer);
+	names_each(&client->names, NAME_OF_SOUND, write_creating_call, writer);
+	names_each(&client->names, NAME_OF_GROUP, write_group, writer);
+	if (client->ff8_game) {
+		write_ff8(writer);
+	}
+	if (client->state.listener.named) {
+		params_pack(begin(writer, "listener.set"), &client->state.listener,
+			    client->state.listener.named);
+		pack_end(pack);
+	}
 	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
-		write_bus(client, bus);
+		write_bus(writer, bus);
 	}
 }
 
-void trace_state_write_clients(struct server *server) {
-	write_output(server);
-	list_for_each(link, &server->clients) {
-		write_client(CONTAINER_OF(link, struct client, link));
+void trace_state_write_clients(struct trace_file *file, struct engine *engine) {
+	write_output(&(struct writer){file, engine->operator_client}, engine);
+	list_for_each(link, &engine->clients) {
+		write_client(&(struct writer){file, CONTAINER_OF(link, struct client, link)});
 	}
 }
 
-static void write_reverb(struct server *server, unsigned unit, const struct reverb_report *report) {
-	const struct client *owner = client_find_mix(server, report->owner);
-	if (!owner) {
-		return;
-	}
-	const struct reverb_params *params = &report->params;
-	struct pack *pack = begin(owner, "reverb.set");
+static void write_reverb(const struct writer *writer, unsigned unit,
+			 const struct reverb_params *params) {
+	struct pack *pack = begin(writer, "reverb.set");
 	pack_unsigned(pack, "unit", unit);
 	params_pack(pack, params, params->decay_ms > 0 ? ALL_PARAMS : ~(uint64_t)REVERB_DECAY);
 	pack_end(pack);
 }
 
-static void write_voice(const struct voice_report *report) {
+static void write_play(const struct writer *writer, const struct voice_report *report,
+		       const char *sound) {
 	const struct mix_voice_play *play = &report->start->voice_play;
-	const struct command *command = command_of(report->start);
-	const struct sound *sound = command->subject;
-	struct pack *pack = trace_file_pack(command->server->trace->file);
-	trace_note_file(command->server, sound->path);
+	struct voice_params params = report->params;
+	struct pack *pack = write_head(writer, "voice.play", play->voice);
 	pack_map(pack, NULL);
-	pack_unsigned(pack, "client", command->client->id);
-	pack_text(pack, "method", "voice.play");
-	pack_boolean(pack, "under_way", true);
-	pack_list(pack, "voices");
-	pack_unsigned(pack, NULL, play->voice);
-	pack_end(pack);
-	pack_end(pack);
-
-	pack_map(pack, NULL);
-	pack_text(pack, "sound", sound->name);
+	pack_text(pack, "sound", sound);
 	if (play->voice < FIRST_OWN_VOICE) {
 		pack_unsigned(pack, "voice", play->voice);
 	}
@@ -196,22 +190,35 @@ static void write_voice(const struct voice_report *report) {
 	pack_unsigned(pack, "priority", play->priority);
 	pack_text(pack, "bus", bus_choices[play->bus]);
 	pack_number(pack, "offset_ms", report->position_ms);
-	params_pack(pack, &report->params, ALL_PARAMS);
+	if (report->passes_left) {
+		pack_unsigned(pack, "loop_count", report->passes_left);
+	}
+	// With `loop`, an offset past the loop's end would fold back into the loop.
+	params.loop &= report->passes_left != 1;
+	params_pack(pack, &params, ALL_PARAMS);
 	pack_end(pack);
 }
 
-static void write_music(unsigned channel, const struct music_report *report) {
+// A sound that has been replaced or unloaded under its voice gets its name back for the play.
+static void write_voice(struct writer *writer, const struct voice_report *report) {
+	struct sound *sound = command_of(report->start)->subject;
+	struct named *current = names_find(&writer->client->names, NAME_OF_SOUND, sound->name);
+	bool has_lost_name = current != &sound->item && sound->item.creating_call.method;
+	trace_state_note_files(writer->file, report->start);
+	if (has_lost_name) {
+		write_creating_call(&sound->item, writer);
+	}
+	write_play(writer, report, sound->name);
+	if (has_lost_name && current) {
+		write_creating_call(current, writer);
+	}
+}
+
+static void write_music(const struct writer *writer, const struct music_report *report) {
 	const struct track *track = track_of(report->start);
 	const struct music_request *request = &track->request;
-	struct pack *pack = trace_file_pack(track->server->trace->file);
-	track_note_files(track);
-	pack_map(pack, NULL);
-	pack_unsigned(pack, "client", track->client->id);
-	pack_text(pack, "method", "music.play");
-	pack_boolean(pack, "under_way", true);
-	pack_end(pack);
-
-	pack_map(pack, NULL);
+	trace_state_note_files(writer->file, report->start);
+	struct pack *pack = begin(writer, "music.play");
 	if (request->bytes) {
 		pack_bytes(pack, "data", (struct span){request->bytes, request->size});
 	} else {
@@ -221,32 +228,53 @@ static void write_music(unsigned channel, const struct music_report *report) {
 		}
 		pack_end(pack);
 	}
-	pack_unsigned(pack, "channel", channel);
+	pack_unsigned(pack, "channel", track->channel);
 	pack_unsigned(pack, "sequence", request->sequence);
 	pack_text(pack, "instruments", request->instruments);
 	pack_boolean(pack, "mt32", request->mt32);
 	pack_boolean(pack, "loop", request->loop || request->loop_as_written);
+	if (request->loop_points.start != LOOP_UNSET) {
+		pack_integer(pack, "loop_start", request->loop_points.start);
+	}
+	if (request->loop_points.end != LOOP_UNSET) {
+		pack_integer(pack, "loop_end", request->loop_points.end);
+	}
+	if (request->bpm > 0) {
+		pack_number(pack, "bpm", request->bpm);
+		pack_unsigned(pack, "beats_per_bar", request->beats_per_bar);
+	}
 	pack_text(pack, "bus", bus_choices[report->start->music_play.bus]);
 	pack_number(pack, "offset_ms", report->position_ms);
-	pack_float(pack, "gain", report->params.gain);
-	pack_float(pack, "pitch", report->params.pitch);
-	pack_boolean(pack, "paused", report->params.paused);
-	pack_float(pack, "reverb", report->params.reverb);
-	pack_unsigned(pack, "reverb_unit", report->params.reverb_unit);
+	params_pack(pack, &report->params, MUSIC_MASK);
 	pack_end(pack);
+	for (unsigned stem = 0; stem < MIX_STEMS; stem++) {
+		if (report->params.stems[stem] != 1) {
+			pack_unsigned(begin(writer, "music.set"), "channel", track->channel);
+			pack_unsigned(pack, "stem", stem);
+			pack_float(pack, "gain", report->params.stems[stem]);
+			pack_end(pack);
+		}
+	}
 }
 
-void trace_state_write_sounds(struct server *server, const struct mix_snapshot *snapshot) {
+void trace_state_write_sounds(struct trace_file *file, struct engine *engine,
+			      const struct mix_snapshot *snapshot) {
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		write_reverb(server, unit, &snapshot->reverbs[unit]);
+		const struct client *owner = client_find_mix(engine, snapshot->reverbs[unit].owner);
+		if (owner) {
+			write_reverb(&(struct writer){file, owner}, unit,
+				     &snapshot->reverbs[unit].params);
+		}
 	}
-	for (unsigned i = 0; i < snapshot->voice_count; i++) {
-		write_voice(&snapshot->voices[i]);
+	for (const struct voice_report *voice = snapshot->voices;
+	     voice < snapshot->voices + snapshot->voice_count; voice++) {
+		write_voice(&(struct writer){file, command_of(voice->start)->client, true}, voice);
 	}
-	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
-		const struct music_report *report = &snapshot->music[channel];
-		if (report->start && report->state != PLAY_WAITING) {
-			write_music(channel, report);
+	for (const struct music_report *music = snapshot->music;
+	     music < snapshot->music + MIX_MUSIC_CHANNELS; music++) {
+		if (music->start && music->state != PLAY_WAITING) {
+			write_music(&(struct writer){file, command_of(music->start)->client, true},
+				    music);
 		}
 	}
 }

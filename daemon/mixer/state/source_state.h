@@ -1,0 +1,124 @@
+// The state of a source: a voice or a track, from its start to the end of its last fade.
+#ifndef FFSND_STATE_SOURCE_STATE_H
+#define FFSND_STATE_SOURCE_STATE_H
+
+#include <stdalign.h>
+
+#include "mixer/effects/occlusion_filter.h"
+#include "mixer/playback/playhead.h"
+#include "mixer/playback/prefetch.h"
+#include "mixer/playback/splice.h"
+#include "mixer/spatial/binaural.h"
+#include "mixer/spatial/panner.h"
+#include "mixer/state/report.h"
+#include "mixer/values/controls.h"
+#include "mixer/values/gain_ramp.h"
+
+// One sample, stream or stem.
+struct source_input {
+	alignas(CACHE_LINE) struct playhead head;
+	struct channel_map map;
+	struct gain_ramp gain_ramps[CHANNELS_MAX];
+	struct splice splice; // for a ring
+};
+
+struct smoothed {
+	float now, goal;
+};
+
+enum source_state {
+	SOURCE_LOADING, // it has no inputs yet
+	SOURCE_AWAKE,
+	SOURCE_RESTING, // paused, and faded out
+	SOURCE_OVER,    // mixed to its end, which the clock has yet to reach
+};
+
+// A voice's filters, which most never touch.
+struct voice_filters {
+	struct smoothed direct_loss, send_loss;
+	struct occlusion_filter direct, send;
+	float direction[3], spread;
+	struct binaural *binaural; // large, so resident only once there is an HRTF
+};
+
+struct source {
+	// What every block of a plain voice needs fills the first line of the cache.
+	alignas(CACHE_LINE) struct list link;
+	struct mix_client *client;
+	struct source_input *inputs;
+	uint64_t next_update; // the block on which it works out its gains again
+	uint64_t silent_at;   // where a stop or a pause will have faded it out, or MIX_NEVER
+	struct smoothed pitch;
+	float block_pitch;
+	uint8_t state;       // enum source_state
+	uint8_t ramp_blocks; // until the gains reach their goals
+	bool gains_moved;    // the gains moved in the last block
+	bool fast_path;      // one channel of a sample, under way and with no filter
+
+	struct music_source *music; // NULL for a voice
+	unsigned input_count;
+	bool is_new; // nothing of it has been mixed
+	bool is_occluded, binaural, is_stream;
+	bool paused, stopping, starved;
+	bool causes_ducking; // it counts for ducking
+	bool equal_power;
+	int slot; // its slot or channel; MIX_ANY once it has given that up
+	enum bus bus;
+	enum curve curve;
+	plane_set cut_sends;
+	struct ramp fade;
+	// Comes back when it is silent: its start, or the seek that took its place.
+	struct mix_command *command;
+	enum mix_ending ending;
+	uint64_t born, rank; // its place in the mixer's list
+	// For the position inside a block: where the first playhead was on a frame of the clock.
+	uint64_t marked_at;
+	double mark;
+	struct voice_filters *filters;
+	struct source_pool *pool;
+	struct controls controls;
+};
+
+// Sources made ahead, with some to spare for those that fade after giving up their slots.
+struct source_pool {
+	struct list spares;
+	unsigned count;
+	struct source *sources;
+	struct source_input *inputs;
+	struct voice_filters *filters;
+	struct binaural *binaurals;
+	struct music_source *music_sources;
+};
+
+#define source_of(pointer) CONTAINER_OF(pointer, struct source, link)
+
+// Ties a frame of the first stem's ring to a position in the music.
+struct anchor {
+	double frame, position_ms;
+	unsigned loops;
+	bool done;
+};
+
+// What a source needs to play a track.
+struct music_source {
+	struct list link; // in the mixer's
+	struct source *source;
+	struct track_buffer *track; // NULL while the source is loading
+	unsigned channel, rate;
+	struct anchor anchor, last_anchor; // cues are read up to a block ahead of the clock
+	uint64_t next_position_at;
+	bool loop_changed; // since the track was opened
+	bool loop_unsent;
+};
+
+struct music_channel {
+	struct source *source;
+	struct mix_command *cued; // the start that waits for a beat, a bar or an end
+	// While the last track here has played to its end: whose it was, and how it ended.
+	struct mix_client *done_for;
+	struct music_report last;
+};
+
+#define music_source_of(pointer) CONTAINER_OF(pointer, struct music_source, link)
+
+#endif

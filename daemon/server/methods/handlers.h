@@ -1,0 +1,12 @@
+// One list of handlers for each file of this folder.
+#ifndef FFSND_METHODS_HANDLERS_H
+#define FFSND_METHODS_HANDLERS_H
+
+#include "server/rpc/dispatch.h"
+
+extern const struct handler bank_handlers[], batch_handlers[], clock_handlers[],
+	listener_handlers[], mix_handlers[], music_handlers[], output_handlers[],
+	session_handlers[], sound_handlers[], status_handlers[], stream_handlers[],
+	voice_handlers[];
+
+#endif

@@ -1,0 +1,17 @@
+// What clients are told of music: its events and its status.
+#ifndef FFSND_METHODS_MUSIC_EVENTS_H
+#define FFSND_METHODS_MUSIC_EVENTS_H
+
+#include "protocol/pack.h"
+#include "server/state/track.h"
+
+// The hooks of a track.
+void music_tell_warning(struct call *call, const struct player *player);
+void music_tell_notice(const struct track *track, const struct mix_notice *notice);
+void music_tell_ending(const struct track *track, const struct mix_command *start);
+
+// Writes the fields of music.status into a map that is open.
+void music_pack_status(struct pack *pack, struct engine *engine, unsigned channel,
+		       const struct music_report *report);
+
+#endif

@@ -1,0 +1,13 @@
+// The operator's methods for volumes and the output, and the output's part of `status`.
+#ifndef FFSND_METHODS_OUTPUT_H
+#define FFSND_METHODS_OUTPUT_H
+
+#include "protocol/pack.h"
+#include "server/state/engine.h"
+
+// Writes the fields of `status.output` into a map that is open.
+void output_pack_status(struct engine *engine, struct pack *pack);
+// Sends `output.changed` unless it would say the same as `last`, which it updates.
+void output_announce(struct engine *engine, struct pack *last);
+
+#endif

@@ -1,0 +1,56 @@
+#include "server/state/channels.h"
+
+struct track *channel_last_started(const struct client *client, unsigned channel) {
+	list_for_each(link, &client->engine->tracks) {
+		struct track *track = track_in_list(link);
+		if (track->tag == client->state.music.tags[channel] && !track->has_failed) {
+			return track;
+		}
+	}
+	return NULL;
+}
+
+static bool is_due(const struct track *track, uint64_t frame) {
+	return track->has_started || (!track->is_cued && track->at <= frame);
+}
+
+struct track *channel_target(struct call *call, unsigned channel) {
+	uint64_t now = mixer_frame(call->client->out->mixer),
+		 frame = call->at > now ? call->at : now;
+	struct track *newest = NULL, *older = NULL; // the second is the last that is due before it
+	list_for_each(link, &call->engine->tracks) {
+		if (track_in_list(link)->channel == channel && !track_in_list(link)->has_failed) {
+			older = newest && is_due(newest, frame) ? newest : older;
+			newest = track_in_list(link);
+		}
+	}
+	struct track *target =
+		call_choose(call, CHOICE_OTHER, newest && is_due(newest, frame)) ? newest : older;
+	return target && (target->client == call->client || client_is_operator(call->client))
+		       ? target
+		       : NULL;
+}
+
+bool channel_reaches(const struct track *track, const struct client *client, unsigned channel,
+		     uint64_t serial) {
+	return track->channel == channel && !track->has_failed &&
+	       (track->client == client || client_is_operator(client)) &&
+	       (track->has_started || track->tag < serial);
+}
+
+static unsigned other_channel(const struct client *client) {
+	const struct client_music *music = &client->state.music;
+	if (!music->last_tag) {
+		return !client->engine->last_music_channel;
+	}
+	// What is heard must fade and not be replaced, even if it is not what was started last.
+	unsigned channel = music->last_channel;
+	const struct track *last = channel_last_started(client, channel);
+	bool is_free = last ? last->is_crossfade && last->is_cued && !last->has_started
+			    : channel_last_started(client, !channel) != NULL;
+	return is_free ? channel : !channel;
+}
+
+unsigned channel_for_crossfade(struct call *call) {
+	return call_choose(call, CHOICE_OTHER, other_channel(call->client)) != 0;
+}
