@@ -28,14 +28,19 @@ but for the last 64 frames, where the limiter had looked past the end. It says
 so when that may not hold:
 
 - The daemon was not idle at the start. Sounds that were playing are started
-  again where they were, without their ramps, tails or FF8 volumes. What was
-  scheduled or queued on a stream is lost.
+  again where they were, with their parameters, loop points, passes left and
+  stem gains, but without their ramps, tails, FF8 volumes or a sequence's count
+  of repeats. What was scheduled, pending or queued on a stream is lost.
 - A file has changed or is gone.
 - The release or the instruction set differs.
 - The device's layout changed. The file keeps the first one.
 - A music thread fell behind.
-- A call was overtaken by a later one while it waited for data.
+- The trace's *end* counts *overtaken* calls.
+
 - The trace was cut short, or a call fails that had succeeded.
+
+A call that waited for data is kept waiting for just as long, so a race between
+a load and later calls has the same outcome.
 
 # FORMAT
 
@@ -48,9 +53,10 @@ key:
 
 *method*
 	A call by *client*; the next map is its parameters, as they were sent.
-	*frame* is when it reached the mixer, and *number* counts the calls. With
+	*frame* is when it was accepted, and *number* counts the calls. With
 	*pending* it waited for data. *voices* lists the ids of the voices that it
-	started.
+	started, and *choices* its other decisions that depend on timing, such as a
+	crossfade's channel.
 
 	Calls that change nothing are left out, and so are those that were refused
 	at once. Four more are recorded: *hello* before a client's first call,
@@ -64,18 +70,21 @@ key:
 
 *landed*
 	The pending call of this number had its data on *frame*. *offsets_ms* has
-	the place that each of its _resume_ starts began at.
+	the position that each of its _resume_ starts began at.
 
 *failed*
-	The call of this number failed later on, or was dropped by *reset*.
+	The call of this number failed later on: on *frame*, if that is given.
+
+*sent*
+	The call of this number had to wait, and took effect on *frame*.
 
 *file*
 	The path of a file that was played, as bytes, with its *size* and its
 	64-bit *fnv1a* hash in hexadecimal.
 
 *end*
-	The trace's last frame, how many *underruns* it spans, and how often a call
-	was *overtaken*.
+	The trace's last frame, and how many *underruns* it spans. *overtaken*, if
+	present, counts races that the trace does not fully record.
 
 # SEE ALSO
 

@@ -77,7 +77,7 @@ const struct event protocol_records[] = {
 	 FIELDS({"slot", "integer", "from 0"}, OWNER_FIELD,
 		{"voice", "integer", "its id"},
 		{"sound", "string", "the name that it was played by"},
-		{"state", "string", "playing or paused"},
+		{"state", "string", "playing or paused; waiting, if it holds its slot while it loads"},
 		{"position_ms", "number", "in the sound"},
 		{"bus", "string", "as in voice.play"},
 		{"priority", "integer", "as in voice.play"},

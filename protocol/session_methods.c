@@ -44,7 +44,8 @@ const struct method session_methods[] = {
 
 	{"reset", "Stop the client's sounds and drop what it scheduled",
 	 NO_PARAMS, NO_FIELDS, 0,
-	 "Loaded sounds stay. The places that resume would start from are forgotten."},
+	 "No bus is left paused or blocked, and the resume points are forgotten. Loaded sounds, "
+	 "groups, gains, duckings, reverbs and the listener stay."},
 
 	{"status", "Show what the daemon is doing",
 	 NO_PARAMS,

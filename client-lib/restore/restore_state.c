@@ -250,6 +250,13 @@ static void end_all(struct restore_state *state, enum ffsnd_reason reason, int64
 	}
 }
 
+static void release_buses(struct restore_state *state) {
+	list_for_each(link, &state->objects[KIND_BUS].items) {
+		fields_remove(&((struct object *)link)->call.params, "paused");
+		fields_remove(&((struct object *)link)->call.params, "blocked");
+	}
+}
+
 static void create(struct restore_state *state, const struct call *call) {
 	const struct rule *rule = &rules[call->method];
 	struct ffsnd_value name = name_of_call(state, call);
@@ -296,6 +303,7 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 		break;
 	case ACTION_RESET:
 		end_all(state, FFSND_REASON_STOPPED, call->time_ns);
+release_buses(state);
 		break;
 	default:
 		break;

@@ -82,7 +82,7 @@ static void set_bus(struct mixer *mixer, struct mix_client *client,
 	}
 	list_for_each(link, &mixer->sources) {
 		if (source_of(link)->client == client) {
-			source_review(mixer, source_of(link));
+			source_review(mixer, source_of(link), command->ramp_frames);
 		}
 	}
 }
@@ -128,6 +128,7 @@ static void reset(struct mixer *mixer, struct mix_client *client,
 		}
 	}
 	music_channels_forget(mixer, client);
+	client->buses.paused = client->buses.blocked = 0;
 }
 
 static void leave(struct mixer *mixer, struct mix_client *client, struct mix_command *command) {

@@ -200,7 +200,7 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	music_source_open(mixer, source, old->music->channel);
 	source->music->loop_changed = old->music->loop_changed;
 	music_source_attach(mixer, source, start->music_play.track);
-	source_review(mixer, source);
+	source_review(mixer, source, 0);
 	source_stop(mixer, old, 0, MIX_REPLACED);
 	occupy_channel(mixer, source);
 	if (source->stopping && source->paused) {

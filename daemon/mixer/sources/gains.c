@@ -10,6 +10,7 @@ struct gain_factors {
 	const struct voice_params *params;
 	float gain;         // without the operator's master volume
 	float master, send; // what the speakers and the reverb get of that
+	float audible;      // below 1 for a pause
 	bool is_point, is_mono;
 	struct location location;
 };
@@ -55,6 +56,7 @@ static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *s
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
 	factors->params = params;
 	factors->gain = gain;
+	factors->audible = ramp_at(&source->audible, frame);
 	factors->master = ramp_at(&mixer->volumes[BUS_MASTER], frame);
 	factors->send = sends ? params->reverb : 0;
 	factors->is_mono = buses_include(client->buses.mono, source->bus);
@@ -178,7 +180,7 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 
 static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 				   const struct gain_factors *factors) {
-	float gain = source->paused ? 0 : factors->gain;
+	float gain = factors->gain * factors->audible;
 	for (unsigned i = 0; i < source->input_count; i++) {
 		set_input_goals(mixer, source, factors, &source->inputs[i],
 				source->music ? gain * factors->params->stems[i] : gain);
@@ -192,7 +194,7 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 static inline bool update_speaker_pair(const struct mixer *mixer, struct source *source,
 				       const struct gain_factors *factors) {
 	if (!source->fast_path || !factors->is_point || factors->location.spread > 0 ||
-	    factors->send > 0 || factors->is_mono || mixer->uses_hrtf || source->paused ||
+	    factors->send > 0 || factors->is_mono || mixer->uses_hrtf || factors->audible < 1 ||
 	    factors->params->occlusion + factors->params->obstruction > 0) {
 		return false;
 	}

@@ -153,7 +153,7 @@ void source_begin(struct mixer *mixer, struct source *source, bool from_top) {
 		enlist(mixer, source, start);
 	}
 	source->state = SOURCE_RESTING;
-	source_review(mixer, source);
+	source_review(mixer, source, 0);
 	if (source->stopping && source->paused) {
 		source_retire(mixer, source);
 	}
@@ -173,7 +173,7 @@ static void resume(struct mixer *mixer, struct source *source) {
 	set_state(mixer, source, SOURCE_AWAKE);
 }
 
-void source_review(struct mixer *mixer, struct source *source) {
+void source_review(struct mixer *mixer, struct source *source, uint64_t ramp_frames) {
 	bool paused = source->controls.now.paused ||
 		      buses_include(source->client->buses.paused, source->bus);
 	if (paused == source->paused || source->state == SOURCE_OVER ||
@@ -181,7 +181,8 @@ void source_review(struct mixer *mixer, struct source *source) {
 		return;
 	}
 	source->paused = paused;
-	struct change change = mixer_change(mixer, 0);
+	struct change change = mixer_change(mixer, paused && source->is_new ? 0 : ramp_frames);
+	ramp_to(&source->audible, !paused, change.start, change.frames);
 	motion_note(&source->controls.levels, &change);
 	source->next_update = 0;
 	set_causes_ducking(mixer, source, !paused);
@@ -190,7 +191,10 @@ void source_review(struct mixer *mixer, struct source *source) {
 	} else if (source->is_new && !source->stopping) {
 		set_state(mixer, source, SOURCE_RESTING);
 	} else {
-		source->silent_at = earlier(source->silent_at, change.start + change.smoothing);
+		source->silent_at =
+			earlier(source->silent_at,
+				grid_ceiling(change.start +
+					     (change.frames ? change.frames : change.smoothing)));
 	}
 }
 
@@ -203,7 +207,7 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 	}
 	controls_set(&source->controls, changes, &change);
 	if (changes->named & VOICE_PAUSED) {
-		source_review(mixer, source);
+		source_review(mixer, source, ramp_frames);
 	}
 }
 

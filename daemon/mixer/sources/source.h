@@ -16,8 +16,9 @@ struct source *source_take(struct mixer *mixer, struct source_pool *pool,
 void source_begin(struct mixer *mixer, struct source *source, bool from_top);
 void source_set(struct mixer *mixer, struct source *source, const struct voice_params *changes,
 		uint64_t ramp_frames);
-// After anything that may have paused or resumed it.
-void source_review(struct mixer *mixer, struct source *source);
+// After anything that may have paused or resumed it. With a ramp it fades out and then pauses, or
+// resumes and fades in.
+void source_review(struct mixer *mixer, struct source *source, uint64_t ramp_frames);
 
 // It keeps its slot through a fade that was asked for, but not through the short smoothing.
 // The source may be gone when these return.

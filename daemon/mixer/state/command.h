@@ -51,7 +51,8 @@ enum mix_op {
 	MIX_MARK,   // does nothing but come back, with its frame
 	MIX_QUERY,
 	MIX_DRAIN, // comes back when the client has no sound left that will end by itself
-	MIX_RESET, // stops the client's sounds, and drops its commands that wait
+	MIX_RESET, // stops the client's sounds, drops its waiting commands, unpauses and unblocks
+		   // its buses
 	MIX_LEAVE, // the same, and its reverbs go off; comes back last of the client's commands
 };
 

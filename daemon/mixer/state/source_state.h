@@ -67,6 +67,7 @@ struct source {
 	enum curve curve;
 	plane_set cut_sends;
 	struct ramp fade;
+	struct ramp audible; // 1 while it plays and 0 while it is paused
 	// Comes back when it is silent: its start, or the seek that took its place.
 	struct mix_command *command;
 	enum mix_ending ending;

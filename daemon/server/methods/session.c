@@ -131,6 +131,9 @@ static bool handle_reset(struct call *call) {
 	if (!call_command(call, MIX_RESET)) {
 		return false;
 	}
+	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+		client->state.buses[bus].paused = client->state.buses[bus].blocked = false;
+	}
 	stream_note_stop(client, 0);
 	memset(client->state.music.tags, 0, sizeof(client->state.music.tags));
 	tracks_forget_resume_points(client);
