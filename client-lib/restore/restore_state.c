@@ -303,7 +303,7 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 		break;
 	case ACTION_RESET:
 		end_all(state, FFSND_REASON_STOPPED, call->time_ns);
-release_buses(state);
+		release_buses(state);
 		break;
 	default:
 		break;

@@ -1,3 +1,4 @@
+// The ff8.music_* methods and ff8.concert.
 #include "ff8/methods.h"
 #include "server/methods/music_events.h"
 #include "server/state/channels.h"

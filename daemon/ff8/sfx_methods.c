@@ -1,3 +1,4 @@
+// The ff8.sfx_* methods.
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -6,7 +7,7 @@
 
 #define PERCENT 100.0F
 
-// The call's volume and pan become places on the game's tables, so that ramps run along them.
+// The call's volume and pan become indices into the game's tables, so that ramps run along them.
 static void take_params(struct voice_params *params, const struct args *args) {
 	if (args_has(args, KEY_volume)) {
 		params->named |= VOICE_LEVEL;

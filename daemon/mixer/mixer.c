@@ -158,7 +158,7 @@ uint64_t mixer_next_due(const struct mixer *mixer) {
 	return schedule_next_frame(mixer);
 }
 
-// Voices and the calibration glide at once, each for less than twice the smoothing. To that come
+// Voices and the calibration ramp at once, each for less than twice the smoothing. To that come
 // the rest of the block under way, and the block that the limiter holds.
 uint64_t mixer_settling_frames(const struct mixer *mixer) {
 	return 2 * (uint64_t)(mixer->smoothing + MIX_BLOCK);
@@ -237,19 +237,20 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 }
 
 // Moves the clock to the next thing that happens. False if it has to wait for music.
-static bool step(struct mixer *mixer, uint64_t goal, bool patient, mix_sink *sink, void *context) {
+static bool step(struct mixer *mixer, uint64_t goal, bool waits_for_music, mix_sink *sink,
+		 void *context) {
 	if (!sink && mixer_is_quiet(mixer)) {
 		jump_to(mixer, earlier(goal, mixer_next_due(mixer)));
 		return true;
 	}
-	if (patient && !music_is_ready(mixer)) {
+	if (waits_for_music && !music_is_ready(mixer)) {
 		return false;
 	}
 	if (mixer->clock == mixer->horizon) {
 		open_block(mixer);
 	}
 	uint64_t end = grid_floor(mixer->clock) + MIX_BLOCK;
-	// A cue can start music inside the block, which a patient run may then have to wait for.
+	// A cue can start music inside the block, which a waiting run may then have to wait for.
 	bool partial = goal < end || mixer_next_due(mixer) < end || music_channels_are_cued(mixer);
 	render_sources(mixer, partial);
 	mixer->clock = earlier(earlier(goal, end), mixer_next_due(mixer));
@@ -259,12 +260,12 @@ static bool step(struct mixer *mixer, uint64_t goal, bool patient, mix_sink *sin
 	return true;
 }
 
-uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool patient, mix_sink *sink,
+uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool waits_for_music, mix_sink *sink,
 		   void *context) {
 	uint64_t mode = denormals_flush();
 	uint64_t start = mixer->clock, goal = start + frames;
 	apply_submitted(mixer);
-	while (mixer->clock < goal && step(mixer, goal, patient, sink, context)) {
+	while (mixer->clock < goal && step(mixer, goal, waits_for_music, sink, context)) {
 		apply_due(mixer);
 	}
 	float_mode_set(mode);

@@ -21,7 +21,7 @@ struct mix_command *mixer_destroy(struct mixer *mixer);
 struct mix_client *mix_client_create(bool is_operator);
 void mix_client_destroy(struct mix_client *client);
 
-// Lends commands chained by `next`. The mixer takes them all on one frame.
+// Submits commands chained by `next`. The mixer takes them all on one frame.
 void mixer_submit(struct mixer *mixer, struct mix_command *first, struct mix_command *last);
 // What has come back, oldest first, chained by `next`. Take the notices after this call and
 // before dealing with the commands.
@@ -47,9 +47,9 @@ void mixer_apply(struct mixer *mixer);
 // The same, then moves the clock by any number of frames. The bytes do not depend on how the
 // frames are divided among calls, and only endings and notices up to the new frame are posted.
 // Without a sink, a quiet stretch costs nothing however long it is.
-// When a music thread has fallen behind, an impatient run counts an underrun and holds that
-// track's position; a patient one wakes the thread and stops short. Gives the frames moved.
-uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool patient, mix_sink *sink,
+// When a music thread has fallen behind, a run that `waits_for_music` wakes it and stops short. Any
+// other counts an underrun and holds that track's position. Gives the frames moved.
+uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool waits_for_music, mix_sink *sink,
 		   void *context);
 
 // Lets time pass that the output slept through. Unlike mixer_run() it does NOT take what was

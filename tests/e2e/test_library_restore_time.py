@@ -164,6 +164,12 @@ def test_what_a_manual_clock_has_passed_or_a_reset_has_dropped_is_not_scheduled_
     assert scripted.render(2 * RATE)[1000:] == pytest.approx(STEADY / 2, abs=0.001)
 
 
+@pytest.mark.parametrize("hold", ["paused", "blocked"])
+def test_a_bus_that_a_reset_has_released_is_not_held_again(scripted, hold):
+    scripted.send_and_crash([("bus.set", {"gain": 0.5, hold: True}), ("reset", {}), *VOICE])
+    assert scripted.render(RATE)[1000:] == pytest.approx(STEADY / 2, abs=0.001)
+
+
 def test_music_that_waits_for_a_cue_still_waits(scripted):
     scripted.send_and_crash([("music.play", {"path": "step.wav", "offset_ms": 4000}),
                              ("music.play", {"path": "half.wav", "on": "end"})])

@@ -1,4 +1,4 @@
-// Answers to questions about what is playing.
+// MIX_QUERY, which takes a snapshot of what is playing, and MIX_DRAIN.
 #ifndef FFSND_QUERY_H
 #define FFSND_QUERY_H
 

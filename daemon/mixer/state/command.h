@@ -123,7 +123,7 @@ struct mix_voice_change {
 struct mix_music_play {
 	struct track_buffer *track;
 	unsigned channel;
-	// Trades places with the other channel at equal power, over `ramp_frames`.
+	// Crossfades with the other channel at equal power, over `ramp_frames`.
 	bool crossfade;
 	enum mix_cue on;   // of the track that it replaces; at once if there is none
 	bool from_top;     // otherwise the start is smoothed

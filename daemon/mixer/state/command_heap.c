@@ -1,6 +1,6 @@
 #include "mixer/state/command_heap.h"
 
-// `heap_previous` is the parent of a first child, and the elder sibling of any other.
+// `heap_previous` is the parent of a first child, and the previous sibling of any other.
 
 static bool precedes(const struct mix_command *a, const struct mix_command *b) {
 	return a->frame != b->frame ? a->frame < b->frame : a->order < b->order;

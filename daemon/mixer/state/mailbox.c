@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-// The chains form a stack. The head of each borrows the agenda's links, which are idle in transit:
-// `heap_child` is the chain's last command, and `heap_previous` the chain posted before it.
+// The chains form a stack. The head of each borrows the command heap's links, which are idle in
+// transit: `heap_child` is the chain's last command, and `heap_previous` the chain posted before
+// it.
 
 void mailbox_post(struct mailbox *mailbox, struct mix_command *first, struct mix_command *last) {
 	first->heap_child = last;

@@ -1,4 +1,4 @@
-// How commands and reports cross between the control thread and the driver, without a lock.
+// Lock-free queues between the control thread and the audio thread.
 #ifndef FFSND_MAILBOX_H
 #define FFSND_MAILBOX_H
 

@@ -1,4 +1,4 @@
-// batch: its calls run as one, so their orders are sent together or not at all.
+// The batch method. Its calls run as one, so their commands are sent together or not at all.
 #include "server/methods/handlers.h"
 
 static bool run_one(struct call *call, struct span pair) {

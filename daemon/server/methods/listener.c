@@ -1,4 +1,4 @@
-// listener.set.
+// The listener.set method.
 #include "server/methods/handlers.h"
 
 // The sine of the angle between them.

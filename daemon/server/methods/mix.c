@@ -1,4 +1,4 @@
-// bus.set, bus.duck and reverb.set.
+// The methods bus.set, bus.duck and reverb.set.
 #include "server/methods/handlers.h"
 
 static bool handle_bus_set(struct call *call) {

@@ -1,4 +1,4 @@
-// hello, describe, sync, subscribe, reset and quit.
+// The methods hello, describe, sync, subscribe, reset and quit.
 #include "protocol/describe.h"
 #include "server/methods/handlers.h"
 #include "server/rpc/event.h"

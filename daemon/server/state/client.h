@@ -1,4 +1,4 @@
-// A game, or the operator: what a connection founds and others may join.
+// A client: a game, or the operator. A connection creates one, and other connections may join it.
 #ifndef FFSND_CLIENT_H
 #define FFSND_CLIENT_H
 

@@ -1,4 +1,4 @@
-// The end of a client.
+// Ends a client whose connection has closed.
 #ifndef FFSND_STATE_LEAVE_H
 #define FFSND_STATE_LEAVE_H
 

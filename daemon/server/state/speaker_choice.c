@@ -83,7 +83,7 @@ static void note_shortfall(struct speaker_choice *choice, bool applies, const ch
 	}
 }
 
-static void explain_rig(struct speaker_choice *choice) {
+static void explain_calibration(struct speaker_choice *choice) {
 	const struct speaker_setup *setup = &choice->setup;
 	speaker_set working = setup->device & ~setup->disabled;
 	note_shortfall(choice, !(working & ~BASS), "every speaker is disabled");
@@ -129,7 +129,7 @@ void speaker_choice_make(struct speaker_choice *choice, const struct speaker_fac
 	explain_layout(choice, settings, facts->kind, device);
 	explain_path(choice, settings, facts->hrtfs);
 	if (*device->name) {
-		explain_rig(choice);
+		explain_calibration(choice);
 	}
 	if (*device->name && facts->kind == OUTPUT_PIPEWIRE) {
 		explain_device(choice, facts);

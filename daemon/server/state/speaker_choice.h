@@ -1,4 +1,4 @@
-// From the settings and the device to what the mixer does, with the reason in words.
+// Chooses the speaker set-up from the settings and the device, and explains it for the operator.
 #ifndef FFSND_SPEAKER_CHOICE_H
 #define FFSND_SPEAKER_CHOICE_H
 
