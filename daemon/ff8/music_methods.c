@@ -113,7 +113,7 @@ static bool play_song(struct call *call, unsigned current, bool cross) {
 	if (!song) {
 		return false;
 	}
-	bool plays_on = call_choose(call, CHOICE_OTHER, is_playing(call->client, id, current));
+	bool plays_on = call_choose(call, CHOICE_OTHER, is_playing(call->client, id, current)) != 0;
 	unsigned channel = cross && !plays_on ? !current : current;
 
 	struct pack *result = call_result(call);

@@ -225,7 +225,8 @@ def test_a_start_that_is_loading_holds_up_nothing_else(start, files, calls, expe
     with daemon.holding():
         notify(client, files, calls)
         if expected[1]:
-            wait_until(lambda: "playing" in [one["state"] for one in client.call("status")["music"]])
+            wait_until(lambda: any(music["state"] == "playing"
+                                   for music in client.call("status")["music"]))
         let_pass(client, RATE // 4)
         frame = client.call("status")["frame"]
     assert levels_before(daemon.finish(), frame) == pytest.approx(expected, abs=0.005)

@@ -71,12 +71,12 @@ struct mixer {
 
 	struct panner panner, send_panner;
 	const struct hrtf *hrtf; // the last one given, which sounds may still be leaving
-	bool uses_hrtf, upmix;
+	bool uses_hrtf, upmix, reverb_on[MIX_REVERB_UNITS];
 	struct ramp volumes[BUS_COUNT];
 	struct motion volume_motion;
 	struct master *master;
 	struct mix_client *reverb_owners[MIX_REVERB_UNITS];
-	bool reverb_on[MIX_REVERB_UNITS];
+
 	struct meters meters;
 
 	struct list sources; // oldest first

@@ -68,8 +68,8 @@ bool clock_continue(struct engine *engine) {
 }
 
 void clock_abandon(struct engine *engine) {
-	for (struct advance *advance = NULL; (advance = next_advance(engine));) {
-		finish(advance, NULL);
+	list_for_each(link, &engine->advances) {
+		finish(CONTAINER_OF(link, struct advance, link), NULL);
 	}
 }
 

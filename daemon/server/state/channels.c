@@ -24,8 +24,9 @@ struct track *channel_target(struct call *call, unsigned channel) {
 			newest = track_in_list(link);
 		}
 	}
-	struct track *target =
-		call_choose(call, CHOICE_OTHER, newest && is_due(newest, frame)) ? newest : older;
+	struct track *target = call_choose(call, CHOICE_OTHER, newest && is_due(newest, frame)) != 0
+				       ? newest
+				       : older;
 	return target && (target->client == call->client || client_is_operator(call->client))
 		       ? target
 		       : NULL;

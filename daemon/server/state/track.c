@@ -407,7 +407,7 @@ bool track_seek(struct call *call, struct track *track, double position_ms) {
 		return false;
 	}
 	reader->request.offset_ms = position_ms;
-	reader->request.loop = call_choose(call, CHOICE_OTHER, reader->request.loop);
+	reader->request.loop = call_choose(call, CHOICE_OTHER, reader->request.loop) != 0;
 	reader_open(reader);
 	return jump_when_open(call, command, track);
 }
