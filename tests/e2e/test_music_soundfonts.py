@@ -55,7 +55,8 @@ def test_how_zones_combine(music):
 
 
 def test_attenuation_counts_four_tenths_as_on_the_cards(music):
-    heard, = play_each(music, [font([{ATTENUATION: 100, **PLAY}], [{ATTENUATION: 50, **USE}])], NOTE)
+    data = font([{ATTENUATION: 100, **PLAY}], [{ATTENUATION: 50, **USE}])
+    heard, = play_each(music, [data], NOTE)
     assert db(level_at(heard, 0.05) / PLAIN) == pytest.approx(-6, abs=0.2)
 
 

@@ -10,5 +10,6 @@ def seeds():
     yield bank([instrument(3, region(group=1), own, msb=1, drums=True), instrument(4)],
                [wave(short, bits=8), wave(short.reshape(-1, 2))])
     yield soundfont(bytes(32), 22050, 60)
-    zones = [{"modulators": [(2, COARSE_TUNE, 1)]}, {KEY_RANGE: 99 << 8, LOOP_MODE: 1, SAMPLE_ID: 0}]
+    zones = [{"modulators": [(2, COARSE_TUNE, 1)]},
+             {KEY_RANGE: 99 << 8, LOOP_MODE: 1, SAMPLE_ID: 0}]
     yield soundfont(bytes(32), 22050, 60, loop=(2, 8), zones=zones, low_bytes=bytes(16))

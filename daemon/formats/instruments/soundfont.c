@@ -365,10 +365,11 @@ bool soundfont_parse(struct font *font, uint8_t *bytes, size_t size, struct faul
 		return false;
 	}
 	// The Vorbis samples have been decoded, so only PCM is left to put in the machine's order.
+#if BYTE_ORDER != LITTLE_ENDIAN
 	int16_t *pcm = (int16_t *)(void *)file.sample_bytes;
-	for (size_t i = 0; BYTE_ORDER != LITTLE_ENDIAN && i < file.sample_size / sizeof(*pcm);
-	     i++) {
+	for (size_t i = 0; i < file.sample_size / sizeof(*pcm); i++) {
 		pcm[i] = (int16_t)le16toh((uint16_t)pcm[i]);
 	}
+#endif
 	return read_instruments(&file) && read_presets(&file) && reader_ok(&chunks);
 }
