@@ -1,7 +1,7 @@
 #include "music/instruments.h"
 
 #include "formats/instruments/font_file.h"
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 #include "music/installed.h"
 
 static struct shared_font *font_of(struct cached_file *file) {

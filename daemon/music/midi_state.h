@@ -4,7 +4,7 @@
 #define FFSND_MIDI_STATE_H
 
 #include "formats/instruments/font.h"
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 #include "formats/score/score.h"
 
 #define PARAMETER_UNSET UINT16_MAX

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 #include "formats/score/score.h"
 #include "synth/note.h"
 #include "synth/settings.h"

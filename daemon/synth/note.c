@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 
 #define LAYERS_MAX 64 // zones that one note plays, of a preset and of all its instruments
 

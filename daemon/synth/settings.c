@@ -1,6 +1,6 @@
 #include "synth/settings.h"
 
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 
 #define GAIN 0.4
 

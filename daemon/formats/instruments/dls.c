@@ -5,8 +5,8 @@
 
 #include "formats/audio/decoder.h"
 #include "formats/instruments/dls_articulation.h"
+#include "formats/midi.h"
 #include "formats/riff.h"
-#include "formats/score/midi.h"
 
 #define ITEMS_MAX 65536 // of instruments, of regions and of waves
 #define WAVE_NAMES "waveWAVE"

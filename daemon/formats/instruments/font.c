@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "formats/audio/decoder.h"
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 
 #define DECODE_FRAMES 1024
 #define SAMPLE_FRAMES_MAX (1 << 30)

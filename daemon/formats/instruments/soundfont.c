@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "formats/audio/decoder.h"
+#include "formats/midi.h"
 #include "formats/riff.h"
-#include "formats/score/midi.h"
 
 // The sizes of records.
 #define PRESET_SIZE 38

@@ -6,7 +6,7 @@
 #ifndef FFSND_SCORE_BUILDER_H
 #define FFSND_SCORE_BUILDER_H
 
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 #include "formats/score/tempo_map.h"
 
 // Events of one tick play in this order, and those of one rank as they were added.

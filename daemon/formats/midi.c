@@ -1,4 +1,4 @@
-#include "formats/score/midi.h"
+#include "formats/midi.h"
 
 #define QUANTITY_SIZE_MAX 4
 
