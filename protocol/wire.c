@@ -84,19 +84,22 @@ enum wire_type wire_read_any(struct wire *wire, union wire_value *value) {
 	return type;
 }
 
-struct span wire_skip(struct wire *wire) {
-	struct wire rest = *wire;
+size_t wire_measure(struct wire wire) {
+	const uint8_t *start = wire.next;
 	for (uint64_t owed = 1; owed > 0; owed--) {
+		size_t size = wire_plain_size(&wire);
+		if (size) {
+			wire.next += size;
+			continue;
+		}
 		union wire_value value;
-		enum wire_type type = wire_read(&rest, &value);
+		enum wire_type type = wire_read(&wire, &value);
 		if (type == WIRE_SHORT) {
-			return (struct span){wire->next, 0};
+			return 0;
 		}
 		owed += wire_items(type, &value);
 	}
-	struct span whole = {wire->next, (size_t)(rest.next - wire->next)};
-	wire->next = rest.next;
-	return whole;
+	return (size_t)(wire.next - start);
 }
 
 static enum walk_result refuse(struct fault *fault, enum fault_code code, const char *why) {

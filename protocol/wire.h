@@ -126,8 +126,33 @@ static inline uint64_t wire_items(enum wire_type type, const union wire_value *v
 	return type < WIRE_LIST ? 0 : (uint64_t)value->count << (type == WIRE_MAP);
 }
 
-// Passes over one value and all that it holds, and gives its bytes; none if it is not all there.
-struct span wire_skip(struct wire *wire);
+// The size of a whole value in one of the commonest forms that hold no others; else 0.
+static ALWAYS_INLINE size_t wire_plain_size(const struct wire *wire) {
+	if (wire->next == wire->end) {
+		return 0;
+	}
+	uint8_t tag = *wire->next;
+	size_t size = 0;
+	if ((tag & 0xe0) == 0xa0) {
+		size = 1 + (tag & 0x1fU);
+	} else if (tag == 0xca || tag == 0xce) {
+		size = 1 + sizeof(uint32_t);
+	} else if (tag < 0x80 || tag == WIRE_NIL_TAG) {
+		size = 1;
+	}
+	return size <= (size_t)(wire->end - wire->next) ? size : 0;
+}
+
+// The size of the next value and all that it holds, or 0 if it is not all there.
+size_t wire_measure(struct wire wire);
+
+// Passes over one value and gives its bytes; none if it is not all there.
+static inline struct span wire_skip(struct wire *wire) {
+	size_t size = wire_plain_size(wire);
+	struct span value = {wire->next, size ? size : wire_measure(*wire)};
+	wire->next = value.size ? wire->next + value.size : wire->next;
+	return value;
+}
 
 // Finds where a message ends, a piece at a time as it arrives. Zero it before each message.
 struct wire_walk {

@@ -1,10 +1,11 @@
 // Writes MessagePack into a buffer. msgpack-c's packer is all inline, so nothing is linked.
-#ifndef FFSND_PACK_H
-#define FFSND_PACK_H
+#ifndef FFSND_LIBRARY_PACK_H
+#define FFSND_LIBRARY_PACK_H
 
 #include <msgpack.h>
 
 #include "client-lib/base/buffer.h"
+#include "common/util.h"
 
 static inline int pack_write(void *buffer, const char *data, size_t size) {
 	buffer_append(buffer, data, size);
@@ -83,10 +84,14 @@ static inline struct buffer *container_add(struct container *container) {
 	return container->buffer;
 }
 
-// Writes a key, and returns the buffer to write its value in.
-static inline struct buffer *map_add(struct container *map, const char *key) {
-	pack_text(container_add(map), key);
+static inline struct buffer *map_add_string(struct container *map, struct ffsnd_value key) {
+	pack_string(container_add(map), key);
 	return map->buffer;
+}
+
+// Writes a key, and returns the buffer to write its value in.
+static ALWAYS_INLINE struct buffer *map_add(struct container *map, const char *key) {
+	return map_add_string(map, (struct ffsnd_value){key, strlen(key)}); // a literal's is folded
 }
 
 #endif

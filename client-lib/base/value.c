@@ -16,8 +16,7 @@ static enum wire_type type_of(struct ffsnd_value value) {
 }
 
 size_t value_measure(const void *data, size_t size) {
-	struct wire wire = wire_of((struct ffsnd_value){data, size});
-	return wire_skip(&wire).size;
+	return wire_measure(wire_of((struct ffsnd_value){data, size}));
 }
 
 struct cursor cursor_open(struct ffsnd_value container) {
@@ -84,13 +83,23 @@ int value_choice(struct ffsnd_value value, const char *const *names) {
 }
 
 struct ffsnd_value ffsnd_value_get(struct ffsnd_value map, const char *key) {
-	if (type_of(map) != WIRE_MAP || !key) {
+	struct wire wire = wire_of(map);
+	union wire_value head, name;
+	if (wire_read(&wire, &head) != WIRE_MAP || !key) {
 		return NO_VALUE;
 	}
-	for (struct cursor cursor = cursor_open(map); cursor.left;) {
-		bool found = value_is(cursor_next(&cursor), key);
-		struct ffsnd_value value = cursor_next(&cursor);
-		if (found) {
+	size_t length = strlen(key);
+	for (uint32_t left = head.count; left > 0; left--) {
+		struct wire at = wire;
+		bool found = wire_read(&wire, &name) == WIRE_TEXT;
+		if (!found) {
+			wire = at;
+			wire_skip(&wire);
+		}
+		found = found && span_spells(name.span, key, length);
+		struct span bytes = wire_skip(&wire);
+		if (found || !bytes.size) {
+			struct ffsnd_value value = {bytes.bytes, bytes.size};
 			return value_is_nil(value) ? NO_VALUE : value;
 		}
 	}

@@ -72,7 +72,7 @@ int64_t put_new_voice(struct ffsnd *ffsnd, int64_t voice);
 void put_stop_options(struct ffsnd *ffsnd, const struct ffsnd_stop_options *options);
 
 // Writes a key, and returns the buffer to write its value in. The handle is not NULL.
-static inline struct buffer *put_key(struct ffsnd *ffsnd, const char *key) {
+static ALWAYS_INLINE struct buffer *put_key(struct ffsnd *ffsnd, const char *key) {
 	return map_add(&ffsnd->request.map, key);
 }
 
@@ -95,7 +95,7 @@ static inline void put_bool(struct ffsnd *ffsnd, const char *key, struct ffsnd_o
 	}
 }
 
-static inline void put_vector(struct ffsnd *ffsnd, const char *key,
+static ALWAYS_INLINE void put_vector(struct ffsnd *ffsnd, const char *key,
 			      struct ffsnd_optional_vector vector) {
 	if (vector.given && ffsnd) {
 		struct buffer *buffer = put_key(ffsnd, key);
