@@ -1,3 +1,4 @@
+// Writes the method table as MessagePack, for the method `describe`.
 #ifndef FFSND_DESCRIBE_H
 #define FFSND_DESCRIBE_H
 

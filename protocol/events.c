@@ -1,3 +1,4 @@
+// The protocol's events, and the records that appear inside results.
 #include "protocol/table.h"
 
 // clang-format off

@@ -1,3 +1,4 @@
+// The protocol's methods for Final Fantasy VIII, in the game's own units.
 #include "protocol/table.h"
 
 // clang-format off

@@ -1,3 +1,4 @@
+// The protocol's methods for buses, reverbs and the output.
 #include "protocol/table.h"
 
 // clang-format off

@@ -1,3 +1,4 @@
+// The protocol's methods for the two music channels.
 #include "protocol/table.h"
 
 // clang-format off

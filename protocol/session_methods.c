@@ -1,3 +1,4 @@
+// The protocol's methods for the connection, the clock and traces.
 #include "protocol/table.h"
 
 // clang-format off

@@ -1,3 +1,4 @@
+// The protocol's methods for sounds, banks and streams.
 #include "protocol/table.h"
 
 // clang-format off

@@ -1,3 +1,4 @@
+// The protocol's methods for voices, their groups and the listener.
 #include "protocol/table.h"
 
 // clang-format off

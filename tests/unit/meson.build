@@ -4,6 +4,7 @@ unit_tests = {
 	'inserts': ['scene.c'],
 	'master': [],
 	'mixer': ['scene.c'],
+	'params': [],
 	'pending': [],
 	'playhead': [],
 	'nearest': [],
