@@ -1,4 +1,5 @@
 // The protocol's methods for buses, reverbs and the output.
+#include "protocol/params.h"
 #include "protocol/table.h"
 
 // clang-format off

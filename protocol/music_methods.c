@@ -1,4 +1,5 @@
 // The protocol's methods for the two music channels.
+#include "protocol/params.h"
 #include "protocol/table.h"
 
 // clang-format off

@@ -144,10 +144,12 @@ enum treatment {
 #define AS_BIT(name, bit, ...) bit = UINT64_C(1) << bit##_INDEX,
 
 // Declares a bit for each row, and the number of rows.
+// NOLINTBEGIN(bugprone-macro-parentheses): `count` is a name being declared
 #define PARAM_BITS(ROWS, count) \
 	enum { ROWS(AS_INDEX) count }; \
 	static_assert((count) <= 64, "`named` has 64 bits"); \
 	enum { ROWS(AS_BIT) }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define VOICE_ROWS(X) VOICE_PARAMS(X) VOICE_INTERNAL_PARAMS(X)
 PARAM_BITS(VOICE_ROWS, VOICE_ROW_COUNT);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/util.h"
-#include "protocol/table.h"
 
 const struct method *method_at(size_t index) {
 	static const struct method *const tables[] = {session_methods, sound_methods, voice_methods,

@@ -95,6 +95,9 @@ const char *param_type_name(enum param_type type);
 // What a value must be, in words: "a number from 0 to 16".
 void param_explain(const struct param *param, char *text, size_t size);
 
+extern const struct method session_methods[], sound_methods[], voice_methods[], music_methods[],
+	mix_methods[], ff8_methods[];
+
 extern const struct event protocol_events[];
 
 // The parts of `status`, for the manual and for `describe`.

@@ -4,7 +4,6 @@
 
 #include <float.h>
 
-#include "protocol/params.h"
 #include "protocol/schema.h"
 
 #define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
@@ -48,8 +47,5 @@
 #define BUS_CHOICE_MASTER 0
 #define BUS_CHOICE_SFX 1
 #define BUS_CHOICE_MUSIC 2
-
-extern const struct method session_methods[], sound_methods[], voice_methods[], music_methods[],
-	mix_methods[], ff8_methods[];
 
 #endif

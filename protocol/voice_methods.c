@@ -1,4 +1,5 @@
 // The protocol's methods for voices, their groups and the listener.
+#include "protocol/params.h"
 #include "protocol/table.h"
 
 // clang-format off

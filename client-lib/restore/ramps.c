@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "client-lib/base/value.h"
+#include "protocol/params.h"
 #include "protocol/table.h"
 
 #define AS_RAMP_PARAM(name, bit, type, treatment, initial, ...) \
