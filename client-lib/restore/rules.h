@@ -48,11 +48,11 @@ struct rule {
 	enum kind kind;
 	const char *name_keys[NAME_KEYS_MAX]; // the parameters that name the object
 	const char *default_name;             // where that is not 0
-	bool both_channels;                   // it reaches both unless it names one
 	enum method setter;                   // changes this method's own parameters, if not itself
 	enum method restored_as;              // once it has begun, if not as itself
 	const struct ramp_param *ramp_params;
-	int step_ms; // its ramp or fade is counted in `steps` of this length
+	int step_ms;        // its ramp or fade is counted in `steps` of this length
+	bool both_channels; // it reaches both unless it names one
 };
 
 extern const struct rule rules[METHOD_COUNT];
