@@ -7,7 +7,7 @@ import time
 import pytest
 from harness import PATIENCE, tone, wait_until, write_wav
 
-# Runs the calls of `before`, forks, and has the parent die. The child lives on, and makes a call for
+# Runs the calls of `before` and forks. The parent waits to be killed, and the child runs
 # each line of its input.
 GAME = """
 import msgpack, os, signal, socket, sys

@@ -8,7 +8,7 @@ import pytest
 from harness import RATE, tone, write_wav
 from harness.stand_in import SILENCE, agree
 
-SYNC = "OK(ffsnd_sync(audio));"
+SYNC = "ffsnd_set_timeout(audio, FFSND_FOREVER); OK(ffsnd_sync(audio));"
 
 
 def load_many(count):
