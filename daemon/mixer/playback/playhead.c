@@ -36,7 +36,7 @@ static int band_for(const struct playhead *head, uint64_t step) {
 }
 
 static int band_here(const struct playhead *head) {
-	bool exact = head->step == WHOLE_STEP && head->cursor.fraction == 0 && head->has_frames;
+	bool exact = head->step == WHOLE_STEP && head->position.fraction == 0 && head->has_frames;
 	return exact ? BAND_EXACT : head->band;
 }
 
@@ -61,7 +61,7 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 		.copy_count = traits->copy_count,
 		.has_frames = traits->has_frames,
 		.unit_step = traits->unit_step,
-		.heard_band = BAND_NONE,
+		.last_band = BAND_NONE,
 	};
 	set_pitch(head, 1);
 
@@ -70,7 +70,7 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 	if (looping && offset >= end && end > start) {
 		offset = start + fmod(offset - start, end - start);
 	}
-	head->cursor.frame = (uint64_t)fmin(offset, (double)shape->frames);
+	head->position.frame = (uint64_t)fmin(offset, (double)shape->frames);
 	playhead_set_looping(head, looping);
 }
 
@@ -80,76 +80,76 @@ void playhead_start_ring(struct playhead *head, struct frame_ring *ring, unsigne
 		.ring = ring,
 		.frames = UINT64_MAX,
 		.channels = state.channels,
-		.cursor.frame = state.played,
+		.position.frame = state.played,
 		.has_frames = true,
 		.unit_step = (double)state.rate / output_rate,
-		.heard_band = BAND_NONE,
+		.last_band = BAND_NONE,
 	};
 	set_pitch(head, 1);
 }
 
 void playhead_set_looping(struct playhead *head, bool looping) {
-	struct cursor *cursor = &head->cursor;
-	head->passage.end = 0;
-	if (!looping || cursor->frame >= head->loop.end) {
-		cursor->laps_left = 0;
+	struct play_position *position = &head->position;
+	head->straight_run.end = 0;
+	if (!looping || position->frame >= head->loop.end) {
+		position->loops_left = 0;
 	} else if (head->passes == 0) {
-		cursor->laps_left = CURSOR_FAR;
+		position->loops_left = PLAY_POSITION_FAR;
 	} else {
-		cursor->laps_left = head->passes - MIN(cursor->laps + 1, head->passes);
+		position->loops_left = head->passes - MIN(position->loops_done + 1, head->passes);
 	}
 }
 
 static void follow_flush(struct playhead *head) {
 	uint64_t flushed = frame_ring_state(head->ring).flushed;
-	if (head->cursor.frame < flushed) {
-		head->cursor = (struct cursor){.frame = flushed};
+	if (head->position.frame < flushed) {
+		head->position = (struct play_position){.frame = flushed};
 	}
 }
 
-// Frames from the cursor's to the first that cannot be played, now or ever.
+// Frames from the position's to the first that cannot be played, now or ever.
 static int64_t frames_left(const struct playhead *head) {
-	const struct cursor *cursor = &head->cursor;
+	const struct play_position *position = &head->position;
 	if (head->sample) {
-		uint64_t repeats = cursor->laps_left * (head->loop.end - head->loop.start);
-		return (int64_t)(head->frames + repeats - cursor->frame);
+		uint64_t repeats = position->loops_left * (head->loop.end - head->loop.start);
+		return (int64_t)(head->frames + repeats - position->frame);
 	}
 	struct frame_ring_state state = frame_ring_state(head->ring);
-	int64_t left = (int64_t)(state.published - cursor->frame);
-	int longest = MAX(band_here(head), head->heard_band);
+	int64_t left = (int64_t)(state.published - position->frame);
+	int longest = MAX(band_here(head), head->last_band);
 	if (state.ended || longest < 0) {
 		return left;
 	}
 	return left - sinc_band(longest)->taps / 2 -
-	       (head->heard_band == BAND_EXACT ? DSP_BLOCK : 0);
+	       (head->last_band == BAND_EXACT ? DSP_BLOCK : 0);
 }
 
 // Gives the count of frames to play.
 static inline unsigned begin_block(struct playhead *head, float pitch, unsigned wanted) {
 	set_pitch(head, pitch);
-	head->passage.end = 0;
+	head->straight_run.end = 0;
 	if (head->ring) {
 		follow_flush(head);
 	}
-	return cursor_outputs_within(&head->cursor, head->step, frames_left(head), wanted);
+	return play_position_outputs_within(&head->position, head->step, frames_left(head), wanted);
 }
 
 static inline void end_block(struct playhead *head, unsigned count) {
 	if (count > 0) {
-		head->heard_band = band_here(head);
+		head->last_band = band_here(head);
 	}
-	cursor_advance(&head->cursor, &head->loop, count * head->step);
+	play_position_advance(&head->position, &head->loop, count * head->step);
 	if (head->ring) {
-		frame_ring_played_to(head->ring, head->cursor.frame, count == 0);
+		frame_ring_played_to(head->ring, head->position.frame, count == 0);
 	}
 }
 
 static void fetch(const struct playhead *head, unsigned channel, int64_t offset, float *out,
 		  size_t count) {
 	if (head->sample) {
-		sample_fetch(head->sample, channel, &head->cursor, offset, out, count);
+		sample_fetch(head->sample, channel, &head->position, offset, out, count);
 	} else {
-		frame_ring_fetch(head->ring, channel, (int64_t)head->cursor.frame + offset, out,
+		frame_ring_fetch(head->ring, channel, (int64_t)head->position.frame + offset, out,
 				 count);
 	}
 }
@@ -157,17 +157,17 @@ static void fetch(const struct playhead *head, unsigned channel, int64_t offset,
 static void read_sinc(const struct playhead *head, unsigned channel, const struct sinc *sinc,
 		      float *out, unsigned count) {
 	float window[WINDOW_FRAMES];
-	uint64_t position = head->cursor.fraction;
+	uint64_t phase = head->position.fraction;
 	while (count > 0) {
-		struct cursor at = {.fraction = (uint32_t)position};
-		unsigned run =
-			cursor_outputs_within(&at, head->step, WINDOW_FRAMES - sinc->taps, count);
-		size_t span =
+		struct play_position at = {.fraction = (uint32_t)phase};
+		unsigned run = play_position_outputs_within(&at, head->step,
+							    WINDOW_FRAMES - sinc->taps, count);
+		size_t length =
 			((at.fraction + (run - 1) * head->step) >> FRACTION_BITS) + sinc->taps;
-		fetch(head, channel, (int64_t)(position >> FRACTION_BITS) + 1 - sinc->taps / 2,
-		      window, span);
+		fetch(head, channel, (int64_t)(phase >> FRACTION_BITS) + 1 - sinc->taps / 2, window,
+		      length);
 		kernels_current()->sinc(out, run, window, at.fraction, head->step, sinc);
-		position += run * head->step;
+		phase += run * head->step;
 		out += run;
 		count -= run;
 	}
@@ -178,7 +178,7 @@ static inline void read_band(const struct playhead *head, unsigned channel, int 
 	if (band == BAND_EXACT) {
 		fetch(head, channel, 0, out, count);
 	} else if (head->copy_count > 0) {
-		sample_interpolate(head->sample, channel, band, &head->cursor, head->step, out,
+		sample_interpolate(head->sample, channel, band, &head->position, head->step, out,
 				   count);
 	} else {
 		read_sinc(head, channel, sinc_band(band), out, count);
@@ -190,7 +190,7 @@ static inline void read_band(const struct playhead *head, unsigned channel, int 
 static void fade_from_last_band(const struct playhead *head, unsigned channel, float *out,
 				unsigned count) {
 	float old[DSP_BLOCK];
-	read_band(head, channel, head->heard_band, old, count);
+	read_band(head, channel, head->last_band, old, count);
 	for (unsigned i = 0; i < count; i++) {
 		out[i] = old[i] + (out[i] - old[i]) * ((float)i / (float)count);
 	}
@@ -206,7 +206,7 @@ static inline void read_channel(const struct playhead *head, unsigned channel, f
 	}
 	int band = band_here(head);
 	read_band(head, channel, band, plane + first, count);
-	if (band != head->heard_band && head->heard_band != BAND_NONE) {
+	if (band != head->last_band && head->last_band != BAND_NONE) {
 		fade_from_last_band(head, channel, plane + first, count);
 	}
 }
@@ -221,23 +221,24 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 	return first + count;
 }
 
-static inline bool stays_in_passage(const struct playhead *head) {
-	uint64_t next = cursor_place(&head->cursor) + DSP_BLOCK * head->step;
-	return next >> FRACTION_BITS < head->passage.end;
+static inline bool stays_in_straight_run(const struct playhead *head) {
+	uint64_t next = play_position_fixed(&head->position) + DSP_BLOCK * head->step;
+	return next >> FRACTION_BITS < head->straight_run.end;
 }
 
-// The usual block of a voice: the same bytes as any other way gives, with nothing to decide.
-static inline unsigned mix_passage(struct playhead *head, const struct mix_gain *targets,
-				   unsigned target_count) {
+// The fast path for most blocks of a voice. It gives the same bytes as the general one.
+static inline unsigned mix_straight_run(struct playhead *head, const struct mix_gain *targets,
+					unsigned target_count) {
 	unsigned copy = (unsigned)head->band;
-	uint64_t place = cursor_place(&head->cursor), next = place + DSP_BLOCK * head->step;
-	head->cursor.frame = next >> FRACTION_BITS;
-	head->cursor.fraction = (uint32_t)next;
-	// Voices take turns too quickly for the processor to see that each reads straight on.
+	uint64_t fixed = play_position_fixed(&head->position),
+		 next = fixed + DSP_BLOCK * head->step;
+	head->position.frame = next >> FRACTION_BITS;
+	head->position.fraction = (uint32_t)next;
+	// Voices alternate too quickly for the hardware prefetcher to follow each.
 	size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
-	prefetch(head->passage.taps + ahead, PLAYHEAD_BLOCK_BYTES);
-	kernels_current()->polynomial_mix(head->passage.taps, copy_distance(copy, place),
-					  copy_distance(copy, head->step), head->passage.scale,
+	prefetch(head->straight_run.taps + ahead, PLAYHEAD_BLOCK_BYTES);
+	kernels_current()->polynomial_mix(head->straight_run.taps, copy_distance(copy, fixed),
+					  copy_distance(copy, head->step), head->straight_run.scale,
 					  targets, target_count);
 	return DSP_BLOCK;
 }
@@ -245,22 +246,23 @@ static inline unsigned mix_passage(struct playhead *head, const struct mix_gain 
 static NOINLINE unsigned mix_any(struct playhead *head, float pitch, unsigned first,
 				 const struct mix_gain *targets, unsigned target_count) {
 	set_pitch(head, pitch);
-	if (first == 0 && band_here(head) == head->heard_band && stays_in_passage(head)) {
-		return mix_passage(head, targets, target_count);
+	if (first == 0 && band_here(head) == head->last_band && stays_in_straight_run(head)) {
+		return mix_straight_run(head, targets, target_count);
 	}
 	alignas(64) float plane[1][DSP_BLOCK];
 	unsigned end = playhead_read(head, pitch, first, plane);
 	kernels_current()->mix(plane[0], targets, target_count);
-	if (head->copy_count > 0 && band_here(head) == head->heard_band && head->heard_band >= 0) {
-		head->passage = sample_passage(head->sample, head->heard_band, &head->cursor);
+	if (head->copy_count > 0 && band_here(head) == head->last_band && head->last_band >= 0) {
+		head->straight_run =
+			sample_straight_run(head->sample, head->last_band, &head->position);
 	}
 	return end;
 }
 
 unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 		      const struct mix_gain *targets, unsigned target_count) {
-	if (pitch == head->pitch && first == 0 && stays_in_passage(head)) {
-		return mix_passage(head, targets, target_count);
+	if (pitch == head->pitch && first == 0 && stays_in_straight_run(head)) {
+		return mix_straight_run(head, targets, target_count);
 	}
 	return mix_any(head, pitch, first, targets, target_count);
 }
@@ -273,7 +275,7 @@ unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
 
 bool playhead_ring_ended(const struct playhead *head) {
 	struct frame_ring_state state = frame_ring_state(head->ring);
-	return state.ended && MAX(head->cursor.frame, state.flushed) >= state.published;
+	return state.ended && MAX(head->position.frame, state.flushed) >= state.published;
 }
 
 bool playhead_ready(const struct playhead *head, float pitch, unsigned frames) {
@@ -285,17 +287,17 @@ bool playhead_ready(const struct playhead *head, float pitch, unsigned frames) {
 }
 
 unsigned playhead_passes_left(const struct playhead *head) {
-	if (head->sample && head->cursor.frame >= head->loop.end) {
+	if (head->sample && head->position.frame >= head->loop.end) {
 		return 1;
 	}
-	return head->passes ? head->passes - MIN(head->cursor.laps, head->passes - 1) : 0;
+	return head->passes ? head->passes - MIN(head->position.loops_done, head->passes - 1) : 0;
 }
 
 double playhead_position(const struct playhead *head) {
-	if (head->sample && head->cursor.frame >= head->frames) {
+	if (head->sample && head->position.frame >= head->frames) {
 		return (double)head->frames;
 	}
-	return (double)head->cursor.frame + (double)head->cursor.fraction / (double)WHOLE_STEP;
+	return (double)head->position.frame + (double)head->position.fraction / (double)WHOLE_STEP;
 }
 
 uint64_t playhead_frames_until(const struct playhead *head, float pitch, double ring_frame) {

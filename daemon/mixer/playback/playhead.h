@@ -1,5 +1,6 @@
-// Reads a sample or a feed at any pitch, a block at a time. For the audio thread: nothing here
-// allocates, and the bytes depend only on the calls made. A playhead may be copied.
+// The resampler: reads a sample or a ring buffer at any pitch, a block at a time. For the audio
+// thread: nothing here allocates, and the bytes depend only on the calls made. A playhead may be
+// copied.
 //
 // No delay is added. At the output's own rate and pitch 1, the source's own samples come out.
 #ifndef FFSND_PLAYHEAD_H
@@ -19,14 +20,14 @@
 // The fields are the playhead's own, but `channels` may be read.
 struct playhead {
 	// What most blocks of a voice need comes first.
-	struct passage passage; // in `heard_band`
-	uint64_t step;          // in units of 2^-32
-	float pitch;            // that `step` and `band` were worked out for
-	int band;               // the copy or filter that suits `step`
-	int heard_band;         // the one that the last block ended on
-	bool has_frames;        // the source's own samples can be had
-	uint64_t frames;        // of a sample; a feed has UINT64_MAX
-	struct cursor cursor;
+	struct straight_run straight_run; // in `last_band`
+	uint64_t step;                    // in units of 2^-32
+	float pitch;                      // that `step` and `band` were worked out for
+	int band;                         // the copy or filter that suits `step`
+	int last_band;                    // the one that the last block ended on
+	bool has_frames;                  // the source's own samples can be had
+	uint64_t frames;                  // of a sample; a ring has UINT64_MAX
+	struct play_position position;
 
 	const struct sample *sample; // or
 	struct frame_ring *ring;
@@ -41,14 +42,14 @@ struct playhead {
 // the loop's end folds into the loop. After `passes` times through, the rest of the file plays.
 void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
 			   bool looping, unsigned passes);
-// Starts where the feed was last played to.
+// Starts where the ring was last played to.
 void playhead_start_ring(struct playhead *head, struct frame_ring *ring, unsigned output_rate);
 // Once the loop's end has been passed, switching it on changes nothing.
 void playhead_set_looping(struct playhead *head, bool looping);
 
 // These three play frames `first` to DSP_BLOCK of a block, and give the frame of the block that
-// the sound stopped before. That is DSP_BLOCK unless the source ended or a feed ran dry; a dry
-// feed holds its position. A sound can also end exactly with a block: ask playhead_ended().
+// the sound stopped before. That is DSP_BLOCK unless the source ended or a ring underran, which
+// holds its position. A sound can also end exactly with a block: ask playhead_ended().
 
 // Fills a whole plane for each channel, with silence outside the frames played.
 unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
@@ -59,11 +60,12 @@ unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 // Only moves, at almost no cost: for a sound that cannot be heard.
 unsigned playhead_skip(struct playhead *head, float pitch, unsigned first);
 
-// Asks for the samples of the next block.
+// Prefetches the samples of the next block.
 static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
-	if (head->passage.end) {
-		uint64_t place = copy_distance((unsigned)head->band, cursor_place(&head->cursor));
-		prefetch(head->passage.taps + (place >> FRACTION_BITS),
+	if (head->straight_run.end) {
+		uint64_t fixed =
+			copy_distance((unsigned)head->band, play_position_fixed(&head->position));
+		prefetch(head->straight_run.taps + (fixed >> FRACTION_BITS),
 			 PLAYHEAD_BLOCK_BYTES + CACHE_LINE);
 	}
 }
@@ -72,16 +74,16 @@ bool playhead_ring_ended(const struct playhead *head);
 
 static inline bool playhead_ended(const struct playhead *head) {
 	return head->frames == UINT64_MAX ? playhead_ring_ended(head)
-					  : head->cursor.frame >= head->frames;
+					  : head->position.frame >= head->frames;
 }
 
-// False when a feed would run dry within that many output frames.
+// False when a ring would underrun within that many output frames.
 bool playhead_ready(const struct playhead *head, float pitch, unsigned frames);
-// The next frame to be played, of the file or the feed.
+// The next frame to be played, of the file or the ring.
 double playhead_position(const struct playhead *head);
 // How many more times it will go through the loop, counting this pass; 0 is endless.
 unsigned playhead_passes_left(const struct playhead *head);
-// Output frames from now until the first one at or past this frame of a feed; 0 if it is behind.
+// Output frames from now until the first one at or past this frame of a ring; 0 if it is behind.
 uint64_t playhead_frames_until(const struct playhead *head, float pitch, double ring_frame);
 
 #endif

@@ -16,9 +16,9 @@
 #define COPIES_MAX 26 // enough for any rate and pitch into RATE_MIN
 // In samples of a copy: what one block can read, what the kernel reads around a position, and
 // how far the cut edge of a signal spoils its copies.
-#define BLOCK_SPAN 144
-#define KERNEL_SPAN 16
-#define EDGE_SPAN 192
+#define BLOCK_SAMPLES 144
+#define KERNEL_SAMPLES 16
+#define EDGE_SAMPLES 192
 
 // In frames, for one copy.
 struct seam {
@@ -55,18 +55,18 @@ static void plan(struct sample *sample, const struct audio_shape *shape, unsigne
 	for (unsigned number = 0; number <= last; number++) {
 		sample->seams[number] = (struct seam){
 			(int64_t)copy_frames(number, COPY_REACH),
-			(int64_t)copy_frames(number, COPY_REACH + BLOCK_SPAN),
+			(int64_t)copy_frames(number, COPY_REACH + BLOCK_SAMPLES),
 		};
 	}
-	uint64_t before = copy_frames(last, COPY_REACH + KERNEL_SPAN + EDGE_SPAN);
+	uint64_t before = copy_frames(last, COPY_REACH + KERNEL_SAMPLES + EDGE_SAMPLES);
 	sample->window_first = (int64_t)traits.loop.end - (int64_t)before;
-	sample->window_frames = 2 * before + copy_frames(last, BLOCK_SPAN);
+	sample->window_frames = 2 * before + copy_frames(last, BLOCK_SAMPLES);
 }
 
 static struct copy straight_extent(const struct sample *sample, unsigned number) {
 	return (struct copy){
-		.first = -KERNEL_SPAN,
-		.count = copy_distance(number, sample->shape.frames) + (size_t)2 * KERNEL_SPAN,
+		.first = -KERNEL_SAMPLES,
+		.count = copy_distance(number, sample->shape.frames) + (size_t)2 * KERNEL_SAMPLES,
 	};
 }
 
@@ -74,8 +74,9 @@ static struct copy looped_extent(const struct sample *sample, unsigned number) {
 	const struct seam *seam = &sample->seams[number];
 	int64_t first = (int64_t)sample->traits.loop.end - seam->reach - sample->window_first;
 	return (struct copy){
-		.first = (int64_t)copy_distance(number, first) - KERNEL_SPAN,
-		.count = copy_distance(number, seam->reach + seam->after) + (size_t)2 * KERNEL_SPAN,
+		.first = (int64_t)copy_distance(number, first) - KERNEL_SAMPLES,
+		.count = copy_distance(number, seam->reach + seam->after) +
+			 (size_t)2 * KERNEL_SAMPLES,
 	};
 }
 
@@ -108,22 +109,23 @@ static void lay_out(struct sample *sample) {
 	}
 }
 
-// Copies the frames of `plane` that lie along the cursor's path.
-static void unroll(const struct sample *sample, const float *plane, const struct cursor *cursor,
-		   int64_t offset, float *out, size_t count) {
+// Copies the frames of `plane` in playing order, with loops unrolled.
+static void unroll(const struct sample *sample, const float *plane,
+		   const struct play_position *position, int64_t offset, float *out, size_t count) {
 	int64_t start = (int64_t)sample->traits.loop.start, end = (int64_t)sample->traits.loop.end;
 	int64_t length = end - start, frames = (int64_t)sample->shape.frames;
-	int64_t first_lap = -(int64_t)cursor->laps, last_lap = (int64_t)cursor->laps_left;
-	int64_t frame = (int64_t)cursor->frame + offset, lap = 0;
-	if (frame >= end && last_lap > 0) {
-		lap = MIN((frame - start) / length, last_lap);
-	} else if (frame < start && first_lap < 0) {
-		lap = MAX((frame - end + 1) / length, first_lap);
+	int64_t first_pass = -(int64_t)position->loops_done,
+		last_pass = (int64_t)position->loops_left;
+	int64_t frame = (int64_t)position->frame + offset, pass = 0;
+	if (frame >= end && last_pass > 0) {
+		pass = MIN((frame - start) / length, last_pass);
+	} else if (frame < start && first_pass < 0) {
+		pass = MAX((frame - end + 1) / length, first_pass);
 	}
-	frame -= lap * length;
+	frame -= pass * length;
 
 	while (count > 0) {
-		int64_t stop = lap < last_lap ? end : frames;
+		int64_t stop = pass < last_pass ? end : frames;
 		size_t run = count;
 		if (frame < stop) {
 			run = MIN(count, (size_t)((frame < 0 ? 0 : stop) - frame));
@@ -136,9 +138,9 @@ static void unroll(const struct sample *sample, const float *plane, const struct
 		out += run;
 		count -= run;
 		frame += (int64_t)run;
-		if (frame == end && lap < last_lap) {
+		if (frame == end && pass < last_pass) {
 			frame = start;
-			lap++;
+			pass++;
 		}
 	}
 }
@@ -168,7 +170,7 @@ static bool fill(struct sample *sample, const float *samples) {
 		return false;
 	}
 	float *window = scratch + copy_scratch_floats(sample);
-	struct cursor endless = {.laps_left = frames ? CURSOR_FAR : 0};
+	struct play_position endless = {.loops_left = frames ? PLAY_POSITION_FAR : 0};
 
 	for (size_t channel = 0; channel < sample->shape.channels.count; channel++) {
 		float *plane = sample->traits.has_frames ? sample->frames + channel * frames
@@ -233,63 +235,67 @@ const struct sample_traits *sample_traits(const struct sample *sample) {
 	return &sample->traits;
 }
 
-void sample_fetch(const struct sample *sample, unsigned channel, const struct cursor *cursor,
-		  int64_t offset, float *out, size_t count) {
-	unroll(sample, sample->frames + channel * sample->shape.frames, cursor, offset, out, count);
+void sample_fetch(const struct sample *sample, unsigned channel,
+		  const struct play_position *position, int64_t offset, float *out, size_t count) {
+	unroll(sample, sample->frames + channel * sample->shape.frames, position, offset, out,
+	       count);
 }
 
-// A part of the path that one copy holds.
-struct stretch {
+// A run of frames, in playing order, that one copy holds.
+struct segment {
 	bool looped;
 	int64_t frame; // where it begins in that set of copies
 	int64_t frames;
 };
 
-static struct stretch next_stretch(const struct sample *sample, const struct seam *seam,
-				   const struct cursor *cursor) {
+static struct segment next_segment(const struct sample *sample, const struct seam *seam,
+				   const struct play_position *position) {
 	int64_t start = (int64_t)sample->traits.loop.start, end = (int64_t)sample->traits.loop.end;
-	int64_t frame = (int64_t)cursor->frame, length = end - start;
-	int64_t to_seam = cursor->laps_left ? end - seam->reach - frame : (int64_t)CURSOR_FAR;
-	bool just_jumped = cursor->laps > 0 && frame < start + seam->reach;
+	int64_t frame = (int64_t)position->frame, length = end - start;
+	int64_t to_seam =
+		position->loops_left ? end - seam->reach - frame : (int64_t)PLAY_POSITION_FAR;
+	bool just_jumped = position->loops_done > 0 && frame < start + seam->reach;
 	// The looped copies never leave the loop, so the last pass leaves them half way through.
-	int64_t to_exit = (int64_t)cursor->laps_left * length + start + length / 2 - frame;
+	int64_t to_exit = (int64_t)position->loops_left * length + start + length / 2 - frame;
 	if ((to_seam > 0 && !just_jumped) || to_exit <= 0) {
-		return (struct stretch){false, frame, to_seam};
+		return (struct segment){false, frame, to_seam};
 	}
 
-	// Unrolls the laps that were made, up to where one lap sounds the same as the next.
-	frame += length * MIN((int64_t)cursor->laps, (end + seam->reach - 1 - frame) / length);
-	return (struct stretch){true, frame - sample->window_first,
+	// Unrolls the loops already played, up to where one pass sounds the same as the next.
+	frame += length *
+		 MIN((int64_t)position->loops_done, (end + seam->reach - 1 - frame) / length);
+	return (struct segment){true, frame - sample->window_first,
 				MIN(end + seam->after - frame, to_exit)};
 }
 
 void sample_interpolate(const struct sample *sample, unsigned channel, unsigned copy,
-			const struct cursor *cursor, uint64_t step, float *out, unsigned count) {
+			const struct play_position *position, uint64_t step, float *out,
+			unsigned count) {
 	size_t index = (size_t)channel * sample->traits.copy_count + copy;
-	for (struct cursor at = *cursor;;) {
-		struct stretch stretch = next_stretch(sample, &sample->seams[copy], &at);
+	for (struct play_position at = *position;;) {
+		struct segment segment = next_segment(sample, &sample->seams[copy], &at);
 		const struct copy *from =
-			(stretch.looped ? sample->looped : sample->straight) + index;
-		uint64_t position = (uint64_t)stretch.frame << FRACTION_BITS | at.fraction;
-		position = copy_distance(copy, position) -
-			   (uint64_t)(from->first + POLYNOMIAL_LEAD) * WHOLE_STEP;
-		unsigned run = cursor_outputs_within(&at, step, stretch.frames, count);
-		kernels_current()->polynomial(out, run, from->samples, position,
+			(segment.looped ? sample->looped : sample->straight) + index;
+		uint64_t phase = (uint64_t)segment.frame << FRACTION_BITS | at.fraction;
+		phase = copy_distance(copy, phase) -
+			(uint64_t)(from->first + POLYNOMIAL_LEAD) * WHOLE_STEP;
+		unsigned run = play_position_outputs_within(&at, step, segment.frames, count);
+		kernels_current()->polynomial(out, run, from->samples, phase,
 					      copy_distance(copy, step), from->scale);
 		if (run == count) {
 			return;
 		}
-		cursor_advance(&at, &sample->traits.loop, run * step);
+		play_position_advance(&at, &sample->traits.loop, run * step);
 		out += run;
 		count -= run;
 	}
 }
 
-struct passage sample_passage(const struct sample *sample, unsigned copy,
-			      const struct cursor *cursor) {
-	struct stretch stretch = next_stretch(sample, &sample->seams[copy], cursor);
+struct straight_run sample_straight_run(const struct sample *sample, unsigned copy,
+					const struct play_position *position) {
+	struct segment segment = next_segment(sample, &sample->seams[copy], position);
 	const struct copy *from = &sample->straight[copy];
-	int64_t end = MIN(MAX(stretch.frame + stretch.frames, 0), (int64_t)sample->shape.frames);
-	return (struct passage){from->samples - from->first - POLYNOMIAL_LEAD, from->scale,
-				stretch.looped ? 0 : (uint32_t)end};
+	int64_t end = MIN(MAX(segment.frame + segment.frames, 0), (int64_t)sample->shape.frames);
+	return (struct straight_run){from->samples - from->first - POLYNOMIAL_LEAD, from->scale,
+				     segment.looped ? 0 : (uint32_t)end};
 }

@@ -35,22 +35,25 @@ struct sample_traits {
 };
 
 const struct sample_traits *sample_traits(const struct sample *sample);
-// With `has_frames`: the frames along the cursor's path, from `offset` frames after it.
-void sample_fetch(const struct sample *sample, unsigned channel, const struct cursor *cursor,
-		  int64_t offset, float *out, size_t count);
-// Up to DSP_BLOCK outputs along the cursor's path, from one of the copies. They must all fall
-// before the sound's end.
+// With `has_frames`: copies frames in playing order, with loops unrolled, from `offset` frames
+// after the position.
+void sample_fetch(const struct sample *sample, unsigned channel,
+		  const struct play_position *position, int64_t offset, float *out, size_t count);
+// Resamples up to DSP_BLOCK outputs from the position on, from one of the copies. They must all
+// fall before the sound's end.
 void sample_interpolate(const struct sample *sample, unsigned channel, unsigned copy,
-			const struct cursor *cursor, uint64_t step, float *out, unsigned count);
+			const struct play_position *position, uint64_t step, float *out,
+			unsigned count);
 
-// Where a first channel's copy can be read straight on from a cursor, with no seam on the way.
-struct passage {
+// The part of a first channel's copy that can be read contiguously from a position, with no loop
+// seam in it.
+struct straight_run {
 	const int16_t *taps; // the first of those for frame 0
 	float scale;
-	uint32_t end; // a frame; at or behind the cursor if there is no such passage
+	uint32_t end; // a frame; at or behind the position if there is no such part
 };
 
-struct passage sample_passage(const struct sample *sample, unsigned copy,
-			      const struct cursor *cursor);
+struct straight_run sample_straight_run(const struct sample *sample, unsigned copy,
+					const struct play_position *position);
 
 #endif
