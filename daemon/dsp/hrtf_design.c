@@ -79,7 +79,7 @@ static float left_lag(const struct design *design, const struct spectrum ears[HR
 	}
 	float correlation[SPECTRUM_FRAMES];
 	spectrum_to_samples(&design->fft, &cross, correlation, SPECTRUM_FRAMES);
-	int reach = (int)fminf(ceilf(LAG_MAX_SECONDS * rate), SPECTRUM_BINS - 2), best = 0;
+	int reach = (int)fminf(ceilf(LAG_MAX_SECONDS * rate), SPECTRUM_FRAMES / 2.0F - 1), best = 0;
 	const unsigned wrap = SPECTRUM_FRAMES - 1;
 	for (int lag = -reach; lag <= reach; lag++) {
 		best = correlation[lag & wrap] > correlation[best & wrap] ? lag : best;

@@ -156,8 +156,12 @@ static struct hrtf *read_input(const struct input *input, unsigned rate, struct 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", input->file);
 	int error = MYSOFA_OK;
 	struct MYSOFA_HRTF *file = mysofa_load(path, &error);
-	bool loaded = (file && error == MYSOFA_OK) || explain_failed_load(error, input, fault);
-	struct hrtf *hrtf = loaded && check(file, fault) ? design(file, rate, fault) : NULL;
+	struct hrtf *hrtf = NULL;
+	if (!file || error != MYSOFA_OK) {
+		explain_failed_load(error, input, fault);
+	} else if (check(file, fault)) {
+		hrtf = design(file, rate, fault);
+	}
 	mysofa_free(file);
 	return hrtf;
 }
