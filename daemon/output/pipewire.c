@@ -194,7 +194,6 @@ static void send_ping(struct pipewire *pipewire, bool wait) {
 // Until the audio thread has entered its loop, PipeWire runs a ping on the calling thread. A new
 // thread without real-time priority often has not got that far, so this repeats the ping.
 static void identify_audio_thread(struct pipewire *pipewire) {
-	pipewire->control_thread = gettid();
 	send_ping(pipewire, true);
 	for (int ms = 0; !pipewire->audio_thread && ms < THREAD_START_MS; ms++) {
 		uv_sleep(1);
@@ -231,7 +230,11 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 		fault_no_memory(fault);
 		return NULL;
 	}
-	*pipewire = (struct pipewire){driver, config->quantum, changed, context,
+	*pipewire = (struct pipewire){driver,
+				      config->quantum,
+				      changed,
+				      context,
+				      .control_thread = gettid(),
 				      .counters.quantum = config->quantum};
 
 	pw_init(NULL, NULL);

@@ -267,7 +267,8 @@ def test_the_audio_thread_is_identified_however_late_it_starts(start_daemon, pip
     if os.geteuid() == 0:
         prefix += ["setpriv", "--bounding-set", "-sys_nice"]
     for _ in range(10):
-        daemon = start_daemon(pipewire=pipewire, prefix=prefix)
+        # PipeWire loads libdbus to ask rtkit. Unloaded, its globals would look like leaks.
+        daemon = start_daemon(pipewire=pipewire, prefix=prefix, env={"PIPEWIRE_DLCLOSE": "false"})
         names = process.threads(daemon.pid)
         assert names[daemon.pid] == "ffsndd"
         assert list(names.values()).count("ffsnd-audio") == 1
