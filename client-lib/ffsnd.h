@@ -363,7 +363,8 @@ struct ffsnd_sound_info_result {
 	size_t size;
 	int rate, channels;
 	int64_t frames;
-	int64_t loop_start, loop_end; /* both 0 without a loop */
+	int64_t loop_start, loop_end;    /* both 0 without a loop */
+	FFSND_ADDED const char *warning; /* what was untidy in the file; "" if nothing */
 };
 
 /* WAITS. Loading a name again replaces it; playing voices keep the old sound. */
@@ -637,6 +638,8 @@ struct ffsnd_music_info_result {
 	double duration_ms;
 	double loop_start_ms, loop_end_ms; /* both 0 without a loop */
 	int64_t notes;
+
+	FFSND_ADDED const char *warning; /* what was untidy in the file; "" if nothing */
 };
 
 /* WAITS. Reads `data`, `sequence` and `instruments` of the options, and readies the instruments. */

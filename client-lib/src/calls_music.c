@@ -90,7 +90,7 @@ int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 	       .duration_ms = map_float(sequence, "duration_ms"),
 	       .loop_start_ms = map_float(sequence, "loop_start_ms"),
 	       .loop_end_ms = map_float(sequence, "loop_end_ms"),
-	       .notes = map_int(sequence, "notes"));
+	       .notes = map_int(sequence, "notes"), .warning = answer_warning(ffsnd));
 	if (count >= 0 && !sequence.size) {
 		return failure_set(&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
 				   "music.info: sequence: %d, but the file has %d",

@@ -7,7 +7,7 @@ static struct ffsnd *on_sound(struct ffsnd *ffsnd, const char *method, const cha
 
 static int give_info(struct ffsnd *ffsnd, int status, struct ffsnd_sound_info_result *info) {
 	RESULT(info, GET_INT(rate), GET_INT(channels), GET_INT(frames), GET_INT(loop_start),
-	       GET_INT(loop_end));
+	       GET_INT(loop_end), .warning = answer_warning(ffsnd));
 	return status;
 }
 

@@ -241,6 +241,7 @@ void ffsnd_disconnect(struct ffsnd *ffsnd) {
 	buffer_free(&ffsnd->hello);
 	buffer_free(&ffsnd->result);
 	buffer_free(&ffsnd->result_text);
+	buffer_free(&ffsnd->result_warning);
 	buffer_free(&ffsnd->layout);
 	buffer_free(&ffsnd->params);
 	buffer_free(&ffsnd->batch.bytes);

@@ -57,7 +57,7 @@ struct ffsnd {
 	uint32_t last_query;
 	uint32_t awaited; // the id of the call that is waiting, until it has its answer
 	int answer;
-	struct buffer result, result_text, layout;
+	struct buffer result, result_text, result_warning, layout;
 	struct failure failure;
 
 	struct request request;

@@ -110,6 +110,11 @@ const char *answer_text(struct ffsnd *ffsnd, const char *key) {
 	return text.size ? value_terminated(text, &ffsnd->result_text) : "";
 }
 
+const char *answer_warning(struct ffsnd *ffsnd) {
+	struct ffsnd_value text = answer_get(ffsnd, "warning");
+	return text.size ? value_terminated(text, &ffsnd->result_warning) : "";
+}
+
 struct ffsnd *put_name(struct ffsnd *ffsnd, const char *key, const char *name) {
 	if (!name) {
 		request_refuse(ffsnd, "%s: expected a name, not NULL", key);

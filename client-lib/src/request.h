@@ -24,6 +24,8 @@ struct ffsnd_value answer_get(const struct ffsnd *ffsnd, const char *key);
 int64_t answer_int(const struct ffsnd *ffsnd, const char *key);
 // It lasts until the next string is asked for.
 const char *answer_text(struct ffsnd *ffsnd, const char *key);
+// Has storage of its own, so that a result can hold it beside another text.
+const char *answer_warning(struct ffsnd *ffsnd);
 // For RESULT(): a member from the answer's field of the same name.
 #define GET_INT(member) .member = answer_int(ffsnd, #member)
 #define GET_FLOAT(member) .member = ffsnd_value_float(answer_get(ffsnd, #member))

@@ -54,3 +54,19 @@ def test_ffsndctl_shows_it(start_daemon, start_ctl, tmp_path):
     for as_music in [], ["--channel", 0]:
         out, errors = start_ctl(daemon, "play", path, "--json", *as_music).communicate()
         assert errors == f"ffsndctl: warning: {json.loads(out)['warning']}\n"
+
+
+def test_the_library_gives_it(daemon, start_game, tmp_path):
+    (tmp_path / "take.wav").write_bytes(UNFINISHED)
+    (tmp_path / "tidy.wav").write_bytes(wav_bytes(SAMPLES))
+    game = start_game(daemon.socket, ask="""
+        struct ffsnd_sound_info_result sound = {.size = sizeof(sound)};
+        struct ffsnd_music_info_result music = {.size = sizeof(music)};
+        OK(ffsnd_sound_load(audio, "s", "take.wav", NULL, &sound));
+        SAY(sound.warning);
+        OK(ffsnd_music_info(audio, "take.wav", NULL, &music));
+        SAY(music.format), SAY(music.warning);
+        OK(ffsnd_sound_load(audio, "s", "tidy.wav", NULL, &sound));
+        SAY(strlen(sound.warning) == 0);""")
+    warning = "take.wav: its sizes were never filled in"
+    assert game.run("ask") == [warning, "wav", warning, 1]

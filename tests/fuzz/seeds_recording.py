@@ -1,8 +1,11 @@
 import struct
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
 from builders import recordings as make
+from decoding import ffmpeg_encode
 from harness import wav_bytes
 
 
@@ -26,3 +29,14 @@ def seeds():
                    make.voc_forever(make.voc_block(2, make.u8(mono))))
     yield make.voc(make.voc_extended(8000, 2), make.voc_sound(make.u8(stereo)))
     yield make.voc(make.voc_new_sound(make.s16(stereo), channels=2))
+    yield make.voc(make.voc_sound(make.u8(mono), codec=2))
+    for tag, bits in (0x10, 4), (0x20, 4), (0x45, 3), (0x200, 4), (0x28F, 4):
+        yield make.plain_wave(make.wave_format(tag, bits=bits, block_size=1), make.u8(mono))
+    yield make.aiff(stereo, b"ima4")
+    yield struct.pack(">4s5I", b".snd", 24, 120, 23, 8000, 1) + make.u8(mono)
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in "flac", "ogg", "oga", "opus", "mp3":
+            path = Path(folder, f"seed.{kind}")
+            first = ffmpeg_encode(stereo, path)
+            yield first
+            yield first + ffmpeg_encode(mono[:, None], path, rate=16000)
