@@ -16,7 +16,7 @@ import msgpack
 import pytest
 from harness import BUILD, ROOT, run
 from harness.game import HEADER, compile_program
-from test_library_wire import HELLO, StandIn
+from harness.stand_in import HELLO, StandIn
 
 RELEASE = "733ccfe"
 ASAN = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
