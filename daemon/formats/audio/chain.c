@@ -172,7 +172,7 @@ static bool chain_decode(struct decoder *decoder, struct audio_block *block) {
 	if (!chain->part || block->first >= chain->parts[chain->index].end) {
 		chain_seek(decoder, block->first);
 	}
-	if (decoder->stream.fault.code) {
+	if (!chain->part || decoder->stream.fault.code) {
 		return false;
 	}
 	const struct part *part = &chain->parts[chain->index];
