@@ -56,7 +56,7 @@ static struct hrtf *make_hrtf(void) {
 	return hrtf;
 }
 
-struct props *props_create(void) {
+struct assets *assets_create(void) {
 	static const struct {
 		unsigned rate, channels, frames;
 		struct loop loop;
@@ -72,35 +72,35 @@ struct props *props_create(void) {
 		{8000, 7, 300, {299, 300}},
 		{48000, 2, 9000, {4000, 8000}},
 	};
-	struct props *props = calloc(1, sizeof(*props));
+	struct assets *assets = calloc(1, sizeof(*assets));
 	for (unsigned i = 0; i < SCENE_SAMPLES; i++) {
 		struct audio_shape shape = {kinds[i].rate, channel_map_default(kinds[i].channels),
 					    kinds[i].frames, kinds[i].loop};
 		float *samples = make_noise(i, shape.frames * shape.channels.count);
-		props->samples[i] = sample_create(&shape, samples, SCENE_RATE);
+		assets->samples[i] = sample_create(&shape, samples, SCENE_RATE);
 		free(samples);
 	}
 	for (unsigned i = 0; i < CURVE_STEPS; i++) {
 		float part = (float)i / (CURVE_STEPS - 1);
-		props->curves.effect[i] = props->curves.song[i] = part * part;
-		props->curves.left[i] = 1 - part;
-		props->curves.right[i] = part;
+		assets->curves.effect[i] = assets->curves.song[i] = part * part;
+		assets->curves.left[i] = 1 - part;
+		assets->curves.right[i] = part;
 	}
-	props->hrtf = make_hrtf();
-	sem_init(&props->wake, 0, 0);
-	return props;
+	assets->hrtf = make_hrtf();
+	sem_init(&assets->wake, 0, 0);
+	return assets;
 }
 
-void props_destroy(struct props *props) {
+void assets_destroy(struct assets *assets) {
 	for (unsigned i = 0; i < SCENE_SAMPLES; i++) {
-		sample_destroy(props->samples[i]);
+		sample_destroy(assets->samples[i]);
 	}
-	hrtf_destroy(props->hrtf);
-	sem_destroy(&props->wake);
-	free(props);
+	hrtf_destroy(assets->hrtf);
+	sem_destroy(&assets->wake);
+	free(assets);
 }
 
-static struct frame_ring *make_feed(struct scene *scene, unsigned rate, size_t frames) {
+static struct frame_ring *make_ring(struct scene *scene, unsigned rate, size_t frames) {
 	struct channel_map map = channel_map_default(one_in(scene, 8) ? 6 : 1 + pick(scene, 2));
 	struct frame_ring *ring = frame_ring_create(rate, &map, frames);
 	float *samples = make_noise(pick(scene, 1000), frames * map.count);
@@ -121,10 +121,10 @@ static struct track_buffer *make_track(struct scene *scene) {
 	bool ends = !scene->stalls || one_in(scene, 2);
 	track->stem_count = one_in(scene, 4) ? 1 + pick(scene, TRACK_STEMS_MAX) : 1;
 	for (unsigned i = 0; i < track->stem_count; i++) {
-		track->stems[i] = make_feed(scene, rate, frames);
+		track->stems[i] = make_ring(scene, rate, frames);
 		frame_ring_publish(track->stems[i], frames, ends);
 	}
-	track->wake = &scene->props->wake;
+	track->wake = &scene->assets->wake;
 	track->has_beats = true;
 	unsigned count = 1, end = frames - pick(scene, frames / 4);
 	for (unsigned frame = 0; frame < end; frame += 400 + pick(scene, 800)) {
@@ -204,7 +204,7 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 	if (one_in(scene, 10)) {
 		play->stream = scene->streams[pick(scene, SCENE_STREAMS)];
 	} else {
-		play->sample = scene->props->samples[pick(scene, SCENE_SAMPLES)];
+		play->sample = scene->assets->samples[pick(scene, SCENE_SAMPLES)];
 	}
 	play->slot = one_in(scene, 5) ? (int)pick(scene, slots) : MIX_ANY;
 	play->grouped = play->slot == MIX_ANY && one_in(scene, 3);
@@ -284,7 +284,7 @@ static void fill_setup(struct scene *scene, struct speaker_setup *setup) {
 	setup->layout = one_in(scene, 4) ? LAYOUT_HEADPHONES : pick(scene, LAYOUT_COUNT);
 	setup->device =
 		layout_speakers(one_in(scene, 2) ? setup->layout : pick(scene, LAYOUT_COUNT));
-	setup->hrtf = one_in(scene, 5) ? NULL : scene->props->hrtf;
+	setup->hrtf = one_in(scene, 5) ? NULL : scene->assets->hrtf;
 	setup->upmix = one_in(scene, 2);
 	setup->crossover_hz = one_in(scene, 2) ? between(scene, 40, 250) : 0;
 	setup->disabled = pick_fields(scene, SPEAKER_COUNT, 8);
@@ -341,7 +341,7 @@ static void fill_mix_change(struct scene *scene, struct mix_command *command) {
 		fill_reverb(scene, &command->reverb.params);
 		break;
 	case MIX_CURVES:
-		command->curves = &scene->props->curves;
+		command->curves = &scene->assets->curves;
 		break;
 	case MIX_EFFECT_MASTER:
 		command->effect_master = between(scene, 0, 1);
@@ -432,9 +432,9 @@ static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint6
 	return command;
 }
 
-struct scene *scene_create(struct props *props, uint64_t seed, bool stalls) {
+struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	struct scene *scene = calloc(1, sizeof(*scene));
-	scene->props = props;
+	scene->assets = assets;
 	scene->random = seed;
 	scene->stalls = stalls;
 	scene->config.rate = SCENE_RATE;
@@ -444,7 +444,7 @@ struct scene *scene_create(struct props *props, uint64_t seed, bool stalls) {
 		scene->clients[i] = mix_client_create(i == 0);
 	}
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
-		scene->streams[i] = make_feed(scene, pick_rate(scene), STREAM_FRAMES);
+		scene->streams[i] = make_ring(scene, pick_rate(scene), STREAM_FRAMES);
 	}
 	// Some scenes are so dense that the mixer runs out of sources to fade.
 	unsigned spacing = seed % 4 == 3 ? 2 : 250;

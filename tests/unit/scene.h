@@ -17,7 +17,7 @@ struct scene_step {
 };
 
 // What is slow to make, and never changes.
-struct props {
+struct assets {
 	struct sample *samples[SCENE_SAMPLES];
 	struct hrtf *hrtf;
 	struct curves curves;
@@ -25,7 +25,7 @@ struct props {
 };
 
 struct scene {
-	struct props *props;
+	struct assets *assets;
 	uint64_t random;
 	struct mixer_config config;
 	struct mix_client *clients[SCENE_CLIENTS];
@@ -38,10 +38,10 @@ struct scene {
 	struct scene_step steps[SCENE_STEPS + SCENE_CLIENTS];
 };
 
-struct props *props_create(void);
-void props_destroy(struct props *props);
+struct assets *assets_create(void);
+void assets_destroy(struct assets *assets);
 
-struct scene *scene_create(struct props *props, uint64_t seed, bool stalls);
+struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls);
 // Frees what a command has come back with: a track, a snapshot or a client that has left.
 void scene_free_command(struct mix_command *command);
 // Every command must have come back.

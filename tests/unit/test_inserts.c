@@ -28,27 +28,27 @@ struct session {
 	float left[FRAMES], right[FRAMES];
 };
 
-static struct props *props;
+static struct assets *assets;
 
 static void make_props(void) {
 	ck_assert(isa_choose(NULL, &(struct fault){0}));
-	props = props_create();
+	assets = assets_create();
 }
 
 static void free_props(void) {
-	props_destroy(props);
+	assets_destroy(assets);
 }
 
 static struct session *open_session(enum layout layout) {
 	struct session *session = calloc(1, sizeof(*session));
-	struct speaker_setup setup = {layout, layout_speakers(layout), props->hrtf};
+	struct speaker_setup setup = {layout, layout_speakers(layout), assets->hrtf};
 	session->mixer = mixer_create(&(struct mixer_config){RATE, 8, setup});
 	session->client = mix_client_create(false);
 	session->other = mix_client_create(false);
 	return session;
 }
 
-static void take_back(struct session *session, const struct mix_command *command) {
+static void record_returned(struct session *session, const struct mix_command *command) {
 	for (; command; command = command->next) {
 		ck_assert(!session->returned[command->tag]);
 		session->returned[command->tag] = true;
@@ -59,7 +59,7 @@ static void take_back(struct session *session, const struct mix_command *command
 }
 
 static void close_session(struct session *session) {
-	take_back(session, mixer_destroy(session->mixer));
+	record_returned(session, mixer_destroy(session->mixer));
 	for (unsigned i = 0; i < session->count; i++) {
 		ck_assert(session->returned[i]);
 		sample_destroy(session->tones[i]);
@@ -80,7 +80,7 @@ static void record(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) 
 
 static void run_until(struct session *session, uint64_t frame) {
 	mixer_run(session->mixer, frame - mixer_frame(session->mixer), false, record, session);
-	take_back(session, mixer_collect(session->mixer));
+	record_returned(session, mixer_collect(session->mixer));
 }
 
 static void run_to_end(struct session *session) {

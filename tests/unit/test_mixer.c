@@ -12,7 +12,7 @@
 #define ALL_STEPS (SCENE_STEPS + SCENE_CLIENTS)
 
 // All that can be observed of a scene. The sums are of hashes, where order may differ.
-struct performance {
+struct outcome {
 	uint64_t sound, notices, answers, meters;
 	uint64_t blocks, loud_blocks, wild_samples;
 	unsigned returned;
@@ -35,17 +35,17 @@ static uint64_t hash(uint64_t seed, const void *floats, size_t size) {
 }
 
 static void listen(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
-	struct performance *performance = context;
+	struct outcome *outcome = context;
 	bool loud = false;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		for (unsigned i = 0; i < MIX_BLOCK; i++) {
-			performance->wild_samples += !(fabsf(planes[speaker][i]) <= 1);
+			outcome->wild_samples += !(fabsf(planes[speaker][i]) <= 1);
 			loud |= fabsf(planes[speaker][i]) > 1e-3F;
 		}
 	}
-	performance->sound = hash(performance->sound, planes, SPEAKER_COUNT * sizeof(*planes));
-	performance->blocks++;
-	performance->loud_blocks += loud;
+	outcome->sound = hash(outcome->sound, planes, SPEAKER_COUNT * sizeof(*planes));
+	outcome->blocks++;
+	outcome->loud_blocks += loud;
 }
 
 static uint64_t hash_snapshot(const struct mix_snapshot *snapshot) {
@@ -62,47 +62,45 @@ static uint64_t hash_snapshot(const struct mix_snapshot *snapshot) {
 	return sum;
 }
 
-static void take_back(const struct scene *scene, struct mix_command *command,
-		      struct performance *performance) {
+static void record_returned(const struct scene *scene, struct mix_command *command,
+			    struct outcome *outcome) {
 	for (struct mix_command *next; command; command = next) {
 		next = command->next;
 		for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
 			if (command->client == scene->clients[i]) {
-				ck_assert_msg(!performance->left[i],
-					      "a command outlived its client");
-				performance->left[i] = command->op == MIX_LEAVE;
+				ck_assert_msg(!outcome->left[i], "a command outlived its client");
+				outcome->left[i] = command->op == MIX_LEAVE;
 			}
 		}
 		if (command->op == MIX_QUERY) {
-			performance->answers += hash_snapshot(command->query.snapshot);
+			outcome->answers += hash_snapshot(command->query.snapshot);
 		}
-		performance->returned++;
-		performance->returns[command->tag].count++;
-		performance->returns[command->tag].op = command->op;
-		performance->returns[command->tag].ending = command->ending;
-		performance->returns[command->tag].frame = command->frame;
+		outcome->returned++;
+		outcome->returns[command->tag].count++;
+		outcome->returns[command->tag].op = command->op;
+		outcome->returns[command->tag].ending = command->ending;
+		outcome->returns[command->tag].frame = command->frame;
 		scene_free_command(command);
 	}
 }
 
-static void collect(const struct scene *scene, struct mixer *mixer,
-		    struct performance *performance) {
+static void collect(const struct scene *scene, struct mixer *mixer, struct outcome *outcome) {
 	struct mix_command *commands = mixer_collect(mixer);
 	for (struct mix_notice notice; mixer_take_notice(mixer, &notice);) {
 		ck_assert_uint_le(notice.frame, mixer_frame(mixer));
-		ck_assert_uint_eq(performance->returns[notice.command->tag].count, 0);
+		ck_assert_uint_eq(outcome->returns[notice.command->tag].count, 0);
 		uint64_t facts[] = {notice.kind, notice.frame, notice.command->tag};
-		performance->notices += hash(1, facts, sizeof(facts));
+		outcome->notices += hash(1, facts, sizeof(facts));
 	}
 	for (struct mix_meters meters = {0}; mixer_take_meters(mixer, &meters);) {
-		performance->meters = hash(performance->meters, &meters, sizeof(meters));
+		outcome->meters = hash(outcome->meters, &meters, sizeof(meters));
 	}
-	take_back(scene, commands, performance);
+	record_returned(scene, commands, outcome);
 }
 
 // Pulls up to `chunk` frames at a time, and destroys the mixer on the frame `until` or at the end.
-static struct performance *perform(struct scene *scene, unsigned chunk, uint64_t until) {
-	struct performance *performance = calloc(1, sizeof(*performance));
+static struct outcome *render(struct scene *scene, unsigned chunk, uint64_t until) {
+	struct outcome *outcome = calloc(1, sizeof(*outcome));
 	struct mixer *mixer = mixer_create(&scene->config);
 	uint64_t random = chunk, end = until < scene->frames ? until : scene->frames;
 	unsigned step = 0;
@@ -112,42 +110,41 @@ static struct performance *perform(struct scene *scene, unsigned chunk, uint64_t
 		}
 		uint64_t room = (step < ALL_STEPS ? scene->steps[step].frame : end) - frame;
 		uint64_t frames = 1 + random_below(&random, chunk);
-		frame +=
-			mixer_run(mixer, frames < room ? frames : room, false, listen, performance);
-		collect(scene, mixer, performance);
+		frame += mixer_run(mixer, frames < room ? frames : room, false, listen, outcome);
+		collect(scene, mixer, outcome);
 	}
-	mixer_finish(mixer, listen, performance);
+	mixer_finish(mixer, listen, outcome);
 	if (end == scene->frames) {
-		ck_assert_uint_eq(performance->returned, ALL_STEPS);
+		ck_assert_uint_eq(outcome->returned, ALL_STEPS);
 	}
 	for (; step < ALL_STEPS; step++) {
 		mixer_submit(mixer, scene->steps[step].command, scene->steps[step].command);
 	}
-	take_back(scene, mixer_destroy(mixer), performance);
+	record_returned(scene, mixer_destroy(mixer), outcome);
 
 	for (unsigned i = 0; i < ALL_STEPS; i++) {
-		ck_assert_uint_eq(performance->returns[i].count, 1);
+		ck_assert_uint_eq(outcome->returns[i].count, 1);
 	}
-	ck_assert_uint_eq(performance->wild_samples, 0);
-	ck_assert_uint_ge(performance->blocks * MIX_BLOCK, end);
+	ck_assert_uint_eq(outcome->wild_samples, 0);
+	ck_assert_uint_ge(outcome->blocks * MIX_BLOCK, end);
 	scene_destroy(scene);
-	return performance;
+	return outcome;
 }
 
-static struct props *props;
+static struct assets *assets;
 
 static void make_props(void) {
 	ck_assert(isa_choose(NULL, &(struct fault){0}));
-	props = props_create();
+	assets = assets_create();
 }
 
 static void free_props(void) {
-	props_destroy(props);
+	assets_destroy(assets);
 }
 
 START_TEST(test_chunking_changes_nothing) {
-	struct performance *whole = perform(scene_create(props, _i, false), 100000, MIX_NEVER);
-	struct performance *pieces = perform(scene_create(props, _i, false), 1 + 9 * _i, MIX_NEVER);
+	struct outcome *whole = render(scene_create(assets, _i, false), 100000, MIX_NEVER);
+	struct outcome *pieces = render(scene_create(assets, _i, false), 1 + 9 * _i, MIX_NEVER);
 	ck_assert_uint_gt(whole->loud_blocks, whole->blocks / 4);
 	ck_assert_uint_eq(whole->sound, pieces->sound);
 	ck_assert_uint_eq(whole->notices, pieces->notices);
@@ -160,35 +157,35 @@ START_TEST(test_chunking_changes_nothing) {
 END_TEST
 
 START_TEST(test_plays_end_for_every_reason_though_music_stalls) {
-	struct performance *performance = perform(scene_create(props, _i, true), 500, MIX_NEVER);
+	struct outcome *outcome = render(scene_create(assets, _i, true), 500, MIX_NEVER);
 	unsigned reasons = 0;
 	for (unsigned i = 0; i < ALL_STEPS; i++) {
-		if (performance->returns[i].op == MIX_VOICE_PLAY) {
-			reasons |= 1U << performance->returns[i].ending;
+		if (outcome->returns[i].op == MIX_VOICE_PLAY) {
+			reasons |= 1U << outcome->returns[i].ending;
 		}
 	}
 	ck_assert_uint_eq(reasons, (2U << MIX_FAILED) - 1);
-	free(performance);
+	free(outcome);
 }
 END_TEST
 
 START_TEST(test_a_mixer_destroyed_in_mid_play_gives_everything_back) {
-	struct performance *performance = perform(scene_create(props, _i, true), 500, 20001);
-	ck_assert_uint_eq(performance->returned, ALL_STEPS);
-	free(performance);
+	struct outcome *outcome = render(scene_create(assets, _i, true), 500, 20001);
+	ck_assert_uint_eq(outcome->returned, ALL_STEPS);
+	free(outcome);
 }
 END_TEST
 
 struct job {
 	struct scene *scene;
 	pthread_barrier_t *start;
-	struct performance *performance;
+	struct outcome *outcome;
 };
 
 // The scene keeps the one layout throughout, as the mixer of one output would.
 static struct scene *create_scene_on(enum layout layout, uint64_t seed) {
-	struct scene *scene = scene_create(props, seed, false);
-	struct speaker_setup setup = {layout, layout_speakers(layout), props->hrtf};
+	struct scene *scene = scene_create(assets, seed, false);
+	struct speaker_setup setup = {layout, layout_speakers(layout), assets->hrtf};
 	scene->config.setup = setup;
 	for (unsigned i = 0; i < ALL_STEPS; i++) {
 		if (scene->steps[i].command->op == MIX_SETUP) {
@@ -201,7 +198,7 @@ static struct scene *create_scene_on(enum layout layout, uint64_t seed) {
 static void *run_job(void *argument) {
 	struct job *job = argument;
 	pthread_barrier_wait(job->start);
-	job->performance = perform(job->scene, 100, MIX_NEVER);
+	job->outcome = render(job->scene, 100, MIX_NEVER);
 	return NULL;
 }
 
@@ -220,12 +217,11 @@ START_TEST(test_two_mixers_on_two_threads_each_give_what_they_give_alone) {
 		pthread_join(threads[i], NULL);
 	}
 	for (unsigned i = 0; i < 2; i++) {
-		struct performance *alone =
-			perform(create_scene_on(layouts[i], _i + i), 100, MIX_NEVER);
+		struct outcome *alone = render(create_scene_on(layouts[i], _i + i), 100, MIX_NEVER);
 		ck_assert_uint_gt(alone->loud_blocks, alone->blocks / 4);
-		ck_assert_mem_eq(alone, jobs[i].performance, sizeof(*alone));
+		ck_assert_mem_eq(alone, jobs[i].outcome, sizeof(*alone));
 		free(alone);
-		free(jobs[i].performance);
+		free(jobs[i].outcome);
 	}
 	pthread_barrier_destroy(&start);
 }

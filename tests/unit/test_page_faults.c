@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/prefault.h"
 #include "dsp/isa.h"
@@ -14,6 +16,7 @@
 
 #define PERIOD 256
 #define PAGE 4096
+#define FAULTED 42 // a child's exit status
 
 // The test's own thread is the control thread. It and the audio thread take turns.
 struct session {
@@ -80,10 +83,12 @@ static struct scene *create_scene(uint64_t seed) {
 	// Each large allocation gets pages of its own, which nothing has touched before.
 	mallopt(M_MMAP_THRESHOLD, PAGE);
 	mallopt(M_TOP_PAD, 0);
+	mallopt(M_PERTURB, 0); // meson turns it on, and it writes to every allocation
+
 	// A daemon has long used the C library, but this process has just been forked.
 	prefault_library((uintptr_t)malloc);
 	isa_choose(seed % 2 ? "scalar" : NULL, &(struct fault){0});
-	struct scene *scene = scene_create(props_create(), seed, true);
+	struct scene *scene = scene_create(assets_create(), seed, true);
 	// So that the HRTF and the delays first come with a command.
 	if (seed % 3) {
 		scene->config.setup =
@@ -92,23 +97,46 @@ static struct scene *create_scene(uint64_t seed) {
 	return scene;
 }
 
+// The kernel may reclaim a page at any time, but memory that was never touched faults in every new
+// process.
+static bool always_faults(struct scene *(*create)(uint64_t), uint64_t argument) {
+	for (unsigned attempt = 0; attempt < 3; attempt++) {
+		pid_t child = fork();
+		if (child == 0) {
+			_exit(count_faults(create(argument)) ? FAULTED : 0);
+		}
+		int status;
+		ck_assert_int_eq(waitpid(child, &status, 0), child);
+		if (status == 0) {
+			return false;
+		}
+		ck_assert(WIFEXITED(status) && WEXITSTATUS(status) == FAULTED);
+	}
+	return true;
+}
+
 START_TEST(test_a_scene_with_every_feature_takes_no_page_fault) {
-	ck_assert_int_eq(count_faults(create_scene(_i)), 0);
+	ck_assert(!always_faults(create_scene, _i));
 }
 END_TEST
 
 // In a whole scene, one command may prepare memory that another forgets to ask for.
-START_TEST(test_each_command_prepares_the_memory_that_it_needs) {
+static struct scene *create_scene_of_one_op(uint64_t op) {
 	struct scene *scene = create_scene(1);
+
 	for (unsigned i = 0; i < SCENE_STEPS; i++) {
 		struct mix_command *command = scene->steps[i].command;
 		bool plays_sample = command->op == MIX_VOICE_PLAY && !command->voice_play.stream;
-		command->announce &= command->op == MIX_MARK && _i == MIX_MARK;
-		if (command->op != (enum mix_op)_i && !plays_sample) {
+		command->announce &= command->op == MIX_MARK && op == MIX_MARK;
+		if (command->op != op && !plays_sample) {
 			command->op = MIX_MARK;
 		}
 	}
-	ck_assert_int_eq(count_faults(scene), 0);
+	return scene;
+}
+
+START_TEST(test_each_command_prepares_the_memory_that_it_needs) {
+	ck_assert(!always_faults(create_scene_of_one_op, _i));
 }
 END_TEST
 
@@ -118,13 +146,17 @@ static void touch_new_page(void *context) {
 	*page += PAGE;
 }
 
-START_TEST(test_a_page_fault_is_counted) {
-	struct scene *scene = create_scene(0);
-	char *pages = malloc((scene->frames / MIX_BLOCK) * PAGE), *next = pages;
+static struct scene *create_faulting_scene(uint64_t seed) {
+	static char *next;
+	struct scene *scene = create_scene(seed);
+	next = malloc((scene->frames / MIX_BLOCK) * PAGE);
 	scene->config.wake = touch_new_page;
 	scene->config.context = &next;
-	ck_assert_int_gt(count_faults(scene), 0);
-	free(pages);
+	return scene;
+}
+
+START_TEST(test_a_page_fault_is_counted) {
+	ck_assert(always_faults(create_faulting_scene, 0));
 }
 END_TEST
 

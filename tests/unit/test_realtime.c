@@ -116,9 +116,9 @@ static void raise_guard(void) {
 }
 
 // As PipeWire's callback would. `wake` is the one part of the path that the mixer is given.
-static enum verdict perform(uint64_t seed, void (*wake)(void *)) {
+static enum verdict render(uint64_t seed, void (*wake)(void *)) {
 	isa_choose(seed % 2 ? "scalar" : NULL, &(struct fault){0});
-	struct scene *scene = scene_create(props_create(), seed, true);
+	struct scene *scene = scene_create(assets_create(), seed, true);
 	scene->config.wake = wake;
 	struct mixer *mixer = mixer_create(&scene->config);
 	struct driver driver;
@@ -148,7 +148,7 @@ static enum verdict perform(uint64_t seed, void (*wake)(void *)) {
 static int judge(uint64_t seed, void (*wake)(void *)) {
 	pid_t child = fork();
 	if (child == 0) {
-		_exit(perform(seed, wake));
+		_exit(render(seed, wake));
 	}
 	int status;
 	ck_assert_int_eq(waitpid(child, &status, 0), child);
