@@ -36,7 +36,6 @@ so when that may not hold:
 - The device's layout changed. The file keeps the first one.
 - A music thread fell behind.
 - The trace's *end* counts *overtaken* calls.
-
 - The trace was cut short, or a call fails that had succeeded.
 
 A call that waited for data is kept waiting for just as long, so a race between
