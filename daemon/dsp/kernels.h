@@ -8,7 +8,6 @@
 #include <stdint.h>
 
 #include "dsp/isa.h"
-#include "dsp/mix.h"
 
 #define FRACTION_BITS 32
 #define WHOLE_STEP (UINT64_C(1) << FRACTION_BITS)
@@ -17,6 +16,14 @@
 #define POLYNOMIAL_PAIRS 3
 #define POLYNOMIAL_LEAD 2 // taps before the sample at or before the position
 #define FILTER_GROUP 64   // a filter's count of outputs is a multiple of this
+
+#define DSP_BLOCK 64 // frames
+
+// Frame i of the block gets from + (to - from) * i / DSP_BLOCK, so the next block starts at `to`.
+struct mix_gain {
+	float *plane; // DSP_BLOCK frames; fastest when aligned to 64 bytes
+	float from, to;
+};
 
 // A low-pass impulse response, sampled at 2^phase_bits + 1 fractional positions from 0 to 1.
 struct sinc {

@@ -1,7 +1,5 @@
 #include "dsp/mix.h"
 
-#include "dsp/kernels.h"
-
 void mix_add(const float source[DSP_BLOCK], const struct mix_gain *targets, unsigned target_count) {
 	kernels_current()->mix(source, targets, target_count);
 }

@@ -1,7 +1,6 @@
 #include "dsp/spu.h"
 
 #include "common/util.h"
-#include "dsp/spu_presets.h"
 
 #define CONSOLE_RATE 48000.0F
 #define REGISTER_ONE 32768.0F

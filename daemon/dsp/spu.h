@@ -7,23 +7,8 @@
 #define FFSND_SPU_H
 
 #include "dsp/plane.h"
+#include "dsp/spu_presets.h"
 
-enum spu_preset {
-	SPU_ROOM,
-	SPU_STUDIO_A,
-	SPU_STUDIO_B,
-	SPU_STUDIO_C,
-	SPU_HALL,
-	SPU_SPACE,
-	SPU_ECHO,
-	SPU_DELAY,
-	SPU_PIPE,
-	SPU_PRESET_COUNT,
-};
-
-#define SPU_PARAMETER_MAX 127 // of `delay` and `feedback`
-#define SPU_COMBS 4
-#define SPU_ALLPASSES 2
 #define SPU_TICKS (PLANE_FRAMES / 2)
 #define SPU_HISTORY 19 // ticks that the resampling filter looks back
 

@@ -2,8 +2,24 @@
 #ifndef FFSND_SPU_PRESETS_H
 #define FFSND_SPU_PRESETS_H
 
-#include "dsp/spu.h"
+#include <stdint.h>
 
+enum spu_preset {
+	SPU_ROOM,
+	SPU_STUDIO_A,
+	SPU_STUDIO_B,
+	SPU_STUDIO_C,
+	SPU_HALL,
+	SPU_SPACE,
+	SPU_ECHO,
+	SPU_DELAY,
+	SPU_PIPE,
+	SPU_PRESET_COUNT,
+};
+
+#define SPU_PARAMETER_MAX 127 // of `delay` and `feedback`
+#define SPU_COMBS 4
+#define SPU_ALLPASSES 2
 #define SPU_ADDRESS_TICKS 4
 #define SPU_ADDRESS_MAX 0x1FFF
 
