@@ -3,7 +3,6 @@
 import json
 import signal
 
-
 import msgpack
 import numpy as np
 import pytest
@@ -265,6 +264,21 @@ def test_a_stop_with_a_fade_fades_a_start_that_is_loading(start, files, calls, e
     for before in 0.2, 0.5:
         heard = left[-round((before + 0.01) * RATE):][:RATE // 50]
         assert level(heard, SPEECH) == pytest.approx(full * before / 2, abs=0.002)
+
+
+@pytest.mark.parametrize("calls", [[*SLOW_VOICE, ["voice.set", {"all": True, "gain": 1}]],
+                                   [SLOW_MUSIC, ["music.stop", {"fade_ms": 9000}]]],
+                         ids=["voice", "music"])
+def test_a_start_that_is_loading_stays_silent_once_its_client_has_left(start, files, calls):
+    daemon = start(False)
+    operator, client = daemon.operator(), daemon.connect(name="game")
+    with daemon.holding():
+        notify(client, files, calls)
+        let_pass(client, RATE // 20)
+        client.close()
+        wait_until(lambda: len(operator.call("status")["clients"]) == 1)
+    let_pass(operator, RATE // 4)
+    assert not daemon.finish().sounding()
 
 
 ABSENT = ["music.play", {"path": "absent.wav"}]

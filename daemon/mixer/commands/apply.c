@@ -123,8 +123,12 @@ static void reset(struct mixer *mixer, struct mix_client *client,
 		  const struct mix_command *command) {
 	schedule_drop(mixer, client, command->op == MIX_LEAVE ? UINT64_MAX : command->order);
 	list_for_each(link, &mixer->sources) {
-		if (source_of(link)->client == client) {
-			source_stop(mixer, source_of(link), command->ramp_frames, MIX_STOPPED);
+		struct source *source = source_of(link);
+		// What has not begun to sound must not begin once its client has gone.
+		bool is_unheard = command->op == MIX_LEAVE && source->command->is_loading;
+		if (source->client == client) {
+			source_stop(mixer, source, is_unheard ? 0 : command->ramp_frames,
+				    MIX_STOPPED);
 		}
 	}
 	music_channels_forget(mixer, client);
