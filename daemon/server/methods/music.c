@@ -231,9 +231,6 @@ static void pack_info(struct pack *pack, const struct music_info *info) {
 	if (warning_text(&info->warning)) {
 		pack_text(pack, "warning", warning_text(&info->warning));
 	}
-	if (warning_text(&info->warning)) {
-		pack_text(pack, "warning", warning_text(&info->warning));
-	}
 	pack_list(pack, "sequences");
 	for (unsigned i = 0; i < info->sequence_count; i++) {
 		const struct sequence_info *sequence = &info->sequences[i];
