@@ -303,6 +303,24 @@ def test_a_disk_with_no_room_fails_the_trace_and_nothing_else(start_daemon, tmp_
     assert [line["method"] for line in dump(tmp_path / "a.trace")] == []
 
 
+@pytest.mark.parametrize("method, params", [("music.seek", {"position_ms": 50}),
+                                            ("music.set", {"gain": 1})])
+def test_a_call_of_release_1_0_that_passed_a_waiting_start_replays(tmp_path, method, params):
+    song = write_wav(tmp_path / "song.wav", tone(400, RATE, 0.2))
+    with STORED.open("rb") as file:
+        header = next(msgpack.Unpacker(file))
+    at = {"frame": 100, "client": 2}
+    records = [header, {"start": 0, "idle": True}, {**at, "method": "hello"}, {"name": "game"},
+               {**at, "method": "music.play", "number": 0, "pending": True},
+               {"path": str(song), "channel": 0},
+               {**at, "method": method, "number": 1}, {**params, "channel": 0},
+               {"landed": 0, "frame": 1000}, {"end": 9600, "underruns": 0, "overtaken": 0}]
+    (tmp_path / "old.trace").write_bytes(b"".join(map(msgpack.packb, records)))
+    left = replay(tmp_path / "old.trace", tmp_path)[1]["FL"]
+    assert not left[:1000].any()
+    assert level(left[4800:], 400) == pytest.approx(0.2, abs=1e-3)
+
+
 def test_a_stored_trace_of_format_1_opens_whole(tmp_path):
     assert [(line["frame"], line["method"]) for line in dump(STORED)] == [
         (1500, "voice.play"), (1000, "hello"), (1000, "music.play"), (5800, "volume.set"),

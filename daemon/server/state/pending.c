@@ -313,8 +313,12 @@ static void proceed_all(struct list *ready) {
 	}
 }
 
+bool call_follows(const struct call *call) {
+	return call->commands && find_leader(call);
+}
+
 static bool must_wait(const struct call *call) {
-	return call->commands && (call->waits > 1 || find_leader(call));
+	return (call->commands && call->waits > 1) || call_follows(call);
 }
 
 static bool has_room(struct call *call, bool waits) {

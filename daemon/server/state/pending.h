@@ -16,6 +16,8 @@
 
 // Fails with `limit` if the client may not have this call's commands as well.
 bool call_has_room(struct call *call);
+// Whether it will follow an earlier call that is pending.
+bool call_follows(const struct call *call);
 // When a handler returns. Gives false, with the fault set, if the call is refused. Either way the
 // caller answers, and then ends the handler's own wait with call_resume().
 bool call_accept(struct call *call, bool succeeded);

@@ -56,6 +56,10 @@ static bool handle_call(struct call *call) {
 	if (!accepted && entry->held) {
 		command_log_release(entry, false);
 	}
+	// The call before it may be held until a replay.land that is sent only after this answer.
+	if (accepted && call_follows(call)) {
+		call->strongest_wait = WAIT_FOR_DATA;
+	}
 	return accepted;
 }
 
