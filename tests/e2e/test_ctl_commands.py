@@ -215,7 +215,7 @@ def test_an_interrupted_play_falls_silent(daemon, client, start_ctl, beep, owner
 
 
 def test_play_fails_when_the_daemon_dies(daemon, client, start_ctl, beep):
-    play = start_ctl(daemon, "play", "--loop", beep)
+    play = start_ctl(daemon, "play", beep)
     wait_until(lambda: client.advance(64) and client.call("status")["voices"])
     daemon.kill()
     assert play.wait(PATIENCE) == 1
