@@ -17,6 +17,7 @@ CODES = np.random.default_rng(2).bytes(4800)
 
 @pytest.mark.parametrize("extension, channels, rate, options", [
     ("wav", 2, 48000, "pcm_s64le"), ("wav", 2, 48000, "adpcm_yamaha"), ("wav", 1, 16000, "g722"),
+    ("wav", 1, 22050, "adpcm_swf"), ("wav", 2, 44100, "adpcm_swf"),
     *(("wav", 1, 8000, f"g726 -code_size {bits}") for bits in (2, 3, 4, 5)),
     ("aiff", 2, 48000, "adpcm_ima_qt"), ("aiff", 1, 48000, "pcm_u8"),
     ("aiff", 2, 48000, "pcm_f64be"), ("au", 1, 8000, "pcm_mulaw"),
@@ -40,6 +41,14 @@ def ima_blocks(bits):
     return plain_wave(wave_format(0x11, 2, bits=bits, block_size=248), data)
 
 
+def duck_blocks(tag, channels, header):
+    """The codes are small, since ffmpeg wraps a DK3 sample that overflows."""
+    codes = bytes(code & (0xbb if i % 4 else 0xcc if tag == 0x62 else 0xff)
+                  for i, code in enumerate(CODES))
+    data = b"".join(header + codes[i:i + 240] for i in range(0, 4800, 240))
+    return plain_wave(wave_format(tag, channels, bits=4, block_size=len(header) + 240), data)
+
+
 def aiff_c(encoding, data):
     """At 48 kHz, in mono. Its count of frames is a placeholder."""
     plain = build.aiff(np.frombuffer(data, "i1") / 32768, b"NONE", "i1")
@@ -56,6 +65,9 @@ BUILT = {
     "oki.wav": (1, 48000, plain_wave(wave_format(0x10, bits=4, block_size=1), CODES)),
     "creative.wav": (2, 48000, plain_wave(wave_format(0x200, 2, bits=4, block_size=1), CODES)),
     **{f"ima{bits}.wav": (2, 48000, ima_blocks(bits)) for bits in (2, 3, 5)},
+    "dk4 mono.wav": (1, 48000, duck_blocks(0x61, 1, struct.pack("<hh", 900, 60))),
+    "dk4.wav": (2, 48000, duck_blocks(0x61, 2, struct.pack("<hhhh", 900, 60, -70, 50))),
+    "dk3.wav": (2, 48000, duck_blocks(0x62, 2, struct.pack("<10xhhBB", 900, -70, 50, 40))),
     "20 bits.wav": (1, 48000, plain_wave(wave_format(bits=20, block_size=3), CODES)),
     "old format.wav": (1, 48000, plain_wave(wave_format(bits=8)[:14], CODES)),
     "layer one.mp2": (1, 48000, b"".join(

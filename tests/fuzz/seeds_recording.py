@@ -32,6 +32,8 @@ def seeds():
     yield make.voc(make.voc_sound(make.u8(mono), codec=2))
     for tag, bits in (0x10, 4), (0x20, 4), (0x45, 3), (0x200, 4), (0x28F, 4):
         yield make.plain_wave(make.wave_format(tag, bits=bits, block_size=1), make.u8(mono))
+    for tag in 0x61, 0x62, 0x5346:
+        yield make.plain_wave(make.wave_format(tag, 2, bits=4, block_size=40), b"\x80" + bytes(99))
     yield make.aiff(stereo, b"ima4")
     yield struct.pack(">4s5I", b".snd", 24, 120, 23, 8000, 1) + make.u8(mono)
     with tempfile.TemporaryDirectory() as folder:

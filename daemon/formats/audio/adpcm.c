@@ -11,6 +11,10 @@
 #define MS_STEP_MAX (INT32_MAX / 768) // bad data triples the step at each sample
 #define IMA_WORD_SIZE 4               // channels take turns, by this many bytes
 #define IMA_INDEX_MAX 88
+#define DK4_HEADER_SIZE 4 // for each channel
+#define DK3_HEADER_SIZE 16
+#define SWF_HEADER_BITS 22 // for each channel
+#define SWF_PACKET_FRAMES 4096
 #define OKI_FIRST_STEP 8 // OKI's steps are a part of IMA's
 #define OKI_INDEX_MAX 48
 
@@ -78,13 +82,14 @@ static int ima_index_change(unsigned magnitude, unsigned bits) {
 	return magnitude < half ? -1 : rises[bits - 2][magnitude - half];
 }
 
-static int ima_expand(struct adpcm_state *state, unsigned code, unsigned bits) {
+// IMA's relatives differ only in rounding: each term of the change may be rounded down on its own.
+static int ima_expand(struct adpcm_state *state, unsigned code, unsigned bits, bool rounds_terms) {
 	unsigned sign = 1U << (bits - 1), magnitude = code & (sign - 1);
 	int step = ima_steps[state->step];
-	// With four bits, the IMA's recommendation rounds each term down on its own.
-	int change = bits == 4 ? (step >> 3) + (code & 4 ? step : 0) + (code & 2 ? step >> 1 : 0) +
-					 (code & 1 ? step >> 2 : 0)
-			       : (2 * (int)magnitude + 1) * step >> (bits - 1);
+	int change = (rounds_terms ? step : (2 * (int)magnitude + 1) * step) >> (bits - 1);
+	for (unsigned bit = 0; rounds_terms && bit < bits - 1; bit++) {
+		change += magnitude >> bit & 1 ? step >> (bits - 2 - bit) : 0;
+	}
 	state->sample = clamp_int16(state->sample + (code & sign ? -change : change));
 	state->step = clamp_int(state->step + ima_index_change(magnitude, bits), 0, IMA_INDEX_MAX);
 	return state->sample;
@@ -112,11 +117,97 @@ bool ima_adpcm_decode(const struct wave_format *format, const uint8_t *block, si
 			}
 		}
 		samples[frame * format->channels + channel] =
-			to_float(ima_expand(&state, pending & ((1U << bits) - 1), bits));
+			to_float(ima_expand(&state, pending & ((1U << bits) - 1), bits, bits == 4));
 		pending >>= bits;
 		pending_bits -= bits;
 	}
 	return block[IMA_WORD_SIZE * channel + 2] <= IMA_INDEX_MAX;
+}
+
+size_t dk4_adpcm_frames(const struct wave_format *format, size_t size) {
+	size_t header = (size_t)DK4_HEADER_SIZE * format->channels;
+	return size < header ? 0 : 1 + (size - header) * 2 / format->channels;
+}
+
+// Duck's DK4 has IMA's header, and then the channels take turns by codes, the high one first.
+bool dk4_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
+		      size_t channel, float *samples) {
+	size_t channels = format->channels;
+	const uint8_t *header = block + DK4_HEADER_SIZE * channel;
+	const uint8_t *codes = block + DK4_HEADER_SIZE * channels;
+	struct adpcm_state state = {le16_at(header), MIN(header[2], IMA_INDEX_MAX)};
+	samples[channel] = to_float(state.sample);
+	for (size_t i = channel; i < (frames - 1) * channels; i += channels) {
+		unsigned code = i % 2 ? codes[i / 2] & 15 : codes[i / 2] >> 4;
+		samples[channels + i] = to_float(ima_expand(&state, code, 4, false));
+	}
+	return header[2] <= IMA_INDEX_MAX;
+}
+
+size_t dk3_adpcm_frames(const struct wave_format *format, size_t size) {
+	bool is_usable = format->channels == 2 && size >= DK3_HEADER_SIZE;
+	return is_usable ? (size - DK3_HEADER_SIZE) * 2 / 3 * 2 : 0;
+}
+
+// Duck's DK3 is stereo. Two frames are three codes, the low one first: sum, difference and sum.
+bool dk3_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
+		      size_t channel, float *samples) {
+	(void)format;
+	struct adpcm_state sum = {le16_at(block + 10), MIN(block[14], IMA_INDEX_MAX)};
+	struct adpcm_state difference = {le16_at(block + 12), MIN(block[15], IMA_INDEX_MAX)};
+	for (size_t i = 0, frame = 0; frame < frames; i++) {
+		unsigned code = block[DK3_HEADER_SIZE + i / 2] >> i % 2 * 4 & 15;
+		ima_expand(i % 3 == 1 ? &difference : &sum, code, 4, false);
+		if (i % 3) {
+			int side = channel ? -difference.sample : difference.sample;
+			samples[2 * frame++ + channel] = to_float(clamp_int16(sum.sample + side));
+		}
+	}
+	return block[14] <= IMA_INDEX_MAX && block[15] <= IMA_INDEX_MAX;
+}
+
+static size_t swf_packet_bits(const struct wave_format *format) {
+	return (SWF_HEADER_BITS + (SWF_PACKET_FRAMES - 1) * (size_t)format->bits) *
+	       format->channels;
+}
+
+// Two bits for the size of a code, and then packets, of which the last may be short.
+size_t swf_adpcm_frames(const struct wave_format *format, size_t size) {
+	size_t bits = size ? size * 8 - 2 : 0, packet = swf_packet_bits(format);
+	size_t rest = bits % packet / format->channels;
+	return bits / packet * SWF_PACKET_FRAMES +
+	       (rest < SWF_HEADER_BITS ? 0 : 1 + (rest - SWF_HEADER_BITS) / format->bits);
+}
+
+static unsigned bits_at(const uint8_t *bytes, size_t first, unsigned count) {
+	unsigned value = 0;
+	for (size_t i = first; i < first + count; i++) {
+		value = value << 1 | (bytes[i / 8] >> (7 - i % 8) & 1);
+	}
+	return value;
+}
+
+// Flash's packet has each channel's first sample and step, and then their codes in turn.
+bool swf_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
+		      size_t channel, float *samples) {
+	size_t channels = format->channels;
+	unsigned bits = format->bits;
+	struct adpcm_state state = {0};
+	for (size_t frame = 0; frame < frames; frame++) {
+		size_t at = 2 + frame / SWF_PACKET_FRAMES * swf_packet_bits(format);
+		size_t within = frame % SWF_PACKET_FRAMES;
+		if (within == 0) {
+			at += SWF_HEADER_BITS * channel;
+			state = (struct adpcm_state){(int16_t)bits_at(block, at, 16),
+						     (int32_t)bits_at(block, at + 16, 6)};
+		} else {
+			at += SWF_HEADER_BITS * channels +
+			      ((within - 1) * channels + channel) * bits;
+			ima_expand(&state, bits_at(block, at, bits), bits, true);
+		}
+		samples[frame * channels + channel] = to_float(state.sample);
+	}
+	return bits_at(block, 0, 2) + 2 == bits;
 }
 
 // The header has only the top nine bits of the sample, so the last block's is kept if it agrees.
@@ -128,7 +219,7 @@ bool apple_ima_decode(struct adpcm_state *state, const uint8_t *block, size_t st
 	}
 	for (size_t i = 0; i < APPLE_IMA_BLOCK_FRAMES; i++) {
 		samples[i * stride] =
-			to_float(ima_expand(state, block[2 + i / 2] >> i % 2 * 4 & 15, 4));
+			to_float(ima_expand(state, block[2 + i / 2] >> i % 2 * 4 & 15, 4, true));
 	}
 	return index <= IMA_INDEX_MAX;
 }

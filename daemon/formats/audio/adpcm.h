@@ -21,6 +21,15 @@ bool ms_adpcm_decode(const struct wave_format *format, const uint8_t *block, siz
 size_t ima_adpcm_frames(const struct wave_format *format, size_t size);
 bool ima_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
 		      size_t channel, float *samples);
+size_t dk4_adpcm_frames(const struct wave_format *format, size_t size);
+bool dk4_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
+		      size_t channel, float *samples);
+size_t dk3_adpcm_frames(const struct wave_format *format, size_t size);
+bool dk3_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
+		      size_t channel, float *samples);
+size_t swf_adpcm_frames(const struct wave_format *format, size_t size);
+bool swf_adpcm_decode(const struct wave_format *format, const uint8_t *block, size_t frames,
+		      size_t channel, float *samples);
 // This one's `block` and `samples` are the channel's own.
 bool apple_ima_decode(struct adpcm_state *state, const uint8_t *block, size_t stride,
 		      float *samples);

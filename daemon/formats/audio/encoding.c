@@ -19,6 +19,9 @@ struct encoding_class {
 	size_t (*frames)(const struct wave_format *format, size_t size);
 	bool (*decode)(struct encoding *encoding, const uint8_t *block, size_t frames,
 		       float *samples);
+	// For decode_blocks().
+	bool (*decode_channel)(const struct wave_format *format, const uint8_t *block,
+			       size_t frames, size_t channel, float *samples);
 };
 
 // The header's block size is often wrong, and is believed only where it says 24 bits lie in 32.
@@ -55,7 +58,7 @@ static void plan_blocks(struct encoding *encoding, struct warning *warning) {
 	struct wave_format *format = &encoding->format;
 	encoding->block_size = format->block_size;
 	encoding->is_stateless = true;
-	if (format->tag == WAVE_IMA_ADPCM) {
+	if (format->tag != WAVE_MS_ADPCM) {
 		return;
 	}
 	size_t room = ms_adpcm_frames(format, format->block_size);
@@ -75,8 +78,8 @@ static bool decode_blocks(struct encoding *encoding, const uint8_t *block, size_
 	const struct wave_format *format = &encoding->format;
 	bool is_whole = true;
 	for (size_t channel = 0; channel < format->channels; channel++) {
-		is_whole &= (format->tag == WAVE_IMA_ADPCM ? ima_adpcm_decode : ms_adpcm_decode)(
-			format, block, frames, channel, samples);
+		is_whole &=
+			encoding->class->decode_channel(format, block, frames, channel, samples);
 	}
 	return is_whole;
 }
@@ -182,8 +185,13 @@ static const struct encoding_class classes[] = {
 	{WAVE_FLOAT, BITS(32, 32) | BITS(64, 64), plan_pcm, count_codes, decode_pcm},
 	{WAVE_A_LAW, ANY_BITS, plan_pcm, count_codes, decode_pcm},
 	{WAVE_MU_LAW, ANY_BITS, plan_pcm, count_codes, decode_pcm},
-	{WAVE_MS_ADPCM, ANY_BITS, plan_blocks, count_ms_adpcm, decode_blocks},
-	{WAVE_IMA_ADPCM, BITS(2, 5), plan_blocks, ima_adpcm_frames, decode_blocks},
+	{WAVE_MS_ADPCM, ANY_BITS, plan_blocks, count_ms_adpcm, decode_blocks, ms_adpcm_decode},
+	{WAVE_IMA_ADPCM, BITS(2, 5), plan_blocks, ima_adpcm_frames, decode_blocks,
+	 ima_adpcm_decode},
+	{WAVE_DK4_ADPCM, ANY_BITS, plan_blocks, dk4_adpcm_frames, decode_blocks, dk4_adpcm_decode},
+	{WAVE_DK3_ADPCM, ANY_BITS, plan_blocks, dk3_adpcm_frames, decode_blocks, dk3_adpcm_decode},
+	{WAVE_SWF_ADPCM, BITS(2, 5), plan_blocks, swf_adpcm_frames, decode_blocks,
+	 swf_adpcm_decode},
 	{WAVE_APPLE_IMA, ANY_BITS, plan_apple_ima, count_apple_ima, decode_apple_ima},
 	{WAVE_OKI_ADPCM, ANY_BITS, plan_codes, count_codes, decode_codes},
 	{WAVE_YAMAHA_ADPCM, ANY_BITS, plan_codes, count_codes, decode_codes},

@@ -18,8 +18,11 @@ enum wave_tag {
 	WAVE_G726 = 0x45,
 	WAVE_MP2 = 0x50,
 	WAVE_MP3 = 0x55,
+	WAVE_DK4_ADPCM = 0x61,
+	WAVE_DK3_ADPCM = 0x62,
 	WAVE_CREATIVE_ADPCM = 0x200,
 	WAVE_G722 = 0x28f,
+	WAVE_SWF_ADPCM = 0x5346,
 	WAVE_EXTENSIBLE = 0xfffe,
 
 	// Encodings that have no tag in WAV.
