@@ -72,6 +72,7 @@ struct mixer {
 	struct panner panner, send_panner;
 	const struct hrtf *hrtf; // the last one given, which sounds may still be leaving
 	bool uses_hrtf, upmix, reverb_on[MIX_REVERB_UNITS];
+	unsigned resident; // the control thread's own; see residency.h
 	struct ramp volumes[BUS_COUNT];
 	struct motion volume_motion;
 	struct master *master;
@@ -99,7 +100,6 @@ struct mixer {
 
 	struct outbox outbox;
 	struct mailbox inbox;
-	unsigned resident; // the control thread's own; see residency.h
 	_Atomic uint64_t published_clock;
 };
 
