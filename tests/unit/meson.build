@@ -12,6 +12,8 @@ unit_tests = {
 }
 if get_option('b_sanitize') == 'none'
 	unit_tests += {'page_faults': ['scene.c'], 'realtime': ['scene.c']}
+elif get_option('b_sanitize') == 'thread'
+	unit_tests = {'mixer': ['scene.c']} # the others start no thread
 endif
 
 check = dependency('check')
@@ -28,6 +30,6 @@ foreach name, sources : unit_tests
 endforeach
 
 test('kernels', executable('compare_kernels', 'compare_kernels.c', dependencies: daemon_core))
-if host_machine.cpu_family() != 'aarch64'
+if host_machine.cpu_family() != 'aarch64' and get_option('b_sanitize') == 'none'
 	test('kernels-neon', find_program('compare-neon'), timeout: 600)
 endif

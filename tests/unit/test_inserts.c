@@ -30,12 +30,12 @@ struct session {
 
 static struct assets *assets;
 
-static void make_props(void) {
+static void make_assets(void) {
 	ck_assert(isa_choose(NULL, &(struct fault){0}));
 	assets = assets_create();
 }
 
-static void free_props(void) {
+static void free_assets(void) {
 	assets_destroy(assets);
 }
 
@@ -431,7 +431,7 @@ START_TEST(test_a_client_that_leaves_gets_its_inserts_back_first) {
 END_TEST
 
 void add_tests(TCase *tests) {
-	tcase_add_unchecked_fixture(tests, make_props, free_props);
+	tcase_add_unchecked_fixture(tests, make_assets, free_assets);
 	tcase_add_loop_test(tests, test_the_filter_is_a_second_order_butterworth, 0,
 			    COUNT_OF(responses));
 	tcase_add_loop_test(tests, test_a_bus_passes_through_its_own_effects_and_then_the_master_s,

@@ -133,12 +133,12 @@ static struct outcome *render(struct scene *scene, unsigned chunk, uint64_t unti
 
 static struct assets *assets;
 
-static void make_props(void) {
+static void make_assets(void) {
 	ck_assert(isa_choose(NULL, &(struct fault){0}));
 	assets = assets_create();
 }
 
-static void free_props(void) {
+static void free_assets(void) {
 	assets_destroy(assets);
 }
 
@@ -228,7 +228,7 @@ START_TEST(test_two_mixers_on_two_threads_each_give_what_they_give_alone) {
 END_TEST
 
 void add_tests(TCase *tests) {
-	tcase_add_unchecked_fixture(tests, make_props, free_props);
+	tcase_add_unchecked_fixture(tests, make_assets, free_assets);
 	tcase_add_loop_test(tests, test_chunking_changes_nothing, 0, SEEDS);
 	tcase_add_loop_test(tests, test_plays_end_for_every_reason_though_music_stalls, 100, 103);
 	tcase_add_loop_test(tests, test_a_mixer_destroyed_in_mid_play_gives_everything_back, 200,
