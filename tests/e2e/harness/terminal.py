@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 
 from .programs import run
 from .waiting import wait_until
@@ -18,6 +19,10 @@ class Terminal:
             env={**env, "LC_ALL": "C.UTF-8", "HOME": str(folder)})
 
     def close(self):
+        # LeakSanitizer can spin for ever in a program that exits as its terminal hangs up.
+        shell = int(run(*self._tmux, "display-message", "-p", "#{pane_pid}").stdout)
+        run(*self._tmux, "set-option", "remain-on-exit", "on")
+        os.killpg(shell, signal.SIGKILL)
         run(*self._tmux, "kill-server")
 
     def screen(self, colours=False):
