@@ -25,6 +25,10 @@ struct mix_gain {
 	float from, to;
 };
 
+// For filter(), which touches only its caller's stack and constant taps. ThreadSanitizer checks
+// each vector as a range, which makes a load take longer than the sound lasts.
+#define THREAD_PRIVATE __attribute__((no_sanitize("thread")))
+
 // A low-pass impulse response, sampled at 2^phase_bits + 1 fractional positions from 0 to 1.
 struct sinc {
 	const float *rows;

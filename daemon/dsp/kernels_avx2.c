@@ -94,8 +94,8 @@ static void sinc(float *out, unsigned count, const float *in, uint64_t position,
 	}
 }
 
-static void filter(float *out, unsigned count, const float *in, const float *taps,
-		   unsigned tap_count) {
+static THREAD_PRIVATE void filter(float *out, unsigned count, const float *in, const float *taps,
+				  unsigned tap_count) {
 	for (size_t first = 0; first < count; first += FILTER_GROUP) {
 		__m256 sums[FILTER_GROUP / LANES];
 		for (size_t i = 0; i < COUNT_OF(sums); i++) {

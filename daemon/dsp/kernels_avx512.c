@@ -117,8 +117,8 @@ static void sinc(float *out, unsigned count, const float *in, uint64_t position,
 	kernels_avx2.sinc(out, count, in, position, step, table);
 }
 
-static void filter(float *out, unsigned count, const float *in, const float *taps,
-		   unsigned tap_count) {
+static THREAD_PRIVATE void filter(float *out, unsigned count, const float *in, const float *taps,
+				  unsigned tap_count) {
 	kernels_avx2.filter(out, count, in, taps, tap_count);
 }
 
