@@ -35,9 +35,10 @@ static bool holds_address(const struct dl_phdr_info *library, uintptr_t address)
 	return false;
 }
 
-// It reads between objects, where AddressSanitizer keeps its red zones.
-__attribute__((no_sanitize("address"))) static int read_library(struct dl_phdr_info *library,
-								size_t size, void *address) {
+// It reads between objects, where AddressSanitizer keeps its red zones, and code, for which
+// ThreadSanitizer may have no shadow.
+__attribute__((no_sanitize("address", "thread"))) static int
+read_library(struct dl_phdr_info *library, size_t size, void *address) {
 	(void)size;
 	if (!holds_address(library, *(uintptr_t *)address)) {
 		return 0;

@@ -1,5 +1,6 @@
 // A preloaded library that makes a file's disk stall: while the FIFO "PATH.held" exists, opening or
 // reading PATH sleeps on it.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -27,7 +28,9 @@ int open64(const char *path, int flags, ...) {
 	mode_t mode = va_arg(arguments, mode_t);
 	va_end(arguments);
 	wait_while_held(path);
-	return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+	// Not the system call: ThreadSanitizer must see that the descriptor is a new one.
+	int (*next)(const char *, int, ...) = dlsym(RTLD_NEXT, "open64");
+	return next(path, flags, mode);
 }
 
 ssize_t pread64(int file, void *bytes, size_t size, off_t offset) {
