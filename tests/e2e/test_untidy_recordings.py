@@ -363,6 +363,16 @@ def long_ogg(tmp_path_factory):
     return content, samples
 
 
+def test_a_small_ogg_of_many_minutes_has_its_length_and_seeks_exactly(daemon, client, tmp_path):
+    end = np.random.default_rng(5).integers(-2**13, 2**13, (6 * RATE, 1)) / 2**15
+    path = tmp_path / "s.oga"
+    content = ffmpeg_encode(end, path, "-af", "adelay=400000", "-sample_fmt", "s16")
+    assert len(content) < 2**20
+    assert client.call("music.info", path=path)["sequences"][0]["duration_ms"] == 406000
+    take = hear_music(client, 2000, path=path, offset_ms=403000)
+    assert_heard(daemon.finish()[take][320:], end[3 * RATE:][320:2000])
+
+
 @pytest.mark.parametrize("flaw, copies", [
     (bytes, 1), (lambda content: content * 2, 2),
     (lambda content: with_last_position(content, 10**9), 1),

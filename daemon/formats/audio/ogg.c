@@ -16,6 +16,7 @@
 #define PACKET_SIZE_MAX (32 << 20) // tags may hold pictures
 #define POSITION_MAX (INT64_C(1) << 56)
 #define END_SIZE (UINT64_C(2) * PAGE_SIZE_MAX) // what is read at each end of a long file
+#define WHOLE_SCAN_SECONDS 300                 // a small file may hold hours of silence
 #define PROBES 8                               // places in between that are looked at
 #define POINT_SPACING 16384                    // bytes
 
@@ -282,10 +283,15 @@ static void tally_page(struct ogg *ogg, struct tally *tally) {
 	}
 }
 
-// Reads pages up to `end`. True if it met the next link of a chain, which is then the present page.
-static bool tally_pages(struct decoder *decoder, struct tally *tally, uint64_t end) {
+// Reads all pages, or those at the start of a long file. True if it met the next link of a chain,
+// which is then the present page.
+static bool tally_pages(struct decoder *decoder, struct tally *tally, bool only_start) {
 	struct ogg *ogg = decoder->state;
-	while (next_page(decoder, end)) {
+	bool is_large = decoder->stream.input.size - ogg->audio_offset > WHOLE_SCAN_MAX;
+	uint64_t end = only_start && is_large ? ogg->audio_offset + END_SIZE : UINT64_MAX;
+	uint64_t frames =
+		only_start ? (uint64_t)WHOLE_SCAN_SECONDS * decoder->shape.rate : UINT64_MAX;
+	while (tally->frames <= frames && next_page(decoder, end)) {
 		if (ogg->has_skipped) {
 			warning_add(&tally->warning, "has damaged pages, or junk between them");
 		}
@@ -338,26 +344,26 @@ static bool tally_link(struct decoder *decoder, struct tally *tally, bool may_sa
 	ogg->origin = 0;
 	ogg->is_sampled = false;
 	restart_at(decoder, ogg->audio_offset);
-	if (may_sample && tally_pages(decoder, tally, ogg->audio_offset + END_SIZE)) {
+	if (may_sample && tally_pages(decoder, tally, true)) {
 		return true;
 	}
-	ogg->is_sampled = may_sample && tally->has_origin;
+	ogg->is_sampled = may_sample && tally->has_origin &&
+			  ogg->next_offset + 2 * END_SIZE < decoder->stream.input.size;
 	if (ogg->is_sampled) {
 		ogg->is_sampled = skip_middle(decoder, tally) &&
-				  !tally_pages(decoder, tally, UINT64_MAX) &&
+				  !tally_pages(decoder, tally, false) &&
 				  positions_agree(ogg, tally);
 		tally->is_unsure = !ogg->is_sampled;
 		return false;
 	}
-	return tally_pages(decoder, tally, UINT64_MAX);
+	return tally_pages(decoder, tally, false);
 }
 
 static void measure(struct decoder *decoder) {
 	struct ogg *ogg = decoder->state;
 	struct input_stream *stream = &decoder->stream;
 	struct tally tally;
-	bool is_chained = tally_link(decoder, &tally,
-				     stream->input.size - ogg->audio_offset > WHOLE_SCAN_MAX);
+	bool is_chained = tally_link(decoder, &tally, true);
 	if (tally.is_unsure) {
 		is_chained = tally_link(decoder, &tally, false);
 	}
