@@ -101,6 +101,30 @@ Vectors, lists and maps may also be JSON, as the calls of *batch* must be.
 
 # TOOLS
 
+## launch [OPTION...] -- PROGRAM [ARGUMENT...]
+
+*launch* runs an unchanged game on ffsnd's drop-in OpenAL and SDL_mixer (2 and
+1.2), as a private client. The game uses the daemon at the usual socket, or starts
+one that exits after its last client. All words from _PROGRAM_ on are the game's.
+
+*launch* passes signals on, and ends as the game does: with its exit status, or of
+its signal. The status is 127 for a program that is not found, and 126 for one
+that cannot be run. It warns if the program will pass the drop-ins by, as one
+does that is setgid, has an RPATH or is of another word size, and if the program
+has ended without connecting. What a drop-in cannot serve, it names once on the
+game's standard error, in a line that begins with "ffsnd:".
+
+*--name* _NAME_
+	The client's name. The default is the program's, or that of the last argument
+	that ends in .exe.
+
+*--layout* headphones
+	Place this game's sounds through the HRTF, whatever the output's layout.
+
+*--print*
+	Print the variables that the game would get, as a shell's assignments, and
+	run nothing. With *--json* they are one object.
+
 ## play FILE
 
 *play* plays a recording or a sequence once, as a client of its own, and returns
@@ -293,7 +317,7 @@ slow load, or a command that has no *--at*, delays all that follows it.
 
 0 on success, 1 on failure and 2 for a mistake in usage, which includes an option
 out of range. Interrupting *play*, *run*, *top*, *monitor* or *speaker-test* is
-a success.
+a success. *launch* ends as its program does.
 
 # ENVIRONMENT
 

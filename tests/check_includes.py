@@ -58,9 +58,11 @@ LAYERS = [
                 [
                     "ffsndctl",
                     "ffsndctl/commands",
-                    Beside("ffsndctl/doctor", "ffsndctl/scripts", "ffsndctl/top"),
+                    Beside("ffsndctl/doctor", "ffsndctl/launch", "ffsndctl/scripts",
+                           "ffsndctl/top"),
                     "ffsndctl/support",
                 ],
+                [Beside("compat/openal", "compat/sdl_mixer"), "compat/common"],
                 "client-lib/examples",
                 [
                     "client-lib/src",

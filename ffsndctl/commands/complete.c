@@ -37,7 +37,7 @@ static void offer_options(const struct param *params, const json_t *given, const
 		struct label with_value = label_format("--%s=", name.text);
 		if (text_starts_with(typed, with_value.text)) {
 			offer_values(param, typed, strlen(with_value.text));
-		} else if (!json_has(given, param->name)) {
+		} else if (!json_has(given, param->name) && !(param->flags & OPTION_REST)) {
 			offer(typed, 0, label_format("--%s", name.text).text, param->help);
 			if (param->type == PARAM_BOOLEAN && text_starts_with(typed, "--no")) {
 				offer(typed, 0, label_format("--no-%s", name.text).text, NULL);
@@ -64,8 +64,8 @@ static void offer_commands(const char *noun, const char *typed) {
 static void offer_next(const struct request *request, const char *typed) {
 	const struct command *command = request->command;
 	const struct param *param = request->awaited;
-	if (!param && command && *typed != '-') {
-		param = command_argument(command, request->arguments);
+	if (!param && command && (*typed != '-' || request->rest)) {
+		param = command_argument(command, request->rest ? 0 : request->arguments);
 	}
 	if (param) {
 		offer_values(param, typed, 0);

@@ -84,18 +84,22 @@ static void print_options(FILE *out, const char *heading, const struct param *pa
 		print_heading(out, heading);
 	}
 	for (; params->name; params++) {
-		print_option(out, params);
+		if (!(params->flags & OPTION_REST)) {
+			print_option(out, params);
+		}
 	}
 }
 
 static void print_command(FILE *out, const struct command *command) {
 	fprintf(out, "Usage: ffsndctl %s", command->name);
-	const struct param *argument = NULL;
-	for (unsigned i = 0; (argument = command_argument(command, i)); i++) {
+	const struct param *argument = command_argument(command, 0);
+	bool takes_rest = argument && (argument->flags & OPTION_REST);
+	for (unsigned i = 0; !takes_rest && (argument = command_argument(command, i)); i++) {
 		fprintf(out, argument->flags & PARAM_REQUIRED ? " %s" : " [%s]",
 			argument_name(argument).text);
 	}
-	fprintf(out, " [OPTION...]\n\n%s.\n", command->help);
+	fprintf(out, " [OPTION...]%s\n\n%s.\n", takes_rest ? " -- PROGRAM [ARGUMENT...]" : "",
+		command->help);
 	if (command->notes) {
 		terminal_wrap(out, 0, command->notes);
 	}

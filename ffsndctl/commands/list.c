@@ -2,6 +2,7 @@
 
 #include "ffsndctl/commands/handlers.h"
 #include "ffsndctl/doctor/doctor.h"
+#include "ffsndctl/launch/launch.h"
 #include "ffsndctl/scripts/handlers.h"
 #include "ffsndctl/top/top.h"
 #include "protocol/table.h"
@@ -11,6 +12,14 @@
 
 // clang-format off
 static const struct command own_commands[] = {
+	{"launch", "Run an unchanged OpenAL, SDL_mixer or DirectSound game on ffsnd", launch_command,
+	 PARAMS(OPTION(program, PATH, "the game", .flags = PARAM_MAIN | OPTION_REST),
+		OPTION(name, NAME, "the client's name; by default the program's"),
+		OPTION(layout, CHOICE, "for this game alone", CHOICES("headphones")),
+		OPTION(print, BOOLEAN, "print the environment instead of running the program")),
+	 "It uses the daemon at the usual socket, or starts one. It passes signals on, and exits "
+	 "as the program does."},
+
 	{"play", "Play a sound or music file, and wait for its end", play_command,
 	 PARAMS(OPTION(file, PATH, "a recording or a sequence", SUBJECT)),
 	 "A sequence, a recording over 5 minutes, or any file given an option that only music has, "

@@ -14,6 +14,7 @@
 enum option_flag {
 	OPTION_SECOND = 1 << 16, // may follow the main argument, without its option
 	OPTION_TEXT = 1 << 17,   // kept as it was typed, at any length
+	OPTION_REST = 1 << 18,   // it and all later words are another program's command line
 };
 
 struct request;

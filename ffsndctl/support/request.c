@@ -79,12 +79,15 @@ static const struct param *find_option(const struct request *request, const char
 	if (!param && request->command) {
 		param = param_find(request->command->params, name, strlen(name));
 	}
-	return param;
+	return param && (param->flags & OPTION_REST) ? NULL : param;
 }
 
 // A prefix of an option, such as -o, is a better match than any misspelling.
 static void offer_options(struct nearest *nearest, const struct param *param) {
 	for (; param->name && !(nearest->best && nearest->distance == 0); param++) {
+		if (param->flags & OPTION_REST) {
+			continue;
+		}
 		nearest_offer(nearest, param->name);
 		if (strncasecmp(param->name, nearest->typed, nearest->length) == 0) {
 			nearest->best = param->name;
@@ -151,8 +154,9 @@ static bool read_option(struct request *request, const char *word, const char *n
 	return true;
 }
 
-static bool read_word(struct request *request, const char *word, const char *next,
+static bool read_word(struct request *request, char *const *here, const char *next,
 		      struct fault *fault) {
+	const char *word = *here;
 	const struct param *param = request->awaited;
 	request->awaited = NULL;
 	if (param) {
@@ -170,6 +174,10 @@ static bool read_word(struct request *request, const char *word, const char *nex
 		return read_command_word(request, word, fault);
 	}
 	param = command_argument(request->command, request->arguments++);
+	if (param && (param->flags & OPTION_REST)) {
+		request->rest = here;
+		return true;
+	}
 	return param ? read_value(request, param, word, fault)
 		     : misuse(fault, "'%s' is one argument too many", word);
 }
@@ -182,8 +190,8 @@ bool request_read(struct request *request, size_t count, char *const *words, con
 		  struct fault *fault) {
 	*request = (struct request){
 		.params = must(json_object()), .common = must(json_object()), .folder = folder};
-	for (size_t i = 0; i < count; i++) {
-		if (!read_word(request, words[i], i + 1 < count ? words[i + 1] : NULL, fault)) {
+	for (size_t i = 0; i < count && !request->rest; i++) {
+		if (!read_word(request, &words[i], i + 1 < count ? words[i + 1] : NULL, fault)) {
 			return prefix_command(request, fault);
 		}
 	}

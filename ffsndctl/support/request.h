@@ -10,6 +10,7 @@ struct request {
 	json_t *params;                // by the protocol's names, with paths made absolute
 	json_t *common;                // the common options, in the same way
 	const char *folder;            // that paths are relative to; NULL for the working folder
+	char *const *rest;             // the words from an OPTION_REST argument on, or NULL
 
 	// The parser's state, which completion also reads.
 	const struct param *awaited; // the option whose value comes next

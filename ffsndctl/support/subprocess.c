@@ -16,19 +16,19 @@
 
 #define PATIENCE_MS 5000
 
+char *subprocess_find_beside(const char *relative) {
+	char *self = realpath("/proc/self/exe", NULL);
+	char *path = self ? text_format("%s/%s", dirname(self), relative) : NULL;
+	char *found = path && access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+	free(path);
+	free(self);
+	return found;
+}
+
 // Looks beside ffsndctl, then in its build tree, and then leaves the search to PATH.
 char *subprocess_find_daemon(void) {
-	static const char *const places[] = {"ffsndd", "../daemon/ffsndd"};
-	char *self = realpath("/proc/self/exe", NULL), *path = NULL;
-	const char *folder = dirname(self);
-	for (size_t i = 0; self && !path && i < COUNT_OF(places); i++) {
-		path = text_format("%s/%s", folder, places[i]);
-		if (access(path, X_OK) < 0) {
-			free(path);
-			path = NULL;
-		}
-	}
-	free(self);
+	char *path = subprocess_find_beside("ffsndd");
+	path = path ? path : subprocess_find_beside("../daemon/ffsndd");
 	return path ? path : must(strdup("ffsndd"));
 }
 

@@ -6,6 +6,8 @@
 
 #define DAEMON_ERROR_PREFIX "ffsndd: error: "
 
+// A program or folder, by its path from ffsndctl's own folder, or NULL. The caller frees it.
+char *subprocess_find_beside(const char *relative);
 // The ffsndd that belongs with this ffsndctl, for execvp(). The caller frees it.
 char *subprocess_find_daemon(void);
 

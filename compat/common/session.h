@@ -1,0 +1,30 @@
+// A drop-in's private client: one libffsnd handle behind a lock, and a thread that sends its
+// commands, reconnects and delivers its events, so that the game's own threads never have to.
+#ifndef FFSND_COMPAT_SESSION_H
+#define FFSND_COMPAT_SESSION_H
+
+#include <ffsnd.h>
+
+struct session;
+
+struct session_options {
+	int voices;
+	const char *layout; // unless `ffsndctl launch` names one; NULL for the output's own
+	// Called on the session's thread, with the lock held. Failed commands are logged anyway.
+	ffsnd_event_handler *on_event;
+	void *user;
+};
+
+// Starts a daemon if there is none. NULL, with the reason logged, if none can be reached.
+struct session *session_open(const struct session_options *options);
+// Call it without the lock.
+void session_close(struct session *session);
+
+// The lock is not recursive. A drop-in may guard its own state with it too.
+struct ffsnd *session_lock(struct session *session);
+void session_unlock(struct session *session);
+// Call with the lock held, after any command. The thread sends it within a millisecond, together
+// with those that follow it, so that a game's frame costs one system call.
+void session_send(struct session *session);
+
+#endif

@@ -1,0 +1,26 @@
+# Other sound APIs on libffsnd. Each folder lists its sources, and the libraries are declared here
+# so that they are built side by side, as `ffsndctl launch` expects. They install off the loader's
+# path, so that only a game that is launched gets them.
+compat_folder = get_option('prefix') / get_option('libdir') / 'ffsnd/compat'
+
+# libffsnd is linked in and hidden, so that a drop-in also loads in a container that lacks it.
+compat_common = declare_dependency(
+	link_with: static_library(
+		'compat',
+		'common/log.c',
+		'common/session.c',
+		include_directories: [top_include, '../client-lib'],
+		link_with: libffsnd_static,
+		gnu_symbol_visibility: 'hidden',
+	),
+	# Games unload a library without closing its device, while the session's thread still runs.
+	link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'],
+	include_directories: [top_include, '../client-lib'],
+	dependencies: [libm, threads],
+)
+
+# OpenAL
+
+# SDL_mixer
+
+# DirectSound

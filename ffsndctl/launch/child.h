@@ -1,0 +1,17 @@
+// Runs a program so that signals and its exit status pass as if no launcher stood in between.
+#ifndef FFSNDCTL_LAUNCH_CHILD_H
+#define FFSNDCTL_LAUNCH_CHILD_H
+
+#include <stdbool.h>
+
+struct child_end {
+	bool started; // if not, the reason has been printed, and the status is a shell's
+	int status;   // as from waitpid()
+};
+
+// Waits for the program's end. `words` end with NULL.
+struct child_end child_run(char *const *words);
+// Exits with the same code, or dies of the same signal.
+_Noreturn void child_exit_alike(int status);
+
+#endif
