@@ -8,9 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from .audio import read_wav
+from .audio import peak, read_wav
 from .programs import FFSNDD, ROOT, SANITIZED, run
 from .waiting import PATIENCE, wait_until
 
@@ -87,6 +88,12 @@ class Recording:
     def _frames(self):
         size = self._path.stat().st_size if self._path.exists() else 0
         return size // (4 * len(self._speakers))
+
+    def has_sound(self):
+        """Whether the last second recorded is audible."""
+        count = min(48000, max(0, self._frames() - 64)) * len(self._speakers)
+        end = self._path.stat().st_size // 4
+        return peak(np.fromfile(self._path, "<f4", count, offset=4 * (end - count))) > 1e-3
 
     def wait_frames(self, frames):
         """Waits until at least this many more frames are recorded."""

@@ -1,0 +1,1 @@
+"""Programs that others wrote, on the drop-ins and on the real libraries."""

@@ -1,0 +1,74 @@
+"""usage: games [--needs] [NAME or LIBRARY...]
+
+Prints the tables of docs/games.md, and keeps the recordings in build/games/. With --needs it only
+lists the packages that those programs need.
+"""
+
+import importlib
+import sys
+
+from harness import write_wav
+from harness.programs import BUILD
+
+from .comparison import compare
+from .game import Game, record, start_pipewire
+
+# Each has a list PROGRAMS, of Game and Suite.
+MODULES = [
+]
+
+
+def play(game):
+    folder = BUILD / "games"
+    folder.mkdir(exist_ok=True)
+    renders = {}
+    with start_pipewire(game.layout) as pipewire:
+        for side in "real", "ffsnd":
+            renders[side], output = record(game, pipewire, on_ffsnd=side == "ffsnd")
+            write_wav(folder / f"{game.name}-{side}.wav", renders[side].samples)
+            (folder / f"{game.name}-{side}.log").write_text(output)
+    found = compare(renders["ffsnd"], renders["real"])
+    return [game.uses, f"{found.level_db:+.1f}", f"{found.spectrum_db:.1f}",
+            f"{found.speakers_db:.1f}", f"{found.likeness:.2f}", f"{found.timing_ms:.0f}",
+            found.faults(game.limits)]
+
+
+def print_table(programs, headings, run):
+    """Gives how many failed."""
+    if programs:
+        print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
+    failures = 0
+    for program in programs:
+        try:
+            *cells, faults = run(program)
+        except (AssertionError, TimeoutError) as error:
+            cells, faults = [], [str(error)]
+        failures += bool(faults)
+        print(f"| {' | '.join([program.name, program.library, *cells])} |"
+              + (f" FAILED: {', '.join(faults)}" if faults else ""), flush=True)
+    return failures
+
+
+def main(words):
+    names = {word.lower() for word in words} - {"--needs"}
+    programs = [program for module in MODULES
+                for program in importlib.import_module(f"games.{module}").PROGRAMS]
+    known = {word.lower() for each in programs for word in (each.name, each.library)}
+    if names - known:
+        sys.exit(f"games: expected some of: {', '.join(sorted(known))}")
+    chosen = [each for each in programs
+              if not names or names & {each.name.lower(), each.library.lower()}]
+    if "--needs" in words:
+        print(*sorted({need for each in chosen for need in each.needs}), sep="\n")
+        return
+    failures = print_table([each for each in chosen if isinstance(each, Game)],
+                           ["Game", "Library", "Uses", "Level, dB", "Spectrum, dB", "Speakers, dB",
+                            "Likeness", "Timing, ms"], play)
+    failures += print_table([each for each in chosen if not isinstance(each, Game)],
+                            ["Tests", "Library", "Real library", "Drop-in"],
+                            lambda suite: suite.run())
+    print(f"\n{len(chosen) - failures} passed, {failures} failed")
+    sys.exit(bool(failures))
+
+
+main(sys.argv[1:])
