@@ -234,6 +234,11 @@ struct ffsnd_connect_options {
 	bool once;          /* for tools: never reconnect or restore; offline, every call fails */
 	ffsnd_event_handler *on_event;
 	void *user;
+	/*
+	 * With no daemon and no service, start a daemon, which exits after its last client. It is
+	 * $FFSND_DAEMON, else the installed ffsndd. One that dies is started again.
+	 */
+	FFSND_ADDED bool autostart;
 };
 
 /*
@@ -517,11 +522,18 @@ struct ffsnd_voice_status_result {
 	size_t size;
 	enum ffsnd_voice_state state;
 	double position_ms;
+	FFSND_ADDED int64_t frame; /* of the sound, as it is heard now */
 };
 
 /* WAITS. */
 int ffsnd_voice_status(struct ffsnd *ffsnd, int64_t voice,
 		       struct ffsnd_voice_status_result *status);
+
+/*
+ * The same without waiting, and with no system call. It agrees with the game's own calls, sent or
+ * not: a voice just played has not ended, and one just stopped, paused or sought says so.
+ */
+int ffsnd_voice_peek(struct ffsnd *ffsnd, int64_t voice, struct ffsnd_voice_status_result *status);
 
 enum ffsnd_steal {
 	FFSND_STEAL_DEFAULT = 0,
@@ -628,6 +640,9 @@ struct ffsnd_music_status_result {
 
 /* WAITS. */
 int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status);
+
+/* As ffsnd_voice_peek(), for the client's own music. `path` lasts until the handle's next call. */
+int ffsnd_music_peek(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status);
 
 struct ffsnd_music_info_result {
 	size_t size;

@@ -1,4 +1,5 @@
 libffsnd_sources = files(
+	'../common/clock.c',
 	'../common/fault.c',
 	'../protocol/choices.c',
 	'../protocol/wire.c',
@@ -6,6 +7,7 @@ libffsnd_sources = files(
 	'base/call.c',
 	'base/events.c',
 	'base/names.c',
+	'base/system.c',
 	'base/transport.c',
 	'base/value.c',
 	'restore/fields.c',
@@ -20,9 +22,11 @@ libffsnd_sources = files(
 	'restore/tracks.c',
 	'restore/voices.c',
 	'src/answers.c',
+	'src/autostart.c',
 	'src/calls_ff8.c',
 	'src/calls_mix.c',
 	'src/calls_music.c',
+	'src/calls_peek.c',
 	'src/calls_session.c',
 	'src/calls_sounds.c',
 	'src/calls_voices.c',
@@ -41,6 +45,7 @@ libffsnd_objects = static_library(
 	gnu_symbol_visibility: 'hidden',
 	pic: true,
 	c_args: [
+		'-DFFSND_DAEMON_PATH="@0@"'.format(get_option('prefix') / get_option('bindir') / 'ffsndd'),
 		'-fno-lto', # objcopy, below, cannot see into such objects
 		'-fno-tree-slp-vectorize', # reading two fields just written as one stalls the processor
 	],

@@ -1,4 +1,4 @@
 common = declare_dependency(
-	link_with: static_library('common', 'fault.c', 'nearest.c', include_directories: top_include),
+	link_with: static_library('common', 'clock.c', 'fault.c', 'nearest.c', include_directories: top_include),
 	include_directories: top_include,
 )

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "dsp/isa.h"
+#include "process/autostart.h"
 #include "process/endpoint.h"
 #include "process/flags.h"
 #include "process/service.h"
@@ -42,7 +43,8 @@ static bool apply_flags(struct settings *settings, const struct flags *flags, st
 // file.
 static bool serve(const struct flags *flags, struct settings *settings, struct fault *fault) {
 	struct endpoint endpoint;
-	if (!endpoint_open(&endpoint, flags->socket, fault)) {
+	if (!endpoint_open(&endpoint, flags->socket, fault) ||
+	    (flags->autostart && !autostart_detach(fault))) {
 		return false;
 	}
 	struct server_config config = {
@@ -54,7 +56,7 @@ static bool serve(const struct flags *flags, struct settings *settings, struct f
 		.manual_clock = flags->manual_clock,
 	};
 	struct server *server = server_create(uv_default_loop(), &config, fault);
-	bool ran = server && service_run(server_engine(server), fault);
+	bool ran = server && service_run(server_engine(server), flags->autostart, fault);
 	endpoint_remove(&endpoint);
 	return server && server_destroy(server, fault) && ran;
 }

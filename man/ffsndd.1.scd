@@ -18,7 +18,7 @@ It follows the default sink and that sink's speakers as they change. While there
 is no sink, or no PipeWire, it keeps answering and its sounds keep time. After
 two seconds of silence it stops its stream, so that the device can be suspended.
 
-It stays in the foreground, and logs to standard error or the journal.
+Without *--autostart* it stays in the foreground, and logs to standard error or the journal.
 
 # OPTIONS
 
@@ -48,6 +48,13 @@ It stays in the foreground, and logs to standard error or the journal.
 
 *--skip-frames* _N_
 	Leave the clock's first _N_ frames out of the file.
+
+*--autostart*
+	Go into the background once the socket listens, and exit half a second after
+	the last connection has closed, or after five seconds if none comes. This is
+	how *libffsnd*(3) starts a daemon for a game that asks for _autostart_. Paths
+	must be absolute. The log goes only to _log_file_ of *ffsnd.conf*(5) and to
+	*ffsndctl monitor*.
 
 *--check*
 	Only read the settings, and exit: with 0 if they are good, else with 1 and the

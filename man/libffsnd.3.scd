@@ -106,6 +106,13 @@ Those marked (w) wait.
 	Without a daemon it gives a handle that is offline. With _once_ the handle never reconnects,
 	and every call fails while it is offline.
 
+	With _autostart_, if nothing listens at the socket, it starts *ffsndd --autostart* and waits
+	for that. The daemon gets the game's environment less the *LD\_* variables, and none of its
+	descriptors or signal settings. It exits after its last client. One that dies is started again
+	by *ffsnd_update*(), which does not wait for it. If it cannot start, the error message says
+	why, and the next try comes after 0.5 s, backing off to 32 s. For a few milliseconds the game
+	has a child process, which the library reaps.
+
 *ffsnd_hello*
 	What the daemon said when the connection was made, or why there is none.
 
@@ -142,6 +149,9 @@ Those marked (w) wait.
 
 *ffsnd_voice_play*
 	Returns the voice's id. Ids of the game's own choosing are below 2^30.
+
+*ffsnd_voice_peek*, *ffsnd_music_peek*
+	The same as the status calls, without waiting.
 
 *ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
 	The same as the calls for one voice, with slots, a group or all as the target.
@@ -240,6 +250,8 @@ Besides the codes of *ffsnd-protocol*(7) there are *FFSND_ERROR_OFFLINE*, *FFSND
 
 The socket is the _socket_ of the connect options, else *$FFSND_SOCKET*, else
 *$XDG_RUNTIME_DIR/ffsnd.sock*.
+
+The daemon that _autostart_ runs is *$FFSND_DAEMON*, else the installed one, else *ffsndd* in *$PATH*.
 
 # EXAMPLES
 

@@ -15,12 +15,6 @@
 #define READ_BYTES 65536
 #define ENVELOPE_BYTES_MAX 16
 
-int64_t now_ns(void) {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 static int watch(struct transport *transport, int operation, int descriptor, uint32_t events) {
 	struct epoll_event event = {.events = events};
 	return epoll_ctl(transport->epoll, operation, descriptor, &event) ? errno : 0;

@@ -3,10 +3,9 @@
 #define FFSND_TRANSPORT_H
 
 #include "client-lib/base/buffer.h"
+#include "common/clock.h"
 #include "protocol/wire.h"
 
-#define NS_PER_MS INT64_C(1000000)
-#define NS_PER_SECOND INT64_C(1000000000)
 #define NEVER INT64_MAX
 
 // Commands that may be unsent; stops may take as much again.
@@ -22,8 +21,6 @@ struct transport {
 	int64_t alarm_ns;
 };
 
-int64_t now_ns(void);
-
 // These three return 0 or an errno value, which is ECONNRESET when the daemon has closed.
 int transport_init(struct transport *transport);
 int transport_open(struct transport *transport, const char *path);
@@ -31,7 +28,8 @@ int transport_write(struct transport *transport);
 
 // Reads once. Returns how many bytes came, or a negative errno value.
 long transport_read(struct transport *transport);
-// Sleeps until there is something to read or write, or a signal. False once past the deadline.
+// Sleeps until there is something to read or write, or a signal; with no socket, to the deadline.
+// False once past the deadline.
 bool transport_wait(struct transport *transport, int64_t deadline_ns);
 // Makes the descriptor readable from then on.
 void transport_set_alarm(struct transport *transport, int64_t time_ns);

@@ -69,6 +69,7 @@ static bool receive_hello(struct ffsnd *ffsnd, struct ffsnd_value error, struct 
 		buffer_clear(&ffsnd->hello);
 		pack_value(&ffsnd->hello, hello);
 		ffsnd->link = LINK_OPEN;
+		autostart_note_open(&ffsnd->autostart);
 		ffsnd->events.client = map_int(hello, "client");
 		struct call_sink sink = {send_own, ffsnd};
 		replay_audible(&ffsnd->restore, hello, &sink);

@@ -11,6 +11,7 @@
 #define DEFAULT_TIMEOUT_MS 10000
 #define BACKOFF_MIN_NS (10 * NS_PER_MS)
 #define BACKOFF_MAX_NS (200 * NS_PER_MS)
+#define START_POLL_NS NS_PER_MS
 #define AT_ONCE 1
 // Keeps a step short, however fast the daemon talks.
 #define READS_MAX 64
@@ -49,12 +50,16 @@ void connection_close(struct ffsnd *ffsnd, int errno_value) {
 			    was_open ? "lost" : "cannot reach", ffsnd->socket_path,
 			    strerror_r(errno_value, text, sizeof(text)));
 	}
+	// A daemon that hangs up before it answers was exiting after its last client.
+	ffsnd->awaits_start =
+		ffsnd->autostart.on && ffsnd->link == LINK_GREETING && errno_value == ECONNRESET;
 	ffsnd->link = LINK_CLOSED;
 	if (was_open) {
 		events_add_disconnected(&ffsnd->events, ffsnd->absence.message);
 		answers_abandon(ffsnd);
 		restore_state_go_offline(&ffsnd->restore, ffsnd->once);
 		ffsnd->backoff_ns = BACKOFF_MIN_NS;
+		autostart_note_lost(&ffsnd->autostart);
 	}
 	transport_close(&ffsnd->transport);
 	ffsnd->bulk_end = 0;
@@ -62,6 +67,16 @@ void connection_close(struct ffsnd *ffsnd, int errno_value) {
 	ffsnd->retry_ns = ffsnd->once ? NEVER : now_ns() + ffsnd->backoff_ns;
 	ffsnd->backoff_ns =
 		2 * ffsnd->backoff_ns < BACKOFF_MAX_NS ? 2 * ffsnd->backoff_ns : BACKOFF_MAX_NS;
+}
+
+static void start_daemon(struct ffsnd *ffsnd) {
+	ffsnd->awaits_start = autostart_try(&ffsnd->autostart, ffsnd->socket_path);
+	if (ffsnd->awaits_start) {
+		ffsnd->retry_ns = now_ns() + START_POLL_NS;
+	} else if (*ffsnd->autostart.complaint) {
+		failure_set(&ffsnd->absence, FFSND_ERROR_OFFLINE, "cannot start ffsndd: %s",
+			    ffsnd->autostart.complaint);
+	}
 }
 
 static void greet(struct ffsnd *ffsnd) {
@@ -72,6 +87,9 @@ static void greet(struct ffsnd *ffsnd) {
 	}
 	if (error) {
 		connection_close(ffsnd, error);
+		if (error == ENOENT || error == ECONNREFUSED) {
+			start_daemon(ffsnd);
+		}
 		return;
 	}
 	ffsnd->link = LINK_GREETING;
@@ -128,6 +146,7 @@ void connection_set_alarm(struct ffsnd *ffsnd) {
 }
 
 void connection_step(struct ffsnd *ffsnd) {
+	autostart_reap(&ffsnd->autostart);
 	if (ffsnd->link != LINK_OPEN) {
 		answers_settle(ffsnd);
 	}
@@ -181,6 +200,7 @@ static void write_greeting(struct ffsnd *ffsnd, const char *name, const char *jo
 static int handle_init(struct ffsnd *ffsnd, const char *name,
 		       const struct ffsnd_connect_options *options) {
 	ffsnd->once = options->once;
+	ffsnd->autostart.on = options->autostart;
 	ffsnd->timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
 	ffsnd->backoff_ns = BACKOFF_MIN_NS;
 	ffsnd_set_event_handler(ffsnd, options->on_event, options->user);
@@ -192,6 +212,19 @@ static int handle_init(struct ffsnd *ffsnd, const char *name,
 			  buffer_reserve(&ffsnd->params, RESERVED_PARAMS_BYTES) &&
 			  buffer_reserve(&ffsnd->batch.bytes, RESERVED_PARAMS_BYTES);
 	return error || has_memory ? error : ENOMEM;
+}
+
+// False if there is nothing more to wait for.
+static bool await_daemon(struct ffsnd *ffsnd, int64_t deadline_ns) {
+	if (ffsnd->link != LINK_CLOSED) {
+		return ffsnd->link == LINK_GREETING && transport_wait(&ffsnd->transport, deadline_ns);
+	}
+	if (!ffsnd->awaits_start) {
+		return false;
+	}
+	transport_wait(&ffsnd->transport, now_ns() + START_POLL_NS / 2);
+	ffsnd->retry_ns = 0;
+	return now_ns() < deadline_ns;
 }
 
 struct ffsnd *ffsnd_connect(const char *name, const struct ffsnd_connect_options *options) {
@@ -215,9 +248,10 @@ struct ffsnd *ffsnd_connect(const char *name, const struct ffsnd_connect_options
 	ffsnd->connecting = true;
 	do {
 		connection_step(ffsnd);
-	} while (ffsnd->link == LINK_GREETING && transport_wait(&ffsnd->transport, deadline_ns));
+	} while (await_daemon(ffsnd, deadline_ns));
 	ffsnd->connecting = false;
-	if (ffsnd->link == LINK_GREETING && ffsnd->once) {
+	if (ffsnd->link != LINK_OPEN && ffsnd->once &&
+	    (ffsnd->link == LINK_GREETING || ffsnd->awaits_start)) {
 		connection_close(ffsnd, ETIMEDOUT);
 	}
 	if (ffsnd->link != LINK_OPEN) {
@@ -233,6 +267,7 @@ void ffsnd_disconnect(struct ffsnd *ffsnd) {
 	if (ffsnd->link == LINK_OPEN) {
 		connection_write(ffsnd);
 	}
+	starter_cancel(&ffsnd->autostart.starter);
 	transport_finish(&ffsnd->transport);
 	journal_finish(&ffsnd->journal);
 	restore_state_finish(&ffsnd->restore);

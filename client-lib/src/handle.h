@@ -6,6 +6,7 @@
 #include "client-lib/base/transport.h"
 #include "client-lib/restore/journal.h"
 #include "client-lib/restore/restore_state.h"
+#include "client-lib/src/autostart.h"
 #include "client-lib/src/sizes.h"
 #include "client-lib/src/streams.h"
 
@@ -52,6 +53,8 @@ struct ffsnd {
 	struct buffer hello;
 	struct failure absence; // why the link is not open
 	int64_t retry_ns, backoff_ns;
+	struct autostart autostart;
+	bool awaits_start; // a daemon is on its way
 	int64_t drained_ns; // when the socket was last found empty
 
 	uint32_t last_query;

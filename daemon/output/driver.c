@@ -8,12 +8,6 @@
 #define HANDOVER_POLL_NS 50000
 #define LOAD_SMOOTHING_SECONDS 0.5F
 
-int64_t driver_now_ns(void) {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 // Whole seconds are converted apart, or the product would overflow within days.
 int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames) {
 	return (int64_t)(frames / driver->rate * NS_PER_SECOND +
@@ -39,15 +33,15 @@ static void publish_activity(struct driver *driver) {
 
 void driver_init(struct driver *driver, struct mixer *mixer, unsigned rate) {
 	*driver = (struct driver){.mixer = mixer, .rate = rate};
-	pin_clock(driver, driver_now_ns());
+	pin_clock(driver, now_ns());
 	publish_activity(driver);
 }
 
 void driver_catch_up(struct driver *driver) {
-	int64_t now_ns = driver_now_ns();
-	uint64_t behind = frames_behind(driver, now_ns);
+	int64_t time_ns = now_ns();
+	uint64_t behind = frames_behind(driver, time_ns);
 	if (mixer_skip(driver->mixer, behind) < behind) {
-		pin_clock(driver, now_ns);
+		pin_clock(driver, time_ns);
 	}
 }
 
@@ -78,14 +72,14 @@ static int64_t begin_cycle(const struct driver *driver) {
 	if (driver->resumed) {
 		prefault_stack();
 	}
-	return driver_now_ns();
+	return now_ns();
 }
 
 static void end_cycle(struct driver *driver, enum driver_holder holder, int64_t began_ns,
 		      uint64_t frames) {
 	if (frames >= MIX_BLOCK) {
 		float seconds = (float)frames / (float)driver->rate;
-		float load = (float)(driver_now_ns() - began_ns) / NS_PER_SECOND / seconds;
+		float load = (float)(now_ns() - began_ns) / NS_PER_SECOND / seconds;
 		float weight = seconds / (seconds + LOAD_SMOOTHING_SECONDS);
 		driver->load = driver->load + (load - driver->load) * weight;
 		if (load > driver->peak_load) {

@@ -5,9 +5,9 @@
 
 #include <stdatomic.h>
 
+#include "common/clock.h"
 #include "mixer/mixer.h"
 
-#define NS_PER_SECOND INT64_C(1000000000)
 
 enum driver_holder {
 	HOLDER_CONTROL, // nothing renders: the output is asleep, or about to have a stream
@@ -36,7 +36,6 @@ struct driver {
 };
 
 void driver_init(struct driver *driver, struct mixer *mixer, unsigned rate);
-int64_t driver_now_ns(void);
 int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames);
 
 // The control thread's side.

@@ -43,7 +43,7 @@ static uint64_t ms_to_frames(const struct output *output, uint64_t ms) {
 }
 
 static uint64_t now_ms(void) {
-	return driver_now_ns() / (NS_PER_SECOND / 1000);
+	return now_ns() / (NS_PER_SECOND / 1000);
 }
 
 static mix_sink *sink_of(const struct output *output) {
@@ -339,7 +339,7 @@ struct output_status output_status(struct output *output) {
 struct output_clock output_clock(struct output *output) {
 	struct driver *driver = &output->driver;
 	if (output->config.manual_clock) {
-		return (struct output_clock){mixer_frame(driver->mixer), driver_now_ns()};
+		return (struct output_clock){mixer_frame(driver->mixer), now_ns()};
 	}
 	if (output->driver.appointed == HOLDER_CONTROL) {
 		driver_catch_up(driver);

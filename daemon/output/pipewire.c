@@ -153,7 +153,7 @@ static void on_readable(uv_poll_t *poll, int status SPA_UNUSED, int events SPA_U
 static void round_trip(struct pipewire *pipewire, int64_t deadline_ns) {
 	int sequence = pw_core_sync(pipewire->core, PW_ID_CORE, 0);
 	while (!pipewire->broken && pipewire->answered_sequence != sequence) {
-		int64_t left_ms = (deadline_ns - driver_now_ns()) / SPA_NSEC_PER_MSEC;
+		int64_t left_ms = (deadline_ns - now_ns()) / SPA_NSEC_PER_MSEC;
 		if (left_ms <= 0) {
 			return;
 		}
@@ -164,7 +164,7 @@ static void round_trip(struct pipewire *pipewire, int64_t deadline_ns) {
 // Waits for the sinks, so that the first client is told the true layout. The first round trip lists
 // them, and the second describes them.
 static void discover_sinks(struct pipewire *pipewire) {
-	int64_t deadline_ns = driver_now_ns() + DISCOVERY_MS * SPA_NSEC_PER_MSEC;
+	int64_t deadline_ns = now_ns() + DISCOVERY_MS * SPA_NSEC_PER_MSEC;
 	connect_server(pipewire);
 	if (pipewire->core) {
 		round_trip(pipewire, deadline_ns);

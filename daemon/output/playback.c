@@ -54,7 +54,7 @@ static void read_graph_clock(struct playback *playback) {
 static void time_request(struct playback *playback, struct driver_request *request) {
 	struct pw_time time;
 	if (pw_stream_get_time_n(playback->stream, &time, sizeof(time)) < 0 || time.now <= 0) {
-		time = (struct pw_time){.now = driver_now_ns()};
+		time = (struct pw_time){.now = now_ns()};
 	}
 	request->cycle_ns = time.now;
 	request->delay_frames =

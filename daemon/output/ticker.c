@@ -16,7 +16,7 @@ struct ticker {
 };
 
 static void wait_for_next_period(struct ticker *ticker) {
-	int64_t next_ns = (driver_now_ns() / ticker->period_ns + 1) * ticker->period_ns;
+	int64_t next_ns = (now_ns() / ticker->period_ns + 1) * ticker->period_ns;
 	struct timespec next = {next_ns / NS_PER_SECOND, next_ns % NS_PER_SECOND};
 	sem_clockwait(&ticker->wakeup, CLOCK_MONOTONIC, &next);
 }

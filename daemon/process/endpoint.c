@@ -1,11 +1,17 @@
 #include "process/endpoint.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
+
+#define LOCK_TRIES 1000
+#define LOCK_PAUSE_US 1000
 
 static bool take_from_systemd(struct endpoint *endpoint, int count, struct fault *fault) {
 	if (count < 0) {
@@ -97,14 +103,32 @@ static bool make_socket(struct endpoint *endpoint, struct fault *fault) {
 	return true;
 }
 
+// Two daemons that start together would otherwise each take the other's socket for a stale one.
+// Closing the result unlocks. Anyone can lock a shared folder, so this gives up after a second.
+static int lock_folder(struct sockaddr_un address) {
+	int folder = open(dirname(address.sun_path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	for (int i = 0; i < LOCK_TRIES && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+	     i++) {
+		usleep(LOCK_PAUSE_US);
+	}
+	return folder;
+}
+
 bool endpoint_open(struct endpoint *endpoint, const char *path, struct fault *fault) {
 	*endpoint = (struct endpoint){.socket = -1};
 	int count = sd_listen_fds(true);
 	if (count) {
 		return take_from_systemd(endpoint, count, fault);
 	}
-	return choose_address(&endpoint->address, path, fault) &&
-	       clear_path(&endpoint->address, fault) && make_socket(endpoint, fault);
+	if (!choose_address(&endpoint->address, path, fault)) {
+		return false;
+	}
+	int lock = lock_folder(endpoint->address);
+	bool made = clear_path(&endpoint->address, fault) && make_socket(endpoint, fault);
+	if (lock >= 0) {
+		close(lock);
+	}
+	return made;
 }
 
 void endpoint_remove(const struct endpoint *endpoint) {

@@ -22,6 +22,7 @@ const char flags_help[] =
 	"  --quantum FRAMES  the period to ask PipeWire for (256)\n"
 	"  --voices N        how many effects can sound at once (32)\n"
 	"  --hrtf FILE       the SOFA file for headphones\n"
+	"  --autostart       go into the background, and exit after the last client\n"
 	"  --check           only read the settings, and say what is wrong with them\n"
 	"  --help            show this\n"
 	"  --version         show the version\n"
@@ -32,6 +33,7 @@ enum flag {
 	FLAG_HELP = 'h',
 	FLAG_VERSION = 256, // past every short flag
 	FLAG_CHECK,
+	FLAG_AUTOSTART,
 	FLAG_SOCKET,
 	FLAG_CONFIG,
 	FLAG_OUTPUT,
@@ -44,6 +46,7 @@ static const struct option options[] = {
 	{"help", no_argument, NULL, FLAG_HELP},
 	{"version", no_argument, NULL, FLAG_VERSION},
 	{"check", no_argument, NULL, FLAG_CHECK},
+	{"autostart", no_argument, NULL, FLAG_AUTOSTART},
 	{"socket", required_argument, NULL, FLAG_SOCKET},
 	{"config", required_argument, NULL, FLAG_CONFIG},
 	{"output", required_argument, NULL, FLAG_OUTPUT},
@@ -113,6 +116,9 @@ static bool take_flag(struct flags *flags, int flag, const char *value, struct f
 	case FLAG_CHECK:
 		flags->check = true;
 		return true;
+	case FLAG_AUTOSTART:
+		flags->autostart = true;
+		return true;
 	case FLAG_SOCKET:
 		flags->socket = value;
 		return true;
@@ -136,6 +142,13 @@ static bool check_together(const struct flags *flags, struct fault *fault) {
 	if (flags->manual_clock && flags->output_kind == OUTPUT_PIPEWIRE) {
 		return fault_set(fault, FAULT_BAD_ARGUMENT,
 				 "--manual-clock needs --output none or --output FILE.wav");
+	}
+	const char *paths[] = {flags->socket, flags->config, flags->output_path};
+	for (size_t i = 0; flags->autostart && i < COUNT_OF(paths); i++) {
+		if (paths[i] && *paths[i] != '/') {
+			return fault_set(fault, FAULT_BAD_ARGUMENT,
+					 "%s: --autostart needs absolute paths", paths[i]);
+		}
 	}
 	if (flags->skip_frames && flags->output_kind != OUTPUT_FILE) {
 		return fault_set(fault, FAULT_BAD_ARGUMENT,

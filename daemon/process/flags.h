@@ -7,7 +7,7 @@
 
 // Texts point into argv, and are NULL where the flag was not given.
 struct flags {
-	bool help, version, check;
+	bool help, version, check, autostart;
 	const char *socket, *config;
 	enum output_kind output_kind;
 	const char *output_path;

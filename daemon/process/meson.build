@@ -1,1 +1,1 @@
-daemon_sources += files('flags.c', 'endpoint.c', 'service.c')
+daemon_sources += files('flags.c', 'autostart.c', 'endpoint.c', 'service.c')

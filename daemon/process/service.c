@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "process/autostart.h"
 #include "server/state/setting_changes.h"
 
 // More than the usual two, so that one late audio cycle does not cost a restart.
@@ -68,7 +69,7 @@ static void start_watchdog(struct engine *engine) {
 	}
 }
 
-bool service_run(struct engine *engine, struct fault *fault) {
+bool service_run(struct engine *engine, bool autostarted, struct fault *fault) {
 	sigset_t set = handled_signals();
 	signal_file = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	int error = signal_file < 0 ? errno : -uv_poll_init(engine->loop, &signals, signal_file);
@@ -78,11 +79,17 @@ bool service_run(struct engine *engine, struct fault *fault) {
 	signals.data = engine;
 	uv_poll_start(&signals, UV_READABLE, on_signal);
 	start_watchdog(engine);
+	if (autostarted) {
+		autostart_watch(engine);
+	}
 
 	sd_notify(false, "READY=1");
 	uv_run(engine->loop, UV_RUN_DEFAULT);
 	sd_notify(false, "STOPPING=1");
 
+	if (autostarted) {
+		autostart_unwatch();
+	}
 	uv_close((uv_handle_t *)&watchdog, NULL);
 	uv_close((uv_handle_t *)&signals, NULL);
 	close(signal_file);

@@ -8,6 +8,6 @@
 // Call before any thread starts. It blocks the signals, which service_run() then reads.
 void service_hold_signals(void);
 // Runs the server's loop until `quit`, SIGTERM or SIGINT. The loop must run once more afterwards.
-bool service_run(struct engine *engine, struct fault *fault);
+bool service_run(struct engine *engine, bool autostarted, struct fault *fault);
 
 #endif

@@ -25,7 +25,9 @@ static void close_connection(struct connection *connection) {
 	struct client *client = connection->client;
 	connection->is_closed = true;
 	connection->client = NULL;
-	connection->rpc->connection_count--;
+	if (--connection->rpc->connection_count == 0 && connection->rpc->last_closed) {
+		connection->rpc->last_closed(connection->rpc);
+	}
 	connection_end_input(connection);
 	request_orphan_all(connection);
 	event_subscribe(connection, 0);
