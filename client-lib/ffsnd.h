@@ -435,6 +435,15 @@ enum ffsnd_pan_law {
 	FFSND_PAN_BALANCE
 };
 
+enum ffsnd_distance_model {
+	FFSND_DISTANCE_INVERSE_CLAMPED = 1,
+	FFSND_DISTANCE_LINEAR_CLAMPED,
+	FFSND_DISTANCE_EXPONENT_CLAMPED,
+	FFSND_DISTANCE_INVERSE,
+	FFSND_DISTANCE_LINEAR,
+	FFSND_DISTANCE_EXPONENT
+};
+
 enum ffsnd_speaker {
 	FFSND_SPEAKER_FL,
 	FFSND_SPEAKER_FR,
@@ -481,6 +490,14 @@ struct ffsnd_voice_options {
 	double offset_ms;
 	float fade_ms;
 	int loop_count;
+
+	/* The path to the listener, as OpenAL and EAX describe it. */
+	FFSND_ADDED enum ffsnd_distance_model distance_model;
+	FFSND_ADDED struct ffsnd_optional_float rolloff, min_gain, max_gain, radius, doppler;
+	FFSND_ADDED struct ffsnd_optional_float direct;               /* gain, not of the send */
+	FFSND_ADDED struct ffsnd_optional_float exclusion, cone_loss; /* dB lost at 5 kHz */
+	FFSND_ADDED struct ffsnd_optional_float air_absorption;       /* the same, for each metre */
+	FFSND_ADDED struct ffsnd_optional_float reverb_rolloff, reverb_absorption;
 };
 
 struct ffsnd_stop_options {
@@ -553,6 +570,8 @@ struct ffsnd_listener_options {
 	struct ffsnd_optional_vector position, velocity, forward, up;
 	struct ffsnd_optional_float rolloff, doppler, metres_per_unit;
 	struct ffsnd_optional_bool right_handed;
+	FFSND_ADDED struct ffsnd_optional_float speed_of_sound; /* metres a second */
+	FFSND_ADDED struct ffsnd_optional_bool cardioid;        /* OpenAL Soft's stereo panning */
 };
 
 int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options);
@@ -691,6 +710,11 @@ struct ffsnd_reverb_options {
 	bool clear;
 	struct ffsnd_optional_int delay, feedback; /* 0..127, for spu.echo and spu.delay */
 	struct ffsnd_optional_float decay_ms;
+
+	/* Like `decay_ms`, each replaces a figure of an eax.* preset. */
+	FFSND_ADDED struct ffsnd_optional_float decay_hf_ratio, room_db, room_hf_db;
+	FFSND_ADDED struct ffsnd_optional_float reflections_db, reflections_delay_ms;
+	FFSND_ADDED struct ffsnd_optional_float tail_db, tail_delay_ms, diffusion, room_size;
 };
 
 /* `preset` is "off", "spu.hall", "eax.hangar" and so on, or NULL to keep it. */

@@ -7,6 +7,9 @@ const char *const topic_choices[] = {"voices", "beats", "meters", "commands", "l
 const char *const cue_choices[] = {"beat", "bar", "end", NULL};
 const char *const format_choices[] = {"u8", "s16", "f32", NULL};
 const char *const pan_law_choices[] = {"power", "balance", NULL};
+const char *const distance_model_choices[] = {
+	"inverse_clamped", "linear_clamped", "exponent_clamped", "inverse", "linear", "exponent", NULL,
+};
 const char *const steal_choices[] = {"oldest", "quietest", "none", NULL};
 const char *const bus_choices[] = {"master", "sfx", "music", "speech", "ui", "movie", NULL};
 const char *const speaker_choices[] = {"FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR", NULL};

@@ -14,9 +14,10 @@ from pathlib import Path
 PROTOCOL = Path(__file__).resolve().parent
 # Each struct ffsnd_NAME_options, and the lists of params.h that it has members for.
 STRUCTS = {
-    "voice": ["VOICE", "MUSIC", "MUSIC_START"], "music": ["MUSIC", "MUSIC_START"],
+    "voice": ["VOICE", "MUSIC", "MUSIC_START", "PROPAGATION"],
+    "music": ["MUSIC", "MUSIC_START"],
     "music_set": ["MUSIC"], "listener": ["LISTENER"], "bus": ["BUS"], "duck": ["DUCK"],
-    "reverb": ["REVERB_TUNING"],
+    "reverb": ["REVERB_TUNING", "ENVIRONMENT"],
 }
 C_TYPES = {
     "BOOLEAN": "struct ffsnd_optional_bool ", "INTEGER": "struct ffsnd_optional_int ",

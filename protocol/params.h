@@ -17,6 +17,8 @@
 #include "protocol/choices.h"
 #include "protocol/keys.h"
 
+#define SPEED_OF_SOUND 343.3 // metres a second
+
 // How the mixer takes a new value.
 enum treatment {
 	TREAT_LEVEL,     // ramps
@@ -76,7 +78,35 @@ enum treatment {
 	  "dB lost at 5 kHz, reverb too", RANGE(0, 100)) \
 	X(obstruction, VOICE_OBSTRUCTION, NUMBER, LEVEL, DEFAULT(0), \
 	  "dB lost at 5 kHz, direct only", RANGE(0, 100)) \
-	MUSIC_START_PARAMS(X)
+	MUSIC_START_PARAMS(X) \
+	PROPAGATION_PARAMS(X)
+
+// What OpenAL and EAX can say about the path from a voice to the listener.
+#define PROPAGATION_PARAMS(X) \
+	X(distance_model, VOICE_DISTANCE_MODEL, CHOICE, SWITCH, DEFAULT(DISTANCE_INVERSE_CLAMPED), \
+	  "how the level falls with distance", .choices = distance_model_choices) \
+	X(rolloff, VOICE_ROLLOFF, NUMBER, LEVEL, DEFAULT(1), \
+	  "scales the direct sound's loss with distance", RANGE(0, 1e6)) \
+	X(min_gain, VOICE_MIN_GAIN, NUMBER, LEVEL, DEFAULT(0), \
+	  "the least that a point's gain, distance and cone come to", GAIN_RANGE) \
+	X(max_gain, VOICE_MAX_GAIN, NUMBER, LEVEL, DEFAULT(256), \
+	  "the most that they come to", RANGE(0, 256)) \
+	X(radius, VOICE_RADIUS, NUMBER, SWITCH, DEFAULT(-1), \
+	  "a point spreads inside this; below 0, inside min_distance", RANGE(-1, FLT_MAX)) \
+	X(direct, VOICE_DIRECT, NUMBER, LEVEL, DEFAULT(1), \
+	  "gain of the direct sound, and not of the send", GAIN_RANGE) \
+	X(exclusion, VOICE_EXCLUSION, NUMBER, LEVEL, DEFAULT(0), \
+	  "dB lost at 5 kHz, reverb only", RANGE(0, 100)) \
+	X(air_absorption, VOICE_AIR_ABSORPTION, NUMBER, LEVEL, DEFAULT(0), \
+	  "dB lost at 5 kHz for each metre beyond min_distance", RANGE(0, 100)) \
+	X(cone_loss, VOICE_CONE_LOSS, NUMBER, LEVEL, DEFAULT(0), \
+	  "dB lost at 5 kHz outside the outer cone", RANGE(0, 100)) \
+	X(doppler, VOICE_DOPPLER, NUMBER, LEVEL, DEFAULT(1), \
+	  "scales its Doppler effect", RANGE(0, 10)) \
+	X(reverb_rolloff, VOICE_REVERB_ROLLOFF, NUMBER, LEVEL, DEFAULT(1), \
+	  "scales the send's loss with distance", RANGE(0, 1e6)) \
+	X(reverb_absorption, VOICE_REVERB_ABSORPTION, NUMBER, LEVEL, DEFAULT(0), \
+	  "dB that the send loses for each metre beyond min_distance", RANGE(0, 100))
 
 // The daemon sets these itself. No method takes them by name, and params_pack() leaves them out.
 #define VOICE_INTERNAL_PARAMS(X) \
@@ -98,9 +128,13 @@ enum treatment {
 	X(doppler, LISTENER_DOPPLER, NUMBER, LEVEL, DEFAULT(1), \
 	  "scales the Doppler effect", RANGE(0, 10)) \
 	X(metres_per_unit, LISTENER_METRES_PER_UNIT, NUMBER, LEVEL, DEFAULT(1), \
-	  "for Doppler", RANGE(1e-6, 1e6)) \
+	  "for Doppler and absorption", RANGE(1e-6, 1e6)) \
 	X(right_handed, LISTENER_RIGHT_HANDED, BOOLEAN, SWITCH, DEFAULT(false), \
-	  "the game's +z points backward, as in OpenGL")
+	  "the game's +z points backward, as in OpenGL") \
+	X(speed_of_sound, LISTENER_SPEED_OF_SOUND, NUMBER, LEVEL, DEFAULT(SPEED_OF_SOUND), \
+	  "metres a second", DISTANCE_RANGE) \
+	X(cardioid, LISTENER_CARDIOID, BOOLEAN, SWITCH, DEFAULT(false), \
+	  "on stereo speakers, pan points as OpenAL Soft does")
 
 #define BUS_PARAMS(X) \
 	X(gain, BUS_GAIN, NUMBER, LEVEL, DEFAULT(1), "linear gain", GAIN_RANGE) \
@@ -128,8 +162,30 @@ enum treatment {
 	  "for spu.echo and spu.delay", RANGE(0, 127)) \
 	X(feedback, REVERB_FEEDBACK, INTEGER, SWITCH, NO_DEFAULT, \
 	  "for spu.echo and spu.delay", RANGE(0, 127)) \
+	ENVIRONMENT_PARAMS(X)
+
+// The figures of an eax.* preset. Naming a preset brings back its own.
+#define ENVIRONMENT_PARAMS(X) \
 	X(decay_ms, REVERB_DECAY, NUMBER, SWITCH, NO_DEFAULT, \
-	  "for eax.*; naming a preset brings back its own", RANGE(100, 20000))
+	  "for eax.*, like all below; naming a preset brings back its own", RANGE(100, 20000)) \
+	X(decay_hf_ratio, REVERB_DECAY_HF_RATIO, NUMBER, SWITCH, NO_DEFAULT, \
+	  "the decay time at 5 kHz, over decay_ms", RANGE(0.1, 2)) \
+	X(room_db, REVERB_ROOM, NUMBER, SWITCH, NO_DEFAULT, \
+	  "level of the reflections and the tail together", RANGE(-100, 0)) \
+	X(room_hf_db, REVERB_ROOM_HF, NUMBER, SWITCH, NO_DEFAULT, \
+	  "their level at 5 kHz, relative to that", RANGE(-100, 0)) \
+	X(reflections_db, REVERB_REFLECTIONS, NUMBER, SWITCH, NO_DEFAULT, \
+	  "level of the reflections, relative to room_db", RANGE(-100, 10)) \
+	X(reflections_delay_ms, REVERB_REFLECTIONS_DELAY, NUMBER, SWITCH, NO_DEFAULT, \
+	  "from the direct sound to the first reflection", RANGE(0, 300)) \
+	X(tail_db, REVERB_TAIL, NUMBER, SWITCH, NO_DEFAULT, \
+	  "level of the tail, relative to room_db", RANGE(-100, 20)) \
+	X(tail_delay_ms, REVERB_TAIL_DELAY, NUMBER, SWITCH, NO_DEFAULT, \
+	  "from the first reflection to the tail", RANGE(0, 100)) \
+	X(diffusion, REVERB_DIFFUSION, NUMBER, SWITCH, NO_DEFAULT, \
+	  "echo density of the tail", RANGE(0, 1)) \
+	X(room_size, REVERB_ROOM_SIZE, NUMBER, SWITCH, NO_DEFAULT, \
+	  "metres; sets the modal density, and no other figure", RANGE(1, 100))
 
 // The rest of this file is made from the rows.
 
@@ -167,6 +223,8 @@ static_assert(VOICE_ROW_COUNT + MIX_STEMS <= 64, "`named` has 64 bits, one of th
 // Each takes the place of the others.
 #define VOICE_PLACINGS (VOICE_PAN | VOICE_SPEAKERS | VOICE_POSITION)
 #define ALL_PARAMS UINT64_MAX
+#define OR_BIT(name, bit, ...) | (bit)
+#define REVERB_ENVIRONMENT ((uint64_t)0 ENVIRONMENT_PARAMS(OR_BIT))
 
 enum placement {
 	PLACED_BY_PAN,
@@ -177,6 +235,15 @@ enum placement {
 enum pan_law {
 	PAN_POWER,
 	PAN_BALANCE,
+};
+
+enum distance_model {
+	DISTANCE_INVERSE_CLAMPED,
+	DISTANCE_LINEAR_CLAMPED,
+	DISTANCE_EXPONENT_CLAMPED,
+	DISTANCE_INVERSE,
+	DISTANCE_LINEAR,
+	DISTANCE_EXPONENT,
 };
 
 // Each struct begins with `named`, the bits of the members that were given. In a change, only

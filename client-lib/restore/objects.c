@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "client-lib/base/value.h"
+#include "protocol/params.h"
 
 // As much as a daemon would take by default, so only a game that has none can reach these.
 #define OBJECTS_MAX 65536
@@ -183,7 +184,9 @@ void object_set(struct object *object, const struct call *call) {
 		return;
 	}
 	if (setter == METHOD_REVERB_SET && map_has(call->params, "preset")) {
-		fields_remove(&kept->params, "decay_ms"); // a preset brings back its own
+		// A preset brings back its own figures.
+#define FORGET(name, ...) fields_remove(&kept->params, #name);
+		ENVIRONMENT_PARAMS(FORGET)
 	}
 	// This runs for every set of every frame, so the map is read only once.
 	const struct rule *rule = &rules[call->method];

@@ -10,6 +10,8 @@
 #define SOUND_METRES_PER_MS 0.3433F
 #define DECAY_DB (-60.0F)
 #define DECAY_STEP 1.01F
+#define LEVEL_STEP_MB 15.0F
+#define DIFFUSION_STEP 0.01F
 #define MATRIX_GAIN 4.0F // the root of EAX_LINES
 
 // A tail sounds metallic when its modal density is too low for its decay time, so the delay lines
@@ -63,7 +65,8 @@ static unsigned loop_length(unsigned wanted, unsigned above) {
 	return length;
 }
 
-static float middle_line_ms(const struct eax_environment *environment, float decay_ms) {
+static float middle_line_ms(const struct eax_environment *environment) {
+	float decay_ms = environment->decay_ms;
 	float crossing_ms = environment->size_metres / SOUND_METRES_PER_MS;
 	// A large room with a short decay still needs short lines.
 	crossing_ms = fminf(crossing_ms, decay_ms / 10);
@@ -98,7 +101,7 @@ static void choose_injections(struct eax *eax, float middle_ms, uint32_t *seed) 
 }
 
 static void choose_reflections(struct eax *eax, unsigned output, uint32_t *seed) {
-	const struct eax_environment *environment = eax->environment;
+	const struct eax_environment *environment = &eax->environment;
 	struct eax_tap *taps = eax->reflections[output];
 	float duration_ms = fmaxf(environment->tail_delay_ms, REFLECTIONS_MIN_MS), energy[2] = {0};
 	for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
@@ -119,8 +122,15 @@ static void choose_reflections(struct eax *eax, unsigned output, uint32_t *seed)
 	}
 }
 
+static void tune_reflections(struct eax *eax) {
+	uint32_t seed = eax->reflections_seed;
+	for (unsigned output = 0; output < EAX_OUTPUTS; output++) {
+		choose_reflections(eax, output, &seed);
+	}
+}
+
 static float decay_db(const struct eax *eax, unsigned delay) {
-	return DECAY_DB * 1000 * (float)delay / (eax->rate * eax->decay_ms);
+	return DECAY_DB * 1000 * (float)delay / (eax->rate * eax->environment.decay_ms);
 }
 
 static float high_frequency(const struct eax *eax) {
@@ -129,7 +139,7 @@ static float high_frequency(const struct eax *eax) {
 
 // Gives the share of the tail's energy that one trip round the lines keeps.
 static float tune_damping(struct eax *eax) {
-	float ratio = eax->environment->high_decay_ratio, kept = 0;
+	float ratio = eax->environment.high_decay_ratio, kept = 0;
 	// A low corner keeps the top octaves close to the figure for 5 kHz, but heavy damping would
 	// then shorten the midrange's decay too.
 	float corner = fminf(high_frequency(eax) * fmaxf(2 - 3 * ratio, 0.7F), HIGHEST_CORNER);
@@ -155,7 +165,7 @@ static void tune_tail(struct eax *eax) {
 		eax->injections[i].gain = INJECTION_SIGNS >> i & 1 ? -gain : gain;
 		energy += gain * gain / 2;
 	}
-	float level = gain_from_db((EAX_ROOM_MB + eax->environment->tail_mb) / 100);
+	float level = gain_from_db((EAX_ROOM_MB + eax->environment.tail_mb) / 100);
 	for (unsigned i = 0; i < EAX_LINES; i++) {
 		eax->injections[i].gain *= level * sqrtf((1 - kept) / energy);
 	}
@@ -165,7 +175,7 @@ static void tune_tail(struct eax *eax) {
 static void tune_tone(struct eax *eax) {
 	struct high_shelf_shape shape = {
 		.gain = 1,
-		.high_gain = gain_from_db(eax->environment->high_mb / 100 / 2),
+		.high_gain = gain_from_db(eax->environment.high_mb / 100 / 2),
 		.reference = high_frequency(eax),
 		.corner = high_frequency(eax),
 	};
@@ -193,7 +203,7 @@ size_t eax_memory_floats(unsigned rate) {
 }
 
 static void place_lines(struct eax *eax, float *memory, float middle_ms) {
-	const struct eax_environment *environment = eax->environment;
+	const struct eax_environment *environment = &eax->environment;
 	unsigned direct =
 		frames(eax->rate, environment->reflections_delay_ms +
 					  fmaxf(environment->tail_delay_ms, REFLECTIONS_MIN_MS));
@@ -212,32 +222,62 @@ static void place_lines(struct eax *eax, float *memory, float middle_ms) {
 }
 
 void eax_start(struct eax *eax, float *memory, unsigned rate,
-	       const struct eax_environment *environment, float decay_ms) {
+	       const struct eax_environment *environment) {
 	*eax = (struct eax){
-		.environment = environment,
+		.environment = *environment,
 		.rate = (float)rate,
-		.decay_ms = decay_ms,
 		.tail_delay = frames((float)rate, environment->reflections_delay_ms +
 							  environment->tail_delay_ms),
 	};
-	float middle_ms = middle_line_ms(environment, decay_ms);
+	float middle_ms = middle_line_ms(environment);
 	uint32_t seed = RANDOM_SEED;
 	choose_loops(eax, middle_ms);
 	choose_injections(eax, middle_ms, &seed);
-	for (unsigned output = 0; output < EAX_OUTPUTS; output++) {
-		choose_reflections(eax, output, &seed);
-	}
+	eax->reflections_seed = seed;
+	tune_reflections(eax);
 	place_lines(eax, memory, middle_ms);
 	tune_tone(eax);
 	tune_tail(eax);
 }
 
-void eax_approach_decay(struct eax *eax, float decay_ms) {
-	if (decay_ms != eax->decay_ms) {
-		eax->decay_ms = fminf(fmaxf(decay_ms, eax->decay_ms / DECAY_STEP),
-				      eax->decay_ms * DECAY_STEP);
+bool eax_same_shape(const struct eax *eax, const struct eax_environment *environment) {
+	return eax->environment.reflections_delay_ms == environment->reflections_delay_ms &&
+	       eax->environment.tail_delay_ms == environment->tail_delay_ms &&
+	       eax->environment.size_metres == environment->size_metres;
+}
+
+// Each of these is true if the value moved.
+static bool approach_within(float *value, float goal, float low, float high) {
+	if (*value == goal) {
+		return false;
+	}
+	*value = fminf(fmaxf(goal, low), high);
+	return true;
+}
+
+static bool approach_by_ratio(float *value, float goal) {
+	return approach_within(value, goal, *value / DECAY_STEP, *value * DECAY_STEP);
+}
+
+static bool approach_by_step(float *value, float goal, float step) {
+	return approach_within(value, goal, *value - step, *value + step);
+}
+
+void eax_approach(struct eax *eax, const struct eax_environment *goal) {
+	struct eax_environment *now = &eax->environment;
+	bool tail_moved = approach_by_ratio(&now->decay_ms, goal->decay_ms);
+	tail_moved |= approach_by_ratio(&now->high_decay_ratio, goal->high_decay_ratio);
+	tail_moved |= approach_by_step(&now->tail_mb, goal->tail_mb, LEVEL_STEP_MB);
+	if (tail_moved) {
 		tune_tail(eax);
 	}
+	if (approach_by_step(&now->high_mb, goal->high_mb, LEVEL_STEP_MB)) {
+		tune_tone(eax);
+	}
+	if (approach_by_step(&now->reflections_mb, goal->reflections_mb, LEVEL_STEP_MB)) {
+		tune_reflections(eax);
+	}
+	approach_by_step(&now->diffusion, goal->diffusion, DIFFUSION_STEP);
 }
 
 // A Schroeder all-pass, which turns each echo into a train of them.
@@ -260,7 +300,7 @@ static void take_input(struct eax *eax, plane in[2]) {
 		struct vec4x4 once = high_shelf4_run(&eax->tone[0], vec4_gather(sides, frame));
 		vec4_scatter(out, frame, high_shelf4_run(&eax->tone[1], once));
 	}
-	float gain = DIFFUSER_GAIN * sqrtf(eax->environment->diffusion);
+	float gain = DIFFUSER_GAIN * sqrtf(eax->environment.diffusion);
 	for (unsigned i = 0; i < 2; i++) {
 		struct eax_side *side = &eax->sides[i];
 		delay_line_write(&side->direct, toned[i]);

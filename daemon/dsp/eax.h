@@ -22,10 +22,10 @@ struct eax_side {
 };
 
 struct eax {
-	const struct eax_environment *environment;
+	struct eax_environment environment;
 	float rate;
 	unsigned longest_gap; // frames of silent output after which it must be empty
-	float decay_ms;
+	uint32_t reflections_seed;
 	unsigned tail_delay;
 	struct high_shelf4 tone[2], damping[EAX_LINES / VEC4_LANES];
 	struct eax_side sides[2];
@@ -38,9 +38,11 @@ struct eax {
 size_t eax_memory_floats(unsigned rate);
 // Makes an empty reverb in `memory`.
 void eax_start(struct eax *eax, float *memory, unsigned rate,
-	       const struct eax_environment *environment, float decay_ms);
-// Moves the decay time a step towards `decay_ms`, small enough not to be heard in a ringing tail.
-void eax_approach_decay(struct eax *eax, float decay_ms);
+	       const struct eax_environment *environment);
+// Whether it has the environment's delays and size, which only eax_start() sets.
+bool eax_same_shape(const struct eax *eax, const struct eax_environment *environment);
+// Moves the other figures a step towards `goal`, small enough not to be heard in a ringing tail.
+void eax_approach(struct eax *eax, const struct eax_environment *goal);
 // Processes a block, and fills the outputs whose bits are set in `wanted`. They are uncorrelated,
 // and each has the whole of the environment's level.
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);

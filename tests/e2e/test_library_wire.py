@@ -11,7 +11,9 @@ VOICE_PARAMETERS = dict(
     at=1, gain=2.0, pitch=3.0, paused=False, loop=True, pan=0.0, position=(1, 2, 3),
     velocity=(4, 5, 6), relative=True, min_distance=7.0, max_distance=8.0, mute_at_max=False,
     direction=(7, 8, 9), cone_inner=9.0, cone_outer=10.0, cone_gain=11.0, occlusion=12.0,
-    obstruction=13.0, reverb=14.0, reverb_unit=0)
+    obstruction=13.0, reverb=14.0, reverb_unit=0, rolloff=15.0, min_gain=16.0, max_gain=17.0,
+    radius=18.0, direct=19.0, exclusion=20.0, air_absorption=21.0, cone_loss=22.0, doppler=23.0,
+    reverb_rolloff=24.0, reverb_absorption=25.0)
 TRACK_PARAMETERS = dict(
     at=1, sequence=2, instruments="/i", mt32=True, loop=False, loop_start=0, loop_end=3, gain=4.0,
     pitch=5.0, paused=True, reverb=6.0, reverb_unit=1, offset_ms=7, resume=True, fade_ms=8, bpm=9,
@@ -64,13 +66,16 @@ CASES = [
     case('stream_flush("m")', "stream.flush", {"sound": "m"}),
     case('stream_close("m")', "stream.close", {"sound": "m"}),
     case('voice_play("s", VOICE(@, .bus = FFSND_BUS_UI, .pan_law = FFSND_PAN_BALANCE,'
+         ".distance_model = FFSND_DISTANCE_EXPONENT,"
          ".speakers = (float[8]){[FFSND_SPEAKER_SL] = 1}))", "voice.play",
-         {"sound": "s", "bus": "ui", "pan_law": "balance",
+         {"sound": "s", "bus": "ui", "pan_law": "balance", "distance_model": "exponent",
           "speakers": dict(FL=0, FR=0, FC=0, LFE=0, RL=0, RR=0, SL=1, SR=0)},
          voice=7, slot=0, group="g", priority=0, offset_ms=2, fade_ms=3, loop_count=4,
          **VOICE_PARAMETERS),
     case('sound_unload("s")', "sound.unload", {"sound": "s"}),
     case("voice_set(7, VOICE(@))", "voice.set", {"voice": 7}, ramp_ms=2, **VOICE_PARAMETERS),
+    case("voice_set(7, VOICE(.distance_model = FFSND_DISTANCE_LINEAR))", "voice.set",
+         {"voice": 7, "distance_model": "linear"}),
     case("voice_set(7, NULL)", "voice.set", {"voice": 7}),
     case("voice_set_many(WITH(target, .slots = (int[]){1, 3}, .slot_count = 2, @), NULL)",
          "voice.set", {"slots": [1, 3]}, group="g", all=True),
@@ -82,7 +87,7 @@ CASES = [
          {"group": "g", "first": 0, "last": 3, "steal": "none"}),
     case("listener_set(WITH(listener_options, @))", "listener.set", at=1, ramp_ms=2,
          position=(1, 2, 3), velocity=(2, 3, 4), forward=(3, 4, 5), up=(4, 5, 6), rolloff=0.0,
-         doppler=3.0, metres_per_unit=4.0, right_handed=True),
+         doppler=3.0, metres_per_unit=4.0, right_handed=True, speed_of_sound=5.0, cardioid=True),
     *(case(f'music_{verb}("/p", MUSIC(@, .on = FFSND_ON_BAR, .bus = FFSND_BUS_MOVIE, .data = "ab",'
            '.data_size = 2, .stems = (const char *[]){"/a", "/b"}, .stem_count = 2))',
            f"music.{verb}",
@@ -102,7 +107,9 @@ CASES = [
     case("bus_duck(FFSND_BUS_SFX, FFSND_BUS_SPEECH, WITH(duck_options, @))", "bus.duck",
          {"bus": "sfx", "under": "speech"}, gain=0.0, attack_ms=1.0, release_ms=2.0),
     case('reverb_set("spu.echo", WITH(reverb_options, @))', "reverb.set", {"preset": "spu.echo"},
-         at=2, unit=1, gain=0.0, clear=True, delay=3, feedback=4, decay_ms=5.0),
+         at=2, unit=1, gain=0.0, clear=True, delay=3, feedback=4, decay_ms=5.0, decay_hf_ratio=6.0,
+         room_db=7.0, room_hf_db=8.0, reflections_db=9.0, reflections_delay_ms=10.0, tail_db=11.0,
+         tail_delay_ms=12.0, diffusion=13.0, room_size=14.0),
     case("volume_set(FFSND_BUS_MUSIC, WITH(volume_options, @))", "volume.set", {"bus": "music"},
          gain=0.0, mute=True),
     case("output_set(WITH(output_options, @, .trim_db[FFSND_SPEAKER_FC] = ffsnd_float(-3),"

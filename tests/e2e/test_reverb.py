@@ -124,6 +124,31 @@ def test_reflections_and_tail_come_when_and_as_loud_as_the_environment_says(daem
     assert db(np.sqrt(energy(low[tail_start:]) / sent)) == pytest.approx(-13.02, abs=1.5)
 
 
+FOREST = dict(decay_ms=1490, decay_hf_ratio=0.54, room_db=-16, room_hf_db=-33, reflections_db=-19.6,
+              reflections_delay_ms=162, tail_db=3.71, tail_delay_ms=88, diffusion=0.3, room_size=38)
+
+
+def test_an_environments_figures_make_it_from_any_other_until_a_preset_is_named(start_daemon):
+    forest = wet_response(MixerSession(start_daemon()), 0.5, preset="eax.forest").samples
+    made = wet_response(MixerSession(start_daemon()), 0.5, preset="eax.cave", **FOREST).samples
+    assert peak(forest) > 0 and np.array_equal(made, forest)
+    mixer = MixerSession(start_daemon())
+    mixer.game.call("reverb.set", preset="eax.forest", room_db=-50, tail_delay_ms=1)
+    mixer.run(640)
+    assert np.array_equal(wet_response(mixer, 0.5, preset="eax.forest").samples[641:], forest[1:])
+
+
+def test_a_level_changes_under_a_sound_without_a_click(daemon, client):
+    client.call("reverb.set", preset="eax.room")
+    client.call("sound.load", sound="hum", data=wav_bytes(tone(200, 4800)))
+    client.call("voice.play", sound="hum", loop=True, reverb=1, direct=0, fade_ms=50)
+    client.call("reverb.set", room_db=-22, at=RATE)
+    client.advance(2 * RATE)
+    heard = daemon.finish()["FL"]
+    assert db(rms(heard[-4800:]) / rms(heard[RATE - 4800:RATE])) == pytest.approx(-12, abs=0.1)
+    assert click_db(heard) < -55
+
+
 @pytest.mark.parametrize("name", ["generic", "bathroom", "concerthall", "hangar"])
 def test_a_tail_is_as_dense_and_as_flat_as_noise(daemon, name):
     tail = wet_response(MixerSession(daemon), 1.2, preset=f"eax.{name}")["FL"][RATE // 5:]

@@ -41,6 +41,34 @@ def test_the_distance_law(check):
           ({"position": [0, 0, 50], "listener": {"rolloff": 0}}, {"FC": 1}))
 
 
+def test_the_distance_models_and_gain_limits(check):
+    def at(distance, heard, model="inverse_clamped", **more):
+        return ({"position": [0, 0, distance], "min_distance": 2, "max_distance": 10, "radius": 0,
+                 "distance_model": model, **more}, {"FC": heard} if heard else {})
+    check(at(1, 1), at(20, 0.2), at(4, 0.25, rolloff=3), at(0, 1), at(9, 1, rolloff=0),
+          at(1.25, 1.6, "inverse"), at(20, 0.1, "inverse"),
+          at(1, 1, "linear_clamped"), at(8, 0.25, "linear_clamped"),
+          at(20, 0.5, "linear_clamped", rolloff=0.5), at(1, 1.125, "linear"), at(20, 0, "linear"),
+          at(4, 0.25, "exponent_clamped", rolloff=2), at(20, 0.2, "exponent_clamped"),
+          at(32, 0.25, "exponent", rolloff=0.5),
+          at(2, 0.75, max_gain=0.75), at(10, 0.3, min_gain=0.3), at(10, 0.8, gain=4, max_gain=1),
+          at(2, 0.25, max_gain=0.5, direct=0.5))
+
+
+def test_a_cardioid_listener_has_the_gains_measured_from_openal_soft(start_daemon):
+    daemon = start_daemon()
+    client = daemon.connect(name="game")
+    client.call("listener.set", cardioid=True)
+    load_steady(client)
+    measured = {(0, 0): (0.5957, 0.5957), (15, 0): (0.3970, 0.7797), (-45, 0): (0.9985, 0.0747),
+                (80, 0): (0, 1), (100, 0): (0, 0.9758), (135, 0): (0.0788, 0.7859),
+                (180, 0): (0.4043, 0.4043), (30, 45): (0.2978, 0.7978), (0, 90): (0.5, 0.5)}
+    cases = [{"position": [np.sin(turn) * np.cos(rise), np.sin(rise), np.cos(turn) * np.cos(rise)]}
+             for turn, rise in np.radians(list(measured))]
+    for expected, heard in zip(measured.values(), try_each(daemon, client, cases)):
+        assert heard.samples[-1] / STEADY == approx(expected, abs=1e-3)
+
+
 def test_cone_angles_are_full_widths(check):
     def turned(degrees):
         angle = np.radians(degrees)
@@ -88,6 +116,8 @@ def test_doppler(daemon, client):
              ({"relative": True}, 1),
              ({"listener": {"doppler": 2}}, 1.2),
              ({"listener": {"metres_per_unit": 0.25}}, 1.05),
+             ({"doppler": 3}, 1.15),
+             ({"listener": {"speed_of_sound": 34.33}}, 1.5),
              ({"listener": {"doppler": 0}}, 1)]
     heard = try_each(daemon, client, [{"position": AHEAD, **case} for case, _ in cases], "tone",
                      frames=2048)
@@ -118,8 +148,11 @@ def test_a_position_ramp_goes_in_a_straight_line(daemon, client):
 
 def test_occlusion_and_obstruction_lose_their_level_at_5_khz(daemon, client):
     load(client, "two", tone(100, 9600, 0.3) + tone(5000, 9600, 0.3))
+    far = {"position": [-50.5, 0, 101 * np.cos(np.pi / 6)], "min_gain": 1}  # 101 away, in FL
     cases = [({"occlusion": 6}, 6), ({"obstruction": 30}, 30),
-             ({"occlusion": 10, "obstruction": 15}, 25), ({}, 0)]
+             ({"occlusion": 10, "obstruction": 15}, 25), ({}, 0), ({"exclusion": 20}, 0),
+             ({**far, "air_absorption": 0.1, "occlusion": 1}, 11),
+             ({**far, "cone_inner": 10, "cone_outer": 20, "cone_loss": 14}, 14)]
     heard = try_each(daemon, client, [{**LEFT, **case} for case, _ in cases], "two", frames=4800)
     for (_, loss), case in zip(cases, heard):
         assert db(level(case["FL"], 5000) / 0.3) == approx(-loss, abs=0.1)
@@ -144,7 +177,7 @@ def test_the_bass_loses_what_the_manual_says(daemon, client, parameter):
                                   abs=0.5)
 
 
-def test_only_occlusion_dulls_the_reverb(start_daemon):
+def test_the_send_has_its_own_losses(start_daemon):
     def tail(**parameters):
         daemon = start_daemon()
         client = daemon.connect(name="game")
@@ -156,6 +189,9 @@ def test_only_occlusion_dulls_the_reverb(start_daemon):
     assert clear > 1e-3
     assert db(tail(obstruction=20) / clear) == approx(0, abs=0.01)
     assert db(tail(occlusion=20) / clear) == approx(-20, abs=0.2)
+    assert db(tail(exclusion=20, direct=0) / clear) == approx(-20, abs=0.2)
+    far = {"position": [0, 0, 11], "reverb_rolloff": 0.1, "reverb_absorption": 0.5}
+    assert db(tail(**far) / clear) == approx(db(0.5) - 5, abs=0.01)
 
 
 def test_a_wall_comes_and_goes_without_a_click(daemon, client):

@@ -20,7 +20,8 @@ static_assert(EAX_OUTPUTS == SPEAKER_COUNT, "an environment has an output for ea
 // A network runs only while it holds sound.
 struct reverb_network {
 	bool running;
-	struct reverb_params params; // what it was started with
+	struct reverb_params params;        // what it was started with
+	struct eax_environment environment; // what it is moving towards
 	unsigned silent_frames;
 	float level, fade_step;     // 1 and 0 until it is replaced
 	float gains[SPEAKER_COUNT]; // of its returns, at the end of the last block
@@ -33,7 +34,8 @@ struct reverb_network {
 
 struct reverb {
 	unsigned rate;
-	struct reverb_params params; // as wanted; `clear` stays set until the next block
+	struct reverb_params params;        // as wanted; `clear` stays set until the next block
+	struct eax_environment environment; // as wanted, for an eax.* preset
 	struct reverb_network networks[2];
 	unsigned current; // the other network is fading out, if it runs
 	bool had_input;   // in the last block
@@ -56,8 +58,7 @@ static void reverb_init(void *state, unsigned rate) {
 	struct reverb *reverb = state;
 	reverb->rate = rate;
 	reverb->params = (struct reverb_params){
-		.named =
-			REVERB_PRESET | REVERB_GAIN | REVERB_DELAY | REVERB_FEEDBACK | REVERB_DECAY,
+		.named = REVERB_PRESET | REVERB_GAIN | REVERB_DELAY | REVERB_FEEDBACK,
 		.gain = 1,
 		.delay = SPU_PARAMETER_MAX,
 		.feedback = SPU_PARAMETER_MAX,
@@ -87,11 +88,31 @@ static bool is_echo(const struct reverb_params *params) {
 
 static void take_preset(struct reverb_params *params, unsigned preset) {
 	params->preset = preset;
-	params->decay_ms = is_eax(params) ? eax_environments[preset - PRESET_EAX].decay_ms : 0;
+	params->named &= ~REVERB_ENVIRONMENT;
 	if (is_echo(params)) {
 		// Feedback is all that tells these two apart.
 		params->feedback = preset == PRESET_SPU + SPU_ECHO ? SPU_PARAMETER_MAX : 0;
 	}
+}
+
+// The preset's figures, but for those that were set since.
+static struct eax_environment environment_of(const struct reverb_params *params) {
+	struct eax_environment preset = eax_environments[params->preset - PRESET_EAX];
+#define FIGURE(bit, own, figure) (params->named & (bit) ? (own) : (figure))
+#define LEVEL(bit, db, mb) FIGURE(bit, roundf(100 * params->db), mb)
+	float room_mb = LEVEL(REVERB_ROOM, room_db, EAX_ROOM_MB) - EAX_ROOM_MB;
+	return (struct eax_environment){
+		FIGURE(REVERB_DECAY, params->decay_ms, preset.decay_ms),
+		FIGURE(REVERB_DECAY_HF_RATIO, params->decay_hf_ratio, preset.high_decay_ratio),
+		LEVEL(REVERB_ROOM_HF, room_hf_db, preset.high_mb),
+		LEVEL(REVERB_REFLECTIONS, reflections_db, preset.reflections_mb) + room_mb,
+		FIGURE(REVERB_REFLECTIONS_DELAY, params->reflections_delay_ms,
+		       preset.reflections_delay_ms),
+		LEVEL(REVERB_TAIL, tail_db, preset.tail_mb) + room_mb,
+		FIGURE(REVERB_TAIL_DELAY, params->tail_delay_ms, preset.tail_delay_ms),
+		FIGURE(REVERB_DIFFUSION, params->diffusion, preset.diffusion),
+		FIGURE(REVERB_ROOM_SIZE, params->room_size, preset.size_metres),
+	};
 }
 
 // Takes effect with the next block processed. Each parameter has its own transition, not a ramp.
@@ -104,10 +125,10 @@ static void reverb_set(void *state, const union effect_params *changes,
 	if (params->named & REVERB_PRESET) {
 		take_preset(own, params->preset);
 	}
-	own->gain = params->named & REVERB_GAIN ? params->gain : own->gain;
-	own->delay = params->named & REVERB_DELAY ? params->delay : own->delay;
-	own->feedback = params->named & REVERB_FEEDBACK ? params->feedback : own->feedback;
-	own->decay_ms = params->named & REVERB_DECAY ? params->decay_ms : own->decay_ms;
+	params_merge(own, params);
+	if (is_eax(own)) {
+		reverb->environment = environment_of(own);
+	}
 	own->clear = (own->clear || params->clear) && reverb_has_tail(reverb);
 }
 
@@ -136,8 +157,7 @@ static void start(struct reverb *reverb, struct reverb_network *network,
 		.running = true, .params = *params, .level = 1, .memory = network->memory};
 	wanted_gains(network, input, network->gains);
 	if (is_eax(params)) {
-		eax_start(&network->eax, network->memory, reverb->rate,
-			  &eax_environments[params->preset - PRESET_EAX], params->decay_ms);
+		eax_start(&network->eax, network->memory, reverb->rate, &reverb->environment);
 	} else {
 		spu_start(&network->spu, network->memory, reverb->rate, params->preset - PRESET_SPU,
 			  params->delay, params->feedback);
@@ -177,7 +197,7 @@ static void run(const struct reverb *reverb, struct reverb_network *network,
 
 	alignas(64) plane wet[SPEAKER_COUNT];
 	if (is_eax(&network->params)) {
-		eax_approach_decay(&network->eax, network->params.decay_ms);
+		eax_approach(&network->eax, &network->environment);
 		eax_run(&network->eax, in, wet, heard);
 	} else {
 		spu_run(&network->spu, in, wet);
@@ -229,7 +249,14 @@ static bool retire_network(struct reverb *reverb, const struct effect_input *inp
 		cut(reverb, old, input, 0);
 		cut(reverb, current, input, 1);
 	}
-	if (!current->running || same_network(&current->params, &reverb->params)) {
+	if (!current->running) {
+		return false;
+	}
+	// A room that changes shape all the time does so in steps, or its tail would keep being
+	// cut.
+	bool is_reshaped = is_eax(&current->params) && !old->running &&
+			   !eax_same_shape(&current->eax, &reverb->environment);
+	if (same_network(&current->params, &reverb->params) && !is_reshaped) {
 		return false;
 	}
 	cut(reverb, old, input, 0);
@@ -253,6 +280,7 @@ static void reverb_process(void *state, const struct effect_input *input, struct
 	}
 	if (current->running) {
 		current->params = reverb->params;
+		current->environment = reverb->environment;
 		run(reverb, current, input, 1 - old_share, 1, out);
 	}
 	if (old->running) {

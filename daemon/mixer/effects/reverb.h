@@ -4,7 +4,8 @@
 
 #include "mixer/effects/effect.h"
 
-// `effect` is an EFFECT_REVERB. Every field but `clear` holds its present value.
+// `effect` is an EFFECT_REVERB. `named` has what was set since the preset was, and what outlasts
+// one.
 struct reverb_params reverb_settings(const struct effect *effect);
 
 #endif

@@ -67,15 +67,10 @@ void master_set_speakers(struct master *master, const struct speaker_setup *setu
 
 static void merge(struct reverb_params *params, const struct reverb_params *changes) {
 	if (changes->named & REVERB_PRESET) {
-		params->preset = changes->preset;
-		params->named &= ~REVERB_DECAY;
+		params->named &= ~REVERB_ENVIRONMENT;
 	}
-	params->gain = changes->named & REVERB_GAIN ? changes->gain : params->gain;
-	params->delay = changes->named & REVERB_DELAY ? changes->delay : params->delay;
-	params->feedback = changes->named & REVERB_FEEDBACK ? changes->feedback : params->feedback;
-	params->decay_ms = changes->named & REVERB_DECAY ? changes->decay_ms : params->decay_ms;
+	params_merge(params, changes);
 	params->clear |= changes->clear;
-	params->named |= changes->named;
 }
 
 void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params) {

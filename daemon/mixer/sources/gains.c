@@ -8,9 +8,9 @@
 // The factors of a source's gains on one frame, which all its channels share.
 struct gain_factors {
 	const struct voice_params *params;
-	float gain;         // without the operator's master volume
-	float master, send; // what the speakers and the reverb get of that
-	float audible;      // below 1 for a pause
+	float gain, send_gain; // without the operator's master volume; they differ by distance
+	float master, send;    // what the speakers and the reverb get of those
+	float audible;         // below 1 for a pause
 	bool is_point, is_mono;
 	struct location location;
 };
@@ -32,6 +32,34 @@ static float curve_gain(const struct source *source, uint64_t frame) {
 	return curve_at(client->curves.effect, level) * ramp_at(&client->effect_master, frame);
 }
 
+// The product of all gains, given the voice's own and that of its distance and cone.
+static ALWAYS_INLINE float total_gain(const struct mixer *mixer, const struct source *source,
+				      uint64_t frame, float own, float spatial) {
+	const struct voice_params *params = &source->controls.now;
+	float placed = own * spatial;
+	if (params->placement == PLACED_BY_POSITION &&
+	    (placed > params->max_gain || placed < params->min_gain)) {
+		own = fminf(fmaxf(placed, params->min_gain), params->max_gain);
+		spatial = 1;
+	}
+	float gain = own * source_fade_at(source, frame) *
+		     buses_gain(&source->client->buses, source->bus, frame);
+	if (source->bus != BUS_MASTER) {
+		gain *= ramp_at(&mixer->volumes[source->bus], frame);
+	}
+	if (source->curve != CURVE_NONE) {
+		gain *= curve_gain(source, frame);
+	}
+	return gain * spatial;
+}
+
+static NOINLINE float send_gain_of_point(const struct mixer *mixer, const struct source *source,
+					 uint64_t frame, const struct location *location) {
+	const struct voice_params *params = &source->controls.now;
+	return total_gain(mixer, source, frame, params->gain,
+			  listener_send_gain(&source->client->listener, params, location));
+}
+
 static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *source,
 					   uint64_t frame, struct gain_factors *factors) {
 	struct mix_client *client = source->client;
@@ -39,26 +67,22 @@ static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *s
 	if (source->controls.moving) {
 		controls_evaluate(&source->controls, frame, mixer->clock);
 	}
-	float gain = params->gain * source_fade_at(source, frame) *
-		     buses_gain(&client->buses, source->bus, frame);
-	if (source->bus != BUS_MASTER) {
-		gain *= ramp_at(&mixer->volumes[source->bus], frame);
-	}
-	if (source->curve != CURVE_NONE) {
-		gain *= curve_gain(source, frame);
-	}
 	factors->is_point = params->placement == PLACED_BY_POSITION;
 	if (factors->is_point) {
 		listener_locate(&client->listener, params, frame, mixer->clock, &factors->location);
-		gain *= factors->location.gain;
 	}
+	float gain = total_gain(mixer, source, frame, params->gain,
+				factors->is_point ? factors->location.gain : 1);
 	bool sends = mixer->reverb_on[params->reverb_unit] &&
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
 	factors->params = params;
 	factors->gain = gain;
 	factors->audible = ramp_at(&source->audible, frame);
-	factors->master = ramp_at(&mixer->volumes[BUS_MASTER], frame);
+	factors->master = ramp_at(&mixer->volumes[BUS_MASTER], frame) * params->direct;
 	factors->send = sends ? params->reverb : 0;
+	factors->send_gain = factors->is_point && factors->send > 0
+				     ? send_gain_of_point(mixer, source, frame, &factors->location)
+				     : gain;
 	factors->is_mono = buses_include(client->buses.mono, source->bus);
 }
 
@@ -99,6 +123,10 @@ static void pan_to_centre(const struct panner *panner, const struct source *sour
 	panner_pan(panner, &one_channel, 0, sides_of_pan(0, constant_power), gain, gains);
 }
 
+static bool is_cardioid(const struct mixer *mixer, const struct source *source) {
+	return source->client->listener.controls.now.cardioid && mixer->panner.is_stereo;
+}
+
 static inline void pan_channel(const struct panner *panner, const struct source *source,
 			       const struct gain_factors *factors, const struct channel_map *map,
 			       unsigned channel, float gain, struct channel_gains *gains) {
@@ -127,14 +155,20 @@ static bool is_upmixed(const struct mixer *mixer, const struct source *source,
 
 static void set_input_goals(struct mixer *mixer, const struct source *source,
 			    const struct gain_factors *factors, struct source_input *input,
-			    float gain) {
+			    float stem_gain) {
 	const struct channel_map *map = &input->map;
 	for (unsigned channel = 0; channel < map->count; channel++) {
 		struct channel_gains gains = {0};
-		float dry = gain * factors->master;
+		float dry = factors->gain * factors->audible * stem_gain * factors->master;
 		if (goes_through_hrtf(mixer, factors)) {
 			channel_gains_add(&gains, PLANE_HRTF,
 					  dry * channel_mono_weight(map, channel));
+		} else if (factors->is_point && !factors->is_mono && is_cardioid(mixer, source)) {
+			struct pair pair = panner_cardioid_pair(factors->location.position,
+								factors->location.inside);
+			dry *= channel_mono_weight(map, channel);
+			channel_gains_add(&gains, pair.from, pair.from_gain * dry);
+			channel_gains_add(&gains, pair.to, pair.to_gain * dry);
 		} else {
 			pan_channel(&mixer->panner, source, factors, map, channel, dry, &gains);
 		}
@@ -143,8 +177,9 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 		}
 		if (factors->send > 0) {
 			struct channel_gains pair = {0};
-			pan_channel(&mixer->send_panner, source, factors, map, channel,
-				    gain * factors->send, &pair);
+			float wet =
+				factors->send_gain * factors->audible * stem_gain * factors->send;
+			pan_channel(&mixer->send_panner, source, factors, map, channel, wet, &pair);
 			unsigned left = SEND_PLANE(factors->params->reverb_unit);
 			channel_gains_add(&gains, left, pair.gains[SPEAKER_FL]);
 			channel_gains_add(&gains, left + 1, pair.gains[SPEAKER_FR]);
@@ -154,11 +189,20 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 	}
 }
 
+// The dB lost at 5 kHz on the way to both the speakers and the reverb.
+static inline float shared_loss(const struct gain_factors *factors) {
+	return factors->params->occlusion + (factors->is_point ? factors->location.loss : 0);
+}
+
+static inline bool has_loss(const struct gain_factors *factors) {
+	return shared_loss(factors) + factors->params->obstruction + factors->params->exclusion > 0;
+}
+
 static void set_filter_goals(const struct mixer *mixer, struct source *source,
 			     const struct gain_factors *factors) {
 	const struct voice_params *params = factors->params;
 	struct voice_filters *filters = source->filters;
-	if (!source->is_occluded && params->occlusion + params->obstruction > 0) {
+	if (!source->is_occluded && has_loss(factors)) {
 		source->is_occluded = true;
 		source->fast_path = false;
 		filters->direct_loss.now = filters->send_loss.now = 0;
@@ -167,8 +211,8 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 	}
 	if (source->is_occluded) {
 		// An obstacle in the same room does not block the path to its walls.
-		filters->direct_loss.goal = params->occlusion + params->obstruction;
-		filters->send_loss.goal = params->occlusion;
+		filters->direct_loss.goal = shared_loss(factors) + params->obstruction;
+		filters->send_loss.goal = shared_loss(factors) + params->exclusion;
 	}
 	if (goes_through_hrtf(mixer, factors)) {
 		source->binaural = true;
@@ -180,10 +224,9 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 
 static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 				   const struct gain_factors *factors) {
-	float gain = factors->gain * factors->audible;
 	for (unsigned i = 0; i < source->input_count; i++) {
 		set_input_goals(mixer, source, factors, &source->inputs[i],
-				source->music ? gain * factors->params->stems[i] : gain);
+				source->music ? factors->params->stems[i] : 1);
 	}
 	if (!source->music) {
 		set_filter_goals(mixer, source, factors);
@@ -193,12 +236,19 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 // A fast path for the commonest change: a point has moved, but is between the same two speakers.
 static inline bool update_speaker_pair(const struct mixer *mixer, struct source *source,
 				       const struct gain_factors *factors) {
-	if (!source->fast_path || !factors->is_point || factors->location.spread > 0 ||
-	    factors->send > 0 || factors->is_mono || mixer->uses_hrtf || factors->audible < 1 ||
-	    factors->params->occlusion + factors->params->obstruction > 0) {
+	if (!source->fast_path || !factors->is_point || factors->send > 0 || factors->is_mono ||
+	    mixer->uses_hrtf || factors->audible < 1 || has_loss(factors)) {
 		return false;
 	}
-	struct pair pair = panner_pair(&mixer->panner, factors->location.position);
+	const struct location *location = &factors->location;
+	struct pair pair;
+	if (is_cardioid(mixer, source)) {
+		pair = panner_cardioid_pair(location->position, location->inside);
+	} else if (location->spread > 0) {
+		return false;
+	} else {
+		pair = panner_pair(&mixer->panner, location->position);
+	}
 	float gain = factors->gain * factors->master;
 	return gain_ramp_set_pair(source->inputs[0].gain_ramps, pair.from, pair.from_gain * gain,
 				  pair.to, pair.to_gain * gain);

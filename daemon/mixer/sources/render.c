@@ -139,8 +139,9 @@ static void tune_occlusion(const struct mixer *mixer, struct source *source) {
 			      source->is_new);
 	occlusion_filter_tune(&filters->send, filters->send_loss.now, mixer->config.rate,
 			      source->is_new);
-	source->is_occluded =
-		occlusion_filter_is_on(&filters->direct) || filters->direct_loss.goal > 0;
+	source->is_occluded = occlusion_filter_is_on(&filters->direct) ||
+			      occlusion_filter_is_on(&filters->send) ||
+			      filters->direct_loss.goal + filters->send_loss.goal > 0;
 }
 
 // Moves what the voice has mixed into PLANE_HRTF to the front pair, through its HRTF filter.

@@ -6,7 +6,8 @@
 
 #define HALF_POWER ((float)M_SQRT1_2)
 #define UPMIX_GAIN HALF_POWER
-#define SPREAD_MIN 1e-9F // below -90 dB, not worth mixing into every speaker
+#define SPREAD_MIN 1e-9F       // below -90 dB, not worth mixing into every speaker
+#define CARDIOID_FRONT 0.0957F // what a point gains straight ahead, and loses behind
 #define ONE(name) SPEAKER_BIT(SPEAKER_##name)
 #define LEFT_SIDE (ONE(FL) | ONE(RL) | ONE(SL))
 #define RIGHT_SIDE (ONE(FR) | ONE(RR) | ONE(SR))
@@ -64,6 +65,22 @@ struct pair panner_pair(const struct panner *panner, const float position[3]) {
 	return pair_at(panner, azimuth_of(position[0], position[2]));
 }
 
+struct pair panner_cardioid_pair(const float position[3], float inside) {
+	double x = position[0], y = position[1], z = position[2];
+	double flat = sqrt(x * x + z * z), length = sqrt(x * x + y * y + z * z);
+	if (z > 0) {
+		// In front the azimuth is widened by half, so that 60 degrees is in one speaker.
+		double cosine = sqrt((1 + z / flat) / 2), sine = x / (2 * flat * cosine);
+		double ahead = z * cosine - x * sine;
+		x = ahead > 0 ? x * cosine + z * sine : copysign(flat, x);
+		z = ahead > 0 ? ahead : 0;
+	}
+	double scale = length > 0 ? (1 - inside) / length : 0;
+	float middle = 0.5F + CARDIOID_FRONT * (float)(z * scale), side = (float)(x * scale) / 2;
+	float left = middle - side, right = middle + side;
+	return (struct pair){SPEAKER_FL, SPEAKER_FR, left > 0 ? left : 0, right > 0 ? right : 0};
+}
+
 static void pan_to_angle(const struct panner *panner, float turns, float spread, float gain,
 			 struct channel_gains *gains) {
 	if (!panner->arc_count) {
@@ -119,6 +136,7 @@ void panner_init(struct panner *panner, enum layout layout, speaker_set disabled
 	speaker_set speakers = layout_speakers(layout);
 	*panner = (struct panner){
 		.is_mono = layout == LAYOUT_MONO,
+		.is_stereo = layout == LAYOUT_STEREO && !(disabled & speakers),
 		.ring = speakers & ~disabled & ~ONE(LFE),
 	};
 	build_ring(panner, layout);

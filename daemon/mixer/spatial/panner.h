@@ -13,6 +13,7 @@ struct arc {
 
 struct panner {
 	bool is_mono;
+	bool is_stereo;   // two working loudspeakers
 	speaker_set ring; // the working speakers, without the LFE
 	float even_share; // of the power, for each of them
 	unsigned arc_count;
@@ -45,6 +46,9 @@ struct sides sides_of_pan(float pan, bool constant_power);
 float channel_mono_weight(const struct channel_map *map, unsigned channel);
 // For a point that is not spread. With every speaker disabled, it names one speaker twice.
 struct pair panner_pair(const struct panner *panner, const float position[3]);
+// The same for a stereo panner, as a first-order Ambisonic decoder gives it: two cardioids that
+// face left and right, and a little forward. `inside` is that of struct location.
+struct pair panner_cardioid_pair(const float position[3], float inside);
 
 // Each of these adds to `gains`.
 void panner_pan(const struct panner *panner, const struct channel_map *map, unsigned channel,

@@ -4,7 +4,8 @@
 
 #include "common/util.h"
 
-#define SPEED_OF_SOUND 343.3 // metres a second
+#define DISTANCE_GAIN_MAX 1e6 // for the models that are not clamped
+#define LOSS_MAX 100.0        // dB
 #define DOPPLER_MAX 16.0
 #define FULL_CIRCLE 360.0F
 #define PARALLEL 1e-12 // the squared sine below which two unit vectors span no plane
@@ -68,32 +69,60 @@ static NOINLINE void update_axes(struct listener *listener, uint64_t frame, uint
 	listener->stale = false;
 }
 
-static double distance_gain(const struct voice_params *point, double distance, double rolloff) {
+static double held_distance(const struct voice_params *point, double distance) {
+	return point->distance_model < DISTANCE_INVERSE
+		       ? clamp(distance, point->min_distance, point->max_distance)
+		       : distance;
+}
+
+static inline double distance_gain(const struct voice_params *point, double distance,
+				   double rolloff) {
 	if (point->mute_at_max && distance > point->max_distance) {
 		return 0;
 	}
-	double near = point->min_distance;
-	double beyond = rolloff * (clamp(distance, near, point->max_distance) - near);
-	return beyond > 0 ? near / (near + beyond) : 1;
+	double near = point->min_distance, held = held_distance(point, distance);
+	double beyond = rolloff * (held - near);
+	switch (point->distance_model) {
+	case DISTANCE_LINEAR_CLAMPED:
+	case DISTANCE_LINEAR:
+		return point->max_distance != near
+			       ? clamp(1 - beyond / (point->max_distance - near), 0,
+				       DISTANCE_GAIN_MAX)
+			       : 1;
+	case DISTANCE_EXPONENT_CLAMPED:
+	case DISTANCE_EXPONENT:
+		return held > 0 ? clamp(pow(held / near, -rolloff), 0, DISTANCE_GAIN_MAX) : 1;
+	default:
+		return near + beyond > 0 ? clamp(near / (near + beyond), 0, DISTANCE_GAIN_MAX) : 1;
+	}
 }
 
-// `outward` is the unit vector from the listener to the point.
-static double cone_gain(const struct voice_params *point, struct vector outward) {
+// The way that absorption acts over. As in EFX, it grows with the direct sound's rolloff.
+static double metres_beyond(const struct listener_params *listener,
+			    const struct voice_params *point, double distance) {
+	return fmax(held_distance(point, distance) - point->min_distance, 0) * listener->rolloff *
+	       point->rolloff * listener->metres_per_unit;
+}
+
+// From 0 inside the inner cone to 1 outside the outer. `outward` is the unit vector from the
+// listener to the point.
+static double cone_part(const struct voice_params *point, struct vector outward) {
 	struct vector facing = unit_or(vector_of(point->direction), scaled(outward, -1));
 	double width = acos(clamp(-dot(facing, outward), -1, 1)) * (FULL_CIRCLE / M_PI);
 	if (width <= point->cone_inner) {
-		return 1;
+		return 0;
 	}
 	if (width >= point->cone_outer) {
-		return point->cone_gain;
+		return 1;
 	}
-	double part = (width - point->cone_inner) / (point->cone_outer - point->cone_inner);
-	return 1 + (point->cone_gain - 1) * part;
+	return (width - point->cone_inner) / (point->cone_outer - point->cone_inner);
 }
 
-static double doppler_pitch(const struct listener_params *listener, double closing,
+static double doppler_pitch(const struct listener_params *listener, double factor, double closing,
 			    double receding) {
-	double mach = (double)listener->doppler * listener->metres_per_unit / SPEED_OF_SOUND;
+	// The default speed counts as the exact number, not as the float next to it.
+	double speed = SPEED_OF_SOUND * (listener->speed_of_sound / (float)SPEED_OF_SOUND);
+	double mach = factor * listener->doppler * listener->metres_per_unit / speed;
 	// At the speed of sound either term would reach zero.
 	double heard = clamp(1 + mach * closing, 1 / DOPPLER_MAX, DOPPLER_MAX);
 	double sent = clamp(1 + mach * receding, 1 / DOPPLER_MAX, DOPPLER_MAX);
@@ -125,13 +154,21 @@ static NOINLINE void apply_cone_and_doppler(const struct listener_params *listen
 	if (point->cone_inner < FULL_CIRCLE) {
 		// The cone fades out near the listener, or passing through would make the gain
 		// jump.
-		double cone = cone_gain(point, outward);
-		location->gain *= cone + (1 - cone) * location->inside;
+		double part = cone_part(point, outward);
+		double cone = part < 1 ? 1 + (point->cone_gain - 1) * part : point->cone_gain;
+		cone += (1 - cone) * location->inside;
+		location->gain *= cone;
+		location->cone = cone;
+		if (point->cone_loss > 0) {
+			double high = pow(10, point->cone_loss / -20);
+			location->loss =
+				-20 * log10(1 + (high - 1) * part * (1 - location->inside));
+		}
 	}
 	double closing = point->relative ? 0 : dot(vector_of(listener->velocity), outward);
 	double receding = dot(vector_of(point->velocity), outward);
 	if (closing != receding) {
-		location->pitch = doppler_pitch(listener, closing, receding);
+		location->pitch = doppler_pitch(listener, point->doppler, closing, receding);
 	}
 }
 
@@ -148,19 +185,42 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 		offset.z -= now->position[2];
 	}
 	struct vector own = in_own_axes(listener, offset, point->relative);
-	*location = (struct location){.position = {own.x, own.y, own.z}, .gain = 1, .pitch = 1};
-	double square = dot(offset, offset);
+	double square = dot(offset, offset), distance = sqrt(square);
+	double radius = point->radius < 0 ? point->min_distance : point->radius;
+	*location = (struct location){
+		.position = {own.x, own.y, own.z},
+		.gain = distance_gain(point, distance, (double)now->rolloff * point->rolloff),
+		.pitch = 1,
+		.distance = distance,
+		.cone = 1,
+	};
 	if (square == 0) {
-		location->inside = location->spread = 1;
+		// With no radius to spread in, it is straight ahead.
+		location->inside = location->spread = radius > 0;
+		location->position[2] = radius == 0;
 		return;
 	}
-	double distance = sqrt(square);
-	location->gain = distance_gain(point, distance, now->rolloff);
-	if (distance < point->min_distance || own.y != 0) {
-		set_spread(location, square, point->min_distance, own.y);
+	if (distance < radius || own.y != 0) {
+		set_spread(location, square, radius, own.y);
 	}
 	if (point->cone_inner < FULL_CIRCLE || listener->has_velocity ||
 	    !is_zero(point->velocity)) {
 		apply_cone_and_doppler(now, point, scaled(offset, 1 / distance), location);
 	}
+	if (point->air_absorption > 0) {
+		double loss = point->air_absorption * metres_beyond(now, point, distance);
+		location->loss = fmin(location->loss + loss, LOSS_MAX);
+	}
+}
+
+float listener_send_gain(const struct listener *listener, const struct voice_params *point,
+			 const struct location *location) {
+	const struct listener_params *now = &listener->controls.now;
+	if (point->reverb_rolloff == point->rolloff && point->reverb_absorption == 0) {
+		return location->gain;
+	}
+	double rolloff = (double)now->rolloff * point->reverb_rolloff;
+	double db = point->reverb_absorption * metres_beyond(now, point, location->distance);
+	return (float)(distance_gain(point, location->distance, rolloff) * location->cone *
+		       exp(db * (-M_LN10 / 20)));
 }

@@ -1,5 +1,5 @@
-// The DirectSound3D model: a point's direction, distance attenuation, cone and Doppler shift,
-// relative to a listener.
+// The model of DirectSound3D and OpenAL: a point's direction, distance attenuation, cone, Doppler
+// shift and air absorption, relative to a listener.
 #ifndef FFSND_SPACE_H
 #define FFSND_SPACE_H
 
@@ -21,7 +21,10 @@ struct listener {
 struct location {
 	float position[3]; // in the listener's axes
 	float gain, pitch;
-	float inside; // from 0 at `min_distance` to 1 on the listener
+	double distance;
+	float cone;   // the part of `gain` that is not due to distance
+	float loss;   // dB at 5 kHz
+	float inside; // from 0 at its radius to 1 on the listener
 	float spread; // the share of the power that goes to all speakers alike
 };
 
@@ -31,5 +34,8 @@ void listener_change(struct listener *listener, const struct listener_params *ch
 // With the listener as it is at `frame`; see controls_evaluate() for `clock`.
 void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
 		     uint64_t clock, struct location *location);
+// What takes the place of the location's `gain` for the point's reverb send.
+float listener_send_gain(const struct listener *listener, const struct voice_params *point,
+			 const struct location *location);
 
 #endif

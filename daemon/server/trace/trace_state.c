@@ -172,7 +172,7 @@ static void write_reverb(const struct writer *writer, unsigned unit,
 			 const struct reverb_params *params) {
 	struct pack *pack = begin(writer, "reverb.set");
 	pack_unsigned(pack, "unit", unit);
-	params_pack(pack, params, params->decay_ms > 0 ? ALL_PARAMS : ~(uint64_t)REVERB_DECAY);
+	params_pack(pack, params, params->named);
 	pack_end(pack);
 }
 
