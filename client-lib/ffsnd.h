@@ -419,6 +419,32 @@ int ffsnd_stream_flush(struct ffsnd *ffsnd, const char *sound);
 /* The voice plays out what is queued. */
 int ffsnd_stream_close(struct ffsnd *ffsnd, const char *sound);
 
+/* ---- Rewritable sounds and queues ---- */
+
+/* All five are commands, though not for a batch. Both kinds play as a loaded sound does, on any
+ * number of voices, and ffsnd_sound_unload() forgets them. `size` is in bytes of whole, interleaved
+ * frames, which are copied. */
+
+/* A sound of a fixed length, silent at first. */
+int ffsnd_sound_create(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
+		       int channels, int64_t frames);
+
+/* Replaces frames, even while they play. They must not pass the sound's end. */
+int ffsnd_sound_write(struct ffsnd *ffsnd, const char *sound, int64_t first_frame, const void *data,
+		      size_t size);
+
+/* A queue's frames count from the first ever appended. A voice starts at the oldest buffer, or at
+ * its offset if that is later. When it runs dry it ends as finished, or with `loop` goes back to
+ * the oldest. */
+int ffsnd_queue_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
+		     int channels);
+
+/* Adds one buffer, which may be empty. */
+int ffsnd_queue_append(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size);
+
+/* Removes the oldest buffers. A voice that has yet to play them skips to the oldest one left. */
+int ffsnd_queue_remove(struct ffsnd *ffsnd, const char *sound, int buffers);
+
 /* ---- Voices ---- */
 
 enum ffsnd_bus {

@@ -53,7 +53,8 @@ The daemon
 Sounds
 	*sound load*, *sound info*, *sound unload*, *sound list*, *bank load*,
 	*bank unload*, *stream open*, *stream write*, *stream status*, *stream flush*,
-	*stream close*
+	*stream close*, *sound create*, *sound write*, *queue open*, *queue append*,
+	*queue remove*
 
 Voices
 	*voice play*, *voice set*, *voice stop*, *voice status*, *group set*,

@@ -145,6 +145,18 @@ Those marked (w) wait.
 	up to 100 ms for the daemon. With no answer by then it is sent, and an overflow comes back as
 	an error event.
 
+*ffsnd_sound_create*, *ffsnd_sound_write*
+	A sound of a fixed length, silent at first, whose frames the game replaces while it plays.
+
+*ffsnd_queue_open*, *ffsnd_queue_append*, *ffsnd_queue_remove*
+	A queue of buffers of any size, whose frames count from the first ever appended. A voice
+	starts at the oldest buffer, or at its offset if that is later. When it runs dry it ends as
+	finished, or with _loop_ goes back to the oldest. If its buffer is removed it skips to the
+	oldest one left.
+
+	These five cannot be in a batch. The library keeps a copy of what each sound holds now, and
+	*ffsnd_sound_unload* frees it.
+
 ## Voices
 
 *ffsnd_voice_play*

@@ -1,6 +1,9 @@
 #include "client-lib/base/call.h"
 
 #include "client-lib/base/value.h"
+#include "protocol/choices.h"
+
+#define CHANNELS_MAX 8
 
 const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_OTHER] = "",
@@ -10,6 +13,11 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_SOUND_LOAD] = "sound.load",
 	[METHOD_SOUND_INFO] = "sound.info",
 	[METHOD_SOUND_UNLOAD] = "sound.unload",
+	[METHOD_SOUND_CREATE] = "sound.create",
+	[METHOD_SOUND_WRITE] = "sound.write",
+	[METHOD_QUEUE_OPEN] = "queue.open",
+	[METHOD_QUEUE_APPEND] = "queue.append",
+	[METHOD_QUEUE_REMOVE] = "queue.remove",
 	[METHOD_BANK_LOAD] = "bank.load",
 	[METHOD_BANK_UNLOAD] = "bank.unload",
 	[METHOD_STREAM_OPEN] = "stream.open",
@@ -92,4 +100,11 @@ void call_visit(const struct call *call, void (*visit)(void *user, const struct 
 struct ffsnd_value call_outcome(const struct call *call, const char *key) {
 	struct ffsnd_value value = ffsnd_value_get(call->result, key);
 	return value.size ? value : ffsnd_value_get(call->params, key);
+}
+
+size_t call_frame_size(const struct call *call) {
+	static const size_t sample_sizes[] = {0, 1, 2, 4};
+	int format = value_choice(ffsnd_value_get(call->params, "format"), format_choices);
+	int64_t channels = value_int_or(ffsnd_value_get(call->params, "channels"), 1);
+	return channels > 0 && channels <= CHANNELS_MAX ? sample_sizes[format + 1] * channels : 0;
 }

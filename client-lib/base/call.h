@@ -13,6 +13,11 @@ enum method {
 	METHOD_SOUND_LOAD,
 	METHOD_SOUND_INFO,
 	METHOD_SOUND_UNLOAD,
+	METHOD_SOUND_CREATE,
+	METHOD_SOUND_WRITE,
+	METHOD_QUEUE_OPEN,
+	METHOD_QUEUE_APPEND,
+	METHOD_QUEUE_REMOVE,
 	METHOD_BANK_LOAD,
 	METHOD_BANK_UNLOAD,
 	METHOD_STREAM_OPEN,
@@ -84,5 +89,7 @@ void call_visit(const struct call *call, void (*visit)(void *user, const struct 
 		void *user);
 // A field of the result, else the parameter of that name.
 struct ffsnd_value call_outcome(const struct call *call, const char *key);
+// In bytes, from the parameters `format` and `channels`. 0 if a daemon would refuse them.
+size_t call_frame_size(const struct call *call);
 
 #endif

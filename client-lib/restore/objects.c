@@ -62,18 +62,25 @@ struct ffsnd_value name_of_text(struct restore_state *state, struct ffsnd_value 
 	return buffer_value(&state->name);
 }
 
+bool objects_have_room(const struct restore_state *state, size_t size) {
+	return !state->offline || state->size + size <= BYTES_MAX;
+}
+
+void objects_report_no_room(struct restore_state *state, const struct call *call) {
+	char message[128];
+	snprintf(message, sizeof(message), "%s: the library has no room to remember it",
+		 method_names[call->method]);
+	events_add_error(state->events, method_names[call->method], FFSND_ERROR_LIMIT, message);
+}
+
 struct object *object_add(struct restore_state *state, enum kind kind, struct ffsnd_value name,
 			  const struct call *call) {
 	struct table *table = &state->objects[kind];
-	bool has_room = !state->offline || (table->count < OBJECTS_MAX &&
-					    state->size + call->params.size <= BYTES_MAX);
+	bool has_room = (!state->offline || table->count < OBJECTS_MAX) &&
+			objects_have_room(state, call->params.size);
 	struct object *object = has_room ? table_add(table, name, sizeof(*object)) : NULL;
 	if (!object) {
-		char message[128];
-		snprintf(message, sizeof(message), "%s: the library has no room to remember it",
-			 method_names[call->method]);
-		events_add_error(state->events, method_names[call->method], FFSND_ERROR_LIMIT,
-				 message);
+		objects_report_no_room(state, call);
 		return NULL;
 	}
 	object->kind = kind;
@@ -102,6 +109,12 @@ void object_detach(struct restore_state *state, struct table *table, struct obje
 		}
 	}
 	object->call.next = NULL;
+	if (object->contents) {
+		buffer_free(&object->contents->samples);
+		buffer_free(&object->contents->lengths);
+		free(object->contents);
+		object->contents = NULL;
+	}
 }
 
 void object_delete(struct restore_state *state, struct object *object) {

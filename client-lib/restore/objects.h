@@ -37,6 +37,17 @@ struct playhead {
 	bool is_unknown;     // it was resumed, and has not been reported
 };
 
+// See contents.h.
+struct contents {
+	bool is_queue;
+	uint8_t silence;
+	int64_t rate;
+	size_t frame_size;
+	int64_t first, end;    // frames
+	struct buffer samples; // from `first` on
+	struct buffer lengths; // of a queue's buffers in frames, each a uint32_t
+};
+
 struct object {
 	struct item item; // its key is the values of its rule's `name_keys`, packed
 	enum kind kind;
@@ -44,6 +55,7 @@ struct object {
 	struct kept_call call;
 	size_t size; // of the creating call as it was made
 	enum suspicion suspicion;
+	struct contents *contents; // of a rewritable sound or a queue
 
 	uint64_t serial;            // counts up in the order of creation
 	int64_t at;                 // the frame that it waits for, NEVER for a cue, else 0
@@ -89,6 +101,9 @@ struct ffsnd_value name_of_call(struct restore_state *state, const struct call *
 struct ffsnd_value name_of_number(struct restore_state *state, int64_t number);
 struct ffsnd_value name_of_text(struct restore_state *state, struct ffsnd_value bytes);
 
+// Whether that many more bytes may be kept.
+bool objects_have_room(const struct restore_state *state, size_t size);
+void objects_report_no_room(struct restore_state *state, const struct call *call);
 // Its parameters are empty. If there is no room, it reports an error and gives NULL.
 struct object *object_add(struct restore_state *state, enum kind kind, struct ffsnd_value name,
 			  const struct call *call);

@@ -1,6 +1,7 @@
 #include "client-lib/restore/replay.h"
 
 #include "client-lib/base/value.h"
+#include "client-lib/restore/contents.h"
 #include "client-lib/restore/restore_state.h"
 #include "client-lib/restore/tracks.h"
 #include "client-lib/restore/voices.h"
@@ -135,6 +136,9 @@ static void send_object(struct replay *replay, struct object *object) {
 		replay->sink->send(replay->sink->user,
 				   &(struct call){kept->method, ORIGIN_RESTORE, object->suspicion,
 						  buffer_value(&state->scratch)});
+	}
+	if (object->contents) {
+		contents_send(state, object, replay->sink);
 	}
 	if (needs_seek) {
 		track_send_seek(state, object, ORIGIN_RESTORE, state->restored_ns, replay->sink);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "client-lib/base/value.h"
+#include "client-lib/restore/contents.h"
 #include "client-lib/restore/loops.h"
 #include "client-lib/restore/tracks.h"
 #include "client-lib/restore/voices.h"
@@ -264,6 +265,10 @@ static void create(struct restore_state *state, const struct call *call) {
 	if (rule->action == ACTION_CREATE) {
 		set(state, call, name);
 	}
+	struct object *created = object_find(state, rule->kind, name);
+	if (created && (call->method == METHOD_SOUND_CREATE || call->method == METHOD_QUEUE_OPEN)) {
+		contents_init(created, call);
+	}
 	if (call->method == METHOD_FF8_OPEN) {
 		// It takes the bank's name, and the same id may be another song now.
 		object_delete(state, object_find(state, KIND_BANK,
@@ -281,6 +286,9 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 	case ACTION_CREATE:
 	case ACTION_DELETE:
 		create(state, call);
+		break;
+	case ACTION_EDIT:
+		contents_edit(state, object_find(state, KIND_SOUND, name_of_call(state, call)), call);
 		break;
 	case ACTION_SET:
 		if (!rule->both_channels || map_has(call->params, "channel")) {

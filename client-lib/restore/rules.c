@@ -9,6 +9,11 @@ const struct rule rules[METHOD_COUNT] = {
 	[METHOD_SOUND_UNLOAD] = {ACTION_DELETE, KIND_SOUND, {"sound"}},
 	[METHOD_STREAM_OPEN] = {ACTION_CREATE, KIND_SOUND, {"sound"}},
 	[METHOD_STREAM_CLOSE] = {ACTION_DELETE, KIND_SOUND, {"sound"}},
+	[METHOD_SOUND_CREATE] = {ACTION_CREATE, KIND_SOUND, {"sound"}},
+	[METHOD_SOUND_WRITE] = {ACTION_EDIT, .name_keys = {"sound"}},
+	[METHOD_QUEUE_OPEN] = {ACTION_CREATE, KIND_SOUND, {"sound"}},
+	[METHOD_QUEUE_APPEND] = {ACTION_EDIT, .name_keys = {"sound"}},
+	[METHOD_QUEUE_REMOVE] = {ACTION_EDIT, .name_keys = {"sound"}},
 	[METHOD_BANK_LOAD] = {ACTION_CREATE, KIND_BANK, {"bank"}},
 	[METHOD_BANK_UNLOAD] = {ACTION_DELETE, KIND_BANK, {"bank"}},
 

@@ -32,6 +32,7 @@ enum action {
 	ACTION_CREATE, // replaces the object of that name
 	ACTION_SET,    // merges into the object of that name, and creates it if need be
 	ACTION_DELETE,
+	ACTION_EDIT, // changes the samples of the sound of that name
 	// Voices and tracks have a lifetime, and each gets exactly one ending.
 	ACTION_START,
 	ACTION_CHANGE, // merges into those that it targets

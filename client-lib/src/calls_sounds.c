@@ -1,4 +1,4 @@
-// The library's calls about sounds, banks and streams.
+// The library's calls about sounds, banks, streams and queues.
 #include "client-lib/src/request.h"
 
 static struct ffsnd *on_sound(struct ffsnd *ffsnd, const char *method, const char *sound) {
@@ -43,6 +43,20 @@ int ffsnd_sound_load_data(struct ffsnd *ffsnd, const char *sound, const void *da
 			  struct ffsnd_sound_info_result *info) {
 	put_bytes(on_sound(ffsnd, "sound.load", sound), "data", data, size);
 	return load(ffsnd, options, info);
+}
+
+int ffsnd_sound_create(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
+		       int channels, int64_t frames) {
+	put_pcm(on_sound(ffsnd, "sound.create", sound), format, rate, channels);
+	put_int(ffsnd, "frames", ffsnd_int(frames));
+	return request_send(ffsnd, METHOD_SOUND_CREATE);
+}
+
+int ffsnd_sound_write(struct ffsnd *ffsnd, const char *sound, int64_t first_frame, const void *data,
+		      size_t size) {
+	put_nonzero_int(on_sound(ffsnd, "sound.write", sound), "first_frame", first_frame);
+	put_bytes(ffsnd, "data", size ? data : "", size);
+	return request_send(ffsnd, METHOD_SOUND_WRITE);
 }
 
 int ffsnd_sound_info(struct ffsnd *ffsnd, const char *sound, struct ffsnd_sound_info_result *info) {
@@ -98,4 +112,20 @@ int ffsnd_stream_flush(struct ffsnd *ffsnd, const char *sound) {
 
 int ffsnd_stream_close(struct ffsnd *ffsnd, const char *sound) {
 	return request_send(on_sound(ffsnd, "stream.close", sound), METHOD_STREAM_CLOSE);
+}
+
+int ffsnd_queue_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,
+		     int channels) {
+	put_pcm(on_sound(ffsnd, "queue.open", sound), format, rate, channels);
+	return request_send(ffsnd, METHOD_QUEUE_OPEN);
+}
+
+int ffsnd_queue_append(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size) {
+	put_bytes(on_sound(ffsnd, "queue.append", sound), "data", size ? data : "", size);
+	return request_send(ffsnd, METHOD_QUEUE_APPEND);
+}
+
+int ffsnd_queue_remove(struct ffsnd *ffsnd, const char *sound, int buffers) {
+	put_int(on_sound(ffsnd, "queue.remove", sound), "buffers", ffsnd_int(buffers));
+	return request_send(ffsnd, METHOD_QUEUE_REMOVE);
 }

@@ -21,11 +21,8 @@ void streams_note(struct stream_level *streams, const struct call *call) {
 		*stream = (struct stream_level){0};
 	}
 	if (call->method == METHOD_STREAM_OPEN && (stream = streams_find(streams, ""))) {
-		struct ffsnd_value format = ffsnd_value_get(call->params, "format");
-		uint64_t sample_size = value_is(format, "u8") ? 1 : value_is(format, "s16") ? 2 : 4;
 		memcpy(stream->name, name, sizeof(name));
-		stream->frame_size =
-			sample_size * value_int_or(ffsnd_value_get(call->params, "channels"), 1);
+		stream->frame_size = call_frame_size(call);
 		stream->capacity =
 			QUEUED_SECONDS_MAX * stream->frame_size * map_int(call->params, "rate");
 	}

@@ -5,7 +5,7 @@
 
 #include "client-lib/base/call.h"
 
-#define STREAMS_MAX 8 // as in the daemon
+#define STREAMS_MAX 128 // as in the daemon
 #define STREAM_NAME_SIZE 256
 
 struct stream_level {

@@ -13,6 +13,7 @@ daemon_sources += files(
 	'master/master.c',
 	'mixer.c',
 	'playback/frame_ring.c',
+	'playback/pages.c',
 	'playback/playhead.c',
 	'playback/sample.c',
 	'playback/splice.c',

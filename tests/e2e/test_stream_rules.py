@@ -17,16 +17,16 @@ def names(client):
     return client.call("sound.list")["sounds"]
 
 
-def test_a_client_may_have_8_streams(daemon, client):
-    for number in range(8):
+def test_a_client_may_have_128_streams(daemon, client):
+    for number in range(128):
         client.call("stream.open", sound=f"s{number}", **STEREO_S16)
-    with refused("limit", "8 streams"):
-        client.call("stream.open", sound="ninth", **STEREO_S16)
+    with refused("limit", "128 streams"):
+        client.call("stream.open", sound="extra", **STEREO_S16)
     client.call("stream.open", sound="s0", **STEREO_S16)
     daemon.connect().call("stream.open", sound="s0", **STEREO_S16)
     client.call("stream.close", sound="s1")
-    client.call("stream.open", sound="ninth", **STEREO_S16)
-    assert len(names(client)) == 8
+    client.call("stream.open", sound="extra", **STEREO_S16)
+    assert len(names(client)) == 128
 
 
 def test_two_seconds_may_be_queued(movie):

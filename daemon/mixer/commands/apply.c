@@ -165,6 +165,9 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 	case MIX_STREAM:
 		publish_stream(&command->stream);
 		break;
+	case MIX_PAGES:
+		sample_set_pages(command->pages.sample, &command->pages.version);
+		break;
 	case MIX_LISTENER:
 		listener_change(&client->listener, &command->listener, &change);
 		client->changed_at = change.start;

@@ -113,8 +113,13 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 	if (!(now->named & VOICE_LOOP)) {
 		now->loop = shape->loop.end || play->loop_count;
 	}
-	playhead_start_sample(&source_add_input(source, &shape->channels)->head, play->sample,
-			      play->offset_ms, now->loop, play->loop_count);
+	struct source_input *input = source_add_input(source, &shape->channels);
+	playhead_start_sample(&input->head, play->sample, play->offset_ms, now->loop,
+			      play->loop_count);
+	if (input->head.is_queue) {
+		splice_init(&input->splice, &input->head, mixer->smoothing, true);
+		return input->head.position.frame == input->head.origin;
+	}
 	return play->offset_ms == 0;
 }
 

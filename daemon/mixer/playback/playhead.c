@@ -57,7 +57,9 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 		.channels = shape->channels.count,
 		.loop = traits->loop,
 		.passes = passes,
-		.frames = shape->frames,
+		.frames = traits->frames,
+		.is_queue = traits->is_queue,
+		.origin = traits->is_queue ? traits->loop.start : 0,
 		.copy_count = traits->copy_count,
 		.has_frames = traits->has_frames,
 		.unit_step = traits->unit_step,
@@ -65,12 +67,12 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 	};
 	set_pitch(head, 1);
 
-	double offset = round(offset_ms * shape->rate / 1000);
+	double offset = fmax(round(offset_ms * shape->rate / 1000), (double)head->origin);
 	double start = (double)head->loop.start, end = (double)head->loop.end;
 	if (looping && offset >= end && end > start) {
 		offset = start + fmod(offset - start, end - start);
 	}
-	head->position.frame = (uint64_t)fmin(offset, (double)shape->frames);
+	head->position.frame = (uint64_t)fmin(offset, (double)head->frames);
 	playhead_set_looping(head, looping);
 }
 
@@ -91,6 +93,7 @@ void playhead_start_ring(struct playhead *head, struct frame_ring *ring, unsigne
 void playhead_set_looping(struct playhead *head, bool looping) {
 	struct play_position *position = &head->position;
 	head->straight_run.end = 0;
+	head->looping = looping;
 	if (!looping || position->frame >= head->loop.end) {
 		position->loops_left = 0;
 	} else if (head->passes == 0) {
@@ -105,6 +108,24 @@ static void follow_flush(struct playhead *head) {
 	if (head->position.frame < flushed) {
 		head->position = (struct play_position){.frame = flushed};
 	}
+}
+
+bool playhead_is_overtaken(const struct playhead *head) {
+	return head->position.frame < sample_traits(head->sample)->loop.start;
+}
+
+static void follow_queue(struct playhead *head) {
+	head->loop = sample_traits(head->sample)->loop;
+	head->frames = head->loop.end;
+	if (playhead_is_overtaken(head)) {
+		head->position.frame = head->skipped_to = head->loop.start;
+		head->position.fraction = 0;
+	}
+	playhead_set_looping(head, head->looping);
+}
+
+uint64_t playhead_skipped_to(const struct playhead *head) {
+	return head->ring ? frame_ring_state(head->ring).flushed : head->skipped_to;
 }
 
 // Frames from the position's to the first that cannot be played, now or ever.
@@ -130,6 +151,8 @@ static inline unsigned begin_block(struct playhead *head, float pitch, unsigned 
 	head->straight_run.end = 0;
 	if (head->ring) {
 		follow_flush(head);
+	} else if (head->is_queue) {
+		follow_queue(head);
 	}
 	return play_position_outputs_within(&head->position, head->step, frames_left(head), wanted);
 }
@@ -146,11 +169,15 @@ static inline void end_block(struct playhead *head, unsigned count) {
 
 static void fetch(const struct playhead *head, unsigned channel, int64_t offset, float *out,
 		  size_t count) {
-	if (head->sample) {
-		sample_fetch(head->sample, channel, &head->position, offset, out, count);
-	} else {
-		frame_ring_fetch(head->ring, channel, (int64_t)head->position.frame + offset, out,
-				 count);
+	int64_t first = (int64_t)head->position.frame + offset;
+	if (head->ring) {
+		frame_ring_fetch(head->ring, channel, first, out, count);
+		return;
+	}
+	sample_fetch(head->sample, channel, &head->position, offset, out, count);
+	// A queue keeps the end of what was removed, but only for the voices that played it.
+	if (head->is_queue && first < (int64_t)head->origin && !head->position.loops_done) {
+		memset(out, 0, MIN(count, (size_t)((int64_t)head->origin - first)) * sizeof(*out));
 	}
 }
 

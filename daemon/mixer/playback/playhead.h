@@ -26,6 +26,7 @@ struct playhead {
 	int band;                         // the copy or filter that suits `step`
 	int last_band;                    // the one that the last block ended on
 	bool has_frames;                  // the source's own samples can be had
+	bool is_queue, looping;
 	uint64_t frames;                  // of a sample; a ring has UINT64_MAX
 	struct play_position position;
 
@@ -36,10 +37,14 @@ struct playhead {
 	unsigned passes;     // through the loop; 0 is endless
 	unsigned copy_count; // 0: it is read through a sinc
 	double unit_step;    // frames of the source for each of the output, at pitch 1
+	// Of a queue: the oldest frame when it started, before which it reads silence, and the last
+	// frame that a removal has made it skip to.
+	uint64_t origin, skipped_to;
 };
 
 // The loop is the sample's, or the whole of it when it has none. While looping, an offset past
 // the loop's end folds into the loop. After `passes` times through, the rest of the file plays.
+// A queue starts no earlier than its oldest frame.
 void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
 			   bool looping, unsigned passes);
 // Starts where the ring was last played to.
@@ -70,6 +75,10 @@ static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
 	}
 }
 
+// True if the frames that it was to play next have been removed from its queue.
+bool playhead_is_overtaken(const struct playhead *head);
+// Changes whenever a flush or a removal makes it skip frames.
+uint64_t playhead_skipped_to(const struct playhead *head);
 bool playhead_ring_ended(const struct playhead *head);
 
 static inline bool playhead_ended(const struct playhead *head) {

@@ -30,6 +30,7 @@ struct sample {
 	struct sample_traits traits;
 	struct audio_shape shape;
 	float *frames;                  // a plane for each channel
+	struct pages pages;             // or these
 	struct copy *straight, *looped; // by channel, then by number
 	int64_t window_first;           // the frame that the looped copies count from
 	size_t window_frames;
@@ -41,6 +42,7 @@ static void plan(struct sample *sample, const struct audio_shape *shape, unsigne
 	bool is_long = shape->frames > (uint64_t)COPIED_SECONDS_MAX * shape->rate;
 	struct sample_traits traits = {
 		.loop = shape->loop.end ? shape->loop : (struct loop){0, shape->frames},
+		.frames = shape->frames,
 		.unit_step = (double)shape->rate / output_rate,
 		.has_frames = is_long || shape->rate == output_rate,
 	};
@@ -109,17 +111,18 @@ static void lay_out(struct sample *sample) {
 	}
 }
 
-// Copies the frames of `plane` in playing order, with loops unrolled.
-static void unroll(const struct sample *sample, const float *plane,
+// Copies the frames of `plane` in playing order, with loops unrolled. Without a plane they come
+// from that channel of the pages.
+static void unroll(const struct sample *sample, const float *plane, unsigned channel,
 		   const struct play_position *position, int64_t offset, float *out, size_t count) {
 	int64_t start = (int64_t)sample->traits.loop.start, end = (int64_t)sample->traits.loop.end;
-	int64_t length = end - start, frames = (int64_t)sample->shape.frames;
+	int64_t length = end - start, frames = (int64_t)sample->traits.frames;
 	int64_t first_pass = -(int64_t)position->loops_done,
 		last_pass = (int64_t)position->loops_left;
 	int64_t frame = (int64_t)position->frame + offset, pass = 0;
 	if (frame >= end && last_pass > 0) {
 		pass = MIN((frame - start) / length, last_pass);
-	} else if (frame < start && first_pass < 0) {
+	} else if (frame < start && first_pass < 0 && length > 0) {
 		pass = MAX((frame - end + 1) / length, first_pass);
 	}
 	frame -= pass * length;
@@ -130,10 +133,12 @@ static void unroll(const struct sample *sample, const float *plane,
 		if (frame < stop) {
 			run = MIN(count, (size_t)((frame < 0 ? 0 : stop) - frame));
 		}
-		if (frame >= 0 && frame < stop) {
+		if (frame < 0 || frame >= stop) {
+			memset(out, 0, run * sizeof(*out));
+		} else if (plane) {
 			memcpy(out, plane + frame, run * sizeof(*out));
 		} else {
-			memset(out, 0, run * sizeof(*out));
+			pages_fetch(&sample->pages, channel, (uint64_t)frame, out, run);
 		}
 		out += run;
 		count -= run;
@@ -177,7 +182,7 @@ static bool fill(struct sample *sample, const float *samples) {
 							 : window + window_frames;
 		take_channel(plane, &sample->shape, samples + channel);
 		copies_make(sample->straight + channel * copies, copies, plane, frames, scratch);
-		unroll(sample, plane, &endless, sample->window_first, window, window_frames);
+		unroll(sample, plane, 0, &endless, sample->window_first, window, window_frames);
 		copies_make(sample->looped + channel * copies, copies, window, window_frames,
 			    scratch);
 	}
@@ -215,6 +220,32 @@ struct sample *sample_create(const struct audio_shape *shape, const float *sampl
 	return sample;
 }
 
+size_t sample_paged_size(void) {
+	return sizeof(struct sample);
+}
+
+struct sample *sample_create_paged(const struct audio_shape *shape, const struct pages *pages,
+				   bool is_queue, unsigned output_rate) {
+	struct sample *sample = malloc(sizeof(*sample));
+	if (sample) {
+		*sample = (struct sample){
+			.traits = {.unit_step = (double)shape->rate / output_rate,
+				   .has_frames = true,
+				   .is_queue = is_queue},
+			.shape = *shape,
+		};
+		sample_set_pages(sample, pages);
+		sinc_prepare();
+	}
+	return sample;
+}
+
+void sample_set_pages(struct sample *sample, const struct pages *pages) {
+	sample->pages = *pages;
+	sample->traits.loop = (struct loop){pages->first, pages->end};
+	sample->traits.frames = pages->end;
+}
+
 void sample_destroy(struct sample *sample) {
 	free(sample);
 }
@@ -237,8 +268,8 @@ const struct sample_traits *sample_traits(const struct sample *sample) {
 
 void sample_fetch(const struct sample *sample, unsigned channel,
 		  const struct play_position *position, int64_t offset, float *out, size_t count) {
-	unroll(sample, sample->frames + channel * sample->shape.frames, position, offset, out,
-	       count);
+	const float *plane = sample->frames ? sample->frames + channel * sample->shape.frames : NULL;
+	unroll(sample, plane, channel, position, offset, out, count);
 }
 
 // A run of frames, in playing order, that one copy holds.

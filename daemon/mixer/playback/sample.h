@@ -1,10 +1,12 @@
-// A loaded sound, in the form that the kernels read. It never changes once it is made.
+// A sound in the form that the kernels read. A loaded one never changes once it is made. A
+// rewritable sound or a queue is kept in pages, which only the mixer replaces.
 #ifndef FFSND_SAMPLE_H
 #define FFSND_SAMPLE_H
 
 #include <stddef.h>
 
 #include "base/warning.h"
+#include "mixer/playback/pages.h"
 #include "mixer/playback/play_position.h"
 
 #define SAMPLE_PITCH_MAX 16
@@ -18,6 +20,10 @@ size_t sample_scratch_size(const struct audio_shape *shape, unsigned output_rate
 // For worker threads. `samples` is finite and interleaved. NULL when memory runs out.
 struct sample *sample_create(const struct audio_shape *shape, const float *samples,
 			     unsigned output_rate);
+// The pages stay their maker's, and are not part of the size. A queue's shape has no frames.
+size_t sample_paged_size(void);
+struct sample *sample_create_paged(const struct audio_shape *shape, const struct pages *pages,
+				   bool is_queue, unsigned output_rate);
 void sample_destroy(struct sample *sample);
 
 const struct audio_shape *sample_shape(const struct sample *sample);
@@ -28,13 +34,16 @@ void sample_set_warning(struct sample *sample, const struct warning *warning);
 // The playhead's side.
 
 struct sample_traits {
-	struct loop loop;    // the whole sound when it has none
+	struct loop loop;    // the whole sound when it has none; all that is queued
+	uint64_t frames;     // where it ends
 	double unit_step;    // its rate over the output's
 	unsigned copy_count; // 0 for a long sound
-	bool has_frames;     // it is long, or at the output's rate
+	bool has_frames;     // it is long or paged, or at the output's rate
+	bool is_queue;       // so `loop` and `frames` change
 };
 
 const struct sample_traits *sample_traits(const struct sample *sample);
+void sample_set_pages(struct sample *sample, const struct pages *pages);
 // With `has_frames`: copies frames in playing order, with loops unrolled, from `offset` frames
 // after the position.
 void sample_fetch(const struct sample *sample, unsigned channel,

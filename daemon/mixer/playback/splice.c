@@ -3,12 +3,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-void splice_init(struct splice *splice, const struct frame_ring *ring, unsigned length,
+void splice_init(struct splice *splice, const struct playhead *head, unsigned length,
 		 bool at_start) {
 	*splice = (struct splice){
 		.length = length,
 		.at_start = at_start,
-		.flushed = frame_ring_state(ring).flushed,
+		.skipped_to = playhead_skipped_to(head),
 	};
 }
 
@@ -35,20 +35,20 @@ static unsigned crossfade(struct splice *splice, unsigned channels, unsigned fir
 
 unsigned splice_block(struct splice *splice, const struct playhead *head, unsigned first,
 		      unsigned end, float planes[][DSP_BLOCK]) {
-	uint64_t flushed = frame_ring_state(head->ring).flushed;
+	uint64_t skipped_to = playhead_skipped_to(head);
 	if (end > first) {
-		if (splice->underrun || flushed != splice->flushed) {
+		if (splice->underrun || skipped_to != splice->skipped_to) {
 			begin_crossfade(splice);
 		}
 		splice->at_start = splice->underrun = false;
 		crossfade(splice, head->channels, first, end, planes);
-		splice->flushed = flushed;
+		splice->skipped_to = skipped_to;
 	}
 	if (end < DSP_BLOCK && !splice->underrun) {
 		splice->underrun = true;
 		// The sound's own ending is left as it is, unless a discontinuity came just before
 		// it.
-		if (!playhead_ended(head) || splice->left || flushed != splice->flushed) {
+		if (!playhead_ended(head) || splice->left || skipped_to != splice->skipped_to) {
 			begin_crossfade(splice);
 		}
 	}

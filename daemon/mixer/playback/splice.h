@@ -1,5 +1,6 @@
-// De-clicks the discontinuities of a ring buffer: an underrun, its end, and a flush. They cannot be
-// foreseen, so the last sample is held and crossfaded into whatever follows, silence included.
+// De-clicks the discontinuities of a ring buffer or a queue: an underrun, its end, a flush, and the
+// removal of what is playing. They cannot be foreseen, so the last sample is held and crossfaded
+// into whatever follows, silence included.
 #ifndef FFSND_SPLICE_H
 #define FFSND_SPLICE_H
 
@@ -9,11 +10,11 @@ struct splice {
 	unsigned length, left; // frames of the crossfade
 	bool at_start;         // the first frames are yet to come, and are left as they are
 	bool underrun;
-	uint64_t flushed; // the ring's, when last seen
+	uint64_t skipped_to; // the playhead's, when last seen
 	float last[CHANNELS_MAX], held[CHANNELS_MAX];
 };
 
-void splice_init(struct splice *splice, const struct frame_ring *ring, unsigned length,
+void splice_init(struct splice *splice, const struct playhead *head, unsigned length,
 		 bool at_start);
 // For a block in which the playhead gave frames `first` to `end`, and silence for the rest. Gives
 // the frame that it now falls silent on. The sound is not over while `left` is above 0.

@@ -15,7 +15,7 @@ void source_add_ring(const struct mixer *mixer, struct source *source, struct fr
 		     bool at_top) {
 	struct source_input *input = source_add_input(source, frame_ring_channels(ring));
 	playhead_start_ring(&input->head, ring, mixer->config.rate);
-	splice_init(&input->splice, ring, mixer->smoothing, at_top);
+	splice_init(&input->splice, &input->head, mixer->smoothing, at_top);
 }
 
 double source_position(const struct mixer *mixer, const struct source *source) {
@@ -31,7 +31,7 @@ double source_position(const struct mixer *mixer, const struct source *source) {
 	if (reached >= source->mark || !shape) {
 		return fmin(position, reached);
 	}
-	struct loop loop = sample_traits(head->sample)->loop;
+	struct loop loop = head->loop;
 	double start = (double)loop.start;
 	return start + fmod(position - start, (double)(loop.end - loop.start));
 }

@@ -189,6 +189,14 @@ static unsigned mix_stream(struct mixer *mixer, struct source *source, unsigned 
 	return ring_is_over(input) ? progress.sounded : NOT_ENDED;
 }
 
+// A voice that is fading out does not skip to later buffers, which are meant for its successor.
+static unsigned mix_queue(struct mixer *mixer, struct source *source, unsigned first) {
+	struct source_input *input = &source->inputs[0];
+	bool waits = source->stopping && playhead_is_overtaken(&input->head);
+	struct ring_progress progress = mix_ring(mixer, source, input, first, waits);
+	return ring_is_over(input) ? progress.sounded : NOT_ENDED;
+}
+
 static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
 	if (source->is_occluded) {
 		tune_occlusion(mixer, source);
@@ -196,6 +204,8 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 	unsigned end;
 	if (source->is_stream) {
 		end = mix_stream(mixer, source, first);
+	} else if (source->inputs[0].head.is_queue) {
+		end = mix_queue(mixer, source, first);
 	} else {
 		end = mix_sample(mixer, source, first);
 		end = playhead_ended(&source->inputs[0].head) ? end : NOT_ENDED;
@@ -253,7 +263,8 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 		source->music ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
 	source->is_new = false;
 	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
-			    !source->binaural && source->inputs[0].map.count == 1;
+			    !source->binaural && source->inputs[0].map.count == 1 &&
+			    !source->inputs[0].head.is_queue;
 	check_for_end(mixer, source, end);
 }
 

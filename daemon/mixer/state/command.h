@@ -12,6 +12,7 @@
 
 #include "common/list.h"
 #include "mixer/effects/effect_list.h"
+#include "mixer/playback/pages.h"
 
 struct controls;
 struct frame_ring;
@@ -32,6 +33,7 @@ enum mix_op {
 	MIX_MUSIC_SEEK,
 	MIX_MUSIC_BRANCH,
 	MIX_STREAM,
+	MIX_PAGES, // a new version of a rewritable sound or a queue
 	MIX_LISTENER,
 	MIX_BUS,
 	MIX_DUCK,
@@ -155,6 +157,11 @@ struct mix_stream {
 	bool closed;
 };
 
+struct mix_pages {
+	struct sample *sample;
+	struct pages version;
+};
+
 struct mix_command {
 	enum mix_op op;
 	bool urgent;               // wake the sender when this comes back; starts always do
@@ -189,6 +196,7 @@ struct mix_command {
 		struct mix_music_change music_change;
 		struct mix_music_seek music_seek;
 		struct mix_stream stream;
+		struct mix_pages pages;
 		struct listener_params listener;
 		struct {
 			enum bus bus;

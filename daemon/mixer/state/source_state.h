@@ -19,7 +19,7 @@ struct source_input {
 	alignas(CACHE_LINE) struct playhead head;
 	struct channel_map map;
 	struct gain_ramp gain_ramps[CHANNELS_MAX];
-	struct splice splice; // for a ring
+	struct splice splice; // for a ring or a queue
 };
 
 struct smoothed {

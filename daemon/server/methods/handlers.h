@@ -7,6 +7,6 @@
 extern const struct handler bank_handlers[], batch_handlers[], clock_handlers[],
 	listener_handlers[], mix_handlers[], music_handlers[], output_handlers[],
 	session_handlers[], sound_handlers[], status_handlers[], stream_handlers[],
-	voice_handlers[];
+	voice_handlers[], writable_handlers[];
 
 #endif

@@ -7,6 +7,7 @@
 #include "server/state/banks.h"
 #include "server/state/job.h"
 #include "server/state/waiters.h"
+#include "server/state/writable.h"
 
 struct load {
 	struct job job;
@@ -38,7 +39,12 @@ static bool answer_shape(struct call *call, struct command *unused, void *sound)
 	const struct audio_shape *shape = sample_shape(sample);
 	pack_unsigned(result, "rate", shape->rate);
 	pack_unsigned(result, "channels", shape->channels.count);
-	pack_unsigned(result, "frames", shape->frames);
+	const struct writable *writable = ((struct sound *)sound)->writable;
+	pack_unsigned(result, "frames", writable ? writable->pages.end : shape->frames);
+	if (writable && writable->is_queue) {
+		pack_unsigned(result, "first_frame", writable->pages.first);
+		pack_unsigned(result, "buffers", writable->buffer_count);
+	}
 	if (shape->loop.end) {
 		pack_unsigned(result, "loop_start", shape->loop.start);
 		pack_unsigned(result, "loop_end", shape->loop.end);

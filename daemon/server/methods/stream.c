@@ -40,7 +40,7 @@ static struct sound *named_stream(struct call *call) {
 			  name.text);
 	} else if (!sound_of(item)->stream) {
 		fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-			  "sound: \"%s\" is a loaded sound; expected one from stream.open",
+			  "sound: \"%s\" is not a stream; expected one from stream.open",
 			  name.text);
 	} else {
 		return sound_of(item);

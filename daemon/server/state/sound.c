@@ -4,9 +4,6 @@
 #include "server/state/job.h"
 #include "server/state/waiters.h"
 
-// Giving more than this back to the system could hold the control thread up.
-#define QUICK_FREE_BYTES (1 << 20)
-
 static void drop(struct named *item) {
 	sound_release(sound_of(item));
 }
@@ -36,12 +33,17 @@ static void destroy_sample(void *sample) {
 	sample_destroy(sample);
 }
 
-static void destroy(struct sound *sound) {
-	if (sound->sample && sound->reserved > QUICK_FREE_BYTES) {
-		job_dispose(sound->engine, destroy_sample, sound->sample);
-	} else if (sound->sample) {
-		sample_destroy(sound->sample);
+void sound_dispose(struct engine *engine, void (*dispose)(void *), void *what, size_t bytes) {
+	if (what && bytes > QUICK_FREE_BYTES) {
+		job_dispose(engine, dispose, what);
+	} else if (what) {
+		dispose(what);
 	}
+}
+
+static void destroy(struct sound *sound) {
+	sound_dispose(sound->engine, destroy_sample, sound->sample, sound->reserved);
+	sound_dispose(sound->engine, sound->destroy_writable, sound->writable, sound->reserved);
 	frame_ring_destroy(sound->ring);
 	free(sound->stream);
 	budget_release(&sound->engine->budget, sound->reserved);
@@ -57,6 +59,13 @@ void sound_release(struct sound *sound) {
 		destroy(sound);
 		sound = previous;
 	}
+}
+
+bool sound_check_frames(struct span data, size_t frame_size, struct fault *fault) {
+	return data.size % frame_size == 0 ||
+	       fault_set(fault, FAULT_BAD_ARGUMENT,
+			 "data: expected whole frames of %zu bytes, and got %zu bytes", frame_size,
+			 data.size);
 }
 
 void sound_finish(struct sound *sound, struct sample *sample, const struct fault *fault) {

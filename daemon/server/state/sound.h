@@ -1,8 +1,11 @@
-// What a voice can play: a loaded sound, one of a bank's, or a stream.
+// What a voice can play: a loaded sound, one of a bank's, a stream, a rewritable sound or a queue.
 #ifndef FFSND_SOUND_H
 #define FFSND_SOUND_H
 
 #include "server/state/client.h"
+
+// Giving more than this back to the system could hold the control thread up.
+#define QUICK_FREE_BYTES (1 << 20)
 
 enum sound_state {
 	SOUND_LOADING,
@@ -18,6 +21,8 @@ struct sound {
 	struct sample *sample;
 	struct stream *stream;   // one allocation, freed with the sound
 	struct frame_ring *ring; // the stream's
+	struct writable *writable; // holds the sample's pages, if it has any
+	void (*destroy_writable)(void *writable);
 	char *path;              // of the file that it came from, if any
 	size_t reserved;         // of the budget
 
@@ -39,5 +44,9 @@ struct sound *sound_hold(struct sound *sound);
 void sound_release(struct sound *sound);
 // Ends the loading, and resumes the calls that wait for it. `fault` is read if `sample` is NULL.
 void sound_finish(struct sound *sound, struct sample *sample, const struct fault *fault);
+// Calls `dispose`, on a worker if it has that many bytes to free.
+void sound_dispose(struct engine *engine, void (*dispose)(void *), void *what, size_t bytes);
+// Fails unless the parameter `data` holds whole frames.
+bool sound_check_frames(struct span data, size_t frame_size, struct fault *fault);
 
 #endif

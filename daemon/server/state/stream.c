@@ -163,18 +163,16 @@ uint64_t stream_played(struct stream *stream) {
 	return stream->reported;
 }
 
-static bool check_write(struct call *call, const struct sound *sound, size_t size,
+static bool check_write(struct call *call, const struct sound *sound, struct span data,
 			size_t frame_size) {
 	const struct stream *stream = sound->stream;
-	size_t frames = size / frame_size;
+	size_t frames = data.size / frame_size;
 	if (stream->is_closed) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "sound: the stream \"%s\" is closed", sound->name);
 	}
-	if (size % frame_size != 0) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "data: expected whole frames of %zu bytes, and got %zu bytes",
-				 frame_size, size);
+	if (!sound_check_frames(data, frame_size, &call->fault)) {
+		return false;
 	}
 	if (stream_queued(stream) + frames > (uint64_t)QUEUED_SECONDS_MAX * stream->layout.rate) {
 		return fault_set(&call->fault, FAULT_LIMIT,
@@ -201,7 +199,7 @@ static void store(struct stream *stream, struct span data, size_t frame_size) {
 bool stream_write(struct call *call, struct sound *sound, struct span data) {
 	struct stream *stream = sound->stream;
 	size_t frame_size = pcm_sample_size(stream->layout.format) * stream->layout.channels;
-	struct command *command = check_write(call, sound, data.size, frame_size)
+	struct command *command = check_write(call, sound, data, frame_size)
 					  ? call_command(call, MIX_STREAM)
 					  : NULL;
 	if (command) {

@@ -5,7 +5,7 @@
 #include "server/state/call.h"
 #include "server/state/sound.h"
 
-#define STREAMS_MAX 8 // for each client
+#define STREAMS_MAX 128 // for each client
 
 struct stream {
 	struct client *client;

@@ -1,12 +1,16 @@
 #include "server/trace/trace_state.h"
 
+#include <sys/param.h>
+
 #include "protocol/trace_format.h"
 #include "server/state/group.h"
 #include "server/state/sound.h"
 #include "server/state/track.h"
+#include "server/state/writable.h"
 
 #define AS_MASK(name, bit, ...) | (bit)
 #define MUSIC_MASK (0 MUSIC_PARAMS(AS_MASK) MUSIC_START_PARAMS(AS_MASK))
+#define WRITE_FRAMES_MAX 65536
 
 struct writer {
 	struct trace_file *file;
@@ -99,6 +103,54 @@ static void write_creating_call(struct named *item, void *context) {
 	trace_file_append(writer->file, &item->creating_call.params);
 }
 
+static void write_frames(const struct writer *writer, const struct sound *sound, uint64_t first,
+			 size_t count) {
+	const struct writable *writable = sound->writable;
+	struct pack *pack = begin(writer, writable->is_queue ? "queue.append" : "sound.write");
+	size_t size = count * writable->pages.frame_size;
+	uint8_t *bytes = malloc(size + 1);
+	pack_text(pack, "sound", sound->name);
+	if (!writable->is_queue) {
+		pack_unsigned(pack, "first_frame", first);
+	}
+	if (bytes) {
+		writable_read(writable, first, count, bytes);
+		pack_bytes(pack, "data", (struct span){bytes, size});
+	}
+	pack->failed |= !bytes;
+	pack_end(pack);
+	free(bytes);
+}
+
+static void write_writable(const struct writer *writer, const struct sound *sound) {
+	const struct writable *writable = sound->writable;
+	uint64_t frame = writable->pages.first, end = writable->pages.end;
+	struct pack *pack = begin(writer, writable->is_queue ? "queue.open" : "sound.create");
+	pack_text(pack, "sound", sound->name);
+	pack_text(pack, "format", format_choices[writable->layout.format]);
+	pack_unsigned(pack, "rate", writable->layout.rate);
+	pack_unsigned(pack, "channels", writable->layout.channels);
+	pack_unsigned(pack, writable->is_queue ? "first_frame" : "frames",
+		      writable->is_queue ? frame : end);
+	pack_end(pack);
+	list_for_each(link, &writable->buffers) {
+		uint64_t count = CONTAINER_OF(link, struct queued_buffer, link)->frames;
+		write_frames(writer, sound, frame, count);
+		frame += count;
+	}
+	for (; frame < end; frame += WRITE_FRAMES_MAX) {
+		write_frames(writer, sound, frame, MIN(end - frame, WRITE_FRAMES_MAX));
+	}
+}
+
+static void write_sound(struct named *item, void *writer) {
+	if (sound_of(item)->writable) {
+		write_writable(writer, sound_of(item));
+	} else {
+		write_creating_call(item, writer);
+	}
+}
+
 static void write_group(struct named *item, void *writer) {
 	static const char *const steals[] = {"oldest", "quietest", "none"};
 	const struct group *group = CONTAINER_OF(item, struct group, item);
@@ -146,7 +198,7 @@ static void write_client(struct writer *writer) {
 	pack_text(pack, "name", client->name.text);
 	pack_end(pack);
 	names_each(&client->names, NAME_OF_BANK, write_creating_call, writer);
-	names_each(&client->names, NAME_OF_SOUND, write_creating_call, writer);
+	names_each(&client->names, NAME_OF_SOUND, write_sound, writer);
 	names_each(&client->names, NAME_OF_GROUP, write_group, writer);
 	if (client->ff8_game) {
 		write_ff8(writer);
@@ -203,14 +255,14 @@ static void write_play(const struct writer *writer, const struct voice_report *r
 static void write_voice(struct writer *writer, const struct voice_report *report) {
 	struct sound *sound = command_of(report->start)->subject;
 	struct named *current = names_find(&writer->client->names, NAME_OF_SOUND, sound->name);
-	bool has_lost_name = current != &sound->item && sound->item.creating_call.method;
+	bool has_lost_name = current != &sound->item && (sound->item.creating_call.method || sound->writable);
 	trace_state_note_files(writer->file, report->start);
 	if (has_lost_name) {
-		write_creating_call(&sound->item, writer);
+		write_sound(&sound->item, writer);
 	}
 	write_play(writer, report, sound->name);
 	if (has_lost_name && current) {
-		write_creating_call(current, writer);
+		write_sound(current, writer);
 	}
 }
 
