@@ -146,7 +146,8 @@ CASES = [
          id=0, number=2, mask=3, volume=4, pan=5, pitch=6.0),
 ]
 # Paths that only restate what the daemon has, an `at` that a batch gives, and what is tested apart.
-LEFT_OUT = {("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at"),
+LEFT_OUT = {("queue.open", "first_frame"),  # for restores and traces
+            ("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at"),
             ("hello", "join")}
 # What the library sends only when it restores.
 LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
