@@ -453,7 +453,8 @@ enum ffsnd_bus {
 	FFSND_BUS_MUSIC,
 	FFSND_BUS_SPEECH,
 	FFSND_BUS_UI,
-	FFSND_BUS_MOVIE
+	FFSND_BUS_MOVIE,
+	FFSND_BUS_FIRST_CREATED = 256 /* ffsnd_bus_create() counts from here */
 };
 
 enum ffsnd_pan_law {
@@ -524,6 +525,8 @@ struct ffsnd_voice_options {
 	FFSND_ADDED struct ffsnd_optional_float exclusion, cone_loss; /* dB lost at 5 kHz */
 	FFSND_ADDED struct ffsnd_optional_float air_absorption;       /* the same, for each metre */
 	FFSND_ADDED struct ffsnd_optional_float reverb_rolloff, reverb_absorption;
+
+	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
 };
 
 struct ffsnd_stop_options {
@@ -532,13 +535,14 @@ struct ffsnd_stop_options {
 	float fade_ms;
 };
 
-/* Give one of `slots`, `group` and `all`. */
+/* Give one of `slots`, `group`, `all` and `bus`. */
 struct ffsnd_target {
 	size_t size;
 	const int *slots;
 	size_t slot_count;
 	const char *group;
 	bool all;
+	FFSND_ADDED enum ffsnd_bus bus; /* with the buses below it */
 };
 
 /* Returns the voice's id, above 0, for which exactly one FFSND_EVENT_VOICE_ENDED will come. */
@@ -640,6 +644,8 @@ struct ffsnd_music_options {
 	float fade_ms;
 	float bpm;
 	int beats_per_bar;
+
+	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
 };
 
 /* `path` is NULL with `data` or `stems`. */
@@ -657,6 +663,8 @@ struct ffsnd_music_set_options {
 	struct ffsnd_optional_int stem; /* makes `gain` that stem's */
 	struct ffsnd_optional_float gain, pitch, reverb;
 	struct ffsnd_optional_bool paused, loop;
+
+	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
 };
 
 int ffsnd_music_set(struct ffsnd *ffsnd, int channel,
@@ -709,12 +717,21 @@ int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 
 /* ---- The mix ---- */
 
+/*
+ * Adds a bus below `parent`, or with 0 below FFSND_BUS_SFX. Returns a number that serves as an
+ * enum ffsnd_bus for the handle's life, except in ffsnd_volume_set(). The same name gives the same
+ * number again, and cannot be given another parent. Up to 32; not in a batch.
+ */
+int ffsnd_bus_create(struct ffsnd *ffsnd, const char *name, enum ffsnd_bus parent);
+
 struct ffsnd_bus_options {
 	size_t size;
 	int64_t at;
 	float ramp_ms;
 	struct ffsnd_optional_float gain;
 	struct ffsnd_optional_bool paused, mono, blocked;
+
+	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
 };
 
 int ffsnd_bus_set(struct ffsnd *ffsnd, enum ffsnd_bus bus, const struct ffsnd_bus_options *options);

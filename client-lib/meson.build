@@ -10,6 +10,7 @@ libffsnd_sources = files(
 	'base/system.c',
 	'base/transport.c',
 	'base/value.c',
+	'restore/buses.c',
 	'restore/contents.c',
 	'restore/fields.c',
 	'restore/journal.c',

@@ -65,8 +65,8 @@ Music
 	*music resume-set*, *music status*, *music info*
 
 The mix and the output
-	*bus set*, *bus duck*, *reverb set*, *volume set*, *output set*, *output list*,
-	*settings reset*
+	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,
+	*output list*, *settings reset*
 
 Final Fantasy VIII
 	*ff8 open*, *ff8 sfx-play*, *ff8 sfx-set*, *ff8 sfx-stop*, *ff8 sfx-master*,

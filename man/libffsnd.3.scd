@@ -166,7 +166,7 @@ Those marked (w) wait.
 	The same as the status calls, without waiting.
 
 *ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
-	The same as the calls for one voice, with slots, a group or all as the target.
+	The same as the calls for one voice, with slots, a group, a bus or all as the target.
 
 *ffsnd_voice_set*, *ffsnd_voice_stop*, *ffsnd_voice_status* (w), *ffsnd_group_set*,
 *ffsnd_listener_set*
@@ -175,6 +175,12 @@ Those marked (w) wait.
 
 *ffsnd_music_play*, *ffsnd_music_crossfade*, *ffsnd_music_set*, *ffsnd_music_seek*,
 *ffsnd_music_seek_branch*, *ffsnd_music_stop*, *ffsnd_music_status* (w), *ffsnd_music_info* (w)
+
+*ffsnd_bus_create*
+	Returns a number that serves as an *enum ffsnd_bus* for the handle's life, also across
+	restarts of the daemon, in every call but *ffsnd_volume_set*(); C++ needs a cast. It is a
+	command, but a bad name, a bad parent or a 33rd bus is refused at once. A handle that has
+	joined a client gets the number of one of its buses by creating it again.
 
 *ffsnd_bus_set*, *ffsnd_bus_duck*, *ffsnd_reverb_set*, *ffsnd_output_list* (w)
 
@@ -221,7 +227,8 @@ The new daemon is given, with no code in the game, and in this order:
 
 What falls due while the daemon is away has happened, and an _at_ given meanwhile counts by the old
 daemon's clock. A ramp or a fade-in of 250 ms or more goes on from where it had got to, a fade-in
-as a linear ramp of the gain. Shorter ramps, and those of _speakers_ or on FF8 channel 29, come back
+as a linear ramp of the gain, and a cutoff to within a tenth of an octave.
+Shorter ramps, and those of _speakers_ or on FF8 channel 29, come back
 finished. What was fading out ends. A blocked bus keeps its sounds. Other voices end as lost, as
 does whatever fails to come back, after an error event.
 

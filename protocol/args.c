@@ -220,6 +220,9 @@ static ALWAYS_INLINE bool read_value(const struct param *param, struct wire *wir
 	case PARAM_BYTES:
 		return read_bytes(wire, &arg->span);
 	case PARAM_CHOICE:
+		if (param->takes_created_bus) {
+			return read_name(wire, &arg->span);
+		}
 		arg->number = read_choice(param, wire);
 		return arg->number >= 0;
 	case PARAM_VECTOR:

@@ -21,8 +21,8 @@ struct arg_list {
 union arg {
 	double number; // also a truth, an integer or a choice's index: no integer is above 2^53
 	float vector[3];
-	struct span span;     // a name, a path or bytes; a client's id is a size with no bytes
-	unsigned choices;     // a bit for each
+	struct span span; // a name, a bus, a path or bytes; a client's id is a size with no bytes
+	unsigned choices; // a bit for each
 	struct arg_list list; // of integers, paths or calls
 	struct speaker_values speakers;
 };

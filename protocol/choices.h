@@ -4,6 +4,7 @@
 #define FFSND_CHOICES_H
 
 #define SPEAKER_CHOICES 8
+#define NAME_BYTES_MAX 255
 
 extern const char *const bus_choices[], *const cue_choices[], *const format_choices[];
 extern const char *const distance_model_choices[];

@@ -46,6 +46,9 @@ static void describe_params(struct pack *pack, const struct param *params) {
 			}
 			pack_end(pack);
 		}
+		if (param->takes_created_bus) {
+			pack_boolean(pack, "takes_created_bus", true);
+		}
 		if (param->members) {
 			describe_params(pack, param->members);
 		}

@@ -3,18 +3,23 @@
 #include "protocol/table.h"
 
 // clang-format off
-#define BUS_PARAM \
-	PARAM(bus, CHOICE, "which bus", .choices = bus_choices, MAIN_DEFAULT(BUS_CHOICE_MASTER))
-
 const struct method mix_methods[] = {
+	{"bus.create", "Add a bus below another",
+	 PARAMS(PARAM(bus, NAME, "the new bus's name", SUBJECT),
+		PARAM(parent, CHOICE, "the bus that it feeds", ANY_BUS, DEFAULT(BUS_CHOICE_SFX))),
+	 NO_FIELDS, 0,
+	 "A bus lasts as long as its client, and keeps its parent. Creating it again changes "
+	 "nothing, and is an error if it names another parent."},
+
 	{"bus.set", "Change a bus, for the client's own sounds",
-	 PARAMS(BUS_PARAM, BUS_PARAMS(AS_PARAM) RAMP_PARAM, AT_PARAM),
-	 NO_FIELDS, METHOD_BATCH},
+	 PARAMS(PARAM(bus, CHOICE, "which bus", ANY_BUS, MAIN_DEFAULT(BUS_CHOICE_MASTER)),
+		BUS_PARAMS(AS_PARAM) RAMP_PARAM, AT_PARAM),
+	 NO_FIELDS, METHOD_BATCH, "It acts on the buses below it too."},
 
 	{"bus.duck", "Lower a bus while the client plays on another",
 	 (const struct param[]){
-		PARAM(bus, CHOICE, "the bus that is lowered", .choices = bus_choices, SUBJECT),
-		PARAM(under, CHOICE, "the bus that lowers it", .choices = bus_choices, REQUIRED),
+		PARAM(bus, CHOICE, "the bus that is lowered", ANY_BUS, SUBJECT),
+		PARAM(under, CHOICE, "the bus that lowers it", ANY_BUS, REQUIRED),
 		DUCK_PARAMS(AS_PARAM) {0}},
 	 NO_FIELDS, METHOD_BATCH},
 
@@ -26,7 +31,9 @@ const struct method mix_methods[] = {
 	 NO_FIELDS, METHOD_BATCH, "A unit goes off when its owner leaves."},
 
 	{"volume.set", "Scale everyone's sounds on a bus",
-	 PARAMS(BUS_PARAM, GAIN_PARAM, PARAM(mute, BOOLEAN, "silence it", DEFAULT(false))),
+	 PARAMS(PARAM(bus, CHOICE, "which bus", .choices = bus_choices,
+		      MAIN_DEFAULT(BUS_CHOICE_MASTER)),
+		GAIN_PARAM, PARAM(mute, BOOLEAN, "silence it", DEFAULT(false))),
 	 NO_FIELDS, METHOD_OPERATOR, "Saved."},
 
 	{"output.set", "Choose the device, and set its speakers up",

@@ -18,7 +18,7 @@
 	PARAM(mt32, BOOLEAN, "the score was written for the Roland MT-32", DEFAULT(false)), \
 	PARAM(loop, BOOLEAN, "repeat for ever, by the loop points or whole", DEFAULT(true)), \
 	LOOP_POINT_PARAMS, \
-	PARAM(bus, CHOICE, "the bus to play on", .choices = bus_choices, DEFAULT(BUS_CHOICE_MUSIC)), \
+	PARAM(bus, CHOICE, "the bus to play on", ANY_BUS, DEFAULT(BUS_CHOICE_MUSIC)), \
 	MUSIC_PARAMS(AS_PARAM) MUSIC_START_PARAMS(AS_PARAM) \
 	PARAM(offset_ms, NUMBER, "where to start; past the loop's end it folds into the loop", \
 	      OFFSET_RANGE, .flags = PARAM_RIVAL), \

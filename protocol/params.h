@@ -23,9 +23,17 @@
 enum treatment {
 	TREAT_LEVEL,     // ramps
 	TREAT_SPATIAL,   // ramps, and moves the sound in space
+	TREAT_LOWPASS,   // a cutoff: ramps in octaves, and 0 stands for LOWPASS_OPEN_HZ
+	TREAT_HIGHPASS,  // likewise, with HIGHPASS_OPEN_HZ
 	TREAT_SWITCH,    // changes at once, and the gains that depend on it are smoothed
 	TREAT_TRANSPORT, // changes at once, and no gain depends on it
 };
+
+// Where a filter that is off sets out from, and where one that is going off arrives.
+#define LOWPASS_OPEN_HZ 20000.0F
+#define HIGHPASS_OPEN_HZ 10.0F
+
+#define CREATED_BUSES_MAX 32 // for each client
 
 // clang-format off
 
@@ -35,7 +43,11 @@ enum treatment {
 	X(pitch, VOICE_PITCH, NUMBER, LEVEL, DEFAULT(1), "speed, as a ratio", RANGE(1.0 / 16, 16)) \
 	X(paused, VOICE_PAUSED, BOOLEAN, TRANSPORT, DEFAULT(false), "hold the position, in silence") \
 	X(reverb, VOICE_REVERB, NUMBER, LEVEL, DEFAULT(0), \
-	  "send gain, after all gains and volumes", GAIN_RANGE)
+	  "send gain, after all gains and volumes", GAIN_RANGE) \
+	X(lowpass_hz, VOICE_LOWPASS, NUMBER, LOWPASS, DEFAULT(0), \
+	  "cutoff of a low-pass filter; 0 is off", CUTOFF_RANGE) \
+	X(highpass_hz, VOICE_HIGHPASS, NUMBER, HIGHPASS, DEFAULT(0), \
+	  "cutoff of a high-pass filter; 0 is off", CUTOFF_RANGE)
 
 // Music takes these only when it starts.
 #define MUSIC_START_PARAMS(X) \
@@ -140,7 +152,11 @@ enum treatment {
 	X(gain, BUS_GAIN, NUMBER, LEVEL, DEFAULT(1), "linear gain", GAIN_RANGE) \
 	X(paused, BUS_PAUSED, BOOLEAN, TRANSPORT, DEFAULT(false), "hold the position, in silence") \
 	X(mono, BUS_MONO, BOOLEAN, SWITCH, DEFAULT(false), "play its sounds in the centre") \
-	X(blocked, BUS_BLOCKED, BOOLEAN, TRANSPORT, DEFAULT(false), "drop new starts on it")
+	X(blocked, BUS_BLOCKED, BOOLEAN, TRANSPORT, DEFAULT(false), "drop new starts on it") \
+	X(lowpass_hz, BUS_LOWPASS, NUMBER, LOWPASS, DEFAULT(0), \
+	  "cutoff of a low-pass filter; 0 is off", CUTOFF_RANGE) \
+	X(highpass_hz, BUS_HIGHPASS, NUMBER, HIGHPASS, DEFAULT(0), \
+	  "cutoff of a high-pass filter; 0 is off", CUTOFF_RANGE)
 
 #define DUCK_PARAMS(X) \
 	X(gain, DUCK_GAIN, NUMBER, LEVEL, DEFAULT(0.5), \
@@ -222,6 +238,8 @@ static_assert(VOICE_ROW_COUNT + MIX_STEMS <= 64, "`named` has 64 bits, one of th
 
 // Each takes the place of the others.
 #define VOICE_PLACINGS (VOICE_PAN | VOICE_SPEAKERS | VOICE_POSITION)
+#define VOICE_CUTOFFS (VOICE_LOWPASS | VOICE_HIGHPASS)
+#define BUS_CUTOFFS (BUS_LOWPASS | BUS_HIGHPASS)
 #define ALL_PARAMS UINT64_MAX
 #define OR_BIT(name, bit, ...) | (bit)
 #define REVERB_ENVIRONMENT ((uint64_t)0 ENVIRONMENT_PARAMS(OR_BIT))

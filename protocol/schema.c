@@ -99,6 +99,7 @@ static void write_explanation(FILE *out, const struct param *param) {
 	case PARAM_CHOICES:
 		fputs(param->type == PARAM_CHOICE ? "one of " : "a list of any of ", out);
 		write_choices(out, param->choices);
+		fputs(param->takes_created_bus ? ", or a created bus" : "", out);
 		break;
 	case PARAM_VECTOR:
 		write_range(out, "[x, y, z], each", param);

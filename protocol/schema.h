@@ -11,7 +11,6 @@
 #include "protocol/keys.h"
 
 #define PROTOCOL_VERSION 1
-#define NAME_BYTES_MAX 255
 
 enum param_type {
 	PARAM_BOOLEAN,
@@ -52,6 +51,7 @@ struct param {
 	double initial[3];          // the default: a number, a truth, a choice's index or a vector
 	const char *const *choices; // NULL ends it
 	const struct param *members;
+	bool takes_created_bus; // a choice that also takes any name, for its handler to look up
 };
 
 // A field of a result or of an event.

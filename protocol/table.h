@@ -26,6 +26,7 @@
 #define SUBJECT .flags = (PARAM_REQUIRED | PARAM_MAIN)
 
 #define GAIN_RANGE RANGE(0, 16)
+#define CUTOFF_RANGE RANGE(0, 192000)
 #define DISTANCE_RANGE RANGE(1e-6, FLT_MAX)
 #define DURATION_RANGE RANGE(0, 86400000)
 #define OFFSET_RANGE RANGE(0, 1e11)
@@ -47,5 +48,8 @@
 #define BUS_CHOICE_MASTER 0
 #define BUS_CHOICE_SFX 1
 #define BUS_CHOICE_MUSIC 2
+
+// A bus's name: a standard one, or one that the client has created.
+#define ANY_BUS .choices = bus_choices, .takes_created_bus = true
 
 #endif

@@ -10,7 +10,9 @@
 	PARAM(slots, INTEGERS, "target: the voices in these slots", SLOT_RANGE, \
 	      .flags = PARAM_ONE_OF), \
 	PARAM(group, NAME, "target: the voices in this group's slots", .flags = PARAM_ONE_OF), \
-	PARAM(all, BOOLEAN, "target: every voice", .flags = PARAM_ONE_OF)
+	PARAM(all, BOOLEAN, "target: every voice", .flags = PARAM_ONE_OF), \
+	PARAM(bus, CHOICE, "target: the voices on this bus and on those below it", ANY_BUS, \
+	      .flags = PARAM_ONE_OF)
 
 const struct method voice_methods[] = {
 	{"voice.play", "Start a sound",
@@ -19,8 +21,7 @@ const struct method voice_methods[] = {
 		PARAM(slot, INTEGER, "the slot to take", SLOT_RANGE, .flags = PARAM_RIVAL),
 		PARAM(group, NAME, "the group to take a slot of", .flags = PARAM_RIVAL),
 		PARAM(priority, INTEGER, "the lowest is stolen first", RANGE(0, 255), DEFAULT(128)),
-		PARAM(bus, CHOICE, "the bus to play on", .choices = bus_choices,
-		      DEFAULT(BUS_CHOICE_SFX)),
+		PARAM(bus, CHOICE, "the bus to play on", ANY_BUS, DEFAULT(BUS_CHOICE_SFX)),
 		PARAM(offset_ms, NUMBER, "where in the sound to start", OFFSET_RANGE, DEFAULT(0)),
 		PARAM(fade_ms, NUMBER, "time to fade in", DURATION_RANGE),
 		PARAM(loop_count, INTEGER, "passes of the loop, then on to the end",

@@ -26,6 +26,7 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_FF8_SFX_MASTER] = "ff8.sfx_master",
 	[METHOD_GROUP_SET] = "group.set",
 	[METHOD_LISTENER_SET] = "listener.set",
+	[METHOD_BUS_CREATE] = "bus.create",
 	[METHOD_BUS_SET] = "bus.set",
 	[METHOD_BUS_DUCK] = "bus.duck",
 	[METHOD_REVERB_SET] = "reverb.set",

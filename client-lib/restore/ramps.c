@@ -6,8 +6,13 @@
 #include "protocol/params.h"
 #include "protocol/table.h"
 
+#define OPEN_HZ(treatment) \
+	((treatment) == TREAT_LOWPASS    ? LOWPASS_OPEN_HZ \
+	 : (treatment) == TREAT_HIGHPASS ? HIGHPASS_OPEN_HZ \
+					 : 0)
 #define AS_RAMP_PARAM(name, bit, type, treatment, initial, ...) \
-	{#name, PARAM_##type == PARAM_VECTOR ? 3 : PARAM_##type == PARAM_NUMBER, initial},
+	{#name, PARAM_##type == PARAM_VECTOR ? 3 : PARAM_##type == PARAM_NUMBER, \
+	 OPEN_HZ(TREAT_##treatment), initial},
 
 // clang-format off
 const struct ramp_param voice_ramp_params[] = {VOICE_PARAMS(AS_RAMP_PARAM) {0}};
@@ -30,6 +35,25 @@ const struct ramp_param *ramp_param_find(const struct ramp_param *params, struct
 	return NULL;
 }
 
+// The bits of a positive float grow as its logarithm, to a tenth of an octave. That is close enough
+// here, and spares a game from linking libm.
+static double part_way_in_octaves(float from, float to, double part) {
+	union {
+		float number;
+		uint32_t bits;
+	} first = {from}, last = {to};
+	first.bits = (uint32_t)(first.bits + ((double)last.bits - first.bits) * part);
+	return first.number;
+}
+
+static double part_way(const struct ramp_param *param, double from, double to, double part) {
+	if (param->open_hz == 0 || from == to) {
+		return from + (to - from) * part;
+	}
+	return part_way_in_octaves(from > 0 ? (float)from : param->open_hz,
+				   to > 0 ? (float)to : param->open_hz, part);
+}
+
 // `ramp` may be NULL.
 static void evaluate(const struct ramp_param *param, const struct ramp *ramp,
 		     const struct fields *fields, int64_t time_ns, double *numbers) {
@@ -41,7 +65,8 @@ static void evaluate(const struct ramp_param *param, const struct ramp *ramp,
 		if (ramp && time_ns < ramp->end_ns) {
 			double left = (double)(ramp->end_ns - time_ns) /
 				      (double)(ramp->end_ns - ramp->start_ns);
-			numbers[i] += (ramp->from[i] - numbers[i]) * (left < 1 ? left : 1);
+			numbers[i] =
+				part_way(param, numbers[i], ramp->from[i], left < 1 ? left : 1);
 		}
 	}
 }

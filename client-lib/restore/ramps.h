@@ -9,6 +9,7 @@
 struct ramp_param {
 	const char *name;
 	unsigned count; // of its numbers; 0 if it does not ramp
+	float open_hz;  // for a cutoff, which moves in octaves: what 0 stands for
 	bool is_integer;
 	unsigned flags;
 	double initial[FIELD_NUMBERS_MAX];

@@ -262,7 +262,7 @@ static void create(struct restore_state *state, const struct call *call) {
 	const struct rule *rule = &rules[call->method];
 	struct ffsnd_value name = name_of_call(state, call);
 	object_delete(state, object_find(state, rule->kind, name));
-	if (rule->action == ACTION_CREATE) {
+	if (rule->action != ACTION_DELETE) {
 		set(state, call, name);
 	}
 	struct object *created = object_find(state, rule->kind, name);
@@ -289,6 +289,11 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 		break;
 	case ACTION_EDIT:
 		contents_edit(state, object_find(state, KIND_SOUND, name_of_call(state, call)), call);
+		break;
+	case ACTION_CREATE_ONCE:
+		if (!object_find(state, rule->kind, name_of_call(state, call))) {
+			create(state, call);
+		}
 		break;
 	case ACTION_SET:
 		if (!rule->both_channels || map_has(call->params, "channel")) {

@@ -19,6 +19,7 @@ const struct rule rules[METHOD_COUNT] = {
 
 	[METHOD_GROUP_SET] = {ACTION_SET, KIND_GROUP, {"group"}},
 	[METHOD_LISTENER_SET] = {ACTION_SET, KIND_LISTENER, .ramp_params = listener_ramp_params},
+	[METHOD_BUS_CREATE] = {ACTION_CREATE_ONCE, KIND_CREATED_BUS, {"bus"}},
 	[METHOD_BUS_SET] = {ACTION_SET, KIND_BUS, {"bus"}, "master", .ramp_params = bus_ramp_params},
 	[METHOD_BUS_DUCK] = {ACTION_SET, KIND_DUCK, {"bus", "under"}},
 	[METHOD_REVERB_SET] = {ACTION_SET, KIND_REVERB, {"unit"}},

@@ -12,6 +12,7 @@ enum kind {
 	KIND_TOPICS,
 	KIND_GROUP,
 	KIND_LISTENER,
+	KIND_CREATED_BUS, // from the oldest, so parents come first
 	KIND_BUS,
 	KIND_DUCK,
 	KIND_REVERB,
@@ -29,8 +30,9 @@ enum kind {
 
 enum action {
 	ACTION_NONE,
-	ACTION_CREATE, // replaces the object of that name
-	ACTION_SET,    // merges into the object of that name, and creates it if need be
+	ACTION_CREATE,      // replaces the object of that name
+	ACTION_CREATE_ONCE, // does nothing if there is one
+	ACTION_SET,         // merges into the object of that name, and creates it if need be
 	ACTION_DELETE,
 	ACTION_EDIT, // changes the samples of the sound of that name
 	// Voices and tracks have a lifetime, and each gets exactly one ending.

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "client-lib/base/value.h"
+#include "client-lib/restore/buses.h"
 
 #define AKAO_SONG_OFFSET 4
 #define RESUME_POINTS_MAX 256 // as in the daemon
@@ -60,14 +61,6 @@ double track_position(const struct object *track, int64_t time_ns) {
 	return head->position_ms + head->speed * (double)elapsed_ns / NS_PER_MS;
 }
 
-static bool is_paused(const struct object *object) {
-	return ffsnd_value_int(object_get(object, "paused"));
-}
-
-static bool is_bus_paused(struct restore_state *state, struct ffsnd_value name) {
-	return is_paused(object_find(state, KIND_BUS, name_of_text(state, name)));
-}
-
 void tracks_retime(struct restore_state *state, int64_t time_ns) {
 	list_for_each(link, &state->objects[KIND_TRACK].items) {
 		struct object *track = (struct object *)link;
@@ -75,11 +68,9 @@ void tracks_retime(struct restore_state *state, int64_t time_ns) {
 			track->playhead.position_ms = track_position(track, time_ns);
 			track->playhead.time_ns = time_ns;
 		}
-		struct ffsnd_value bus = value_string(object_get(track, "bus"));
 		struct ffsnd_value pitch = object_get(track, "pitch");
-		bool holds = track->at || is_paused(track) ||
-			     is_bus_paused(state, text_bytes("master")) ||
-			     is_bus_paused(state, bus.size ? bus : text_bytes("music"));
+		bool holds = track->at || ffsnd_value_int(object_get(track, "paused")) ||
+			     buses_pause(state, track);
 		track->playhead.speed = holds ? 0 : pitch.size ? ffsnd_value_float(pitch) : 1;
 	}
 }

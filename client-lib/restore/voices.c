@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "client-lib/base/value.h"
+#include "client-lib/restore/buses.h"
 #include "client-lib/restore/loops.h"
 
 #define FF8_MASK_BITS 28
@@ -72,6 +73,9 @@ bool voice_is_target(struct restore_state *state, const struct object *voice,
 		}
 		return voice->call.method == METHOD_FF8_SFX_PLAY &&
 		       (all || mask & ff8_channel_mask(voice->slot));
+	}
+	if (map_has(call->params, "bus")) {
+		return buses_hold(state, value_string(ffsnd_value_get(call->params, "bus")), voice);
 	}
 	struct slot_range own = {voice->slot, voice->slot};
 	if (!all && voice->slot == NO_SLOT) {

@@ -8,6 +8,63 @@ static void put_needed_bus(struct ffsnd *ffsnd, const char *key, enum ffsnd_bus 
 	put_bus(ffsnd, key, bus);
 }
 
+static bool is_new_bus_name(const char *name) {
+	for (const char *const *standard = bus_choices; *standard; standard++) {
+		if (strcmp(name, *standard) == 0) {
+			return false;
+		}
+	}
+	return *name && strlen(name) <= NAME_BYTES_MAX;
+}
+
+// The daemon's checks are made here too, since a number that has been given out cannot be taken
+// back.
+static int check_new_bus(struct ffsnd *ffsnd, const char *name, enum ffsnd_bus parent) {
+	unsigned index = 0;
+	while (index < ffsnd->bus_count && strcmp(ffsnd->buses[index].name, name) != 0) {
+		index++;
+	}
+	enum ffsnd_bus bus = FFSND_BUS_FIRST_CREATED + index, above = parent;
+	// A parent has a lower number than its children.
+	while (above > bus && above - FFSND_BUS_FIRST_CREATED < ffsnd->bus_count) {
+		above = ffsnd->buses[above - FFSND_BUS_FIRST_CREATED].parent;
+	}
+	if (!is_new_bus_name(name)) {
+		request_refuse(ffsnd,
+			       "bus: expected a name of 1 to %d bytes that no standard bus has",
+			       NAME_BYTES_MAX);
+	} else if (index < ffsnd->bus_count && above == bus) {
+		request_refuse(ffsnd, "parent: \"%s\" would be its own ancestor", name);
+	} else if (index < ffsnd->bus_count && parent && parent != ffsnd->buses[index].parent) {
+		request_refuse(ffsnd, "parent: \"%s\" has another, and a bus cannot be moved",
+			       name);
+	} else if (ffsnd->batch.open) {
+		request_refuse(ffsnd, "it cannot be in a batch");
+	}
+	return (int)index;
+}
+
+int ffsnd_bus_create(struct ffsnd *ffsnd, const char *name, enum ffsnd_bus parent) {
+	put_name(request_begin(ffsnd, "bus.create"), "bus", name);
+	put_bus(ffsnd, "parent", parent);
+	if (!ffsnd || !name) {
+		return request_send(ffsnd, METHOD_BUS_CREATE);
+	}
+	int index = check_new_bus(ffsnd, name, parent);
+	if (index == CREATED_BUSES_MAX && !ffsnd->request.error) {
+		return failure_set(&ffsnd->failure, FFSND_ERROR_LIMIT,
+				   "bus.create: a client may create %d buses at most",
+				   CREATED_BUSES_MAX);
+	}
+	int status = request_send(ffsnd, METHOD_BUS_CREATE);
+	if (status >= 0 && index == (int)ffsnd->bus_count) {
+		struct created_bus *bus = &ffsnd->buses[ffsnd->bus_count++];
+		memcpy(bus->name, name, strlen(name) + 1);
+		bus->parent = parent ? parent : FFSND_BUS_SFX;
+	}
+	return status < 0 ? status : FFSND_BUS_FIRST_CREATED + index;
+}
+
 int ffsnd_bus_set(struct ffsnd *ffsnd, enum ffsnd_bus bus,
 		  const struct ffsnd_bus_options *options) {
 	options = OPTIONS(request_begin(ffsnd, "bus.set"), options);

@@ -44,7 +44,7 @@ static struct ffsnd *on_target(struct ffsnd *ffsnd, const char *method,
 			pack_int(&ffsnd->params, options->slots[i]);
 		}
 	}
-	PUT(group), PUT(all);
+	PUT(group), PUT(all), PUT(bus);
 	return ffsnd;
 }
 

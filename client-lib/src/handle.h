@@ -9,6 +9,7 @@
 #include "client-lib/src/autostart.h"
 #include "client-lib/src/sizes.h"
 #include "client-lib/src/streams.h"
+#include "protocol/params.h"
 
 #define MESSAGE_SIZE 1024
 // What the daemon takes in one message, less room for the envelope.
@@ -41,6 +42,12 @@ struct request {
 	bool is_answered;     // the handle's `result` is its own
 };
 
+// What a number from ffsnd_bus_create() stands for.
+struct created_bus {
+	char name[NAME_BYTES_MAX + 1];
+	enum ffsnd_bus parent;
+};
+
 struct ffsnd {
 	char *socket_path;      // NULL if the environment names none
 	struct buffer greeting; // the parameters of hello
@@ -69,6 +76,8 @@ struct ffsnd {
 	struct batch batch;
 	uint64_t bulk_end; // where the last command that is itself over the limit ends
 	uint32_t voices_started;
+	unsigned bus_count;
+	struct created_bus buses[CREATED_BUSES_MAX];
 	struct stream_level streams[STREAMS_MAX];
 
 	struct journal journal;

@@ -124,7 +124,12 @@ static inline void put_if_true(struct ffsnd *ffsnd, const char *key, bool flag) 
 }
 
 static inline void put_bus(struct ffsnd *ffsnd, const char *key, enum ffsnd_bus bus) {
-	put_choice(ffsnd, key, bus, bus_choices);
+	unsigned created = (unsigned)bus - FFSND_BUS_FIRST_CREATED;
+	if (ffsnd && created < ffsnd->bus_count) {
+		put_text(ffsnd, key, ffsnd->buses[created].name);
+	} else {
+		put_choice(ffsnd, key, bus, bus_choices);
+	}
 }
 
 static inline void put_pan_law(struct ffsnd *ffsnd, const char *key, enum ffsnd_pan_law law) {

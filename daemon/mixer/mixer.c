@@ -43,7 +43,18 @@ struct mix_client *mix_client_create(bool is_operator) {
 	return client;
 }
 
+bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned rate) {
+	struct insert **insert = &client->buses.inserts[bus];
+	if (!*insert) {
+		*insert = insert_create(client, bus, rate);
+	}
+	return *insert;
+}
+
 void mix_client_destroy(struct mix_client *client) {
+	for (enum bus bus = 0; client && bus < BUSES_MAX; bus++) {
+		insert_destroy(client->buses.inserts[bus]);
+	}
 	free(client);
 }
 

@@ -16,9 +16,11 @@ struct mix_command *mixer_destroy(struct mixer *mixer);
 
 // The control thread's side.
 
-// An operator's `all`, `slots` and music commands reach everyone's sounds. The mixer learns of a
-// client from its first command, and is done with it when its MIX_LEAVE comes back.
+// An operator's `all`, `slots`, `bus` and music commands reach everyone's sounds. The mixer learns
+// of a client from its first command, and is done with it when its MIX_LEAVE comes back.
 struct mix_client *mix_client_create(bool is_operator);
+// Makes the memory for a bus's filter, which the client then keeps. False if there is none.
+bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned rate);
 void mix_client_destroy(struct mix_client *client);
 
 // Submits commands chained by `next`. The mixer takes them all on one frame.

@@ -23,6 +23,7 @@ daemon_sources += files(
 	'rpc/socket.c',
 	'server.c',
 	'state/banks.c',
+	'state/bus.c',
 	'state/channels.c',
 	'state/client.c',
 	'state/command.c',

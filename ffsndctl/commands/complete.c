@@ -2,7 +2,12 @@
 
 #include <stdlib.h>
 
-#include "ffsndctl/support/request.h"
+#include "ffsndctl/support/session.h"
+#include "ffsndctl/support/status.h"
+
+#define DAEMON_WAIT_MS 500
+// A game chooses its buses' names, and bash puts what it is offered on the line unquoted.
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
 
 // The first `kept` bytes of what was typed stay: an option and its "=", or a list's earlier items.
 static void offer(const char *typed, size_t kept, const char *name, const char *help) {
@@ -11,7 +16,34 @@ static void offer(const char *typed, size_t kept, const char *name, const char *
 	}
 }
 
-static void offer_values(const struct param *param, const char *typed, size_t kept) {
+// Those of the client that the command would act as. Without a daemon there are none.
+static void offer_created_buses(const struct request *request, const char *typed, size_t kept) {
+	const char *as = json_string_value(json_object_get(request->common, "as"));
+	struct ffsnd_connect_options options = {
+		.socket = json_string_value(json_object_get(request->common, "socket")),
+		.join = as ? as : SESSION_OPERATOR,
+		.timeout_ms = DAEMON_WAIT_MS,
+	};
+	struct session session;
+	struct fault ignored;
+	json_auto_t *status = session_connect(&session, NULL, options, &ignored)
+				      ? session_call(&session, "status", NULL, &ignored)
+				      : NULL;
+	const json_t *client = status_client(status, json_integer_at(session.hello, "client"));
+	size_t index = 0;
+	const json_t *bus = NULL;
+	json_array_foreach(json_object_get(client, "buses"), index, bus) {
+		const char *name = json_text_at(bus, "bus");
+		if (!name[strspn(name, PLAIN_CHARACTERS)] &&
+		    choice_find(bus_choices, name, strlen(name)) < 0) {
+			offer(typed, kept, name, NULL);
+		}
+	}
+	session_close(&session);
+}
+
+static void offer_values(const struct request *request, const struct param *param,
+			 const char *typed, size_t kept) {
 	if (param->type == PARAM_PATH || param->type == PARAM_PATHS || param->type == PARAM_BYTES) {
 		puts(":files");
 		return;
@@ -20,6 +52,9 @@ static void offer_values(const struct param *param, const char *typed, size_t ke
 	kept = comma ? (size_t)(comma + 1 - typed) : kept;
 	for (const char *const *choice = param->choices; choice && *choice; choice++) {
 		offer(typed, kept, *choice, NULL);
+	}
+	if (param->takes_created_bus) {
+		offer_created_buses(request, typed, kept);
 	}
 	if (param->type == PARAM_BOOLEAN) {
 		offer(typed, kept, "true", NULL);
@@ -31,12 +66,13 @@ static void offer_values(const struct param *param, const char *typed, size_t ke
 	}
 }
 
-static void offer_options(const struct param *params, const json_t *given, const char *typed) {
+static void offer_options(const struct request *request, const struct param *params,
+			  const json_t *given, const char *typed) {
 	for (const struct param *param = params; param->name; param++) {
 		struct label name = label_of_name(param->name);
 		struct label with_value = label_format("--%s=", name.text);
 		if (text_starts_with(typed, with_value.text)) {
-			offer_values(param, typed, strlen(with_value.text));
+			offer_values(request, param, typed, strlen(with_value.text));
 		} else if (!json_has(given, param->name) && !(param->flags & OPTION_REST)) {
 			offer(typed, 0, label_format("--%s", name.text).text, param->help);
 			if (param->type == PARAM_BOOLEAN && text_starts_with(typed, "--no")) {
@@ -68,12 +104,12 @@ static void offer_next(const struct request *request, const char *typed) {
 		param = command_argument(command, request->rest ? 0 : request->arguments);
 	}
 	if (param) {
-		offer_values(param, typed, 0);
+		offer_values(request, param, typed, 0);
 	} else if (command || *typed == '-') {
 		if (command) {
-			offer_options(command->params, request->params, typed);
+			offer_options(request, command->params, request->params, typed);
 		}
-		offer_options(common_options, request->common, typed);
+		offer_options(request, common_options, request->common, typed);
 	} else {
 		offer_commands(request->noun, typed);
 	}

@@ -118,9 +118,9 @@ static bool is_boolean_value(const struct request *request, const char *word) {
 		return true;
 	}
 	struct fault ignored;
-	json_t *as_argument = argument->type == PARAM_INTEGER || argument->type == PARAM_CHOICE
-				      ? value_read(argument, word, NULL, &ignored)
-				      : NULL;
+	bool is_closed = argument->type == PARAM_INTEGER ||
+			 (argument->type == PARAM_CHOICE && !argument->takes_created_bus);
+	json_t *as_argument = is_closed ? value_read(argument, word, NULL, &ignored) : NULL;
 	json_decref(as_argument);
 	return !as_argument;
 }

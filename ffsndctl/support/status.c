@@ -8,15 +8,37 @@
 #define HEADING_WIDTH 9
 #define MEBIBYTE 1048576.0
 
-const char *status_client_name(const json_t *status, json_int_t id) {
+const json_t *status_client(const json_t *status, json_int_t id) {
 	size_t index = 0;
 	const json_t *client = NULL;
 	json_array_foreach(json_object_get(status, "clients"), index, client) {
 		if (json_integer_at(client, "id") == id) {
-			return json_text_at(client, "name");
+			return client;
 		}
 	}
-	return "";
+	return NULL;
+}
+
+const char *status_client_name(const json_t *status, json_int_t id) {
+	return json_text_at(status_client(status, id), "name");
+}
+
+struct label status_bus_changes(const json_t *bus) {
+	static const char *const switches[] = {"paused", "mono", "blocked"};
+	double low = json_number_at(bus, "highpass_hz"), high = json_number_at(bus, "lowpass_hz");
+	struct label changes = {0};
+	if (low > 0 && high > 0) {
+		changes = label_format("%.0f-%.0f Hz", low, high);
+	} else if (low > 0 || high > 0) {
+		changes = label_format("%c%.0f Hz", low > 0 ? '>' : '<', low + high);
+	}
+	for (size_t i = 0; i < COUNT_OF(switches); i++) {
+		if (json_true_at(bus, switches[i])) {
+			changes = label_format("%s%s%s", changes.text, *changes.text ? " " : "",
+					       switches[i]);
+		}
+	}
+	return changes;
 }
 
 struct label status_voice_location(json_t *voice) {
@@ -112,6 +134,27 @@ static void print_music(const json_t *status) {
 	}
 }
 
+static void print_buses(const json_t *clients) {
+	json_auto_t *rows = must(json_array());
+	size_t client_index = 0, index = 0;
+	const json_t *client = NULL, *bus = NULL;
+	json_array_foreach(clients, client_index, client) {
+		json_array_foreach(json_object_get(client, "buses"), index, bus) {
+			json_t *row = json_pack(
+				"{ss ss ss ss ss}", "client", json_text_at(client, "name"), "bus",
+				json_text_at(bus, "bus"), "parent", json_text_at(bus, "parent"),
+				"gain", label_format("%.3g", json_number_at(bus, "gain")).text,
+				"state", status_bus_changes(bus).text);
+			json_array_append_new(rows, row);
+		}
+	}
+	if (json_array_size(rows) > 0) {
+		print_heading("Buses");
+		printf("%zu created or set\n", json_array_size(rows));
+		table_print(rows, 2);
+	}
+}
+
 static void print_reverbs(const json_t *units) {
 	print_heading("Reverb");
 	size_t index = 0;
@@ -167,5 +210,6 @@ void status_print(json_t *status) {
 	print_clients(json_object_get(status, "clients"));
 	print_reverbs(json_object_get(status, "reverb"));
 	print_music(status);
+	print_buses(json_object_get(status, "clients"));
 	print_voices(status);
 }

@@ -7,8 +7,11 @@
 
 void status_print(json_t *status);
 
-// "" if there is no such client.
+// NULL, and for the name "", if there is no such client.
+const json_t *status_client(const json_t *status, json_int_t id);
 const char *status_client_name(const json_t *status, json_int_t id);
+// What a bus does besides its gain, such as "<800 Hz paused"; "" for nothing.
+struct label status_bus_changes(const json_t *bus);
 // Where a voice is: its pan, its speakers or its position.
 struct label status_voice_location(json_t *voice);
 // True if a music channel has a track, even a paused one.

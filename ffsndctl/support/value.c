@@ -45,6 +45,7 @@ static json_t *read_path(const char *word, const char *folder) {
 
 static json_t *read_scalar(const struct param *param, const char *word, const char *folder) {
 	json_t *id = NULL;
+	const char *choice = NULL;
 	switch (param->type) {
 	case PARAM_BOOLEAN:
 		return value_boolean(word) < 0 ? NULL : json_boolean(value_boolean(word));
@@ -58,7 +59,8 @@ static json_t *read_scalar(const struct param *param, const char *word, const ch
 		return read_path(word, folder);
 	case PARAM_CHOICE:
 	case PARAM_CHOICES:
-		return json_string(find_choice(param->choices, word));
+		choice = find_choice(param->choices, word);
+		return json_string(!choice && param->takes_created_bus ? word : choice);
 	default:
 		return read_number(word);
 	}

@@ -13,11 +13,11 @@ VOICE_PARAMETERS = dict(
     direction=(7, 8, 9), cone_inner=9.0, cone_outer=10.0, cone_gain=11.0, occlusion=12.0,
     obstruction=13.0, reverb=14.0, reverb_unit=0, rolloff=15.0, min_gain=16.0, max_gain=17.0,
     radius=18.0, direct=19.0, exclusion=20.0, air_absorption=21.0, cone_loss=22.0, doppler=23.0,
-    reverb_rolloff=24.0, reverb_absorption=25.0)
+    reverb_rolloff=24.0, reverb_absorption=25.0, lowpass_hz=26.0, highpass_hz=0.0)
 TRACK_PARAMETERS = dict(
     at=1, sequence=2, instruments="/i", mt32=True, loop=False, loop_start=0, loop_end=3, gain=4.0,
     pitch=5.0, paused=True, reverb=6.0, reverb_unit=1, offset_ms=7, resume=True, fade_ms=8, bpm=9,
-    beats_per_bar=10)
+    lowpass_hz=11.0, highpass_hz=12.0, beats_per_bar=10)
 # The members that are not an ffsnd_optional_*.
 PLAIN = {"at", "sequence", "mt32", "offset_ms", "resume", "fade_ms", "bpm", "beats_per_bar",
          "ramp_ms", "voice", "loop_count", "unit", "clear", "xg", "all", "steps"}
@@ -103,7 +103,8 @@ CASES = [
            **TRACK_PARAMETERS, **more)
       for verb, more in [("play", {"channel": 0}), ("crossfade", {})]),
     case("music_set(1, WITH(music_set_options, @))", "music.set", {"channel": 1}, at=1, ramp_ms=2,
-         stem=0, gain=3.0, pitch=4.0, reverb=5.0, paused=True, loop=False),
+         stem=0, gain=3.0, pitch=4.0, reverb=5.0, paused=True, loop=False, lowpass_hz=6.0,
+         highpass_hz=7.0),
     case("music_seek(0, 0, 5)", "music.seek", {"channel": 0, "position_ms": 0, "at": 5}),
     case("music_seek_branch(FFSND_CHANNEL_DEFAULT, 0, 0)", "music.seek", {"branch": 0}),
     case("music_stop(1, WITH(stop_options, @))", "music.stop", {"channel": 1}, at=1, fade_ms=2),
@@ -111,7 +112,11 @@ CASES = [
     case('music_info("/p", MUSIC(@, .data = "ab", .data_size = 2), NULL)', "music.info",
          {"path": "/p", "data": b"ab"}, instruments="/i"),
     case("bus_set(FFSND_BUS_MASTER, WITH(bus_options, @))", "bus.set", {"bus": "master"}, at=1,
-         ramp_ms=2, gain=0.0, paused=True, mono=False, blocked=True),
+         ramp_ms=2, gain=0.0, paused=True, mono=False, blocked=True, lowpass_hz=3.0,
+         highpass_hz=4.0),
+    case('bus_create("b", FFSND_BUS_UI)', "bus.create", {"bus": "b", "parent": "ui"}),
+    *(case(f"voice_{verb}_many(WITH(target, .bus = FFSND_BUS_FIRST_CREATED), NULL)",
+           f"voice.{verb}", {"bus": "b"}) for verb in ("set", "stop")),
     case("bus_duck(FFSND_BUS_SFX, FFSND_BUS_SPEECH, WITH(duck_options, @))", "bus.duck",
          {"bus": "sfx", "under": "speech"}, gain=0.0, attack_ms=1.0, release_ms=2.0),
     case('reverb_set("spu.echo", WITH(reverb_options, @))', "reverb.set", {"preset": "spu.echo"},

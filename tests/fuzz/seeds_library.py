@@ -6,6 +6,9 @@ SET_UP = [
     ["bank.load", {"bank": "b", "path": "/b"}],
     ["group.set", {"group": "g", "first": 1, "last": 2}],
     ["bus.set", {"bus": "music", "paused": True, "blocked": True}],
+    ["bus.create", {"bus": "world", "parent": "music"}],
+    ["bus.set", {"bus": "world", "lowpass_hz": 500, "ramp_ms": 900}],
+    ["voice.stop", {"bus": "world"}],
     ["bus.duck", {"bus": "sfx", "under": "speech"}],
     ["reverb.set", {"preset": "spu.hall", "unit": 1}],
 ]

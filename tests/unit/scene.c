@@ -5,9 +5,10 @@
 
 #include "dsp/hrtf.h"
 #include "mixer/playback/sample.h"
-#include "mixer/state/insert.h"
 
+#define SCENE_CREATED_BUSES 2
 #define STREAM_FRAMES 20000
+#define SCENE_BUSES (BUS_COUNT + SCENE_CREATED_BUSES) // few enough for every pair to duck
 #define VOICE_IDS 24
 #define REVERB_PRESETS 36
 
@@ -158,6 +159,10 @@ static uint64_t pick_fields(struct scene *scene, unsigned count, unsigned rarity
 	return named;
 }
 
+static float pick_cutoff(struct scene *scene) {
+	return one_in(scene, 3) ? exp2f(between(scene, 0, 17)) : 0;
+}
+
 static void fill_voice(struct scene *scene, struct voice_params *params) {
 	params->named = pick_fields(scene, VOICE_ROW_COUNT, 3);
 	params->placement = pick(scene, 3);
@@ -169,6 +174,8 @@ static void fill_voice(struct scene *scene, struct voice_params *params) {
 	params->mute_at_max = one_in(scene, 2);
 	params->gain = between(scene, 0, one_in(scene, 10) ? 16 : 1);
 	params->pitch = exp2f(between(scene, -4, 4));
+	params->lowpass_hz = pick_cutoff(scene);
+	params->highpass_hz = pick_cutoff(scene);
 	params->pan = between(scene, -1, 1);
 	fill_vector(scene, params->position, 4);
 	fill_vector(scene, params->velocity, 400);
@@ -191,7 +198,7 @@ static void fill_voice(struct scene *scene, struct voice_params *params) {
 static void fill_music(struct scene *scene, struct voice_params *params) {
 	fill_voice(scene, params);
 	params->named &= VOICE_GAIN | VOICE_PITCH | VOICE_PAUSED | VOICE_LOOP | VOICE_REVERB |
-			 VOICE_REVERB_UNIT | VOICE_LEVEL;
+			 VOICE_REVERB_UNIT | VOICE_LEVEL | VOICE_CUTOFFS;
 }
 
 static void fill_slots(struct scene *scene, struct slot_set *slots) {
@@ -212,7 +219,7 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 	play->last = play->first + pick(scene, slots - play->first);
 	play->steal = pick(scene, 3);
 	play->priority = 127 + pick(scene, 3);
-	play->bus = pick(scene, BUS_COUNT);
+	play->bus = pick(scene, SCENE_BUSES);
 	play->curve = one_in(scene, 5) ? CURVE_EFFECT : CURVE_NONE;
 	play->offset_ms = one_in(scene, 4) ? between(scene, 0, 300) : 0;
 	play->loop_count = pick(scene, 3);
@@ -220,7 +227,8 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 }
 
 static void fill_voice_change(struct scene *scene, struct mix_voice_change *change) {
-	change->target = one_in(scene, 4) ? pick(scene, 3) : TARGET_VOICE;
+	change->target = one_in(scene, 4) ? pick(scene, TARGET_ALL + 1) : TARGET_VOICE;
+	change->bus = pick(scene, SCENE_BUSES);
 	change->voice = 1 + pick(scene, VOICE_IDS);
 	fill_slots(scene, &change->slots);
 	fill_voice(scene, &change->params);
@@ -232,7 +240,7 @@ static void fill_music_play(struct scene *scene, struct mix_music_play *play) {
 	play->crossfade = one_in(scene, 3);
 	play->on = one_in(scene, 2) ? pick(scene, 4) : ON_NOW;
 	play->from_top = one_in(scene, 2);
-	play->bus = pick(scene, BUS_COUNT);
+	play->bus = pick(scene, SCENE_BUSES);
 	play->curve = pick(scene, 3);
 	fill_music(scene, &play->params);
 }
@@ -257,27 +265,6 @@ static void fill_reverb(struct scene *scene, struct reverb_params *params) {
 	params->feedback = pick(scene, 128);
 	params->decay_ms = between(scene, 100, 20000);
 	params->clear = one_in(scene, 3);
-}
-
-static float pick_cutoff(struct scene *scene) {
-	return one_in(scene, 3) ? 0 : exp2f(between(scene, 0, 17));
-}
-
-static void fill_insert(struct scene *scene, struct mix_command *command) {
-	enum effect_kind kind = one_in(scene, 8) ? EFFECT_REVERB : EFFECT_FILTER;
-	command->insert.bus = pick(scene, BUS_COUNT);
-	command->insert.kind = kind;
-	if (command->op == MIX_INSERT_ADD) {
-		command->insert.added = insert_create(kind, SCENE_RATE);
-	}
-	if (kind == EFFECT_REVERB) {
-		fill_reverb(scene, &command->insert.params.reverb);
-		return;
-	}
-	struct filter_params *params = &command->insert.params.filter;
-	params->named = pick_fields(scene, 2, 2);
-	params->lowpass_hz = pick_cutoff(scene);
-	params->highpass_hz = pick_cutoff(scene);
 }
 
 static void fill_setup(struct scene *scene, struct speaker_setup *setup) {
@@ -317,24 +304,25 @@ static void fill_supply(struct scene *scene, struct mix_command *command) {
 static void fill_mix_change(struct scene *scene, struct mix_command *command) {
 	switch (command->op) {
 	case MIX_BUS:
-		command->bus.bus = pick(scene, BUS_COUNT);
-		command->bus.params.named = pick_fields(scene, 4, 2);
+		command->bus.bus = pick(scene, SCENE_BUSES);
+		command->bus.params.named = pick_fields(scene, BUS_ROW_COUNT, 2);
+		command->bus.params.lowpass_hz = pick_cutoff(scene);
+		command->bus.params.highpass_hz = pick_cutoff(scene);
+		mix_client_prepare_insert(command->client, command->bus.bus, SCENE_RATE);
 		command->bus.params.gain = between(scene, 0, 2);
 		command->bus.params.paused = one_in(scene, 6);
 		command->bus.params.mono = one_in(scene, 4);
 		command->bus.params.blocked = one_in(scene, 8);
 		break;
 	case MIX_DUCK:
-		command->duck.bus = pick(scene, BUS_COUNT);
-		command->duck.under = pick(scene, BUS_COUNT);
+		command->duck.bus = pick(scene, SCENE_BUSES);
+		command->duck.under = pick(scene, SCENE_BUSES);
 		command->duck.gain = between(scene, 0, 1);
 		command->duck.attack_frames = (uint64_t)between(scene, 0, 2000);
 		command->duck.release_frames = (uint64_t)between(scene, 0, 2000);
 		break;
-	case MIX_INSERT_ADD:
-	case MIX_INSERT_SET:
-	case MIX_INSERT_REMOVE:
-		fill_insert(scene, command);
+	case MIX_BUS_CREATE:
+		command->op = MIX_MARK; // each client has begun with those
 		break;
 	case MIX_REVERB:
 		command->reverb.unit = pick(scene, MIX_REVERB_UNITS);
@@ -432,6 +420,14 @@ static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint6
 	return command;
 }
 
+static struct mix_command *make_bus(struct scene *scene, unsigned tag) {
+	struct mix_command *command = malloc(sizeof(*command));
+	*command = (struct mix_command){MIX_BUS_CREATE, .tag = tag,
+					.client = scene->clients[tag % SCENE_CLIENTS],
+					.parent = pick(scene, BUS_COUNT + tag / SCENE_CLIENTS)};
+	return command;
+}
+
 struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	struct scene *scene = calloc(1, sizeof(*scene));
 	scene->assets = assets;
@@ -450,6 +446,10 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	unsigned spacing = seed % 4 == 3 ? 2 : 250;
 	uint64_t frame = 0;
 	for (unsigned i = 0; i < SCENE_STEPS; i++) {
+		if (i < SCENE_CLIENTS * SCENE_CREATED_BUSES) {
+			scene->steps[i] = (struct scene_step){0, make_bus(scene, i)};
+			continue;
+		}
 		frame += one_in(scene, 2) ? pick(scene, spacing) : 0;
 		scene->steps[i] = (struct scene_step){frame, make_command(scene, i, frame)};
 	}
@@ -469,8 +469,6 @@ void scene_free_command(struct mix_command *command) {
 		free_track(command->music_play.track);
 	} else if (command->op == MIX_MUSIC_SEEK) {
 		free_track(command->music_seek.track);
-	} else if (command->op == MIX_INSERT_ADD) {
-		insert_destroy(command->insert.added);
 	} else if (command->op == MIX_QUERY) {
 		free(command->query.snapshot);
 	} else if (command->op == MIX_LEAVE) {

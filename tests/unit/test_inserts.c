@@ -1,11 +1,11 @@
-// Effects on buses, heard through the mixer's interface.
+// Filters on buses, heard through the mixer's interface.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "dsp/isa.h"
 #include "mixer/playback/sample.h"
-#include "mixer/state/insert.h"
+#include "mixer/values/ramp.h"
 #include "scene.h"
 #include "unit.h"
 
@@ -15,7 +15,6 @@
 #define AMPLITUDE 0.25
 #define COMMANDS_MAX 64
 #define SPU_ROOM 1
-#define BOTH_CUTOFFS (FILTER_LOWPASS | FILTER_HIGHPASS)
 
 // A mixer, two clients, and the front pair that it has given so far.
 struct session {
@@ -52,9 +51,6 @@ static void record_returned(struct session *session, const struct mix_command *c
 	for (; command; command = command->next) {
 		ck_assert(!session->returned[command->tag]);
 		session->returned[command->tag] = true;
-		if (command->op == MIX_INSERT_ADD) {
-			insert_destroy(command->insert.added);
-		}
 	}
 }
 
@@ -128,25 +124,23 @@ static void play(struct session *session, struct mix_command command, enum bus b
 
 static const struct mix_command now;
 
-static unsigned add_filter(struct session *session, uint64_t at, enum bus bus, float lowpass_hz,
-			   float highpass_hz) {
-	return submit(session,
-		      (struct mix_command){MIX_INSERT_ADD, .at = at,
-					   .insert = {bus, insert_create(EFFECT_FILTER, RATE),
-						      .params.filter = {BOTH_CUTOFFS, lowpass_hz,
-									highpass_hz}}});
+static void set_bus(struct session *session, uint64_t at, uint64_t ramp_frames, enum bus bus,
+		    struct bus_params params) {
+	ck_assert(mix_client_prepare_insert(session->client, bus, RATE));
+	submit(session, (struct mix_command){MIX_BUS, .at = at, .ramp_frames = ramp_frames,
+					     .bus = {bus, params}});
+}
+
+static void set_filter(struct session *session, uint64_t at, enum bus bus, float lowpass_hz,
+		       float highpass_hz) {
+	set_bus(session, at, 0, bus,
+		(struct bus_params){BUS_CUTOFFS, .lowpass_hz = lowpass_hz,
+				    .highpass_hz = highpass_hz});
 }
 
 static void set_lowpass(struct session *session, uint64_t at, float hz, uint64_t ramp_frames) {
-	submit(session, (struct mix_command){MIX_INSERT_SET, .at = at, .ramp_frames = ramp_frames,
-					     .insert = {BUS_SFX, .kind = EFFECT_FILTER,
-							.params.filter = {FILTER_LOWPASS, hz}}});
-}
-
-static void remove_effect(struct session *session, uint64_t at, enum bus bus,
-			  enum effect_kind kind) {
-	submit(session,
-	       (struct mix_command){MIX_INSERT_REMOVE, .at = at, .insert = {bus, .kind = kind}});
+	set_bus(session, at, ramp_frames, BUS_SFX,
+		(struct bus_params){BUS_LOWPASS, .lowpass_hz = hz});
 }
 
 static double level(const float *samples, unsigned frames, double hz) {
@@ -208,7 +202,7 @@ START_TEST(test_the_filter_is_a_second_order_butterworth) {
 	float hz = responses[_i].hz, low = responses[_i].lowpass_hz,
 	      high = responses[_i].highpass_hz;
 	struct session *session = open_session(LAYOUT_STEREO);
-	add_filter(session, 0, BUS_SFX, low, high);
+	set_filter(session, 0, BUS_SFX, low, high);
 	play(session, now, BUS_SFX, hz, on_the_left);
 	run_to_end(session);
 	assert_gain(last_level(session->left, hz) / AMPLITUDE,
@@ -225,8 +219,8 @@ START_TEST(test_a_bus_passes_through_its_own_effects_and_then_the_master_s) {
 	play(session, now, BUS_MASTER, 4000, on_the_left);
 	play(session, (struct mix_command){.client = session->other}, BUS_SFX, 5000, on_the_left);
 	// In either order.
-	add_filter(session, _i ? 500 : 1000, BUS_MASTER, 1500, 0);
-	add_filter(session, 700, BUS_SFX, 1000, 0);
+	set_filter(session, _i ? 500 : 1000, BUS_MASTER, 1500, 0);
+	set_filter(session, 700, BUS_SFX, 1000, 0);
 	run_to_end(session);
 	assert_gain(last_level(session->left, 2000) / AMPLITUDE,
 		    butterworth(2000, 1000) * butterworth(2000, 1500));
@@ -248,12 +242,8 @@ static struct session *open_with_tone(unsigned on_headphones, double hz) {
 START_TEST(test_an_insert_comes_and_goes_without_a_click_and_leaves_no_trace) {
 	struct session *dry = open_with_tone(_i % 2, 200), *session = open_with_tone(_i % 2, 200);
 	unsigned start = 4000 + 37 * _i, end = 20000 + 53 * _i;
-	unsigned added = add_filter(session, start, _i < 4 ? BUS_SFX : BUS_MASTER, 0, 2000);
-	remove_effect(session, end, _i < 4 ? BUS_SFX : BUS_MASTER, EFFECT_FILTER);
-	run_until(session, end);
-	ck_assert(!session->returned[added]);
-	run_until(session, end + 1000);
-	ck_assert(session->returned[added]);
+	set_filter(session, start, _i < 4 ? BUS_SFX : BUS_MASTER, 0, 2000);
+	set_filter(session, end, _i < 4 ? BUS_SFX : BUS_MASTER, 0, 0);
 	run_to_end(session);
 	run_to_end(dry);
 	double amplitude = last_level(dry->left, 200);
@@ -276,9 +266,9 @@ START_TEST(test_no_run_of_changes_to_a_filter_clicks) {
 						    : 0;
 		unsigned choice = random_below(&random, 6);
 		if (choice == 0) {
-			remove_effect(session, at, BUS_SFX, EFFECT_FILTER);
+			set_filter(session, at, BUS_SFX, 0, 0);
 		} else if (choice < 3) {
-			add_filter(session, at, choice == 1 ? BUS_SFX : BUS_MASTER, 0, hz);
+			set_filter(session, at, choice == 1 ? BUS_SFX : BUS_MASTER, 0, hz);
 		} else {
 			set_lowpass(session, at, hz, choice == 3 ? 1000 : 0);
 		}
@@ -308,10 +298,12 @@ static struct session *open_with_short_points(void) {
 
 START_TEST(test_a_filter_that_is_off_changes_neither_hrtf_nor_reverb) {
 	struct session *dry = open_with_short_points(), *session = open_with_short_points();
+	// A filter that is set and at once turned off has its buffer for two blocks.
 	uint64_t at = TENTH - 300 + 64 * (uint64_t)_i;
-	add_filter(session, 100, BUS_SFX, 0, 0);
-	remove_effect(session, at, BUS_SFX, EFFECT_FILTER);
-	add_filter(session, at + 300, BUS_MASTER, 0, 0);
+	set_filter(session, 100, BUS_SFX, 500, 0);
+	set_filter(session, 100, BUS_SFX, 0, 0);
+	set_filter(session, at, _i % 2 ? BUS_SFX : BUS_MASTER, 500, 0);
+	set_filter(session, at, _i % 2 ? BUS_SFX : BUS_MASTER, 0, 0);
 	run_to_end(dry);
 	run_to_end(session);
 	ck_assert_double_gt(peak(dry->right, 2 * TENTH, FRAMES), 1e-3);
@@ -326,7 +318,7 @@ END_TEST
 // and the filter's own tail included.
 START_TEST(test_a_filter_reaches_the_hrtf_and_the_reverb_send) {
 	struct session *dry = open_with_short_points(), *session = open_with_short_points();
-	add_filter(session, 0, _i ? BUS_MASTER : BUS_SFX, 500, 0);
+	set_filter(session, 0, _i ? BUS_MASTER : BUS_SFX, 500, 0);
 	run_to_end(dry);
 	run_to_end(session);
 	ck_assert_double_lt(peak(dry->right, 0, FRAMES), 1); // the limiter is not linear
@@ -349,7 +341,7 @@ END_TEST
 
 START_TEST(test_a_ramp_moves_the_cutoff_in_octaves) {
 	struct session *session = open_with_tone(false, 4000);
-	add_filter(session, 0, BUS_SFX, 4000, 0);
+	set_filter(session, 0, BUS_SFX, 4000, 0);
 	set_lowpass(session, 6400, 250, 32000);
 	run_to_end(session);
 	for (unsigned octave = 1; octave < 4; octave++) {
@@ -364,10 +356,10 @@ END_TEST
 
 START_TEST(test_a_sound_that_starts_with_its_filter_is_filtered_from_its_first_frame) {
 	struct session *early = open_session(LAYOUT_STEREO), *session = open_session(LAYOUT_STEREO);
-	add_filter(early, 0, BUS_SFX, 300, 0);
+	set_filter(early, 0, BUS_SFX, 300, 0);
 	play(early, (struct mix_command){.at = 1000}, BUS_SFX, 5000, on_the_left);
 	play(session, (struct mix_command){.at = 1000}, BUS_SFX, 5000, on_the_left);
-	add_filter(session, 1000, BUS_SFX, _i ? 0 : 300, 0);
+	set_filter(session, 1000, BUS_SFX, _i ? 0 : 300, 0);
 	set_lowpass(session, 1000, 300, 0);
 	run_to_end(early);
 	run_to_end(session);
@@ -378,54 +370,43 @@ START_TEST(test_a_sound_that_starts_with_its_filter_is_filtered_from_its_first_f
 }
 END_TEST
 
-static unsigned add_room_with_a_short_tone(struct session *session) {
-	unsigned added = submit(
-		session, (struct mix_command){
-				 MIX_INSERT_ADD,
-				 .insert = {BUS_SFX, insert_create(EFFECT_REVERB, RATE),
-					    .params.reverb = {REVERB_PRESET, .preset = SPU_ROOM}}});
+// The tone ends at a crest, which makes a high-pass at 10 Hz ring for long.
+static struct session *open_with_a_long_tail(void) {
+	struct session *session = open_session(LAYOUT_STEREO);
 	struct voice_params params = on_the_left;
 	params.loop = false;
-	play(session, now, BUS_SFX, 1000, params);
-	return added;
+	set_filter(session, 0, BUS_SFX, 0, 10);
+	play(session, now, BUS_SFX, 2.5, params);
+	return session;
 }
 
-START_TEST(test_a_tail_keeps_the_mixer_awake_and_outlasts_the_removal) {
-	struct session *kept = open_session(LAYOUT_STEREO), *session = open_session(LAYOUT_STEREO);
-	unsigned still_there = add_room_with_a_short_tone(kept);
-	unsigned added = add_room_with_a_short_tone(session);
-	remove_effect(session, TENTH + 100, BUS_SFX, EFFECT_REVERB);
-	run_until(session, FRAMES / 2);
+START_TEST(test_a_tail_keeps_the_mixer_awake_until_it_is_over) {
+	struct session *session = open_with_a_long_tail();
+	run_until(session, 2 * (uint64_t)TENTH);
 	ck_assert_uint_eq(mixer_quiet_since(session->mixer), MIX_NEVER);
-	ck_assert(!session->returned[added]);
-	run_until(session, 3 * (uint64_t)FRAMES);
-	run_until(kept, 3 * (uint64_t)FRAMES);
-	ck_assert_double_gt(peak(kept->left, 2 * TENTH, FRAMES), 1e-3);
-	ck_assert_double_eq(largest_difference(session->left, kept->left, 0, FRAMES), 0);
-	ck_assert(session->returned[added] && !kept->returned[still_there]);
-	ck_assert_uint_ne(mixer_quiet_since(kept->mixer), MIX_NEVER);
-	ck_assert_uint_eq(mixer_quiet_since(session->mixer), mixer_quiet_since(kept->mixer));
-	close_session(kept);
+	run_to_end(session);
+	ck_assert_double_gt(peak(session->left, TENTH + 1000, FRAMES), 1e-2);
+	ck_assert_uint_lt(mixer_quiet_since(session->mixer), FRAMES / 2);
 	close_session(session);
 }
 END_TEST
 
-START_TEST(test_a_client_that_leaves_gets_its_inserts_back_first) {
-	struct session *session = open_session(LAYOUT_STEREO);
-	unsigned added = add_room_with_a_short_tone(session);
+START_TEST(test_a_tail_fades_out_before_its_client_has_left) {
+	struct session *session = open_with_a_long_tail();
 	// While the tail rings, and when the mixer has long been quiet.
-	uint64_t frame = _i ? 3 * FRAMES : 2 * TENTH;
+	uint64_t frame = _i ? 3 * FRAMES : TENTH + 1000;
 	run_until(session, frame);
 	unsigned leave = submit(session, (struct mix_command){MIX_LEAVE});
 	while (!session->returned[leave]) {
 		ck_assert_uint_lt(mixer_frame(session->mixer), frame + RATE / 100);
 		run_until(session, mixer_frame(session->mixer) + 1);
 	}
-	ck_assert(session->returned[added]);
+	mix_client_destroy(session->client);
+	session->client = NULL;
 	run_until(session, frame + FRAMES);
 	ck_assert_double_eq(peak(session->left, _i ? FRAMES : frame + RATE / 100, FRAMES), 0);
-	double ringing = peak(session->left, 2 * TENTH - 200, 2 * TENTH + 200);
-	ck_assert_double_lt(largest_bend(session->left, 2 * TENTH, 3 * TENTH), ringing / 20);
+	double ringing = peak(session->left, TENTH + 1000, TENTH + 1200);
+	ck_assert_double_lt(largest_bend(session->left, TENTH + 900, 3 * TENTH), ringing / 20);
 	close_session(session);
 }
 END_TEST
@@ -445,6 +426,6 @@ void add_tests(TCase *tests) {
 	tcase_add_loop_test(
 		tests, test_a_sound_that_starts_with_its_filter_is_filtered_from_its_first_frame, 0,
 		2);
-	tcase_add_test(tests, test_a_tail_keeps_the_mixer_awake_and_outlasts_the_removal);
-	tcase_add_loop_test(tests, test_a_client_that_leaves_gets_its_inserts_back_first, 0, 2);
+	tcase_add_test(tests, test_a_tail_keeps_the_mixer_awake_until_it_is_over);
+	tcase_add_loop_test(tests, test_a_tail_fades_out_before_its_client_has_left, 0, 2);
 }

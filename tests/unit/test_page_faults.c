@@ -128,7 +128,7 @@ static struct scene *create_scene_of_one_op(uint64_t op) {
 		struct mix_command *command = scene->steps[i].command;
 		bool plays_sample = command->op == MIX_VOICE_PLAY && !command->voice_play.stream;
 		command->announce &= command->op == MIX_MARK && op == MIX_MARK;
-		if (command->op != op && !plays_sample) {
+		if (command->op != op && command->op != MIX_BUS_CREATE && !plays_sample) {
 			command->op = MIX_MARK;
 		}
 	}

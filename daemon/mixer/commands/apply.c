@@ -77,6 +77,9 @@ static void set_bus(struct mixer *mixer, struct mix_client *client,
 
 	buses_set(&client->buses, command->bus.bus, &command->bus.params, &change);
 	client->changed_at = change.start;
+	if (command->bus.params.named & BUS_CUTOFFS) {
+		inserts_set(mixer, command);
+	}
 	if (!(command->bus.params.named & BUS_PAUSED)) {
 		return;
 	}
@@ -132,7 +135,7 @@ static void reset(struct mixer *mixer, struct mix_client *client,
 		}
 	}
 	music_channels_forget(mixer, client);
-	client->buses.paused = client->buses.blocked = 0;
+	buses_release(&client->buses);
 }
 
 static void leave(struct mixer *mixer, struct mix_client *client, struct mix_command *command) {
@@ -172,15 +175,14 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		listener_change(&client->listener, &command->listener, &change);
 		client->changed_at = change.start;
 		break;
+	case MIX_BUS_CREATE:
+		buses_add(&client->buses, command->parent);
+		break;
 	case MIX_BUS:
 		set_bus(mixer, client, command);
 		break;
 	case MIX_DUCK:
 		set_ducking(mixer, client, command);
-		break;
-	case MIX_INSERT_SET:
-	case MIX_INSERT_REMOVE:
-		inserts_change(mixer, command);
 		break;
 	case MIX_REVERB:
 		set_reverb(mixer, command->client, command->reverb.unit, &command->reverb.params);
@@ -236,8 +238,6 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 		schedule_applied(mixer, command);
 		if (command->op == MIX_MUSIC_SEEK) {
 			music_channels_seek(mixer, command);
-		} else if (command->op == MIX_INSERT_ADD) {
-			inserts_add(mixer, command);
 		} else if (command->op == MIX_DRAIN) {
 			list_append(&client->drains, &command->client_link);
 			mixer->drain_count++;

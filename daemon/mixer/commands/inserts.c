@@ -2,24 +2,15 @@
 
 #include "mixer/state/schedule.h"
 
-static struct mix_client *owner_of(const struct mixer *mixer, const struct insert *insert) {
-	return client_of(mixer, insert->command);
-}
-
-static enum bus bus_of(const struct insert *insert) {
-	return insert->command->insert.bus;
-}
-
-// Links the client's inserts into chains, and points its sources at the first of each.
+// Points each of the client's inserts and sources at the next insert on its way.
 static void route(struct mixer *mixer, struct mix_client *client) {
 	struct buses *buses = &client->buses;
-	memset(buses->targets, 0, sizeof(buses->targets));
-	const struct list *inserts = &mixer->mix.inserts;
-	for (struct list *link = inserts->previous; link != inserts; link = link->previous) {
-		struct insert *insert = insert_of(link);
-		if (owner_of(mixer, insert) == client) {
-			insert->output = buses_target(buses, bus_of(insert), &mixer->mix.target);
-			buses_set_target(buses, bus_of(insert), &insert->input);
+	buses->targets[BUS_MASTER] = NULL;
+	for (enum bus bus = 0; bus < buses->count; bus++) {
+		buses->targets[bus] = buses->targets[buses->parents[bus]];
+		if (buses_include(buses->inserted, bus)) {
+			buses->inserts[bus]->output = buses_target(buses, bus, &mixer->mix.target);
+			buses->targets[bus] = &buses->inserts[bus]->input;
 		}
 	}
 	list_for_each(link, &mixer->sources) {
@@ -38,14 +29,14 @@ static bool carries_audio(const struct mixer *mixer, const struct mix_client *cl
 			  enum bus bus) {
 	list_for_each(link, &mixer->sources) {
 		const struct source *source = source_of(link);
-		if (source->client == client && buses_include(1U << bus, source->bus) &&
+		if (source->client == client && buses_is_below(&client->buses, source->bus, bus) &&
 		    source->state == SOURCE_AWAKE && !source->is_new) {
 			return true;
 		}
 	}
 	list_for_each(link, &mixer->mix.inserts) {
 		const struct insert *insert = insert_of(link);
-		if (owner_of(mixer, insert) == client && buses_include(1U << bus, bus_of(insert)) &&
+		if (insert->client == client && buses_is_below(&client->buses, insert->bus, bus) &&
 		    insert_holds_audio(insert)) {
 			return true;
 		}
@@ -53,56 +44,27 @@ static bool carries_audio(const struct mixer *mixer, const struct mix_client *cl
 	return false;
 }
 
-// On a silent bus there is no crossfade, so that a sound that starts now has the new effect whole.
-static void fade_wet(struct mixer *mixer, struct insert *insert, float wet) {
-	bool crossfades = carries_audio(mixer, owner_of(mixer, insert), bus_of(insert));
-	insert_fade(insert, wet, mixer->horizon, crossfades ? mixer->smoothing : 0);
-}
-
-static struct insert *find(const struct mixer *mixer, const struct mix_command *command,
-			   enum effect_kind kind) {
-	list_for_each(link, &mixer->mix.inserts) {
-		struct insert *insert = insert_of(link);
-		if (insert->command->client == command->client && insert->kind == kind &&
-		    bus_of(insert) == command->insert.bus && !insert_is_being_removed(insert)) {
-			return insert;
-		}
-	}
-	return NULL;
-}
-
-// Master buses come last, since the others feed them.
+// Higher numbers come first, since they feed the lower.
 static void enlist(struct mixer *mixer, struct insert *insert) {
 	struct list *inserts = &mixer->mix.inserts, *next = inserts;
-	while (bus_of(insert) != BUS_MASTER && next->previous != inserts &&
-	       bus_of(insert_of(next->previous)) == BUS_MASTER) {
+	while (next->previous != inserts && insert_of(next->previous)->bus < insert->bus) {
 		next = next->previous;
 	}
 	list_append(next, &insert->link);
-}
-
-void inserts_add(struct mixer *mixer, struct mix_command *command) {
-	struct insert *insert = command->insert.added;
-	struct insert *replaced = find(mixer, command, insert->kind);
-	if (replaced) {
-		fade_wet(mixer, replaced, 0);
-	}
-	insert->command = command;
 	insert->input.planes[PLANE_HRTF] = mixer->mix.hrtf_input;
-	struct change change = mixer_change(mixer, command->ramp_frames);
-	effect_set(insert->effect, &command->insert.params, &change);
-	fade_wet(mixer, insert, 1);
-	enlist(mixer, insert);
-	route(mixer, client_of(mixer, command));
+	insert->client->buses.inserted |= BUS_BIT(insert->bus);
+	route(mixer, insert->client);
 }
 
-void inserts_change(struct mixer *mixer, const struct mix_command *command) {
-	struct insert *insert = find(mixer, command, command->insert.kind);
+void inserts_set(struct mixer *mixer, const struct mix_command *command) {
+	struct mix_client *client = client_of(mixer, command);
+	struct insert *insert = client->buses.inserts[command->bus.bus];
 	struct change change = mixer_change(mixer, command->ramp_frames);
-	if (insert && command->op == MIX_INSERT_SET) {
-		effect_set(insert->effect, &command->insert.params, &change);
-	} else if (insert) {
-		fade_wet(mixer, insert, 0);
+	// On a silent bus there is no smoothing, so that a sound that starts now is filtered whole.
+	change.smoothing = carries_audio(mixer, client, insert->bus) ? change.smoothing : 0;
+	insert_set(insert, &command->bus.params, &change);
+	if (insert->switched_on && !buses_include(client->buses.inserted, insert->bus)) {
+		enlist(mixer, insert);
 	}
 }
 
@@ -110,7 +72,7 @@ void inserts_fade_out(struct mixer *mixer, const struct mix_client *client, uint
 	uint64_t silent_at =
 		grid_ceiling(mixer->horizon + (fade_frames ? fade_frames : mixer->smoothing));
 	list_for_each(link, &mixer->mix.inserts) {
-		if (owner_of(mixer, insert_of(link)) == client) {
+		if (insert_of(link)->client == client) {
 			ramp_to(&insert_of(link)->level, 0, silent_at, mixer->smoothing);
 		}
 	}
@@ -126,7 +88,8 @@ void inserts_retire(struct mixer *mixer, bool all) {
 			submix_pass_hrtf_tails(&insert->input, insert->output);
 		}
 		list_remove(link);
-		route(mixer, owner_of(mixer, insert));
-		schedule_hand_back(mixer, insert->command, MIX_FINISHED);
+		insert->client->buses.inserted &= ~BUS_BIT(insert->bus);
+		route(mixer, insert->client);
+		schedule_finish_leave(mixer, insert->client);
 	}
 }

@@ -227,6 +227,16 @@ static bool is_bound_for(const struct mix_voice_play *play, const struct slot_se
 	return bound;
 }
 
+// For a target of all voices or of a bus. The buses that a client creates are its own, even if it
+// is the operator.
+static bool is_on_target_bus(const struct mix_command *command, const struct mix_client *owner,
+			     enum bus bus) {
+	const struct mix_voice_change *change = &command->voice_change;
+	return change->target == TARGET_ALL ||
+	       ((change->bus < BUS_COUNT || owner == command->client) &&
+		buses_is_below(&owner->buses, bus, change->bus));
+}
+
 static void change_waiting(struct mixer *mixer, const struct mix_command *command,
 			   struct mix_client *owner) {
 	const struct mix_voice_change *change = &command->voice_change;
@@ -240,8 +250,14 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 		return;
 	}
 	list_for_each(link, &owner->starts) {
-		if (waiting_of(link)->op == MIX_VOICE_PLAY) {
-			change_one(mixer, command, waiting_of(link));
+		struct mix_command *start = waiting_of(link);
+		if (start->op != MIX_VOICE_PLAY) {
+			continue;
+		}
+		if (is_on_target_bus(command, owner, start->voice_play.bus)) {
+			change_one(mixer, command, start);
+		} else {
+			client_of(mixer, command)->work++;
 		}
 	}
 }
@@ -252,7 +268,9 @@ static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
 	for (unsigned slot = 0; slot < mixer->config.slots; slot++) {
 		struct source *source = mixer->slots[slot].source;
 		if (source && client_reaches(client, source->client) &&
-		    (change->target == TARGET_ALL || slot_set_has(&change->slots, slot))) {
+		    (change->target == TARGET_SLOTS
+			     ? slot_set_has(&change->slots, slot)
+			     : is_on_target_bus(command, source->client, source->bus))) {
 			change_playing(mixer, command, source);
 		}
 	}

@@ -24,7 +24,8 @@ struct effect_type {
 	// The bytes of its state, delay lines included.
 	size_t (*size)(unsigned rate);
 	void (*init)(void *state, unsigned rate);
-	// Changes the parameters that are named, without a click.
+	// Changes the parameters that are named, without a click. A change with no smoothing
+	// meets silence, and so holds for the block that is being mixed too.
 	void (*set)(void *state, const union effect_params *params, const struct change *change);
 	// Adds a block to `out`.
 	void (*process)(void *state, const struct effect_input *input, struct planes *out);

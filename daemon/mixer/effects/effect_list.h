@@ -4,29 +4,20 @@
 
 #include "mixer/values/params.h"
 
-// A row for each effect. NAME.c defines NAME_effect, and takes a struct NAME_params.
+// A row for each effect. NAME.c defines NAME_effect.
 #define EFFECTS(X) \
 	X(EFFECT_REVERB, reverb) \
-	X(EFFECT_FILTER, filter)
-
-enum filter_field {
-	FILTER_LOWPASS = 1 << 0,
-	FILTER_HIGHPASS = 1 << 1,
-};
-
-struct filter_params {
-	uint32_t named;                // enum filter_field
-	float lowpass_hz, highpass_hz; // 0 is off
-};
+	X(EFFECT_BUS_FILTER, bus_filter)
 
 #define EFFECT_KIND(kind, name) kind,
 enum effect_kind {
 	EFFECTS(EFFECT_KIND) EFFECT_KIND_COUNT
 };
 
-#define EFFECT_PARAMS(kind, name) struct name##_params name;
+// An effect takes the parameters of what it is part of.
 union effect_params {
-	EFFECTS(EFFECT_PARAMS)
+	struct reverb_params reverb;
+	struct bus_params bus;
 };
 
 #endif

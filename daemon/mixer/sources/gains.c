@@ -44,8 +44,9 @@ static ALWAYS_INLINE float total_gain(const struct mixer *mixer, const struct so
 	}
 	float gain = own * source_fade_at(source, frame) *
 		     buses_gain(&source->client->buses, source->bus, frame);
-	if (source->bus != BUS_MASTER) {
-		gain *= ramp_at(&mixer->volumes[source->bus], frame);
+	enum bus standard_bus = source->client->buses.standard[source->bus];
+	if (standard_bus != BUS_MASTER) {
+		gain *= ramp_at(&mixer->volumes[standard_bus], frame);
 	}
 	if (source->curve != CURVE_NONE) {
 		gain *= curve_gain(source, frame);
@@ -149,8 +150,9 @@ static bool goes_through_hrtf(const struct mixer *mixer, const struct gain_facto
 
 static bool is_upmixed(const struct mixer *mixer, const struct source *source,
 		       const struct channel_map *map) {
-	return mixer->upmix && (source->music || source->bus == BUS_MUSIC) && map->count <= 2 &&
-	       source->controls.now.placement == PLACED_BY_PAN;
+	return mixer->upmix &&
+	       (source->music || source->client->buses.standard[source->bus] == BUS_MUSIC) &&
+	       map->count <= 2 && source->controls.now.placement == PLACED_BY_PAN;
 }
 
 static void set_input_goals(struct mixer *mixer, const struct source *source,

@@ -5,6 +5,7 @@
 struct source_input *source_add_input(struct source *source, const struct channel_map *map) {
 	struct source_input *input = &source->inputs[source->input_count++];
 	input->map = *map;
+	filter_reset(&input->filter);
 	for (unsigned channel = 0; channel < map->count; channel++) {
 		gain_ramp_clear(&input->gain_ramps[channel]);
 	}

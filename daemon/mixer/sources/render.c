@@ -4,6 +4,7 @@
 #include "mixer/sources/lookahead.h"
 #include "mixer/sources/music_source.h"
 #include "mixer/sources/source.h"
+#include "mixer/sources/source_filter.h"
 
 #define for_each_gain_ramp(name, source) \
 	for (struct source_input *input = (source)->inputs; \
@@ -69,9 +70,11 @@ static plane_set planes_reached(const struct source_input *input) {
 	return used;
 }
 
-static void mix_scratch(struct mixer *mixer, struct source *source,
-			const struct source_input *input) {
+static void mix_scratch(struct mixer *mixer, struct source *source, struct source_input *input) {
 	struct mix_block *block = &mixer->mix;
+	if (source->is_filtered) {
+		source_filter_run(mixer, source, input);
+	}
 	block->used |= planes_reached(input);
 	for (unsigned channel = 0; channel < input->map.count; channel++) {
 		const struct gain_ramp *gain_ramp = &input->gain_ramps[channel];
@@ -94,7 +97,8 @@ static unsigned mix_sample(struct mixer *mixer, struct source *source, unsigned 
 	if (!planes_reached(input)) {
 		return playhead_skip(&input->head, source->block_pitch, first);
 	}
-	if (input->map.count == 1 && !source->is_occluded && !mixer->meters.on) {
+	if (input->map.count == 1 && !source->is_occluded && !source->is_filtered &&
+	    !mixer->meters.on) {
 		mixer->mix.used |= gain_ramp->used;
 		return playhead_mix(&input->head, source->block_pitch, first, gain_ramp->gains,
 				    gain_ramp->count);
@@ -259,12 +263,18 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 		source->marked_at = mixer->clock;
 		source->mark = playhead_position(&source->inputs[0].head);
 	}
+	if (source->controls.now.named & VOICE_CUTOFFS) {
+		source_filter_review(source);
+	}
 	unsigned end =
 		source->music ? mix_music(mixer, source, first) : mix_voice(mixer, source, first);
+	if (source->is_filtered && end != NOT_ENDED && source_filter_rings(source)) {
+		end = NOT_ENDED;
+	}
 	source->is_new = false;
 	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
-			    !source->binaural && source->inputs[0].map.count == 1 &&
-			    !source->inputs[0].head.is_queue;
+			    !source->is_filtered && !source->binaural &&
+			    source->inputs[0].map.count == 1 && !source->inputs[0].head.is_queue;
 	check_for_end(mixer, source, end);
 }
 

@@ -206,6 +206,7 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 		return;
 	}
 	controls_set(&source->controls, changes, &change);
+	source->fast_path &= !(changes->named & VOICE_CUTOFFS);
 	if (changes->named & VOICE_PAUSED) {
 		source_review(mixer, source, ramp_frames);
 	}

@@ -1,11 +1,16 @@
-// One client's buses: their gains and switches, the ducking between them, and where their audio
-// goes. Gains are applied to each source, so a bus needs no buffer unless it has an insert.
+// One client's tree of buses: their gains and switches, the ducking between them, and where their
+// audio goes. Gains are applied to each source, so a bus needs no buffer unless it has an insert.
 #ifndef FFSND_BUSES_H
 #define FFSND_BUSES_H
 
 #include "mixer/values/ramp.h"
 
+struct insert;
 struct submix;
+
+typedef uint64_t bus_set;
+#define BUS_BIT(bus) (UINT64_C(1) << (bus))
+static_assert(BUSES_MAX <= 64, "a set has a bit for each bus");
 
 struct ducking {
 	enum bus bus, under;
@@ -14,26 +19,39 @@ struct ducking {
 	struct ramp level;
 };
 
-// The sets have a bit for each bus.
 struct buses {
 	struct motion motion;
-	unsigned paused, mono, blocked;
-	unsigned ducking_count;
-	struct ramp gains[BUS_COUNT];
-	// The first insert that each bus's audio meets, on it or on its parent; NULL for none.
-	struct submix *targets[BUS_COUNT];
-	unsigned playing[BUS_COUNT]; // sounds that are not paused
-	struct ducking duckings[BUS_COUNT * BUS_COUNT];
+	bus_set paused, mono, blocked; // by their own switch or by an ancestor's
+	unsigned count, ducking_count;
+	uint8_t parents[BUSES_MAX];
+	uint8_t standard[BUSES_MAX]; // the nearest standard bus, whose volume it takes
+	struct ramp gains[BUSES_MAX];
+	// The first insert that each bus's audio meets, on it or on an ancestor; NULL for none.
+	struct submix *targets[BUSES_MAX];
+	bus_set lineages[BUSES_MAX]; // each bus with its ancestors
+	bus_set own_paused, own_mono, own_blocked;
+	bus_set inserted;                  // those whose insert is in use
+	struct insert *inserts[BUSES_MAX]; // see mix_client_prepare_insert()
+	unsigned playing[BUSES_MAX];       // sounds that are not paused
+	struct ducking duckings[DUCKINGS_MAX];
 };
 
-// A switch on the master bus acts on all of them.
-static inline bool buses_include(unsigned set, enum bus bus) {
-	return set & (1U << bus | 1U << BUS_MASTER);
+static inline bool buses_include(bus_set set, enum bus bus) {
+	return set >> bus & 1;
+}
+
+// True for the bus itself too.
+static inline bool buses_is_below(const struct buses *buses, enum bus bus, enum bus ancestor) {
+	return buses_include(buses->lineages[bus], ancestor);
 }
 
 void buses_init(struct buses *buses);
+// The new bus's number is the next one.
+void buses_add(struct buses *buses, enum bus parent);
 void buses_set(struct buses *buses, enum bus bus, const struct bus_params *params,
 	       const struct change *change);
+// Unpauses and unblocks them all.
+void buses_release(struct buses *buses);
 // Adds or changes a ducking. `ducking->level` is ignored.
 void buses_duck(struct buses *buses, const struct ducking *ducking, const struct change *change);
 // A sound has begun or ceased to play. Gives true if that moves a ducking.
@@ -41,19 +59,16 @@ bool buses_count_playing(struct buses *buses, enum bus bus, bool playing,
 			 const struct change *change);
 float buses_ducking(const struct buses *buses, enum bus bus, uint64_t frame);
 
-// Sends the audio of a bus, and of the buses below it, to an insert. Set parents first.
-void buses_set_target(struct buses *buses, enum bus bus, struct submix *target);
-
 static inline struct submix *buses_target(const struct buses *buses, enum bus bus,
 					  struct submix *otherwise) {
 	return buses->targets[bus] ? buses->targets[bus] : otherwise;
 }
 
-// A bus's whole gain, including the master bus and the duckings.
+// A bus's whole gain, including its ancestors and the duckings.
 static inline float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
 	float gain = ramp_at(&buses->gains[BUS_MASTER], frame);
-	if (bus != BUS_MASTER) {
-		gain *= ramp_at(&buses->gains[bus], frame);
+	for (enum bus each = bus; each != BUS_MASTER; each = buses->parents[each]) {
+		gain *= ramp_at(&buses->gains[each], frame);
 	}
 	return buses->ducking_count ? gain * buses_ducking(buses, bus, frame) : gain;
 }

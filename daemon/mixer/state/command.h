@@ -11,12 +11,11 @@
 #define FFSND_COMMAND_H
 
 #include "common/list.h"
-#include "mixer/effects/effect_list.h"
 #include "mixer/playback/pages.h"
+#include "mixer/values/params.h"
 
 struct controls;
 struct frame_ring;
-struct insert;
 struct mix_client;
 struct mix_snapshot;
 struct sample;
@@ -35,13 +34,9 @@ enum mix_op {
 	MIX_STREAM,
 	MIX_PAGES, // a new version of a rewritable sound or a queue
 	MIX_LISTENER,
-	MIX_BUS,
+	MIX_BUS_CREATE, // takes the client's next number; it may not be scheduled
+	MIX_BUS,        // a cutoff needs mix_client_prepare_insert() first
 	MIX_DUCK,
-	// Appends an effect to a bus, and removes any other of its kind there. Comes back, for the
-	// sender to destroy the insert, once it has been removed and its tail has ended.
-	MIX_INSERT_ADD,
-	MIX_INSERT_SET, // does nothing if the bus has no effect of that kind; nor does the next
-	MIX_INSERT_REMOVE,
 	MIX_REVERB, // the unit becomes the client's
 	MIX_CURVES,
 	MIX_EFFECT_MASTER,
@@ -83,6 +78,7 @@ enum mix_cue {
 enum mix_target {
 	TARGET_VOICE,
 	TARGET_SLOTS,
+	TARGET_BUS,
 	TARGET_ALL,
 };
 
@@ -120,6 +116,7 @@ struct mix_voice_change {
 	uint64_t voice;
 	struct voice_params params;
 	struct slot_set slots;
+	enum bus bus;
 };
 
 struct mix_music_play {
@@ -198,6 +195,7 @@ struct mix_command {
 		struct mix_stream stream;
 		struct mix_pages pages;
 		struct listener_params listener;
+		enum bus parent; // for MIX_BUS_CREATE
 		struct {
 			enum bus bus;
 			struct bus_params params;
@@ -207,12 +205,6 @@ struct mix_command {
 			float gain; // 1 ends the ducking
 			uint64_t attack_frames, release_frames;
 		} duck;
-		struct {
-			enum bus bus;
-			struct insert *added;  // for MIX_INSERT_ADD, from insert_create()
-			enum effect_kind kind; // for the other two
-			union effect_params params;
-		} insert;
 		struct {
 			unsigned unit;
 			struct reverb_params params;

@@ -2,15 +2,16 @@
 
 #include <stdlib.h>
 
-struct insert *insert_create(enum effect_kind kind, unsigned rate) {
+struct insert *insert_create(struct mix_client *client, enum bus bus, unsigned rate) {
 	struct insert *insert = aligned_alloc(alignof(struct insert), sizeof(*insert));
-	struct effect *effect = effect_create(kind, rate);
+	struct effect *effect = effect_create(EFFECT_BUS_FILTER, rate);
 	if (!insert || !effect) {
 		free(insert);
 		effect_destroy(effect);
 		return NULL;
 	}
-	*insert = (struct insert){.kind = kind, .effect = effect, .level = ramp_steady(1)};
+	*insert = (struct insert){
+		.effect = effect, .level = ramp_steady(1), .client = client, .bus = bus};
 	for (unsigned index = 0; index < PLANE_COUNT; index++) {
 		insert->input.planes[index] = insert->buffer[index];
 	}
@@ -25,6 +26,20 @@ void insert_destroy(struct insert *insert) {
 	}
 }
 
+void insert_set(struct insert *insert, const struct bus_params *params,
+		const struct change *change) {
+	effect_set(insert->effect, &(union effect_params){.bus = *params}, change);
+	insert->switched_on &= ~params->named;
+	if (params->named & BUS_LOWPASS && params->lowpass_hz > 0) {
+		insert->switched_on |= BUS_LOWPASS;
+	}
+	if (params->named & BUS_HIGHPASS && params->highpass_hz > 0) {
+		insert->switched_on |= BUS_HIGHPASS;
+	}
+	insert->settles_at =
+		later(insert->settles_at, change->start + later(change->frames, change->smoothing));
+}
+
 // Looking costs less than having every source say which planes it has written.
 static plane_set planes_in_use(const struct insert *insert) {
 	plane_set used = 0;
@@ -35,26 +50,17 @@ static plane_set planes_in_use(const struct insert *insert) {
 }
 
 plane_set insert_process(struct insert *insert, uint64_t frame) {
-	float wet_from = insert->last_wet;
-	float wet_to = ramp_at(&insert->wet, frame + MIX_BLOCK);
 	plane_set used = planes_in_use(insert);
-	insert->last_wet = wet_to;
-	struct planes out;
-	out.used = 0;
+	if (!used && !effect_has_tail(insert->effect)) {
+		return 0;
+	}
 	for_each_bit(index, used) {
 		plane_sanitize(insert->buffer[index]);
-		planes_add(&out, index, insert->buffer[index], 1 - wet_from, 1 - wet_to);
-		plane_scale(insert->buffer[index], wet_from, wet_to);
 	}
-	struct effect_input input = {
-		.planes = (const plane *)insert->buffer,
-		.used = wet_from > 0 || wet_to > 0 ? used : 0,
-		.frame = frame,
-		.return_gain = 1,
-	};
-	if (input.used || effect_has_tail(insert->effect)) {
-		effect_process(insert->effect, &input, &out);
-	}
+	struct effect_input input = {(const plane *)insert->buffer, used, frame, .return_gain = 1};
+	struct planes out;
+	out.used = 0;
+	effect_process(insert->effect, &input, &out);
 	for_each_bit(index, used) {
 		plane_clear(insert->buffer[index]);
 	}
@@ -71,13 +77,8 @@ bool insert_holds_audio(const struct insert *insert) {
 	       planes_in_use(insert);
 }
 
-void insert_fade(struct insert *insert, float wet, uint64_t start, uint64_t frames) {
-	ramp_to(&insert->wet, wet, start, frames);
-	insert->last_wet = frames ? insert->last_wet : wet;
-}
-
 bool insert_has_finished(const struct insert *insert, uint64_t frame) {
 	return ramp_at(&insert->level, frame) == 0 ||
-	       (insert->wet.to == 0 && frame >= insert->wet.end &&
+	       (!insert->switched_on && frame >= insert->settles_at &&
 		!effect_has_tail(insert->effect));
 }

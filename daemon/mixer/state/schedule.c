@@ -67,6 +67,7 @@ static bool can_merge(const struct mix_command *first, const struct mix_command 
 	       first->starts_before == second->starts_before &&
 	       first->ramp_frames == second->ramp_frames && a->target == b->target &&
 	       (a->target != TARGET_VOICE || a->voice == b->voice) &&
+	       (a->target != TARGET_BUS || a->bus == b->bus) &&
 	       (a->target != TARGET_SLOTS || memcmp(&a->slots, &b->slots, sizeof(a->slots)) == 0);
 }
 
@@ -213,7 +214,8 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 
 void schedule_finish_leave(struct mixer *mixer, struct mix_client *client) {
 	struct mix_command *leave = client->leave;
-	if (leave && client->command_count == 1 && !client->source_count) {
+	if (leave && client->command_count == 1 && !client->source_count &&
+	    !client->buses.inserted) {
 		client->leave = NULL;
 		client->command_count = 0;
 		list_remove(&client->link);

@@ -4,6 +4,7 @@
 
 #include <stdalign.h>
 
+#include "mixer/effects/filter.h"
 #include "mixer/effects/occlusion_filter.h"
 #include "mixer/playback/playhead.h"
 #include "mixer/playback/prefetch.h"
@@ -20,6 +21,7 @@ struct source_input {
 	struct channel_map map;
 	struct gain_ramp gain_ramps[CHANNELS_MAX];
 	struct splice splice; // for a ring or a queue
+	struct filter filter;
 };
 
 struct smoothed {
@@ -60,6 +62,7 @@ struct source {
 	bool is_new; // nothing of it has been mixed
 	bool is_occluded, binaural, is_stream;
 	bool paused, stopping, starved;
+	bool is_filtered;    // by `lowpass_hz` or `highpass_hz`
 	bool causes_ducking; // it counts for ducking
 	bool equal_power;
 	int slot; // its slot or channel; MIX_ANY once it has given that up

@@ -14,13 +14,15 @@ void submix_take_hrtf_tail(struct submix *target, struct binaural *binaural) {
 	binaural_reset(binaural);
 }
 
-void submix_pass_hrtf_tails(const struct submix *from, struct submix *to) {
+void submix_pass_hrtf_tails(struct submix *from, struct submix *to) {
 	for (unsigned block = 0; block < from->hrtf_tail_blocks; block++) {
 		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
 			plane_add(to->hrtf_tails[block][ear], from->hrtf_tails[block][ear], 1);
+			plane_clear(from->hrtf_tails[block][ear]);
 		}
 	}
 	to->hrtf_tail_blocks = MAX(from->hrtf_tail_blocks, to->hrtf_tail_blocks);
+	from->hrtf_tail_blocks = 0;
 }
 
 void submix_play_hrtf_tails(struct submix *target) {

@@ -16,8 +16,8 @@ struct submix {
 
 // Takes the whole tail of a voice whose last block is being mixed.
 void submix_take_hrtf_tail(struct submix *target, struct binaural *binaural);
-// Adds the tails that `from` still holds to those of `to`.
-void submix_pass_hrtf_tails(const struct submix *from, struct submix *to);
+// Moves the tails that `from` still holds to `to`.
+void submix_pass_hrtf_tails(struct submix *from, struct submix *to);
 // Starts a block with the next part of the tails. The front pair must be silent, and
 // `hrtf_tail_blocks` above 0.
 void submix_play_hrtf_tails(struct submix *target);

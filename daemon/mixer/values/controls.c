@@ -100,9 +100,34 @@ void controls_init(struct controls *controls, const struct voice_params *initial
 	params_merge(&controls->now, initial);
 }
 
+#define RAMP_OF(controls, name) \
+	(&(controls)->ramps[offsetof(struct voice_params, name) / sizeof(float)])
+
+struct cutoffs controls_cutoffs(const struct controls *controls, uint64_t frame) {
+	struct cutoffs cutoffs = {{controls->now.lowpass_hz, controls->now.highpass_hz}};
+	if (controls->moving & VOICE_LOWPASS) {
+		cutoffs.hz[LOWPASS] = cutoff_at(RAMP_OF(controls, lowpass_hz), LOWPASS, frame);
+	}
+	if (controls->moving & VOICE_HIGHPASS) {
+		cutoffs.hz[HIGHPASS] = cutoff_at(RAMP_OF(controls, highpass_hz), HIGHPASS, frame);
+	}
+	return cutoffs;
+}
+
+// Cutoffs are the only values that do not move in a straight line.
+static void evaluate_cutoffs(struct controls *controls, uint64_t frame) {
+	struct cutoffs cutoffs = controls_cutoffs(controls, frame);
+	controls->now.lowpass_hz = cutoffs.hz[LOWPASS];
+	controls->now.highpass_hz = cutoffs.hz[HIGHPASS];
+}
+
 void controls_set(struct controls *controls, const struct voice_params *changes,
 		  const struct change *change) {
 	uint64_t numbers = changes->named & ~VOICE_SWITCHES;
+	if (numbers & controls->moving & VOICE_CUTOFFS) {
+		evaluate_cutoffs(controls, change->start);
+		controls->moving &= ~(numbers & VOICE_CUTOFFS);
+	}
 	move(FIELDS(controls), (const void *)changes, numbers, change);
 	if (numbers & VOICE_SPACE) {
 		motion_note(&controls->space, change);
@@ -120,11 +145,13 @@ void controls_set(struct controls *controls, const struct voice_params *changes,
 
 void controls_evaluate(struct controls *controls, uint64_t frame, uint64_t clock) {
 	evaluate(FIELDS(controls), frame, clock);
+	if (controls->moving & VOICE_CUTOFFS) {
+		evaluate_cutoffs(controls, frame);
+	}
 }
 
 float controls_top_pitch(const struct controls *controls) {
-	const struct ramp *ramp =
-		&controls->ramps[offsetof(struct voice_params, pitch) / sizeof(float)];
+	const struct ramp *ramp = RAMP_OF(controls, pitch);
 	return controls->moving & VOICE_PITCH ? fmaxf(ramp->from, ramp->to) : controls->now.pitch;
 }
 

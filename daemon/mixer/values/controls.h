@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "mixer/values/ramp.h"
+#include "mixer/values/cutoff.h"
 
 // There is a ramp for each float of `now`. It holds a value only while its field is `moving`.
 struct controls {
@@ -41,6 +41,8 @@ static inline bool controls_jump_to(struct controls *controls, const struct voic
 
 // Brings `now` to a frame. No later call may ask about a frame before `clock`.
 void controls_evaluate(struct controls *controls, uint64_t frame, uint64_t clock);
+// The cutoffs on a frame, which may be ahead of `now`.
+struct cutoffs controls_cutoffs(const struct controls *controls, uint64_t frame);
 // The highest pitch from here to the end of its ramp.
 float controls_top_pitch(const struct controls *controls);
 

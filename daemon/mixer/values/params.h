@@ -15,6 +15,7 @@ static_assert(SPEAKER_COUNT == SPEAKER_CHOICES, "the protocol names every speake
 #define MIX_MUSIC_CHANNELS 2
 #define MIX_REVERB_UNITS 2
 
+// The standard buses. Those that a client creates follow them, so a parent is always the lower.
 enum bus {
 	BUS_MASTER,
 	BUS_SFX,
@@ -24,6 +25,9 @@ enum bus {
 	BUS_MOVIE,
 	BUS_COUNT,
 };
+
+#define BUSES_MAX (BUS_COUNT + CREATED_BUSES_MAX)
+#define DUCKINGS_MAX 64 // pairs of buses, for each client
 
 struct slot_set {
 	uint64_t words[MIX_SLOTS_MAX / 64];

@@ -1,35 +1,60 @@
-// The methods bus.set, bus.duck and reverb.set.
+// The methods bus.create, bus.set, bus.duck and reverb.set.
 #include "server/methods/handlers.h"
+#include "server/state/bus.h"
 
 static bool handle_bus_set(struct call *call) {
-	const struct args *args = call->args;
-	struct command *command = call_command(call, MIX_BUS);
+	enum bus bus = 0;
+	struct command *command =
+		bus_read(call, KEY_bus, &bus) ? call_command(call, MIX_BUS) : NULL;
 	if (!command) {
 		return false;
 	}
-	enum bus bus = args_unsigned(args, KEY_bus);
+	struct bus_params *params = &command->mix.bus.params;
 	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
 	command->mix.bus.bus = bus;
-	params_read(&command->mix.bus.params, args);
-	params_merge(&call->client->state.buses[bus], &command->mix.bus.params);
+	params_read(params, call->args);
+	if (params->named & BUS_CUTOFFS &&
+	    !mix_client_prepare_insert(call->client->mix, bus, call->engine->rate)) {
+		return fault_no_memory(&call->fault);
+	}
+	params_merge(&call->client->state.buses[bus], params);
 	return true;
 }
 
+// NULL if the pair is new and there is no room for it.
+static struct duck_params *find_duck(struct client_state *state, enum bus bus, enum bus under) {
+	for (struct client_duck *duck = state->ducks; duck < state->ducks + DUCKINGS_MAX; duck++) {
+		if (duck == state->ducks + state->duck_count) {
+			*duck = (struct client_duck){bus, under, duck_defaults};
+			state->duck_count++;
+		}
+		if (duck->bus == bus && duck->under == under) {
+			return &duck->params;
+		}
+	}
+	return NULL;
+}
+
 static bool handle_bus_duck(struct call *call) {
-	const struct args *args = call->args;
-	enum bus bus = args_unsigned(args, KEY_bus), under = args_unsigned(args, KEY_under);
+	enum bus bus = 0, under = 0;
+	if (!bus_read(call, KEY_bus, &bus) || !bus_read(call, KEY_under, &under)) {
+		return false;
+	}
 	if (bus == under) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "under: expected another bus than %s itself", bus_choices[bus]);
+				 "under: expected another bus than %s itself",
+				 bus_name(call->client, bus));
 	}
 	struct command *command = call_command(call, MIX_DUCK);
 	if (!command) {
 		return false;
 	}
-	struct duck_params *duck = &call->client->state.ducks[bus][under];
-	*duck = duck->named ? *duck : duck_defaults;
-	params_read(duck, args);
-	duck->named = (UINT64_C(1) << DUCK_ROW_COUNT) - 1; // even a call that names none sets it up
+	struct duck_params *duck = find_duck(&call->client->state, bus, under);
+	if (!duck) {
+		return fault_set(&call->fault, FAULT_LIMIT,
+				 "a client may duck %d pairs of buses at most", DUCKINGS_MAX);
+	}
+	params_read(duck, call->args);
 	command->mix.duck.bus = bus;
 	command->mix.duck.under = under;
 	command->mix.duck.gain = duck->gain;
@@ -52,6 +77,7 @@ static bool handle_reverb_set(struct call *call) {
 }
 
 const struct handler mix_handlers[] = {
+	{"bus.create", bus_create},
 	{"bus.set", handle_bus_set},
 	{"bus.duck", handle_bus_duck},
 	{"reverb.set", handle_reverb_set},

@@ -4,6 +4,7 @@
 #include "server/methods/handlers.h"
 #include "server/methods/music_events.h"
 #include "server/methods/query.h"
+#include "server/state/bus.h"
 #include "server/state/channels.h"
 #include "server/state/job.h"
 
@@ -67,6 +68,10 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "on: expected it or at, not both");
 	}
+	enum bus bus = 0;
+	if (!bus_read(call, KEY_bus, &bus)) {
+		return false;
+	}
 	struct music_request request;
 	struct creating_call kept = {0};
 	struct mix_command *mix = NULL;
@@ -95,7 +100,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	}
 	struct voice_params *params = &mix->music_play.params;
 	mix->ramp_frames = call_frames(call, KEY_fade_ms);
-	mix->music_play.bus = args_unsigned(args, KEY_bus);
+	mix->music_play.bus = bus;
 	params_read(params, args);
 	params->named |= VOICE_LOOP;
 	params->loop = request.loop;

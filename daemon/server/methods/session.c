@@ -131,7 +131,7 @@ static bool handle_reset(struct call *call) {
 	if (!call_command(call, MIX_RESET)) {
 		return false;
 	}
-	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+	for (enum bus bus = 0; bus < client->bus_count; bus++) {
 		client->state.buses[bus].paused = client->state.buses[bus].blocked = false;
 	}
 	stream_note_stop(client, 0);

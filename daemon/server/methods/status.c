@@ -7,6 +7,7 @@
 #include "server/methods/query.h"
 #include "server/methods/voice.h"
 #include "server/rpc/event.h"
+#include "server/state/bus.h"
 
 static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	const struct mix_voice_play *play = &report->start->voice_play;
@@ -17,7 +18,7 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	pack_text(pack, "sound", voice_sound_name(report->start));
 	pack_text(pack, "state", voice_state_name(report->state));
 	pack_number(pack, "position_ms", report->position_ms);
-	pack_text(pack, "bus", bus_choices[play->bus]);
+	pack_text(pack, "bus", bus_name(command_of(report->start)->client, play->bus));
 	pack_unsigned(pack, "priority", play->priority);
 	params_pack(pack, &report->params, ALL_PARAMS);
 	if (report->params.placement == PLACED_BY_POSITION) {
@@ -58,6 +59,22 @@ static void pack_sounds(struct pack *pack, struct engine *engine,
 	pack_end(pack);
 }
 
+static void pack_buses(struct pack *pack, const struct client *client) {
+	pack_list(pack, "buses");
+	for (enum bus bus = 0; bus < client->bus_count; bus++) {
+		if (bus >= BUS_COUNT || client->state.buses[bus].named) {
+			pack_map(pack, NULL);
+			pack_text(pack, "bus", bus_name(client, bus));
+			pack_text(pack, "parent",
+				  bus == BUS_MASTER ? NULL
+						    : bus_name(client, bus_parent(client, bus)));
+			params_pack(pack, &client->state.buses[bus], ALL_PARAMS);
+			pack_end(pack);
+		}
+	}
+	pack_end(pack);
+}
+
 static void pack_clients(struct pack *pack, struct engine *engine) {
 	pack_list(pack, "clients");
 	list_for_each(link, &engine->clients) {
@@ -66,6 +83,7 @@ static void pack_clients(struct pack *pack, struct engine *engine) {
 		pack_unsigned(pack, "id", client->id);
 		pack_text(pack, "name", client->name.text);
 		pack_integer(pack, "pid", client->pid);
+		pack_buses(pack, client);
 		pack_unsigned(pack, "sounds", client->names.count);
 		pack_end(pack);
 	}

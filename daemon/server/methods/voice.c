@@ -4,6 +4,7 @@
 #include "server/methods/query.h"
 #include "server/rpc/event.h"
 #include "server/state/banks.h"
+#include "server/state/bus.h"
 #include "server/state/group.h"
 #include "server/state/stream.h"
 #include "server/state/waiters.h"
@@ -103,7 +104,9 @@ static bool handle_play(struct call *call) {
 	const struct args *args = call->args;
 	const struct group *group = NULL;
 	bool has_slot = args_has(args, KEY_slot);
-	if ((has_slot && !check_slot(call, "slot", args_unsigned(args, KEY_slot))) ||
+	enum bus bus = 0;
+	if (!bus_read(call, KEY_bus, &bus) ||
+	    (has_slot && !check_slot(call, "slot", args_unsigned(args, KEY_slot))) ||
 	    (args_has(args, KEY_group) && !(group = named_group(call)))) {
 		return false;
 	}
@@ -122,7 +125,7 @@ static bool handle_play(struct call *call) {
 		play->steal = group->steal;
 	}
 	play->priority = args_unsigned(args, KEY_priority);
-	play->bus = args_unsigned(args, KEY_bus);
+	play->bus = bus;
 	play->offset_ms = args_number(args, KEY_offset_ms);
 	play->loop_count = args_unsigned(args, KEY_loop_count);
 	params_read(&play->params, args);
@@ -158,11 +161,15 @@ static bool read_target(struct call *call, struct mix_voice_change *change) {
 		change->voice = args_unsigned(args, KEY_voice);
 		return true;
 	}
+	if (args_has(args, KEY_bus)) {
+		change->target = TARGET_BUS;
+		return bus_read(call, KEY_bus, &change->bus);
+	}
 	if (args_has(args, KEY_all)) {
 		change->target = TARGET_ALL;
 		return args_boolean(args, KEY_all) ||
 		       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "all: expected true, or voice, slots or group in its place");
+				 "all: expected true, or voice, slots, group or bus in its place");
 	}
 	change->target = TARGET_SLOTS;
 	return read_slots(call, &change->slots);

@@ -30,6 +30,10 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid)
 	} else {
 		snprintf(client->name.text, sizeof(client->name.text), "client-%u", id);
 	}
+	client->bus_count = BUS_COUNT;
+	for (enum bus bus = 0; bus < BUSES_MAX; bus++) {
+		client->state.buses[bus] = bus_defaults;
+	}
 	list_init(&client->streams);
 	list_init(&client->resume_points.points);
 	list_init(&client->scheduled);

@@ -25,14 +25,25 @@ struct client_ff8 {
 	uint64_t opened;                      // a serial: tracks with lower tags are another game's
 };
 
+struct client_duck {
+	enum bus bus, under;
+	struct duck_params params;
+};
+
+struct created_bus {
+	struct name name;
+	enum bus parent;
+};
+
 // What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.
 struct client_state {
 	uint32_t next_voice;
 	struct client_music music;
 	struct client_ff8 ff8;
 	struct listener_params listener;
-	struct bus_params buses[BUS_COUNT];
-	struct duck_params ducks[BUS_COUNT][BUS_COUNT]; // by bus, then by what it is under
+	struct bus_params buses[BUSES_MAX];
+	unsigned duck_count;
+	struct client_duck ducks[DUCKINGS_MAX];
 };
 
 enum job_kind {
@@ -64,6 +75,8 @@ struct client {
 
 	struct names names;
 	uint32_t *group_covers; // by slot: how many of its groups hold it
+	unsigned bus_count;     // with the standard ones
+	struct created_bus created_buses[CREATED_BUSES_MAX];
 	struct list streams;
 	struct resume_points resume_points;
 	unsigned open_files;

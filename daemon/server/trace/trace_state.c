@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "protocol/trace_format.h"
+#include "server/state/bus.h"
 #include "server/state/group.h"
 #include "server/state/sound.h"
 #include "server/state/track.h"
@@ -162,21 +163,28 @@ static void write_group(struct named *item, void *writer) {
 	pack_end(pack);
 }
 
-static void write_bus(const struct writer *writer, enum bus bus) {
-	const struct client_state *state = &writer->client->state;
+// Parents come before their children.
+static void write_buses(const struct writer *writer) {
+	const struct client *client = writer->client;
+	const struct client_state *state = &client->state;
 	struct pack *pack = trace_file_pack(writer->file);
-	if (state->buses[bus].named) {
-		pack_text(begin(writer, "bus.set"), "bus", bus_choices[bus]);
-		params_pack(pack, &state->buses[bus], state->buses[bus].named);
-		pack_end(pack);
-	}
-	for (enum bus under = 0; under < BUS_COUNT; under++) {
-		if (state->ducks[bus][under].named) {
-			pack_text(begin(writer, "bus.duck"), "bus", bus_choices[bus]);
-			pack_text(pack, "under", bus_choices[under]);
-			params_pack(pack, &state->ducks[bus][under], ALL_PARAMS);
+	for (enum bus bus = 0; bus < client->bus_count; bus++) {
+		if (bus >= BUS_COUNT) {
+			pack_text(begin(writer, "bus.create"), "bus", bus_name(client, bus));
+			pack_text(pack, "parent", bus_name(client, bus_parent(client, bus)));
 			pack_end(pack);
 		}
+		if (state->buses[bus].named) {
+			pack_text(begin(writer, "bus.set"), "bus", bus_name(client, bus));
+			params_pack(pack, &state->buses[bus], state->buses[bus].named);
+			pack_end(pack);
+		}
+	}
+	for (unsigned i = 0; i < state->duck_count; i++) {
+		pack_text(begin(writer, "bus.duck"), "bus", bus_name(client, state->ducks[i].bus));
+		pack_text(pack, "under", bus_name(client, state->ducks[i].under));
+		params_pack(pack, &state->ducks[i].params, ALL_PARAMS);
+		pack_end(pack);
 	}
 }
 
@@ -208,9 +216,7 @@ static void write_client(struct writer *writer) {
 			    client->state.listener.named);
 		pack_end(pack);
 	}
-	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
-		write_bus(writer, bus);
-	}
+	write_buses(writer);
 }
 
 void trace_state_write_clients(struct trace_file *file, struct engine *engine) {
@@ -240,7 +246,7 @@ static void write_play(const struct writer *writer, const struct voice_report *r
 	}
 	pack_unsigned(pack, "slot", report->slot);
 	pack_unsigned(pack, "priority", play->priority);
-	pack_text(pack, "bus", bus_choices[play->bus]);
+	pack_text(pack, "bus", bus_name(writer->client, play->bus));
 	pack_number(pack, "offset_ms", report->position_ms);
 	if (report->passes_left) {
 		pack_unsigned(pack, "loop_count", report->passes_left);
@@ -295,7 +301,7 @@ static void write_music(const struct writer *writer, const struct music_report *
 		pack_number(pack, "bpm", request->bpm);
 		pack_unsigned(pack, "beats_per_bar", request->beats_per_bar);
 	}
-	pack_text(pack, "bus", bus_choices[report->start->music_play.bus]);
+	pack_text(pack, "bus", bus_name(writer->client, report->start->music_play.bus));
 	pack_number(pack, "offset_ms", report->position_ms);
 	params_pack(pack, &report->params, MUSIC_MASK);
 	pack_end(pack);

@@ -53,7 +53,7 @@ static void begin_event(const char *name, size_t fields) {
 // A call that must succeed.
 #define OK(call) check(call, #call)
 #define VOICE(...) WITH(voice_options, __VA_ARGS__)
-#define MUSIC(...) (&(struct ffsnd_music_options){__VA_ARGS__})
+#define MUSIC(...) WITH(music_options, __VA_ARGS__)
 #define WITH(type, ...) (&(struct ffsnd_##type){.size = sizeof(struct ffsnd_##type), __VA_ARGS__})
 #define LOOPING .loop = ffsnd_bool(true)
 #define FIELD(member) (pack_text(#member), PACK(event->member))
