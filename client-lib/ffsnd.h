@@ -217,6 +217,7 @@ struct ffsnd_event {
 	const char *text;
 	const char *method;
 	enum ffsnd_error error;
+	FFSND_ADDED int64_t track; /* of every music event */
 };
 
 /* May make any call but ffsnd_update() and ffsnd_disconnect(). */
@@ -646,6 +647,14 @@ struct ffsnd_music_options {
 	int beats_per_bar;
 
 	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
+
+	/*
+	 * An id of your own, below 2^31, for the ffsnd_track_*() calls; it replaces the track that
+	 * has it. If the call succeeds, exactly one FFSND_EVENT_MUSIC_ENDED with this `track` will
+	 * come.
+	 */
+	FFSND_ADDED int64_t track;
+	FFSND_ADDED int loop_count; /* passes of the loop, or of the whole; then it ends */
 };
 
 /* `path` is NULL with `data` or `stems`. */
@@ -689,6 +698,7 @@ struct ffsnd_music_status_result {
 	const char *path;
 	float gain;
 	int64_t client;
+	FFSND_ADDED int64_t track; /* 0 when stopped */
 };
 
 /* WAITS. */
@@ -696,6 +706,19 @@ int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_stat
 
 /* As ffsnd_voice_peek(), for the client's own music. `path` lasts until the handle's next call. */
 int ffsnd_music_peek(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status);
+
+/*
+ * The same five calls for one track, whichever channel it is on, by the id from its options or its
+ * events. A track that has ended is no error, and is not mistaken for the one that came after it.
+ */
+int ffsnd_track_set(struct ffsnd *ffsnd, int64_t track,
+		    const struct ffsnd_music_set_options *options);
+int ffsnd_track_seek(struct ffsnd *ffsnd, int64_t track, double position_ms, int64_t at);
+int ffsnd_track_seek_branch(struct ffsnd *ffsnd, int64_t track, int branch, int64_t at);
+int ffsnd_track_stop(struct ffsnd *ffsnd, int64_t track, const struct ffsnd_stop_options *options);
+/* WAITS. */
+int ffsnd_track_status(struct ffsnd *ffsnd, int64_t track,
+		       struct ffsnd_music_status_result *status);
 
 struct ffsnd_music_info_result {
 	size_t size;

@@ -54,8 +54,8 @@ key:
 	A call by *client*; the next map is its parameters, as they were sent.
 	*frame* is when it was accepted, and *number* counts the calls. With
 	*pending* it waited for data. *voices* lists the ids of the voices that it
-	started, and *choices* its other decisions that depend on timing, such as a
-	crossfade's channel.
+	started, *tracks* the ids that the daemon gave its music, and *choices* its
+	other decisions that depend on timing, such as a crossfade's channel.
 
 	Calls that change nothing are left out, and so are those that were refused
 	at once. Four more are recorded: *hello* before a client's first call,

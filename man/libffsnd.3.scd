@@ -176,6 +176,12 @@ Those marked (w) wait.
 *ffsnd_music_play*, *ffsnd_music_crossfade*, *ffsnd_music_set*, *ffsnd_music_seek*,
 *ffsnd_music_seek_branch*, *ffsnd_music_stop*, *ffsnd_music_status* (w), *ffsnd_music_info* (w)
 
+*ffsnd_track_set*, *ffsnd_track_seek*, *ffsnd_track_seek_branch*, *ffsnd_track_stop*,
+*ffsnd_track_status* (w)
+	The same for one track, by the _track_ of its options or its events. A play with an id of the
+	game's own has exactly one *FFSND_EVENT_MUSIC_ENDED*: as failed if the daemon refuses it or
+	cannot open it, now or after a restart. Only such an id is the same after a restart.
+
 *ffsnd_bus_create*
 	Returns a number that serves as an *enum ffsnd_bus* for the handle's life, also across
 	restarts of the daemon, in every call but *ffsnd_volume_set*(); C++ needs a cast. It is a

@@ -4,7 +4,8 @@
 // clang-format off
 #define FRAME_FIELD {"frame", "integer", "when it happened"}
 #define OWNER_FIELD {"client", "integer", "the owner's id"}
-#define MUSIC_FIELDS {"channel", "integer", "0 or 1"}, FRAME_FIELD, OWNER_FIELD
+#define MUSIC_FIELDS \
+	{"channel", "integer", "0 or 1"}, {"track", "integer", "its id"}, FRAME_FIELD, OWNER_FIELD
 #define POSITION_FIELD {"position_ms", "number", "in the file"}
 #define RESUME_KEY_FIELD {"resume_key", "integer", "names the track, for music.resume_set"}
 
@@ -38,10 +39,12 @@ const struct event protocol_events[] = {
 				     "lost, from libffsnd, when the daemon went away"})},
 	{"music.ended", "A track is over",
 	 FIELDS(MUSIC_FIELDS, {"reason", "string", "as for a voice"}, RESUME_KEY_FIELD,
-		{"position_ms", "number", "where resume would now start the track"})},
+		{"position_ms", "number", "where resume would now start the track"},
+		{"pending", "boolean", "it ended before its play was answered"})},
 	{"music.looped", "A track went back to its loop's start", FIELDS(MUSIC_FIELDS, POSITION_FIELD)},
 	{"music.position", "Four times a second while a track plays",
-	 FIELDS(MUSIC_FIELDS, POSITION_FIELD, RESUME_KEY_FIELD)},
+	 FIELDS(MUSIC_FIELDS, POSITION_FIELD, RESUME_KEY_FIELD,
+		{"loop_count", "integer", "passes left, with this one; absent if not counted"})},
 	{"music.marker", "A sequence passed a marker or an XMI callback",
 	 FIELDS(MUSIC_FIELDS, POSITION_FIELD,
 		{"text", "string", "a marker's text; absent for a callback"},

@@ -5,7 +5,11 @@
 // clang-format off
 #define CHANNEL_RANGE RANGE(0, 1)
 #define CHANNEL_HELP "by default the one that the client started last, else 0"
-#define CHANNEL_PARAM PARAM(channel, INTEGER, CHANNEL_HELP, CHANNEL_RANGE)
+#define TARGET_CHANNEL_PARAM(help, more_flags) \
+	PARAM(channel, INTEGER, help, CHANNEL_RANGE, .flags = PARAM_RIVAL | (more_flags))
+#define TARGET_TRACK_PARAM \
+	PARAM(track, INTEGER, "instead of channel: only this track of the client's", \
+	      RANGE(1, UINT32_MAX), .flags = PARAM_RIVAL)
 #define SOURCE_PARAMS \
 	PARAM(path, PATH, "a recording or a sequence", .flags = PARAM_ONE_OF | PARAM_MAIN), \
 	PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF), \
@@ -28,25 +32,32 @@
 	PARAM(on, CHOICE, "instead of at: wait for this in what is playing", \
 	      .choices = cue_choices), \
 	PARAM(bpm, NUMBER, "a recording's tempo, for beats and bars", RANGE(1, 1000)), \
-	PARAM(beats_per_bar, INTEGER, "a recording's metre", RANGE(1, 64), DEFAULT(4))
+	PARAM(beats_per_bar, INTEGER, "a recording's metre", RANGE(1, 64), DEFAULT(4)), \
+	PARAM(track, INTEGER, "an id of the caller's choosing", RANGE(1, INT32_MAX)), \
+	PARAM(loop_count, INTEGER, "passes of the loop, or of the whole, then on to the end", \
+	      RANGE(1, INT32_MAX))
 
 static const struct field play_fields[] = {
 	{"channel", "integer", "the channel that it plays on"},
+	{"track", "integer", "its id; the daemon's own are 2^31 and above"},
 	WARNING_FIELD,
 	{0},
 };
 
 const struct method music_methods[] = {
 	{"music.play", "Start music, in place of what the channel plays",
-	 PARAMS(PLAY_PARAMS, CHANNEL_PARAM), play_fields, METHOD_BATCH,
-	 "Answers once the track is open. With loop false it plays once, counted repeats included."},
+	 PARAMS(PLAY_PARAMS, PARAM(channel, INTEGER, CHANNEL_HELP, CHANNEL_RANGE)), play_fields,
+	 METHOD_BATCH,
+	 "Answers once the track is open. With loop false it plays once, counted repeats included. "
+	 "An id that is still playing is replaced. An accepted play with a chosen id has exactly "
+	 "one music.ended, also if its file cannot be opened."},
 
 	{"music.crossfade", "Start music on the other channel, and trade places",
 	 PARAMS(PLAY_PARAMS), play_fields, METHOD_BATCH,
 	 "The two cross at equal power over fade_ms, and the old one stops."},
 
 	{"music.set", "Change the music",
-	 PARAMS(CHANNEL_PARAM,
+	 PARAMS(TARGET_CHANNEL_PARAM(CHANNEL_HELP, 0), TARGET_TRACK_PARAM,
 		PARAM(stem, INTEGER, "gain is this stem's", RANGE(0, 7)),
 		MUSIC_PARAMS(AS_PARAM)
 		PARAM(loop, BOOLEAN, "takes effect 250 ms of music later"),
@@ -58,11 +69,11 @@ const struct method music_methods[] = {
 		      .flags = PARAM_ONE_OF | PARAM_MAIN),
 		PARAM(branch, INTEGER, "an XMI branch, taken 250 ms of music later", RANGE(0, 65535),
 		      .flags = PARAM_ONE_OF),
-		CHANNEL_PARAM, AT_PARAM),
+		TARGET_CHANNEL_PARAM(CHANNEL_HELP, 0), TARGET_TRACK_PARAM, AT_PARAM),
 	 NO_FIELDS},
 
 	{"music.stop", "Stop the music",
-	 PARAMS(PARAM(channel, INTEGER, "by default both", CHANNEL_RANGE, .flags = PARAM_MAIN),
+	 PARAMS(TARGET_CHANNEL_PARAM("by default both", PARAM_MAIN), TARGET_TRACK_PARAM,
 		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
@@ -73,7 +84,7 @@ const struct method music_methods[] = {
 	 NO_FIELDS, METHOD_PASSIVE, "Hands a new daemon the resume points of the last one."},
 
 	{"music.status", "Show a music channel",
-	 PARAMS(PARAM(channel, INTEGER, CHANNEL_HELP, CHANNEL_RANGE, .flags = PARAM_MAIN)),
+	 PARAMS(TARGET_CHANNEL_PARAM(CHANNEL_HELP, PARAM_MAIN), TARGET_TRACK_PARAM),
 	 FIELDS({"channel", "integer", "0 or 1"},
 		{"state", "string", "stopped, playing, paused or done; stopped until a start lands"},
 		{"position_ms", "number", "in the file, as heard"},
@@ -81,7 +92,8 @@ const struct method music_methods[] = {
 		{"endless", "boolean", "it repeats until it is stopped"},
 		{"path", "string", "the file, or the first stem; nil for data or when stopped"},
 		{"gain", "number", "where its ramp now is"},
-		{"client", "integer", "the owner's id; nil when stopped"}),
+		{"client", "integer", "the owner's id; nil when stopped"},
+		{"track", "integer", "its id; nil when stopped"}),
 	 METHOD_PASSIVE},
 
 	{"music.info", "Describe a music file, and ready its instruments",

@@ -53,12 +53,15 @@ void events_add_error(struct events *events, const char *method, int error, cons
 }
 
 void events_add_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
-		       enum ffsnd_reason reason) {
+		       int64_t track, enum ffsnd_reason reason) {
 	if (!has_room(events, type)) {
 		return;
 	}
 	struct container fields = map_begin(begin(events, type));
 	pack_int(map_add(&fields, type == FFSND_EVENT_VOICE_ENDED ? "voice" : "channel"), subject);
+	if (track) {
+		pack_int(map_add(&fields, "track"), track);
+	}
 	pack_int(map_add(&fields, "frame"), 0);
 	pack_int(map_add(&fields, "client"), events->client);
 	pack_text(map_add(&fields, "reason"), reason_names[reason - FFSND_REASON_FINISHED]);
@@ -117,6 +120,7 @@ static void deliver(struct events *events, struct ffsnd_value name, struct ffsnd
 		.value = map_int(fields, type == FFSND_EVENT_OVERFLOW ? "lost" : "value"),
 		.text = value_terminated(ffsnd_value_get(fields, text_key(type)), &events->text),
 		.method = method,
+		.track = map_int(fields, "track"),
 		.error = code.size ? error_from_code(code) : FFSND_OK,
 	};
 	events->handler(events->user, &event);

@@ -20,9 +20,9 @@ enum ffsnd_event_type event_type(struct ffsnd_value name);
 // Queues one of the daemon's. With the queue full, all but endings are dropped and counted.
 void events_add(struct events *events, struct ffsnd_value name, struct ffsnd_value fields);
 void events_add_error(struct events *events, const char *method, int error, const char *message);
-// `type` says whether `subject` is a voice or a music channel.
+// `type` says whether `subject` is a voice or a music channel. `track` is an id, or 0.
 void events_add_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
-		       enum ffsnd_reason reason);
+		       int64_t track, enum ffsnd_reason reason);
 void events_add_disconnected(struct events *events, const char *message);
 void events_add_reconnected(struct events *events, struct ffsnd_value hello);
 

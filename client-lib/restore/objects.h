@@ -63,6 +63,7 @@ struct object {
 
 	enum ffsnd_reason reason; // why a voice or a track is ending
 	int64_t slot;             // of a voice, if the library knows
+	int64_t track;            // a track's id, if the library knows
 	bool was_reset;           // so its ending leaves no resume point
 	struct playhead playhead;
 	struct ffsnd_optional_int song, resume_key;

@@ -34,11 +34,11 @@ void restore_state_finish(struct restore_state *state) {
 	buffer_free(&state->scratch);
 }
 
-static void send_ending(struct restore_state *state, enum kind kind, int64_t number,
+static void send_ending(struct restore_state *state, enum kind kind, int64_t number, int64_t track,
 			enum ffsnd_reason reason) {
 	events_add_ending(state->events,
 			  kind == KIND_VOICE ? FFSND_EVENT_VOICE_ENDED : FFSND_EVENT_MUSIC_ENDED,
-			  number, reason);
+			  number, track, reason);
 }
 
 // Takes a voice or a track out of what is restored. A daemon will send its ending, if there is one.
@@ -51,7 +51,7 @@ static void end(struct restore_state *state, struct object *object, enum ffsnd_r
 	object_detach(state, &state->objects[object->kind], object);
 	object->reason = reason;
 	if (state->offline) {
-		send_ending(state, object->kind, object_number(object), reason);
+		send_ending(state, object->kind, object_number(object), object->track, reason);
 	}
 	if (state->offline || !table_insert(&state->ending[object->kind], &object->item)) {
 		free(object);
@@ -75,7 +75,8 @@ static void make_way(struct restore_state *state, const struct object *start, in
 	list_for_each(link, &state->objects[start->kind].items) {
 		struct object *other = (struct object *)link;
 		bool shares = value_equal(other->item.key, start->item.key) ||
-			      (start->slot != NO_SLOT && other->slot == start->slot);
+			      (start->slot != NO_SLOT && other->slot == start->slot) ||
+			      (start->track && other->track == start->track && !other->at);
 		bool yields = other->at == NEVER ? other->serial < start->serial
 						 : !other->at && !start->at && other != start;
 		if (yields && (shares || crosses)) {
@@ -136,7 +137,8 @@ static struct object *add_start(struct restore_state *state, const struct call *
 	struct object *start = object_add(state, kind, name_of_number(state, number), call);
 	if (!start) {
 		if (state->offline) {
-			send_ending(state, kind, number, FFSND_REASON_LOST);
+			send_ending(state, kind, number, map_int(call->params, "track"),
+				    FFSND_REASON_LOST);
 		}
 		return NULL;
 	}
@@ -144,6 +146,7 @@ static struct object *add_start(struct restore_state *state, const struct call *
 	if (kind == KIND_VOICE) {
 		voice_init(state, start, call);
 	} else {
+		start->track = ffsnd_value_int(call_outcome(call, "track"));
 		start->song = track_song_of(call);
 		state->last_channel = number;
 		at = map_has(call->params, "on") ? NEVER : at;
@@ -177,10 +180,12 @@ static void change(struct restore_state *state, const struct call *call, uint64_
 	const struct rule *rule = &rules[call->method];
 	struct ffsnd_value id =
 		rule->name_keys[0] ? call_outcome(call, rule->name_keys[0]) : NO_VALUE;
-	if (!id.size && (rule->kind == KIND_VOICE || rule->both_channels)) {
+	int64_t track = rule->kind == KIND_TRACK ? map_int(call->params, "track") : 0;
+	if (track || (!id.size && (rule->kind == KIND_VOICE || rule->both_channels))) {
 		list_for_each(link, &state->objects[rule->kind].items) {
 			struct object *object = (struct object *)link;
-			if (rule->both_channels || voice_is_target(state, object, call)) {
+			if (track ? object->track == track
+				  : rule->both_channels || voice_is_target(state, object, call)) {
 				change_one(state, object, call, serial);
 			}
 		}
@@ -196,26 +201,37 @@ static void change(struct restore_state *state, const struct call *call, uint64_
 	}
 }
 
-// An event does not say which of the starts under one id or channel it is about. Those that the
-// game has stopped or replaced end first, and then the one that is playing.
-static struct object *subject_of(struct restore_state *state, const struct call *event) {
-	enum kind kind = rules[event->method].kind;
-	struct ffsnd_value name = name_of_call(state, event);
-	struct object *oldest = table_find(&state->ending[kind], name);
-	if (oldest || !(oldest = object_find(state, kind, name))) {
-		return oldest;
-	}
-	struct object *first = oldest;
-	for (struct object *other = item_next(&oldest->item); other != oldest && first->at;
-	     other = item_next(&other->item)) {
-		first = other->at < first->at ? other : first;
+// Of the ring of starts under one name, the first to play that has the id, if there is one.
+static struct object *first_of(struct object *oldest, int64_t track, bool by_frame) {
+	struct object *first = NULL;
+	for (struct object *other = oldest; other;) {
+		if ((!track || !other->track || other->track == track) &&
+		    (!first || (by_frame && other->at < first->at))) {
+			first = other;
+		}
+		other = item_next(&other->item);
+		other = other == oldest || (first && !(by_frame && first->at)) ? NULL : other;
 	}
 	return first;
 }
 
+// An event does not say which of the starts under one id it is about. Those that the game has
+// stopped or replaced end first, and then the one that is playing.
+static struct object *subject_of(struct restore_state *state, const struct call *event) {
+	enum kind kind = rules[event->method].kind;
+	int64_t track = map_int(event->params, "track");
+	struct ffsnd_value name = name_of_call(state, event);
+	struct object *ending = first_of(table_find(&state->ending[kind], name), track, false);
+	return ending ? ending : first_of(object_find(state, kind, name), track, true);
+}
+
 static void note_ending(struct restore_state *state, const struct call *event) {
 	struct object *object = subject_of(state, event);
-	if (!object) {
+	// A play that failed before its answer was never kept.
+	bool was_refused = map_int(event->params, "pending") &&
+			   value_equal(value_string(ffsnd_value_get(event->params, "reason")),
+				       text_bytes("failed"));
+	if (!object || was_refused) {
 		return;
 	}
 	if (object->kind == KIND_TRACK && !object->was_reset &&
@@ -328,13 +344,15 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 
 static void schedule(struct restore_state *state, const struct call *call, int64_t at) {
 	const struct rule *rule = &rules[call->method];
-	// A daemon's own id would mean another voice to the next.
-	struct object *object = map_int(call->params, "voice") <= INT32_MAX
+	// A daemon's own id would mean another voice or track to the next.
+	struct object *object = map_int(call->params, "voice") <= INT32_MAX &&
+						map_int(call->params, "track") <= INT32_MAX
 					? object_add(state, KIND_SCHEDULED, NO_VALUE, call)
 					: NULL;
 	if (object) {
 		fields_merge(&object->call.params, call->params);
-		if (rule->kind == KIND_TRACK && !rule->both_channels) {
+		if (rule->kind == KIND_TRACK && !rule->both_channels &&
+		    !map_has(call->params, "track")) {
 			fields_set_int(&object->call.params, "channel",
 				       track_channel_of(state, call));
 		}
@@ -412,7 +430,7 @@ void restore_state_go_offline(struct restore_state *state, bool all) {
 		list_for_each(link, &state->ending[kind].items) {
 			// A track that was fading out was cut short.
 			const struct object *object = (struct object *)link;
-			send_ending(state, kind, object_number(object),
+			send_ending(state, kind, object_number(object), object->track,
 				    kind == KIND_TRACK ? FFSND_REASON_LOST : object->reason);
 		}
 		objects_clear(state, &state->ending[kind]);

@@ -111,6 +111,10 @@ void track_report(struct object *track, const struct call *event) {
 	struct playhead *head = &track->playhead;
 	struct ffsnd_value key = ffsnd_value_get(event->params, "resume_key");
 	track->resume_key = (struct ffsnd_optional_int){ffsnd_value_int(key), key.size > 0};
+	if (map_has(event->params, "loop_count")) {
+		fields_set_int(&track->call.params, "loop_count",
+			       map_int(event->params, "loop_count"));
+	}
 	if (head->is_behind) {
 		return;
 	}

@@ -23,20 +23,39 @@ static int failure_read_pair(struct failure *failure, struct ffsnd_value pair) {
 	return failure_read(failure, ffsnd_value_item(pair, 0), ffsnd_value_item(pair, 1));
 }
 
-static void end_play(void *events, const struct call *call) {
-	bool restored = call->origin == ORIGIN_RESTORE;
-	int64_t voice = map_int(call->params, "voice");
+// The daemon ends a play with a chosen id that it accepted and could not open, before it answers.
+// That event is still in the journal, behind the play, and is no news of any other track.
+static bool claim_ending(const struct journal *journal, int64_t track) {
+	for (size_t i = journal_count(journal); i-- > 0;) {
+		struct entry *entry = journal_at(journal, i);
+		if (entry->method != METHOD_MUSIC_ENDED || entry->verdict != VERDICT_DONE) {
+			continue;
+		}
+		struct ffsnd_value fields = journal_call(journal, entry).params;
+		if (map_int(fields, "pending") && map_int(fields, "track") == track) {
+			entry->verdict = VERDICT_FAILED;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void end_play(void *user, const struct call *call) {
+	struct ffsnd *ffsnd = user;
+	enum ffsnd_reason reason =
+		call->origin == ORIGIN_RESTORE ? FFSND_REASON_LOST : FFSND_REASON_FAILED;
+	int64_t voice = map_int(call->params, "voice"), track = map_int(call->params, "track");
 	if (method_starts_voice(call->method) && voice) {
-		events_add_ending(events, FFSND_EVENT_VOICE_ENDED, voice,
-				  restored ? FFSND_REASON_LOST : FFSND_REASON_FAILED);
-	} else if (method_starts_music(call->method) && restored) {
-		events_add_ending(events, FFSND_EVENT_MUSIC_ENDED, map_int(call->params, "channel"),
-				  FFSND_REASON_LOST);
+		events_add_ending(&ffsnd->events, FFSND_EVENT_VOICE_ENDED, voice, 0, reason);
+	} else if (method_starts_music(call->method) &&
+		   (track ? !claim_ending(&ffsnd->journal, track) : reason == FFSND_REASON_LOST)) {
+		events_add_ending(&ffsnd->events, FFSND_EVENT_MUSIC_ENDED,
+				  map_int(call->params, "channel"), track, reason);
 	}
 }
 
 void answers_end_plays(struct ffsnd *ffsnd, const struct call *call) {
-	call_visit(call, end_play, &ffsnd->events);
+	call_visit(call, end_play, ffsnd);
 }
 
 static void report_failure(struct ffsnd *ffsnd, const struct call *call,

@@ -21,6 +21,7 @@ static int start(struct ffsnd *ffsnd, enum method method, const char *path,
 	}
 	PUT(at), PUT(sequence), PUT(mt32), PUT(loop), PUT(loop_start), PUT(loop_end), PUT(bus);
 	PUT(offset_ms), PUT(resume), PUT(fade_ms), PUT(bpm), PUT(beats_per_bar);
+	PUT(track), PUT(loop_count);
 	MUSIC_PARAMS(PUT_ROW)
 	MUSIC_START_PARAMS(PUT_ROW)
 	return request_send(ffsnd, method);
@@ -42,26 +43,56 @@ static struct ffsnd *on_channel(struct ffsnd *ffsnd, const char *method, int cha
 	return ffsnd;
 }
 
-int ffsnd_music_set(struct ffsnd *ffsnd, int channel,
-		    const struct ffsnd_music_set_options *options) {
-	options = OPTIONS(on_channel(ffsnd, "music.set", channel), options);
+static struct ffsnd *on_track(struct ffsnd *ffsnd, const char *method, int64_t track) {
+	put_int(request_begin(ffsnd, method), "track", ffsnd_int(track));
+	return ffsnd;
+}
+
+static int send_set(struct ffsnd *ffsnd, const struct ffsnd_music_set_options *options) {
+	options = OPTIONS(ffsnd, options);
 	PUT(at), PUT(ramp_ms), PUT(stem), PUT(loop);
 	MUSIC_PARAMS(PUT_ROW)
 	return request_send(ffsnd, METHOD_MUSIC_SET);
 }
 
-int ffsnd_music_seek(struct ffsnd *ffsnd, int channel, double position_ms, int64_t at) {
-	if (on_channel(ffsnd, "music.seek", channel)) {
+int ffsnd_music_set(struct ffsnd *ffsnd, int channel,
+		    const struct ffsnd_music_set_options *options) {
+	return send_set(on_channel(ffsnd, "music.set", channel), options);
+}
+
+int ffsnd_track_set(struct ffsnd *ffsnd, int64_t track,
+		    const struct ffsnd_music_set_options *options) {
+	return send_set(on_track(ffsnd, "music.set", track), options);
+}
+
+static int send_seek(struct ffsnd *ffsnd, double position_ms, int64_t at) {
+	if (ffsnd) {
 		pack_double(put_key(ffsnd, "position_ms"), position_ms);
 	}
 	put_nonzero_int(ffsnd, "at", at);
 	return request_send(ffsnd, METHOD_MUSIC_SEEK);
 }
 
-int ffsnd_music_seek_branch(struct ffsnd *ffsnd, int channel, int branch, int64_t at) {
-	put_int(on_channel(ffsnd, "music.seek", channel), "branch", ffsnd_int(branch));
+int ffsnd_music_seek(struct ffsnd *ffsnd, int channel, double position_ms, int64_t at) {
+	return send_seek(on_channel(ffsnd, "music.seek", channel), position_ms, at);
+}
+
+int ffsnd_track_seek(struct ffsnd *ffsnd, int64_t track, double position_ms, int64_t at) {
+	return send_seek(on_track(ffsnd, "music.seek", track), position_ms, at);
+}
+
+static int send_branch(struct ffsnd *ffsnd, int branch, int64_t at) {
+	put_int(ffsnd, "branch", ffsnd_int(branch));
 	put_nonzero_int(ffsnd, "at", at);
 	return request_send(ffsnd, METHOD_MUSIC_SEEK);
+}
+
+int ffsnd_music_seek_branch(struct ffsnd *ffsnd, int channel, int branch, int64_t at) {
+	return send_branch(on_channel(ffsnd, "music.seek", channel), branch, at);
+}
+
+int ffsnd_track_seek_branch(struct ffsnd *ffsnd, int64_t track, int branch, int64_t at) {
+	return send_branch(on_track(ffsnd, "music.seek", track), branch, at);
 }
 
 int ffsnd_music_stop(struct ffsnd *ffsnd, int channel, const struct ffsnd_stop_options *options) {
@@ -69,13 +100,27 @@ int ffsnd_music_stop(struct ffsnd *ffsnd, int channel, const struct ffsnd_stop_o
 	return request_send(ffsnd, METHOD_MUSIC_STOP);
 }
 
-int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status) {
-	int error = request_ask(on_channel(ffsnd, "music.status", channel));
+int ffsnd_track_stop(struct ffsnd *ffsnd, int64_t track, const struct ffsnd_stop_options *options) {
+	put_stop_options(on_track(ffsnd, "music.stop", track), options);
+	return request_send(ffsnd, METHOD_MUSIC_STOP);
+}
+
+static int ask_status(struct ffsnd *ffsnd, struct ffsnd_music_status_result *status) {
+	int error = request_ask(ffsnd);
 	int state = value_choice(answer_get(ffsnd, "state"), state_names);
 	RESULT(status, .state = FFSND_MUSIC_STATE_PLAYING + state, GET_INT(channel),
 	       GET_FLOAT(position_ms), GET_INT(loops), .path = answer_text(ffsnd, "path"),
-	       GET_FLOAT(gain), GET_INT(client));
+	       GET_FLOAT(gain), GET_INT(client), GET_INT(track));
 	return error;
+}
+
+int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status) {
+	return ask_status(on_channel(ffsnd, "music.status", channel), status);
+}
+
+int ffsnd_track_status(struct ffsnd *ffsnd, int64_t track,
+		       struct ffsnd_music_status_result *status) {
+	return ask_status(on_track(ffsnd, "music.status", track), status);
 }
 
 int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,

@@ -36,6 +36,7 @@ struct music_request {
 
 	bool loop;
 	bool loop_as_written; // a sequence repeats only as its file says, for ever if it says so
+	unsigned loop_count;  // passes while it loops; 0 is endless
 	struct loop_request loop_points;
 	double offset_ms;
 	double bpm; // 0: a recording has no beats

@@ -142,6 +142,7 @@ static struct timeline_plan make_plan(const struct player *player,
 		.score = first->form,
 		.rate = first->rate,
 		.mode = choose_mode(player, request->loop, request->loop_as_written),
+		.passes = request->loop_count,
 		.offset = request->offset_ms / 1000,
 		.bpm = request->bpm,
 		.beats_per_bar =
@@ -162,6 +163,7 @@ static bool start(struct player *player, const struct music_request *request, st
 
 	struct timeline_plan plan = make_plan(player, request);
 	player->track.has_beats = plan.bpm > 0 || plan.score->beat_count > 0;
+	player->track.counts_passes = plan.passes > 0;
 	player->endless[LOOP_AS_WRITTEN] = timeline_never_ends(plan.score, LOOP_AS_WRITTEN);
 	player->endless[LOOP_ON] = timeline_never_ends(plan.score, LOOP_ON);
 	stem_renderer_begin(&player->renderer, &plan);
@@ -206,7 +208,8 @@ bool player_has_sequence(const struct player *player) {
 }
 
 bool player_is_endless(const struct player *player, bool loop_as_written) {
-	return player->endless[choose_mode(player, true, loop_as_written)];
+	return !player->track.counts_passes &&
+	       player->endless[choose_mode(player, true, loop_as_written)];
 }
 
 bool player_has_branch(const struct player *player, unsigned branch) {

@@ -107,19 +107,25 @@ static struct timeline_step take_jump(struct timeline *timeline, struct jump jum
 		step_with_cue(loops ? CUE_LOOPED : CUE_POSITION, frame, jump.time);
 	step.jumps = true;
 	step.jump = jump;
+	step.cue.passes_left = timeline->passes_left;
 	return step;
 }
 
+// The last of the counted passes plays as if looping were off.
+static enum loop_mode mode_now(const struct timeline *timeline) {
+	return timeline->passes_left == 1 ? LOOP_OFF : timeline->plan.mode;
+}
+
 static bool is_endless(const struct timeline *timeline, const struct score_event *loop_end) {
-	const struct timeline_plan *plan = &timeline->plan;
-	if (plan->mode == LOOP_ON && loop_end == plan->score->main_loop) {
+	const struct score *score = timeline->plan.score;
+	if (mode_now(timeline) == LOOP_ON && loop_end == score->main_loop) {
 		return true;
 	}
-	return plan->mode != LOOP_OFF && plan->score->events[loop_end->value].value == 0;
+	return mode_now(timeline) != LOOP_OFF && score->events[loop_end->value].value == 0;
 }
 
 static bool repeats_at_end(const struct timeline *timeline) {
-	return timeline->plan.mode == LOOP_ON && !timeline->plan.score->plays_once;
+	return mode_now(timeline) == LOOP_ON && !timeline->plan.score->plays_once;
 }
 
 bool timeline_never_ends(const struct score *score, enum loop_mode mode) {
@@ -132,8 +138,9 @@ bool timeline_never_ends(const struct score *score, enum loop_mode mode) {
 	return endless;
 }
 
-// An offset past the end of what repeats for ever lands where playing would have got to.
-static double fold_offset(const struct timeline *timeline) {
+// An offset past the end of what repeats lands where playing would have got to, and so uses up
+// counted passes.
+static double fold_offset(struct timeline *timeline) {
 	const struct timeline_plan *plan = &timeline->plan;
 	const struct score *score = plan->score;
 	double offset =
@@ -152,11 +159,17 @@ static double fold_offset(const struct timeline *timeline) {
 	if (frames < last) {
 		return offset;
 	}
+	if (timeline->passes_left) {
+		double skipped =
+			fmin(floor((frames - first) / (last - first)), timeline->passes_left - 1);
+		timeline->passes_left -= (unsigned)skipped;
+		return fmin((frames - skipped * (last - first)) / plan->rate, plan->length);
+	}
 	return start + fmod(frames - first, last - first) / plan->rate;
 }
 
 struct timeline_step timeline_begin(struct timeline *timeline, const struct timeline_plan *plan) {
-	*timeline = (struct timeline){.plan = *plan};
+	*timeline = (struct timeline){.plan = *plan, .passes_left = plan->passes};
 	double time = fold_offset(timeline);
 	size_t index = score_find(plan->score, time - 0.5 / plan->rate);
 	open_loops_around(timeline, index);
@@ -192,6 +205,7 @@ static struct timeline_step take_end(struct timeline *timeline, double frame) {
 		jump.to = score_find(score, score->start);
 	}
 	open_loops_around(timeline, jump.to);
+	timeline->passes_left -= timeline->passes_left > 0;
 	return take_jump(timeline, jump, frame);
 }
 
@@ -209,6 +223,8 @@ static struct timeline_step take_loop_end(struct timeline *timeline, const struc
 	}
 	if (loop->passes < start->value) {
 		loop->passes++;
+	} else {
+		timeline->passes_left -= timeline->passes_left > 0;
 	}
 	struct jump jump = {
 		.kind = JUMP_LOOP,

@@ -48,8 +48,9 @@ struct timeline_plan {
 	unsigned rate;
 	double length; // of the longest stem, in seconds
 	enum loop_mode mode;
-	double offset; // seconds
-	double bpm;    // 0: the score's beats
+	unsigned passes; // of what would repeat for ever; 0 is endless
+	double offset;   // seconds
+	double bpm;      // 0: the score's beats
 	unsigned beats_per_bar;
 };
 
@@ -58,6 +59,7 @@ struct timeline {
 	double shift; // frame = time * rate + shift
 	size_t next_flow;
 	uint64_t next_beat;
+	unsigned passes_left; // with this one; 0 is endless
 	struct open_loop {
 		size_t start;
 		uint32_t passes; // begun so far

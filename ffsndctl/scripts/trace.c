@@ -81,6 +81,7 @@ static void add_call(struct reader *reader, json_t *record, struct span params) 
 		.in_state = !reader->has_started,
 		.under_way = json_true_at(record, "under_way"),
 		.voices = json_incref(json_object_get(record, "voices")),
+		.tracks = json_incref(json_object_get(record, "tracks")),
 		.choices = json_incref(json_object_get(record, "choices")),
 	};
 	json_t *number = json_object_get(record, "number");
@@ -202,6 +203,7 @@ bool trace_load(struct trace *trace, const char *path, struct fault *fault) {
 void trace_release(struct trace *trace) {
 	for (size_t i = 0; i < trace->count; i++) {
 		json_decref(trace->calls[i].voices);
+		json_decref(trace->calls[i].tracks);
 		json_decref(trace->calls[i].choices);
 		json_decref(trace->calls[i].offsets_ms);
 	}

@@ -17,10 +17,10 @@ VOICE_PARAMETERS = dict(
 TRACK_PARAMETERS = dict(
     at=1, sequence=2, instruments="/i", mt32=True, loop=False, loop_start=0, loop_end=3, gain=4.0,
     pitch=5.0, paused=True, reverb=6.0, reverb_unit=1, offset_ms=7, resume=True, fade_ms=8, bpm=9,
-    lowpass_hz=11.0, highpass_hz=12.0, beats_per_bar=10)
+    lowpass_hz=11.0, highpass_hz=12.0, beats_per_bar=10, track=13, loop_count=14)
 # The members that are not an ffsnd_optional_*.
 PLAIN = {"at", "sequence", "mt32", "offset_ms", "resume", "fade_ms", "bpm", "beats_per_bar",
-         "ramp_ms", "voice", "loop_count", "unit", "clear", "xg", "all", "steps"}
+         "ramp_ms", "voice", "loop_count", "unit", "clear", "xg", "all", "steps", "track"}
 
 
 def member(name, value):
@@ -109,6 +109,11 @@ CASES = [
     case("music_seek_branch(FFSND_CHANNEL_DEFAULT, 0, 0)", "music.seek", {"branch": 0}),
     case("music_stop(1, WITH(stop_options, @))", "music.stop", {"channel": 1}, at=1, fade_ms=2),
     case("music_status(1, NULL)", "music.status", {"channel": 1}),
+    case("track_set(3, NULL)", "music.set", {"track": 3}),
+    case("track_seek(3, 1, 5)", "music.seek", {"track": 3, "position_ms": 1, "at": 5}),
+    case("track_seek_branch(3, 2, 0)", "music.seek", {"track": 3, "branch": 2}),
+    case("track_stop(3, NULL)", "music.stop", {"track": 3}),
+    case("track_status(3, NULL)", "music.status", {"track": 3}),
     case('music_info("/p", MUSIC(@, .data = "ab", .data_size = 2), NULL)', "music.info",
          {"path": "/p", "data": b"ab"}, instruments="/i"),
     case("bus_set(FFSND_BUS_MASTER, WITH(bus_options, @))", "bus.set", {"bus": "master"}, at=1,
@@ -159,7 +164,7 @@ LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
              ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}
 # What only ffsndctl trace replay sends, through ffsnd_call().
 LEFT_OUT |= {("replay.call", name)
-             for name in (None, "calls", "voices", "choices", "offsets_ms", "number")}
+             for name in (None, "calls", "voices", "tracks", "choices", "offsets_ms", "number")}
 LEFT_OUT |= {("replay.land", name) for name in (None, "number", "failed")}
 
 

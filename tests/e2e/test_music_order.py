@@ -27,7 +27,7 @@ def test_a_crossfade_replaces_one_that_waits_for_its_cue(music, on, seconds, cha
     for _ in range(changes):
         music.play(track(BATTLE), "music.crossfade", on="bar", fade_ms=400)
     music.run_to(0.2)
-    assert music.play(track(BOSS), "music.crossfade", on=on, fade_ms=400) == {"channel": 1}
+    assert music.play(track(BOSS), "music.crossfade", on=on, fade_ms=400)["channel"] == 1
     left = music.finish(3)["FL"]
     assert mix_at(left, seconds - 0.02) == [1, 0, 0]
     assert mix_at(left, seconds + 0.2) == [0.707, 0, 0.707]
@@ -39,7 +39,7 @@ def test_once_its_cue_has_come_a_crossfade_is_crossed_from(music):
     music.run_to(0.1)
     music.play(track(BATTLE), "music.crossfade", on="beat")
     music.run_to(0.6)
-    assert music.play(track(BOSS), "music.crossfade", fade_ms=400) == {"channel": 0}
+    assert music.play(track(BOSS), "music.crossfade", fade_ms=400)["channel"] == 0
     assert mix_at(music.finish(1)["FL"], 0.8) == [0, 0.707, 0.707]
 
 

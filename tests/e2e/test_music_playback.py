@@ -95,7 +95,7 @@ def test_mono_is_at_full_level_on_both_sides_from_its_exact_frame(music):
 def test_stopped_playing_and_done(music, tune):
     assert status(music) == ("stopped", 0)
     path = music.save("song", tune([60, 62]))
-    assert music.play(path=path, loop=False, channel=1) == {"channel": 1}
+    assert music.play(path=path, loop=False, channel=1)["channel"] == 1
     music.run_to(0.3)
     assert status(music) == ("playing", 300)
     assert music.call("music.status")["path"] == str(path)
@@ -197,7 +197,7 @@ def test_fades_in_and_out_and_gain_ramps(music, tune):
 def test_a_crossfade_keeps_the_power(music, tune, other):
     music.play(held(tune, 69))
     music.run_to(0.2)
-    assert music.play(held(other, 88), "music.crossfade", fade_ms=1000) == {"channel": 1}
+    assert music.play(held(other, 88), "music.crossfade", fade_ms=1000)["channel"] == 1
     music.run_to(1.4)
     assert [status(music, channel=channel)[0] for channel in (0, 1)] == ["stopped", "playing"]
     left = music.finish(1.5)["FL"]

@@ -51,6 +51,20 @@ void music_channels_supply(struct mixer *mixer, struct source *source) {
 	source_begin(mixer, source, play->from_top);
 }
 
+// The old track with that id is replaced, unless the start replaces it or fades it out anyway.
+static void take_id(struct mixer *mixer, struct source *source, const struct mix_music_play *play) {
+	list_for_each(link, &mixer->music_sources) {
+		struct music_source *old = music_source_of(link);
+		if (play->id && old->id == play->id && old->source->client == source->client) {
+			old->id = 0;
+			if (old->channel != play->channel && !play->crossfade) {
+				source_stop(mixer, old->source, 0, MIX_REPLACED);
+			}
+		}
+	}
+	source->music->id = play->id;
+}
+
 static void begin(struct mixer *mixer, struct mix_command *start) {
 	const struct mix_music_play *play = &start->music_play;
 	struct source *source = source_take(mixer, &mixer->music_pool, start);
@@ -63,6 +77,7 @@ static void begin(struct mixer *mixer, struct mix_command *start) {
 	if (!start->is_loading) {
 		music_channels_supply(mixer, source);
 	}
+	take_id(mixer, source, play);
 	if (mixer->channels[play->channel].source) {
 		replace(mixer, mixer->channels[play->channel].source, start);
 	}
@@ -99,6 +114,12 @@ static bool names_channel(const struct mix_command *command, unsigned channel) {
 	return named == MIX_ANY || named == (int)channel;
 }
 
+static bool names_id(const struct mix_command *command, const struct mix_client *owner,
+		     uint32_t id) {
+	uint32_t named = command->music_change.id;
+	return !named || (named == id && owner == command->client);
+}
+
 static struct voice_params changes_of(const struct mix_music_change *change) {
 	struct voice_params params = change->params;
 	if (change->stem != MIX_ANY && params.named & VOICE_GAIN) {
@@ -131,7 +152,8 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 		struct mix_command *start = start_of_kind(link);
 		client_of(mixer, command)->work++;
 		if (start->order > command->order ||
-		    !names_channel(command, start->music_play.channel)) {
+		    !names_channel(command, start->music_play.channel) ||
+		    !names_id(command, owner, start->music_play.id)) {
 			continue;
 		}
 		if (command->op == MIX_MUSIC_STOP) {
@@ -155,13 +177,16 @@ void music_channels_change(struct mixer *mixer, const struct mix_command *comman
 	list_for_each(link, &mixer->music_sources) {
 		struct music_source *music = music_source_of(link);
 		if (names_channel(command, music->channel) &&
+		    names_id(command, music->source->client, music->id) &&
 		    client_reaches(client, music->source->client)) {
 			change_playing(mixer, command, music->source);
 		}
 	}
 	for (unsigned i = 0; command->op == MIX_MUSIC_STOP && i < MIX_MUSIC_CHANNELS; i++) {
 		struct music_channel *channel = &mixer->channels[i];
-		if (names_channel(command, i) && client_reaches(client, channel->done_for)) {
+		if (names_channel(command, i) &&
+		    names_id(command, channel->done_for, channel->last.id) &&
+		    client_reaches(client, channel->done_for)) {
 			channel->done_for = NULL;
 		}
 	}
@@ -199,6 +224,7 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	source->state = SOURCE_RESTING;
 	music_source_open(mixer, source, old->music->channel);
 	source->music->loop_changed = old->music->loop_changed;
+	source->music->id = old->music->id;
 	music_source_attach(mixer, source, start->music_play.track);
 	source_review(mixer, source, 0);
 	source_stop(mixer, old, 0, MIX_REPLACED);

@@ -121,7 +121,8 @@ static bool will_end(const struct source *source) {
 		return frame_ring_state(source->inputs[0].head.ring).ended;
 	}
 	return !source->controls.now.loop ||
-	       (!source->music && source->command->voice_play.loop_count);
+	       (source->music ? source->music->track->counts_passes
+			      : source->command->voice_play.loop_count > 0);
 }
 
 // Whether a start that waits will loop may depend on its file, so it is waited for.

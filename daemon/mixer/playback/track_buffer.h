@@ -24,9 +24,10 @@ enum cue_kind {
 // Something that happens in the music. It is queued before its frame is published.
 struct cue {
 	enum cue_kind kind;
-	double frame;       // of the first stem's ring
-	double position_ms; // in the file, from this frame on
-	unsigned bar, beat; // from 0
+	double frame;         // of the first stem's ring
+	double position_ms;   // in the file, from this frame on
+	unsigned bar, beat;   // from 0
+	unsigned passes_left; // from this frame on, with this pass; 0 if they are not counted
 	int value;
 	const char *text; // a marker's, or NULL when it has a value; lives as long as the track
 };
@@ -48,6 +49,7 @@ struct track_buffer {
 	unsigned stem_count;
 	struct frame_ring *stems[TRACK_STEMS_MAX]; // each with a rate and channels of its own
 	bool has_beats;
+	bool counts_passes; // so it ends though it loops
 	atomic_bool failed; // the rings ended early, on a fault
 
 	// Two single-writer rings. The counts only grow, and are taken modulo the size.

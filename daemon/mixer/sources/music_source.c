@@ -45,6 +45,9 @@ void music_source_report(const struct mixer *mixer, struct source *source,
 		.state = anchor.done ? PLAY_DONE : state,
 		.position_ms = anchor.position_ms,
 		.loops = anchor.loops,
+		.passes_left = anchor.passes_left,
+		.owner = source->client,
+		.id = source->music->id,
 		.params = source->controls.now,
 	};
 }
@@ -134,6 +137,7 @@ static void move_anchor(struct music_source *music, const struct cue *cue) {
 	music->anchor.frame = cue->frame;
 	music->anchor.position_ms = cue->position_ms;
 	music->anchor.loops += cue->kind == CUE_LOOPED;
+	music->anchor.passes_left = cue->passes_left;
 	music->anchor.done = cue->kind == CUE_END;
 }
 
@@ -190,7 +194,8 @@ static void report_position(struct mixer *mixer, struct source *source, double f
 		(mixer->horizon - music->next_position_at) / period * period + period;
 	struct anchor anchor = anchor_at(music, frame);
 	if (source->slot != MIX_ANY && !anchor.done) {
-		struct cue cue = {CUE_POSITION, frame, anchor.position_ms};
+		struct cue cue = {CUE_POSITION, frame, anchor.position_ms,
+				  .passes_left = anchor.passes_left};
 		outbox_hold(&mixer->outbox, &(struct mix_notice){NOTICE_POSITION, mixer->horizon,
 								 source->command, cue});
 	}

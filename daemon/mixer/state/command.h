@@ -121,6 +121,7 @@ struct mix_voice_change {
 
 struct mix_music_play {
 	struct track_buffer *track;
+	uint32_t id; // the client's name for it
 	unsigned channel;
 	// Crossfades with the other channel at equal power, over `ramp_frames`.
 	bool crossfade;
@@ -135,6 +136,7 @@ struct mix_music_play {
 // For MIX_MUSIC_SET, MIX_MUSIC_STOP and MIX_MUSIC_BRANCH.
 struct mix_music_change {
 	int channel, stem;
+	uint32_t id; // unless 0, it reaches only its own client's tracks with this id
 	unsigned branch;
 	struct voice_params params;
 };

@@ -50,7 +50,9 @@ struct music_report {
 	struct mix_command *start; // NULL when stopped or done; one that waits, if nothing plays
 	enum play_state state;
 	double position_ms;
-	unsigned loops;
+	unsigned loops, passes_left;
+	const struct mix_client *owner; // with `id`, names the track, also when it is done
+	uint32_t id;
 	struct voice_params params;
 };
 

@@ -99,7 +99,7 @@ struct source_pool {
 // Ties a frame of the first stem's ring to a position in the music.
 struct anchor {
 	double frame, position_ms;
-	unsigned loops;
+	unsigned loops, passes_left;
 	bool done;
 };
 
@@ -109,6 +109,7 @@ struct music_source {
 	struct source *source;
 	struct track_buffer *track; // NULL while the source is loading
 	unsigned channel, rate;
+	uint32_t id;                       // 0 once a later track has taken it
 	struct anchor anchor, last_anchor; // cues are read up to a block ahead of the clock
 	uint64_t next_position_at;
 	bool loop_changed; // since the track was opened

@@ -79,6 +79,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 		request.sequence = args_unsigned(args, KEY_sequence);
 		request.mt32 = args_boolean(args, KEY_mt32);
 		request.loop = args_boolean(args, KEY_loop);
+		request.loop_count = args_unsigned(args, KEY_loop_count);
 		request.offset_ms = args_number(args, KEY_offset_ms);
 		request.bpm = args_number(args, KEY_bpm);
 		request.beats_per_bar = args_unsigned(args, KEY_beats_per_bar);
@@ -88,6 +89,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 				.request = &request,
 				.creating_call = &kept,
 				.hooks = &hooks,
+				.id = args_unsigned(args, KEY_track),
 				.channel = channel,
 				.crossfade = crossfade,
 				.resume = args_boolean(args, KEY_resume),
@@ -105,6 +107,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	params->named |= VOICE_LOOP;
 	params->loop = request.loop;
 	pack_unsigned(call_result(call), "channel", channel);
+	pack_unsigned(call_result(call), "track", mix->music_play.id);
 	return true;
 }
 
@@ -116,11 +119,11 @@ static bool handle_crossfade(struct call *call) {
 	return start_music(call, channel_for_crossfade(call), true);
 }
 
-static bool check_stem(struct call *call, unsigned channel) {
+static bool check_stem(struct call *call, const struct mix_music_change *set) {
 	unsigned count = 0;
 	list_for_each(link, &call->engine->tracks) {
 		const struct track *track = track_in_list(link);
-		if (channel_reaches(track, call->client, channel, UINT64_MAX)) {
+		if (channel_reaches(track, call->client, set, UINT64_MAX)) {
 			count = MAX(count, MAX(track->request.path_count, 1));
 		}
 	}
@@ -135,8 +138,7 @@ static void note_loop(struct command *command, const struct mix_notice *notice) 
 	const struct mix_music_change *change = &command->mix.music_change;
 	list_for_each(link, &command->engine->tracks) {
 		struct track *track = track_in_list(link);
-		if (channel_reaches(track, command->client, (unsigned)change->channel,
-				    command->mix.tag)) {
+		if (channel_reaches(track, command->client, change, command->mix.tag)) {
 			track->request.loop = change->params.loop;
 			track->request.loop_as_written = false;
 		}
@@ -157,15 +159,17 @@ static void follow_loop(struct call *call, struct command *command) {
 
 static bool handle_set(struct call *call) {
 	const struct args *args = call->args;
-	unsigned channel = channel_of(call);
-	struct command *command =
-		check_stem(call, channel) ? call_command(call, MIX_MUSIC_SET) : NULL;
+	struct command *command = call_command(call, MIX_MUSIC_SET);
 	if (!command) {
 		return false;
 	}
 	struct mix_music_change *change = &command->mix.music_change;
 	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
-	change->channel = (int)channel;
+	change->id = args_unsigned(args, KEY_track);
+	change->channel = change->id ? MIX_ANY : (int)channel_of(call);
+	if (!check_stem(call, change)) {
+		return false;
+	}
 	change->stem = args_has(args, KEY_stem) ? (int)args_unsigned(args, KEY_stem) : MIX_ANY;
 	params_read(&change->params, args);
 	if (args_has(args, KEY_loop)) {
@@ -176,12 +180,13 @@ static bool handle_set(struct call *call) {
 
 static bool handle_seek(struct call *call) {
 	const struct args *args = call->args;
-	struct track *track = channel_target(call, channel_of(call));
+	uint32_t id = args_unsigned(args, KEY_track);
+	struct track *track = channel_target(call, id ? 0 : channel_of(call), id);
 	if (!track) {
 		return true;
 	}
 	return args_has(args, KEY_branch)
-		       ? track_branch(call, track, args_unsigned(args, KEY_branch))
+		       ? track_branch(call, track, args_unsigned(args, KEY_branch), id)
 		       : track_seek(call, track, args_number(args, KEY_position_ms));
 }
 
@@ -192,9 +197,12 @@ static bool handle_stop(struct call *call) {
 	}
 	int stopped = args_has(call->args, KEY_channel) ? (int)channel_of(call) : MIX_ANY;
 	command->mix.ramp_frames = call_frames(call, KEY_fade_ms);
-	command->mix.music_change = (struct mix_music_change){.channel = stopped, .stem = MIX_ANY};
+	uint32_t id = args_unsigned(call->args, KEY_track);
+	command->mix.music_change =
+		(struct mix_music_change){.channel = stopped, .stem = MIX_ANY, .id = id};
 	for (int channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
-		if (stopped == MIX_ANY || stopped == channel) {
+		const struct track *last = channel_last_started(call->client, (unsigned)channel);
+		if (id ? last && last->id == id : stopped == MIX_ANY || stopped == channel) {
 			call->client->state.music.tags[channel] = 0;
 		}
 	}
@@ -219,7 +227,34 @@ static void answer_status(struct call *call, const struct mix_snapshot *snapshot
 	music_pack_status(call_result(call), call->engine, channel, &report);
 }
 
+static void answer_track_status(struct call *call, const struct mix_snapshot *snapshot,
+				unsigned id) {
+	struct music_report report = {.state = PLAY_STOPPED, .params = voice_defaults};
+	unsigned channel = call->client->state.music.last_channel;
+	bool is_waiting = false;
+	list_for_each(link, &call->engine->tracks) {
+		const struct track *track = track_in_list(link);
+		if (track->client == call->client && track->id == id && !track->has_failed) {
+			channel = track->channel;
+			is_waiting = !track->has_started;
+		}
+	}
+	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
+		const struct music_report *found = &snapshot->music[i];
+		if (found->id == id && found->owner == call->client->mix &&
+		    (found->state != PLAY_DONE || (!is_waiting && report.state == PLAY_STOPPED))) {
+			report = *found;
+			channel = i;
+		}
+	}
+	music_pack_status(call_result(call), call->engine, channel, &report);
+}
+
 static bool handle_status(struct call *call) {
+	if (args_has(call->args, KEY_track)) {
+		return query_send(call, QUERY_NO_VOICE, answer_track_status,
+				  args_unsigned(call->args, KEY_track));
+	}
 	unsigned channel = channel_of(call);
 	bool is_pending = pending_has_start(call->client, MIX_MUSIC_PLAY, channel);
 	return query_send(call, QUERY_NO_VOICE, answer_status,

@@ -13,6 +13,7 @@ static struct pack *begin(const struct track *track, const char *name,
 			  const struct mix_notice *notice) {
 	struct pack *event = event_begin(track->engine, name);
 	pack_unsigned(event, "channel", track->channel);
+	pack_unsigned(event, "track", track->id);
 	pack_unsigned(event, "frame", notice->frame);
 	pack_unsigned(event, "client", track->client->id);
 	pack_number(event, "position_ms", notice->cue.position_ms);
@@ -30,8 +31,11 @@ void music_tell_notice(const struct track *track, const struct mix_notice *notic
 	const struct cue *cue = &notice->cue;
 	enum topic topic = TOPIC_VOICES;
 	if (notice->kind == NOTICE_POSITION) {
-		pack_unsigned(begin(track, "music.position", notice), "resume_key",
-			      track->resume_key);
+		struct pack *event = begin(track, "music.position", notice);
+		pack_unsigned(event, "resume_key", track->resume_key);
+		if (cue->passes_left) {
+			pack_unsigned(event, "loop_count", cue->passes_left);
+		}
 	} else if (cue->kind == CUE_LOOPED) {
 		begin(track, "music.looped", notice);
 	} else if (cue->kind == CUE_BEAT) {
@@ -47,7 +51,8 @@ void music_tell_notice(const struct track *track, const struct mix_notice *notic
 	event_send(track->engine, track->client, topic);
 }
 
-void music_tell_ending(const struct track *track, const struct mix_command *start) {
+void music_tell_ending(const struct track *track, const struct mix_command *start,
+		       bool is_pending) {
 	struct engine *engine = track->engine;
 	if (start->ending == MIX_FINISHED) {
 		struct finished_music *finished = &engine->finished_music[track->channel];
@@ -57,8 +62,10 @@ void music_tell_ending(const struct track *track, const struct mix_command *star
 	}
 	struct pack *event = event_begin(engine, "music.ended");
 	pack_unsigned(event, "channel", track->channel);
+	pack_unsigned(event, "track", track->id);
 	pack_unsigned(event, "resume_key", track->resume_key);
 	pack_number(event, "position_ms", track_resume_point(track));
+	pack_boolean(event, "pending", is_pending);
 	event_send_ending(engine, track->client, start);
 }
 
@@ -94,4 +101,9 @@ void music_pack_status(struct pack *pack, struct engine *engine, unsigned channe
 	pack_text(pack, "path", path);
 	pack_float(pack, "gain", report->params.gain);
 	event_pack_client(pack, client);
+	if (report->id) {
+		pack_unsigned(pack, "track", report->id);
+	} else {
+		pack_nil(pack, "track");
+	}
 }

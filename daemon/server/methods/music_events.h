@@ -8,7 +8,7 @@
 // The hooks of a track.
 void music_tell_warning(struct call *call, const struct player *player);
 void music_tell_notice(const struct track *track, const struct mix_notice *notice);
-void music_tell_ending(const struct track *track, const struct mix_command *start);
+void music_tell_ending(const struct track *track, const struct mix_command *start, bool is_pending);
 
 // Writes the fields of music.status into a map that is open.
 void music_pack_status(struct pack *pack, struct engine *engine, unsigned channel,

@@ -14,12 +14,18 @@ static bool is_due(const struct track *track, uint64_t frame) {
 	return track->has_started || (!track->is_cued && track->at <= frame);
 }
 
-struct track *channel_target(struct call *call, unsigned channel) {
+static bool is_named(const struct track *track, const struct client *client, unsigned channel,
+		     uint32_t id) {
+	return !track->has_failed &&
+	       (id ? track->id == id && track->client == client : track->channel == channel);
+}
+
+struct track *channel_target(struct call *call, unsigned channel, uint32_t id) {
 	uint64_t now = mixer_frame(call->client->out->mixer),
 		 frame = call->at > now ? call->at : now;
 	struct track *newest = NULL, *older = NULL; // the second is the last that is due before it
 	list_for_each(link, &call->engine->tracks) {
-		if (track_in_list(link)->channel == channel && !track_in_list(link)->has_failed) {
+		if (is_named(track_in_list(link), call->client, channel, id)) {
 			older = newest && is_due(newest, frame) ? newest : older;
 			newest = track_in_list(link);
 		}
@@ -32,9 +38,9 @@ struct track *channel_target(struct call *call, unsigned channel) {
 		       : NULL;
 }
 
-bool channel_reaches(const struct track *track, const struct client *client, unsigned channel,
-		     uint64_t serial) {
-	return track->channel == channel && !track->has_failed &&
+bool channel_reaches(const struct track *track, const struct client *client,
+		     const struct mix_music_change *set, uint64_t serial) {
+	return is_named(track, client, (unsigned)set->channel, set->id) &&
 	       (track->client == client || client_is_operator(client)) &&
 	       (track->has_started || track->tag < serial);
 }

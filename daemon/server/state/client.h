@@ -38,6 +38,7 @@ struct created_bus {
 // What handlers change besides the mixer. A batch that fails puts it back, so it holds no pointer.
 struct client_state {
 	uint32_t next_voice;
+	uint32_t tracks_named; // by the daemon
 	struct client_music music;
 	struct client_ff8 ff8;
 	struct listener_params listener;

@@ -7,11 +7,14 @@
 
 #define SCHEDULED_MAX 8192 // scheduled or pending, for each client
 
-// Either may be NULL.
+// Any may be NULL.
 struct command_hooks {
 	// Always called once, even if the command is never sent.
 	void (*returned)(struct command *command);
 	void (*noticed)(struct command *command, const struct mix_notice *notice);
+	// Its call was accepted and has failed since. Comes before the call's answer and
+	// `returned`.
+	void (*failed)(struct command *command);
 };
 
 struct command {

@@ -19,6 +19,7 @@ struct engine;
 // Decisions that depend on timing, and so must be recorded for a call to be repeated exactly.
 enum choice {
 	CHOICE_VOICE,     // the id of a voice that is started
+	CHOICE_TRACK,     // and of a track, if the daemon gives it
 	CHOICE_OFFSET_MS, // where `resume` starts
 	CHOICE_OTHER,
 	CHOICE_KINDS,

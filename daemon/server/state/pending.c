@@ -83,9 +83,25 @@ static unsigned channels_of(const struct mix_command *command, bool others) {
 	return channel == MIX_ANY || is_both ? ~0U : 1U << channel;
 }
 
+// 0 for a command that names a channel instead.
+static uint32_t track_id_of(const struct mix_command *command) {
+	return command->op == MIX_MUSIC_PLAY   ? command->music_play.id
+	       : command->op == MIX_MUSIC_SEEK ? 0
+					       : command->music_change.id;
+}
+
+static bool may_share_a_track(const struct mix_command *pending, const struct mix_command *later,
+			      bool adjusts) {
+	uint32_t a = track_id_of(pending), b = track_id_of(later);
+	if (a && b && (a == b || later->op != MIX_MUSIC_PLAY)) {
+		return a == b;
+	}
+	return channels_of(pending, !adjusts) & channels_of(later, true);
+}
+
 static enum relation of_music(const struct mix_command *pending, const struct mix_command *later) {
 	bool adjusts = later->op == MIX_MUSIC_SET || is_jump(later);
-	if (!(channels_of(pending, !adjusts) & channels_of(later, true))) {
+	if (!may_share_a_track(pending, later, adjusts)) {
 		return PASSES;
 	}
 	if (is_jump(later)) {
@@ -278,6 +294,10 @@ static void supply(struct command *start, bool failed) {
 static void settle_commands(struct call *call, enum mix_ending ending) {
 	for (struct command *command = NULL; (command = call->commands);) {
 		call->commands = command->next;
+		if (call->has_failed && command->is_accepted && !command->has_returned &&
+		    command->hooks && command->hooks->failed) {
+			command->hooks->failed(command);
+		}
 		command->is_accepted &= !(call->has_failed && call->answers_late);
 		if (call->is_sent) {
 			supply(command, call->has_failed);

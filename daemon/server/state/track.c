@@ -240,18 +240,33 @@ static struct track_reader *reader_create(struct call *call, struct track *track
 	return reader;
 }
 
+// A play with a chosen id ends even if it fails. Any other has only its error.
+static void on_start_failed(struct command *command) {
+	struct track *track = command->subject;
+	const struct mixer *mixer = track->client->out->mixer;
+	if (track->id < FIRST_OWN_VOICE && !track->has_ended) {
+		struct mix_command ended = {.frame = mixer ? mixer_frame(mixer) : 0,
+					    .ending = MIX_FAILED};
+		track->has_ended = true;
+		track->hooks->ended(track, &ended, true);
+	}
+}
+
 static void on_start_returned(struct command *command) {
 	struct track *track = command->subject;
 	const struct mix_command *start = &command->mix;
 	list_remove(&track->link);
-	if (!command->is_accepted || track->has_failed) {
+	if (!command->is_accepted || track->has_failed || track->has_ended) {
+		if (command->is_accepted) {
+			on_start_failed(command);
+		}
 		undo_start(track);
 	} else {
 		if (has_position(track) && (track->has_started || start->ending != MIX_FAILED)) {
 			resume_point_set(&track->client->resume_points, track->resume_key,
 					 start->ending == MIX_FINISHED ? 0 : position_of(track));
 		}
-		track->hooks->ended(track, start);
+		track->hooks->ended(track, start, start->is_loading);
 	}
 	close_reader_of(track, start->music_play.track);
 	release(track);
@@ -260,6 +275,9 @@ static void on_start_returned(struct command *command) {
 static void on_start_notice(struct command *command, const struct mix_notice *notice) {
 	struct track *track = command->subject;
 	if (notice->kind != NOTICE_APPLIED) {
+		if (notice->cue.passes_left) { // for a seek, which opens the track afresh
+			track->request.loop_count = notice->cue.passes_left;
+		}
 		track->hooks->noticed(track, notice);
 		return;
 	}
@@ -299,6 +317,11 @@ static bool copy_request(struct track *track, const struct music_request *from,
 	return true;
 }
 
+static uint32_t choose_id(struct call *call) {
+	uint32_t id = FIRST_OWN_VOICE | call->client->state.tracks_named++;
+	return (uint32_t)call_choose(call, CHOICE_TRACK, id);
+}
+
 static struct track *create(struct call *call, const struct track_start *start) {
 	struct track *track = malloc(sizeof(*track));
 	if (!track) {
@@ -311,6 +334,7 @@ static struct track *create(struct call *call, const struct track_start *start) 
 		.hooks = start->hooks,
 		.holds = 1,
 		.tag = engine_serial(call->engine),
+		.id = start->id ? start->id : choose_id(call),
 		.at = call->at,
 		.channel = start->channel,
 		.is_cued = start->on != ON_NOW,
@@ -331,7 +355,8 @@ static struct track *create(struct call *call, const struct track_start *start) 
 }
 
 struct mix_command *track_start(struct call *call, const struct track_start *start) {
-	static const struct command_hooks hooks = {on_start_returned, on_start_notice};
+	static const struct command_hooks hooks = {on_start_returned, on_start_notice,
+						   on_start_failed};
 	static const struct command_hooks resume_hooks = {open_at_resume_point};
 	struct command *command = call_command(call, MIX_MUSIC_PLAY);
 	struct track *track = command ? create(call, start) : NULL;
@@ -343,7 +368,8 @@ struct mix_command *track_start(struct call *call, const struct track_start *sta
 	command->subject = track;
 	command->mix.tag = track->tag;
 	command->mix.announce = true;
-	command->mix.music_play = (struct mix_music_play){.channel = start->channel,
+	command->mix.music_play = (struct mix_music_play){.id = track->id,
+							  .channel = start->channel,
 							  .crossfade = start->crossfade,
 							  .on = start->on,
 							  .bus = BUS_MUSIC};
@@ -408,16 +434,20 @@ bool track_seek(struct call *call, struct track *track, double position_ms) {
 	}
 	reader->request.offset_ms = position_ms;
 	reader->request.loop = call_choose(call, CHOICE_OTHER, reader->request.loop) != 0;
+	if (reader->request.loop_count) {
+		reader->request.loop_count =
+			(unsigned)call_choose(call, CHOICE_OTHER, reader->request.loop_count);
+	}
 	reader_open(reader);
 	return jump_when_open(call, command, track);
 }
 
-bool track_branch(struct call *call, struct track *track, unsigned branch) {
+bool track_branch(struct call *call, struct track *track, unsigned branch, uint32_t id) {
 	struct command *command = call_command(call, MIX_MUSIC_BRANCH);
 	if (!command) {
 		return false;
 	}
 	command->mix.music_change = (struct mix_music_change){
-		.channel = (int)track->channel, .stem = MIX_ANY, .branch = branch};
+		.channel = (int)track->channel, .stem = MIX_ANY, .id = id, .branch = branch};
 	return jump_when_open(call, command, track);
 }

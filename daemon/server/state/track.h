@@ -14,7 +14,7 @@ struct track;
 struct track_hooks {
 	void (*opened)(struct call *call, const struct player *player);
 	void (*noticed)(const struct track *track, const struct mix_notice *notice);
-	void (*ended)(const struct track *track, const struct mix_command *start);
+	void (*ended)(const struct track *track, const struct mix_command *start, bool is_pending);
 	void (*undone)(const struct track *track); // its start has failed; may be NULL
 };
 
@@ -25,11 +25,12 @@ struct track {
 	const struct track_hooks *hooks;
 	unsigned holds;
 	uint64_t tag, at;
+	uint32_t id; // its client's name for it
 	uint64_t resume_key;
 	unsigned channel;
 	bool is_cued; // waits for a beat, a bar or an end
 	bool is_crossfade, resumes;
-	bool has_started, has_failed, is_opening;
+	bool has_started, has_failed, has_ended, is_opening;
 	bool leaves_resume_point;
 
 	struct music_request request;       // its strings are the track's own
@@ -50,6 +51,7 @@ struct track_start {
 	const struct music_request *request;       // its strings are copied
 	const struct creating_call *creating_call; // is held, and holds the request's bytes
 	const struct track_hooks *hooks;
+	uint32_t id; // 0: the daemon gives it one
 	unsigned channel;
 	bool crossfade, resume;
 	enum mix_cue on;
@@ -64,7 +66,8 @@ static inline struct track *track_of(const struct mix_command *start) {
 // Makes a start on the music bus, for the caller to adjust. The answer waits until it is open.
 struct mix_command *track_start(struct call *call, const struct track_start *start);
 bool track_seek(struct call *call, struct track *track, double position_ms);
-bool track_branch(struct call *call, struct track *track, unsigned branch);
+// `id` is 0 unless the call named the track by it.
+bool track_branch(struct call *call, struct track *track, unsigned branch, uint32_t id);
 
 // NULL until it is open.
 const struct player *track_player(const struct track *track);

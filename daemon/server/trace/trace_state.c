@@ -19,7 +19,8 @@ struct writer {
 	bool under_way; // the calls start a sound that is already playing
 };
 
-static struct pack *write_head(const struct writer *writer, const char *method, uint64_t voice) {
+// `id` is that of the voice or the track that the call starts, or 0.
+static struct pack *write_head(const struct writer *writer, const char *method, uint64_t id) {
 	struct pack *pack = trace_file_pack(writer->file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "client", writer->client->id);
@@ -27,9 +28,9 @@ static struct pack *write_head(const struct writer *writer, const char *method, 
 	if (writer->under_way) {
 		pack_boolean(pack, "under_way", true);
 	}
-	if (voice) {
-		pack_list(pack, "voices");
-		pack_unsigned(pack, NULL, voice);
+	if (id) {
+		pack_list(pack, strcmp(method, "music.play") == 0 ? "tracks" : "voices");
+		pack_unsigned(pack, NULL, id);
 		pack_end(pack);
 	}
 	pack_end(pack);
@@ -276,7 +277,15 @@ static void write_music(const struct writer *writer, const struct music_report *
 	const struct track *track = track_of(report->start);
 	const struct music_request *request = &track->request;
 	trace_state_note_files(writer->file, report->start);
-	struct pack *pack = begin(writer, "music.play");
+	struct pack *pack = write_head(writer, "music.play", track->id);
+	pack_map(pack, NULL);
+	if (track->id < FIRST_OWN_VOICE) {
+		pack_unsigned(pack, "track", track->id);
+	}
+	if (request->loop_count) {
+		pack_unsigned(pack, "loop_count",
+			      report->passes_left ? report->passes_left : request->loop_count);
+	}
 	if (request->bytes) {
 		pack_bytes(pack, "data", (struct span){request->bytes, request->size});
 	} else {
