@@ -3,6 +3,7 @@ daemon_sources = []
 daemon_libraries = []
 daemon_dependencies = [common, libm, threads]
 daemon_include = include_directories('.')
+plugin_folder = get_option('prefix') / get_option('libdir') / 'ffsnd'
 
 subdir('base')
 subdir('dsp')
@@ -10,6 +11,7 @@ subdir('mixer')
 subdir('output')
 subdir('formats')
 subdir('synth')
+subdir('tracker')
 subdir('music')
 subdir('sounds')
 subdir('ff8')

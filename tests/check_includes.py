@@ -36,7 +36,7 @@ LAYERS = [
             "daemon/settings",
             "daemon/sounds",
             "daemon/music",
-            "daemon/synth",
+            Beside("daemon/synth", "daemon/tracker"),
             Beside("daemon/formats/score", "daemon/formats/instruments"),
             "daemon/formats/audio",
             "daemon/formats",

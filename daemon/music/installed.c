@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "synth/synth.h"
+#include "tracker/tracker.h"
 
-#define MODULE_NAME "synth.so"
 #define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
 #define PLACES_MAX 96
-#define INSTALL_SYNTH "install the package ffsnd-synth, or build ffsnd with FluidSynth"
+#define INSTALL "install the package ffsnd-%s, or build ffsnd with %s"
 
 // Where something may be, best first.
 struct places {
@@ -22,7 +22,21 @@ struct places {
 	unsigned count;
 };
 
-static struct places module_places, font_places;
+// A shared module, NAME.so in the package ffsnd-NAME. Its symbol is a struct that begins with the
+// version of ffsnd.
+struct plugin {
+	const char *name, *symbol;
+	const char *variable; // of the environment, to name another file
+	const char *title, *needed_by, *library;
+	struct places places;
+	const void *loaded; // for good: GLib cannot be unloaded
+};
+
+static struct plugin synth = {"synth",       SYNTH_SYMBOL,      "FFSND_SYNTH",
+			      "synthesiser", "sequenced music", "FluidSynth"};
+static struct plugin tracker = {"tracker", TRACKER_SYMBOL,  "FFSND_TRACKER",
+				"tracker", "tracker music", "libopenmpt"};
+static struct places font_places;
 
 static void add_place(struct places *places, const char *folder, size_t folder_size,
 		      const char *name) {
@@ -33,18 +47,19 @@ static void add_place(struct places *places, const char *folder, size_t folder_s
 	}
 }
 
-static void list_module_places(void) {
-	const char *chosen = getenv("FFSND_SYNTH");
+static void list_plugin_places(struct plugin *plugin) {
+	const char *chosen = getenv(plugin->variable);
 	if (chosen && *chosen) {
-		add_place(&module_places, "", 0, chosen);
+		add_place(&plugin->places, "", 0, chosen);
 		return;
 	}
-	char program[PATH_MAX];
+	char program[PATH_MAX], name[NAME_MAX];
+	snprintf(name, sizeof(name), "/%s/%s.so", plugin->name, plugin->name);
 	if (realpath("/proc/self/exe", program)) { // to run from the build folder
 		const char *folder = dirname(program);
-		add_place(&module_places, folder, strlen(folder), "/synth/" MODULE_NAME);
+		add_place(&plugin->places, folder, strlen(folder), name);
 	}
-	add_place(&module_places, "", 0, SYNTH_FOLDER "/" MODULE_NAME);
+	add_place(&plugin->places, PLUGIN_FOLDER, strlen(PLUGIN_FOLDER), strrchr(name, '/'));
 }
 
 static void list_font_places(void) {
@@ -67,7 +82,8 @@ static void list_font_places(void) {
 }
 
 static void list_places(void) {
-	list_module_places();
+	list_plugin_places(&synth);
+	list_plugin_places(&tracker);
 	list_font_places();
 }
 
@@ -87,7 +103,7 @@ const char *music_default_instruments(void) {
 }
 
 const char *music_synth_module(void) {
-	return first_present(&module_places);
+	return first_present(&synth.places);
 }
 
 const char *installed_font(struct fault *fault) {
@@ -100,38 +116,46 @@ const char *installed_font(struct fault *fault) {
 	return path;
 }
 
-static const struct synth_module *open_module(struct fault *fault) {
-	const char *path = music_synth_module();
+static const void *open_plugin(const struct plugin *plugin, struct fault *fault) {
+	const char *path = first_present(&plugin->places);
 	if (!path) {
-		fault_set(fault, FAULT_UNSUPPORTED,
-			  "sequenced music needs the synthesiser module; " INSTALL_SYNTH);
+		fault_set(fault, FAULT_UNSUPPORTED, "%s needs the %s module; " INSTALL,
+			  plugin->needed_by, plugin->title, plugin->name, plugin->library);
 		return NULL;
 	}
 	void *library = dlopen(path, RTLD_NOW);
 	if (!library) {
-		fault_set(fault, FAULT_UNSUPPORTED, "%s; " INSTALL_SYNTH, dlerror());
+		fault_set(fault, FAULT_UNSUPPORTED, "%s; " INSTALL, dlerror(), plugin->name,
+			  plugin->library);
 		return NULL;
 	}
-	const struct synth_module *module = dlsym(library, SYNTH_SYMBOL);
-	if (!module || strcmp(module->version, FFSND_VERSION) != 0) {
+	const char *const *version = dlsym(library, plugin->symbol);
+	if (!version || strcmp(*version, FFSND_VERSION) != 0) {
 		fault_set(fault, FAULT_UNSUPPORTED,
-			  "%s: not the synthesiser of ffsnd " FFSND_VERSION
-			  "; restart ffsndd after an upgrade, or " INSTALL_SYNTH,
-			  path);
+			  "%s: not the %s of ffsnd " FFSND_VERSION
+			  "; restart ffsndd after an upgrade, or " INSTALL,
+			  path, plugin->title, plugin->name, plugin->library);
 		dlclose(library);
 		return NULL;
 	}
-	return module;
+	return version;
+}
+
+static const void *load_plugin(struct plugin *plugin, struct fault *fault) {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_lock(&lock);
+	if (!plugin->loaded) {
+		plugin->loaded = open_plugin(plugin, fault);
+	}
+	const void *loaded = plugin->loaded;
+	pthread_mutex_unlock(&lock);
+	return loaded;
 }
 
 const struct synth_module *installed_synth(struct fault *fault) {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static const struct synth_module *loaded; // for good: GLib cannot be unloaded
-	pthread_mutex_lock(&lock);
-	if (!loaded) {
-		loaded = open_module(fault);
-	}
-	const struct synth_module *module = loaded;
-	pthread_mutex_unlock(&lock);
-	return module;
+	return load_plugin(&synth, fault);
+}
+
+const struct tracker_module *installed_tracker(struct fault *fault) {
+	return load_plugin(&tracker, fault);
 }

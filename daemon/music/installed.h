@@ -1,10 +1,12 @@
-// Finds what sequenced music needs from the system: the synthesiser module and a General MIDI font.
+// Finds what music needs from the system: the synthesiser and tracker modules, and a General MIDI
+// font.
 #ifndef FFSND_INSTALLED_H
 #define FFSND_INSTALLED_H
 
 #include "common/fault.h"
 
 struct synth_module;
+struct tracker_module;
 
 // The system's General MIDI font, and the synthesiser module: a path, or NULL if not installed.
 const char *music_default_instruments(void);
@@ -13,6 +15,7 @@ const char *music_synth_module(void);
 // These look each time, so that what is installed later needs no restart. Their faults name the
 // package to install. Any thread; they block on the disk.
 const struct synth_module *installed_synth(struct fault *fault);
+const struct tracker_module *installed_tracker(struct fault *fault);
 const char *installed_font(struct fault *fault);
 
 #endif

@@ -13,8 +13,10 @@ daemon_sources += files(
 	'shared_score.c',
 	'standby.c',
 	'timeline.c',
+	'tracker_file.c',
+	'tracker_stem.c',
 )
 daemon_dependencies += [
 	dependency('dl'),
-	declare_dependency(compile_args: '-DSYNTH_FOLDER="@0@"'.format(synth_folder)),
+	declare_dependency(compile_args: '-DPLUGIN_FOLDER="@0@"'.format(plugin_folder)),
 ]

@@ -6,6 +6,8 @@
 #include "music/recording.h"
 #include "music/sequence_stem.h"
 #include "music/standby.h"
+#include "music/tracker_file.h"
+#include "music/tracker_stem.h"
 
 _Static_assert(SCORE_SEQUENCES_MAX <= MUSIC_SEQUENCES_MAX, "an info must hold every sequence");
 
@@ -107,18 +109,34 @@ static struct stem *open_sequence(struct music *music, const struct music_reques
 	return stem;
 }
 
+// The rarer trackers' formats have weak signatures or none, so they are looked for last.
+static bool is_rare_tracker(const struct input *input, const struct fault *of_recording) {
+	return of_recording->code == FAULT_UNSUPPORTED && input_holds_any_tracker(input);
+}
+
+static struct stem *check_recording(struct stem *stem, const struct music_request *request,
+				    const struct input *input, struct fault *fault) {
+	if (stem && request->sequence > 0 && request->path_count <= 1) {
+		fault_set(fault, FAULT_BAD_ARGUMENT,
+			  "%s: sequence: expected 0 for a recording, found %u", input->name,
+			  request->sequence);
+		stem->class->destroy(stem);
+		return NULL;
+	}
+	return stem;
+}
+
 struct stem *music_open_stem(struct music *music, const struct music_request *request,
 			     const struct input *input, bool is_first, struct warning *warning,
 			     struct fault *fault) {
 	struct loop_request loop = is_first ? request->loop_points : loop_of_file;
-	if (!input_holds_score(input)) {
-		if (request->sequence > 0 && request->path_count <= 1) {
-			fault_set(fault, FAULT_BAD_ARGUMENT,
-				  "%s: sequence: expected 0 for a recording, found %u", input->name,
-				  request->sequence);
-			return NULL;
+	bool is_tracker = input_holds_common_tracker(input);
+	if (!is_tracker && !input_holds_score(input)) {
+		struct stem *stem = recording_open(input, loop, fault);
+		if (stem || !is_rare_tracker(input, fault)) {
+			return check_recording(stem, request, input, fault);
 		}
-		return recording_open(input, loop, fault);
+		is_tracker = true;
 	}
 	if (loop.start != LOOP_UNSET || loop.end != LOOP_UNSET) {
 		fault_set(fault, FAULT_BAD_ARGUMENT,
@@ -127,7 +145,8 @@ struct stem *music_open_stem(struct music *music, const struct music_request *re
 			  input->name);
 		return NULL;
 	}
-	return open_sequence(music, request, input, warning, fault);
+	return is_tracker ? tracker_stem_open(input, request->sequence, fault)
+			  : open_sequence(music, request, input, warning, fault);
 }
 
 static struct sequence_info describe(const struct score *score) {
@@ -139,11 +158,30 @@ static struct sequence_info describe(const struct score *score) {
 	return info;
 }
 
+static bool inspect_tracker(const struct input *input, struct music_info *info,
+			    struct fault *fault) {
+	struct tracker_file file;
+	if (!tracker_file_open(&file, input, fault)) {
+		return false;
+	}
+	info->format = file.format;
+	info->sequence_count = file.song_count;
+	bool ok = true;
+	for (unsigned i = 0; ok && i < file.song_count; i++) {
+		struct score form;
+		ok = tracker_file_scan(&file, i, &form, fault);
+		info->sequences[i] = describe(&form);
+		score_free(&form);
+	}
+	tracker_file_close(&file);
+	return ok;
+}
+
 static bool inspect_recording(const struct input *input, struct music_info *info,
 			      struct fault *fault) {
 	struct stem *stem = recording_open(input, loop_of_file, fault);
 	if (!stem) {
-		return false;
+		return is_rare_tracker(input, fault) && inspect_tracker(input, info, fault);
 	}
 	info->format = stem->format;
 	info->sequence_count = 1;
@@ -199,13 +237,16 @@ bool music_inspect(struct music *music, const struct music_request *request,
 	if (!music_open_input(request, 0, &input, fault)) {
 		return false;
 	}
-	bool ok =
-		input_holds_score(&input)
-			? inspect_score(music, &input, request->instruments, info, fault)
-			: inspect_recording(&input, info, fault) &&
-				  ready_instruments(
-					  music, (struct instrument_sources){request->instruments},
-					  info, fault);
+	bool ok;
+	if (input_holds_common_tracker(&input)) {
+		ok = inspect_tracker(&input, info, fault);
+	} else if (input_holds_score(&input)) {
+		ok = inspect_score(music, &input, request->instruments, info, fault);
+	} else {
+		ok = inspect_recording(&input, info, fault) &&
+		     ready_instruments(music, (struct instrument_sources){request->instruments},
+				       info, fault);
+	}
 	input_close(&input);
 	return ok;
 }

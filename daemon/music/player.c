@@ -200,7 +200,7 @@ const char *player_warning(const struct player *player) {
 
 bool player_has_sequence(const struct player *player) {
 	for (unsigned i = 0; i < player->track.stem_count; i++) {
-		if (player->renderer.stems[i]->class->has_tail) {
+		if (player->renderer.stems[i]->form->format) {
 			return true;
 		}
 	}

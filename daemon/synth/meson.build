@@ -1,5 +1,3 @@
-synth_folder = get_option('prefix') / get_option('libdir') / 'ffsnd'
-
 # Without FluidSynth everything but sequenced music is still built.
 fluidsynth = dependency('fluidsynth', version: '>=2.2', required: get_option('synth'))
 if fluidsynth.found()
@@ -13,6 +11,6 @@ if fluidsynth.found()
 		dependencies: [fluidsynth, libm, threads],
 		include_directories: [daemon_include, top_include],
 		install: true,
-		install_dir: synth_folder,
+		install_dir: plugin_folder,
 	)
 endif

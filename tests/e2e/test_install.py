@@ -111,7 +111,7 @@ def test_installed_as_packages(corpus, cabinet, tmp_path):
     assert "ffsnd-synth" in field("ffsnd", "Recommends")
 
     overlay_the_system(systemd, tmp_path / "changes")
-    names = ["ffsnd", "ffsnd-synth", "libffsnd1", "libffsnd-dev"]
+    names = ["ffsnd", "ffsnd-synth", "ffsnd-tracker", "libffsnd1", "libffsnd-dev"]
     systemd.run("dpkg", "--install", *(packages[name] for name in names))
     # What the next login does.
     assert systemd.systemctl("--global", "is-enabled", "ffsnd.socket") == "enabled"

@@ -72,7 +72,7 @@ static bool open_by_content(struct decoder *decoder, struct fault *fault) {
 		return fault_set(
 			fault, FAULT_UNSUPPORTED,
 			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU or VOC, or "
-			"as music a MIDI file, an XMI file or a segment",
+			"as music a MIDI file, an XMI file, a segment or a tracker module",
 			decoder->stream.input.size ? "not a known recording" : "empty");
 	}
 	format = format ? format : &mp3_format;
