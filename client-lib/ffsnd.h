@@ -730,13 +730,29 @@ struct ffsnd_music_info_result {
 	double loop_start_ms, loop_end_ms; /* both 0 without a loop */
 	int64_t notes;
 
-	FFSND_ADDED const char *warning; /* what was untidy in the file; "" if nothing */
+	FFSND_ADDED const char *warning;     /* what was untidy in the file; "" if nothing */
+	FFSND_ADDED struct ffsnd_value tags; /* a map: title, artist, album, copyright */
 };
 
 /* WAITS. Reads `data`, `sequence` and `instruments` of the options, and readies the instruments. */
 int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 		     const struct ffsnd_music_options *options,
 		     struct ffsnd_music_info_result *info);
+
+/* ---- Decoders: the samples of anything that plays as music. They are not restored. ---- */
+
+/* WAITS. Reads `data`, `sequence`, `instruments`, `offset_ms` and `loop`, here false if not given.
+ */
+int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path,
+		       const struct ffsnd_music_options *options,
+		       struct ffsnd_sound_info_result *info);
+
+/* WAITS. Takes up to 65,536 interleaved frames into `samples`, which holds `capacity` floats.
+ * Returns how many, fewer than `frames` only at the end. */
+int ffsnd_decoder_read(struct ffsnd *ffsnd, const char *decoder, int frames, float *samples,
+		       size_t capacity);
+
+int ffsnd_decoder_close(struct ffsnd *ffsnd, const char *decoder);
 
 /* ---- The mix ---- */
 

@@ -62,7 +62,8 @@ Voices
 
 Music
 	*music play*, *music crossfade*, *music set*, *music seek*, *music stop*,
-	*music resume-set*, *music status*, *music info*
+	*music resume-set*, *music status*, *music info*, *decoder open*,
+	*decoder read*, *decoder close*
 
 The mix and the output
 	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,

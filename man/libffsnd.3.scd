@@ -182,6 +182,9 @@ Those marked (w) wait.
 	game's own has exactly one *FFSND_EVENT_MUSIC_ENDED*: as failed if the daemon refuses it or
 	cannot open it, now or after a restart. Only such an id is the same after a restart.
 
+*ffsnd_decoder_open* (w), *ffsnd_decoder_read* (w), *ffsnd_decoder_close*
+	Give the game the samples of a recording, a sequence or a module. A decoder is not restored.
+
 *ffsnd_bus_create*
 	Returns a number that serves as an *enum ffsnd_bus* for the handle's life, also across
 	restarts of the daemon, in every call but *ffsnd_volume_set*(); C++ needs a cast. It is a

@@ -1,4 +1,4 @@
-// The protocol's methods for the two music channels.
+// The protocol's methods for the two music channels, and for decoders.
 #include "protocol/params.h"
 #include "protocol/table.h"
 
@@ -10,6 +10,7 @@
 #define TARGET_TRACK_PARAM \
 	PARAM(track, INTEGER, "instead of channel: only this track of the client's", \
 	      RANGE(1, UINT32_MAX), .flags = PARAM_RIVAL)
+#define DECODER_PARAM PARAM(decoder, NAME, "the decoder's name", SUBJECT)
 #define SOURCE_PARAMS \
 	PARAM(path, PATH, "a recording or a sequence", .flags = PARAM_ONE_OF | PARAM_MAIN), \
 	PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF), \
@@ -98,10 +99,33 @@ const struct method music_methods[] = {
 
 	{"music.info", "Describe a music file, and ready its instruments",
 	 PARAMS(SOURCE_PARAMS),
-	 FIELDS({"format", "string", "midi, xmi, sgt, or a recording's: wav, flac, vorbis and so on"},
+	 FIELDS({"format", "string", "midi, xmi, sgt; mod, s3m, xm, it or module; or a recording's: wav, "
+		 "flac, vorbis and so on"},
+		{"tags", "map", "those of title, artist, album and copyright that the file has"},
 		{"sequences", "list", "a sequence record for each; one for a recording"},
 		WARNING_FIELD),
 	 METHOD_PASSIVE},
+
+	{"decoder.open", "Open a recording or music, to read its samples",
+	 PARAMS(DECODER_PARAM, SOURCE_PARAMS,
+		PARAM(sequence, INTEGER, "which of the file's sequences", RANGE(0, 65535), DEFAULT(0)),
+		PARAM(loop, BOOLEAN, "repeat for ever, as music does", DEFAULT(false)),
+		PARAM(offset_ms, NUMBER, "where to start", OFFSET_RANGE)),
+	 FIELDS({"rate", "integer", "frames a second"},
+		{"channels", "integer", "1 to 8"},
+		{"frames", "integer", "of one pass; a sequence's last notes ring on after it"},
+		WARNING_FIELD),
+	 METHOD_PASSIVE,
+	 "Nothing is heard. The same name again replaces it. A decoder that fails is closed, and "
+	 "none is restored after a restart."},
+
+	{"decoder.read", "Take a decoder's next frames",
+	 PARAMS(DECODER_PARAM, PARAM(frames, INTEGER, "how many", RANGE(1, 65536), DEFAULT(4096))),
+	 FIELDS({"frames", "integer", "fewer than asked for only at the end"},
+		{"data", "bytes", "f32, interleaved"}),
+	 METHOD_PASSIVE},
+
+	{"decoder.close", "Close a decoder", PARAMS(DECODER_PARAM), NO_FIELDS, METHOD_PASSIVE},
 	{0},
 };
 // clang-format on

@@ -1,4 +1,4 @@
-// The library's calls about the two music channels.
+// The library's calls about the two music channels, and decoders.
 #include "client-lib/src/request.h"
 
 static const char *const state_names[] = {"playing", "paused", "done", NULL};
@@ -135,11 +135,47 @@ int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 	       .duration_ms = map_float(sequence, "duration_ms"),
 	       .loop_start_ms = map_float(sequence, "loop_start_ms"),
 	       .loop_end_ms = map_float(sequence, "loop_end_ms"),
-	       .notes = map_int(sequence, "notes"), .warning = answer_warning(ffsnd));
+	       .notes = map_int(sequence, "notes"), .warning = answer_warning(ffsnd),
+	       .tags = answer_get(ffsnd, "tags"));
 	if (count >= 0 && !sequence.size) {
 		return failure_set(&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
 				   "music.info: sequence: %d, but the file has %d",
 				   options->sequence, count);
 	}
 	return count < 0 ? count : FFSND_OK;
+}
+
+int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path,
+		       const struct ffsnd_music_options *options,
+		       struct ffsnd_sound_info_result *info) {
+	options = OPTIONS(request_begin(ffsnd, "decoder.open"), options);
+	put_source(put_name(ffsnd, "decoder", decoder), path, options);
+	PUT(sequence), PUT(loop), PUT(offset_ms);
+	int error = request_ask(ffsnd);
+	RESULT(info, GET_INT(rate), GET_INT(channels), GET_INT(frames),
+	       .warning = answer_warning(ffsnd));
+	return error;
+}
+
+int ffsnd_decoder_read(struct ffsnd *ffsnd, const char *decoder, int frames, float *samples,
+		       size_t capacity) {
+	put_name(request_begin(ffsnd, "decoder.read"), "decoder", decoder);
+	put_int(ffsnd, "frames", ffsnd_int(frames));
+	int error = request_ask(ffsnd);
+	struct ffsnd_value data = value_binary(answer_get(ffsnd, "data"));
+	if (error < 0 || data.size == 0) {
+		return error;
+	}
+	if (!samples || (data.size - 1) / sizeof(float) >= capacity) {
+		return failure_set(&ffsnd->failure, FFSND_ERROR_BAD_ARGUMENT,
+				   "decoder.read: samples: expected room for %zu floats",
+				   data.size / sizeof(float));
+	}
+	memcpy(samples, data.data, data.size);
+	return (int)answer_int(ffsnd, "frames");
+}
+
+int ffsnd_decoder_close(struct ffsnd *ffsnd, const char *decoder) {
+	put_name(request_begin(ffsnd, "decoder.close"), "decoder", decoder);
+	return request_send(ffsnd, METHOD_OTHER);
 }

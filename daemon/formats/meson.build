@@ -24,6 +24,7 @@ daemon_sources += files(
 	'audio/ogg_vorbis.c',
 	'audio/pcm.c',
 	'audio/samples.c',
+	'audio/tags.c',
 	'audio/voc.c',
 	'audio/wav.c',
 	'audio/wave.c',

@@ -166,6 +166,10 @@ static bool inspect_tracker(const struct input *input, struct music_info *info,
 	}
 	info->format = file.format;
 	info->sequence_count = file.song_count;
+	for (enum tag tag = TAG_TITLE; tag <= TAG_ARTIST; tag++) {
+		file.module->get_text(file.silent, tag_name(tag), info->tags.text[tag],
+				      sizeof(info->tags.text[tag]));
+	}
 	bool ok = true;
 	for (unsigned i = 0; ok && i < file.song_count; i++) {
 		struct score form;
@@ -184,6 +188,8 @@ static bool inspect_recording(const struct input *input, struct music_info *info
 		return is_rare_tracker(input, fault) && inspect_tracker(input, info, fault);
 	}
 	info->format = stem->format;
+	info->tags = *stem->tags;
+	tags_read_id3(&info->tags, input);
 	info->sequence_count = 1;
 	info->sequences[0] = describe(stem->form);
 	warning_report(&info->warning, input->name, &stem->form->warning);

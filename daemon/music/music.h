@@ -4,12 +4,12 @@
 
 #include "base/budget.h"
 #include "base/warning.h"
+#include "formats/audio/tags.h"
 #include "mixer/playback/track_buffer.h"
 #include "music/installed.h"
 
 #define MUSIC_SEQUENCES_MAX 1024
 
-struct input;
 struct music;
 struct standby;
 struct stem;
@@ -53,6 +53,7 @@ struct music_info {
 	const char *format; // a decoder's, or "midi", "xmi", "sgt"
 	unsigned sequence_count;
 	struct sequence_info sequences[MUSIC_SEQUENCES_MAX];
+	struct tags tags;
 	struct warning warning;
 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "base/log.h"
@@ -12,6 +13,7 @@
 
 #define FIRST_FILL_MS 80      // a start waits for this much, and the thread adds the rest at once
 #define SLOW_OPEN_SECONDS 0.5 // after this the first fill is left to the thread, to free the worker
+#define READ_FRAMES 1024
 #define DEFAULT_BEATS_PER_BAR 4
 
 // Each player has a thread, so that a slow disk or a heavy score holds up no other track. While
@@ -167,13 +169,11 @@ static bool start(struct player *player, const struct music_request *request, st
 	player->endless[LOOP_AS_WRITTEN] = timeline_never_ends(plan.score, LOOP_AS_WRITTEN);
 	player->endless[LOOP_ON] = timeline_never_ends(plan.score, LOOP_ON);
 	stem_renderer_begin(&player->renderer, &plan);
-	double deadline = seconds_now() + SLOW_OPEN_SECONDS;
-	return stem_renderer_fill(&player->renderer, FIRST_FILL_MS, has_passed, &deadline, fault) &&
-	       start_thread(player, fault);
+	return true;
 }
 
-struct player *player_open(struct music *music, const struct music_request *request,
-			   struct fault *fault) {
+struct player *player_open_for_reading(struct music *music, const struct music_request *request,
+				       struct fault *fault) {
 	struct player *player = calloc(1, sizeof(*player));
 	if (!player) {
 		fault_no_memory(fault);
@@ -188,6 +188,50 @@ struct player *player_open(struct music *music, const struct music_request *requ
 		return NULL;
 	}
 	return player;
+}
+
+struct player *player_open(struct music *music, const struct music_request *request,
+			   struct fault *fault) {
+	struct player *player = player_open_for_reading(music, request, fault);
+	double deadline = seconds_now() + SLOW_OPEN_SECONDS;
+	if (player &&
+	    !(stem_renderer_fill(&player->renderer, FIRST_FILL_MS, has_passed, &deadline, fault) &&
+	      start_thread(player, fault))) {
+		player_close(player);
+		return NULL;
+	}
+	return player;
+}
+
+struct audio_shape player_shape(const struct player *player) {
+	const struct stem *stem = player->renderer.stems[0];
+	return (struct audio_shape){stem->rate, stem->channels,
+				    (uint64_t)llround(stem->form->length * stem->rate)};
+}
+
+bool player_read(struct player *player, float *samples, size_t *frames, struct fault *fault) {
+	struct frame_ring *ring = player->track.stems[0];
+	for (size_t done = 0; done < *frames;) {
+		struct frame_ring_state state = frame_ring_state(ring);
+		size_t count =
+			MIN(MIN(state.published - state.played, *frames - done), READ_FRAMES);
+		if (count == 0 && state.ended) {
+			*frames = done;
+		} else if (count == 0 && !stem_renderer_fill(&player->renderer, FIRST_FILL_MS,
+							     is_closing, player, fault)) {
+			return false;
+		}
+		for (unsigned channel = 0; channel < state.channels; channel++) {
+			float plane[READ_FRAMES];
+			frame_ring_fetch(ring, channel, (int64_t)state.played, plane, count);
+			for (size_t i = 0; i < count; i++) {
+				samples[(done + i) * state.channels + channel] = plane[i];
+			}
+		}
+		frame_ring_played_to(ring, state.played + count, false);
+		done += count;
+	}
+	return true;
 }
 
 struct track_buffer *player_track(struct player *player) {

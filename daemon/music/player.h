@@ -10,6 +10,14 @@ struct player;
 // descriptor open for each recording that it plays from a path, and none for a sequence.
 struct player *player_open(struct music *music, const struct music_request *request,
 			   struct fault *fault);
+// The same without a thread or a mixer, for player_read().
+struct player *player_open_for_reading(struct music *music, const struct music_request *request,
+				       struct fault *fault);
+// Of one pass of the first stem, with no loop.
+struct audio_shape player_shape(const struct player *player);
+// For worker threads. Gives the first stem's next frames, interleaved; at its end it lowers
+// `frames`.
+bool player_read(struct player *player, float *samples, size_t *frames, struct fault *fault);
 struct track_buffer *player_track(struct player *player);
 // What was untidy in its files, or NULL.
 const char *player_warning(const struct player *player);

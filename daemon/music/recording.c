@@ -151,6 +151,7 @@ static void describe(struct recording *recording, const struct audio_shape *shap
 		.rate = shape->rate,
 		.channels = shape->channels,
 		.form = &recording->form,
+		.tags = decoder_tags(recording->decoder),
 		.bytes = sizeof(*recording) + DECODER_BYTES,
 	};
 }

@@ -5,6 +5,7 @@
 #include "music/timeline.h"
 
 struct stem;
+struct tags;
 
 // Frames are the stem's own, counted from the start of playing, and may have a fraction.
 struct stem_class {
@@ -24,6 +25,7 @@ struct stem {
 	unsigned rate;
 	struct channel_map channels;
 	const struct score *form; // its length and loops; a recording's has nothing else
+	const struct tags *tags;  // a recording's
 	size_t bytes;             // its working memory, for the budget
 
 	// Set by the player.

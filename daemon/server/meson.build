@@ -2,6 +2,7 @@ daemon_sources += files(
 	'methods/bank.c',
 	'methods/batch.c',
 	'methods/clock.c',
+	'methods/decoder.c',
 	'methods/listener.c',
 	'methods/mix.c',
 	'methods/music.c',

@@ -33,7 +33,7 @@ struct tracker_module {
 	// failure.
 	struct tracker *(*open)(const uint8_t *bytes, size_t size, bool with_samples);
 	void (*close)(struct tracker *tracker);
-	// Copies "type", "title" or "artist", as UTF-8.
+	// Copies "title" or "artist", as UTF-8.
 	void (*get_text)(struct tracker *tracker, const char *key, char *text, size_t capacity);
 	unsigned (*count_songs)(struct tracker *tracker);
 	// Goes to the top of a song, and gives the seconds that one pass of it lasts.

@@ -84,7 +84,8 @@ def test_every_method_with_a_lasting_effect_has_a_rule(client):
     assert without == {
         "hello", "describe", "sync", "batch", "status", "clock.get", "clock.advance", "sound.info",
         "sound.list", "stream.write", "stream.status", "stream.flush", "voice.status",
-        "music.status", "music.info", "output.list", "replay.call", "replay.land"}
+        "music.status", "music.info", "output.list", "replay.call", "replay.land",
+        "decoder.open", "decoder.read", "decoder.close"}
 
 
 def test_the_scene_sounds_the_same_after_each_crash(start_daemon, start_game):

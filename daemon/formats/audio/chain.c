@@ -238,6 +238,7 @@ struct decoder *chain_open(struct decoder *first, const struct input *input,
 		chain->format = *format;
 	}
 	decoder->format = first->format;
+	decoder->tags = first->tags;
 	decoder->loop = first->loop;
 	decoder->shape = (struct audio_shape){first->shape.rate, first->shape.channels};
 	if (!add_parts(decoder, add_part(decoder, first, *input), fault)) {

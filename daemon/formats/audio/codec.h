@@ -5,6 +5,7 @@
 
 #include "base/warning.h"
 #include "formats/audio/loop.h"
+#include "formats/audio/tags.h"
 #include "formats/input_stream.h"
 
 // Opening may read all of a file up to this size to check its length. Music is opened again for
@@ -39,6 +40,7 @@ struct decoder {
 	uint64_t delay;    // frames that the codec gives before the sound's first
 	unsigned preroll;  // frames that the codec needs after a seek to settle
 	struct input rest; // another recording that follows in the same file, if its size is not 0
+	struct tags tags;
 	struct warning warning;
 
 	uint64_t position; // the next frame to read

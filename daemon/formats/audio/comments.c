@@ -34,6 +34,7 @@ static bool take_text(struct input *block, char text[COMMENT_SIZE_MAX + 1]) {
 
 static void apply(struct decoder *decoder, const char *comment) {
 	struct audio_shape *shape = &decoder->shape;
+	tags_read_comment(&decoder->tags, comment);
 	if (strncasecmp(comment, MASK_TAG, strlen(MASK_TAG)) != 0) {
 		loop_tags_add(&decoder->loop, comment, shape->rate);
 	} else if (strcmp(decoder->format, "flac") == 0) { // the others' order is fixed

@@ -4,8 +4,8 @@
 
 #include "formats/audio/codec.h"
 
-// Takes the loop and the channel mask from the block of comments in `block`. The decoder's rate and
-// channels are set already. A damaged block gets a warning.
+// Takes the tags, the loop and the channel mask from the block of comments in `block`. The
+// decoder's rate and channels are set already. A damaged block gets a warning.
 void comments_read(struct decoder *decoder, struct input block);
 
 #endif

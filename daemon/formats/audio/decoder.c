@@ -150,6 +150,10 @@ const char *decoder_format(const struct decoder *decoder) {
 	return decoder->format;
 }
 
+const struct tags *decoder_tags(const struct decoder *decoder) {
+	return &decoder->tags;
+}
+
 const struct warning *decoder_warning(const struct decoder *decoder) {
 	return &decoder->warning;
 }

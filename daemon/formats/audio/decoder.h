@@ -8,6 +8,7 @@
 #include "base/warning.h"
 #include "formats/audio/loop.h"
 #include "formats/audio/pcm.h"
+#include "formats/audio/tags.h"
 #include "formats/audio/wave.h"
 #include "formats/input.h"
 
@@ -29,6 +30,8 @@ void decoder_close(struct decoder *decoder);
 const struct audio_shape *decoder_shape(const struct decoder *decoder);
 // "wav", "flac", "vorbis", "opus", "mp3", "voc", "aiff", "raw" ...
 const char *decoder_format(const struct decoder *decoder);
+// Those inside the format; see tags_read_id3() for those around it.
+const struct tags *decoder_tags(const struct decoder *decoder);
 // What was untidy. Reading may add to it.
 const struct warning *decoder_warning(const struct decoder *decoder);
 // The input's, for messages.

@@ -59,6 +59,8 @@ static void read_chunk(struct wav *wav, struct chunk *chunk) {
 		wav->long_data_size = reader_le64(body);
 	} else if (chunk_is(chunk, "fact") && reader_left(body) >= 4) {
 		wav->fact_frames = wave_number(body, &wav->format, 4);
+	} else if (chunk_is(chunk, "INFO")) {
+		tags_read_info(&wav->file.decoder->tags, *body);
 	} else if (chunk_is(chunk, "smpl")) {
 		read_sampler(wav, body);
 	}

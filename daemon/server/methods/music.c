@@ -1,4 +1,6 @@
 // The music.* methods.
+#include "server/methods/music.h"
+
 #include <sys/param.h>
 
 #include "server/methods/handlers.h"
@@ -16,7 +18,7 @@ struct inspection {
 	struct music_info info;
 };
 
-static void free_source(struct music_request *request, struct creating_call *kept) {
+void music_source_free(struct music_request *request, struct creating_call *kept) {
 	for (unsigned i = 0; i < request->path_count; i++) {
 		free((char *)request->paths[i]);
 	}
@@ -24,9 +26,8 @@ static void free_source(struct music_request *request, struct creating_call *kep
 	creating_call_release(kept);
 }
 
-// Both must be freed even after a failure. `kept` holds the request's bytes.
-static bool read_source(struct call *call, struct music_request *request,
-			struct creating_call *kept) {
+bool music_source_read(struct call *call, struct music_request *request,
+		       struct creating_call *kept) {
 	const struct args *args = call->args;
 	char *path = NULL, *instruments = NULL;
 	bool copied = call_keep(call, kept) &&
@@ -52,6 +53,13 @@ static bool read_source(struct call *call, struct music_request *request,
 	return copied;
 }
 
+void music_source_add_instruments(const struct call *call, struct music_request *request) {
+	const char *font = settings_text(call->engine->settings, SETTING_INSTRUMENTS);
+	if (!request->instruments && font) {
+		request->instruments = strdup(font);
+	}
+}
+
 static unsigned channel_of(struct call *call) {
 	return args_has(call->args, KEY_channel)
 		       ? args_unsigned(call->args, KEY_channel)
@@ -75,7 +83,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	struct music_request request;
 	struct creating_call kept = {0};
 	struct mix_command *mix = NULL;
-	if (read_source(call, &request, &kept)) {
+	if (music_source_read(call, &request, &kept)) {
 		request.sequence = args_unsigned(args, KEY_sequence);
 		request.mt32 = args_boolean(args, KEY_mt32);
 		request.loop = args_boolean(args, KEY_loop);
@@ -96,7 +104,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 				.on = is_cued ? ON_BEAT + args_unsigned(args, KEY_on) : ON_NOW,
 			});
 	}
-	free_source(&request, &kept);
+	music_source_free(&request, &kept);
 	if (!mix) {
 		return false;
 	}
@@ -271,6 +279,13 @@ static void pack_info(struct pack *pack, const struct music_info *info) {
 	if (warning_text(&info->warning)) {
 		pack_text(pack, "warning", warning_text(&info->warning));
 	}
+	pack_map(pack, "tags");
+	for (enum tag tag = 0; tag < TAG_COUNT; tag++) {
+		if (*info->tags.text[tag]) {
+			pack_text(pack, tag_name(tag), info->tags.text[tag]);
+		}
+	}
+	pack_end(pack);
 	pack_list(pack, "sequences");
 	for (unsigned i = 0; i < info->sequence_count; i++) {
 		const struct sequence_info *sequence = &info->sequences[i];
@@ -290,7 +305,7 @@ static void pack_info(struct pack *pack, const struct music_info *info) {
 }
 
 static void inspection_free(struct inspection *inspection) {
-	free_source(&inspection->request, &inspection->creating_call);
+	music_source_free(&inspection->request, &inspection->creating_call);
 	free(inspection);
 }
 
@@ -309,14 +324,11 @@ static bool handle_info(struct call *call) {
 		return fault_no_memory(&call->fault);
 	}
 	struct music_request *request = &inspection->request;
-	if (!read_source(call, request, &inspection->creating_call)) {
+	if (!music_source_read(call, request, &inspection->creating_call)) {
 		inspection_free(inspection);
 		return false;
 	}
-	const char *font = settings_text(call->engine->settings, SETTING_INSTRUMENTS);
-	if (!request->instruments && font) {
-		request->instruments = strdup(font);
-	}
+	music_source_add_instruments(call, request);
 	inspection->job = (struct job){inspect_work, inspect_done};
 	inspection->call = call;
 	call_start_job(call, &inspection->job, JOB_OPEN, WAIT_FOR_RESULT);

@@ -80,7 +80,7 @@ struct client {
 	struct created_bus created_buses[CREATED_BUSES_MAX];
 	struct list streams;
 	struct resume_points resume_points;
-	unsigned open_files;
+	unsigned open_files, decoder_count;
 	unsigned waiting_readers; // of starts and seeks of music that have yet to take effect
 	struct ff8_game *ff8_game;
 	void (*close_ff8_game)(struct ff8_game *game);

@@ -1,4 +1,4 @@
-// A client's names: of its sounds and streams, its banks and its groups.
+// A client's names: of its sounds and streams, its banks, groups and decoders.
 #ifndef FFSND_STATE_NAMES_H
 #define FFSND_STATE_NAMES_H
 
@@ -11,6 +11,7 @@ enum name_kind {
 	NAME_OF_SOUND, // or stream
 	NAME_OF_BANK,
 	NAME_OF_GROUP,
+	NAME_OF_DECODER,
 	NAME_KINDS,
 };
 
