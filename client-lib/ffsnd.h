@@ -485,6 +485,13 @@ enum ffsnd_speaker {
 
 #define FFSND_SPEAKERS 8
 
+/* A point in the music that the client started last. With no such music it means now. */
+enum ffsnd_cue {
+	FFSND_ON_BEAT = 1,
+	FFSND_ON_BAR,
+	FFSND_ON_END
+};
+
 struct ffsnd_voice_options {
 	size_t size;
 	int64_t at;
@@ -528,12 +535,14 @@ struct ffsnd_voice_options {
 	FFSND_ADDED struct ffsnd_optional_float reverb_rolloff, reverb_absorption;
 
 	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
+	FFSND_ADDED enum ffsnd_cue on; /* only when playing; instead of `at` */
 };
 
 struct ffsnd_stop_options {
 	size_t size;
 	int64_t at;
 	float fade_ms;
+	FFSND_ADDED enum ffsnd_cue on; /* instead of `at` */
 };
 
 /* Give one of `slots`, `group`, `all` and `bus`. */
@@ -612,12 +621,6 @@ int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options 
 /* As a `channel`: the one that the client started last, or both when stopping. */
 #define FFSND_CHANNEL_DEFAULT (-1)
 
-enum ffsnd_cue {
-	FFSND_ON_BEAT = 1,
-	FFSND_ON_BAR,
-	FFSND_ON_END
-};
-
 struct ffsnd_music_options {
 	size_t size;
 	int64_t at;
@@ -674,6 +677,7 @@ struct ffsnd_music_set_options {
 	struct ffsnd_optional_bool paused, loop;
 
 	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
+	FFSND_ADDED enum ffsnd_cue on; /* instead of `at` */
 };
 
 int ffsnd_music_set(struct ffsnd *ffsnd, int channel,

@@ -62,7 +62,7 @@ const struct method music_methods[] = {
 		PARAM(stem, INTEGER, "gain is this stem's", RANGE(0, 7)),
 		MUSIC_PARAMS(AS_PARAM)
 		PARAM(loop, BOOLEAN, "takes effect 250 ms of music later"),
-		RAMP_PARAM, AT_PARAM),
+		RAMP_PARAM, AT_PARAM, ON_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"music.seek", "Jump within the music",
@@ -75,7 +75,7 @@ const struct method music_methods[] = {
 
 	{"music.stop", "Stop the music",
 	 PARAMS(TARGET_CHANNEL_PARAM("by default both", PARAM_MAIN), TARGET_TRACK_PARAM,
-		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM),
+		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM, ON_PARAM),
 	 NO_FIELDS, METHOD_BATCH},
 
 	{"music.resume_set", "Say where resume starts a track",

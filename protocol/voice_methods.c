@@ -26,7 +26,7 @@ const struct method voice_methods[] = {
 		PARAM(fade_ms, NUMBER, "time to fade in", DURATION_RANGE),
 		PARAM(loop_count, INTEGER, "passes of the loop, then on to the end",
 		      RANGE(1, INT32_MAX)),
-		VOICE_PARAMS(AS_PARAM) AT_PARAM),
+		VOICE_PARAMS(AS_PARAM) AT_PARAM, ON_PARAM),
 	 FIELDS({"voice", "integer", "its id; the daemon's own are 2^31 and above"}),
 	 METHOD_BATCH,
 	 "An id that is still playing is replaced. A play takes its slot (replacing the client's "
@@ -42,7 +42,7 @@ const struct method voice_methods[] = {
 
 	{"voice.stop", "Stop voices",
 	 PARAMS(ONE_VOICE_PARAM, MANY_VOICES_PARAMS,
-		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM),
+		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM, ON_PARAM),
 	 NO_FIELDS, METHOD_BATCH, "Also cancels a start that is pending or scheduled."},
 
 	{"voice.status", "Show one voice",

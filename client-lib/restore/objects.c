@@ -210,12 +210,13 @@ void object_set(struct object *object, const struct call *call) {
 	for (struct cursor cursor = cursor_open(call->params); cursor.left && count < PARAMS_MAX;) {
 		struct ffsnd_value name = value_string(cursor_next(&cursor)),
 				   value = cursor_next(&cursor);
-		// A set's `group`, `bus` or `track` is its target, and must not replace that of the
-		// play.
+		// A set's `group`, `bus` or `track` is its target, and `on` its time. They must not
+		// replace those of the play.
 		bool is_target =
 			rule->action == ACTION_CHANGE && (value_equal(name, text_bytes("group")) ||
 							  value_equal(name, text_bytes("bus")) ||
-							  value_equal(name, text_bytes("track")));
+							  value_equal(name, text_bytes("track")) ||
+ value_equal(name, text_bytes("on")));
 		if (rule->ramp_params && value_equal(name, ramp_key)) {
 			end_ns = object->at ? end_ns : ramp_end(rule, value, call->time_ns);
 		} else if (!is_target && !value_is_nil(value)) {

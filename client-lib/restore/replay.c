@@ -126,6 +126,7 @@ static void send_object(struct replay *replay, struct object *object) {
 		}
 		if (kept == &object->call && object->at && object->at != NEVER) {
 			fields_set_int(&kept->params, "at", new_frame(replay, object->at));
+			fields_remove(&kept->params, "on"); // only a batch can have both
 		} else if (kept == &object->call && has_position && !needs_seek) {
 			double position_ms = track_position(object, state->restored_ns);
 			fields_set_numbers(&kept->params, "offset_ms", &position_ms, 1);

@@ -15,7 +15,7 @@ static int start(struct ffsnd *ffsnd, enum method method, const char *path,
 	options = OPTIONS(request_begin(ffsnd, method_names[method]), options);
 	put_source(ffsnd, path, options);
 	put_paths(ffsnd, "stems", options->stems, options->stem_count);
-	put_choice(ffsnd, "on", options->on, cue_choices);
+	PUT(on);
 	if (options->channel.value != FFSND_CHANNEL_DEFAULT) {
 		PUT(channel);
 	}
@@ -50,7 +50,7 @@ static struct ffsnd *on_track(struct ffsnd *ffsnd, const char *method, int64_t t
 
 static int send_set(struct ffsnd *ffsnd, const struct ffsnd_music_set_options *options) {
 	options = OPTIONS(ffsnd, options);
-	PUT(at), PUT(ramp_ms), PUT(stem), PUT(loop);
+	PUT(at), PUT(ramp_ms), PUT(stem), PUT(loop), PUT(on);
 	MUSIC_PARAMS(PUT_ROW)
 	return request_send(ffsnd, METHOD_MUSIC_SET);
 }

@@ -19,7 +19,7 @@ int64_t ffsnd_voice_play(struct ffsnd *ffsnd, const char *sound,
 	put_name(ffsnd, "sound", sound);
 	int64_t voice = put_new_voice(ffsnd, options->voice);
 	PUT(slot), PUT(group), PUT(priority), PUT(bus);
-	PUT(offset_ms), PUT(fade_ms), PUT(loop_count);
+	PUT(offset_ms), PUT(fade_ms), PUT(on), PUT(loop_count);
 	if (options->ramp_ms != 0) {
 		request_refuse(ffsnd, "ramp_ms: only for a set; a play takes fade_ms");
 	}
@@ -52,8 +52,8 @@ static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *optio
 	options = OPTIONS(ffsnd, options);
 	if (options->voice || options->slot.given || options->group || options->priority.given ||
 	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 ||
-	    options->loop_count) {
-		request_refuse(ffsnd, "voice, slot, group, priority, bus, offset_ms, fade_ms and "
+	    options->on || options->loop_count) {
+		request_refuse(ffsnd, "voice, slot, group, priority, bus, offset_ms, fade_ms, on and "
 				      "loop_count are only for a play");
 	}
 	put_voice_options(ffsnd, options);

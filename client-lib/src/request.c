@@ -216,5 +216,5 @@ int64_t put_new_voice(struct ffsnd *ffsnd, int64_t voice) {
 
 void put_stop_options(struct ffsnd *ffsnd, const struct ffsnd_stop_options *options) {
 	options = OPTIONS(ffsnd, options);
-	PUT(at), PUT(fade_ms);
+	PUT(at), PUT(fade_ms), PUT(on);
 }

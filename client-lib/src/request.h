@@ -53,7 +53,7 @@ static inline const void *request_options(struct ffsnd *ffsnd, const void *optio
 	bool: put_if_true, int: put_nonzero_int, int64_t: put_nonzero_int, \
 	float: put_nonzero_double, double: put_nonzero_double, \
 	const char *: put_text, const float *: put_speaker_gains, \
-	enum ffsnd_distance_model: put_distance_model, \
+	enum ffsnd_distance_model: put_distance_model, enum ffsnd_cue: put_cue, \
 	enum ffsnd_bus: put_bus, enum ffsnd_pan_law: put_pan_law)(ffsnd, #member, options->member)
 // clang-format on
 // The same for a row of protocol/params.h. If the member is missing, run ./dev generate.
@@ -142,6 +142,12 @@ static inline void put_distance_model(struct ffsnd *ffsnd, const char *key,
 				      enum ffsnd_distance_model model) {
 	if (model) {
 		put_choice(ffsnd, key, model, distance_model_choices);
+	}
+}
+
+static inline void put_cue(struct ffsnd *ffsnd, const char *key, enum ffsnd_cue cue) {
+	if (cue) {
+		put_choice(ffsnd, key, cue, cue_choices);
 	}
 }
 

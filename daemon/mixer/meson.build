@@ -20,6 +20,7 @@ daemon_sources += files(
 	'playback/splice.c',
 	'residency.c',
 	'sources/cued_starts.c',
+	'sources/followers.c',
 	'sources/gains.c',
 	'sources/inputs.c',
 	'sources/music_source.c',

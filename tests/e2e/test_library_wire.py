@@ -119,6 +119,13 @@ CASES = [
          offset_ms=2),
     case('decoder_read("d", 3, NULL, 0)', "decoder.read", {"decoder": "d", "frames": 3}),
     case('decoder_close("d")', "decoder.close", {"decoder": "d"}),
+    case('voice_play("s", VOICE(@, .on = FFSND_ON_BEAT))', "voice.play",
+         {"sound": "s", "on": "beat"}, voice=7, loop=False),
+    *(case(f"{noun}_{verb}(1, WITH({options}, .on = FFSND_ON_END))",
+           f"{noun}.{verb}", {target: 1, "on": "end"})
+      for noun, verb, options, target in [("voice", "stop", "stop_options", "voice"),
+                                          ("music", "stop", "stop_options", "channel"),
+                                          ("music", "set", "music_set_options", "channel")]),
     case('music_info("/p", MUSIC(@, .data = "ab", .data_size = 2), NULL)', "music.info",
          {"path": "/p", "data": b"ab"}, instruments="/i"),
     case("bus_set(FFSND_BUS_MASTER, WITH(bus_options, @))", "bus.set", {"bus": "master"}, at=1,

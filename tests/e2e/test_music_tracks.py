@@ -128,16 +128,15 @@ def test_the_library_ends_each_chosen_id_once(daemon, start_game, tmp_path):
     write_wav(tmp_path / "gone.wav", tone(500, RATE, 0.25))
     game = start_game(
         daemon.socket,
-        definitions="#define TRACK(...) MUSIC(sizeof(struct ffsnd_music_options), __VA_ARGS__)",
         play="""
-        SAY(ffsnd_music_play(audio, "song.wav", TRACK(.track = 1, .loop_count = 50)));
-        ffsnd_music_play(audio, "none.wav", TRACK(.track = 1));
-        ffsnd_music_play(audio, "song.wav", TRACK(.track = 2, .gain = ffsnd_float(-1)));
-        ffsnd_music_play(audio, "gone.wav", TRACK(.track = 3, .channel = ffsnd_int(1)));
+        SAY(ffsnd_music_play(audio, "song.wav", MUSIC(.track = 1, .loop_count = 50)));
+        ffsnd_music_play(audio, "none.wav", MUSIC(.track = 1));
+        ffsnd_music_play(audio, "song.wav", MUSIC(.track = 2, .gain = ffsnd_float(-1)));
+        ffsnd_music_play(audio, "gone.wav", MUSIC(.track = 3, .channel = ffsnd_int(1)));
         ffsnd_track_set(audio, 1, WITH(music_set_options, .gain = ffsnd_float(0.5f)));
         OK(ffsnd_clock_advance(audio, 110000));""",
         offline="""
-        ffsnd_music_play(audio, "song.wav", TRACK(.track = 4, .on = FFSND_ON_END));
+        ffsnd_music_play(audio, "song.wav", MUSIC(.track = 4, .on = FFSND_ON_END));
         ffsnd_track_stop(audio, 4, NULL);""",
         status="""
         struct ffsnd_music_status_result status = {sizeof(status)};

@@ -5,6 +5,7 @@
 #include "mixer/commands/query.h"
 #include "mixer/commands/voices.h"
 #include "mixer/sources/cued_starts.h"
+#include "mixer/sources/followers.h"
 #include "mixer/sources/source.h"
 #include "mixer/spatial/fold.h"
 #include "mixer/state/schedule.h"
@@ -230,10 +231,12 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	if (command->stage == STAGE_ENDING) {
 		source_retire(mixer, command->source);
-	} else if (command->op == MIX_VOICE_PLAY) {
-		voices_play(mixer, command);
 	} else if (command->op == MIX_MUSIC_PLAY) {
 		music_channels_play(mixer, command);
+	} else if (command->on && followers_add(mixer, command)) {
+		return;
+	} else if (command->op == MIX_VOICE_PLAY) {
+		voices_play(mixer, command);
 	} else {
 		schedule_applied(mixer, command);
 		if (command->op == MIX_MUSIC_SEEK) {

@@ -48,6 +48,9 @@ static void fade_outgoing(struct mixer *mixer, const struct mix_command *start) 
 void music_channels_supply(struct mixer *mixer, struct source *source) {
 	const struct mix_music_play *play = &source->command->music_play;
 	music_source_attach(mixer, source, play->track);
+	if (!play->track->has_beats) {
+		schedule_release_followers(mixer, source->command);
+	}
 	source_begin(mixer, source, play->from_top);
 }
 
@@ -131,6 +134,10 @@ static struct voice_params changes_of(const struct mix_music_change *change) {
 
 static void change_playing(struct mixer *mixer, const struct mix_command *command,
 			   struct source *source) {
+	// What waited for a cue was not meant for music that has been started since.
+	if (command->on && source->command->order > command->order) {
+		return;
+	}
 	if (command->op == MIX_MUSIC_STOP) {
 		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
 	} else if (source->slot == MIX_ANY) {

@@ -1,6 +1,7 @@
 #include "mixer/sources/music_source.h"
 
 #include "mixer/sources/cued_starts.h"
+#include "mixer/sources/followers.h"
 #include "mixer/sources/inputs.h"
 
 #define POSITIONS_PER_SECOND 4
@@ -141,11 +142,23 @@ static void move_anchor(struct music_source *music, const struct cue *cue) {
 	music->anchor.done = cue->kind == CUE_END;
 }
 
+// ON_NOW if no command can wait for it.
+static enum mix_cue point_of(const struct cue *cue) {
+	if (cue->kind == CUE_BEAT) {
+		return cue->beat == 0 ? ON_BAR : ON_BEAT;
+	}
+	return cue->kind == CUE_LOOPED || cue->kind == CUE_END ? ON_END : ON_NOW;
+}
+
 static void pass_cue(struct mixer *mixer, struct source *source, const struct cue *cue,
 		     uint64_t frame) {
 	struct music_source *music = source->music;
 	if (cue->kind != CUE_BEAT && cue->kind != CUE_MARKER) {
 		move_anchor(music, cue);
+	}
+	enum mix_cue reached = point_of(cue);
+	if (reached) {
+		followers_trigger(mixer, source, reached, frame);
 	}
 	if (source->slot == MIX_ANY || cue->kind == CUE_POSITION) {
 		return;
@@ -154,11 +167,8 @@ static void pass_cue(struct mixer *mixer, struct source *source, const struct cu
 		outbox_hold(&mixer->outbox,
 			    &(struct mix_notice){NOTICE_CUE, frame, source->command, *cue});
 	}
-	if (cue->kind == CUE_BEAT) {
-		cued_starts_trigger(mixer, music->channel, cue->beat == 0 ? ON_BAR : ON_BEAT,
-				    frame);
-	} else if (cue->kind != CUE_MARKER) {
-		cued_starts_trigger(mixer, music->channel, ON_END, frame);
+	if (reached) {
+		cued_starts_trigger(mixer, music->channel, reached, frame);
 	}
 }
 

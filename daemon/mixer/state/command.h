@@ -86,6 +86,7 @@ enum mix_stage {
 
 	STAGE_SCHEDULED,
 	STAGE_CUED,      // music that waits for its beat, bar or end
+	STAGE_FOLLOWING, // any other command that does so
 	STAGE_CUE_HEARD, // and is now scheduled for it
 	STAGE_APPLIED,
 	STAGE_ENDING, // its sound is mixed to the end, which the clock has yet to reach
@@ -128,6 +129,7 @@ struct mix_music_play {
 	enum mix_cue on;   // of the track that it replaces; at once if there is none
 	bool from_top;     // otherwise the start is smoothed
 	bool loop_changed; // the mixer's own; false at first
+	struct list followers; // the mixer's own; see followers.h
 	enum bus bus;
 	enum curve curve;
 	struct voice_params params;
@@ -168,6 +170,7 @@ struct mix_command {
 	struct mix_client *client; // NULL for a command that is nobody's
 	uint64_t tag;              // the sender's own
 	uint64_t at;               // 0 or past: now
+	enum mix_cue on; // from then on it waits for this in its client's music
 	// For a start. It takes its slot or channel as usual, but is silent and does not advance
 	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
 	bool is_loading;
@@ -187,6 +190,7 @@ struct mix_command {
 	enum mix_stage stage;
 	bool is_scheduled;
 	struct list client_link, voice_link, backlog_link, kind_link;
+	struct list follower_link; // only in STAGE_FOLLOWING
 
 	union {
 		struct mix_voice_play voice_play;

@@ -23,6 +23,7 @@ static void schedule_at(struct mixer *mixer, struct mix_command *command, enum m
 static void index_start(struct mix_client *client, struct mix_command *start) {
 	if (start->op == MIX_MUSIC_PLAY) {
 		list_append(&client->music_starts, &start->kind_link);
+		list_init(&start->music_play.followers);
 		return;
 	}
 	list_append(client_voices(client, start->voice_play.voice), &start->voice_link);
@@ -123,6 +124,9 @@ static void take_out(struct mixer *mixer, struct mix_command *command) {
 	if (command->is_scheduled) {
 		command_heap_remove(&mixer->scheduled, command);
 		command->is_scheduled = false;
+	} else if (command->stage == STAGE_FOLLOWING) {
+		list_remove(&command->follower_link);
+		mixer->follower_count--;
 	} else if (!list_empty(&command->backlog_link)) {
 		list_remove(&command->backlog_link);
 		if (list_empty(&client->backlog)) {
@@ -164,8 +168,22 @@ uint64_t schedule_next_frame(const struct mixer *mixer) {
 		       : earlier(frame, grid_floor(mixer->clock) + MIX_BLOCK);
 }
 
-void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t frame) {
-	schedule_at(mixer, start, STAGE_CUE_HEARD, frame);
+void schedule_follow(struct mixer *mixer, struct mix_command *command, struct mix_command *lead) {
+	command->stage = STAGE_FOLLOWING;
+	list_append(&lead->music_play.followers, &command->follower_link);
+	mixer->follower_count++;
+}
+
+void schedule_release_followers(struct mixer *mixer, struct mix_command *lead) {
+	list_for_each(link, &lead->music_play.followers) {
+		take_out(mixer, follower_of(link));
+		schedule_at(mixer, follower_of(link), STAGE_SCHEDULED, mixer->clock);
+	}
+}
+
+void schedule_cued(struct mixer *mixer, struct mix_command *command, uint64_t frame) {
+	take_out(mixer, command);
+	schedule_at(mixer, command, STAGE_CUE_HEARD, frame);
 }
 
 void schedule_ending(struct mixer *mixer, struct mix_command *command, uint64_t frame) {
@@ -195,6 +213,9 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 	take_out(mixer, command);
 	if (command->stage == STAGE_CUED) {
 		mixer->channels[command->music_play.channel].cued = NULL;
+	}
+	if (command->op == MIX_MUSIC_PLAY) {
+		schedule_release_followers(mixer, command);
 	}
 	list_remove(&command->client_link);
 	list_remove(&command->voice_link);

@@ -11,6 +11,7 @@
 
 #define waiting_of(pointer) CONTAINER_OF(pointer, struct mix_command, client_link)
 #define start_of_kind(pointer) CONTAINER_OF(pointer, struct mix_command, kind_link)
+#define follower_of(pointer) CONTAINER_OF(pointer, struct mix_command, follower_link)
 
 // Takes a command in. Gives true if it is to be applied at once.
 bool schedule_admit(struct mixer *mixer, struct mix_command *command);
@@ -18,8 +19,12 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command);
 struct mix_command *schedule_next(struct mixer *mixer);
 // The frame on which schedule_next() will next give one, or MIX_NEVER.
 uint64_t schedule_next_frame(const struct mixer *mixer);
-// For a start that has waited for a cue.
-void schedule_cued(struct mixer *mixer, struct mix_command *start, uint64_t frame);
+// Makes a command wait for a cue of a start of music.
+void schedule_follow(struct mixer *mixer, struct mix_command *command, struct mix_command *lead);
+// Its followers fall due again, and so look for other music to follow.
+void schedule_release_followers(struct mixer *mixer, struct mix_command *lead);
+// For a command that has waited for a cue.
+void schedule_cued(struct mixer *mixer, struct mix_command *command, uint64_t frame);
 // The command's source is to be retired on that frame, ahead of the commands for that frame.
 void schedule_ending(struct mixer *mixer, struct mix_command *command, uint64_t frame);
 void schedule_cancel_ending(struct mixer *mixer, struct mix_command *command);

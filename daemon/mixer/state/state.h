@@ -95,7 +95,7 @@ struct mixer {
 	struct mix_client *nobody;
 	// For starts that are given ramps while they wait.
 	struct controls *early_store, *early_spares[EARLY_CONTROLS];
-	unsigned early_spare_count, drain_count;
+	unsigned early_spare_count, drain_count, follower_count;
 	uint64_t underruns, late, stolen, dropped;
 
 	struct outbox outbox;

@@ -71,11 +71,6 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	static const struct track_hooks hooks = {music_tell_warning, music_tell_notice,
 						 music_tell_ending};
 	const struct args *args = call->args;
-	bool is_cued = args_has(args, KEY_on);
-	if (is_cued && args_has(args, KEY_at)) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "on: expected it or at, not both");
-	}
 	enum bus bus = 0;
 	if (!bus_read(call, KEY_bus, &bus)) {
 		return false;
@@ -101,7 +96,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 				.channel = channel,
 				.crossfade = crossfade,
 				.resume = args_boolean(args, KEY_resume),
-				.on = is_cued ? ON_BEAT + args_unsigned(args, KEY_on) : ON_NOW,
+				.on = call_cue(call),
 			});
 	}
 	music_source_free(&request, &kept);
@@ -172,6 +167,7 @@ static bool handle_set(struct call *call) {
 		return false;
 	}
 	struct mix_music_change *change = &command->mix.music_change;
+	command->mix.on = call_cue(call);
 	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
 	change->id = args_unsigned(args, KEY_track);
 	change->channel = change->id ? MIX_ANY : (int)channel_of(call);
@@ -204,6 +200,7 @@ static bool handle_stop(struct call *call) {
 		return false;
 	}
 	int stopped = args_has(call->args, KEY_channel) ? (int)channel_of(call) : MIX_ANY;
+	command->mix.on = call_cue(call);
 	command->mix.ramp_frames = call_frames(call, KEY_fade_ms);
 	uint32_t id = args_unsigned(call->args, KEY_track);
 	command->mix.music_change =

@@ -116,6 +116,7 @@ static bool handle_play(struct call *call) {
 		return false;
 	}
 	struct mix_voice_play *play = &mix->voice_play;
+	mix->on = call_cue(call);
 	mix->ramp_frames = call_frames(call, KEY_fade_ms);
 	play->slot = has_slot ? (int)args_unsigned(args, KEY_slot) : MIX_ANY;
 	if (group) {
@@ -190,6 +191,7 @@ static bool handle_stop(struct call *call) {
 	if (!command || !read_target(call, &command->mix.voice_change)) {
 		return false;
 	}
+	command->mix.on = call_cue(call);
 	command->mix.ramp_frames = call_frames(call, KEY_fade_ms);
 	command->mix.voice_change.params.named = 0;
 	stream_note_stop(call->client, command->mix.voice_change.voice);

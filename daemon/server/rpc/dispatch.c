@@ -75,6 +75,10 @@ static bool take_at(struct call *call, bool in_batch) {
 	if (!args_has(call->args, KEY_at)) {
 		return true;
 	}
+	if (args_has(call->args, KEY_on)) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "on: expected it or at, not both");
+	}
 	call->at = (uint64_t)(int64_t)args_number(call->args, KEY_at);
 	return !in_batch || fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				      "at: belongs on the batch, not on its calls");

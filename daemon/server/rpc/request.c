@@ -50,6 +50,10 @@ static int64_t loop_point(const struct args *args, enum key key) {
 	return args_has(args, key) ? (int64_t)args_number(args, key) : LOOP_UNSET;
 }
 
+enum mix_cue call_cue(const struct call *call) {
+	return args_has(call->args, KEY_on) ? ON_BEAT + args_unsigned(call->args, KEY_on) : ON_NOW;
+}
+
 struct loop_request call_loop_points(const struct call *call) {
 	return (struct loop_request){loop_point(call->args, KEY_loop_start),
 				     loop_point(call->args, KEY_loop_end)};

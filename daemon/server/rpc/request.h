@@ -37,6 +37,8 @@ const uint8_t *call_kept(const struct call *call, const struct creating_call *ke
 			 struct span part);
 // The parameter `key`, a duration, in frames.
 uint64_t call_frames(const struct call *call, enum key key);
+// The parameter `on`.
+enum mix_cue call_cue(const struct call *call);
 struct loop_request call_loop_points(const struct call *call);
 bool call_found_client(struct call *call, const char *name);
 

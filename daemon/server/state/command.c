@@ -134,7 +134,7 @@ void command_send(struct command *command) {
 	if (!client) {
 		return;
 	}
-	bool is_scheduled = mix->at && out->mixer && mix->at > mixer_frame(out->mixer);
+	bool is_scheduled = mix->on || (mix->at && out->mixer && mix->at > mixer_frame(out->mixer));
 	if (is_scheduled) {
 		list_append(&client->scheduled, &command->scheduled_link);
 		client->scheduled_count++;
@@ -157,7 +157,8 @@ void command_send_mark(struct engine *engine, const struct command_hooks *hooks,
 	command_send(command);
 }
 
-// A start stays out until it ends, so it is found to have begun only when the count matters.
+// A start stays out until it ends, so it is found to have begun only when the count matters. One
+// that waited for a cue counts until it ends.
 static void recount_scheduled(struct client *client) {
 	uint64_t now = mixer_frame(client->out->mixer);
 	if (now == client->recounted_at) {
@@ -166,7 +167,7 @@ static void recount_scheduled(struct client *client) {
 	client->recounted_at = now;
 	list_for_each(link, &client->scheduled) {
 		struct command *command = CONTAINER_OF(link, struct command, scheduled_link);
-		if (command->mix.op == MIX_VOICE_PLAY && command->mix.at < now) {
+		if (command->mix.op == MIX_VOICE_PLAY && !command->mix.on && command->mix.at < now) {
 			unschedule(command);
 		}
 	}

@@ -126,6 +126,10 @@ static bool blocks_start(const struct mix_command *bus_set, const struct mix_com
 
 static enum relation of_commands(const struct mix_command *pending,
 				 const struct mix_command *later) {
+	if (pending->op == MIX_MUSIC_PLAY && later->on && later->op != MIX_MUSIC_PLAY) {
+		// Until its cue, what plays now gives the beats.
+		return is_cued(pending) ? SENDS_AHEAD : FOLLOWS;
+	}
 	if (is_voice_command(pending) && is_voice_command(later)) {
 		return of_voices(pending, later);
 	}
@@ -343,6 +347,9 @@ static bool must_wait(const struct call *call) {
 
 static bool has_room(struct call *call, bool waits) {
 	bool is_scheduled = call->at && call->at > mixer_frame(call->client->out->mixer);
+	for (const struct command *command = call->commands; command; command = command->next) {
+		is_scheduled |= command->mix.on != ON_NOW;
+	}
 	return commands_check_room(call->client, call->command_count, waits || is_scheduled,
 				   &call->fault);
 }
