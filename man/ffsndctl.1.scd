@@ -241,6 +241,9 @@ The arrow and page keys scroll, and *q* quits.
 
 A meter spans 60 dB. Where room is short, a pan is a side and a percentage (L50),
 and a point is its distance to the right of and ahead of its listener (@-3,2).
+Below the slots, up to four clients have a line with the buses that they have
+created or set: each with its gain unless that is 1, the band that its filters
+pass (<600 Hz), and its switches. *status* lists them all, with their parents.
 The map marks each point with its slot's number. The listener is the ^, facing
 up, and distance is logarithmic.
 

@@ -9,9 +9,11 @@
 #include "ffsndctl/support/status.h"
 #include "ffsndctl/support/terminal.h"
 
-// From the top: two lines of summary, a gap, a heading, the slots, a gap, the music, the keys.
+// From the top: two lines of summary, a gap, a heading, the slots, the buses or a gap, the music,
+// the keys.
 #define HEADING_ROW 3
-#define ROWS_BELOW_SLOTS 4
+#define ROWS_BELOW_BUSES 3
+#define BUS_ROWS_MAX 4
 // The map and the meters stand to the right of the slots.
 #define PANEL_WIDTH 15
 #define MAP_ROWS 7
@@ -135,9 +137,9 @@ static void draw_voice(const struct top_view *view, json_t *voice, int row, int 
 	put(row, left + shape.place, place_width, look, fit_location(voice, place_width).text);
 }
 
-static void draw_slots(struct top_view *view, int width) {
+static void draw_slots(struct top_view *view, int width, int bottom) {
 	int slots = (int)json_integer_at(view->status, "slots");
-	int rows = MAX(1, LINES - HEADING_ROW - 1 - ROWS_BELOW_SLOTS);
+	int rows = MAX(1, bottom - HEADING_ROW - 1);
 	int columns = MAX(1, MIN(howmany(slots, rows), width / SLOT_WIDTH_MIN));
 	rows = MAX(1, MIN(rows, howmany(slots, columns)));
 	struct slot_shape shape =
@@ -193,7 +195,7 @@ static void draw_map(const json_t *voices, int top, int left) {
 	}
 }
 
-static void draw_panel(const struct top_view *view, int left) {
+static void draw_panel(const struct top_view *view, int left, int bottom) {
 	int row = HEADING_ROW;
 	put(row++, left, PANEL_WIDTH, A_BOLD, "SPEAKERS");
 	size_t index = 0;
@@ -205,11 +207,42 @@ static void draw_panel(const struct top_view *view, int left) {
 		draw_meter(row++, left + 4, PANEL_WIDTH - 4,
 			   json_number_at(json_object_get(view->meters, "peak"), name));
 	}
-	row = MIN(row + 1, MAX(row, LINES - ROWS_BELOW_SLOTS - MAP_ROWS));
-	if (row + MAP_ROWS <= LINES - ROWS_BELOW_SLOTS) {
+	row = MIN(row + 1, MAX(row, bottom - MAP_ROWS));
+	if (row + MAP_ROWS <= bottom) {
 		put(row, left, PANEL_WIDTH, A_BOLD, "FROM ABOVE");
 		draw_map(json_object_get(view->status, "voices"), row + 1, left);
 	}
+}
+
+static char *describe_buses(const json_t *client) {
+	char *line = text_format("buses    %s:", json_text_at(client, "name"));
+	size_t index = 0;
+	const json_t *bus = NULL;
+	json_array_foreach(json_object_get(client, "buses"), index, bus) {
+		double gain = json_number_at(bus, "gain");
+		struct label changes = status_bus_changes(bus);
+		char *longer = text_format("%s%s %s%s%s%s", line, index ? "," : "",
+					   json_text_at(bus, "bus"),
+					   gain == 1 ? "" : label_format(" %.2g", gain).text,
+					   *changes.text ? " " : "", changes.text);
+		free(line);
+		line = longer;
+	}
+	return line;
+}
+
+// A line for each of the newest clients that have any, above row `end`. Gives the first row that
+// it takes, which is a gap if there are none.
+static int draw_buses(const json_t *status, int end) {
+	const json_t *clients = json_object_get(status, "clients");
+	int row = end;
+	for (size_t index = json_array_size(clients); index-- > 0 && end - row < BUS_ROWS_MAX;) {
+		const json_t *client = json_array_get(clients, index);
+		if (json_array_size(json_object_get(client, "buses")) > 0) {
+			put_line(--row, A_NORMAL, describe_buses(client));
+		}
+	}
+	return MIN(row, end - 1);
 }
 
 static void draw_music(const json_t *status, int row) {
@@ -238,9 +271,10 @@ void top_screen_draw(struct top_view *view) {
 	if (view->status) {
 		bool has_panel = COLS > SLOT_WIDTH_MIN + PANEL_WIDTH;
 		draw_summary(view->status);
-		draw_slots(view, has_panel ? COLS - PANEL_WIDTH - 1 : COLS);
+		int bottom = draw_buses(view->status, LINES - ROWS_BELOW_BUSES);
+		draw_slots(view, has_panel ? COLS - PANEL_WIDTH - 1 : COLS, bottom);
 		if (has_panel) {
-			draw_panel(view, COLS - PANEL_WIDTH);
+			draw_panel(view, COLS - PANEL_WIDTH, bottom);
 		}
 		draw_music(view->status, LINES - 3);
 		scrolls = view->page < json_integer_at(view->status, "slots");

@@ -56,6 +56,17 @@ def test_it_shows_everything_at_80_by_24(daemon, client, start_terminal, tmp_pat
     assert "SPEAKERS" not in terminal.screen()
 
 
+def test_it_shows_each_clients_buses(daemon, client, start_terminal):
+    client.call("bus.create", bus="world")
+    client.call("bus.create", bus="steps", parent="world")
+    client.call("bus.set", bus="world", gain=0.5, lowpass_hz=600, paused=True)
+    other = daemon.connect(name="radio")
+    other.call("bus.set", bus="music", highpass_hz=300, lowpass_hz=3000, mono=True)
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    assert re.search("buses +game: world 0.5 <600 Hz paused, steps\n"
+                     "buses +radio: music 300-3000 Hz mono\nmusic 0", terminal.wait_for(is_whole))
+
+
 def test_it_follows_resizes(daemon, client, start_terminal):
     hum(client, "a rather long name", pan=-0.5)
     terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)

@@ -110,6 +110,8 @@ static bool is_wide(const struct mix_command *mix) {
 	case MIX_VOICE_SET:
 	case MIX_VOICE_STOP:
 		return mix->voice_change.target != TARGET_VOICE;
+	case MIX_BUS:
+		return mix->bus.params.named & (BUS_PAUSED | BUS_CUTOFFS);
 	case MIX_MUSIC_SET:
 	case MIX_MUSIC_STOP:
 	case MIX_RESET:
