@@ -407,7 +407,8 @@ int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format 
 
 /* `size` bytes of whole, interleaved frames. A stream queues 2 s at most: a write that does not fit
  * fails with FFSND_ERROR_LIMIT and writes nothing, so try it again later. Unlike other commands, a
- * write to a stream that may be full waits for the daemon, for up to 100 ms. */
+ * write to a stream that may be full waits for the daemon, for up to 100 ms. A write or a close is
+ * sent at once, with the commands before it. */
 int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size);
 
 /* WAITS. */

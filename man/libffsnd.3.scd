@@ -143,7 +143,8 @@ Those marked (w) wait.
 	A stream queues 2 s at most. A write that does not fit fails with *FFSND_ERROR_LIMIT* and
 	writes nothing, so it can be tried again. To know, a write to a stream that may be full waits
 	up to 100 ms for the daemon. With no answer by then it is sent, and an overflow comes back as
-	an error event.
+	an error event. A write or a close is sent at once, with the commands before it, so the
+	stream needs only one period queued beyond the time until the game's next write.
 
 *ffsnd_sound_create*, *ffsnd_sound_write*
 	A sound of a fixed length, silent at first, whose frames the game replaces while it plays.

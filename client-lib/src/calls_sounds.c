@@ -90,13 +90,23 @@ int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format 
 	return request_ask(ffsnd);
 }
 
+// A stream runs on while a command waits for the next update, which would add a whole frame of the
+// game to the lead that it needs. The next step meets any error of the socket again.
+static int send_at_once(struct ffsnd *ffsnd, enum method method) {
+	int status = request_send(ffsnd, method);
+	if (status == FFSND_OK && ffsnd->link == LINK_OPEN) {
+		connection_write(ffsnd);
+	}
+	return status;
+}
+
 int ffsnd_stream_write(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size) {
 	int status = ffsnd ? submit_stream_bytes(ffsnd, sound, size) : FFSND_OK;
 	if (status < 0) {
 		return status;
 	}
 	put_bytes(on_sound(ffsnd, "stream.write", sound), "data", size ? data : "", size);
-	return request_send(ffsnd, METHOD_OTHER);
+	return send_at_once(ffsnd, METHOD_OTHER);
 }
 
 int ffsnd_stream_status(struct ffsnd *ffsnd, const char *sound,
@@ -111,7 +121,7 @@ int ffsnd_stream_flush(struct ffsnd *ffsnd, const char *sound) {
 }
 
 int ffsnd_stream_close(struct ffsnd *ffsnd, const char *sound) {
-	return request_send(on_sound(ffsnd, "stream.close", sound), METHOD_STREAM_CLOSE);
+	return send_at_once(on_sound(ffsnd, "stream.close", sound), METHOD_STREAM_CLOSE);
 }
 
 int ffsnd_queue_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format format, int rate,

@@ -20,6 +20,7 @@ MODULES = [
     "isolation",
     "music",
     "live",
+    "streams",
     "ff8",
     "scaling",
 ]

@@ -5,7 +5,7 @@ import signal
 
 import numpy as np
 import pytest
-from harness import RATE
+from harness import RATE, wait_until
 
 FILL = """
     static char silence[1 << 20];
@@ -65,3 +65,18 @@ def test_a_daemon_that_does_not_answer_does_not_hold_the_writer(daemon, start_ga
     os.kill(daemon.pid, signal.SIGCONT)
     game.run("sync")
     assert chunks == 100 and len(game.take_events("error")) == 80
+
+
+def test_a_write_does_not_wait_for_the_next_update(daemon, start_game, tmp_path):
+    game = start_game(daemon.socket, go="""
+        OK(ffsnd_stream_open(audio, "s", FFSND_FORMAT_U8, 8000, 1));
+        OK(ffsnd_stream_write(audio, "s", "abc", 3));
+        while (access("seen", F_OK) != 0) {
+            usleep(1000);
+        }""")
+    joined = daemon.connect(join="game")
+    request = game.request("go")
+    wait_until(lambda: joined.call("sound.list")["sounds"]
+               and joined.call("stream.status", sound="s")["queued"] == 3, "the write")
+    (tmp_path / "seen").touch()
+    game.result(request)

@@ -44,6 +44,23 @@ def test_played_keeps_pace_with_the_clock_at_another_rate(daemon, client):
     assert frequency(heard) == approx(1000, abs=0.001) and sinad(heard) > 85
 
 
+@pytest.mark.parametrize("rate", [8000, 22050, 44100, RATE, 192000])
+def test_two_periods_of_lead_are_enough_from_the_start_and_after_an_underrun(daemon, client, rate):
+    client.call("stream.open", sound="live", format="f32", rate=rate, channels=1)
+    sound, written = tone(500, rate, rate=rate), 0
+    play(client, "live", **LEFT)
+    for period in range(60):
+        if not 25 <= period < 30:
+            frames = 512 * rate // RATE - client.call("stream.status", sound="live")["queued"]
+            write(client, sound[written:written + frames])
+            written += frames
+        client.advance(256)
+    (starved,), = facts(client, "stream.starved", "frame")
+    heard = daemon.finish()["FL"]
+    assert 25 * 256 < starved <= 26 * 256
+    assert sinad(heard[512:25 * 256]) > 85 and sinad(heard[30 * 256 + SETTLED:]) > 85
+
+
 def test_a_starved_stream_goes_quiet_says_so_once_and_carries_on(daemon, client):
     sound = counting(2000)
     write(client, sound[:1000])
