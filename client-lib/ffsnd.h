@@ -240,6 +240,11 @@ struct ffsnd_connect_options {
 	 * $FFSND_DAEMON, else the installed ffsndd. One that dies is started again.
 	 */
 	FFSND_ADDED bool autostart;
+
+	/* Slots, two music channels and two reverb units that no other client can take. */
+	FFSND_ADDED bool is_private;
+	FFSND_ADDED int voices;         /* a private client's slots, 1..1024; 32 if not given */
+	FFSND_ADDED const char *layout; /* "headphones", for this private client alone */
 };
 
 /*
@@ -537,6 +542,9 @@ struct ffsnd_voice_options {
 
 	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
 	FFSND_ADDED enum ffsnd_cue on; /* only when playing; instead of `at` */
+
+	/* Only when playing: in the sound's own frames, added to `offset_ms`. */
+	FFSND_ADDED int64_t offset_frames;
 };
 
 struct ffsnd_stop_options {
@@ -568,6 +576,10 @@ int ffsnd_voice_set_many(struct ffsnd *ffsnd, const struct ffsnd_target *target,
 int ffsnd_voice_stop(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_stop_options *options);
 int ffsnd_voice_stop_many(struct ffsnd *ffsnd, const struct ffsnd_target *target,
 			  const struct ffsnd_stop_options *options);
+
+/* Moves a voice without a click. Past the end of its sound is an error that changes nothing. */
+int ffsnd_voice_seek(struct ffsnd *ffsnd, int64_t voice, double position_ms, int64_t at);
+int ffsnd_voice_seek_frame(struct ffsnd *ffsnd, int64_t voice, int64_t frame, int64_t at);
 
 enum ffsnd_voice_state {
 	FFSND_VOICE_STATE_ENDED = 0,

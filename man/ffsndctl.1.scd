@@ -57,7 +57,8 @@ Sounds
 	*queue remove*
 
 Voices
-	*voice play*, *voice set*, *voice stop*, *voice status*, *group set*,
+	*voice play*, *voice set*, *voice stop*, *voice seek*, *voice status*,
+	*group set*,
 	*listener set*
 
 Music

@@ -169,7 +169,8 @@ Those marked (w) wait.
 *ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
 	The same as the calls for one voice, with slots, a group, a bus or all as the target.
 
-*ffsnd_voice_set*, *ffsnd_voice_stop*, *ffsnd_voice_status* (w), *ffsnd_group_set*,
+*ffsnd_voice_set*, *ffsnd_voice_stop*, *ffsnd_voice_seek*, *ffsnd_voice_seek_frame*,
+*ffsnd_voice_status* (w), *ffsnd_group_set*,
 *ffsnd_listener_set*
 
 ## Music and the mix

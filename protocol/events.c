@@ -6,6 +6,7 @@
 #define OWNER_FIELD {"client", "integer", "the owner's id"}
 #define MUSIC_FIELDS \
 	{"channel", "integer", "0 or 1"}, {"track", "integer", "its id"}, FRAME_FIELD, OWNER_FIELD
+#define PRIVATE_FIELD {"private", "boolean", "it is a private client's own"}
 #define POSITION_FIELD {"position_ms", "number", "in the file"}
 #define RESUME_KEY_FIELD {"resume_key", "integer", "names the track, for music.resume_set"}
 
@@ -59,7 +60,7 @@ const struct event protocol_events[] = {
 	 FIELDS(FRAME_FIELD,
 		{"peak", "map", "linear, by speaker"},
 		{"rms", "map", "linear, by speaker"},
-		{"voices", "list", "the peak of each slot, from slot 0"})},
+		{"voices", "list", "the peak of each shared slot, from slot 0"})},
 	{"command", "Some client's call took effect; topic commands",
 	 FIELDS(FRAME_FIELD, OWNER_FIELD,
 		{"client_name", "string", "the owner's name"},
@@ -78,7 +79,7 @@ const struct event protocol_events[] = {
 const struct event protocol_records[] = {
 	{"output", "The output, in status", output_fields},
 	{"voice", "A busy slot, in status; it also holds the voice's parameters",
-	 FIELDS({"slot", "integer", "from 0"}, OWNER_FIELD,
+	 FIELDS({"slot", "integer", "from 0"}, OWNER_FIELD, PRIVATE_FIELD,
 		{"voice", "integer", "its id"},
 		{"sound", "string", "the name that it was played by"},
 		{"state", "string", "playing or paused; waiting, if it holds its slot while it loads"},
@@ -90,13 +91,16 @@ const struct event protocol_records[] = {
 	 FIELDS({"unit", "integer", "0 or 1"},
 		{"preset", "string", "as in reverb.set"},
 		{"gain", "number", "as in reverb.set"},
-		{"client", "integer", "the owner's id, or nil"})},
+		{"client", "integer", "the owner's id, or nil"}, PRIVATE_FIELD)},
 	{"client", "A client, in status",
 	 FIELDS({"id", "integer", "the operator's is 1"},
 		{"name", "string", "from hello, else client-ID"},
 		{"pid", "integer", "the process that founded it"},
 		{"buses", "list", "a bus record for each that it has created or set"},
-		{"sounds", "integer", "how many names it holds"})},
+		{"sounds", "integer", "how many names it holds"},
+		{"private", "boolean", "as in hello"},
+		{"slots", "integer", "as in hello"},
+		{"layout", "string", "its own, from hello; else nil"})},
 	{"bus", "A client's bus, in status; it also holds the parameters of bus.set, as last given",
 	 FIELDS({"bus", "string", "its name"},
 		{"parent", "string", "the bus that it feeds; nil for master"})},

@@ -94,7 +94,8 @@ const struct method music_methods[] = {
 		{"path", "string", "the file, or the first stem; nil for data or when stopped"},
 		{"gain", "number", "where its ramp now is"},
 		{"client", "integer", "the owner's id; nil when stopped"},
-		{"track", "integer", "its id; nil when stopped"}),
+		{"track", "integer", "its id; nil when stopped"},
+		{"private", "boolean", "the channel is a private client's own"}),
 	 METHOD_PASSIVE},
 
 	{"music.info", "Describe a music file, and ready its instruments",

@@ -23,6 +23,8 @@ const struct method voice_methods[] = {
 		PARAM(priority, INTEGER, "the lowest is stolen first", RANGE(0, 255), DEFAULT(128)),
 		PARAM(bus, CHOICE, "the bus to play on", ANY_BUS, DEFAULT(BUS_CHOICE_SFX)),
 		PARAM(offset_ms, NUMBER, "where in the sound to start", OFFSET_RANGE, DEFAULT(0)),
+		PARAM(offset_frames, INTEGER, "the same in the sound's own frames; the two add up",
+		      FRAME_RANGE, DEFAULT(0)),
 		PARAM(fade_ms, NUMBER, "time to fade in", DURATION_RANGE),
 		PARAM(loop_count, INTEGER, "passes of the loop, then on to the end",
 		      RANGE(1, INT32_MAX)),
@@ -44,6 +46,18 @@ const struct method voice_methods[] = {
 	 PARAMS(ONE_VOICE_PARAM, MANY_VOICES_PARAMS,
 		PARAM(fade_ms, NUMBER, "time to fade out", DURATION_RANGE), AT_PARAM, ON_PARAM),
 	 NO_FIELDS, METHOD_BATCH, "Also cancels a start that is pending or scheduled."},
+
+	{"voice.seek", "Move a voice to another place in its sound",
+	 PARAMS(PARAM(voice, INTEGER, "its id", VOICE_ID_RANGE, SUBJECT),
+		PARAM(position_ms, NUMBER, "where to", OFFSET_RANGE, .flags = PARAM_ONE_OF),
+		PARAM(frame, INTEGER, "the same in the sound's own frames", FRAME_RANGE,
+		      .flags = PARAM_ONE_OF),
+		AT_PARAM),
+	 NO_FIELDS, METHOD_BATCH,
+	 "It crossfades from the old place. A paused voice stays paused, and one that is pending or "
+	 "scheduled will start there. A place past the sound's end is an error, and one past the end "
+	 "of the loop folds into the loop while the voice loops. A stream cannot be sought. A voice "
+	 "that has ended is no error."},
 
 	{"voice.status", "Show one voice",
 	 PARAMS(PARAM(voice, INTEGER, "its id", VOICE_ID_RANGE, SUBJECT)),

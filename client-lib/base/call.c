@@ -33,6 +33,7 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_VOICE_PLAY] = "voice.play",
 	[METHOD_VOICE_SET] = "voice.set",
 	[METHOD_VOICE_STOP] = "voice.stop",
+	[METHOD_VOICE_SEEK] = "voice.seek",
 	[METHOD_FF8_SFX_PLAY] = "ff8.sfx_play",
 	[METHOD_FF8_SFX_SET] = "ff8.sfx_set",
 	[METHOD_FF8_SFX_STOP] = "ff8.sfx_stop",

@@ -26,7 +26,7 @@ struct kept_call {
 	struct ramp *ramps;
 };
 
-// A track is at `position_ms` at `time_ns`, and moves at `speed` from then on.
+// A track or a voice is at `position_ms` at `time_ns`, and moves at `speed` from then on.
 struct playhead {
 	double position_ms, speed;
 	int64_t time_ns;
@@ -65,6 +65,7 @@ struct object {
 	int64_t slot;             // of a voice, if the library knows
 	int64_t track;            // a track's id, if the library knows
 	bool was_reset;           // so its ending leaves no resume point
+	bool has_place; // a voice that is restored where its playhead is, and not from the top
 	struct playhead playhead;
 	struct ffsnd_optional_int song, resume_key;
 };

@@ -117,8 +117,8 @@ static int64_t new_frame(const struct replay *replay, int64_t at) {
 static void send_object(struct replay *replay, struct object *object) {
 	struct restore_state *state = replay->state;
 	// The concert takes no offset, so it is sought.
-	bool has_position =
-		object->kind == KIND_TRACK && !object->at && !object->playhead.is_unknown;
+	bool has_position = (object->kind == KIND_TRACK || object->has_place) && !object->at &&
+			    !object->playhead.is_unknown;
 	bool needs_seek = has_position && object->call.method == METHOD_FF8_CONCERT;
 	for (struct kept_call *kept = &object->call; kept; kept = kept->next) {
 		if (object->kind != KIND_SCHEDULED) {

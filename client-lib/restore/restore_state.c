@@ -118,6 +118,8 @@ static void begin(struct restore_state *state, struct object *start, int64_t tim
 		set_ff8_volume(state, object_number(start), object_get(start, "volume"), time_ns);
 		fields_remove(&start->call.params, "volume");
 		track_begin(state, start, time_ns);
+	} else {
+		voice_begin(state, start, time_ns);
 	}
 }
 
@@ -169,8 +171,13 @@ static void change_one(struct restore_state *state, struct object *object, const
 		end(state, object, FFSND_REASON_STOPPED, call->time_ns);
 	} else if (call->method == METHOD_MUSIC_SEEK) {
 		track_seek(object, call);
+	} else if (call->method == METHOD_VOICE_SEEK) {
+		voice_seek(state, object, call);
 	} else {
 		object_set(object, call);
+		if (object->has_place) {
+			playhead_retime(state, object, call->time_ns);
+		}
 		end_if_lost(state, object);
 	}
 }
@@ -339,6 +346,9 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 	}
 	if (call->method == METHOD_MUSIC_SET || call->method == METHOD_BUS_SET) {
 		tracks_retime(state, call->time_ns);
+	}
+	if (call->method == METHOD_BUS_SET && map_has(call->params, "paused")) {
+		voices_retime(state, call->time_ns);
 	}
 }
 

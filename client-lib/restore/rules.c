@@ -26,6 +26,7 @@ const struct rule rules[METHOD_COUNT] = {
 
 	[METHOD_VOICE_PLAY] = {ACTION_START, KIND_VOICE, {"voice"}, .setter = METHOD_VOICE_SET},
 	[METHOD_VOICE_SET] = {ACTION_CHANGE, KIND_VOICE, {"voice"}, .ramp_params = voice_ramp_params},
+	[METHOD_VOICE_SEEK] = {ACTION_CHANGE, KIND_VOICE, {"voice"}},
 	[METHOD_VOICE_STOP] = {ACTION_STOP, KIND_VOICE, {"voice"}},
 	[METHOD_VOICE_ENDED] = {ACTION_ENDED, KIND_VOICE, {"voice"}},
 

@@ -61,17 +61,20 @@ double track_position(const struct object *track, int64_t time_ns) {
 	return head->position_ms + head->speed * (double)elapsed_ns / NS_PER_MS;
 }
 
+void playhead_retime(struct restore_state *state, struct object *sound, int64_t time_ns) {
+	if (time_ns > sound->playhead.time_ns) {
+		sound->playhead.position_ms = track_position(sound, time_ns);
+		sound->playhead.time_ns = time_ns;
+	}
+	struct ffsnd_value pitch = object_get(sound, "pitch");
+	bool holds = sound->at || ffsnd_value_int(object_get(sound, "paused")) ||
+		     buses_pause(state, sound);
+	sound->playhead.speed = holds ? 0 : pitch.size ? ffsnd_value_float(pitch) : 1;
+}
+
 void tracks_retime(struct restore_state *state, int64_t time_ns) {
 	list_for_each(link, &state->objects[KIND_TRACK].items) {
-		struct object *track = (struct object *)link;
-		if (time_ns > track->playhead.time_ns) {
-			track->playhead.position_ms = track_position(track, time_ns);
-			track->playhead.time_ns = time_ns;
-		}
-		struct ffsnd_value pitch = object_get(track, "pitch");
-		bool holds = track->at || ffsnd_value_int(object_get(track, "paused")) ||
-			     buses_pause(state, track);
-		track->playhead.speed = holds ? 0 : pitch.size ? ffsnd_value_float(pitch) : 1;
+		playhead_retime(state, (struct object *)link, time_ns);
 	}
 }
 

@@ -12,6 +12,8 @@ bool track_plays_on(struct restore_state *state, const struct call *start);
 struct ffsnd_optional_int track_song_of(const struct call *start);
 
 double track_position(const struct object *track, int64_t time_ns);
+// Moves the playhead of a track or voice on to that time, and works out its speed from then on.
+void playhead_retime(struct restore_state *state, struct object *sound, int64_t time_ns);
 // Starts its playhead at its `offset_ms`.
 void track_begin(struct restore_state *state, struct object *track, int64_t time_ns);
 // Notes that it was started by a restore, which took that long.

@@ -6,6 +6,7 @@
 #include "client-lib/base/value.h"
 #include "client-lib/restore/buses.h"
 #include "client-lib/restore/loops.h"
+#include "client-lib/restore/tracks.h"
 
 #define FF8_MASK_BITS 28
 
@@ -41,6 +42,33 @@ void voice_init(struct restore_state *state, struct object *voice, const struct 
 	}
 	if (!fields_get(params, "loop").size) {
 		loops_want(state, value_string(fields_get(params, "sound")));
+	}
+}
+
+void voice_begin(struct restore_state *state, struct object *voice, int64_t time_ns) {
+	voice->has_place = object_get(voice, "offset_frames").size;
+	if (voice->has_place) {
+		voice->playhead = (struct playhead){
+			ffsnd_value_float(object_get(voice, "offset_ms")), .time_ns = time_ns};
+		playhead_retime(state, voice, time_ns);
+	}
+}
+
+void voice_seek(struct restore_state *state, struct object *voice, const struct call *seek) {
+	double position_ms = map_float(seek->params, "position_ms");
+	if (voice->call.method == METHOD_VOICE_PLAY) {
+		fields_set_int(&voice->call.params, "offset_frames",
+			       map_int(seek->params, "frame"));
+		fields_set_numbers(&voice->call.params, "offset_ms", &position_ms, 1);
+		voice_begin(state, voice, seek->time_ns);
+	}
+}
+
+void voices_retime(struct restore_state *state, int64_t time_ns) {
+	list_for_each(link, &state->objects[KIND_VOICE].items) {
+		if (((struct object *)link)->has_place) {
+			playhead_retime(state, (struct object *)link, time_ns);
+		}
 	}
 }
 

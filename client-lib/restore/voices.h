@@ -14,4 +14,11 @@ bool voice_is_restorable(const struct restore_state *state, const struct object 
 // The mask that names an FF8 effect channel, or 0 if none does.
 int64_t ff8_channel_mask(int64_t channel);
 
+// A voice that has been sought, or was started with `offset_frames`, keeps its place: that
+// parameter, and the position of its playhead after it.
+void voice_begin(struct restore_state *state, struct object *voice, int64_t time_ns);
+void voice_seek(struct restore_state *state, struct object *voice, const struct call *seek);
+// After a bus may have been paused or resumed.
+void voices_retime(struct restore_state *state, int64_t time_ns);
+
 #endif

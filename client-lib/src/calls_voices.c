@@ -19,7 +19,7 @@ int64_t ffsnd_voice_play(struct ffsnd *ffsnd, const char *sound,
 	put_name(ffsnd, "sound", sound);
 	int64_t voice = put_new_voice(ffsnd, options->voice);
 	PUT(slot), PUT(group), PUT(priority), PUT(bus);
-	PUT(offset_ms), PUT(fade_ms), PUT(on), PUT(loop_count);
+	PUT(offset_ms), PUT(offset_frames), PUT(fade_ms), PUT(on), PUT(loop_count);
 	if (options->ramp_ms != 0) {
 		request_refuse(ffsnd, "ramp_ms: only for a set; a play takes fade_ms");
 	}
@@ -52,9 +52,10 @@ static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *optio
 	options = OPTIONS(ffsnd, options);
 	if (options->voice || options->slot.given || options->group || options->priority.given ||
 	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 ||
-	    options->on || options->loop_count) {
-		request_refuse(ffsnd, "voice, slot, group, priority, bus, offset_ms, fade_ms, on and "
-				      "loop_count are only for a play");
+	    options->on || options->loop_count || options->offset_frames) {
+		request_refuse(ffsnd,
+			       "voice, slot, group, priority, bus, offset_ms, offset_frames, "
+			       "fade_ms, on and loop_count are only for a play");
 	}
 	put_voice_options(ffsnd, options);
 	PUT(ramp_ms);
@@ -79,6 +80,20 @@ int ffsnd_voice_stop_many(struct ffsnd *ffsnd, const struct ffsnd_target *target
 			  const struct ffsnd_stop_options *options) {
 	put_stop_options(on_target(ffsnd, "voice.stop", target), options);
 	return request_send(ffsnd, METHOD_VOICE_STOP);
+}
+
+int ffsnd_voice_seek(struct ffsnd *ffsnd, int64_t voice, double position_ms, int64_t at) {
+	if (on_voice(ffsnd, "voice.seek", voice)) {
+		pack_double(put_key(ffsnd, "position_ms"), position_ms);
+	}
+	put_nonzero_int(ffsnd, "at", at);
+	return request_send(ffsnd, METHOD_VOICE_SEEK);
+}
+
+int ffsnd_voice_seek_frame(struct ffsnd *ffsnd, int64_t voice, int64_t frame, int64_t at) {
+	put_int(on_voice(ffsnd, "voice.seek", voice), "frame", ffsnd_int(frame));
+	put_nonzero_int(ffsnd, "at", at);
+	return request_send(ffsnd, METHOD_VOICE_SEEK);
 }
 
 int ffsnd_voice_status(struct ffsnd *ffsnd, int64_t voice,

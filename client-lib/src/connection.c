@@ -182,7 +182,9 @@ static bool find_socket(struct ffsnd *ffsnd, const char *path) {
 	return ffsnd->socket_path;
 }
 
-static void write_greeting(struct ffsnd *ffsnd, const char *name, const char *join) {
+static void write_greeting(struct ffsnd *ffsnd, const char *name,
+			   const struct ffsnd_connect_options *options) {
+	const char *join = options->join;
 	struct container params = map_begin(&ffsnd->greeting);
 	if (join && *join && !join[strspn(join, "0123456789")]) {
 		pack_int(map_add(&params, "join"), strtoll(join, NULL, 10));
@@ -190,6 +192,15 @@ static void write_greeting(struct ffsnd *ffsnd, const char *name, const char *jo
 		pack_text(map_add(&params, "join"), join);
 	} else if (name && *name) {
 		pack_text(map_add(&params, "name"), name);
+	}
+	if (options->is_private) {
+		pack_bool(map_add(&params, "private"), true);
+	}
+	if (options->voices) {
+		pack_int(map_add(&params, "voices"), options->voices);
+	}
+	if (options->layout && *options->layout) {
+		pack_text(map_add(&params, "layout"), options->layout);
 	}
 	// Handles that share a client share its voice ids, so each counts from a place of its own.
 	if (join) {
@@ -205,7 +216,7 @@ static int handle_init(struct ffsnd *ffsnd, const char *name,
 	ffsnd->backoff_ns = BACKOFF_MIN_NS;
 	ffsnd_set_event_handler(ffsnd, options->on_event, options->user);
 	restore_state_init(&ffsnd->restore, &ffsnd->events);
-	write_greeting(ffsnd, name, options->join);
+	write_greeting(ffsnd, name, options);
 	int error = transport_init(&ffsnd->transport);
 	bool has_memory = !error && !ffsnd->greeting.failed &&
 			  find_socket(ffsnd, options->socket) && journal_init(&ffsnd->journal) &&

@@ -80,10 +80,9 @@ static const char *start(struct session *session) {
 	const char *name = getenv(LAUNCH_NAME_VARIABLE), *layout = getenv(LAUNCH_LAYOUT_VARIABLE);
 	struct ffsnd_connect_options options = {
 		.size = sizeof(options), .on_event = handle_event, .user = session,
-		// PENDING .is_private = true, .voices = session->options.voices, .autostart = true,
-		// PENDING .layout = layout ? layout : session->options.layout,
+		.is_private = true, .voices = session->options.voices, .autostart = true,
+		.layout = layout ? layout : session->options.layout,
 	};
-	(void)layout; // PENDING
 	session->send_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (session->send_timer < 0 ||
 	    !(session->ffsnd =

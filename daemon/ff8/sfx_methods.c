@@ -35,10 +35,10 @@ bool ff8_sfx_play(struct call *call) {
 			? args_unsigned(args, KEY_channel)
 			: ff8_play_channel(mask,
 					   (unsigned)call_choose(call, CHOICE_OTHER, state->turn));
-	if (channel >= call->engine->slots) {
+	if (channel >= call->client->partition->slots) {
 		return fault_set(&call->fault, FAULT_LIMIT,
 				 "mask: channel %u is past the last slot; ffsndd has --voices %u",
-				 channel, call->engine->slots);
+				 channel, call->client->partition->slots);
 	}
 	uint64_t id = args_has(args, KEY_id) ? args_unsigned(args, KEY_id)
 					     : ff8_effect_id(args_unsigned(args, KEY_number));

@@ -14,8 +14,6 @@
 #include "mixer/state/schedule.h"
 
 #define SMOOTHING_MS 3
-#define SPARE_VOICES 96 // beyond one for each slot and one to fade out of it
-#define MUSIC_SOURCES 12
 
 struct mix_client *mix_client_create(bool is_operator) {
 	struct mix_client *client = prefault_calloc(1, sizeof(*client));
@@ -51,21 +49,45 @@ bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned
 	return *insert;
 }
 
-void mix_client_destroy(struct mix_client *client) {
-	for (enum bus bus = 0; client && bus < BUSES_MAX; bus++) {
-		insert_destroy(client->buses.inserts[bus]);
+struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
+					     const struct hrtf *hrtf) {
+	struct mix_client *client = mix_client_create(false);
+	if (!client || !(client->partition = partition_create(rate, slots, hrtf))) {
+		free(client);
+		return NULL;
 	}
-	free(client);
+	client->partition->owner = client;
+	return client;
+}
+
+void mix_client_destroy(struct mix_client *client) {
+	if (client) {
+		for (enum bus bus = 0; bus < BUSES_MAX; bus++) {
+			insert_destroy(client->buses.inserts[bus]);
+		}
+		partition_destroy(client->partition);
+		free(client);
+	}
+}
+
+struct mix_snapshot *mix_snapshot_create(unsigned partitions, unsigned voices) {
+	size_t size = sizeof(struct mix_snapshot) + voices * sizeof(struct voice_report);
+	struct mix_snapshot *snapshot =
+		prefault_calloc(1, size + partitions * sizeof(struct partition_report));
+	if (snapshot) {
+		snapshot->partition_room = partitions;
+		snapshot->voice_room = voices;
+		snapshot->partitions = (void *)&snapshot->voices[voices];
+	}
+	return snapshot;
 }
 
 static void free_mixer(struct mixer *mixer) {
 	master_destroy(mixer->master);
 	outbox_release(&mixer->outbox);
-	source_pool_release(&mixer->voice_pool);
-	source_pool_release(&mixer->music_pool);
+	partition_destroy(mixer->shared);
 	mix_client_destroy(mixer->nobody);
 	free(mixer->early_store);
-	free(mixer->slots);
 	free(mixer);
 }
 
@@ -73,12 +95,10 @@ static bool allocate_parts(struct mixer *mixer) {
 	const struct mixer_config *config = &mixer->config;
 	mixer->master = master_create(config->rate, &config->setup);
 	mixer->nobody = mix_client_create(false);
-	mixer->slots = prefault_calloc(config->slots, sizeof(*mixer->slots));
+	mixer->shared = partition_create(config->rate, config->slots, NULL);
 	mixer->early_store = prefault_calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
-	return mixer->master && mixer->nobody && mixer->slots && mixer->early_store &&
-	       outbox_init(&mixer->outbox, config->slots) &&
-	       source_pool_init(&mixer->voice_pool, 2 * config->slots + SPARE_VOICES, false) &&
-	       source_pool_init(&mixer->music_pool, MUSIC_SOURCES, true);
+	return mixer->master && mixer->nobody && mixer->shared && mixer->early_store &&
+	       outbox_init(&mixer->outbox, config->slots);
 }
 
 struct mixer *mixer_create(const struct mixer_config *config) {
@@ -95,7 +115,10 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	mixer->smoothing =
 		(unsigned)later(grid_floor(config->rate * SMOOTHING_MS / 1000), MIX_BLOCK);
 	mix_block_init(&mixer->mix);
+	list_init(&mixer->partitions);
+	mixer_add_partition(mixer, mixer->shared);
 	apply_speakers(mixer, &config->setup);
+	panner_init(&mixer->headphone_panner, LAYOUT_HEADPHONES, 0);
 	panner_init(&mixer->send_panner, LAYOUT_STEREO, 0);
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
 		mixer->volumes[bus] = ramp_steady(1);
@@ -113,6 +136,19 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	return mixer;
 }
 
+// A private client that has left waits for the tails in its partition, unless they are `cut`.
+static void finish_leaves(struct mixer *mixer, bool cut) {
+	list_for_each(link, &mixer->partitions) {
+		struct mix_partition *partition = partition_in_list(link);
+		if (cut) {
+			partition->reverbs.ringing = partition->target.hrtf_tail_blocks = 0;
+		}
+		if (partition->owner && partition->owner->leave) {
+			schedule_finish_leave(mixer, partition->owner);
+		}
+	}
+}
+
 struct mix_command *mixer_destroy(struct mixer *mixer) {
 	apply_submitted(mixer);
 	list_for_each(link, &mixer->clients) {
@@ -127,6 +163,7 @@ struct mix_command *mixer_destroy(struct mixer *mixer) {
 	}
 	inserts_retire(mixer, true);
 	query_check_drains(mixer);
+	finish_leaves(mixer, true);
 	list_for_each(link, &mixer->clients) {
 		list_remove(link);
 	}
@@ -230,7 +267,7 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	if (!mixer_is_quiet(mixer)) {
 		output = mix_block_close(&mixer->mix, mixer->master, mixer->horizon - MIX_BLOCK);
 		inserts_retire(mixer, false);
-
+		finish_leaves(mixer, false);
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
 			meters_add_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,

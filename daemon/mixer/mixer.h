@@ -16,12 +16,19 @@ struct mix_command *mixer_destroy(struct mixer *mixer);
 
 // The control thread's side.
 
-// An operator's `all`, `slots`, `bus` and music commands reach everyone's sounds. The mixer learns
-// of a client from its first command, and is done with it when its MIX_LEAVE comes back.
+// An operator's `all`, `bus` and music commands reach everyone's sounds, and its `slots` everyone's in the
+// shared partition. The mixer learns of a client from its first command, and is done with it when
+// its MIX_LEAVE comes back.
 struct mix_client *mix_client_create(bool is_operator);
+// A client with a partition of its own. `hrtf` may be NULL, and otherwise outlives the client.
+struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
+					     const struct hrtf *hrtf);
 // Makes the memory for a bus's filter, which the client then keeps. False if there is none.
 bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned rate);
 void mix_client_destroy(struct mix_client *client);
+
+// For a MIX_QUERY, with room for that many reports. NULL without memory; free() it.
+struct mix_snapshot *mix_snapshot_create(unsigned partitions, unsigned voices);
 
 // Submits commands chained by `next`. The mixer takes them all on one frame.
 void mixer_submit(struct mixer *mixer, struct mix_command *first, struct mix_command *last);

@@ -2,73 +2,63 @@
 
 #include "base/prefault.h"
 
-// The bits of `mixer->resident`.
+// The bits of `resident`.
 enum part {
-	PART_NOTICES,
-	PART_MUSIC,
-	PART_HRTF,
+	PART_NOTICES, // in the mixer's
 	PART_SPEAKER_DELAYS,
-	PART_REVERB, // and one more for each further unit
+	PART_REVERB, // in a partition's, and one more for each further unit
 };
 
-static bool is_first_use(struct mixer *mixer, unsigned part) {
-	bool first = !(mixer->resident >> part & 1);
-	mixer->resident |= 1U << part;
+static bool is_first_use(unsigned *resident, unsigned part) {
+	bool first = !(*resident >> part & 1);
+	*resident |= 1U << part;
 	return first;
 }
 
 static void prepare_notices(struct mixer *mixer) {
 	struct spsc_queue *notices = &mixer->outbox.notices;
-	if (is_first_use(mixer, PART_NOTICES)) {
+	if (is_first_use(&mixer->resident, PART_NOTICES)) {
 		prefault(notices->items, notices->capacity * notices->item_size);
 	}
 }
 
-static void prepare_music(struct mixer *mixer) {
-	struct source_pool *pool = &mixer->music_pool;
-	prepare_notices(mixer);
-	if (is_first_use(mixer, PART_MUSIC)) {
-		prefault(pool->inputs, sizeof(*pool->inputs) * pool->count * TRACK_STEMS_MAX);
-	}
+// Each start that the mixer holds has one source at most.
+static void prepare_voice(struct mix_partition *partition) {
+	uint64_t returned = atomic_load_explicit(&partition->voices_returned, memory_order_relaxed);
+	source_pool_prefault(&partition->voice_pool, ++partition->voices_lent - returned);
 }
 
 static void prepare_setup(struct mixer *mixer, const struct speaker_setup *setup) {
-	struct source_pool *pool = &mixer->voice_pool;
-	if (setup->hrtf && is_first_use(mixer, PART_HRTF)) {
-		prefault(pool->binaurals, sizeof(*pool->binaurals) * pool->count);
-	}
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		if (setup->delay_ms[speaker] > 0 && is_first_use(mixer, PART_SPEAKER_DELAYS)) {
+		if (setup->delay_ms[speaker] > 0 &&
+		    is_first_use(&mixer->resident, PART_SPEAKER_DELAYS)) {
 			master_prefault_delays(mixer->master);
 		}
 	}
 }
 
-static void prepare_reverb(struct mixer *mixer, unsigned unit, const struct reverb_params *params) {
+static void prepare_reverb(struct mix_partition *partition, unsigned unit,
+			   const struct reverb_params *params) {
 	if (params->named & REVERB_PRESET && params->preset &&
-	    is_first_use(mixer, PART_REVERB + unit)) {
-		master_prefault_reverb(mixer->master, unit);
+	    is_first_use(&partition->resident, PART_REVERB + unit)) {
+		effect_prefault(partition->reverbs.effects[unit]);
 	}
-}
-
-static void prepare_snapshot(const struct mixer *mixer, const struct mix_command *query) {
-	struct mix_snapshot *snapshot = query->query.snapshot;
-	size_t voices = query->query.voice ? 1 : mixer->config.slots;
-	prefault(snapshot, sizeof(*snapshot) + voices * sizeof(*snapshot->voices));
 }
 
 static NOINLINE void prepare_command(struct mixer *mixer, const struct mix_command *command) {
+	struct mix_partition *partition = partition_of(mixer, command->client);
 	if (command->announce || (command->op == MIX_VOICE_PLAY && command->voice_play.stream)) {
 		prepare_notices(mixer);
 	}
-	if (command->op == MIX_MUSIC_PLAY) {
-		prepare_music(mixer);
+	if (command->op == MIX_VOICE_PLAY) {
+		prepare_voice(partition);
+	} else if (command->op == MIX_MUSIC_PLAY) {
+		prepare_notices(mixer);
+		source_pool_prefault(&partition->music_pool, partition->music_pool.capacity);
 	} else if (command->op == MIX_SETUP) {
 		prepare_setup(mixer, &command->setup);
 	} else if (command->op == MIX_REVERB) {
-		prepare_reverb(mixer, command->reverb.unit, &command->reverb.params);
-	} else if (command->op == MIX_QUERY) {
-		prepare_snapshot(mixer, command);
+		prepare_reverb(partition, command->reverb.unit, &command->reverb.params);
 	}
 }
 

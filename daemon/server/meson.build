@@ -3,6 +3,7 @@ daemon_sources += files(
 	'methods/batch.c',
 	'methods/clock.c',
 	'methods/decoder.c',
+	'methods/hello.c',
 	'methods/listener.c',
 	'methods/mix.c',
 	'methods/music.c',

@@ -40,7 +40,7 @@ struct server {
 
 static const struct handler *const handlers[] = {
 	bank_handlers,    batch_handlers,    clock_handlers,
-	decoder_handlers, ff8_handlers,      listener_handlers,
+	decoder_handlers, ff8_handlers, hello_handlers,      listener_handlers,
 	mix_handlers,     music_handlers,    output_handlers,
 	replay_handlers,  session_handlers,  sound_handlers,
 	status_handlers,  stream_handlers,   trace_handlers,
@@ -128,7 +128,7 @@ static void init_engine(struct engine *engine, uv_loop_t *loop,
 		.loop = loop,
 		.settings = config->settings,
 		.rate = settings_unsigned(config->settings, SETTING_RATE),
-		.slots = settings_unsigned(config->settings, SETTING_VOICES),
+		.shared.slots = settings_unsigned(config->settings, SETTING_VOICES),
 		.output_kind = config->output_kind,
 		.manual_clock = config->manual_clock,
 		.speakers_changed = on_speakers_changed,
@@ -153,13 +153,13 @@ static bool start_audio(struct server *server, const struct server_config *confi
 	speaker_plan_init(engine);
 	engine->out.mixer = mixer_create(&(struct mixer_config){
 		.rate = engine->rate,
-		.slots = engine->slots,
+		.slots = engine->shared.slots,
 		.setup = engine->out.setup,
 		.wake = wake_for_mixer,
 		.context = server,
 	});
 	engine->music = music_create(engine->rate, &engine->budget, wake_for_music, server);
-	engine->operator_client = client_create(engine, OPERATOR_NAME, getpid());
+	engine->operator_client = client_create(engine, OPERATOR_NAME, getpid(), NULL);
 	if (!engine->out.mixer || !engine->music || !engine->operator_client) {
 		return fault_no_memory(fault);
 	}
@@ -237,9 +237,7 @@ static void release(struct server *server) {
 	commands_free_spares(engine);
 	socket_release(&server->rpc);
 	pack_release(&server->announced_output);
-	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
-		free(engine->finished_music[channel].path);
-	}
+	partition_release(&engine->shared);
 	free(server);
 }
 

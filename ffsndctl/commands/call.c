@@ -20,17 +20,8 @@ static bool call_and_print(const struct request *request, const char *method, js
 
 // libffsnd sends hello when it connects, and a second one is refused, so this prints the first.
 static bool greet(const struct request *request, const json_t *params, struct fault *fault) {
-	struct request greeting = *request;
-	json_auto_t *common = greeting.common = must(json_copy(request->common));
-	json_t *join = json_object_get(params, "join");
-	if (json_is_integer(join)) {
-		json_object_set_new(common, "as", json_sprintf("%lld", json_integer_value(join)));
-	} else if (join) {
-		json_object_set(common, "as", join);
-	}
 	struct session session;
-	bool greeted = session_open(&session, &greeting,
-				    json_string_value(json_object_get(params, "name")), fault);
+	bool greeted = session_open_as(&session, request, params, fault);
 	if (greeted) {
 		result_print(request, "hello", session.hello);
 	}

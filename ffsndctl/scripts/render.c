@@ -117,10 +117,10 @@ static bool run_script(struct script_runner *runner, const struct script *script
 // Gives a summary of the render, or NULL on failure.
 static json_t *render_to_file(const struct offline_daemon *daemon, const struct request *request,
 			      const struct script *script, struct fault *fault) {
-	struct ffsnd_connect_options options = {.socket = daemon->socket, .join = SESSION_OPERATOR};
+	struct ffsnd_connect_options options = {.socket = daemon->socket, .once = true};
 	struct session session;
 	json_t *summary = NULL;
-	if (session_connect(&session, NULL, options, fault)) {
+	if (session_greet(&session, script->hello, options, fault)) {
 		struct script_runner runner;
 		struct progress progress = {0};
 		bool opened = script_runner_open(&runner, &session, request, fault);

@@ -62,18 +62,17 @@ static struct replay_client *find_client(struct replay *replay, json_int_t id) {
 	return NULL;
 }
 
-static bool admit(struct replay *replay, json_int_t id, struct fault *fault) {
+static bool admit(struct replay *replay, json_int_t id, json_t *hello, struct fault *fault) {
 	struct replay_client *client = find_client(replay, 0);
 	if (!client) {
 		return fault_set(fault, FAULT_LIMIT, "the trace has more than %d clients at once",
 				 REPLAY_CLIENTS_MAX);
 	}
-	bool is_operator = id == TRACE_OPERATOR;
-	struct ffsnd_connect_options options = {.socket = replay->socket,
-						.join = is_operator ? SESSION_OPERATOR : NULL};
 	client->id = id;
-
-	return session_connect(&client->session, is_operator ? NULL : "replay", options, fault);
+	json_object_set_new(hello, "name", json_string("replay"));
+	json_object_del(hello, "join");
+	struct ffsnd_connect_options options = {.socket = replay->socket, .once = true};
+	return session_greet(&client->session, hello, options, fault);
 }
 
 static void dismiss(struct replay_client *client) {
@@ -113,7 +112,7 @@ static bool choose_channel(struct session *session, const json_t *channel, struc
 static bool greet(struct replay *replay, const struct trace_call *call, struct fault *fault) {
 	json_auto_t *params = json_from_msgpack(call->params.bytes, call->params.size);
 	json_t *channel = json_object_get(params, "channel");
-	return (find_client(replay, call->client) || admit(replay, call->client, fault)) &&
+	return (find_client(replay, call->client) || admit(replay, call->client, params, fault)) &&
 	       (!channel ||
 		choose_channel(&find_client(replay, call->client)->session, channel, fault));
 }
@@ -283,7 +282,7 @@ bool replay_play(struct replay *replay, int64_t end, struct fault *fault) {
 	struct step *steps = must(calloc(2 * trace->count + 1, sizeof(*steps)));
 	size_t count = list_steps(replay, steps);
 	end = own_frame(replay, end);
-	bool played = admit(replay, TRACE_OPERATOR, fault);
+	bool played = admit(replay, TRACE_OPERATOR, NULL, fault);
 	json_auto_t *status =
 		played ? session_call(operator_of(replay), "status", NULL, fault) : NULL;
 	const char *isa = json_text_at(json_object_get(status, "output"), "isa");

@@ -22,7 +22,7 @@ bool run_command(const struct request *request, struct fault *fault) {
 	struct script script;
 	struct session session = {0};
 	bool played = script_load(&script, json_text_at(request->params, "script"), fault) &&
-		      session_open(&session, request, NULL, fault) &&
+		      session_open_as(&session, request, script.hello, fault) &&
 		      run_script(&session, request, &script, fault);
 	session_close(&session);
 	script_release(&script);

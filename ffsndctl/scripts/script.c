@@ -51,7 +51,7 @@ static bool fill_step(struct step *step, const struct request *request, struct f
 		step->params =
 			value_read_params(step->method, json_text_at(request->params, "params"),
 					  request->folder, fault);
-	} else if (command->method && !text_is(command->name, "hello")) {
+	} else if (command->method) {
 		step->method = must(strdup(command->method->name));
 		step->params = json_incref(request->params);
 	} else {
@@ -112,6 +112,21 @@ struct step *script_add_step(struct script *script, unsigned line) {
 	return &script->steps[script->count++];
 }
 
+// A hello is no step: it says which client the script runs as.
+static bool take_hello(struct script *script, struct fault *fault) {
+	struct step *last = &script->steps[script->count - 1];
+	if (!last->method || !text_is(last->method, "hello")) {
+		return true;
+	}
+	if (script->count > 1 || script->hello) {
+		return fault_set(fault, FAULT_CORRUPT, "hello must be a script's first command");
+	}
+	script->hello = last->params;
+	free(last->method);
+	script->count = 0;
+	return true;
+}
+
 static bool read_line(struct script *script, struct words *words, const char *folder,
 		      struct fault *fault) {
 	// Concatenated files may have a byte-order mark at the start of any line.
@@ -121,7 +136,8 @@ static bool read_line(struct script *script, struct words *words, const char *fo
 		return script_prefix_line(script, line, fault);
 	}
 	if (words->count > 0 &&
-	    !read_step(script_add_step(script, line), words->count, words->list, folder, fault)) {
+	    !(read_step(script_add_step(script, line), words->count, words->list, folder, fault) &&
+	      take_hello(script, fault))) {
 		mention_lookalike(words, fault);
 		return script_prefix_line(script, line, fault);
 	}
@@ -165,4 +181,5 @@ void script_release(struct script *script) {
 		json_decref(script->steps[i].params);
 	}
 	free(script->steps);
+	json_decref(script->hello);
 }

@@ -23,6 +23,7 @@ struct step {
 
 struct script {
 	const char *name; // for messages
+	json_t *hello;    // the parameters of its first command, if that is hello
 	struct step *steps;
 	size_t count, capacity;
 };

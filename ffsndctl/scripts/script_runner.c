@@ -189,7 +189,7 @@ static json_t *query_finite_sounds(struct script_runner *runner, bool *has_tail,
 		}
 	}
 	json_array_foreach(json_object_get(status, "music"), index, item) {
-		if (index < MUSIC_CHANNELS && runner->music_started[index] &&
+		if (runner->music_started[json_integer_at(item, "channel") == 1] &&
 		    is_ours(runner, item) && text_is(json_text_at(item, "state"), "playing")) {
 			bool loops = json_true_at(item, "endless");
 			has_loop |= loops;
@@ -335,7 +335,8 @@ void script_runner_stop(struct script_runner *runner) {
 		// A game may have taken the channel since, and the operator's stop would reach it.
 		const json_t *track = json_array_get(json_object_get(status, "music"), channel);
 		if (runner->music_started[channel] &&
-		    (!status_music_is_busy(track) || is_ours(runner, track))) {
+		    (json_true_at(session->hello, "private") || !status_music_is_busy(track) ||
+		     is_ours(runner, track))) {
 			play_stop(&(struct play){.channel = channel}, session);
 		}
 	}

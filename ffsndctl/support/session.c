@@ -32,15 +32,32 @@ bool session_connect(struct session *session, const char *name,
 	return connect_with(session, name, options, fault);
 }
 
-static bool open_with(struct session *session, const struct request *request, const char *name,
+bool session_greet(struct session *session, const json_t *hello,
+		   struct ffsnd_connect_options options, struct fault *fault) {
+	const char *name = json_string_value(json_object_get(hello, "name"));
+	const json_t *join = json_object_get(hello, "join");
+	struct label id = label_format("%lld", json_integer_value(join));
+	options.size = sizeof(options);
+	options.is_private = json_true_at(hello, "private");
+	options.voices = (int)json_integer_at(hello, "voices");
+	options.layout = json_text_at(hello, "layout");
+	if (join) {
+		options.join = json_is_integer(join) ? id.text : json_string_value(join);
+	} else if (!options.join && !name && !options.is_private) {
+		options.join = SESSION_OPERATOR;
+	}
+	return connect_with(session, name, options, fault);
+}
+
+static bool open_with(struct session *session, const struct request *request, const json_t *hello,
 		      bool once, struct fault *fault) {
 	const char *as = json_string_value(json_object_get(request->common, "as"));
 	struct ffsnd_connect_options options = {
 		.socket = json_string_value(json_object_get(request->common, "socket")),
-		.join = as || name ? as : SESSION_OPERATOR,
+		.join = as,
 		.once = once || as,
 	};
-	if (connect_with(session, as ? NULL : name, options, fault)) {
+	if (session_greet(session, hello, options, fault)) {
 		return true;
 	}
 	if (session->error == FFSND_ERROR_OFFLINE) {
@@ -50,14 +67,21 @@ static bool open_with(struct session *session, const struct request *request, co
 	return false;
 }
 
+bool session_open_as(struct session *session, const struct request *request, const json_t *hello,
+		     struct fault *fault) {
+	return open_with(session, request, hello, true, fault);
+}
+
 bool session_open(struct session *session, const struct request *request, const char *name,
 		  struct fault *fault) {
-	return open_with(session, request, name, true, fault);
+	json_auto_t *hello = json_pack("{ss*}", "name", name);
+	return open_with(session, request, hello, true, fault);
 }
 
 bool session_open_reconnecting(struct session *session, const struct request *request,
 			       const char *name, struct fault *fault) {
-	return open_with(session, request, name, false, fault);
+	json_auto_t *hello = json_pack("{ss*}", "name", name);
+	return open_with(session, request, hello, false, fault);
 }
 
 void session_close(struct session *session) {

@@ -23,6 +23,13 @@ bool session_open(struct session *session, const struct request *request, const 
 // that client is another program's to restore.
 bool session_open_reconnecting(struct session *session, const struct request *request,
 			       const char *name, struct fault *fault);
+// Founds or joins the client that these parameters of hello describe. Of `options` it uses the
+// rest.
+bool session_greet(struct session *session, const json_t *hello,
+		   struct ffsnd_connect_options options, struct fault *fault);
+// As session_open(), but with the parameters of a hello. NULL joins the operator.
+bool session_open_as(struct session *session, const struct request *request, const json_t *hello,
+		     struct fault *fault);
 bool session_connect(struct session *session, const char *name,
 		     struct ffsnd_connect_options options, struct fault *fault);
 void session_close(struct session *session);

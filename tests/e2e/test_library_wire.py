@@ -20,7 +20,8 @@ TRACK_PARAMETERS = dict(
     lowpass_hz=11.0, highpass_hz=12.0, beats_per_bar=10, track=13, loop_count=14)
 # The members that are not an ffsnd_optional_*.
 PLAIN = {"at", "sequence", "mt32", "offset_ms", "resume", "fade_ms", "bpm", "beats_per_bar",
-         "ramp_ms", "voice", "loop_count", "unit", "clear", "xg", "all", "steps", "track"}
+         "ramp_ms", "voice", "loop_count", "unit", "clear", "xg", "all", "steps", "track",
+         "offset_frames"}
 
 
 def member(name, value):
@@ -79,7 +80,7 @@ CASES = [
          {"sound": "s", "bus": "ui", "pan_law": "balance", "distance_model": "exponent",
           "speakers": dict(FL=0, FR=0, FC=0, LFE=0, RL=0, RR=0, SL=1, SR=0)},
          voice=7, slot=0, group="g", priority=0, offset_ms=2, fade_ms=3, loop_count=4,
-         **VOICE_PARAMETERS),
+         offset_frames=5, **VOICE_PARAMETERS),
     case('sound_unload("s")', "sound.unload", {"sound": "s"}),
     case("voice_set(7, VOICE(@))", "voice.set", {"voice": 7}, ramp_ms=2, **VOICE_PARAMETERS),
     case("voice_set(7, VOICE(.distance_model = FFSND_DISTANCE_LINEAR))", "voice.set",
@@ -90,6 +91,8 @@ CASES = [
     case("voice_stop(7, WITH(stop_options, @))", "voice.stop", {"voice": 7}, at=1, fade_ms=2),
     case("voice_stop_many(WITH(target, .slots = (int[]){0}, .slot_count = 1, @), NULL)",
          "voice.stop", {"slots": [0]}, group="g", all=True),
+    case("voice_seek(7, 0, 5)", "voice.seek", {"voice": 7, "position_ms": 0, "at": 5}),
+    case("voice_seek_frame(7, 0, 0)", "voice.seek", {"voice": 7, "frame": 0}),
     case("voice_status(7, NULL)", "voice.status", {"voice": 7}),
     case('group_set("g", 0, 3, FFSND_STEAL_NONE)', "group.set",
          {"group": "g", "first": 0, "last": 3, "steal": "none"}),
@@ -170,7 +173,7 @@ CASES = [
 # Paths that only restate what the daemon has, an `at` that a batch gives, and what is tested apart.
 LEFT_OUT = {("queue.open", "first_frame"),  # for restores and traces
             ("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at"),
-            ("hello", "join")}
+            ("hello", "join"), ("hello", "private"), ("hello", "voices"), ("hello", "layout")}
 # What the library sends only when it restores.
 LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
              ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}

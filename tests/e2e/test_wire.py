@@ -25,7 +25,8 @@ def assert_hum_played_on(daemon, client):
 def test_hello_tells_of_the_daemon(start_daemon):
     hello = start_daemon(rate=44100, layout="quad", voices=7).connect(name="game").hello
     assert hello.pop("instance") and hello.pop("version") and hello.pop("client") > 1
-    assert hello == {"protocol": 1, "rate": 44100, "layout": "quad", "frame": 0, "slots": 7}
+    assert hello == {"protocol": 1, "rate": 44100, "layout": "quad", "frame": 0, "slots": 7,
+                     "private": False}
 
 
 @pytest.mark.parametrize("params", [[], [{}], [None]])

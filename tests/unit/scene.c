@@ -221,7 +221,7 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 	play->priority = 127 + pick(scene, 3);
 	play->bus = pick(scene, SCENE_BUSES);
 	play->curve = one_in(scene, 5) ? CURVE_EFFECT : CURVE_NONE;
-	play->offset_ms = one_in(scene, 4) ? between(scene, 0, 300) : 0;
+	play->offset.ms = one_in(scene, 4) ? between(scene, 0, 300) : 0;
 	play->loop_count = pick(scene, 3);
 	fill_voice(scene, &play->params);
 }
@@ -231,6 +231,7 @@ static void fill_voice_change(struct scene *scene, struct mix_voice_change *chan
 	change->bus = pick(scene, SCENE_BUSES);
 	change->voice = 1 + pick(scene, VOICE_IDS);
 	fill_slots(scene, &change->slots);
+	change->offset.frames = pick(scene, 20000);
 	fill_voice(scene, &change->params);
 }
 
@@ -359,6 +360,7 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 		break;
 	case MIX_VOICE_SET:
 	case MIX_VOICE_STOP:
+	case MIX_VOICE_SEEK:
 		fill_voice_change(scene, &command->voice_change);
 		break;
 	case MIX_MUSIC_PLAY:
@@ -388,9 +390,7 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 		break;
 	case MIX_QUERY:
 		command->query.voice = one_in(scene, 2) ? 1 + pick(scene, VOICE_IDS) : 0;
-		command->query.snapshot =
-			calloc(1, sizeof(struct mix_snapshot) +
-					  scene->config.slots * sizeof(struct voice_report));
+		command->query.snapshot = mix_snapshot_create(SCENE_CLIENTS, 64);
 		break;
 	default:
 		fill_mix_change(scene, command);
@@ -400,7 +400,7 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 static enum mix_op pick_op(struct scene *scene) {
 	static const enum mix_op common[] = {MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_PLAY,
 					     MIX_VOICE_SET,  MIX_VOICE_SET,  MIX_VOICE_STOP,
-					     MIX_MUSIC_PLAY, MIX_SUPPLY};
+					     MIX_MUSIC_PLAY, MIX_SUPPLY,     MIX_VOICE_SEEK};
 	return one_in(scene, 2) ? common[pick(scene, COUNT_OF(common))] : pick(scene, MIX_LEAVE);
 }
 
@@ -437,7 +437,12 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	scene->config.slots = 1 + pick(scene, 16);
 	fill_setup(scene, &scene->config.setup);
 	for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
-		scene->clients[i] = mix_client_create(i == 0);
+		bool is_private = i > 0 && one_in(scene, 2);
+		const struct hrtf *hrtf = one_in(scene, 2) ? assets->hrtf : NULL;
+		scene->clients[i] =
+			is_private
+				? mix_client_create_private(SCENE_RATE, scene->config.slots, hrtf)
+				: mix_client_create(i == 0);
 	}
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		scene->streams[i] = make_ring(scene, pick_rate(scene), STREAM_FRAMES);

@@ -17,45 +17,75 @@
 #define ALL_SETS SPEAKER_BIT(SPEAKER_COUNT)
 #define LFE_BIT SPEAKER_BIT(SPEAKER_LFE)
 
-static const struct master_input nothing = {.return_gain = 1};
+// A master, with the reverb units of one partition.
+struct section {
+	struct reverb_units reverbs;
+	struct master *master;
+};
+
+struct block {
+	struct master_input input;
+	float sends[MIX_REVERB_UNITS][2][MIX_BLOCK];
+};
+
+static const struct block nothing = {.input.return_gain = 1};
+
+static struct section *create(unsigned rate, const struct speaker_setup *setup) {
+	struct section *section = aligned_alloc(alignof(struct section), sizeof(*section));
+	*section = (struct section){.master = master_create(rate, setup)};
+	ck_assert(reverb_units_init(&section->reverbs, rate));
+	master_add_reverbs(section->master, &section->reverbs);
+	return section;
+}
+
+static void destroy(struct section *section) {
+	master_destroy(section->master);
+	reverb_units_release(&section->reverbs);
+	free(section);
+}
+
+static const struct master_output *run(struct section *section, const struct block *block) {
+	memcpy(section->reverbs.sends, block->sends, sizeof(block->sends));
+	return master_block(section->master, &block->input);
+}
 
 static float random_sample(unsigned *seed) {
 	return (float)rand_r(seed) / (float)RAND_MAX * 2 - 1;
 }
 
-static struct master_input noise(unsigned *seed, float amplitude, speaker_set speakers) {
-	struct master_input input = {
-		.dry_used = speakers, .send_used = {true, true}, .return_gain = 1};
+static struct block noise(unsigned *seed, float amplitude, speaker_set speakers) {
+	struct block block = {
+		.input = {.dry_used = speakers, .send_used = {true, true}, .return_gain = 1}};
 	for (unsigned i = 0; i < MIX_BLOCK; i++) {
 		for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-			input.dry[speaker][i] = amplitude * random_sample(seed);
+			block.input.dry[speaker][i] = amplitude * random_sample(seed);
 		}
 		for (unsigned send = 0; send < 2 * MIX_REVERB_UNITS; send++) {
-			input.sends[send / 2][send % 2][i] = amplitude * random_sample(seed);
+			block.sends[send / 2][send % 2][i] = amplitude * random_sample(seed);
 		}
 	}
-	return input;
+	return block;
 }
 
 static struct speaker_setup default_5_1(void) {
 	return (struct speaker_setup){.layout = LAYOUT_5_1, .device = layout_speakers(LAYOUT_5_1)};
 }
 
-static void set_preset(struct master *master, unsigned unit, unsigned preset) {
-	master_set_reverb(master, unit,
+static void set_preset(struct section *section, unsigned unit, unsigned preset) {
+	master_set_reverb(section->master, &section->reverbs, unit,
 			  &(struct reverb_params){.named = REVERB_PRESET, .preset = preset});
-	master_commit(master);
+	master_commit(section->master);
 }
 
-static struct master *create_with_everything_on(void) {
+static struct section *create_with_everything_on(void) {
 	struct speaker_setup setup = default_5_1();
 	setup.crossover_hz = 80;
 	setup.trim_db[SPEAKER_FC] = -3;
 	setup.delay_ms[SPEAKER_RL] = SPEAKER_DELAY_MAX_MS;
-	struct master *master = master_create(RATE, &setup);
-	set_preset(master, 0, SPU_ROOM);
-	set_preset(master, 1, EAX_ROOM);
-	return master;
+	struct section *section = create(RATE, &setup);
+	set_preset(section, 0, SPU_ROOM);
+	set_preset(section, 1, EAX_ROOM);
+	return section;
 }
 
 // NaN if there is one.
@@ -79,57 +109,57 @@ static bool same_samples(const struct master_output *a, const struct master_outp
 }
 
 // Gives the peak of the last block before it was quiet.
-static float play_out_tails(struct master *master) {
+static float play_out_tails(struct section *section) {
 	float last = 0;
-	for (unsigned block = 0; !master_is_quiet(master); block++) {
+	for (unsigned block = 0; !master_is_quiet(section->master); block++) {
 		ck_assert_uint_lt(block, 5 * SECOND);
-		last = peak(master_block(master, &nothing));
+		last = peak(run(section, &nothing));
 	}
 	return last;
 }
 
 START_TEST(test_after_its_tails_it_is_like_a_new_one) {
-	struct master *used = create_with_everything_on(), *fresh = create_with_everything_on();
+	struct section *used = create_with_everything_on(), *fresh = create_with_everything_on();
 	unsigned seed = 1;
 	for (unsigned block = 0; block < 77; block++) {
-		struct master_input input = noise(&seed, 3, layout_speakers(LAYOUT_7_1));
-		master_block(used, &input);
+		struct block input = noise(&seed, 3, layout_speakers(LAYOUT_7_1));
+		run(used, &input);
 	}
 	ck_assert_float_le(play_out_tails(used), 1e-6F);
 	for (int block = 0; block < 13 * _i; block++) {
-		ck_assert_float_eq(peak(master_block(used, &nothing)), 0);
+		ck_assert_float_eq(peak(run(used, &nothing)), 0);
 	}
 	for (unsigned block = 0; block < SECOND / 2; block++) {
-		struct master_input input = noise(&seed, 0.5F, layout_speakers(LAYOUT_STEREO));
-		ck_assert(same_samples(master_block(used, &input), master_block(fresh, &input)));
+		struct block input = noise(&seed, 0.5F, layout_speakers(LAYOUT_STEREO));
+		ck_assert(same_samples(run(used, &input), run(fresh, &input)));
 	}
-	master_destroy(used);
-	master_destroy(fresh);
+	destroy(used);
+	destroy(fresh);
 }
 END_TEST
 
 static const float bad_samples[] = {NAN, INFINITY, -INFINITY, 3e38F};
 
 START_TEST(test_a_nan_or_huge_sample_does_no_lasting_harm) {
-	struct master *master = create_with_everything_on();
+	struct section *section = create_with_everything_on();
 	unsigned seed = 2;
 	float last = 0;
 	for (unsigned block = 0; block < SECOND; block++) {
-		struct master_input input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
+		struct block input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
 		if (block == 5) {
-			input.dry[SPEAKER_RL][9] = input.sends[0][0][9] = input.sends[1][1][9] =
-				bad_samples[_i];
+			input.input.dry[SPEAKER_RL][9] = input.sends[0][0][9] =
+				input.sends[1][1][9] = bad_samples[_i];
 		}
-		last = peak(master_block(master, &input));
+		last = peak(run(section, &input));
 		ck_assert_float_le(last, 1);
 	}
 	ck_assert_float_gt(last, 0.05F);
-	ck_assert_float_le(play_out_tails(master), 1e-6F);
-	master_destroy(master);
+	ck_assert_float_le(play_out_tails(section), 1e-6F);
+	destroy(section);
 }
 END_TEST
 
-static void change_at_random(struct master *master, unsigned *seed) {
+static void change_at_random(struct section *section, unsigned *seed) {
 	struct speaker_setup setup = {
 		.layout = rand_r(seed) % LAYOUT_COUNT,
 		.device = rand_r(seed) % ALL_SETS,
@@ -138,7 +168,7 @@ static void change_at_random(struct master *master, unsigned *seed) {
 	};
 	setup.trim_db[rand_r(seed) % SPEAKER_COUNT] = 24 * random_sample(seed);
 	setup.delay_ms[rand_r(seed) % SPEAKER_COUNT] = (float)(rand_r(seed) % 6 * 10);
-	master_set_speakers(master, &setup);
+	master_set_speakers(section->master, &setup);
 	struct reverb_params params = {
 		.named = rand_r(seed) % (2 * REVERB_DECAY),
 		.preset = rand_r(seed) % 4 ? rand_r(seed) % PRESET_COUNT : SPU_ECHO,
@@ -148,31 +178,33 @@ static void change_at_random(struct master *master, unsigned *seed) {
 		.decay_ms = rand_r(seed) % 2 ? 100 : 20000,
 		.clear = rand_r(seed) % 4 == 0,
 	};
-	master_set_reverb(master, rand_r(seed) % MIX_REVERB_UNITS, &params);
-	master_commit(master);
+	master_set_reverb(section->master, &section->reverbs, rand_r(seed) % MIX_REVERB_UNITS,
+			  &params);
+	master_commit(section->master);
 }
 
 static const unsigned rates[] = {8000, 22050, 44100, 48000, 192000};
 
 START_TEST(test_no_run_of_changes_passes_full_scale_or_outlasts_a_clear) {
 	struct speaker_setup setup = default_5_1();
-	struct master *master = master_create(rates[_i], &setup);
+	struct section *section = create(rates[_i], &setup);
 	unsigned seed = 3 + _i;
 	for (unsigned block = 0; block < 3000; block++) {
 		while (rand_r(&seed) % 8 == 0) {
-			change_at_random(master, &seed);
+			change_at_random(section, &seed);
 		}
 		float amplitude = powf(30, random_sample(&seed));
-		struct master_input input = noise(&seed, amplitude, rand_r(&seed) % ALL_SETS);
-		ck_assert_float_le(peak(master_block(master, &input)), 1);
+		struct block input = noise(&seed, amplitude, rand_r(&seed) % ALL_SETS);
+		ck_assert_float_le(peak(run(section, &input)), 1);
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		master_set_reverb(master, unit, &(struct reverb_params){.clear = true});
+		master_set_reverb(section->master, &section->reverbs, unit,
+				  &(struct reverb_params){.clear = true});
 	}
-	master_commit(master);
-	play_out_tails(master);
-	ck_assert_float_eq(peak(master_block(master, &nothing)), 0);
-	master_destroy(master);
+	master_commit(section->master);
+	play_out_tails(section);
+	ck_assert_float_eq(peak(run(section, &nothing)), 0);
+	destroy(section);
 }
 END_TEST
 
@@ -198,15 +230,15 @@ START_TEST(test_a_side_labelled_device_answers_to_both_names) {
 			~SPEAKER_BIT(SPEAKER_FC) & ~LFE_BIT;
 	setup.trim_db[_i ? SPEAKER_RL : SPEAKER_SL] = -20;
 	setup.disabled = SPEAKER_BIT(_i ? SPEAKER_RR : SPEAKER_SR);
-	struct master *master = master_create(RATE, &setup);
-	struct master_input input = {.dry_used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
-	input.dry[SPEAKER_RL][0] = input.dry[SPEAKER_RR][0] = 0.5F;
-	master_block(master, &input);
-	const struct master_output *output = master_block(master, &nothing);
+	struct section *section = create(RATE, &setup);
+	struct block input = {.input.dry_used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
+	input.input.dry[SPEAKER_RL][0] = input.input.dry[SPEAKER_RR][0] = 0.5F;
+	run(section, &input);
+	const struct master_output *output = run(section, &nothing);
 	ck_assert_float_eq_tol(output->planes[SPEAKER_SL][0], 0.05F, 1e-6F);
 	ck_assert_float_eq(output->planes[SPEAKER_SR][0], 0);
 	ck_assert_float_eq_tol(output->planes[SPEAKER_FR][0], 0.3536F, 1e-4F);
-	master_destroy(master);
+	destroy(section);
 }
 END_TEST
 

@@ -55,8 +55,9 @@ static uint64_t hash_snapshot(const struct mix_snapshot *snapshot) {
 		ck_assert(isfinite(voice->position_ms) && voice->position_ms >= 0);
 		sum = hash(sum + voice->state, &voice->position_ms, sizeof(voice->position_ms));
 	}
-	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
-		const struct music_report *music = &snapshot->music[i];
+	for (unsigned i = 0; i < snapshot->partition_count * MIX_MUSIC_CHANNELS; i++) {
+		const struct music_report *music =
+			&snapshot->partitions[i / MIX_MUSIC_CHANNELS].music[i % MIX_MUSIC_CHANNELS];
 		sum = hash(sum + music->state, &music->position_ms, sizeof(music->position_ms));
 	}
 	return sum;

@@ -40,6 +40,7 @@ void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup) {
 	fold_match_surrounds(&own);
 	panner_init(&mixer->panner, own.layout, own.disabled);
 	mixer->upmix = own.upmix;
+	mixer->is_mono = speaker_setup_is_mono(&own);
 	mixer->uses_hrtf = own.layout == LAYOUT_HEADPHONES && own.hrtf;
 	mixer->hrtf = own.hrtf ? own.hrtf : mixer->hrtf;
 }
@@ -56,17 +57,18 @@ static void cut_sends(struct source *source, unsigned unit) {
 
 static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned unit,
 		       const struct reverb_params *params) {
-	mixer->reverb_owners[unit] = owner;
+	struct mix_partition *partition = partition_of(mixer, owner);
+	partition->reverb_owners[unit] = owner;
 	if (params->named & REVERB_PRESET) {
-		mixer->reverb_on[unit] = params->preset != 0;
+		partition->reverb_on[unit] = params->preset != 0;
 	}
-	master_set_reverb(mixer->master, unit, params);
+	master_set_reverb(mixer->master, &partition->reverbs, unit, params);
 	note_master_change(mixer);
 	if (!params->clear) {
 		return;
 	}
 	list_for_each(link, &mixer->sources) {
-		if (source_of(link)->stopping) {
+		if (source_of(link)->stopping && source_of(link)->partition == partition) {
 			cut_sends(source_of(link), unit);
 		}
 	}
@@ -141,10 +143,12 @@ static void reset(struct mixer *mixer, struct mix_client *client,
 
 static void leave(struct mixer *mixer, struct mix_client *client, struct mix_command *command) {
 	static const struct reverb_params off = {.named = REVERB_PRESET | REVERB_GAIN, .gain = 1};
+	struct mix_partition *partition = partition_of(mixer, client);
 	reset(mixer, client, command);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		if (mixer->reverb_owners[unit] == client) {
-			set_reverb(mixer, NULL, unit, &off);
+		if (partition->reverb_owners[unit] == client) {
+			set_reverb(mixer, client, unit, &off);
+			partition->reverb_owners[unit] = NULL;
 		}
 	}
 	inserts_fade_out(mixer, client, command->ramp_frames);
@@ -159,6 +163,7 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 	switch (command->op) {
 	case MIX_VOICE_SET:
 	case MIX_VOICE_STOP:
+	case MIX_VOICE_SEEK:
 		voices_change(mixer, command);
 		break;
 	case MIX_MUSIC_SET:
@@ -203,7 +208,7 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		update_all_gains(mixer, change.frames);
 		break;
 	case MIX_RESERVE:
-		mixer->reserved = command->reserved;
+		partition_of(mixer, client)->reserved = command->reserved;
 		break;
 	case MIX_SETUP:
 		apply_speakers(mixer, &command->setup);

@@ -9,7 +9,7 @@ static void route(struct mixer *mixer, struct mix_client *client) {
 	for (enum bus bus = 0; bus < buses->count; bus++) {
 		buses->targets[bus] = buses->targets[buses->parents[bus]];
 		if (buses_include(buses->inserted, bus)) {
-			buses->inserts[bus]->output = buses_target(buses, bus, &mixer->mix.target);
+			buses->inserts[bus]->output = buses_target(buses, bus, &partition_of(mixer, client)->target);
 			buses->targets[bus] = &buses->inserts[bus]->input;
 		}
 	}
@@ -19,7 +19,7 @@ static void route(struct mixer *mixer, struct mix_client *client) {
 			struct source_input *input = &source->inputs[i];
 			for (unsigned channel = 0; channel < input->map.count; channel++) {
 				gain_ramp_retarget(&input->gain_ramps[channel],
-						   source_target(mixer, source)->planes);
+						   source_target(source)->planes);
 			}
 		}
 	}

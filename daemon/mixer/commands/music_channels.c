@@ -12,25 +12,26 @@ _Static_assert(MIX_MUSIC_CHANNELS == 2, "a crossfade is with the other channel")
 static void replace(struct mixer *mixer, struct source *old, const struct mix_command *start) {
 	bool is_heard = old->state == SOURCE_AWAKE;
 	if (is_heard && old->music->anchor.done) {
-		source_free_slot(mixer, old);
+		source_free_slot(old);
 	} else if (is_heard && (old->stopping || !old->is_new) && start->music_play.crossfade &&
 		   start->ramp_frames) {
-		source_free_slot(mixer, old);
+		source_free_slot(old);
 		source_cross_out(mixer, old, start->ramp_frames, MIX_REPLACED);
 	} else {
 		source_stop(mixer, old, 0, MIX_REPLACED);
 	}
 }
 
-static void occupy_channel(struct mixer *mixer, struct source *source) {
-	struct music_channel *channel = &mixer->channels[source->music->channel];
+static void occupy_channel(struct source *source) {
+	struct music_channel *channel = &source->partition->channels[source->music->channel];
 	source->slot = (int)source->music->channel;
 	channel->source = source;
 	channel->done_for = NULL;
 }
 
 static void fade_outgoing(struct mixer *mixer, const struct mix_command *start) {
-	struct music_channel *channel = &mixer->channels[outgoing_channel(&start->music_play)];
+	struct music_channel *channel =
+		&partition_of(mixer, start->client)->channels[outgoing_channel(&start->music_play)];
 	struct mix_command *cued = channel->cued;
 	if (cued && cued->client == start->client && cued->order < start->order) {
 		schedule_hand_back(mixer, cued, MIX_STOPPED);
@@ -70,7 +71,7 @@ static void take_id(struct mixer *mixer, struct source *source, const struct mix
 
 static void begin(struct mixer *mixer, struct mix_command *start) {
 	const struct mix_music_play *play = &start->music_play;
-	struct source *source = source_take(mixer, &mixer->music_pool, start);
+	struct source *source = source_take(mixer, start);
 	source->bus = play->bus;
 	source->curve = play->curve;
 	source->equal_power = play->crossfade;
@@ -81,17 +82,18 @@ static void begin(struct mixer *mixer, struct mix_command *start) {
 		music_channels_supply(mixer, source);
 	}
 	take_id(mixer, source, play);
-	if (mixer->channels[play->channel].source) {
-		replace(mixer, mixer->channels[play->channel].source, start);
+	if (source->partition->channels[play->channel].source) {
+		replace(mixer, source->partition->channels[play->channel].source, start);
 	}
-	occupy_channel(mixer, source);
+	occupy_channel(source);
 	if (play->crossfade) {
 		fade_outgoing(mixer, start);
 	}
 }
 
 void music_channels_play(struct mixer *mixer, struct mix_command *start) {
-	struct music_channel *channel = &mixer->channels[start->music_play.channel];
+	struct music_channel *channel =
+		&partition_of(mixer, start->client)->channels[start->music_play.channel];
 	if (buses_include(client_of(mixer, start)->buses.blocked, start->music_play.bus)) {
 		mixer->dropped++;
 		schedule_applied(mixer, start);
@@ -189,20 +191,23 @@ void music_channels_change(struct mixer *mixer, const struct mix_command *comman
 			change_playing(mixer, command, music->source);
 		}
 	}
-	for (unsigned i = 0; command->op == MIX_MUSIC_STOP && i < MIX_MUSIC_CHANNELS; i++) {
-		struct music_channel *channel = &mixer->channels[i];
-		if (names_channel(command, i) &&
-		    names_id(command, channel->done_for, channel->last.id) &&
-		    client_reaches(client, channel->done_for)) {
-			channel->done_for = NULL;
+	list_for_each(link, &mixer->partitions) {
+		for (unsigned i = 0; command->op == MIX_MUSIC_STOP && i < MIX_MUSIC_CHANNELS; i++) {
+			struct music_channel *channel = &partition_in_list(link)->channels[i];
+			if (names_channel(command, i) &&
+			    names_id(command, channel->done_for, channel->last.id) &&
+			    client_reaches(client, channel->done_for)) {
+				channel->done_for = NULL;
+			}
 		}
 	}
 }
 
 void music_channels_forget(struct mixer *mixer, const struct mix_client *client) {
+	struct music_channel *channels = partition_of(mixer, client)->channels;
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
-		if (mixer->channels[i].done_for == client) {
-			mixer->channels[i].done_for = NULL;
+		if (channels[i].done_for == client) {
+			channels[i].done_for = NULL;
 		}
 	}
 }
@@ -215,7 +220,7 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	seek->music_seek.track = old->music->track;
 	outbox_forget(&mixer->outbox, start);
 
-	struct source *source = source_take(mixer, &mixer->music_pool, start);
+	struct source *source = source_take(mixer, start);
 	old->command = seek;
 	seek->source = old;
 	source->bus = old->bus;
@@ -235,16 +240,16 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	music_source_attach(mixer, source, start->music_play.track);
 	source_review(mixer, source, 0);
 	source_stop(mixer, old, 0, MIX_REPLACED);
-	occupy_channel(mixer, source);
+	occupy_channel(source);
 	if (source->stopping && source->paused) {
 		source_retire(mixer, source);
 	}
 }
 
 void music_channels_seek(struct mixer *mixer, struct mix_command *seek) {
-	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
-		struct source *source = mixer->channels[i].source;
-		if (source && source->command->tag == seek->music_seek.tag &&
+	list_for_each(link, &mixer->music_sources) {
+		struct source *source = music_source_of(link)->source;
+		if (source->slot != MIX_ANY && source->command->tag == seek->music_seek.tag &&
 		    source->state != SOURCE_OVER && source->state != SOURCE_LOADING) {
 			seek_source(mixer, source, seek);
 			return;

@@ -26,7 +26,13 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 					.slot = source ? source->slot : 0,
 					.passes_left = play->loop_count};
 	if (!source || source->state == SOURCE_LOADING) {
-		report->position_ms = play->offset_ms;
+		// The sample of a start that is loading is the control thread's to write.
+		const struct sample *sample = start->is_loading ? NULL : play->sample;
+		report->position_ms = play->offset.ms;
+		if (sample) {
+			report->position_ms +=
+				(double)play->offset.frames * 1000 / sample_shape(sample)->rate;
+		}
 		report->params = initial_params(mixer, start);
 		return;
 	}
@@ -45,11 +51,13 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	}
 }
 
-static struct mix_command *find_waiting_music(struct mixer *mixer, unsigned channel) {
+static struct mix_command *
+find_waiting_music(struct mixer *mixer, const struct mix_partition *partition, unsigned channel) {
 	list_for_each(link, &mixer->clients) {
 		list_for_each(waiting, &CONTAINER_OF(link, struct mix_client, link)->music_starts) {
 			struct mix_command *start = start_of_kind(waiting);
-			if (start->music_play.channel == channel) {
+			if (start->music_play.channel == channel &&
+			    partition_of(mixer, start->client) == partition) {
 				return start;
 			}
 		}
@@ -57,14 +65,15 @@ static struct mix_command *find_waiting_music(struct mixer *mixer, unsigned chan
 	return NULL;
 }
 
-static void report_music(struct mixer *mixer, unsigned index, struct music_report *report) {
-	struct music_channel *channel = &mixer->channels[index];
+static void report_music(struct mixer *mixer, struct mix_partition *partition, unsigned index,
+			 struct music_report *report) {
+	struct music_channel *channel = &partition->channels[index];
 	if (channel->source && channel->source->state != SOURCE_LOADING) {
 		music_source_report(mixer, channel->source, report);
 		return;
 	}
-	struct mix_command *start =
-		channel->source ? channel->source->command : find_waiting_music(mixer, index);
+	struct mix_command *start = channel->source ? channel->source->command
+						    : find_waiting_music(mixer, partition, index);
 	if (start) {
 		*report = (struct music_report){start, PLAY_WAITING,
 						.params = initial_params(mixer, start)};
@@ -72,6 +81,36 @@ static void report_music(struct mixer *mixer, unsigned index, struct music_repor
 		*report = channel->last;
 	} else {
 		*report = (struct music_report){.params = {.gain = 1, .pitch = 1}};
+	}
+}
+
+static void add_voice(struct mixer *mixer, struct mix_snapshot *snapshot,
+		      struct mix_command *start) {
+	if (start && snapshot->voice_count < snapshot->voice_room) {
+		report_voice(mixer, start, &snapshot->voices[snapshot->voice_count++]);
+	}
+}
+
+static void add_slots(struct mixer *mixer, struct mix_snapshot *snapshot, const struct slot *slots,
+		      unsigned count) {
+	for (const struct slot *slot = slots; slot < slots + count; slot++) {
+		add_voice(mixer, snapshot, slot->source ? slot->source->command : NULL);
+	}
+}
+
+static void add_partition(struct mixer *mixer, struct mix_snapshot *snapshot,
+			  struct mix_partition *partition) {
+	if (snapshot->partition_count == snapshot->partition_room) {
+		return;
+	}
+	struct partition_report *report = &snapshot->partitions[snapshot->partition_count++];
+	report->owner = partition->owner;
+	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
+		report_music(mixer, partition, channel, &report->music[channel]);
+	}
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		report->reverbs[unit] = (struct reverb_report){
+			partition->reverb_owners[unit], master_reverb(&partition->reverbs, unit)};
 	}
 }
 
@@ -85,28 +124,18 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 	snapshot->late = mixer->late;
 	snapshot->stolen = mixer->stolen;
 	snapshot->dropped = mixer->dropped;
-	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
-		report_music(mixer, channel, &snapshot->music[channel]);
-	}
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		snapshot->reverbs[unit] = (struct reverb_report){
-			mixer->reverb_owners[unit], master_reverb(mixer->master, unit)};
-	}
-	snapshot->voice_count = 0;
 	if (query->query.voice) {
-		struct mix_command *start =
-			voices_find(client_of(mixer, query), query->query.voice);
-		if (start) {
-			report_voice(mixer, start, &snapshot->voices[snapshot->voice_count++]);
-		}
+		add_partition(mixer, snapshot, partition_of(mixer, query->client));
+		add_voice(mixer, snapshot,
+			  voices_find(client_of(mixer, query), query->query.voice));
 		return;
 	}
-	for (unsigned slot = 0; slot < mixer->config.slots; slot++) {
-		struct source *source = mixer->slots[slot].source;
-		if (source) {
-			report_voice(mixer, source->command,
-				     &snapshot->voices[snapshot->voice_count++]);
+	list_for_each(link, &mixer->partitions) {
+		struct mix_partition *partition = partition_in_list(link);
+		if (!partition->owner || !partition->owner->leave) {
+			add_partition(mixer, snapshot, partition);
 		}
+		add_slots(mixer, snapshot, partition->slots, partition->slot_count);
 	}
 }
 

@@ -2,6 +2,7 @@
 
 #include "mixer/sources/gains.h"
 #include "mixer/sources/inputs.h"
+#include "mixer/sources/seek.h"
 #include "mixer/sources/source.h"
 #include "mixer/state/schedule.h"
 
@@ -30,14 +31,15 @@ static bool is_offered(const struct choice *choice, unsigned slot) {
 	return !choice->except || !slot_set_has(choice->except, slot);
 }
 
-static struct choice choice_for(const struct mixer *mixer, const struct mix_voice_play *play) {
+static struct choice choice_for(const struct mix_partition *partition,
+				const struct mix_voice_play *play) {
 	if (play->slot != MIX_ANY) {
 		return (struct choice){play->slot, play->slot, NULL, STEAL_OLDEST};
 	}
 	if (play->grouped) {
 		return (struct choice){play->first, play->last, NULL, play->steal};
 	}
-	struct choice choice = {0, mixer->config.slots - 1, &mixer->reserved, STEAL_OLDEST};
+	struct choice choice = {0, partition->slot_count - 1, &partition->reserved, STEAL_OLDEST};
 	for (unsigned slot = 0; slot <= choice.last; slot++) {
 		if (is_offered(&choice, slot)) {
 			return choice;
@@ -47,20 +49,21 @@ static struct choice choice_for(const struct mixer *mixer, const struct mix_voic
 	return choice;
 }
 
-static int find_free(const struct mixer *mixer, const struct choice *choice) {
+static int find_free(const struct mix_partition *partition, const struct choice *choice) {
 	for (unsigned slot = choice->first; slot <= choice->last; slot++) {
-		if (!mixer->slots[slot].source && is_offered(choice, slot)) {
+		if (!partition->slots[slot].source && is_offered(choice, slot)) {
 			return (int)slot;
 		}
 	}
 	return MIX_ANY;
 }
 
-static int find_victim(struct mixer *mixer, const struct choice *choice, unsigned priority) {
+static int find_victim(struct mixer *mixer, const struct mix_partition *partition,
+		       const struct choice *choice, unsigned priority) {
 	const struct slot *victim = NULL;
 	float victim_level = 0;
 	for (unsigned index = choice->first; index <= choice->last; index++) {
-		const struct slot *slot = &mixer->slots[index];
+		const struct slot *slot = &partition->slots[index];
 		if (!is_offered(choice, index) || slot->priority > priority) {
 			continue;
 		}
@@ -73,28 +76,29 @@ static int find_victim(struct mixer *mixer, const struct choice *choice, unsigne
 			priority = slot->priority;
 		}
 	}
-	return victim ? (int)(victim - mixer->slots) : MIX_ANY;
+	return victim ? (int)(victim - partition->slots) : MIX_ANY;
 }
 
 // `same_id` is the voice with the same id, which gives way in any case.
 static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 		       const struct source *same_id) {
 	const struct mix_voice_play *play = &start->voice_play;
+	const struct mix_partition *partition = partition_of(mixer, start->client);
 	if (play->slot != MIX_ANY) {
-		const struct source *holder = mixer->slots[play->slot].source;
+		const struct source *holder = partition->slots[play->slot].source;
 		if (holder && holder->client == client_of(mixer, start)) {
 			return play->slot;
 		}
 	}
-	struct choice choice = choice_for(mixer, play);
+	struct choice choice = choice_for(partition, play);
 	if (same_id && same_id->slot >= (int)choice.first && same_id->slot <= (int)choice.last &&
 	    is_offered(&choice, same_id->slot)) {
 		return same_id->slot;
 	}
-	int slot = find_free(mixer, &choice);
+	int slot = find_free(partition, &choice);
 	return slot != MIX_ANY || choice.steal == STEAL_NONE
 		       ? slot
-		       : find_victim(mixer, &choice, play->priority);
+		       : find_victim(mixer, partition, &choice, play->priority);
 }
 
 // Gives true if it starts from the top.
@@ -114,13 +118,14 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 		now->loop = shape->loop.end || play->loop_count;
 	}
 	struct source_input *input = source_add_input(source, &shape->channels);
-	playhead_start_sample(&input->head, play->sample, play->offset_ms, now->loop,
-			      play->loop_count);
-	if (input->head.is_queue) {
-		splice_init(&input->splice, &input->head, mixer->smoothing, true);
-		return input->head.position.frame == input->head.origin;
+	struct playhead *head = &input->head;
+	playhead_start_sample(head, play->sample, 0, now->loop, play->loop_count);
+	playhead_seek(head, seek_frame_of(mixer, head, play->offset), now->loop);
+	if (head->is_queue) {
+		splice_init(&input->splice, head, mixer->smoothing, true);
+		return head->position.frame == head->origin;
 	}
-	return play->offset_ms == 0;
+	return play->offset.ms == 0 && play->offset.frames == 0;
 }
 
 // One that is fading out would otherwise go on consuming the stream.
@@ -144,7 +149,7 @@ void voices_supply(struct mixer *mixer, struct source *source) {
 }
 
 static void vacate(struct mixer *mixer, int slot, const struct mix_command *start) {
-	struct source *holder = mixer->slots[slot].source;
+	struct source *holder = partition_of(mixer, start->client)->slots[slot].source;
 	if (!holder) {
 		return;
 	}
@@ -168,7 +173,7 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	}
 
 	// The newcomer begins before the others stop, so that a ducking does not let go between.
-	struct source *source = source_take(mixer, &mixer->voice_pool, start);
+	struct source *source = source_take(mixer, start);
 	source->bus = play->bus;
 	source->curve = play->curve;
 	if (!start->is_loading) {
@@ -181,7 +186,17 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	vacate(mixer, slot, start);
 	source->slot = slot;
 	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};
-	mixer->slots[slot] = (struct slot){source, play->priority, mixer->voice_serial++};
+	source->partition->slots[slot] =
+		(struct slot){source, play->priority, mixer->voice_serial++};
+}
+
+static NOINLINE void seek_playing(struct mixer *mixer, struct source *source,
+				  struct sound_offset offset) {
+	if (source->state == SOURCE_LOADING) {
+		source->command->voice_play.offset = offset;
+	} else if (source->state != SOURCE_OVER && !source->is_stream) {
+		seek_voice(mixer, source, offset);
+	}
 }
 
 static inline void change_playing(struct mixer *mixer, const struct mix_command *command,
@@ -189,6 +204,10 @@ static inline void change_playing(struct mixer *mixer, const struct mix_command 
 	const struct voice_params *params = &command->voice_change.params;
 	if (command->op == MIX_VOICE_STOP) {
 		source_stop(mixer, source, command->ramp_frames, MIX_STOPPED);
+		return;
+	}
+	if (command->op == MIX_VOICE_SEEK) {
+		seek_playing(mixer, source, command->voice_change.offset);
 		return;
 	}
 	source_set(mixer, source, params, command->ramp_frames);
@@ -209,6 +228,8 @@ static void change_one(struct mixer *mixer, const struct mix_command *command,
 	}
 	if (command->op == MIX_VOICE_STOP) {
 		schedule_hand_back(mixer, start, MIX_STOPPED);
+	} else if (command->op == MIX_VOICE_SEEK) {
+		start->voice_play.offset = command->voice_change.offset;
 	} else {
 		schedule_set_early(mixer, start, &command->voice_change.params,
 				   command->ramp_frames);
@@ -262,11 +283,20 @@ static void change_waiting(struct mixer *mixer, const struct mix_command *comman
 	}
 }
 
-static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
-				 const struct mix_command *command) {
+// The number of a slot means nothing outside the client's own partition.
+static bool reaches_partition(const struct mixer *mixer, const struct mix_command *command,
+			      const struct mix_partition *partition) {
+	return partition == partition_of(mixer, command->client) ||
+	       (client_of(mixer, command)->is_operator &&
+		command->voice_change.target != TARGET_SLOTS);
+}
+
+static void change_slots(struct mixer *mixer, const struct mix_command *command,
+			 struct mix_partition *partition) {
 	const struct mix_voice_change *change = &command->voice_change;
-	for (unsigned slot = 0; slot < mixer->config.slots; slot++) {
-		struct source *source = mixer->slots[slot].source;
+	const struct mix_client *client = client_of(mixer, command);
+	for (unsigned slot = 0; slot < partition->slot_count; slot++) {
+		struct source *source = partition->slots[slot].source;
 		if (source && client_reaches(client, source->client) &&
 		    (change->target == TARGET_SLOTS
 			     ? slot_set_has(&change->slots, slot)
@@ -274,9 +304,19 @@ static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
 			change_playing(mixer, command, source);
 		}
 	}
+}
+
+static NOINLINE void change_many(struct mixer *mixer, struct mix_client *client,
+				 const struct mix_command *command) {
+	list_for_each(link, &mixer->partitions) {
+		if (reaches_partition(mixer, command, partition_in_list(link))) {
+			change_slots(mixer, command, partition_in_list(link));
+		}
+	}
 	list_for_each(link, &mixer->clients) {
 		struct mix_client *owner = CONTAINER_OF(link, struct mix_client, link);
-		if (client_reaches(client, owner)) {
+		if (client_reaches(client, owner) &&
+		    reaches_partition(mixer, command, partition_of(mixer, owner))) {
 			change_waiting(mixer, command, owner);
 		}
 	}

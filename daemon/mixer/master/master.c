@@ -7,16 +7,17 @@
 #include "mixer/master/limiter.h"
 #include "mixer/spatial/fold.h"
 
+#define units_of(pointer) CONTAINER_OF(pointer, struct reverb_units, link)
+
 struct master {
 	struct limiter limiter;
 	struct calibration calibration;
-	struct effect *reverbs[MIX_REVERB_UNITS];
-	unsigned ringing;            // a bit for each reverb unit that has a tail
+	struct list reverbs; // of each partition
+	bool is_ringing;
 	speaker_set reverb_speakers; // those that the returns may use
 
 	// Changes that wait for master_commit().
 	bool changed, setup_changed;
-	struct reverb_params pending_reverbs[MIX_REVERB_UNITS];
 	struct speaker_setup pending_setup;
 };
 
@@ -27,12 +28,8 @@ struct master *master_create(unsigned rate, const struct speaker_setup *setup) {
 	}
 	memset(master, 0, sizeof(*master));
 	limiter_init(&master->limiter, rate);
-	bool ready = calibration_init(&master->calibration, rate);
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		master->reverbs[unit] = effect_create(EFFECT_REVERB, rate);
-		ready = ready && master->reverbs[unit];
-	}
-	if (!ready) {
+	list_init(&master->reverbs);
+	if (!calibration_init(&master->calibration, rate)) {
 		master_destroy(master);
 		return NULL;
 	}
@@ -45,9 +42,6 @@ void master_destroy(struct master *master) {
 	if (!master) {
 		return;
 	}
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		effect_destroy(master->reverbs[unit]);
-	}
 	calibration_release(&master->calibration);
 	free(master);
 }
@@ -56,8 +50,24 @@ void master_prefault_delays(struct master *master) {
 	calibration_prefault(&master->calibration);
 }
 
-void master_prefault_reverb(struct master *master, unsigned unit) {
-	effect_prefault(master->reverbs[unit]);
+bool reverb_units_init(struct reverb_units *units, unsigned rate) {
+	list_init(&units->link);
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		if (!(units->effects[unit] = effect_create(EFFECT_REVERB, rate))) {
+			return false;
+		}
+	}
+	return true;
+}
+
+void reverb_units_release(struct reverb_units *units) {
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		effect_destroy(units->effects[unit]);
+	}
+}
+
+void master_add_reverbs(struct master *master, struct reverb_units *units) {
+	list_append(&master->reverbs, &units->link);
 }
 
 void master_set_speakers(struct master *master, const struct speaker_setup *setup) {
@@ -73,28 +83,35 @@ static void merge(struct reverb_params *params, const struct reverb_params *chan
 	params->clear |= changes->clear;
 }
 
-void master_set_reverb(struct master *master, unsigned unit, const struct reverb_params *params) {
-	merge(&master->pending_reverbs[unit], params);
+void master_set_reverb(struct master *master, struct reverb_units *units, unsigned unit,
+		       const struct reverb_params *params) {
+	merge(&units->pending[unit], params);
 	master->changed = true;
 }
 
-struct reverb_params master_reverb(const struct master *master, unsigned unit) {
-	struct reverb_params params = reverb_settings(master->reverbs[unit]);
-	merge(&params, &master->pending_reverbs[unit]);
+struct reverb_params master_reverb(const struct reverb_units *units, unsigned unit) {
+	struct reverb_params params = reverb_settings(units->effects[unit]);
+	merge(&params, &units->pending[unit]);
 	return params;
+}
+
+static void commit_reverbs(struct reverb_units *units) {
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		struct reverb_params *params = &units->pending[unit];
+		if (params->named || params->clear) {
+			effect_set(units->effects[unit], &(union effect_params){.reverb = *params},
+				   &(struct change){0});
+			*params = (struct reverb_params){0};
+		}
+	}
 }
 
 void master_commit(struct master *master) {
 	if (!master->changed) {
 		return;
 	}
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		struct reverb_params *params = &master->pending_reverbs[unit];
-		if (params->named || params->clear) {
-			effect_set(master->reverbs[unit], &(union effect_params){.reverb = *params},
-				   &(struct change){0});
-			*params = (struct reverb_params){0};
-		}
+	list_for_each(link, &master->reverbs) {
+		commit_reverbs(units_of(link));
 	}
 	if (master->setup_changed) {
 		struct speaker_setup *setup = &master->pending_setup;
@@ -106,22 +123,33 @@ void master_commit(struct master *master) {
 	master->changed = master->setup_changed = false;
 }
 
+static void run_reverbs(const struct master *master, struct reverb_units *units,
+			const struct master_input *input, struct planes *returns) {
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		if (input->send_used[unit] || units->ringing >> unit & 1) {
+			struct effect_input sends = {
+				.planes = (const plane *)units->sends[unit],
+				.used = input->send_used[unit] ? FRONT_PLANES : 0,
+				.speakers =
+					units->front_only ? FRONT_PLANES : master->reverb_speakers,
+				.return_gain = input->return_gain,
+			};
+			effect_process(units->effects[unit], &sends, returns);
+			memset(units->sends[unit], 0, sizeof(units->sends[unit]));
+			units->ringing &= ~(1U << unit);
+			units->ringing |= (unsigned)effect_has_tail(units->effects[unit]) << unit;
+		}
+	}
+}
+
 static void add_returns(struct master *master, const struct master_input *input,
 			struct planes *out) {
 	struct planes returns;
 	returns.used = 0;
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		if (input->send_used[unit] || master->ringing >> unit & 1) {
-			struct effect_input sends = {
-				.planes = input->sends[unit],
-				.used = input->send_used[unit] ? FRONT_PLANES : 0,
-				.speakers = master->reverb_speakers,
-				.return_gain = input->return_gain,
-			};
-			effect_process(master->reverbs[unit], &sends, &returns);
-			master->ringing &= ~(1U << unit);
-			master->ringing |= (unsigned)effect_has_tail(master->reverbs[unit]) << unit;
-		}
+	master->is_ringing = false;
+	list_for_each(link, &master->reverbs) {
+		run_reverbs(master, units_of(link), input, &returns);
+		master->is_ringing |= units_of(link)->ringing != 0;
 	}
 	calibration_fold(&master->calibration, (const plane *)returns.of, returns.used, out);
 }
@@ -140,5 +168,5 @@ const struct master_output *master_block(struct master *master, const struct mas
 
 bool master_is_quiet(const struct master *master) {
 	return limiter_is_quiet(&master->limiter) && calibration_is_quiet(&master->calibration) &&
-	       !master->ringing;
+	       !master->is_ringing;
 }

@@ -66,13 +66,22 @@ void playhead_start_sample(struct playhead *head, const struct sample *sample, d
 		.last_band = BAND_NONE,
 	};
 	set_pitch(head, 1);
+	playhead_seek(head, (uint64_t)round(offset_ms * shape->rate / 1000), looping);
+}
 
-	double offset = fmax(round(offset_ms * shape->rate / 1000), (double)head->origin);
-	double start = (double)head->loop.start, end = (double)head->loop.end;
-	if (looping && offset >= end && end > start) {
-		offset = start + fmod(offset - start, end - start);
+void playhead_seek(struct playhead *head, uint64_t frame, bool looping) {
+	if (head->is_queue) {
+		head->loop = sample_traits(head->sample)->loop;
+		head->frames = head->loop.end;
+		frame = MAX(frame, head->loop.start);
 	}
-	head->position.frame = (uint64_t)fmin(offset, (double)head->frames);
+	struct loop loop = head->loop;
+	if (looping && frame >= loop.end && loop.end > loop.start) {
+		frame = loop.start + (frame - loop.start) % (loop.end - loop.start);
+	}
+	head->passes -= head->passes ? MIN(head->position.loops_done, head->passes - 1) : 0;
+	head->position = (struct play_position){.frame = MIN(frame, head->frames)};
+	head->last_band = BAND_NONE;
 	playhead_set_looping(head, looping);
 }
 

@@ -17,7 +17,7 @@
 #define PLAYHEAD_PITCH_MAX ((float)SAMPLE_PITCH_MAX)
 #define PLAYHEAD_BLOCK_BYTES 272 // of a copy, that a block can move through
 
-// The fields are the playhead's own, but `channels` may be read.
+// The fields are the playhead's own, but `channels` and `unit_step` may be read.
 struct playhead {
 	// What most blocks of a voice need comes first.
 	struct straight_run straight_run; // in `last_band`
@@ -47,6 +47,8 @@ struct playhead {
 // A queue starts no earlier than its oldest frame.
 void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
 			   bool looping, unsigned passes);
+// For any but a ring. A frame folds into the loop as an offset does, and the passes left are kept.
+void playhead_seek(struct playhead *head, uint64_t frame, bool looping);
 // Starts where the ring was last played to.
 void playhead_start_ring(struct playhead *head, struct frame_ring *ring, unsigned output_rate);
 // Once the loop's end has been passed, switching it on changes nothing.

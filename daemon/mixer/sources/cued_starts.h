@@ -12,7 +12,8 @@ static inline unsigned outgoing_channel(const struct mix_music_play *play) {
 // True if the start has `on`, and there is a track to give it that cue.
 bool cued_start_must_wait(struct mixer *mixer, const struct mix_command *start);
 // A channel's track reaches a cue on `frame`: schedules the starts that wait for it.
-void cued_starts_trigger(struct mixer *mixer, unsigned channel, enum mix_cue cue, uint64_t frame);
+void cued_starts_trigger(struct mixer *mixer, const struct source *lead, enum mix_cue cue,
+			 uint64_t frame);
 // Schedules the starts whose cue can no longer come.
 void cued_starts_review(struct mixer *mixer);
 

@@ -74,7 +74,7 @@ static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *s
 	}
 	float gain = total_gain(mixer, source, frame, params->gain,
 				factors->is_point ? factors->location.gain : 1);
-	bool sends = mixer->reverb_on[params->reverb_unit] &&
+	bool sends = source->partition->reverb_on[params->reverb_unit] &&
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
 	factors->params = params;
 	factors->gain = gain;
@@ -124,8 +124,13 @@ static void pan_to_centre(const struct panner *panner, const struct source *sour
 	panner_pan(panner, &one_channel, 0, sides_of_pan(0, constant_power), gain, gains);
 }
 
+static const struct panner *panner_of(const struct mixer *mixer, const struct source *source) {
+	return partition_has_headphones(mixer, source->partition) ? &mixer->headphone_panner
+								  : &mixer->panner;
+}
+
 static bool is_cardioid(const struct mixer *mixer, const struct source *source) {
-	return source->client->listener.controls.now.cardioid && mixer->panner.is_stereo;
+	return source->client->listener.controls.now.cardioid && panner_of(mixer, source)->is_stereo;
 }
 
 static inline void pan_channel(const struct panner *panner, const struct source *source,
@@ -144,8 +149,13 @@ static inline void pan_channel(const struct panner *panner, const struct source 
 	}
 }
 
-static bool goes_through_hrtf(const struct mixer *mixer, const struct gain_factors *factors) {
-	return mixer->uses_hrtf && factors->is_point && !factors->is_mono;
+static inline bool has_hrtf(const struct mixer *mixer, const struct source *source) {
+	return mixer->uses_hrtf || partition_has_headphones(mixer, source->partition);
+}
+
+static bool goes_through_hrtf(const struct mixer *mixer, const struct source *source,
+			      const struct gain_factors *factors) {
+	return has_hrtf(mixer, source) && factors->is_point && !factors->is_mono;
 }
 
 static bool is_upmixed(const struct mixer *mixer, const struct source *source,
@@ -162,7 +172,7 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 	for (unsigned channel = 0; channel < map->count; channel++) {
 		struct channel_gains gains = {0};
 		float dry = factors->gain * factors->audible * stem_gain * factors->master;
-		if (goes_through_hrtf(mixer, factors)) {
+		if (goes_through_hrtf(mixer, source, factors)) {
 			channel_gains_add(&gains, PLANE_HRTF,
 					  dry * channel_mono_weight(map, channel));
 		} else if (factors->is_point && !factors->is_mono && is_cardioid(mixer, source)) {
@@ -172,10 +182,11 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 			channel_gains_add(&gains, pair.from, pair.from_gain * dry);
 			channel_gains_add(&gains, pair.to, pair.to_gain * dry);
 		} else {
-			pan_channel(&mixer->panner, source, factors, map, channel, dry, &gains);
+			pan_channel(panner_of(mixer, source), source, factors, map, channel, dry,
+				    &gains);
 		}
 		if (is_upmixed(mixer, source, map)) {
-			panner_upmix(&mixer->panner, &gains);
+			panner_upmix(panner_of(mixer, source), &gains);
 		}
 		if (factors->send > 0) {
 			struct channel_gains pair = {0};
@@ -187,7 +198,7 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 			channel_gains_add(&gains, left + 1, pair.gains[SPEAKER_FR]);
 		}
 		gain_ramp_set_goals(&input->gain_ramps[channel], &gains,
-				    source_target(mixer, source)->planes);
+				    source_target(source)->planes);
 	}
 }
 
@@ -216,7 +227,7 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 		filters->direct_loss.goal = shared_loss(factors) + params->obstruction;
 		filters->send_loss.goal = shared_loss(factors) + params->exclusion;
 	}
-	if (goes_through_hrtf(mixer, factors)) {
+	if (goes_through_hrtf(mixer, source, factors)) {
 		source->binaural = true;
 		source->fast_path = false;
 		memcpy(filters->direction, factors->location.position, sizeof(filters->direction));
@@ -239,7 +250,7 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 static inline bool update_speaker_pair(const struct mixer *mixer, struct source *source,
 				       const struct gain_factors *factors) {
 	if (!source->fast_path || !factors->is_point || factors->send > 0 || factors->is_mono ||
-	    mixer->uses_hrtf || factors->audible < 1 || has_loss(factors)) {
+	    has_hrtf(mixer, source) || factors->audible < 1 || has_loss(factors)) {
 		return false;
 	}
 	const struct location *location = &factors->location;

@@ -76,7 +76,7 @@ void music_source_close(struct mixer *mixer, struct source *source) {
 		source->ending = MIX_FAILED;
 	}
 	if (source->slot != MIX_ANY && source->ending == MIX_FINISHED && !source->client->leave) {
-		struct music_channel *channel = &mixer->channels[source->slot];
+		struct music_channel *channel = &source->partition->channels[source->slot];
 		music_source_report(mixer, source, &channel->last);
 		channel->last.start = NULL;
 		channel->last.state = PLAY_DONE;
@@ -168,7 +168,7 @@ static void pass_cue(struct mixer *mixer, struct source *source, const struct cu
 			    &(struct mix_notice){NOTICE_CUE, frame, source->command, *cue});
 	}
 	if (reached) {
-		cued_starts_trigger(mixer, music->channel, reached, frame);
+		cued_starts_trigger(mixer, source, reached, frame);
 	}
 }
 

@@ -3,6 +3,7 @@
 #include "mixer/sources/gains.h"
 #include "mixer/sources/lookahead.h"
 #include "mixer/sources/music_source.h"
+#include "mixer/sources/seek.h"
 #include "mixer/sources/source.h"
 #include "mixer/sources/source_filter.h"
 
@@ -84,7 +85,8 @@ static void mix_scratch(struct mixer *mixer, struct source *source, struct sourc
 		} else {
 			mix_add(samples, gain_ramp->gains, gain_ramp->count);
 		}
-		if (mixer->meters.on && !source->music && source->slot != MIX_ANY) {
+		if (mixer->meters.on && !source->music && source->slot >= 0 &&
+		    source->partition == mixer->shared) {
 			meters_add_slot(&mixer->meters, source->slot, samples,
 					gain_ramp_top_gain(gain_ramp));
 		}
@@ -152,10 +154,12 @@ static void tune_occlusion(const struct mixer *mixer, struct source *source) {
 static void mix_binaural(struct mixer *mixer, struct source *source) {
 	struct voice_filters *filters = source->filters;
 	struct mix_block *mix = &mixer->mix;
-	float *const *planes = source_target(mixer, source)->planes;
+	float *const *planes = source_target(source)->planes;
 	if (mix->used & PLANE_BIT(PLANE_HRTF)) {
-		binaural_render(filters->binaural, mixer->hrtf, mix->hrtf_input, filters->direction,
-				filters->spread, planes[SPEAKER_FL], planes[SPEAKER_FR]);
+		const struct hrtf *own = source->partition->hrtf;
+		binaural_render(filters->binaural, own ? own : mixer->hrtf, mix->hrtf_input,
+				filters->direction, filters->spread, planes[SPEAKER_FL],
+				planes[SPEAKER_FR]);
 		plane_clear(mix->hrtf_input);
 	} else {
 		source->binaural =
@@ -201,6 +205,16 @@ static unsigned mix_queue(struct mixer *mixer, struct source *source, unsigned f
 	return ring_is_over(input) ? progress.sounded : NOT_ENDED;
 }
 
+static unsigned mix_seek(struct mixer *mixer, struct source *source) {
+	struct source_input *input = &source->inputs[0];
+	seek_read(mixer, source, mixer->mix.scratch);
+	if (input->head.is_queue) {
+		splice_block(&input->splice, &input->head, 0, MIX_BLOCK, mixer->mix.scratch);
+	}
+	mix_scratch(mixer, source, input);
+	return !source->seeks && playhead_ended(&input->head) ? MIX_BLOCK : NOT_ENDED;
+}
+
 static inline unsigned mix_voice(struct mixer *mixer, struct source *source, unsigned first) {
 	if (source->is_occluded) {
 		tune_occlusion(mixer, source);
@@ -208,6 +222,8 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 	unsigned end;
 	if (source->is_stream) {
 		end = mix_stream(mixer, source, first);
+	} else if (source->seeks) {
+		end = mix_seek(mixer, source);
 	} else if (source->inputs[0].head.is_queue) {
 		end = mix_queue(mixer, source, first);
 	} else {
@@ -273,7 +289,7 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 	}
 	source->is_new = false;
 	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
-			    !source->is_filtered && !source->binaural &&
+			    !source->is_filtered && !source->binaural && !source->seeks &&
 			    source->inputs[0].map.count == 1 && !source->inputs[0].head.is_queue;
 	check_for_end(mixer, source, end);
 }

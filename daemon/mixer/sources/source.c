@@ -1,69 +1,7 @@
 #include "mixer/sources/source.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-
-#include "base/prefault.h"
 #include "mixer/sources/music_source.h"
 #include "mixer/state/schedule.h"
-
-#define HUGE_PAGE (UINT64_C(2) << 20)
-
-// Hundreds of voices on small pages would overflow the TLB.
-static void *allocate_aligned(size_t size) {
-	size_t alignment = size >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
-	size = (size + alignment - 1) / alignment * alignment;
-	void *memory = aligned_alloc(alignment, size);
-	if (memory && alignment == HUGE_PAGE) {
-		madvise(memory, size, MADV_HUGEPAGE);
-	}
-	return memory;
-}
-
-static void *allocate_resident(size_t size) {
-	void *memory = allocate_aligned(size);
-	return memory ? memset(memory, 0, size) : NULL;
-}
-
-// Music's inputs and the binaural filters are left to residency.c.
-bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music) {
-	size_t inputs_each = for_music ? TRACK_STEMS_MAX : 1;
-	pool->count = count;
-	list_init(&pool->spares);
-	pool->sources = allocate_resident(count * sizeof(*pool->sources));
-	if (for_music) {
-		pool->inputs = allocate_aligned(count * inputs_each * sizeof(*pool->inputs));
-		pool->music_sources = prefault_calloc(count, sizeof(*pool->music_sources));
-	} else {
-		pool->inputs = allocate_resident(count * sizeof(*pool->inputs));
-		pool->filters = prefault_calloc(count, sizeof(*pool->filters));
-		pool->binaurals = calloc(count, sizeof(*pool->binaurals));
-	}
-	if (!pool->sources || !pool->inputs ||
-	    !(pool->music_sources || (pool->filters && pool->binaurals))) {
-		return false;
-	}
-	for (unsigned i = count; i-- > 0;) {
-		struct source *source = &pool->sources[i];
-		source->pool = pool;
-		source->inputs = &pool->inputs[i * inputs_each];
-		source->music = for_music ? &pool->music_sources[i] : NULL;
-		source->filters = for_music ? NULL : &pool->filters[i];
-		if (!for_music) {
-			source->filters->binaural = &pool->binaurals[i];
-		}
-		list_append(&pool->spares, &source->link);
-	}
-	return true;
-}
-
-void source_pool_release(struct source_pool *pool) {
-	free(pool->sources);
-	free(pool->inputs);
-	free(pool->filters);
-	free(pool->binaurals);
-	free(pool->music_sources);
-}
 
 static void make_spare(struct mixer *mixer, struct source_pool *pool) {
 	list_for_each(link, &mixer->sources) {
@@ -90,17 +28,19 @@ static void enlist(struct mixer *mixer, struct source *source, const struct mix_
 	list_append(next, &source->link);
 }
 
-struct source *source_take(struct mixer *mixer, struct source_pool *pool,
-			   struct mix_command *start) {
-	if (list_empty(&pool->spares)) {
+struct source *source_take(struct mixer *mixer, struct mix_command *start) {
+	struct mix_partition *partition = partition_of(mixer, start->client);
+	struct source_pool *pool =
+		start->op == MIX_MUSIC_PLAY ? &partition->music_pool : &partition->voice_pool;
+	if (pool->taken == pool->capacity) {
 		make_spare(mixer, pool);
 	}
-	struct source *source = source_of(pool->spares.previous);
-	list_remove(&source->link);
+	struct source *source = source_pool_take(pool);
 	struct source blank = {
 		.client = client_of(mixer, start),
 		.inputs = source->inputs,
 		.music = source->music,
+		.partition = partition,
 		.silent_at = MIX_NEVER,
 		.state = SOURCE_LOADING,
 		.is_new = true,
@@ -212,14 +152,14 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 	}
 }
 
-void source_free_slot(struct mixer *mixer, struct source *source) {
+void source_free_slot(struct source *source) {
 	if (source->slot == MIX_ANY) {
 		return;
 	}
 	if (source->music) {
-		mixer->channels[source->slot].source = NULL;
+		source->partition->channels[source->slot].source = NULL;
 	} else {
-		mixer->slots[source->slot].source = NULL;
+		source->partition->slots[source->slot].source = NULL;
 		list_remove(&source->command->voice_link);
 		struct shortcut *shortcut =
 			client_shortcut(source->client, source->command->voice_play.voice);
@@ -260,7 +200,7 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 	struct ramp fade = {start, start + (fade_frames ? fade_frames : mixer->smoothing),
 			    source_fade_at(source, source->is_new ? mixer->clock : start), 0};
 	if (!fade_frames) {
-		source_free_slot(mixer, source);
+		source_free_slot(source);
 		if (source->is_new) {
 			source->ending = source->stopping ? source->ending : ending;
 			source_retire(mixer, source);
@@ -277,15 +217,15 @@ void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_
 	fade_out(mixer, source, (struct ramp){mixer->clock, end, part, 0}, true, ending);
 }
 
-static void hand_over_hrtf_tail(struct mixer *mixer, struct source *source) {
+static void hand_over_hrtf_tail(struct source *source) {
 	if (source->binaural) {
-		submix_take_hrtf_tail(source_target(mixer, source), source->filters->binaural);
+		submix_take_hrtf_tail(source_target(source), source->filters->binaural);
 		source->binaural = false;
 	}
 }
 
 void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame) {
-	hand_over_hrtf_tail(mixer, source);
+	hand_over_hrtf_tail(source);
 	set_state(mixer, source, SOURCE_OVER);
 	schedule_ending(mixer, source->command, frame);
 }
@@ -295,9 +235,10 @@ void source_fall_silent(struct mixer *mixer, struct source *source) {
 		source_end_at(mixer, source, mixer->horizon);
 		return;
 	}
-	hand_over_hrtf_tail(mixer, source);
+	hand_over_hrtf_tail(source);
 	set_state(mixer, source, SOURCE_RESTING);
 	source->silent_at = MIX_NEVER;
+	source->seeks = 0;
 	for (unsigned i = 0; i < source->input_count; i++) {
 		splice_reset(&source->inputs[i].splice);
 	}
@@ -307,12 +248,12 @@ void source_retire(struct mixer *mixer, struct source *source) {
 	if (source->music) {
 		music_source_close(mixer, source);
 	}
-	hand_over_hrtf_tail(mixer, source);
-	source_free_slot(mixer, source);
+	hand_over_hrtf_tail(source);
+	source_free_slot(source);
 	set_causes_ducking(mixer, source, false);
 	set_state(mixer, source, SOURCE_OVER);
 	list_remove(&source->link);
-	list_append(&source->pool->spares, &source->link);
+	source_pool_put(source);
 	outbox_forget(&mixer->outbox, source->command);
 
 	struct mix_client *client = source->client;

@@ -4,14 +4,10 @@
 
 #include "mixer/state/state.h"
 
-bool source_pool_init(struct source_pool *pool, unsigned count, bool for_music);
-void source_pool_release(struct source_pool *pool);
-
 // Takes a source for a start, with the start's controls and fade-in. It is silent until the caller
 // has added its inputs and called source_begin(). This never fails: if the pool is empty, the
 // oldest source that has no slot, and so is only fading out, is cut short.
-struct source *source_take(struct mixer *mixer, struct source_pool *pool,
-			   struct mix_command *start);
+struct source *source_take(struct mixer *mixer, struct mix_command *start);
 // Lets it sound from this frame on. A start that is not `from_top` is smoothed.
 void source_begin(struct mixer *mixer, struct source *source, bool from_top);
 void source_set(struct mixer *mixer, struct source *source, const struct voice_params *changes,
@@ -27,7 +23,7 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 // The mirror image of an equal-power fade-in that starts on this frame.
 void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_frames,
 		      enum mix_ending ending);
-void source_free_slot(struct mixer *mixer, struct source *source);
+void source_free_slot(struct source *source);
 
 // For a source that has been mixed: up to a frame where it ends, or up to `silent_at`.
 void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame);

@@ -26,6 +26,7 @@ enum mix_op {
 	MIX_VOICE_PLAY,
 	MIX_VOICE_SET,  // reaches starts that wait, if they were submitted before it
 	MIX_VOICE_STOP, // likewise, and cancels them
+	MIX_VOICE_SEEK, // likewise, and moves their offsets
 	MIX_MUSIC_PLAY,
 	MIX_MUSIC_SET, // set and stop reach starts that wait, as for voices
 	MIX_MUSIC_STOP,
@@ -41,11 +42,12 @@ enum mix_op {
 	MIX_CURVES,
 	MIX_EFFECT_MASTER,
 	MIX_VOLUME,  // the operator's gain over everyone's bus
-	MIX_RESERVE, // the slots inside any client's groups
+	MIX_RESERVE, // the slots inside any client's groups, in the partition of its client
 	MIX_SETUP,
 	MIX_METERS,
 	MIX_SUPPLY, // a start that was sent with `is_loading` has its data, or has failed
 	MIX_MARK,   // does nothing but come back, with its frame
+	MIX_JOIN,   // the same; a private client's first command
 	MIX_QUERY,
 	MIX_DRAIN, // comes back when the client has no sound left that will end by itself
 	MIX_RESET, // stops the client's sounds, drops its waiting commands, unpauses and unblocks
@@ -95,6 +97,12 @@ enum mix_stage {
 
 #define MIX_ANY (-1) // for a slot or a stem: none in particular; for a channel: both
 
+// A place in a sound: the sum of the two.
+struct sound_offset {
+	double ms;
+	uint64_t frames;
+};
+
 struct mix_voice_play {
 	uint64_t voice;
 	const struct sample *sample; // or
@@ -106,18 +114,19 @@ struct mix_voice_play {
 	unsigned priority;
 	enum bus bus;
 	enum curve curve;
-	double offset_ms;
+	struct sound_offset offset;
 	unsigned loop_count; // passes; 0 is endless
 	struct voice_params params;
 };
 
-// For MIX_VOICE_SET and MIX_VOICE_STOP.
+// For MIX_VOICE_SET, MIX_VOICE_STOP and MIX_VOICE_SEEK.
 struct mix_voice_change {
 	enum mix_target target;
 	uint64_t voice;
 	struct voice_params params;
 	struct slot_set slots;
 	enum bus bus;
+	struct sound_offset offset; // of a seek
 };
 
 struct mix_music_play {
@@ -235,6 +244,10 @@ struct mix_command {
 		} query;
 	};
 };
+
+static inline bool mix_command_changes_voices(const struct mix_command *command) {
+	return command->op >= MIX_VOICE_SET && command->op <= MIX_VOICE_SEEK;
+}
 
 static inline bool mix_command_is_start(const struct mix_command *command) {
 	return command->op == MIX_VOICE_PLAY || command->op == MIX_MUSIC_PLAY;

@@ -1,16 +1,24 @@
 #include "mixer/state/mix_block.h"
 
+#define target_of(pointer) CONTAINER_OF(pointer, struct submix, link)
+
 void mix_block_init(struct mix_block *block) {
-	float **planes = block->target.planes;
+	list_init(&block->inserts);
+	list_init(&block->targets);
+}
+
+void mix_block_add_target(struct mix_block *block, struct submix *target,
+			  struct reverb_units *reverbs) {
+	float **planes = target->planes;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		planes[speaker] = block->master_input.dry[speaker];
 	}
 	planes[PLANE_HRTF] = block->hrtf_input;
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		planes[SEND_PLANE(unit)] = block->master_input.sends[unit][0];
-		planes[SEND_PLANE(unit) + 1] = block->master_input.sends[unit][1];
+		planes[SEND_PLANE(unit)] = reverbs->sends[unit][0];
+		planes[SEND_PLANE(unit) + 1] = reverbs->sends[unit][1];
 	}
-	list_init(&block->inserts);
+	list_append(&block->targets, &target->link);
 }
 
 static void open_target(struct mix_block *block, struct submix *target) {
@@ -21,7 +29,9 @@ static void open_target(struct mix_block *block, struct submix *target) {
 }
 
 void mix_block_open(struct mix_block *block) {
-	open_target(block, &block->target);
+	list_for_each(link, &block->targets) {
+		open_target(block, target_of(link));
+	}
 	list_for_each(link, &block->inserts) {
 		open_target(block, &insert_of(link)->input);
 	}
@@ -37,8 +47,11 @@ const struct master_output *mix_block_close(struct mix_block *block, struct mast
 		block->master_input.send_used[unit] = block->used & SEND_PLANES(unit);
 	}
 	const struct master_output *output = master_block(master, &block->master_input);
-	for_each_bit(index, block->used) {
-		plane_clear(block->target.planes[index]);
+	for_each_bit(speaker, block->master_input.dry_used) {
+		plane_clear(block->master_input.dry[speaker]);
+	}
+	if (block->used & PLANE_BIT(PLANE_HRTF)) {
+		plane_clear(block->hrtf_input);
 	}
 	block->used = 0;
 	return output;
@@ -51,4 +64,13 @@ bool mix_block_inserts_are_idle(const struct mix_block *block) {
 		}
 	}
 	return true;
+}
+
+bool mix_block_is_idle(const struct mix_block *block) {
+	list_for_each(link, &block->targets) {
+		if (target_of(link)->hrtf_tail_blocks) {
+			return false;
+		}
+	}
+	return !block->used && mix_block_inserts_are_idle(block);
 }

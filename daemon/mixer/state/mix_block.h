@@ -12,12 +12,15 @@ struct mix_block {
 	float scratch[CHANNELS_MAX][MIX_BLOCK];
 	// A plane outside this set is all zeros. Mixing into an insert's plane marks it here too.
 	plane_set used;
-	struct list inserts;  // of all clients; each comes before the one that it feeds
-	struct submix target; // points into `master_input`
+	struct list inserts; // of all clients; each comes before the one that it feeds
+	struct list targets; // one for each partition
 };
 
 // The block must be all zeros, and must not move afterwards.
 void mix_block_init(struct mix_block *block);
+// Points a partition's target at the block's speakers, and at the sends of its own reverb units.
+void mix_block_add_target(struct mix_block *block, struct submix *target,
+			  struct reverb_units *reverbs);
 void mix_block_open(struct mix_block *block);
 // Runs the inserts and the master section on the block that starts on `frame`, and clears it.
 const struct master_output *mix_block_close(struct mix_block *block, struct master *master,
@@ -27,9 +30,6 @@ const struct master_output *mix_block_close(struct mix_block *block, struct mast
 bool mix_block_inserts_are_idle(const struct mix_block *block);
 
 // True if nothing has been mixed, and nothing is left over for later blocks.
-static inline bool mix_block_is_idle(const struct mix_block *block) {
-	return !block->used && !block->target.hrtf_tail_blocks &&
-	       (list_empty(&block->inserts) || mix_block_inserts_are_idle(block));
-}
+bool mix_block_is_idle(const struct mix_block *block);
 
 #endif

@@ -61,14 +61,21 @@ struct reverb_report {
 	struct reverb_params params;
 };
 
+struct partition_report {
+	struct mix_client *owner; // NULL for the shared one
+	struct music_report music[MIX_MUSIC_CHANNELS];
+	struct reverb_report reverbs[MIX_REVERB_UNITS];
+};
+
+// Of every voice and partition, the shared one first; or of one voice and its client's partition.
 struct mix_snapshot {
 	uint64_t frame;
 	bool is_idle; // nothing plays, rings, is paused or waits
 	uint64_t underruns, late, stolen, dropped;
-	struct music_report music[MIX_MUSIC_CHANNELS];
-	struct reverb_report reverbs[MIX_REVERB_UNITS];
-	unsigned voice_count;
-	struct voice_report voices[]; // room for every slot, or for the one voice asked about
+	unsigned partition_room, partition_count;
+	unsigned voice_room, voice_count;
+	struct partition_report *partitions;
+	struct voice_report voices[];
 };
 
 #endif

@@ -32,19 +32,20 @@ static void index_start(struct mix_client *client, struct mix_command *start) {
 	}
 }
 
-static unsigned work_of_start(const struct mixer *mixer) {
-	return WORK_OF_START + mixer->config.slots / 8;
+static unsigned work_of_start(unsigned slots) {
+	return WORK_OF_START + slots / 8;
 }
 
 // What a scheduled command is charged. One for "now" is not, because the sender already limits how
 // many of those it sends in a period. Either is charged for the waiting starts that it visits.
 static unsigned work_of(const struct mixer *mixer, const struct mix_command *command) {
+	unsigned slots = partition_of(mixer, command->client)->slot_count;
 	if (mix_command_is_start(command)) {
-		return work_of_start(mixer);
+		return work_of_start(slots);
 	}
-	bool is_one_voice = (command->op == MIX_VOICE_SET || command->op == MIX_VOICE_STOP) &&
-			    command->voice_change.target == TARGET_VOICE;
-	return WORK_OF_CHANGE + (is_one_voice ? 0 : mixer->config.slots);
+	bool is_one_voice =
+		mix_command_changes_voices(command) && command->voice_change.target == TARGET_VOICE;
+	return WORK_OF_CHANGE + (is_one_voice ? 0 : slots);
 }
 
 static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
@@ -52,13 +53,15 @@ static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
 		client->work_block = grid_floor(mixer->clock);
 		client->work = 0;
 	}
-	return client->work < WORK_MAX + mixer->config.slots * work_of_start(mixer);
+	unsigned slots = partition_of(mixer, client)->slot_count;
+	return client->work < WORK_MAX + slots * work_of_start(slots);
 }
 
 // These are cheap, and the control thread may be waiting for them with the clock stopped.
 static bool skips_backlog(const struct mix_command *command) {
 	return command->stage == STAGE_ENDING || command->op == MIX_SUPPLY ||
-	       command->op == MIX_MARK || command->op == MIX_QUERY || command->op == MIX_LEAVE;
+	       command->op == MIX_MARK || command->op == MIX_QUERY || command->op == MIX_RESERVE ||
+	       command->op == MIX_LEAVE;
 }
 
 // True if two sets in a row do the same as one that names the parameters of both.
@@ -94,6 +97,9 @@ bool schedule_admit(struct mixer *mixer, struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	if (list_empty(&client->link)) {
 		list_append(&mixer->clients, &client->link);
+		if (client->partition) {
+			mixer_add_partition(mixer, client->partition);
+		}
 	}
 	client->command_count++;
 	command->order = AFTER_ENDINGS | mixer->submitted++;
@@ -211,8 +217,12 @@ void schedule_applied(struct mixer *mixer, struct mix_command *command) {
 
 void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum mix_ending ending) {
 	take_out(mixer, command);
+	struct mix_partition *partition = partition_of(mixer, command->client);
 	if (command->stage == STAGE_CUED) {
-		mixer->channels[command->music_play.channel].cued = NULL;
+		partition->channels[command->music_play.channel].cued = NULL;
+	}
+	if (command->op == MIX_VOICE_PLAY) {
+		atomic_fetch_add_explicit(&partition->voices_returned, 1, memory_order_relaxed);
 	}
 	if (command->op == MIX_MUSIC_PLAY) {
 		schedule_release_followers(mixer, command);
@@ -236,7 +246,11 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 void schedule_finish_leave(struct mixer *mixer, struct mix_client *client) {
 	struct mix_command *leave = client->leave;
 	if (leave && client->command_count == 1 && !client->source_count &&
-	    !client->buses.inserted) {
+	    !client->buses.inserted &&
+	    !(client->partition && partition_has_tail(client->partition))) {
+		if (client->partition) {
+			mixer_remove_partition(client->partition);
+		}
 		client->leave = NULL;
 		client->command_count = 0;
 		list_remove(&client->link);

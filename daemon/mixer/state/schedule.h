@@ -33,7 +33,8 @@ void schedule_cancel_ending(struct mixer *mixer, struct mix_command *command);
 void schedule_applied(struct mixer *mixer, struct mix_command *command);
 // Gives the command back, whatever its stage.
 void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum mix_ending ending);
-// Gives back the client's MIX_LEAVE if the mixer holds nothing else of the client's.
+// Gives back the client's MIX_LEAVE if the mixer holds nothing else of the client's, not even a
+// tail in its own partition.
 void schedule_finish_leave(struct mixer *mixer, struct mix_client *client);
 // Gives back the client's waiting commands whose `order` is below `before`.
 void schedule_drop(struct mixer *mixer, struct mix_client *client, uint64_t before);

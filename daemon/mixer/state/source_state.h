@@ -35,12 +35,19 @@ enum source_state {
 	SOURCE_OVER,    // mixed to its end, which the clock has yet to reach
 };
 
+// A seek crossfades from where the voice was. One that comes meanwhile waits its turn to be heard.
+struct seek_fade {
+	unsigned left;           // frames
+	struct playhead from[2]; // the older first
+};
+
 // A voice's filters, which most never touch.
 struct voice_filters {
 	struct smoothed direct_loss, send_loss;
 	struct occlusion_filter direct, send;
 	float direction[3], spread;
-	struct binaural *binaural; // large, so resident only once there is an HRTF
+	struct binaural *binaural;
+	struct seek_fade seek;
 };
 
 struct source {
@@ -58,6 +65,7 @@ struct source {
 	bool fast_path;      // one channel of a sample, under way and with no filter
 
 	struct music_source *music; // NULL for a voice
+	struct mix_partition *partition;
 	unsigned input_count;
 	bool is_new; // nothing of it has been mixed
 	bool is_occluded, binaural, is_stream;
@@ -65,7 +73,8 @@ struct source {
 	bool is_filtered;    // by `lowpass_hz` or `highpass_hz`
 	bool causes_ducking; // it counts for ducking
 	bool equal_power;
-	int slot; // its slot or channel; MIX_ANY once it has given that up
+	uint8_t seeks; // playheads in use in `filters->seek`
+	int slot;      // its slot or channel; MIX_ANY once it has given that up
 	enum bus bus;
 	enum curve curve;
 	plane_set cut_sends;
@@ -81,17 +90,6 @@ struct source {
 	struct voice_filters *filters;
 	struct source_pool *pool;
 	struct controls controls;
-};
-
-// Sources made ahead, with some to spare for those that fade after giving up their slots.
-struct source_pool {
-	struct list spares;
-	unsigned count;
-	struct source *sources;
-	struct source_input *inputs;
-	struct voice_filters *filters;
-	struct binaural *binaurals;
-	struct music_source *music_sources;
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)

@@ -17,7 +17,7 @@
 #include "mixer/state/meters.h"
 #include "mixer/state/mix_block.h"
 #include "mixer/state/outbox.h"
-#include "mixer/state/source_state.h"
+#include "mixer/state/partition.h"
 
 #define CLIENT_VOICE_BUCKETS 1024
 
@@ -44,7 +44,8 @@ struct mix_client {
 	struct list backlog, backlog_link;
 
 	bool is_operator;
-	struct list link; // in the mixer's, from its first command on
+	struct mix_partition *partition; // of a private client, else NULL
+	struct list link;                // in the mixer's, from its first command on
 	unsigned command_count, source_count;
 	uint64_t starts_submitted;
 	struct mix_command *leave;
@@ -52,12 +53,6 @@ struct mix_client {
 	struct list slot_starts, music_starts;    // some of `starts` again, by `kind_link`
 	struct list voices[CLIENT_VOICE_BUCKETS]; // starts that wait or play, by `voice_link`
 	struct shortcut shortcuts[CLIENT_VOICE_BUCKETS];
-};
-
-struct slot {
-	struct source *source; // NULL: free
-	unsigned priority;
-	uint64_t serial; // lower is older
 };
 
 struct mixer {
@@ -69,23 +64,20 @@ struct mixer {
 	uint64_t horizon; // the first block that is not mixed yet, where changes begin
 	uint64_t sounded_until;
 
-	struct panner panner, send_panner;
+	struct panner panner, send_panner, headphone_panner;
 	const struct hrtf *hrtf; // the last one given, which sounds may still be leaving
-	bool uses_hrtf, upmix, reverb_on[MIX_REVERB_UNITS];
+	bool uses_hrtf, upmix, is_mono;
 	unsigned resident; // the control thread's own; see residency.h
 	struct ramp volumes[BUS_COUNT];
 	struct motion volume_motion;
 	struct master *master;
-	struct mix_client *reverb_owners[MIX_REVERB_UNITS];
 
 	struct meters meters;
 
 	struct list sources; // oldest first
-	struct source_pool voice_pool, music_pool;
-	struct slot *slots;
-	struct slot_set reserved;
+	struct mix_partition *shared;
+	struct list partitions; // the shared one, and then the others, oldest first
 	uint64_t voice_serial;
-	struct music_channel channels[MIX_MUSIC_CHANNELS];
 	struct list music_sources; // the sources that play music
 
 	struct command_heap scheduled;
@@ -108,6 +100,29 @@ static inline struct mix_client *client_of(const struct mixer *mixer,
 	return command->client ? command->client : mixer->nobody;
 }
 
+static inline struct mix_partition *partition_of(const struct mixer *mixer,
+						 const struct mix_client *client) {
+	return client && client->partition ? client->partition : mixer->shared;
+}
+
+static inline void mixer_add_partition(struct mixer *mixer, struct mix_partition *partition) {
+	list_append(&mixer->partitions, &partition->link);
+	mix_block_add_target(&mixer->mix, &partition->target, &partition->reverbs);
+	master_add_reverbs(mixer->master, &partition->reverbs);
+}
+
+static inline void mixer_remove_partition(struct mix_partition *partition) {
+	list_remove(&partition->link);
+	list_remove(&partition->target.link);
+	list_remove(&partition->reverbs.link);
+}
+
+// Two ears' signals summed into one speaker would be comb-filtered.
+static inline bool partition_has_headphones(const struct mixer *mixer,
+					    const struct mix_partition *partition) {
+	return partition->hrtf && !mixer->is_mono;
+}
+
 static inline bool client_reaches(const struct mix_client *client, const struct mix_client *owner) {
 	return client == owner || client->is_operator;
 }
@@ -121,11 +136,17 @@ static inline struct shortcut *client_shortcut(struct mix_client *client, uint64
 }
 
 static inline bool music_channels_are_cued(const struct mixer *mixer) {
-	return mixer->channels[0].cued || mixer->channels[1].cued;
+	list_for_each(link, &mixer->partitions) {
+		const struct music_channel *channels = partition_in_list(link)->channels;
+		if (channels[0].cued || channels[1].cued) {
+			return true;
+		}
+	}
+	return false;
 }
 
-static inline struct submix *source_target(struct mixer *mixer, const struct source *source) {
-	return buses_target(&source->client->buses, source->bus, &mixer->mix.target);
+static inline struct submix *source_target(const struct source *source) {
+	return buses_target(&source->client->buses, source->bus, &source->partition->target);
 }
 
 // True when nothing plays and every tail has ended. Paused and loading sources are quiet.

@@ -26,8 +26,8 @@ void submix_pass_hrtf_tails(struct submix *from, struct submix *to) {
 }
 
 void submix_play_hrtf_tails(struct submix *target) {
-	plane_copy(target->planes[SPEAKER_FL], target->hrtf_tails[0][0]);
-	plane_copy(target->planes[SPEAKER_FR], target->hrtf_tails[0][1]);
+	plane_add(target->planes[SPEAKER_FL], target->hrtf_tails[0][0], 1);
+	plane_add(target->planes[SPEAKER_FR], target->hrtf_tails[0][1], 1);
 	size_t size = sizeof(target->hrtf_tails[0]);
 	target->hrtf_tail_blocks--;
 	memmove(target->hrtf_tails, target->hrtf_tails + 1, target->hrtf_tail_blocks * size);

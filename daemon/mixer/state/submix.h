@@ -1,7 +1,8 @@
-// A set of planes that sources are mixed into: the main mix, or the buffer of an insert on a bus.
+// A set of planes that sources are mixed into: a partition's, or the buffer of an insert on a bus.
 #ifndef FFSND_SUBMIX_H
 #define FFSND_SUBMIX_H
 
+#include "common/list.h"
 #include "mixer/spatial/binaural.h"
 #include "mixer/values/channel_gains.h"
 
@@ -9,6 +10,7 @@
 
 struct submix {
 	float *planes[PLANE_COUNT];
+	struct list link; // in the mix block's targets, unless it is an insert's
 	// The HRTF tails of voices that have ended or paused, from the next block on.
 	unsigned hrtf_tail_blocks;
 	float hrtf_tails[HRTF_TAIL_BLOCKS][HRTF_EARS][MIX_BLOCK];
@@ -18,8 +20,7 @@ struct submix {
 void submix_take_hrtf_tail(struct submix *target, struct binaural *binaural);
 // Moves the tails that `from` still holds to `to`.
 void submix_pass_hrtf_tails(struct submix *from, struct submix *to);
-// Starts a block with the next part of the tails. The front pair must be silent, and
-// `hrtf_tail_blocks` above 0.
+// Starts a block with the next part of the tails. `hrtf_tail_blocks` must be above 0.
 void submix_play_hrtf_tails(struct submix *target);
 
 #endif

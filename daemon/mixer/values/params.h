@@ -69,4 +69,8 @@ struct speaker_setup {
 	float trim_db[SPEAKER_COUNT], delay_ms[SPEAKER_COUNT];
 };
 
+static inline bool speaker_setup_is_mono(const struct speaker_setup *setup) {
+	return setup->layout == LAYOUT_MONO || layout_for_speakers(setup->device) == LAYOUT_MONO;
+}
+
 #endif

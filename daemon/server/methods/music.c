@@ -223,13 +223,13 @@ static bool handle_resume_set(struct call *call) {
 
 static void answer_status(struct call *call, const struct mix_snapshot *snapshot, unsigned detail) {
 	unsigned channel = detail % MIX_MUSIC_CHANNELS;
-	struct music_report report = snapshot->music[channel];
+	struct music_report report = snapshot->partitions->music[channel];
 	// A game that polls for the end of a track that is still opening must not see the last
 	// one's.
 	if (detail >= MIX_MUSIC_CHANNELS && report.state == PLAY_DONE) {
 		report = (struct music_report){.state = PLAY_WAITING, .params = voice_defaults};
 	}
-	music_pack_status(call_result(call), call->engine, channel, &report);
+	music_pack_status(call_result(call), call->client, channel, &report);
 }
 
 static void answer_track_status(struct call *call, const struct mix_snapshot *snapshot,
@@ -245,14 +245,14 @@ static void answer_track_status(struct call *call, const struct mix_snapshot *sn
 		}
 	}
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
-		const struct music_report *found = &snapshot->music[i];
+		const struct music_report *found = &snapshot->partitions->music[i];
 		if (found->id == id && found->owner == call->client->mix &&
 		    (found->state != PLAY_DONE || (!is_waiting && report.state == PLAY_STOPPED))) {
 			report = *found;
 			channel = i;
 		}
 	}
-	music_pack_status(call_result(call), call->engine, channel, &report);
+	music_pack_status(call_result(call), call->client, channel, &report);
 }
 
 static bool handle_status(struct call *call) {

@@ -55,7 +55,8 @@ void music_tell_ending(const struct track *track, const struct mix_command *star
 		       bool is_pending) {
 	struct engine *engine = track->engine;
 	if (start->ending == MIX_FINISHED) {
-		struct finished_music *finished = &engine->finished_music[track->channel];
+		struct finished_music *finished =
+			&track->client->partition->finished_music[track->channel];
 		free(finished->path);
 		finished->path = path_of(track) ? strdup(path_of(track)) : NULL;
 		finished->client = track->client->id;
@@ -69,12 +70,13 @@ void music_tell_ending(const struct track *track, const struct mix_command *star
 	event_send_ending(engine, track->client, start);
 }
 
-void music_pack_status(struct pack *pack, struct engine *engine, unsigned channel,
+void music_pack_status(struct pack *pack, const struct client *member, unsigned channel,
 		       const struct music_report *report) {
 	static const char *const states[] = {
 		[PLAY_STOPPED] = "stopped", [PLAY_WAITING] = "stopped", [PLAY_PLAYING] = "playing",
 		[PLAY_PAUSED] = "paused",   [PLAY_DONE] = "done",
 	};
+	const struct engine *engine = member->engine;
 	const char *path = NULL;
 	uint32_t client = 0;
 	bool endless = false;
@@ -90,8 +92,8 @@ void music_pack_status(struct pack *pack, struct engine *engine, unsigned channe
 		endless = report->params.loop && track_player(track) &&
 			  player_is_endless(track_player(track), track->request.loop_as_written);
 	} else if (report->state == PLAY_DONE) {
-		path = engine->finished_music[channel].path;
-		client = engine->finished_music[channel].client;
+		path = member->partition->finished_music[channel].path;
+		client = member->partition->finished_music[channel].client;
 	}
 	pack_unsigned(pack, "channel", channel);
 	pack_text(pack, "state", states[report->state]);
@@ -106,4 +108,5 @@ void music_pack_status(struct pack *pack, struct engine *engine, unsigned channe
 	} else {
 		pack_nil(pack, "track");
 	}
+	pack_boolean(pack, "private", client_is_private(member));
 }

@@ -11,7 +11,8 @@ void music_tell_notice(const struct track *track, const struct mix_notice *notic
 void music_tell_ending(const struct track *track, const struct mix_command *start, bool is_pending);
 
 // Writes the fields of music.status into a map that is open.
-void music_pack_status(struct pack *pack, struct engine *engine, unsigned channel,
+// `member` is any client of the partition that the channel is in.
+void music_pack_status(struct pack *pack, const struct client *member, unsigned channel,
 		       const struct music_report *report);
 
 #endif

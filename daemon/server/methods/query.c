@@ -1,7 +1,11 @@
 #include "server/methods/query.h"
 
+#include <sys/param.h>
+
 // A flood of queries then holds only so many snapshots at a time.
 #define QUERY_WEIGHT 64
+// More than there can be slots, and few enough for a connection to take the answer.
+#define VOICES_LISTED_MAX 16384
 
 struct query {
 	struct call *call;
@@ -26,10 +30,11 @@ static void on_returned(struct command *command) {
 
 bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned detail) {
 	static const struct command_hooks hooks = {on_returned};
-	unsigned voices = voice == QUERY_EVERY_VOICE ? call->engine->slots : 1;
+	bool is_wide = voice == QUERY_EVERY_VOICE;
+	unsigned voices = is_wide ? MIN(call->client->out->voice_count, VOICES_LISTED_MAX) : 1;
 	struct query *query = malloc(sizeof(*query));
-	struct mix_snapshot *snapshot =
-		calloc(1, sizeof(*snapshot) + voices * sizeof(*snapshot->voices));
+	struct mix_snapshot *snapshot = mix_snapshot_create(
+		1 + (is_wide ? clients_count_private(call->engine) : 0), voices);
 	struct command *command =
 		query && snapshot ? command_create(call->engine, call->client, MIX_QUERY) : NULL;
 	if (!command) {
@@ -40,7 +45,7 @@ bool query_send(struct call *call, uint64_t voice, query_reply *answer, unsigned
 	*query = (struct query){call, answer, detail};
 	command->hooks = &hooks;
 	command->subject = query;
-	command->weight = QUERY_WEIGHT + 16 * voices;
+	command->weight = QUERY_WEIGHT * snapshot->partition_room + 16 * voices;
 	command->mix.urgent = true;
 	command->mix.query.snapshot = snapshot;
 	command->mix.query.voice = voice;

@@ -1,54 +1,9 @@
-// The methods hello, describe, sync, subscribe, reset and quit.
+// The methods describe, sync, subscribe, reset and quit.
 #include "protocol/describe.h"
 #include "server/methods/handlers.h"
 #include "server/rpc/event.h"
 #include "server/state/stream.h"
 #include "server/state/track.h"
-
-static bool join(struct call *call) {
-	struct span named = call->args->values[KEY_join].span;
-	struct name name = {{0}};
-	if (named.bytes) {
-		name = args_name(call->args, KEY_join);
-		call->client = client_find_name(call->engine, name.text);
-	} else {
-		snprintf(name.text, sizeof(name.text), "%zu", named.size);
-		call->client = client_find_id(call->engine, named.size);
-	}
-	request_of(call)->connection->client = call->client;
-	return call->client ||
-	       fault_set(&call->fault, FAULT_NOT_FOUND, "join: there is no client %s", name.text);
-}
-
-static bool found_client(struct call *call) {
-	struct name name = args_name(call->args, KEY_name);
-	if (strcmp(name.text, OPERATOR_NAME) == 0) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "name: the operator always exists; reach it with join");
-	}
-	return call_found_client(call, name.text[0] ? name.text : NULL);
-}
-
-static bool handle_hello(struct call *call) {
-	struct engine *engine = call->engine;
-	if (call->client) {
-		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "expected it as the connection's first message");
-	}
-	if (!(args_has(call->args, KEY_join) ? join(call) : found_client(call))) {
-		return false;
-	}
-	struct pack *result = call_result(call);
-	pack_unsigned(result, "protocol", PROTOCOL_VERSION);
-	pack_text(result, "version", FFSND_VERSION);
-	pack_text(result, "instance", engine->instance);
-	pack_unsigned(result, "client", call->client->id);
-	pack_unsigned(result, "rate", engine->rate);
-	pack_text(result, "layout", layout_name(engine->out.setup.layout));
-	pack_unsigned(result, "frame", output_clock(engine->out.output).frame);
-	pack_unsigned(result, "slots", engine->slots);
-	return true;
-}
 
 static bool handle_describe(struct call *call) {
 	struct pack *result = call_result(call);
@@ -151,11 +106,6 @@ static bool handle_quit(struct call *call) {
 }
 
 const struct handler session_handlers[] = {
-	{"hello", handle_hello, .chooses_client = true},
-	{"describe", handle_describe},
-	{"sync", handle_sync},
-	{"subscribe", handle_subscribe},
-	{"reset", handle_reset},
-	{"quit", handle_quit},
-	{0},
+	{"describe", handle_describe}, {"sync", handle_sync}, {"subscribe", handle_subscribe},
+	{"reset", handle_reset},       {"quit", handle_quit}, {0},
 };

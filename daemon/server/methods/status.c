@@ -14,6 +14,7 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "slot", report->slot);
 	pack_unsigned(pack, "client", command_of(report->start)->client->id);
+	pack_boolean(pack, "private", client_is_private(command_of(report->start)->client));
 	pack_unsigned(pack, "voice", play->voice);
 	pack_text(pack, "sound", voice_sound_name(report->start));
 	pack_text(pack, "state", voice_state_name(report->state));
@@ -27,15 +28,44 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	pack_end(pack);
 }
 
-static void pack_reverb(struct pack *pack, struct engine *engine, unsigned unit,
-			const struct reverb_report *report) {
-	const struct client *owner = client_find_mix(engine, report->owner);
-	pack_map(pack, NULL);
-	pack_unsigned(pack, "unit", unit);
-	pack_text(pack, "preset", preset_choices[report->params.preset]);
-	pack_float(pack, "gain", report->params.gain);
-	event_pack_client(pack, owner ? owner->id : 0);
-	pack_end(pack);
+// A client of the partition; NULL for a private one whose client has left.
+static const struct client *member_of(struct engine *engine,
+				      const struct partition_report *partition) {
+	return partition->owner ? client_find_mix(engine, partition->owner)
+				: engine->operator_client;
+}
+
+// The shared channels are always listed, and private ones only while they are in use.
+static void pack_channels(struct pack *pack, struct engine *engine,
+			  const struct partition_report *partition) {
+	const struct client *member = member_of(engine, partition);
+	for (unsigned channel = 0; member && channel < MIX_MUSIC_CHANNELS; channel++) {
+		const struct music_report *report = &partition->music[channel];
+		if (!partition->owner || report->state == PLAY_PLAYING ||
+		    report->state == PLAY_PAUSED) {
+			pack_map(pack, NULL);
+			music_pack_status(pack, member, channel, report);
+			pack_end(pack);
+		}
+	}
+}
+
+static void pack_reverbs(struct pack *pack, struct engine *engine,
+			 const struct partition_report *partition) {
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		const struct reverb_report *report = &partition->reverbs[unit];
+		const struct client *owner = client_find_mix(engine, report->owner);
+		if (partition->owner && !(owner && report->params.preset)) {
+			continue;
+		}
+		pack_map(pack, NULL);
+		pack_unsigned(pack, "unit", unit);
+		pack_text(pack, "preset", preset_choices[report->params.preset]);
+		pack_float(pack, "gain", report->params.gain);
+		event_pack_client(pack, owner ? owner->id : 0);
+		pack_boolean(pack, "private", partition->owner);
+		pack_end(pack);
+	}
 }
 
 static void pack_sounds(struct pack *pack, struct engine *engine,
@@ -46,15 +76,13 @@ static void pack_sounds(struct pack *pack, struct engine *engine,
 	}
 	pack_end(pack);
 	pack_list(pack, "music");
-	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
-		pack_map(pack, NULL);
-		music_pack_status(pack, engine, channel, &snapshot->music[channel]);
-		pack_end(pack);
+	for (unsigned i = 0; i < snapshot->partition_count; i++) {
+		pack_channels(pack, engine, &snapshot->partitions[i]);
 	}
 	pack_end(pack);
 	pack_list(pack, "reverb");
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		pack_reverb(pack, engine, unit, &snapshot->reverbs[unit]);
+	for (unsigned i = 0; i < snapshot->partition_count; i++) {
+		pack_reverbs(pack, engine, &snapshot->partitions[i]);
 	}
 	pack_end(pack);
 }
@@ -85,6 +113,10 @@ static void pack_clients(struct pack *pack, struct engine *engine) {
 		pack_integer(pack, "pid", client->pid);
 		pack_buses(pack, client);
 		pack_unsigned(pack, "sounds", client->names.count);
+		pack_boolean(pack, "private", client_is_private(client));
+		pack_unsigned(pack, "slots", client->partition->slots);
+		pack_text(pack, "layout",
+			  client->has_headphones ? layout_name(LAYOUT_HEADPHONES) : NULL);
 		pack_end(pack);
 	}
 	pack_end(pack);
@@ -151,7 +183,7 @@ static void answer(struct call *call, const struct mix_snapshot *snapshot, unsig
 	pack_unsigned(result, "frame", output_clock(engine->out.output).frame);
 	pack_text(result, "version", FFSND_VERSION);
 	pack_integer(result, "pid", getpid());
-	pack_unsigned(result, "slots", engine->slots);
+	pack_unsigned(result, "slots", engine->shared.slots);
 	pack_map(result, "output");
 	output_pack_status(engine, result);
 	pack_end(result);

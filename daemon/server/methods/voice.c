@@ -1,5 +1,8 @@
 #include "server/methods/voice.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "server/methods/handlers.h"
 #include "server/methods/query.h"
 #include "server/rpc/event.h"
@@ -8,11 +11,13 @@
 #include "server/state/group.h"
 #include "server/state/stream.h"
 #include "server/state/waiters.h"
+#include "server/state/writable.h"
 
 #define PRIORITY_DEFAULT 128
 
 static void on_ended(struct command *command) {
 	struct sound *sound = command->subject;
+	list_remove(&command->voice_link);
 	if (command->is_accepted) {
 		pack_unsigned(event_begin(command->engine, "voice.ended"), "voice",
 			      command->mix.voice_play.voice);
@@ -67,6 +72,7 @@ struct mix_command *voice_start(struct call *call, const char *sound_name, uint6
 	command->subject = sound_hold(sound);
 	command->mix.voice_play = (struct mix_voice_play){
 		.voice = voice, .slot = MIX_ANY, .priority = PRIORITY_DEFAULT, .bus = BUS_SFX};
+	list_append(client_voice_bucket(call->client, voice), &command->voice_link);
 
 	stream_note_stop(call->client, voice);
 	if (sound->stream) {
@@ -83,10 +89,12 @@ struct mix_command *voice_start(struct call *call, const char *sound_name, uint6
 }
 
 static bool check_slot(struct call *call, const char *parameter, unsigned slot) {
-	return slot < call->engine->slots ||
+	const struct client *client = call->client;
+	return slot < client->partition->slots ||
 	       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-			 "%s: expected a slot from 0 to %u, not %u; ffsndd --voices gives more",
-			 parameter, call->engine->slots - 1, slot);
+			 "%s: expected a slot from 0 to %u, not %u; %s gives more", parameter,
+			 client->partition->slots - 1, slot,
+			 client_is_private(client) ? "voices in hello" : "ffsndd --voices");
 }
 
 static const struct group *named_group(struct call *call) {
@@ -127,7 +135,8 @@ static bool handle_play(struct call *call) {
 	}
 	play->priority = args_unsigned(args, KEY_priority);
 	play->bus = bus;
-	play->offset_ms = args_number(args, KEY_offset_ms);
+	play->offset = (struct sound_offset){args_number(args, KEY_offset_ms),
+					     (uint64_t)args_number(args, KEY_offset_frames)};
 	play->loop_count = args_unsigned(args, KEY_loop_count);
 	params_read(&play->params, args);
 	return true;
@@ -198,6 +207,51 @@ static bool handle_stop(struct call *call) {
 	return true;
 }
 
+static bool check_seek(struct call *call, struct command *seek, void *loaded) {
+	const struct sound *sound = loaded;
+	if (sound->stream) {
+		return fault_set(&call->fault, FAULT_UNSUPPORTED,
+				 "voice: it plays the stream \"%s\", which has no place to seek to",
+				 sound->name);
+	}
+	const struct audio_shape *shape = sample_shape(sound->sample);
+	uint64_t frames = sound->writable ? sound->writable->pages.end : shape->frames;
+	struct sound_offset offset = seek->mix.voice_change.offset;
+	if (offset.frames > frames) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "frame: %" PRIu64 " is past the end of \"%s\", which has %" PRIu64
+				 " frames",
+				 offset.frames, sound->name, frames);
+	}
+	return round(offset.ms * shape->rate / 1000) <= (double)frames ||
+	       fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+			 "position_ms: %g is past the end of \"%s\", which lasts %g ms", offset.ms,
+			 sound->name, (double)frames * 1000 / shape->rate);
+}
+
+static bool handle_seek(struct call *call) {
+	const struct args *args = call->args;
+	struct command *seek = call_command(call, MIX_VOICE_SEEK);
+	if (!seek) {
+		return false;
+	}
+	seek->mix.voice_change = (struct mix_voice_change){
+		.target = TARGET_VOICE,
+		.voice = args_unsigned(args, KEY_voice),
+		.offset = {args_number(args, KEY_position_ms),
+			   (uint64_t)args_number(args, KEY_frame)},
+	};
+	const struct command *start = client_find_voice(call->client, seek->mix.voice_change.voice);
+	struct sound *sound = start ? start->subject : NULL;
+	if (call_choose(call, CHOICE_OTHER, sound != NULL) == 0 || !sound ||
+	    sound->state == SOUND_FAILED) {
+		return true;
+	}
+	return sound->state == SOUND_LOADING && !sound->stream
+		       ? waiters_add(&sound->waiters, call, WAIT_FOR_DATA, check_seek, seek)
+		       : check_seek(call, seek, sound);
+}
+
 const char *voice_state_name(enum play_state state) {
 	static const char *const names[] = {
 		[PLAY_STOPPED] = "ended", [PLAY_WAITING] = "waiting", [PLAY_PLAYING] = "playing",
@@ -246,6 +300,11 @@ static bool handle_group_set(struct call *call) {
 }
 
 const struct handler voice_handlers[] = {
-	{"group.set", handle_group_set}, {"voice.play", handle_play},     {"voice.set", handle_set},
-	{"voice.stop", handle_stop},     {"voice.status", handle_status}, {0},
+	{"group.set", handle_group_set},
+	{"voice.play", handle_play},
+	{"voice.set", handle_set},
+	{"voice.stop", handle_stop},
+	{"voice.status", handle_status},
+	{"voice.seek", handle_seek},
+	{0},
 };

@@ -141,7 +141,8 @@ static bool run_message(struct call *call, const struct envelope *envelope, stru
 	if (envelope->param_count == 0 || *wire->next == nil) {
 		*wire = wire_over((struct span){&empty_map, 1});
 	}
-	if (!call->client && !route->handler->chooses_client && !call_found_client(call, NULL)) {
+	if (!call->client && !route->handler->chooses_client &&
+	    !call_found_client(call, NULL, NULL)) {
 		return false;
 	}
 	return dispatch_run(call, route,

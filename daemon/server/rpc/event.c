@@ -97,7 +97,7 @@ static void send_meters(struct engine *engine, const struct mix_meters *meters) 
 	pack_by_speaker(event, "peak", engine->out.setup.device, meters->peak);
 	pack_by_speaker(event, "rms", engine->out.setup.device, meters->rms);
 	pack_list(event, "voices");
-	for (unsigned slot = 0; slot < engine->slots; slot++) {
+	for (unsigned slot = 0; slot < engine->shared.slots; slot++) {
 		pack_number(event, NULL, meters->voices[slot]);
 	}
 	event_send(engine, NULL, TOPIC_METERS);

@@ -9,9 +9,9 @@
 // Less than this is copied out of the input, so that it does not pin the whole buffer.
 #define SHARED_BYTES_MIN (1 << 20)
 
-bool call_found_client(struct call *call, const char *name) {
+bool call_found_client(struct call *call, const char *name, const struct private_options *own) {
 	struct connection *connection = request_of(call)->connection;
-	call->client = connection->client = client_create(call->engine, name, connection->pid);
+	call->client = connection->client = client_create(call->engine, name, connection->pid, own);
 	connection->is_founder = call->client;
 	return call->client || fault_no_memory(&call->fault);
 }
@@ -160,8 +160,10 @@ void request_end_handler(struct rpc_request *request, bool succeeded) {
 	struct call *call = &request->call;
 	succeeded = call_accept(call, succeeded);
 	if (call->waits > 1 || call->is_pending) {
-		request->holds_client = true;
-		client_hold(call->client)->call_count++;
+		request->holds_client = call->client; // a hello may have none yet
+		if (call->client) {
+			client_hold(call->client)->call_count++;
+		}
 		enum wait wait = succeeded && !call->is_held ? call->strongest_wait : WAIT_FOR_DATA;
 		if (wait == WAIT_FOR_DATA) {
 			answer(request);

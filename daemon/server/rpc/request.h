@@ -40,7 +40,7 @@ uint64_t call_frames(const struct call *call, enum key key);
 // The parameter `on`.
 enum mix_cue call_cue(const struct call *call);
 struct loop_request call_loop_points(const struct call *call);
-bool call_found_client(struct call *call, const char *name);
+bool call_found_client(struct call *call, const char *name, const struct private_options *own);
 
 // Waits, and calls `on_turn` once the connection's earlier calls are complete. It must resume.
 void call_wait_for_turn(struct call *call, enum wait wait, void (*on_turn)(struct call *call));

@@ -5,11 +5,15 @@
 #define OPERATOR_ID 1
 #define FF8_MASTER_INITIAL 100
 
-struct client *client_create(struct engine *engine, const char *name, pid_t pid) {
+struct client *client_create(struct engine *engine, const char *name, pid_t pid,
+			     const struct private_options *own) {
 	uint32_t id = engine->last_client_id + 1;
 	struct client *client = malloc(sizeof(*client));
-	struct mix_client *mix = client ? mix_client_create(id == OPERATOR_ID) : NULL;
-	if (!mix) {
+	struct mix_client *mix =
+		own ? mix_client_create_private(engine->rate, own->slots, own->hrtf)
+		    : mix_client_create(id == OPERATOR_ID);
+	if (!client || !mix) {
+		mix_client_destroy(mix);
 		free(client);
 		return NULL;
 	}
@@ -21,6 +25,9 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid)
 		.pid = pid,
 		.out = &engine->out,
 		.mix = mix,
+		.partition = own ? &client->own_partition : &engine->shared,
+		.own_partition.slots = own ? own->slots : 0,
+		.has_headphones = own && own->hrtf,
 		.state = {.next_voice = FIRST_OWN_VOICE,
 			  .ff8 = {FF8_MASTER_INITIAL, {CURVE_STEPS - 1, CURVE_STEPS - 1}},
 			  .listener = listener_defaults},
@@ -33,6 +40,9 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid)
 	client->bus_count = BUS_COUNT;
 	for (enum bus bus = 0; bus < BUSES_MAX; bus++) {
 		client->state.buses[bus] = bus_defaults;
+	}
+	for (unsigned i = 0; i < VOICE_BUCKETS; i++) {
+		list_init(&client->voices[i]);
 	}
 	list_init(&client->streams);
 	list_init(&client->resume_points.points);
@@ -51,8 +61,28 @@ void client_destroy(struct client *client) {
 	if (client->ff8_game) {
 		client->close_ff8_game(client->ff8_game);
 	}
+	partition_release(&client->own_partition);
 	mix_client_destroy(client->mix);
 	free(client);
+}
+
+bool clients_check_slots(const struct engine *engine, unsigned slots, struct fault *fault) {
+	unsigned left = PRIVATE_SLOTS_MAX;
+	list_for_each(link, &engine->clients) {
+		left -= CONTAINER_OF(link, struct client, link)->own_partition.slots;
+	}
+	return slots <= left ||
+	       fault_set(fault, FAULT_LIMIT,
+			 "voices: private clients may have %d slots in all; %u are left, not %u",
+			 PRIVATE_SLOTS_MAX, left, slots);
+}
+
+unsigned clients_count_private(const struct engine *engine) {
+	unsigned count = 0;
+	list_for_each(link, &engine->clients) {
+		count += client_is_private(CONTAINER_OF(link, struct client, link));
+	}
+	return count;
 }
 
 struct client *client_find_id(struct engine *engine, uint64_t id) {

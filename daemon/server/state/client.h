@@ -10,6 +10,8 @@
 #include "server/state/resume_point.h"
 
 #define OPERATOR_NAME "operator"
+#define PRIVATE_SLOTS_MAX 4096 // of all clients together
+#define VOICE_BUCKETS 256
 #define FIRST_OWN_VOICE (UINT32_C(1) << 31)
 
 struct client_music {
@@ -61,6 +63,12 @@ struct job_queue {
 	unsigned running;
 };
 
+// What a private client asks for.
+struct private_options {
+	unsigned slots;
+	const struct hrtf *hrtf; // for headphones of its own, or NULL
+};
+
 struct client {
 	struct engine *engine;
 	struct list link;
@@ -72,12 +80,16 @@ struct client {
 	uint64_t observer_note;
 	struct mixer_output *out; // where its commands go
 	struct mix_client *mix;
+	struct partition *partition; // the shared one, or `own_partition`
+	struct partition own_partition;
+	bool has_headphones;
 	struct client_state state;
 
 	struct names names;
 	uint32_t *group_covers; // by slot: how many of its groups hold it
 	unsigned bus_count;     // with the standard ones
 	struct created_bus created_buses[CREATED_BUSES_MAX];
+	struct list voices[VOICE_BUCKETS]; // starts that have not come back, by their id
 	struct list streams;
 	struct resume_points resume_points;
 	unsigned open_files, decoder_count;
@@ -97,8 +109,13 @@ struct client {
 	unsigned job_count;
 };
 
-// The first client is the operator. A NULL name becomes "client-ID".
-struct client *client_create(struct engine *engine, const char *name, pid_t pid);
+// The first client is the operator. A NULL name becomes "client-ID". `own` is NULL unless it
+// is private.
+struct client *client_create(struct engine *engine, const char *name, pid_t pid,
+			     const struct private_options *own);
+// Fails with `limit` if a private client cannot have that many slots.
+bool clients_check_slots(const struct engine *engine, unsigned slots, struct fault *fault);
+unsigned clients_count_private(const struct engine *engine);
 void client_destroy(struct client *client);
 
 struct client *client_find_id(struct engine *engine, uint64_t id);
@@ -109,6 +126,14 @@ struct client *client_find_mix(struct engine *engine, const struct mix_client *m
 bool client_take_files(struct client *client, unsigned count, struct fault *fault);
 
 bool client_is_operator(const struct client *client);
+
+static inline bool client_is_private(const struct client *client) {
+	return client->partition == &client->own_partition;
+}
+
+static inline struct list *client_voice_bucket(struct client *client, uint64_t voice) {
+	return &client->voices[voice % VOICE_BUCKETS];
+}
 
 static inline struct client *client_hold(struct client *client) {
 	client->holds++;

@@ -44,6 +44,17 @@ struct command *command_create_or_die(struct engine *engine, struct client *clie
 	return command;
 }
 
+struct command *client_find_voice(struct client *client, uint64_t voice) {
+	const struct list *starts = client_voice_bucket(client, voice);
+	for (struct list *link = starts->previous; link != starts; link = link->previous) {
+		struct command *start = CONTAINER_OF(link, struct command, voice_link);
+		if (start->mix.voice_play.voice == voice) {
+			return start;
+		}
+	}
+	return NULL;
+}
+
 struct command *command_hold(struct command *command) {
 	command->holds++;
 	return command;
@@ -83,6 +94,7 @@ static void unschedule(struct command *command) {
 static void take_back(struct command *command) {
 	if (command->client && command->is_sent) {
 		unschedule(command);
+		command->client->out->voice_count -= command->mix.op == MIX_VOICE_PLAY;
 		command->client->command_count--;
 		command->client->command_weight -= command->weight;
 	}
@@ -125,7 +137,8 @@ void command_send(struct command *command) {
 	struct client *client = command->client;
 	struct mixer_output *out = output_of(command);
 	struct mix_command *mix = &command->mix;
-	if (mix->op == MIX_SETUP || mix->op == MIX_VOLUME || mix->op == MIX_LEAVE) {
+	if (mix->op == MIX_SETUP || mix->op == MIX_VOLUME || mix->op == MIX_JOIN ||
+	    mix->op == MIX_LEAVE) {
 		command->engine->observer->own_command(command);
 	}
 	command->is_sent = true;
@@ -145,8 +158,9 @@ void command_send(struct command *command) {
 	if (is_scheduled || mix->op == MIX_DRAIN) {
 		command->weight = 0;
 	} else if (is_wide(mix)) {
-		command->weight += (command->engine->slots + client->scheduled_count) / 4;
+		command->weight += (client->partition->slots + client->scheduled_count) / 4;
 	}
+	out->voice_count += mix->op == MIX_VOICE_PLAY;
 	client->command_count++;
 	client->command_weight += command->weight;
 }

@@ -28,6 +28,7 @@ struct command {
 	bool is_accepted; // its client takes it to have succeeded, and so expects a start's ending
 	bool is_sent, has_returned;
 	struct list scheduled_link;
+	struct list voice_link; // of a voice's start, in its client's `voices`
 	struct mix_command mix;
 };
 
@@ -45,6 +46,9 @@ void command_send(struct command *command);
 void command_send_mark(struct engine *engine, const struct command_hooks *hooks, void *subject);
 // Returns a command that will never be sent.
 void command_discard(struct command *command, enum mix_ending ending);
+
+// The newest start with that id that has not come back, or NULL.
+struct command *client_find_voice(struct client *client, uint64_t voice);
 
 // Keeps a command's memory past its return, for whoever has yet to fill in its data.
 struct command *command_hold(struct command *command);

@@ -1,5 +1,13 @@
 #include "server/state/engine.h"
 
+#include <stdlib.h>
+
+void partition_release(struct partition *partition) {
+	for (unsigned channel = 0; channel < MIX_MUSIC_CHANNELS; channel++) {
+		free(partition->finished_music[channel].path);
+	}
+}
+
 uint64_t engine_unheard_frames(const struct engine *engine) {
 	if (engine->output_kind != OUTPUT_PIPEWIRE || !engine->out.output) {
 		return 0;

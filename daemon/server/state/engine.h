@@ -34,7 +34,7 @@ struct observer {
 	void (*loaded)(struct call *call); // its waits are over; it may have failed
 	void (*sent)(struct call *call);   // may also come before `loaded`
 	void (*finished)(struct call *call);
-	// Before a MIX_SETUP, MIX_VOLUME or MIX_LEAVE, which no call makes.
+	// Before a MIX_SETUP, MIX_VOLUME, MIX_JOIN or MIX_LEAVE, which no call makes.
 	void (*own_command)(struct command *command);
 };
 
@@ -43,6 +43,7 @@ struct mixer_output {
 	struct mixer *mixer; // NULL once the daemon is ending
 	struct output *output;
 	struct mix_command *unsent, *last_unsent;
+	unsigned voice_count; // starts that have been sent, and are not back
 	bool has_unsent_news; // one of those may make the mixer report something
 
 	struct speaker_setup setup; // as the mixer was last told
@@ -56,10 +57,17 @@ struct finished_music {
 	uint32_t client;
 };
 
+// Voice slots, music channels and reverb units: those that clients share, or a private client's.
+struct partition {
+	unsigned slots;
+	struct finished_music finished_music[MIX_MUSIC_CHANNELS];
+	unsigned last_music_channel; // that anyone in it started
+};
+
 struct engine {
 	uv_loop_t *loop;
 	struct settings *settings;
-	unsigned rate, slots;
+	unsigned rate;
 	enum output_kind output_kind;
 	bool manual_clock, quitting;
 	char instance[17];
@@ -77,6 +85,7 @@ struct engine {
 	struct jobs *jobs;
 	unsigned client_files_max; // file descriptors that one client may keep open
 
+	struct partition shared;
 	struct list clients;
 	uint32_t last_client_id;
 	struct client *operator_client;
@@ -88,8 +97,6 @@ struct engine {
 
 	struct list bank_sounds; // least recently used first
 	struct list tracks;      // oldest first
-	struct finished_music finished_music[MIX_MUSIC_CHANNELS];
-	unsigned last_music_channel; // that anyone started
 
 	// The layers above.
 	struct rpc *rpc;
@@ -105,6 +112,8 @@ static inline uint64_t engine_serial(struct engine *engine) {
 static inline uint64_t engine_frames(const struct engine *engine, double milliseconds) {
 	return (uint64_t)(int64_t)(milliseconds * engine->rate / 1000 + 0.5);
 }
+
+void partition_release(struct partition *partition);
 
 // How many frames the mixer is ahead of what is being heard.
 uint64_t engine_unheard_frames(const struct engine *engine);

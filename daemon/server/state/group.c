@@ -12,13 +12,17 @@ const struct group *group_find(const struct client *client, const char *name) {
 	return group_of(names_find(&client->names, NAME_OF_GROUP, name));
 }
 
-static void reserve_slots(struct engine *engine) {
-	struct command *command = command_create_or_die(engine, NULL, MIX_RESERVE);
+static void reserve_slots(struct client *client) {
+	struct engine *engine = client->engine;
+	struct command *command = command_create_or_die(
+		engine, client_is_private(client) ? client : NULL, MIX_RESERVE);
 	struct slot_set *reserved = &command->mix.reserved;
 	*reserved = (struct slot_set){0};
 	list_for_each(link, &engine->clients) {
-		const uint32_t *covers = CONTAINER_OF(link, struct client, link)->group_covers;
-		for (unsigned slot = 0; covers && slot < engine->slots; slot++) {
+		const struct client *other = CONTAINER_OF(link, struct client, link);
+		const uint32_t *covers =
+			other->partition == client->partition ? other->group_covers : NULL;
+		for (unsigned slot = 0; covers && slot < client->partition->slots; slot++) {
 			if (covers[slot] > 0) {
 				slot_set_add(reserved, slot);
 			}
@@ -28,10 +32,11 @@ static void reserve_slots(struct engine *engine) {
 }
 
 void groups_release_slots(struct client *client) {
-	if (client->group_covers) {
-		free(client->group_covers);
-		client->group_covers = NULL;
-		reserve_slots(client->engine);
+	bool shares_slots = client->group_covers && !client_is_private(client);
+	free(client->group_covers);
+	client->group_covers = NULL;
+	if (shares_slots) {
+		reserve_slots(client);
 	}
 }
 
@@ -47,7 +52,8 @@ static void cover(struct client *client, const struct group *group, int change) 
 
 bool group_set(struct client *client, const struct group *wanted, struct fault *fault) {
 	if (!client->group_covers) {
-		client->group_covers = calloc(client->engine->slots, sizeof(*client->group_covers));
+		client->group_covers =
+			calloc(client->partition->slots, sizeof(*client->group_covers));
 	}
 	struct group *group = client->group_covers ? malloc(sizeof(*group)) : NULL;
 	if (!group) {
@@ -64,6 +70,6 @@ bool group_set(struct client *client, const struct group *wanted, struct fault *
 		return false;
 	}
 	cover(client, group, 1);
-	reserve_slots(client->engine);
+	reserve_slots(client);
 	return true;
 }

@@ -16,8 +16,7 @@ static enum relation of_sets(uint64_t pending, uint64_t later) {
 }
 
 static bool is_voice_command(const struct mix_command *command) {
-	return command->op == MIX_VOICE_PLAY || command->op == MIX_VOICE_SET ||
-	       command->op == MIX_VOICE_STOP;
+	return command->op == MIX_VOICE_PLAY || mix_command_changes_voices(command);
 }
 
 // 0 for a command that reaches many.
@@ -49,6 +48,10 @@ static bool may_share_a_voice(const struct mix_command *a, const struct mix_comm
 static enum relation of_voices(const struct mix_command *pending, const struct mix_command *later) {
 	if (!may_share_a_voice(pending, later)) {
 		return PASSES;
+	}
+	if (later->op == MIX_VOICE_SEEK) {
+		return pending->op == MIX_VOICE_PLAY || pending->op == MIX_VOICE_SEEK ? FOLLOWS
+										      : PASSES;
 	}
 	if (later->op != MIX_VOICE_SET) {
 		return SENDS_AHEAD;
@@ -161,7 +164,7 @@ static enum relation of_commands(const struct mix_command *pending,
 	}
 }
 
-// The music channels are everyone's, and so are the voices to the operator's `all` and `slots`.
+// A partition's music channels are all its clients', and the operator reaches everyone's sounds.
 static bool reaches_others(const struct command *command) {
 	const struct mix_command *mix = &command->mix;
 	return mix->op == MIX_MUSIC_PLAY ||
@@ -172,10 +175,11 @@ static bool reaches_others(const struct command *command) {
 static enum relation of_calls(const struct call *pending, const struct call *later) {
 	enum relation relation = PASSES;
 	bool is_own = pending->client == later->client;
-
+	bool is_in_reach = pending->client->partition == later->client->partition ||
+			   client_is_operator(later->client);
 	for (const struct command *b = later->commands; b; b = b->next) {
 		for (const struct command *a = pending->commands;
-		     a && (is_own || reaches_others(b)); a = a->next) {
+		     a && (is_own || (is_in_reach && reaches_others(b))); a = a->next) {
 			enum relation pair = of_commands(&a->mix, &b->mix);
 			relation = pair > relation ? pair : relation;
 		}

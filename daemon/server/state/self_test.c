@@ -101,13 +101,14 @@ static void wake_nobody(void *context) {
 }
 
 void self_test_start(struct engine *engine) {
-	struct self_test *test = calloc(1, sizeof(*test) + engine->slots * sizeof(*test->plays));
+	struct self_test *test =
+		calloc(1, sizeof(*test) + engine->shared.slots * sizeof(*test->plays));
 	if (!test) {
 		log_warning("self-test: out of memory");
 		return;
 	}
 	test->job = (struct job){measure, report};
-	test->config =
-		(struct mixer_config){engine->rate, engine->slots, engine->out.setup, wake_nobody};
+	test->config = (struct mixer_config){engine->rate, engine->shared.slots, engine->out.setup,
+					     wake_nobody};
 	job_start(&test->job, engine, NULL, JOB_UPKEEP);
 }

@@ -20,6 +20,8 @@ struct change {
 	enum change_kind kind;
 	struct call *call; // or NULL
 	struct setting_layer changes;
+	hrtf_callback *on_hrtf; // or NULL
+	void *context;
 
 	struct settings settings; // the copy
 	struct output_device device;
@@ -113,7 +115,7 @@ static bool try_change(struct job *job, struct fault *fault) {
 	if (!edit(change, fault)) {
 		return false;
 	}
-	if (speaker_choice_wants_hrtf(&change->settings, &change->device)) {
+	if (change->on_hrtf || speaker_choice_wants_hrtf(&change->settings, &change->device)) {
 		hrtf_store_load(&job->engine->hrtfs, &change->settings, &change->hrtf);
 	}
 	return true;
@@ -148,7 +150,10 @@ static void end_change(struct job *job, const struct fault *fault) {
 	if (engine->out.output) {
 		setting_update_speakers(engine);
 	}
-	if (change->call) {
+	if (change->on_hrtf) {
+		change->on_hrtf(change->context, hrtf_store_find(&engine->hrtfs, engine->settings),
+				fault ? fault : &change->hrtf.fault);
+	} else if (change->call) {
 		call_resume(change->call, fault);
 	} else if (fault) {
 		log_error("the old settings stay: %s", fault->message);
@@ -197,6 +202,16 @@ void setting_update_speakers(struct engine *engine) {
 	if (speaker_plan_update(engine) && list_empty(&engine->setting_changes)) {
 		enqueue_own(engine, CHANGE_NOTHING);
 	}
+}
+
+bool setting_load_hrtf(struct engine *engine, hrtf_callback *done, void *context) {
+	struct change *change = create_change(CHANGE_NOTHING);
+	if (change) {
+		change->on_hrtf = done;
+		change->context = context;
+		enqueue(engine, change);
+	}
+	return change;
 }
 
 bool setting_change(struct call *call, const struct setting_layer *changes) {

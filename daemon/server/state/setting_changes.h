@@ -14,6 +14,11 @@ void setting_reload(struct engine *engine);
 // After a change of the device. Also has the HRTF loaded if it turns out to be headphones.
 void setting_update_speakers(struct engine *engine);
 
+// Has the HRTF of the settings loaded, whatever the layout is. `done` is then given it, or NULL and
+// the reason. False without memory.
+typedef void hrtf_callback(void *context, const struct hrtf *hrtf, const struct fault *fault);
+bool setting_load_hrtf(struct engine *engine, hrtf_callback *done, void *context);
+
 // For handlers: saves `changes`, or with NULL forgets what was saved. The call waits for that.
 bool setting_change(struct call *call, const struct setting_layer *changes);
 

@@ -61,7 +61,7 @@ static void log_report(struct engine *engine, const struct output_status *status
 			 layout_name(layout_for_speakers(out->device.speakers)));
 	}
 	snprintf(lines[0], LOG_LINE_MAX, "%s, rate %u Hz, quantum %u, %u voices, %s, %s priority",
-		 device, engine->rate, speaker_plan_quantum(engine, status), engine->slots,
+		 device, engine->rate, speaker_plan_quantum(engine, status), engine->shared.slots,
 		 isa_name(isa_current), status->realtime ? "real-time" : "normal");
 	snprintf(lines[1], LOG_LINE_MAX, "layout %s, 3D path %s: %s",
 		 layout_name(choice->setup.layout), speaker_path_name(&choice->setup),

@@ -282,7 +282,7 @@ static void on_start_notice(struct command *command, const struct mix_notice *no
 		return;
 	}
 	track->has_started = true;
-	track->engine->last_music_channel = track->channel;
+	track->client->partition->last_music_channel = track->channel;
 	switch_reader(track, track->tag);
 }
 

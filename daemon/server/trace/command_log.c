@@ -292,16 +292,21 @@ static void own_command(struct command *command) {
 		pack_float(&params, "gain", mix->volume.gain);
 	} else if (mix->op == MIX_SETUP) {
 		trace_state_pack_output(&params, &mix->setup);
+	} else if (mix->op == MIX_JOIN) {
+		// Recorded now, since the order of the partitions is the order of their sums.
+		trace_state_pack_hello(&params, command->client);
+		command->client->observer_note = command_log_of(engine)->trace->serial;
 	}
 	pack_end(&params);
 	entry->call.method = is_leave                ? TRACE_DISCONNECT
+			     : mix->op == MIX_JOIN   ? "hello"
 			     : mix->op == MIX_VOLUME ? TRACE_VOLUME
 						     : TRACE_OUTPUT;
 	entry->call.params =
 		params.failed ? (struct kept_bytes){0} : kept_bytes_copy(pack_span(&params));
 	entry->is_shown = is_leave;
 	pack_release(&params);
-	log_call(entry, is_leave ? command->client : engine->operator_client);
+	log_call(entry, command->client ? command->client : engine->operator_client);
 	release(entry);
 }
 

@@ -48,7 +48,7 @@ static void write_header(struct engine *engine) {
 	pack_text(pack, "version", FFSND_VERSION);
 	pack_text(pack, "isa", isa_name(isa_current));
 	pack_unsigned(pack, "rate", engine->rate);
-	pack_unsigned(pack, "slots", engine->slots);
+	pack_unsigned(pack, "slots", engine->shared.slots);
 	pack_text(pack, "hrtf", settings_text(engine->settings, SETTING_HRTF));
 	pack_text(pack, "instruments", settings_text(engine->settings, SETTING_INSTRUMENTS));
 	pack_unsigned(pack, "memory_mib", engine->budget.limit >> 20);

@@ -68,6 +68,17 @@ void trace_state_pack_output(struct pack *pack, const struct speaker_setup *setu
 	pack_end(pack);
 }
 
+void trace_state_pack_hello(struct pack *pack, const struct client *client) {
+	pack_text(pack, "name", client->name.text);
+	if (client_is_private(client)) {
+		pack_boolean(pack, "private", true);
+		pack_unsigned(pack, "voices", client->partition->slots);
+	}
+	if (client->has_headphones) {
+		pack_text(pack, "layout", layout_name(LAYOUT_HEADPHONES));
+	}
+}
+
 void trace_state_note_files(struct trace_file *file, const struct mix_command *start) {
 	if (start->op == MIX_VOICE_PLAY) {
 		trace_file_note(file, ((const struct sound *)command_of(start)->subject)->path);
@@ -204,7 +215,7 @@ static void write_ff8(const struct writer *writer) {
 static void write_client(struct writer *writer) {
 	const struct client *client = writer->client;
 	struct pack *pack = begin(writer, "hello");
-	pack_text(pack, "name", client->name.text);
+	trace_state_pack_hello(pack, client);
 	pack_end(pack);
 	names_each(&client->names, NAME_OF_BANK, write_creating_call, writer);
 	names_each(&client->names, NAME_OF_SOUND, write_sound, writer);
@@ -324,24 +335,36 @@ static void write_music(const struct writer *writer, const struct music_report *
 	}
 }
 
+static void write_reverbs(struct trace_file *file, struct engine *engine,
+			  const struct reverb_report *reverbs) {
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		const struct client *owner = client_find_mix(engine, reverbs[unit].owner);
+		if (owner) {
+			write_reverb(&(struct writer){file, owner}, unit, &reverbs[unit].params);
+		}
+	}
+}
+
+static void write_channels(struct trace_file *file, const struct music_report *channels) {
+	for (const struct music_report *music = channels; music < channels + MIX_MUSIC_CHANNELS;
+	     music++) {
+		if (music->start && music->state != PLAY_WAITING) {
+			write_music(&(struct writer){file, command_of(music->start)->client, true},
+				    music);
+		}
+	}
+}
+
 void trace_state_write_sounds(struct trace_file *file, struct engine *engine,
 			      const struct mix_snapshot *snapshot) {
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		const struct client *owner = client_find_mix(engine, snapshot->reverbs[unit].owner);
-		if (owner) {
-			write_reverb(&(struct writer){file, owner}, unit,
-				     &snapshot->reverbs[unit].params);
-		}
+	for (unsigned i = 0; i < snapshot->partition_count; i++) {
+		write_reverbs(file, engine, snapshot->partitions[i].reverbs);
 	}
 	for (const struct voice_report *voice = snapshot->voices;
 	     voice < snapshot->voices + snapshot->voice_count; voice++) {
 		write_voice(&(struct writer){file, command_of(voice->start)->client, true}, voice);
 	}
-	for (const struct music_report *music = snapshot->music;
-	     music < snapshot->music + MIX_MUSIC_CHANNELS; music++) {
-		if (music->start && music->state != PLAY_WAITING) {
-			write_music(&(struct writer){file, command_of(music->start)->client, true},
-				    music);
-		}
+	for (unsigned i = 0; i < snapshot->partition_count; i++) {
+		write_channels(file, snapshot->partitions[i].music);
 	}
 }

@@ -1,0 +1,43 @@
+#include "mixer/state/partition.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/prefault.h"
+
+#define SPARE_VOICES 96 // beyond one for each slot and one to fade out of it
+#define MUSIC_SOURCES 12
+
+struct mix_partition *partition_create(unsigned rate, unsigned slots, const struct hrtf *hrtf) {
+	size_t alignment = alignof(struct mix_partition);
+	size_t size =
+		roundup(sizeof(struct mix_partition) + slots * sizeof(struct slot), alignment);
+	struct mix_partition *partition = aligned_alloc(alignment, size);
+	if (!partition) {
+		return NULL;
+	}
+	memset(partition, 0, size);
+	prefault(partition, size);
+	list_init(&partition->link);
+	partition->slot_count = slots;
+	partition->hrtf = hrtf;
+	partition->reverbs.front_only = hrtf != NULL;
+	if (!reverb_units_init(&partition->reverbs, rate) ||
+	    !source_pool_init(&partition->voice_pool, 2 * slots + SPARE_VOICES, false) ||
+	    !source_pool_init(&partition->music_pool, MUSIC_SOURCES, true)) {
+		partition_destroy(partition);
+		return NULL;
+	}
+	source_pool_expect(&partition->voice_pool, slots);
+	return partition;
+}
+
+void partition_destroy(struct mix_partition *partition) {
+	if (partition) {
+		reverb_units_release(&partition->reverbs);
+		source_pool_release(&partition->voice_pool);
+		source_pool_release(&partition->music_pool);
+		free(partition);
+	}
+}

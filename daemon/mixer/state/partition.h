@@ -1,0 +1,51 @@
+// A partition: voice slots, two music channels and two reverb units. Clients compete only with
+// others in the same one. A mixer has one that its clients share, and a private client brings its
+// own.
+#ifndef FFSND_STATE_PARTITION_H
+#define FFSND_STATE_PARTITION_H
+
+#include "mixer/master/master.h"
+#include "mixer/state/source_pool.h"
+#include "mixer/state/submix.h"
+
+struct slot {
+	struct source *source; // NULL: free
+	unsigned priority;
+	uint64_t serial; // lower is older
+};
+
+struct mix_partition {
+	struct reverb_units reverbs;
+	struct list link;         // in the mixer's
+	struct mix_client *owner; // NULL for the shared one
+	unsigned slot_count;
+	// Its points go through this whatever the output's layout is. NULL for most.
+	const struct hrtf *hrtf;
+	bool reverb_on[MIX_REVERB_UNITS];
+	struct mix_client *reverb_owners[MIX_REVERB_UNITS];
+	struct music_channel channels[MIX_MUSIC_CHANNELS];
+	struct slot_set reserved;
+	struct source_pool voice_pool, music_pool;
+
+	// For residency.c: the starts of voices that were submitted, and that the mixer is done
+	// with.
+	uint64_t voices_lent;
+	_Atomic uint64_t voices_returned;
+	unsigned resident;
+
+	struct submix target;
+	struct slot slots[];
+};
+
+#define partition_in_list(pointer) CONTAINER_OF(pointer, struct mix_partition, link)
+
+// For the control thread. NULL without memory.
+struct mix_partition *partition_create(unsigned rate, unsigned slots, const struct hrtf *hrtf);
+void partition_destroy(struct mix_partition *partition);
+
+// True while its reverbs or its HRTF filters have more to play.
+static inline bool partition_has_tail(const struct mix_partition *partition) {
+	return partition->reverbs.ringing || partition->target.hrtf_tail_blocks;
+}
+
+#endif
