@@ -1,9 +1,11 @@
+scene = ['scene.c', 'scene_pages.c']
+
 # NAME: [the sources that test_NAME.c needs besides the daemon's]
 unit_tests = {
 	'binaural': [],
-	'inserts': ['scene.c'],
+	'inserts': scene,
 	'master': [],
-	'mixer': ['scene.c'],
+	'mixer': scene,
 	'params': [],
 	'pending': [],
 	'playhead': [],
@@ -11,9 +13,9 @@ unit_tests = {
 	'sofa': [],
 }
 if get_option('b_sanitize') == 'none'
-	unit_tests += {'page_faults': ['scene.c'], 'realtime': ['scene.c']}
+	unit_tests += {'page_faults': scene, 'realtime': scene}
 elif get_option('b_sanitize') == 'thread'
-	unit_tests = {'mixer': ['scene.c']} # the others start no thread
+	unit_tests = {'mixer': scene} # the others start no thread
 endif
 
 check = dependency('check')

@@ -210,6 +210,8 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 	play->voice = 1 + pick(scene, VOICE_IDS);
 	if (one_in(scene, 10)) {
 		play->stream = scene->streams[pick(scene, SCENE_STREAMS)];
+	} else if (one_in(scene, 4)) {
+		play->sample = scene->paged[pick(scene, SCENE_PAGED)].sample;
 	} else {
 		play->sample = scene->assets->samples[pick(scene, SCENE_SAMPLES)];
 	}
@@ -382,6 +384,11 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 	case MIX_STREAM:
 		fill_stream(scene, command);
 		break;
+	case MIX_PAGES:
+		command->pages =
+			scene_pages_change(&scene->paged[pick(scene, SCENE_PAGED)], &scene->random);
+		command->at = 0;
+		break;
 	case MIX_LISTENER:
 		fill_listener(scene, &command->listener);
 		break;
@@ -400,7 +407,8 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 static enum mix_op pick_op(struct scene *scene) {
 	static const enum mix_op common[] = {MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_PLAY,
 					     MIX_VOICE_SET,  MIX_VOICE_SET,  MIX_VOICE_STOP,
-					     MIX_MUSIC_PLAY, MIX_SUPPLY,     MIX_VOICE_SEEK};
+					     MIX_MUSIC_PLAY, MIX_SUPPLY,     MIX_VOICE_SEEK,
+					     MIX_PAGES};
 	return one_in(scene, 2) ? common[pick(scene, COUNT_OF(common))] : pick(scene, MIX_LEAVE);
 }
 
@@ -447,6 +455,9 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		scene->streams[i] = make_ring(scene, pick_rate(scene), STREAM_FRAMES);
 	}
+	for (unsigned i = 0; i < SCENE_PAGED; i++) {
+		scene_pages_init(&scene->paged[i], &scene->random, i > 0);
+	}
 	// Some scenes are so dense that the mixer runs out of sources to fade.
 	unsigned spacing = seed % 4 == 3 ? 2 : 250;
 	uint64_t frame = 0;
@@ -483,7 +494,13 @@ void scene_free_command(struct mix_command *command) {
 
 void scene_destroy(struct scene *scene) {
 	for (size_t i = 0; i < COUNT_OF(scene->steps); i++) {
+		if (scene->steps[i].command->op == MIX_PAGES) {
+			free(scene->steps[i].command->pages.version.table);
+		}
 		free(scene->steps[i].command);
+	}
+	for (unsigned i = 0; i < SCENE_PAGED; i++) {
+		scene_pages_finish(&scene->paged[i]);
 	}
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		frame_ring_destroy(scene->streams[i]);

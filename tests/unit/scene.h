@@ -3,12 +3,14 @@
 #define FFSND_TESTS_SCENE_H
 
 #include "mixer/mixer.h"
+#include "scene_pages.h"
 
 #define SCENE_RATE 48000
 #define SCENE_STEPS 1500
 #define SCENE_CLIENTS 3 // the first is the operator
 #define SCENE_SAMPLES 10
 #define SCENE_STREAMS 2
+#define SCENE_PAGED 2 // a rewritable sound and a queue
 #define SCENE_LOADING 4
 
 struct scene_step {
@@ -31,6 +33,7 @@ struct scene {
 	struct mix_client *clients[SCENE_CLIENTS];
 	struct frame_ring *streams[SCENE_STREAMS];
 	uint64_t published[SCENE_STREAMS];
+	struct scene_pages paged[SCENE_PAGED];
 	uint64_t last_music_tag;
 	struct mix_command *loading[SCENE_LOADING]; // starts that have yet to be supplied
 	bool stalls;                                // some music never gets its later frames
