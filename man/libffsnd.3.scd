@@ -144,7 +144,7 @@ Those marked (w) wait.
 	writes nothing, so it can be tried again. To know, a write to a stream that may be full waits
 	up to 100 ms for the daemon. With no answer by then it is sent, and an overflow comes back as
 	an error event. A write or a close is sent at once, with the commands before it, so the
-	stream needs only one period queued beyond the time until the game's next write.
+	stream needs only two periods queued beyond the time until the game's next write.
 
 *ffsnd_sound_create*, *ffsnd_sound_write*
 	A sound of a fixed length, silent at first, whose frames the game replaces while it plays.
@@ -234,7 +234,8 @@ The new daemon is given, with no code in the game, and in this order:
   once the restore is over. A shorter delay stays until the next restore, which makes it up;
 - looping voices, from the top, with their sounds, ids, FF8 channels and last parameters;
 - scheduled calls and batches, for the same moment, and music that waits for a cue;
-- all other banks, sounds and empty streams.
+- all other banks, sounds and empty streams. A rewritable sound or a queue holds what it did, and
+  a queue's frames keep their numbers.
 
 What falls due while the daemon is away has happened, and an _at_ given meanwhile counts by the old
 daemon's clock. A ramp or a fade-in of 250 ms or more goes on from where it had got to, a fade-in
