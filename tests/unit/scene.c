@@ -476,7 +476,7 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 		frame += 300;
 		scene->steps[leave->tag] = (struct scene_step){frame, leave};
 	}
-	scene->frames = frame + SCENE_RATE / 100;
+	scene->frames = frame + SCENE_RATE / 100 + SCENE_REVERB_OFF_FRAMES;
 	return scene;
 }
 

@@ -12,6 +12,8 @@
 #define SCENE_STREAMS 2
 #define SCENE_PAGED 2 // a rewritable sound and a queue
 #define SCENE_LOADING 4
+// At the end, a private client waits this long for its own reverbs to fade out.
+#define SCENE_REVERB_OFF_FRAMES (SCENE_RATE * 80 / 1000)
 
 struct scene_step {
 	uint64_t frame;              // on which it is submitted

@@ -250,6 +250,11 @@ static bool retire_network(struct reverb *reverb, const struct effect_input *inp
 		cut(reverb, current, input, 1);
 	}
 	if (!current->running) {
+		// The tail of an earlier preset must not outlast the fade to off.
+		if (old->running && reverb->params.preset == PRESET_OFF) {
+			old->fade_step = fmaxf(old->fade_step,
+					       1 / (float)plane_count(OFF_MS, reverb->rate));
+		}
 		return false;
 	}
 	// A room that changes shape all the time does so in steps, or its tail would keep being
