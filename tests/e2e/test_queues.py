@@ -132,6 +132,48 @@ def test_a_stopped_voice_leaves_the_next_sound_to_its_successor(daemon, client):
     assert np.all(heard["FR"][640:] == -0.5) and endings(client)[voice] == "stopped"
 
 
+@pytest.mark.parametrize("loop", [False, True])
+def test_a_seek_uses_the_numbers_of_the_frames_that_are_queued_now(daemon, client, loop):
+    sound = counting(9000)
+    append(client, sound[:1000], sound[1000:2000])
+    voice = play(client, "queue", loop=loop, **LEFT)
+    client.advance(1280)
+    remove(client)
+    append(client, sound[2000:])
+    for frame in 7001, 0:
+        client.call("voice.seek", voice=voice, frame=frame)
+        client.advance(640)
+    with refused("bad_argument", "9000 frames"):
+        client.call("voice.seek", voice=voice, frame=9001)
+    client.call("voice.seek", voice=voice, frame=8700)
+    heard = render(daemon, client, 640)["FL"][1280:].reshape(3, 640)
+    ending = np.concatenate([sound[8700:], sound[1000:1340] * loop])
+    assert np.array_equal(heard[:, SETTLED:], np.array([sound[7001:7641], sound[1000:1640],
+                                                        ending])[:, SETTLED:])
+
+
+@pytest.mark.parametrize("delay", [0, 64])
+@pytest.mark.parametrize("buffers", [1, 2])
+def test_removing_what_a_seek_has_left_makes_no_click(daemon, client, buffers, delay):
+    append(client, *(np.full(2000, level) for level in (0.5, -0.5, 0.25)))
+    voice = play(client, "queue", **LEFT)
+    client.advance(640)
+    client.call("voice.seek", voice=voice, frame=4500)
+    client.advance(delay)
+    remove(client, buffers)
+    heard = render(daemon, client, 640)["FL"]
+    assert largest_step(heard) < 0.02 and np.all(heard[640 + delay + SETTLED:] == 0.25)
+
+
+def test_a_paused_voice_says_where_it_will_go_on(client):
+    append(client, np.zeros(1000), np.zeros(1000))
+    voice = play(client, "queue", paused=True)
+    client.advance(640)
+    remove(client)
+    client.advance(640)
+    assert frame_of(client, voice) == approx(1000)
+
+
 def test_frames_count_past_32_bits(daemon, client):
     first, sound = 2**32 - 500, counting(1000)
     open_queue(client, first_frame=first)

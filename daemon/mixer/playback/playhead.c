@@ -330,6 +330,9 @@ unsigned playhead_passes_left(const struct playhead *head) {
 }
 
 double playhead_position(const struct playhead *head) {
+	if (head->is_queue && playhead_is_overtaken(head)) {
+		return (double)sample_traits(head->sample)->loop.start; // where it will skip to
+	}
 	if (head->sample && head->position.frame >= head->frames) {
 		return (double)head->frames;
 	}

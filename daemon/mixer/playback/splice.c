@@ -55,6 +55,10 @@ unsigned splice_block(struct splice *splice, const struct playhead *head, unsign
 	return end + crossfade(splice, head->channels, end, DSP_BLOCK, planes);
 }
 
+void splice_break(struct splice *splice) {
+	splice->underrun = true;
+}
+
 void splice_reset(struct splice *splice) {
 	splice->at_start = false;
 	splice->left = 0;

@@ -20,6 +20,8 @@ void splice_init(struct splice *splice, const struct playhead *head, unsigned le
 // the frame that it now falls silent on. The sound is not over while `left` is above 0.
 unsigned splice_block(struct splice *splice, const struct playhead *head, unsigned first,
 		      unsigned end, float planes[][DSP_BLOCK]);
+// The next block does not follow on from the last, though the playhead cannot tell.
+void splice_break(struct splice *splice);
 // Forgets the held sample, for a source that is inaudible for now.
 void splice_reset(struct splice *splice);
 

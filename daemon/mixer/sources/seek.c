@@ -52,6 +52,12 @@ void seek_read(const struct mixer *mixer, struct source *source, float planes[][
 	struct playhead *head = &source->inputs[0].head;
 	struct seek_fade *fade = &source->filters->seek;
 	float pitch = source->block_pitch;
+	// A queue may have lost the buffer that the voice is leaving.
+	for (unsigned i = 0; head->is_queue && i < source->seeks; i++) {
+		if (playhead_is_overtaken(&fade->from[i])) {
+			splice_break(&source->inputs[0].splice);
+		}
+	}
 	playhead_read(&fade->from[0], pitch, 0, planes);
 	// A voice that is pausing fades out where it was, and will resume on the very frame sought.
 	if (source->paused && fade->left == mixer->smoothing) {
