@@ -1,5 +1,6 @@
 #include "protocol/schema.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 const struct method *method_at(size_t index) {
 	static const struct method *const tables[] = {session_methods, sound_methods, voice_methods,
 						      music_methods,   mix_methods,   ff8_methods};
+	assert(index < METHODS_MAX); // callers keep an entry for each
 	for (size_t table = 0; table < COUNT_OF(tables); table++) {
 		for (const struct method *method = tables[table]; method->name; method++) {
 			if (index-- == 0) {

@@ -82,7 +82,7 @@ struct event {
 	const struct field *fields;
 };
 
-#define METHODS_MAX 64
+#define METHODS_MAX 128
 
 // The methods in the order of the manual, then NULL.
 const struct method *method_at(size_t index);
