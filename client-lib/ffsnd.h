@@ -187,7 +187,8 @@ enum ffsnd_event_type {
 	FFSND_EVENT_ERROR,          /* error, method, text: a command failed */
 	FFSND_EVENT_OVERFLOW,       /* value: how many events were dropped; never an ending */
 	FFSND_EVENT_DISCONNECTED,   /* text: why */
-	FFSND_EVENT_RECONNECTED     /* also for a first connection that was made late */
+	FFSND_EVENT_RECONNECTED,    /* also for a first connection that was made late */
+	FFSND_EVENT_VOICE_MARKER    /* voice, frame, position_ms, text */
 };
 
 enum ffsnd_reason {
@@ -387,6 +388,24 @@ int ffsnd_sound_load(struct ffsnd *ffsnd, const char *sound, const char *path,
 int ffsnd_sound_load_data(struct ffsnd *ffsnd, const char *sound, const void *data, size_t size,
 			  const struct ffsnd_sound_options *options,
 			  struct ffsnd_sound_info_result *info);
+
+/* What is not given stays as it was. */
+struct ffsnd_sound_set_options {
+	size_t size;
+	struct ffsnd_optional_int max_voices;   /* one more replaces the oldest; 0 is no limit */
+	struct ffsnd_optional_float min_gap_ms; /* a play sooner after the last is dropped */
+	const char *const *variants; /* up to 64 loaded sounds; with a count of 0, none any more */
+	size_t variant_count;
+	struct ffsnd_optional_float pitch_spread, gain_spread; /* a factor from 1 - s to 1 + s */
+	struct ffsnd_optional_int seed;                        /* 0 to 2^32 - 1 */
+};
+
+/*
+ * For later plays of the name. With variants it need not be loaded: it plays one of them, never the
+ * same twice running. ffsnd_sound_unload() forgets all this.
+ */
+int ffsnd_sound_set(struct ffsnd *ffsnd, const char *sound,
+		    const struct ffsnd_sound_set_options *options);
 
 /* WAITS. Also readies a bank's sound. */
 int ffsnd_sound_info(struct ffsnd *ffsnd, const char *sound, struct ffsnd_sound_info_result *info);
@@ -690,7 +709,7 @@ struct ffsnd_music_set_options {
 	struct ffsnd_optional_bool paused, loop;
 
 	FFSND_ADDED struct ffsnd_optional_float lowpass_hz, highpass_hz; /* 0 is off */
-	FFSND_ADDED enum ffsnd_cue on; /* instead of `at` */
+	FFSND_ADDED enum ffsnd_cue on;                                   /* instead of `at` */
 };
 
 int ffsnd_music_set(struct ffsnd *ffsnd, int channel,
@@ -736,6 +755,12 @@ int ffsnd_track_stop(struct ffsnd *ffsnd, int64_t track, const struct ffsnd_stop
 /* WAITS. */
 int ffsnd_track_status(struct ffsnd *ffsnd, int64_t track,
 		       struct ffsnd_music_status_result *status);
+
+/*
+ * Has the synthesiser and an instrument bank loaded in the background, so that the first sequence
+ * starts on time. NULL is the default General MIDI font. ffsnd_sync() waits for it.
+ */
+int ffsnd_music_preload(struct ffsnd *ffsnd, const char *instruments);
 
 struct ffsnd_music_info_result {
 	size_t size;

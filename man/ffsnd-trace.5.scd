@@ -55,7 +55,8 @@ key:
 	*frame* is when it was accepted, and *number* counts the calls. With
 	*pending* it waited for data. *voices* lists the ids of the voices that it
 	started, *tracks* the ids that the daemon gave its music, and *choices* its
-	other decisions that depend on timing, such as a crossfade's channel.
+	other decisions that depend on timing, such as a crossfade's channel, and
+	the variant, gain and pitch that *sound.set* had a play draw.
 
 	Calls that change nothing are left out, and so are those that were refused
 	at once. Four more are recorded: *hello* before a client's first call,

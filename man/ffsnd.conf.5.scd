@@ -109,6 +109,11 @@ boolean.
 	The SF2, SF3 or DLS file for sequences that name none. The default is the system's
 	General MIDI font.
 
+*preload_instruments* = _boolean_
+	Load that file and the synthesiser in the background when the daemon starts, so
+	that the first sequence does not wait for them. Off by default, because they
+	take memory that a daemon with no sequences to play does not need.
+
 # SAVED SETTINGS
 
 With PipeWire output, and only then, the daemon keeps the operator's changes in

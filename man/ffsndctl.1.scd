@@ -51,7 +51,8 @@ The daemon
 	*clock get*, *clock advance*, *trace start*, *trace stop*
 
 Sounds
-	*sound load*, *sound info*, *sound unload*, *sound list*, *bank load*,
+	*sound load*, *sound set*, *sound info*,
+	*sound unload*, *sound list*, *bank load*,
 	*bank unload*, *stream open*, *stream write*, *stream status*, *stream flush*,
 	*stream close*, *sound create*, *sound write*, *queue open*, *queue append*,
 	*queue remove*
@@ -63,8 +64,8 @@ Voices
 
 Music
 	*music play*, *music crossfade*, *music set*, *music seek*, *music stop*,
-	*music resume-set*, *music status*, *music info*, *decoder open*,
-	*decoder read*, *decoder close*
+	*music resume-set*, *music status*, *music info*, *music preload*,
+	*decoder open*, *decoder read*, *decoder close*
 
 The mix and the output
 	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,

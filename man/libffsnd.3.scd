@@ -146,6 +146,10 @@ Those marked (w) wait.
 	an error event. A write or a close is sent at once, with the commands before it, so the
 	stream needs only two periods queued beyond the time until the game's next write.
 
+*ffsnd_sound_set*
+	Gives a name limits on its voices, random spreads of pitch and gain, and variants to choose
+	among. A variant that is not loaded is an error, and then nothing changes.
+
 *ffsnd_sound_create*, *ffsnd_sound_write*
 	A sound of a fixed length, silent at first, whose frames the game replaces while it plays.
 
@@ -177,6 +181,10 @@ Those marked (w) wait.
 
 *ffsnd_music_play*, *ffsnd_music_crossfade*, *ffsnd_music_set*, *ffsnd_music_seek*,
 *ffsnd_music_seek_branch*, *ffsnd_music_stop*, *ffsnd_music_status* (w), *ffsnd_music_info* (w)
+
+*ffsnd_music_preload*
+	Has the synthesiser and an instrument bank loaded in the background, now and after a restart
+	of the daemon. Call it at start-up, so that the first sequence does not wait for them.
 
 *ffsnd_track_set*, *ffsnd_track_seek*, *ffsnd_track_seek_branch*, *ffsnd_track_stop*,
 *ffsnd_track_status* (w)

@@ -141,6 +141,9 @@ static bool read_item(const struct param *param, struct wire *wire, unsigned *ch
 	if (param->type == PARAM_PATHS) {
 		return read_path(wire, &path);
 	}
+	if (param->type == PARAM_NAMES) {
+		return read_name(wire, &path);
+	}
 	if (param->type == PARAM_CALLS) {
 		return wire_skip(wire).size > 0; // each is checked when the batch is run
 	}
@@ -150,7 +153,8 @@ static bool read_item(const struct param *param, struct wire *wire, unsigned *ch
 }
 
 static bool read_list(const struct param *param, struct wire *wire, union arg *arg) {
-	bool counted = param->type == PARAM_PATHS || param->type == PARAM_CALLS;
+	bool counted = param->type == PARAM_PATHS || param->type == PARAM_NAMES ||
+		       param->type == PARAM_CALLS;
 	union wire_value list;
 	if (wire_read(wire, &list) != WIRE_LIST ||
 	    list.count > (counted ? param->max : LIST_ITEMS_MAX) ||
@@ -253,7 +257,7 @@ static bool find_wrong_member(const struct param *param, struct wire *at) {
 	bool is_map = param->type == PARAM_SPEAKER_MAP;
 	bool is_list = param->type == PARAM_VECTOR || param->type == PARAM_INTEGERS ||
 		       param->type == PARAM_NUMBERS || param->type == PARAM_PATHS ||
-		       param->type == PARAM_CHOICES;
+		       param->type == PARAM_NAMES || param->type == PARAM_CHOICES;
 	struct wire wire = *at;
 	union wire_value whole;
 	if (!(is_map || is_list) || wire_read(&wire, &whole) != (is_map ? WIRE_MAP : WIRE_LIST)) {
@@ -427,6 +431,15 @@ bool args_copy_path(const struct args *args, enum key key, char **path, struct f
 char *arg_list_copy_path(struct arg_list *list) {
 	struct span path;
 	return read_path(&list->items, &path) ? strndup((const char *)path.bytes, path.size) : NULL;
+}
+
+struct name arg_list_name(struct arg_list *list) {
+	struct name name = {{0}};
+	struct span text;
+	if (read_name(&list->items, &text)) {
+		memcpy(name.text, text.bytes, text.size);
+	}
+	return name;
 }
 
 double arg_list_number(struct arg_list *list) {

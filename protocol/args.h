@@ -87,6 +87,7 @@ struct name args_name(const struct args *args, enum key key);
 bool args_copy_path(const struct args *args, enum key key, char **path, struct fault *fault);
 // The next of a list's paths, which the caller frees; NULL when memory runs out.
 char *arg_list_copy_path(struct arg_list *list);
+struct name arg_list_name(struct arg_list *list);
 double arg_list_number(struct arg_list *list);
 
 #endif

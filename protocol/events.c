@@ -38,6 +38,9 @@ const struct event protocol_events[] = {
 	 FIELDS({"voice", "integer", "its id"}, FRAME_FIELD, OWNER_FIELD,
 		{"reason", "string", "finished, stopped, replaced, stolen, dropped or failed; "
 				     "lost, from libffsnd, when the daemon went away"})},
+	{"voice.marker", "A voice passed a cue point of its WAV file",
+	 FIELDS({"voice", "integer", "its id"}, FRAME_FIELD, OWNER_FIELD, POSITION_FIELD,
+		{"text", "string", "the point's label; empty if it has none"})},
 	{"music.ended", "A track is over",
 	 FIELDS(MUSIC_FIELDS, {"reason", "string", "as for a voice"}, RESUME_KEY_FIELD,
 		{"position_ms", "number", "where resume would now start the track"},
@@ -46,7 +49,7 @@ const struct event protocol_events[] = {
 	{"music.position", "Four times a second while a track plays",
 	 FIELDS(MUSIC_FIELDS, POSITION_FIELD, RESUME_KEY_FIELD,
 		{"loop_count", "integer", "passes left, with this one; absent if not counted"})},
-	{"music.marker", "A sequence passed a marker or an XMI callback",
+	{"music.marker", "A track passed a marker, a cue point or an XMI callback",
 	 FIELDS(MUSIC_FIELDS, POSITION_FIELD,
 		{"text", "string", "a marker's text; absent for a callback"},
 		{"value", "integer", "a callback's value; absent for a marker"})},

@@ -98,6 +98,12 @@ const struct method music_methods[] = {
 		{"private", "boolean", "the channel is a private client's own"}),
 	 METHOD_PASSIVE},
 
+	{"music.preload", "Load the synthesiser and an instrument bank ahead of time",
+	 PARAMS(PARAM(instruments, PATH, "an SF2, SF3 or DLS file; by default the General MIDI font",
+		      .flags = PARAM_MAIN)),
+	 NO_FIELDS, METHOD_PASSIVE,
+	 "Answers once they are ready. The bank stays until its memory is needed."},
+
 	{"music.info", "Describe a music file, and ready its instruments",
 	 PARAMS(SOURCE_PARAMS),
 	 FIELDS({"format", "string", "midi, xmi, sgt; mod, s3m, xm, it or module; or a recording's: wav, "

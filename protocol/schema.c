@@ -59,6 +59,7 @@ const char *param_type_name(enum param_type type) {
 		[PARAM_NUMBERS] = "numbers", [PARAM_PATHS] = "paths",
 		[PARAM_CHOICES] = "choices", [PARAM_SPEAKER_MAP] = "speaker_map",
 		[PARAM_MAP] = "map",         [PARAM_CALLS] = "calls",
+		[PARAM_NAMES] = "strings",
 	};
 	return names[type];
 }
@@ -116,6 +117,9 @@ static void write_explanation(FILE *out, const struct param *param) {
 		break;
 	case PARAM_PATHS:
 		fprintf(out, "a list of %g to %g absolute paths", param->min, param->max);
+		break;
+	case PARAM_NAMES:
+		fprintf(out, "a list of up to %g names", param->max);
 		break;
 	case PARAM_SPEAKER_MAP:
 		write_range(out, "a map of numbers", param);

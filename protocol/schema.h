@@ -25,6 +25,7 @@ enum param_type {
 	PARAM_INTEGERS,    // a list
 	PARAM_NUMBERS,     // a list
 	PARAM_PATHS,       // a list of `min` to `max` paths
+	PARAM_NAMES,       // a list of `min` to `max` names
 	PARAM_CHOICES,     // a list
 	PARAM_SPEAKER_MAP, // numbers, keyed by `choices`
 	PARAM_MAP,         // of `members`

@@ -53,7 +53,23 @@ const struct method sound_methods[] = {
 		PARAM(data, BYTES, "whole frames, which must not pass the end", REQUIRED)),
 	 NO_FIELDS},
 
-	{"sound.unload", "Forget a sound",
+	{"sound.set", "Give a sound's name limits, variants and random spreads",
+	 PARAMS(SOUND_PARAM,
+		PARAM(max_voices, INTEGER, "a play beyond so many replaces the oldest; 0 is no limit",
+		      RANGE(0, 65536)),
+		PARAM(min_gap_ms, NUMBER, "a play sooner than this after the last is dropped",
+		      DURATION_RANGE),
+		PARAM(variants, NAMES, "loaded sounds, of which the name then plays one", RANGE(0, 64)),
+		PARAM(pitch_spread, NUMBER, "a play's pitch is times 1 plus or minus up to this",
+		      RANGE(0, 1)),
+		PARAM(gain_spread, NUMBER, "the same for its gain", RANGE(0, 1)),
+		PARAM(seed, INTEGER, "starts the random choices afresh", RANGE(0, UINT32_MAX))),
+	 NO_FIELDS, 0,
+	 "For later plays of the name; what is not given stays as it was. With variants the name "
+	 "need not be loaded, and never plays the same one twice running. An empty list removes "
+	 "them."},
+
+	{"sound.unload", "Forget a sound, and what sound.set said of its name",
 	 PARAMS(SOUND_PARAM), NO_FIELDS, 0, "Voices that play it play on."},
 
 	{"sound.list", "List the client's sounds",

@@ -36,7 +36,8 @@
 
 #define AT_PARAM PARAM(at, INTEGER, "the clock frame to act on; absent or past is now", FRAME_RANGE)
 #define ON_PARAM \
-	PARAM(on, CHOICE, "instead of at: wait for this in the client's music", .choices = cue_choices)
+	PARAM(on, CHOICE, "instead of at: wait for this in the client's music", \
+	      .choices = cue_choices)
 #define RAMP_PARAM PARAM(ramp_ms, NUMBER, "time to reach the new values", DURATION_RANGE)
 #define GAIN_PARAM PARAM(gain, NUMBER, "linear gain", GAIN_RANGE, DEFAULT(1))
 #define LOOP_POINT_PARAMS \

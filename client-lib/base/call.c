@@ -11,6 +11,7 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_RESET] = "reset",
 	[METHOD_SUBSCRIBE] = "subscribe",
 	[METHOD_SOUND_LOAD] = "sound.load",
+	[METHOD_SOUND_SET] = "sound.set",
 	[METHOD_SOUND_INFO] = "sound.info",
 	[METHOD_SOUND_UNLOAD] = "sound.unload",
 	[METHOD_SOUND_CREATE] = "sound.create",
@@ -43,6 +44,7 @@ const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_MUSIC_SEEK] = "music.seek",
 	[METHOD_MUSIC_STOP] = "music.stop",
 	[METHOD_MUSIC_RESUME_SET] = "music.resume_set",
+	[METHOD_MUSIC_PRELOAD] = "music.preload",
 	[METHOD_FF8_MUSIC_PLAY] = "ff8.music_play",
 	[METHOD_FF8_MUSIC_CROSS] = "ff8.music_cross",
 	[METHOD_FF8_MUSIC_VOLUME] = "ff8.music_volume",
@@ -73,7 +75,8 @@ bool method_starts_music(enum method method) {
 
 bool method_reads_file(enum method method) {
 	return method == METHOD_SOUND_LOAD || method == METHOD_BANK_LOAD ||
-	       method == METHOD_FF8_OPEN || method_starts_music(method);
+	       method == METHOD_FF8_OPEN || method == METHOD_MUSIC_PRELOAD ||
+	       method_starts_music(method);
 }
 
 bool method_stops(enum method method) {

@@ -7,11 +7,23 @@
 #define NAME_SIZE 64
 
 // From FFSND_EVENT_VOICE_ENDED on.
-static const char *const event_names[] = {
-	"voice.ended", "music.ended",    "music.looped",   "music.position", "music.marker",
-	"music.beat",  "stream.starved", "output.changed", "meters",         "command",
-	"log",         "error",          "overflow",       "disconnected",   "reconnected",
-	NULL};
+static const char *const event_names[] = {"voice.ended",
+					  "music.ended",
+					  "music.looped",
+					  "music.position",
+					  "music.marker",
+					  "music.beat",
+					  "stream.starved",
+					  "output.changed",
+					  "meters",
+					  "command",
+					  "log",
+					  "error",
+					  "overflow",
+					  "disconnected",
+					  "reconnected",
+					  "voice.marker",
+					  NULL};
 
 enum ffsnd_event_type event_type(struct ffsnd_value name) {
 	return FFSND_EVENT_VOICE_ENDED + value_choice(name, event_names);
@@ -88,6 +100,7 @@ bool events_swamped(const struct events *events) {
 static const char *text_key(enum ffsnd_event_type type) {
 	switch (type) {
 	case FFSND_EVENT_MUSIC_MARKER:
+	case FFSND_EVENT_VOICE_MARKER:
 		return "text";
 	case FFSND_EVENT_STREAM_STARVED:
 		return "sound";

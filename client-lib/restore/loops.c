@@ -44,7 +44,10 @@ void loops_note(struct restore_state *state, const struct call *call) {
 	enum kind kind = rules[call->method].kind;
 	// A restored load brings the same file again, so what was known of it still holds.
 	bool changes_file = call->origin == ORIGIN_GAME;
-	if (kind == KIND_SOUND || call->method == METHOD_SOUND_INFO) {
+	if (kind == KIND_SOUND_SETTINGS && changes_file && map_has(call->params, "variants")) {
+		forget(state, table_find(&state->loops,
+					 value_string(ffsnd_value_get(call->params, "sound"))));
+	} else if (kind == KIND_SOUND || call->method == METHOD_SOUND_INFO) {
 		struct ffsnd_value name = value_string(ffsnd_value_get(call->params, "sound"));
 		bool loops = call_outcome(call, "loop_start").size ||
 			     call_outcome(call, "loop_end").size;

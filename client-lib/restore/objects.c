@@ -216,7 +216,7 @@ void object_set(struct object *object, const struct call *call) {
 			rule->action == ACTION_CHANGE && (value_equal(name, text_bytes("group")) ||
 							  value_equal(name, text_bytes("bus")) ||
 							  value_equal(name, text_bytes("track")) ||
- value_equal(name, text_bytes("on")));
+							  value_equal(name, text_bytes("on")));
 		if (rule->ramp_params && value_equal(name, ramp_key)) {
 			end_ns = object->at ? end_ns : ramp_end(rule, value, call->time_ns);
 		} else if (!is_target && !value_is_nil(value)) {

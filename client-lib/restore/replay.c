@@ -28,7 +28,8 @@ static void remove_keys(struct fields *params, const char *const *keys) {
 
 // Adds the parameters by which a method names the object.
 static void put_name(struct fields *params, enum method method, const struct object *object) {
-	struct ffsnd_value name = object->item.key;
+	// The default bank has a name only here.
+	struct ffsnd_value name = method == METHOD_MUSIC_PRELOAD ? NO_VALUE : object->item.key;
 	for (int i = 0; i < NAME_KEYS_MAX && rules[method].name_keys[i] && name.size; i++) {
 		size_t size = value_measure(name.data, name.size);
 		fields_set(params, text_bytes(rules[method].name_keys[i]),
@@ -154,17 +155,41 @@ static void send_load(struct replay *replay, enum kind kind, struct ffsnd_value 
 	}
 }
 
+static void send_sound(struct replay *replay, struct ffsnd_value sound) {
+	const char *slash = memchr(sound.data, '/', sound.size);
+	if (slash) {
+		send_load(replay, KIND_BANK,
+			  (struct ffsnd_value){sound.data, slash - (const char *)sound.data});
+	}
+	send_load(replay, KIND_SOUND, sound);
+}
+
+static void send_settings(struct replay *replay, struct ffsnd_value sound, bool starts_now) {
+	struct object *settings =
+		object_find(replay->state, KIND_SOUND_SETTINGS, name_of_text(replay->state, sound));
+	if (!settings) {
+		return;
+	}
+	for (struct cursor cursor = cursor_open(object_get(settings, "variants")); cursor.left;) {
+		struct ffsnd_value variant = value_string(cursor_next(&cursor));
+		if (variant.size) {
+			send_sound(replay, variant);
+		}
+	}
+	// Restored voices start together, and the gap would drop all but the first.
+	if (starts_now && object_get(settings, "min_gap_ms").size) {
+		defer(replay, settings, &settings->call, "min_gap_ms", 0);
+		fields_remove(&settings->call.params, "min_gap_ms");
+	}
+	send_object(replay, settings);
+}
+
 // A voice's sound goes before it, out of its turn.
 static void send_with_sound(struct replay *replay, struct object *object) {
 	struct ffsnd_value sound = value_string(object_get(object, "sound"));
 	if (object->kind == KIND_VOICE && sound.size) {
-		const char *slash = memchr(sound.data, '/', sound.size);
-		if (slash) {
-			send_load(
-				replay, KIND_BANK,
-				(struct ffsnd_value){sound.data, slash - (const char *)sound.data});
-		}
-		send_load(replay, KIND_SOUND, sound);
+		send_sound(replay, sound);
+		send_settings(replay, sound, !object->at);
 	}
 	send_object(replay, object);
 }
@@ -198,6 +223,6 @@ void replay_audible(struct restore_state *state, struct ffsnd_value hello,
 }
 
 void replay_loads(struct restore_state *state, const struct call_sink *sink) {
-	send_kinds(&(struct replay){state, sink}, KIND_BANK, KIND_SOUND);
+	send_kinds(&(struct replay){state, sink}, KIND_BANK, KIND_SOUND_SETTINGS);
 	buffer_free(&state->scratch);
 }

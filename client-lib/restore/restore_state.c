@@ -287,6 +287,8 @@ static void create(struct restore_state *state, const struct call *call) {
 	object_delete(state, object_find(state, rule->kind, name));
 	if (rule->action != ACTION_DELETE) {
 		set(state, call, name);
+	} else if (call->method == METHOD_SOUND_UNLOAD) {
+		object_delete(state, object_find(state, KIND_SOUND_SETTINGS, name));
 	}
 	struct object *created = object_find(state, rule->kind, name);
 	if (created && (call->method == METHOD_SOUND_CREATE || call->method == METHOD_QUEUE_OPEN)) {
@@ -311,7 +313,8 @@ static void apply(struct restore_state *state, const struct call *call, uint64_t
 		create(state, call);
 		break;
 	case ACTION_EDIT:
-		contents_edit(state, object_find(state, KIND_SOUND, name_of_call(state, call)), call);
+		contents_edit(state, object_find(state, KIND_SOUND, name_of_call(state, call)),
+			      call);
 		break;
 	case ACTION_CREATE_ONCE:
 		if (!object_find(state, rule->kind, name_of_call(state, call))) {

@@ -24,7 +24,9 @@ enum kind {
 	KIND_VOICE,
 	KIND_SCHEDULED, // a call, other than a start, whose `at` is yet to come
 	KIND_BANK,
+	KIND_INSTRUMENTS,
 	KIND_SOUND,
+	KIND_SOUND_SETTINGS, // after the sounds that they name
 	KIND_COUNT,
 };
 

@@ -123,6 +123,11 @@ int ffsnd_track_status(struct ffsnd *ffsnd, int64_t track,
 	return ask_status(on_track(ffsnd, "music.status", track), status);
 }
 
+int ffsnd_music_preload(struct ffsnd *ffsnd, const char *instruments) {
+	put_path(request_begin(ffsnd, "music.preload"), "instruments", instruments);
+	return request_send(ffsnd, METHOD_MUSIC_PRELOAD);
+}
+
 int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 		     const struct ffsnd_music_options *options,
 		     struct ffsnd_music_info_result *info) {

@@ -27,6 +27,7 @@ daemon_sources += files(
 	'audio/tags.c',
 	'audio/voc.c',
 	'audio/wav.c',
+	'audio/wav_cues.c',
 	'audio/wave.c',
 	'chunk.c',
 	'exe.c',

@@ -1,6 +1,7 @@
 daemon_sources += files(
 	'commands/apply.c',
 	'commands/inserts.c',
+	'commands/instances.c',
 	'commands/music_channels.c',
 	'commands/query.c',
 	'commands/voices.c',
@@ -28,6 +29,7 @@ daemon_sources += files(
 	'sources/seek.c',
 	'sources/source.c',
 	'sources/source_filter.c',
+	'sources/voice_markers.c',
 	'spatial/binaural.c',
 	'spatial/fold.c',
 	'spatial/panner.c',

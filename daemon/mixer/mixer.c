@@ -299,7 +299,8 @@ static bool step(struct mixer *mixer, uint64_t goal, bool waits_for_music, mix_s
 	}
 	uint64_t end = grid_floor(mixer->clock) + MIX_BLOCK;
 	// A cue can start music inside the block, which a waiting run may then have to wait for.
-	bool partial = goal < end || mixer_next_due(mixer) < end || mixer->follower_count || music_channels_are_cued(mixer);
+	bool partial = goal < end || mixer_next_due(mixer) < end || mixer->follower_count ||
+		       music_channels_are_cued(mixer);
 	render_sources(mixer, partial);
 	mixer->clock = earlier(earlier(goal, end), mixer_next_due(mixer));
 	if (mixer->clock == end) {

@@ -197,6 +197,15 @@ static bool inspect_recording(const struct input *input, struct music_info *info
 	return true;
 }
 
+bool music_preload(struct music *music, const char *path, struct fault *fault) {
+	struct instruments instruments;
+	bool ok =
+		instruments_acquire(&instruments, &music->files, (struct instrument_sources){path},
+				    &(struct warning){0}, fault);
+	instruments_release(&instruments);
+	return ok;
+}
+
 static bool ready_instruments(struct music *music, struct instrument_sources sources,
 			      struct music_info *info, struct fault *fault) {
 	// A system that cannot play a score can still describe it.

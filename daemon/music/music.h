@@ -60,6 +60,8 @@ struct music_info {
 // For worker threads. Also readies the instruments.
 bool music_inspect(struct music *music, const struct music_request *request,
 		   struct music_info *info, struct fault *fault);
+// For worker threads. Loads the synthesiser and a bank, or with NULL the system's.
+bool music_preload(struct music *music, const char *path, struct fault *fault);
 
 // For players.
 struct budget *music_budget(const struct music *music);

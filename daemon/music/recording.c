@@ -17,7 +17,6 @@ struct recording {
 	uint64_t frames;
 	uint64_t position, decoder_position;
 	struct score form;
-	struct score_event loop[2];
 	struct warning reported;
 
 	// The frames that follow the last seek. A loop that fits in here needs no further seeks,
@@ -117,6 +116,7 @@ static void recording_jump(struct stem *stem, const struct jump *jump, double fr
 static void recording_destroy(struct stem *stem) {
 	struct recording *recording = CONTAINER_OF(stem, struct recording, stem);
 	decoder_close(recording->decoder);
+	free(recording->form.events);
 	free(recording);
 }
 
@@ -134,17 +134,8 @@ static void describe(struct recording *recording, const struct audio_shape *shap
 		.sequence_count = 1,
 		.length = (double)shape->frames / rate,
 		.plays_once = shape->frames == 0,
-		.events = recording->loop,
 		.warning = *decoder_warning(recording->decoder),
 	};
-	if (shape->loop.end > 0) {
-		recording->loop[0] = (struct score_event){.kind = SCORE_LOOP_START,
-							  .time = (double)shape->loop.start / rate};
-		recording->loop[1] = (struct score_event){.kind = SCORE_LOOP_END,
-							  .time = (double)shape->loop.end / rate};
-		recording->form.event_count = COUNT_OF(recording->loop);
-		recording->form.main_loop = &recording->loop[1];
-	}
 	recording->stem = (struct stem){
 		.class = &recording_class,
 		.format = decoder_format(recording->decoder),
@@ -152,8 +143,46 @@ static void describe(struct recording *recording, const struct audio_shape *shap
 		.channels = shape->channels,
 		.form = &recording->form,
 		.tags = decoder_tags(recording->decoder),
-		.bytes = sizeof(*recording) + DECODER_BYTES,
+		.bytes = sizeof(*recording) + DECODER_BYTES +
+			 markers_size(decoder_markers(recording->decoder)),
 	};
+}
+
+// Adds the markers from number `*next` on that lie before `end`.
+static void add_markers(struct score *form, const struct markers *markers, unsigned *next,
+			uint64_t end, double rate) {
+	for (; markers && *next < markers->count && markers->list[*next].frame < end; ++*next) {
+		form->events[form->event_count++] =
+			(struct score_event){.kind = SCORE_MARKER,
+					     .time = (double)markers->list[*next].frame / rate,
+					     .blob = markers->list[*next].text};
+	}
+}
+
+// A marker on the loop's first frame is inside the loop, and one on its end outside.
+static bool list_events(struct score *form, const struct audio_shape *shape,
+			const struct markers *markers) {
+	double rate = shape->rate;
+	form->events = calloc(2 + (markers ? markers->count : 0), sizeof(*form->events));
+	if (!form->events) {
+		return false;
+	}
+	form->blobs = (uint8_t *)markers;
+	unsigned next = 0;
+	if (shape->loop.end > 0) {
+		add_markers(form, markers, &next, shape->loop.start, rate);
+		uint32_t start = (uint32_t)form->event_count++;
+		form->events[start] = (struct score_event){
+			.kind = SCORE_LOOP_START, .time = (double)shape->loop.start / rate};
+		add_markers(form, markers, &next, shape->loop.end, rate);
+		form->main_loop = &form->events[form->event_count];
+		form->events[form->event_count++] =
+			(struct score_event){.kind = SCORE_LOOP_END,
+					     .time = (double)shape->loop.end / rate,
+					     .value = start};
+	}
+	add_markers(form, markers, &next, UINT64_MAX, rate);
+	return true;
 }
 
 static bool start_decoder(struct recording *recording, const struct input *input,
@@ -167,7 +196,8 @@ static bool start_decoder(struct recording *recording, const struct input *input
 		return fault_prefix(fault, "%s", input->name);
 	}
 	describe(recording, &shape);
-	return true;
+	return list_events(&recording->form, &shape, decoder_markers(recording->decoder)) ||
+	       fault_no_memory(fault);
 }
 
 struct stem *recording_open(const struct input *input, struct loop_request loop,

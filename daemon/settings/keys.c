@@ -43,6 +43,7 @@ static const struct rule rules[SETTING_COUNT] = {
 	[SETTING_DISABLED] = {"output", "disabled", TYPE_SPEAKERS},
 	[SETTING_VOICES] = {"daemon", "voices", TYPE_INTEGER, 1, MIX_SLOTS_MAX, 32},
 	[SETTING_MEMORY_MIB] = {"daemon", "memory_mib", TYPE_INTEGER, 1, 1 << 20, 1024},
+	[SETTING_PRELOAD_INSTRUMENTS] = {"daemon", "preload_instruments", TYPE_BOOLEAN},
 	[SETTING_TRIM_DB] = {"trim_db", NULL, TYPE_NUMBER, -60, 24, 0, speaker_choices},
 	[SETTING_DELAY_MS] = {"delay_ms", NULL, TYPE_NUMBER, 0, SPEAKER_DELAY_MAX_MS, 0,
 			      speaker_choices},

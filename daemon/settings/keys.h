@@ -23,6 +23,7 @@ enum setting {
 	SETTING_DISABLED, // a speaker_set
 	SETTING_VOICES,
 	SETTING_MEMORY_MIB,
+	SETTING_PRELOAD_INSTRUMENTS,
 	// Ranges of settings: add an enum speaker to the first two, and an enum bus to the others.
 	SETTING_TRIM_DB,
 	SETTING_DELAY_MS = SETTING_TRIM_DB + SPEAKER_COUNT,

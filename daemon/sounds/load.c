@@ -11,8 +11,10 @@ static struct sample *decode(struct decoder *decoder, const struct audio_shape *
 	}
 	struct sample *sample = samples ? sample_create(shape, samples, output_rate) : NULL;
 	free(samples);
-	if (!sample) {
+	if (!sample || !sample_set_markers(sample, decoder_markers(decoder))) {
+		sample_destroy(sample);
 		fault_no_memory(fault);
+		return NULL;
 	}
 	return sample;
 }
@@ -27,7 +29,8 @@ struct sample *load_decoded(const struct load_context *context, struct decoder *
 		return NULL;
 	}
 	size_t decoded_size = shape->frames * shape->channels.count * sizeof(float);
-	size_t kept_size = sample_size(shape, context->output_rate);
+	size_t kept_size =
+		sample_size(shape, context->output_rate) + markers_size(decoder_markers(decoder));
 	size_t passing_size = decoded_size + sample_scratch_size(shape, context->output_rate);
 	if (!budget_reserve(context->budget, passing_size + kept_size, fault)) {
 		fault_prefix(fault, "%s", decoder_name(decoder));

@@ -23,8 +23,8 @@ struct load_request {
 	bool loops; // as a whole, if it has no loop points
 };
 
-// On success sample_size() of the sample stays reserved, for whoever destroys it to release.
-// Messages name the file.
+// On success its sample_size() and markers_size() stay reserved, for whoever destroys it to
+// release. Messages name the file.
 struct sample *load_sample(const struct load_context *context, const struct load_request *request,
 			   struct fault *fault);
 // The same, of a decoder that has not been read yet. `shape` is its own, with the loop wanted.

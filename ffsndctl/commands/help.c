@@ -34,6 +34,7 @@ static const char *placeholder_of(const struct param *param) {
 		[PARAM_NUMBERS] = " N,...",     [PARAM_PATHS] = " PATH,...",
 		[PARAM_CHOICES] = " NAME,...",  [PARAM_SPEAKER_MAP] = " FL=N,...",
 		[PARAM_MAP] = " KEY=VALUE,...", [PARAM_CALLS] = " JSON",
+		[PARAM_NAMES] = " NAME,...",
 	};
 	return placeholders[param->type];
 }

@@ -51,8 +51,9 @@ static bool store(struct request *request, const struct param *param, json_t *va
 		  struct fault *fault) {
 	json_t *object = is_common(param) ? request->common : request->params;
 	json_t *earlier = json_object_get(object, param->name);
-	bool grows = param->type == PARAM_PATHS || param->type == PARAM_INTEGERS ||
-		     param->type == PARAM_CHOICES || param->type == PARAM_SPEAKER_MAP;
+	bool grows = param->type == PARAM_PATHS || param->type == PARAM_NAMES ||
+		     param->type == PARAM_INTEGERS || param->type == PARAM_CHOICES ||
+		     param->type == PARAM_SPEAKER_MAP;
 	if (!earlier) {
 		json_object_set_new(object, param->name, value);
 		return true;

@@ -50,6 +50,7 @@ static json_t *read_scalar(const struct param *param, const char *word, const ch
 	case PARAM_BOOLEAN:
 		return value_boolean(word) < 0 ? NULL : json_boolean(value_boolean(word));
 	case PARAM_NAME:
+	case PARAM_NAMES:
 		return json_string(word);
 	case PARAM_CLIENT:
 		id = word[strspn(word, "0123456789")] ? NULL : read_number(word);

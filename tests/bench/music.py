@@ -77,6 +77,19 @@ def percent_of_core(daemon, client, **params):
 
 
 @row
+def first_sequence(bench):
+    """A new daemon's first MIDI track, on the system's font; medians of five daemons"""
+    for what, preloads in (("its start", False), ("its start after music.preload", True)):
+        times = []
+        for _ in range(5):
+            client = bench.daemon().connect()
+            if preloads:
+                client.call("music.preload")
+            times.append(start_ms(client, path=SONG))
+        bench.report(what, np.median(times), "ms", "<= 30" if preloads else "")
+
+
+@row
 def sequence(bench):
     """MIDI on the TimGM6mb font, with reverb and chorus; CPU time is of all the daemon's threads"""
     daemon = bench.daemon()

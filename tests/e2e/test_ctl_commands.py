@@ -89,7 +89,7 @@ def test_paths_in_json_are_made_absolute(daemon, beep):
 def test_a_path_need_not_be_utf8_or_free_of_commas(daemon, beep):
     odd = beep.rename(beep.with_name(os.fsdecode(b"caf\xe9, live.wav")))
     assert ask(daemon, "sound", "load", "b", odd)["frames"] == 9600
-    assert ask(daemon, "music", "play", "--stems", odd) == {"channel": 0}
+    assert ask(daemon, "music", "play", "--stems", odd)["channel"] == 0
 
 
 @pytest.mark.parametrize("words, message", [

@@ -56,6 +56,9 @@ CASES = [
     case('sound_load_data("s", "ab", 2, WITH(sound_options, .raw_format = FFSND_FORMAT_U8,'
          ".raw_rate = 8000, .raw_channels = 2), NULL)", "sound.load",
          {"sound": "s", "data": b"ab", "raw": {"format": "u8", "rate": 8000, "channels": 2}}),
+    case('sound_set("s", WITH(sound_set_options, @, .variants = (const char *[]){"a", "b"},'
+         ".variant_count = 2))", "sound.set", {"sound": "s", "variants": ["a", "b"]}, max_voices=0,
+         min_gap_ms=1.0, pitch_spread=0.5, gain_spread=0.25, seed=2),
     case('sound_info("s", NULL)', "sound.info", {"sound": "s"}),
     case('sound_list("b", NULL)', "sound.list", {"bank": "b"}),
     case('bank_load("b", "/p")', "bank.load", {"bank": "b", "path": "/p"}),
@@ -129,6 +132,7 @@ CASES = [
       for noun, verb, options, target in [("voice", "stop", "stop_options", "voice"),
                                           ("music", "stop", "stop_options", "channel"),
                                           ("music", "set", "music_set_options", "channel")]),
+    case('music_preload("/i")', "music.preload", {"instruments": "/i"}),
     case('music_info("/p", MUSIC(@, .data = "ab", .data_size = 2), NULL)', "music.info",
          {"path": "/p", "data": b"ab"}, instruments="/i"),
     case("bus_set(FFSND_BUS_MASTER, WITH(bus_options, @))", "bus.set", {"bus": "master"}, at=1,

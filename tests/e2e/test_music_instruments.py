@@ -12,7 +12,8 @@ from builders.dls import (HERTZ, attack, bank, connection, instrument, region, r
 from builders.recordings import s16
 from builders.scores import control, end, notes, program, smf
 from builders.soundfont import soundfont
-from harness import db, frequency, level, peak, refused, rms, run, sinad, tone, wav_bytes
+from harness import (db, frequency, level, peak, refused, rms, run, sinad, tone, wait_until,
+                     wav_bytes)
 from music_session import PLAIN, MusicSession, assert_melody, during, level_at
 
 WHOLE = (0, 4400)  # a loop of whole periods
@@ -193,6 +194,35 @@ def test_idle_banks_give_way_when_memory_is_short(start_daemon, tmp_path):
     with refused("limit", "huge.dls", "MiB"):
         music.play(ONE_SECOND, instruments=music.save("huge.dls", huge))
     assert_melody(music.render(ONE_SECOND, 0.3)["FL"], [(0, 69)])
+
+
+def bytes_read(daemon):
+    return int(Path(f"/proc/{daemon.pid}/io").read_text().split()[1])
+
+
+@pytest.mark.parametrize("by", ["method", "setting", "library"])
+def test_a_preloaded_bank_is_not_read_for_the_first_track(start_daemon, start_game, tmp_path, by):
+    size, path = 8 << 20, tmp_path / "big.dls"
+    path.write_bytes(bank([instrument(0, region())], [wave(), wave(np.zeros(size // 2))]))
+    (tmp_path / "ffsnd.conf").write_text(
+        f"instruments = {path}\npreload_instruments = {'on' if by == 'setting' else 'off'}\n")
+    daemon = start_daemon(config=tmp_path / "ffsnd.conf")
+    if by == "library":
+        game = start_game(daemon.socket, go="ffsnd_music_preload(audio, NULL); ffsnd_sync(audio);")
+        game.run("go")
+        daemon.kill()
+        daemon.start()
+        game.wait_event("reconnected")
+    music = MusicSession(daemon)
+    if by == "method":
+        assert bytes_read(daemon) < size
+        with refused("not_found", "none.sf2"):
+            music.call("music.preload", instruments=tmp_path / "none.sf2")
+        music.call("music.preload")
+    wait_until(lambda: bytes_read(daemon) > size)
+    music.play(ONE_SECOND, instruments=None)
+    assert bytes_read(daemon) < 2 * size
+    assert_melody(music.finish(0.3)["FL"], [(0, 69)])
 
 
 def test_the_module_is_loaded_at_first_use(music):

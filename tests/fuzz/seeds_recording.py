@@ -13,6 +13,7 @@ def seeds():
     mono = np.sin(np.arange(120) / 3) / 2
     stereo = mono.reshape(-1, 2)
     yield wav_bytes(mono, bits=16, loop=(10, 50))
+    yield wav_bytes(mono, bits=16, cues=[(50, b"hit"), (3, None), (120, b"ends")])
     yield wav_bytes(stereo, speakers=("RL", "RR"))
     yield make.id3(20) + wav_bytes(mono)
     for samples in mono, stereo:

@@ -405,10 +405,9 @@ static void fill_arguments(struct scene *scene, struct mix_command *command) {
 }
 
 static enum mix_op pick_op(struct scene *scene) {
-	static const enum mix_op common[] = {MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_PLAY,
-					     MIX_VOICE_SET,  MIX_VOICE_SET,  MIX_VOICE_STOP,
-					     MIX_MUSIC_PLAY, MIX_SUPPLY,     MIX_VOICE_SEEK,
-					     MIX_PAGES};
+	static const enum mix_op common[] = {
+		MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_PLAY, MIX_VOICE_SET,  MIX_VOICE_SET,
+		MIX_VOICE_STOP, MIX_MUSIC_PLAY, MIX_SUPPLY,     MIX_VOICE_SEEK, MIX_PAGES};
 	return one_in(scene, 2) ? common[pick(scene, COUNT_OF(common))] : pick(scene, MIX_LEAVE);
 }
 
@@ -421,6 +420,9 @@ static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint6
 	command->at = one_in(scene, 3) ? frame / 64 * 64 + pick(scene, 700) : 0;
 	command->is_loading = mix_command_is_start(command) && one_in(scene, 5);
 	command->ramp_frames = one_in(scene, 2) ? pick(scene, one_in(scene, 2) ? 100 : 5000) : 0;
+	bool takes_cue = command->op == MIX_VOICE_PLAY || command->op == MIX_VOICE_STOP ||
+			 command->op == MIX_MUSIC_SET || command->op == MIX_MUSIC_STOP;
+	command->on = takes_cue && one_in(scene, 4) ? pick(scene, 4) : ON_NOW;
 	fill_arguments(scene, command);
 	if (command->is_loading) {
 		scene->loading[pick(scene, SCENE_LOADING)] = command;

@@ -24,6 +24,7 @@ void codec_destroy(struct decoder *decoder) {
 		decoder->codec->close(decoder);
 	}
 	free(decoder->state);
+	free(decoder->markers);
 	free(decoder);
 }
 

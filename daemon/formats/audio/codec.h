@@ -3,6 +3,7 @@
 #ifndef FFSND_CODEC_H
 #define FFSND_CODEC_H
 
+#include "base/markers.h"
 #include "base/warning.h"
 #include "formats/audio/loop.h"
 #include "formats/audio/tags.h"
@@ -41,6 +42,7 @@ struct decoder {
 	unsigned preroll;  // frames that the codec needs after a seek to settle
 	struct input rest; // another recording that follows in the same file, if its size is not 0
 	struct tags tags;
+	struct markers *markers; // freed with the decoder
 	struct warning warning;
 
 	uint64_t position; // the next frame to read

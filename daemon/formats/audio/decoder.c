@@ -154,6 +154,10 @@ const struct tags *decoder_tags(const struct decoder *decoder) {
 	return &decoder->tags;
 }
 
+const struct markers *decoder_markers(const struct decoder *decoder) {
+	return decoder->markers;
+}
+
 const struct warning *decoder_warning(const struct decoder *decoder) {
 	return &decoder->warning;
 }

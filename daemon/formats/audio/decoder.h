@@ -5,6 +5,7 @@
 #define FFSND_DECODER_H
 
 #include "base/audio.h"
+#include "base/markers.h"
 #include "base/warning.h"
 #include "formats/audio/loop.h"
 #include "formats/audio/pcm.h"
@@ -32,6 +33,8 @@ const struct audio_shape *decoder_shape(const struct decoder *decoder);
 const char *decoder_format(const struct decoder *decoder);
 // Those inside the format; see tags_read_id3() for those around it.
 const struct tags *decoder_tags(const struct decoder *decoder);
+// NULL if it has none. They last as long as the decoder.
+const struct markers *decoder_markers(const struct decoder *decoder);
 // What was untidy. Reading may add to it.
 const struct warning *decoder_warning(const struct decoder *decoder);
 // The input's, for messages.

@@ -1,7 +1,10 @@
 // WAV files: RIFF, big-endian RIFX, and RF64 and BW64 with 64-bit sizes.
+#include <stdlib.h>
+
 #include "formats/audio/chunk_file.h"
 #include "formats/audio/formats.h"
 #include "formats/audio/samples.h"
+#include "formats/audio/wav_cues.h"
 
 struct wav {
 	struct chunk_file file;
@@ -11,6 +14,7 @@ struct wav {
 	uint64_t data_offset, data_size;
 	uint32_t fact_frames;
 	struct loop_tags loop;
+	struct wav_cues cues;
 };
 
 static void read_sampler(struct wav *wav, struct reader *body) {
@@ -63,7 +67,25 @@ static void read_chunk(struct wav *wav, struct chunk *chunk) {
 		tags_read_info(&wav->file.decoder->tags, *body);
 	} else if (chunk_is(chunk, "smpl")) {
 		read_sampler(wav, body);
+	} else if (chunk_is(chunk, "cue ")) {
+		wav->cues.points_offset = body->origin;
+		wav->cues.points_size = chunk->size;
+	} else if (chunk_is(chunk, "adtl") && chunk->type[0]) {
+		wav->cues.labels_offset = body->origin + body->position;
+		wav->cues.labels_size = chunk->size - body->position;
 	}
+}
+
+// The decoder's own stream has been narrowed to the samples by the time their count is known.
+static bool read_cues(struct wav *wav, struct input whole, struct fault *fault) {
+	struct input_stream *stream = malloc(sizeof(*stream));
+	if (stream) {
+		input_stream_attach(stream, whole);
+	}
+	wav->cues.big_endian = wav->file.big_endian;
+	bool is_read = stream && wav_cues_read(&wav->cues, wav->file.decoder, stream);
+	free(stream);
+	return is_read || fault_no_memory(fault);
 }
 
 static bool wav_open(struct decoder *decoder, struct fault *fault) {
@@ -79,6 +101,7 @@ static bool wav_open(struct decoder *decoder, struct fault *fault) {
 		return fault_set(fault, FAULT_CORRUPT, "expected a '%s' chunk",
 				 wav.has_format ? "data" : "fmt ");
 	}
+	struct input whole = decoder->stream.input;
 	input_stream_narrow(&decoder->stream, wav.data_offset, wav.data_size);
 	if (!samples_open(decoder, &wav.format, fault)) {
 		return false;
@@ -89,7 +112,7 @@ static bool wav_open(struct decoder *decoder, struct fault *fault) {
 		samples_trim(decoder, &wav.format, wav.fact_frames);
 	}
 	decoder->loop = wav.loop;
-	return true;
+	return !wav.cues.points_size || read_cues(&wav, whole, fault);
 }
 
 const struct audio_format wav_format = {

@@ -24,6 +24,8 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	*report = (struct voice_report){.start = start,
 					.state = PLAY_WAITING,
 					.slot = source ? source->slot : 0,
+					.born = source ? source->born : 0,
+					.rank = source ? source->rank : 0,
 					.passes_left = play->loop_count};
 	if (!source || source->state == SOURCE_LOADING) {
 		// The sample of a start that is loading is the control thread's to write.

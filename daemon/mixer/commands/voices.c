@@ -1,5 +1,6 @@
 #include "mixer/commands/voices.h"
 
+#include "mixer/commands/instances.h"
 #include "mixer/sources/gains.h"
 #include "mixer/sources/inputs.h"
 #include "mixer/sources/seek.h"
@@ -79,7 +80,7 @@ static int find_victim(struct mixer *mixer, const struct mix_partition *partitio
 	return victim ? (int)(victim - partition->slots) : MIX_ANY;
 }
 
-// `same_id` is the voice with the same id, which gives way in any case.
+// `same_id` gives way in any case: it has the same id, or is one too many of its sound.
 static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 		       const struct source *same_id) {
 	const struct mix_voice_play *play = &start->voice_play;
@@ -119,6 +120,7 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 	}
 	struct source_input *input = source_add_input(source, &shape->channels);
 	struct playhead *head = &input->head;
+	source->has_markers = sample_markers(play->sample);
 	playhead_start_sample(head, play->sample, 0, now->loop, play->loop_count);
 	playhead_seek(head, seek_frame_of(mixer, head, play->offset), now->loop);
 	if (head->is_queue) {
@@ -163,9 +165,10 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	struct mix_client *client = client_of(mixer, start);
 	schedule_applied(mixer, start);
 	struct source *same_id = voices_find(client, play->voice)->source;
-	int slot = buses_include(client->buses.blocked, play->bus)
+	int slot = buses_include(client->buses.blocked, play->bus) ||
+				   instances_is_too_soon(mixer, start)
 			   ? MIX_ANY
-			   : choose_slot(mixer, start, same_id);
+			   : choose_slot(mixer, start, same_id ? same_id : instances_victim(start));
 	if (slot == MIX_ANY) {
 		mixer->dropped++;
 		schedule_hand_back(mixer, start, MIX_DROPPED);
@@ -176,6 +179,7 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	struct source *source = source_take(mixer, start);
 	source->bus = play->bus;
 	source->curve = play->curve;
+	source->deviation = play->deviation;
 	if (!start->is_loading) {
 		voices_supply(mixer, source);
 	}
@@ -183,6 +187,7 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	if (same_id && same_id->slot != MIX_ANY) {
 		source_stop(mixer, same_id, 0, MIX_REPLACED);
 	}
+	instances_add(mixer, start);
 	vacate(mixer, slot, start);
 	source->slot = slot;
 	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};

@@ -36,6 +36,7 @@ struct sample {
 	size_t window_frames;
 	struct seam seams[COPIES_MAX];
 	struct warning warning;
+	struct markers *markers;
 };
 
 static void plan(struct sample *sample, const struct audio_shape *shape, unsigned output_rate) {
@@ -247,6 +248,9 @@ void sample_set_pages(struct sample *sample, const struct pages *pages) {
 }
 
 void sample_destroy(struct sample *sample) {
+	if (sample) {
+		free(sample->markers);
+	}
 	free(sample);
 }
 
@@ -262,13 +266,23 @@ void sample_set_warning(struct sample *sample, const struct warning *warning) {
 	sample->warning = *warning;
 }
 
+const struct markers *sample_markers(const struct sample *sample) {
+	return sample->markers;
+}
+
+bool sample_set_markers(struct sample *sample, const struct markers *markers) {
+	sample->markers = markers ? malloc(markers->size) : NULL;
+	return sample->markers ? memcpy(sample->markers, markers, markers->size) != NULL : !markers;
+}
+
 const struct sample_traits *sample_traits(const struct sample *sample) {
 	return &sample->traits;
 }
 
 void sample_fetch(const struct sample *sample, unsigned channel,
 		  const struct play_position *position, int64_t offset, float *out, size_t count) {
-	const float *plane = sample->frames ? sample->frames + channel * sample->shape.frames : NULL;
+	const float *plane =
+		sample->frames ? sample->frames + channel * sample->shape.frames : NULL;
 	unroll(sample, plane, channel, position, offset, out, count);
 }
 

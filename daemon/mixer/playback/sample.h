@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "base/markers.h"
 #include "base/warning.h"
 #include "mixer/playback/pages.h"
 #include "mixer/playback/play_position.h"
@@ -30,6 +31,9 @@ const struct audio_shape *sample_shape(const struct sample *sample);
 // What was untidy in its file. Its maker sets that, before any other thread sees the sample.
 const struct warning *sample_warning(const struct sample *sample);
 void sample_set_warning(struct sample *sample, const struct warning *warning);
+// NULL if it has none. They too are its maker's to set: a copy, or false when memory runs out.
+const struct markers *sample_markers(const struct sample *sample);
+bool sample_set_markers(struct sample *sample, const struct markers *markers);
 
 // The playhead's side.
 

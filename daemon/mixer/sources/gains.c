@@ -57,7 +57,7 @@ static ALWAYS_INLINE float total_gain(const struct mixer *mixer, const struct so
 static NOINLINE float send_gain_of_point(const struct mixer *mixer, const struct source *source,
 					 uint64_t frame, const struct location *location) {
 	const struct voice_params *params = &source->controls.now;
-	return total_gain(mixer, source, frame, params->gain,
+	return total_gain(mixer, source, frame, params->gain * (1 + source->deviation.gain),
 			  listener_send_gain(&source->client->listener, params, location));
 }
 
@@ -72,7 +72,7 @@ static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *s
 	if (factors->is_point) {
 		listener_locate(&client->listener, params, frame, mixer->clock, &factors->location);
 	}
-	float gain = total_gain(mixer, source, frame, params->gain,
+	float gain = total_gain(mixer, source, frame, params->gain * (1 + source->deviation.gain),
 				factors->is_point ? factors->location.gain : 1);
 	bool sends = source->partition->reverb_on[params->reverb_unit] &&
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
@@ -130,7 +130,8 @@ static const struct panner *panner_of(const struct mixer *mixer, const struct so
 }
 
 static bool is_cardioid(const struct mixer *mixer, const struct source *source) {
-	return source->client->listener.controls.now.cardioid && panner_of(mixer, source)->is_stereo;
+	return source->client->listener.controls.now.cardioid &&
+	       panner_of(mixer, source)->is_stereo;
 }
 
 static inline void pan_channel(const struct panner *panner, const struct source *source,
@@ -270,8 +271,8 @@ static inline bool update_speaker_pair(const struct mixer *mixer, struct source 
 static void compute_goals(struct mixer *mixer, struct source *source, uint64_t frame) {
 	struct gain_factors factors;
 	evaluate_factors(mixer, source, frame, &factors);
-	source->pitch.goal =
-		factors.params->pitch * (factors.is_point ? factors.location.pitch : 1);
+	source->pitch.goal = factors.params->pitch * (1 + source->deviation.pitch) *
+			     (factors.is_point ? factors.location.pitch : 1);
 	if (!update_speaker_pair(mixer, source, &factors)) {
 		set_all_goals(mixer, source, &factors);
 	}

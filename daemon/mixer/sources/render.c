@@ -6,6 +6,7 @@
 #include "mixer/sources/seek.h"
 #include "mixer/sources/source.h"
 #include "mixer/sources/source_filter.h"
+#include "mixer/sources/voice_markers.h"
 
 #define for_each_gain_ramp(name, source) \
 	for (struct source_input *input = (source)->inputs; \
@@ -219,6 +220,7 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 	if (source->is_occluded) {
 		tune_occlusion(mixer, source);
 	}
+	struct play_position from = source->inputs[0].head.position;
 	unsigned end;
 	if (source->is_stream) {
 		end = mix_stream(mixer, source, first);
@@ -232,6 +234,10 @@ static inline unsigned mix_voice(struct mixer *mixer, struct source *source, uns
 	}
 	if (source->binaural) {
 		mix_binaural(mixer, source);
+	}
+	// One that has been cut short only fades out.
+	if (source->has_markers && !(source->stopping && source->slot == MIX_ANY)) {
+		voice_markers_report(mixer, source, from);
 	}
 	return end;
 }
@@ -290,7 +296,8 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 	source->is_new = false;
 	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
 			    !source->is_filtered && !source->binaural && !source->seeks &&
-			    source->inputs[0].map.count == 1 && !source->inputs[0].head.is_queue;
+			    !source->has_markers && source->inputs[0].map.count == 1 &&
+			    !source->inputs[0].head.is_queue;
 	check_for_end(mixer, source, end);
 }
 

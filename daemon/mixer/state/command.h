@@ -103,6 +103,26 @@ struct sound_offset {
 	uint64_t frames;
 };
 
+// What the voices that play under one name have in common. The sender initialises the list, and
+// keeps this until their starts are back. All else is the mixer's.
+struct mix_instances {
+	struct list starts; // that have begun, from the oldest, by `instance_link`
+	uint64_t last_start;
+	bool has_started;
+};
+
+// All zeros for none.
+struct mix_limits {
+	struct mix_instances *instances;
+	unsigned max_voices; // 0: any number
+	uint64_t min_gap;    // frames
+};
+
+// A voice's gain and pitch are times 1 plus these, whatever they are set to.
+struct deviation {
+	float gain, pitch;
+};
+
 struct mix_voice_play {
 	uint64_t voice;
 	const struct sample *sample; // or
@@ -116,6 +136,9 @@ struct mix_voice_play {
 	enum curve curve;
 	struct sound_offset offset;
 	unsigned loop_count; // passes; 0 is endless
+	struct mix_limits limits;
+	struct deviation deviation;
+	struct list instance_link; // the mixer's own
 	struct voice_params params;
 };
 
@@ -135,9 +158,9 @@ struct mix_music_play {
 	unsigned channel;
 	// Crossfades with the other channel at equal power, over `ramp_frames`.
 	bool crossfade;
-	enum mix_cue on;   // of the track that it replaces; at once if there is none
-	bool from_top;     // otherwise the start is smoothed
-	bool loop_changed; // the mixer's own; false at first
+	enum mix_cue on;       // of the track that it replaces; at once if there is none
+	bool from_top;         // otherwise the start is smoothed
+	bool loop_changed;     // the mixer's own; false at first
 	struct list followers; // the mixer's own; see followers.h
 	enum bus bus;
 	enum curve curve;
@@ -179,7 +202,7 @@ struct mix_command {
 	struct mix_client *client; // NULL for a command that is nobody's
 	uint64_t tag;              // the sender's own
 	uint64_t at;               // 0 or past: now
-	enum mix_cue on; // from then on it waits for this in its client's music
+	enum mix_cue on;           // from then on it waits for this in its client's music
 	// For a start. It takes its slot or channel as usual, but is silent and does not advance
 	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
 	bool is_loading;

@@ -40,6 +40,7 @@ struct voice_report {
 	struct mix_command *start;
 	enum play_state state;
 	unsigned slot;
+	uint64_t born, rank; // the frame that it began on, and its place among those that did
 	double position_ms;
 	unsigned passes_left;       // through the loop, counting this one; 0 is endless
 	struct voice_params params; // all of them, where their ramps now are

@@ -26,6 +26,7 @@ static void index_start(struct mix_client *client, struct mix_command *start) {
 		list_init(&start->music_play.followers);
 		return;
 	}
+	list_init(&start->voice_play.instance_link);
 	list_append(client_voices(client, start->voice_play.voice), &start->voice_link);
 	if (start->voice_play.slot != MIX_ANY || start->voice_play.grouped) {
 		list_append(&client->slot_starts, &start->kind_link);
@@ -222,6 +223,7 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 		partition->channels[command->music_play.channel].cued = NULL;
 	}
 	if (command->op == MIX_VOICE_PLAY) {
+		list_remove(&command->voice_play.instance_link);
 		atomic_fetch_add_explicit(&partition->voices_returned, 1, memory_order_relaxed);
 	}
 	if (command->op == MIX_MUSIC_PLAY) {

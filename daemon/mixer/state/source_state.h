@@ -72,11 +72,12 @@ struct source {
 	bool paused, stopping, starved;
 	bool is_filtered;    // by `lowpass_hz` or `highpass_hz`
 	bool causes_ducking; // it counts for ducking
-	bool equal_power;
+	bool equal_power, has_markers;
 	uint8_t seeks; // playheads in use in `filters->seek`
 	int slot;      // its slot or channel; MIX_ANY once it has given that up
 	enum bus bus;
 	enum curve curve;
+	struct deviation deviation;
 	plane_set cut_sends;
 	struct ramp fade;
 	struct ramp audible; // 1 while it plays and 0 while it is paused

@@ -43,6 +43,9 @@ struct mix_client {
 	uint64_t work_block;
 	struct list backlog, backlog_link;
 
+	uint64_t marker_window; // see voice_markers.c
+	unsigned markers_told;
+
 	bool is_operator;
 	struct mix_partition *partition; // of a private client, else NULL
 	struct list link;                // in the mixer's, from its first command on

@@ -9,6 +9,7 @@
 #include "server/state/bus.h"
 #include "server/state/channels.h"
 #include "server/state/job.h"
+#include "server/state/preload.h"
 
 struct inspection {
 	struct job job;
@@ -86,18 +87,16 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 		request.offset_ms = args_number(args, KEY_offset_ms);
 		request.bpm = args_number(args, KEY_bpm);
 		request.beats_per_bar = args_unsigned(args, KEY_beats_per_bar);
-		mix = track_start(
-			call,
-			&(struct track_start){
-				.request = &request,
-				.creating_call = &kept,
-				.hooks = &hooks,
-				.id = args_unsigned(args, KEY_track),
-				.channel = channel,
-				.crossfade = crossfade,
-				.resume = args_boolean(args, KEY_resume),
-				.on = call_cue(call),
-			});
+		mix = track_start(call, &(struct track_start){
+						.request = &request,
+						.creating_call = &kept,
+						.hooks = &hooks,
+						.id = args_unsigned(args, KEY_track),
+						.channel = channel,
+						.crossfade = crossfade,
+						.resume = args_boolean(args, KEY_resume),
+						.on = call_cue(call),
+					});
 	}
 	music_source_free(&request, &kept);
 	if (!mix) {
@@ -332,14 +331,19 @@ static bool handle_info(struct call *call) {
 	return true;
 }
 
+static bool handle_preload(struct call *call) {
+	char *path = NULL;
+	bool is_started =
+		args_copy_path(call->args, KEY_instruments, &path, &call->fault) &&
+		(preload_instruments(call->engine, call, path) || fault_no_memory(&call->fault));
+	free(path);
+	return is_started;
+}
+
 const struct handler music_handlers[] = {
-	{"music.play", handle_play},
-	{"music.crossfade", handle_crossfade},
-	{"music.set", handle_set},
-	{"music.seek", handle_seek},
-	{"music.stop", handle_stop},
-	{"music.resume_set", handle_resume_set},
-	{"music.status", handle_status},
-	{"music.info", handle_info},
-	{0},
+	{"music.play", handle_play},       {"music.crossfade", handle_crossfade},
+	{"music.set", handle_set},         {"music.seek", handle_seek},
+	{"music.stop", handle_stop},       {"music.resume_set", handle_resume_set},
+	{"music.status", handle_status},   {"music.info", handle_info},
+	{"music.preload", handle_preload}, {0},
 };

@@ -6,6 +6,7 @@
 #include "server/methods/stream.h"
 #include "server/state/banks.h"
 #include "server/state/job.h"
+#include "server/state/sound_settings.h"
 #include "server/state/waiters.h"
 #include "server/state/writable.h"
 
@@ -51,9 +52,6 @@ static bool answer_shape(struct call *call, struct command *unused, void *sound)
 	} else {
 		pack_nil(result, "loop_start");
 		pack_nil(result, "loop_end");
-	}
-	if (warning_text(sample_warning(sample))) {
-		pack_text(result, "warning", warning_text(sample_warning(sample)));
 	}
 	if (warning_text(sample_warning(sample))) {
 		pack_text(result, "warning", warning_text(sample_warning(sample)));
@@ -159,8 +157,12 @@ static bool handle_load(struct call *call) {
 }
 
 static bool handle_info(struct call *call) {
-	struct sound *sound =
-		banks_find_sound(call->client, args_name(call->args, KEY_sound).text, &call->fault);
+	struct name name = args_name(call->args, KEY_sound);
+	const struct sound_settings *settings = sound_settings_find(call->client, name.text);
+	if (settings && settings->variant_count) {
+		name = settings->variants[0];
+	}
+	struct sound *sound = banks_find_sound(call->client, name.text, &call->fault);
 	if (sound && sound->stream) {
 		stream_pack_shape(sound, call_result(call));
 		return true;
@@ -171,8 +173,14 @@ static bool handle_info(struct call *call) {
 static bool handle_unload(struct call *call) {
 	struct name name = args_name(call->args, KEY_sound);
 	struct named *item = names_find(&call->client->names, NAME_OF_SOUND, name.text);
+	struct sound_settings *settings = sound_settings_find(call->client, name.text);
+	if (settings) {
+		names_remove(&call->client->names, NAME_OF_SOUND_SETTINGS, &settings->item);
+	}
 	if (!item) {
-		return banks_forget(call->client, name.text, &call->fault);
+		return banks_forget(call->client, name.text,
+				    settings ? &(struct fault){0} : &call->fault) ||
+		       settings;
 	}
 	names_remove(&call->client->names, NAME_OF_SOUND, item);
 	return true;
@@ -180,6 +188,13 @@ static bool handle_unload(struct call *call) {
 
 static void list_sound(struct named *item, void *names) {
 	pack_text(names, NULL, item->name);
+}
+
+static void list_variant_set(struct named *item, void *context) {
+	struct call *call = context;
+	if (sound_settings_of(item)->variant_count && !banks_has_sound(call->client, item->name)) {
+		pack_text(call_result(call), NULL, item->name);
+	}
 }
 
 static void list_bank(struct named *bank, void *names) {
@@ -204,6 +219,7 @@ static bool handle_list(struct call *call) {
 		list_bank(bank, result);
 	} else {
 		names_each(&call->client->names, NAME_OF_SOUND, list_sound, result);
+		names_each(&call->client->names, NAME_OF_SOUND_SETTINGS, list_variant_set, call);
 		names_each(&call->client->names, NAME_OF_BANK, list_bank, result);
 	}
 	pack_end(result);
@@ -211,9 +227,7 @@ static bool handle_list(struct call *call) {
 }
 
 const struct handler sound_handlers[] = {
-	{"sound.load", handle_load},
-	{"sound.info", handle_info},
-	{"sound.unload", handle_unload},
-	{"sound.list", handle_list},
-	{0},
+	{"sound.load", handle_load}, {"sound.set", sound_settings_change},
+	{"sound.info", handle_info}, {"sound.unload", handle_unload},
+	{"sound.list", handle_list}, {0},
 };

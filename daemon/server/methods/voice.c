@@ -9,6 +9,7 @@
 #include "server/state/banks.h"
 #include "server/state/bus.h"
 #include "server/state/group.h"
+#include "server/state/sound_settings.h"
 #include "server/state/stream.h"
 #include "server/state/waiters.h"
 #include "server/state/writable.h"
@@ -26,6 +27,7 @@ static void on_ended(struct command *command) {
 	if (sound->stream) {
 		stream_voice_ended(sound, command);
 	}
+	sound_settings_release(sound_settings_of_play(&command->mix.voice_play));
 	sound_release(sound);
 }
 
@@ -35,6 +37,14 @@ static void on_notice(struct command *command, const struct mix_notice *notice) 
 		pack_text(event, "sound", voice_sound_name(&command->mix));
 		pack_unsigned(event, "frame", notice->frame);
 		pack_unsigned(event, "client", command->client->id);
+		event_send(command->engine, command->client, TOPIC_VOICES);
+	} else if (notice->kind == NOTICE_CUE) {
+		struct pack *event = event_begin(command->engine, "voice.marker");
+		pack_unsigned(event, "voice", command->mix.voice_play.voice);
+		pack_unsigned(event, "frame", notice->frame);
+		pack_unsigned(event, "client", command->client->id);
+		pack_number(event, "position_ms", notice->cue.position_ms);
+		pack_text(event, "text", notice->cue.text);
 		event_send(command->engine, command->client, TOPIC_VOICES);
 	}
 }
@@ -58,7 +68,12 @@ static bool give_sample(struct call *call, struct command *start, void *sound) {
 
 struct mix_command *voice_start(struct call *call, const char *sound_name, uint64_t voice) {
 	static const struct command_hooks hooks = {on_ended, on_notice};
-	struct sound *sound = banks_find_sound(call->client, sound_name, &call->fault);
+	struct sound_settings *settings = sound_settings_find(call->client, sound_name);
+	const char *name = settings ? sound_settings_pick(call, settings) : sound_name;
+	struct sound *sound = banks_find_sound(call->client, name, &call->fault);
+	if (!sound && settings && settings->variant_count) {
+		fault_prefix(&call->fault, "a variant of \"%s\"", sound_name);
+	}
 	if (!sound || (sound->stream && !stream_make_way(call, sound, voice))) {
 		return NULL;
 	}
@@ -72,6 +87,9 @@ struct mix_command *voice_start(struct call *call, const char *sound_name, uint6
 	command->subject = sound_hold(sound);
 	command->mix.voice_play = (struct mix_voice_play){
 		.voice = voice, .slot = MIX_ANY, .priority = PRIORITY_DEFAULT, .bus = BUS_SFX};
+	if (settings) {
+		sound_settings_apply(call, settings, &command->mix.voice_play);
+	}
 	list_append(client_voice_bucket(call->client, voice), &command->voice_link);
 
 	stream_note_stop(call->client, voice);

@@ -127,7 +127,7 @@ static struct sound *decode(struct client *client, struct named_bank *bank, size
 	return sound;
 }
 
-static struct named_bank *locate(struct client *client, const char *name, size_t *index,
+static struct named_bank *locate(const struct client *client, const char *name, size_t *index,
 				 struct fault *fault) {
 	const char *slash = strchr(name, '/');
 	struct name bank_name;
@@ -161,6 +161,12 @@ struct sound *banks_find_sound(struct client *client, const char *name, struct f
 		list_append(&client->engine->bank_sounds, &sound->bank_link);
 	}
 	return sound;
+}
+
+bool banks_has_sound(const struct client *client, const char *name) {
+	size_t index = 0;
+	return names_find(&client->names, NAME_OF_SOUND, name) ||
+	       locate(client, name, &index, &(struct fault){0});
 }
 
 bool banks_forget(struct client *client, const char *name, struct fault *fault) {

@@ -12,6 +12,8 @@ bool banks_add(struct client *client, const char *name, struct bank *bank,
 // The client's sound of that name, or else its bank's sound "BANK/NAME", which then begins to load
 // if it has to. It is not held.
 struct sound *banks_find_sound(struct client *client, const char *name, struct fault *fault);
+// Whether that would find it. Decodes nothing.
+bool banks_has_sound(const struct client *client, const char *name);
 // Drops the decoded copy of "BANK/NAME". The name stays, as the bank's.
 bool banks_forget(struct client *client, const char *name, struct fault *fault);
 struct named *banks_find(struct client *client, const char *name, struct fault *fault);

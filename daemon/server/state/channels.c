@@ -37,7 +37,8 @@ static const struct partition *partition_meant(const struct client *client, unsi
 }
 
 struct track *channel_target(struct call *call, unsigned channel, uint32_t id) {
-	const struct partition *partition = id ? call->client->partition : partition_meant(call->client, channel);
+	const struct partition *partition =
+		id ? call->client->partition : partition_meant(call->client, channel);
 	uint64_t now = mixer_frame(call->client->out->mixer),
 		 frame = call->at > now ? call->at : now;
 	struct track *newest = NULL, *older = NULL; // the second is the last that is due before it

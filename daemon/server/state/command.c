@@ -183,7 +183,8 @@ static void recount_scheduled(struct client *client) {
 	client->recounted_at = now;
 	list_for_each(link, &client->scheduled) {
 		struct command *command = CONTAINER_OF(link, struct command, scheduled_link);
-		if (command->mix.op == MIX_VOICE_PLAY && !command->mix.on && command->mix.at < now) {
+		if (command->mix.op == MIX_VOICE_PLAY && !command->mix.on &&
+		    command->mix.at < now) {
 			unschedule(command);
 		}
 	}

@@ -11,13 +11,26 @@ struct named *names_find(const struct names *names, enum name_kind kind, const c
 	return found ? *found : NULL;
 }
 
-bool names_put(struct names *names, enum name_kind kind, struct named *item, struct fault *fault) {
+static bool check_count(const struct named *item, size_t count, struct fault *fault) {
+	return count <= NAMES_MAX ||
+	       fault_set(fault, FAULT_LIMIT, "%s: a client may hold %d names at most", item->name,
+			 NAMES_MAX);
+}
 
+bool names_recount(struct names *names, struct named *item, size_t count, struct fault *fault) {
+	if (!check_count(item, names->count + count - item->count, fault)) {
+		return false;
+	}
+	names->count += count - item->count;
+	item->count = count;
+	return true;
+}
+
+bool names_put(struct names *names, enum name_kind kind, struct named *item, struct fault *fault) {
 	struct named *old = names_find(names, kind, item->name);
 	size_t count = names->count + item->count - (old ? old->count : 0);
-	if (count > NAMES_MAX) {
-		return fault_set(fault, FAULT_LIMIT, "%s: a client may hold %d names at most",
-				 item->name, NAMES_MAX);
+	if (!check_count(item, count, fault)) {
+		return false;
 	}
 	struct named **node = tsearch(item, &names->trees[kind], by_name);
 	if (!node) {

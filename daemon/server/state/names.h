@@ -9,6 +9,7 @@
 
 enum name_kind {
 	NAME_OF_SOUND, // or stream
+	NAME_OF_SOUND_SETTINGS,
 	NAME_OF_BANK,
 	NAME_OF_GROUP,
 	NAME_OF_DECODER,
@@ -31,6 +32,8 @@ struct names {
 struct named *names_find(const struct names *names, enum name_kind kind, const char *name);
 // Takes the item over, and drops the one that had its name. On failure nothing changes.
 bool names_put(struct names *names, enum name_kind kind, struct named *item, struct fault *fault);
+// Changes how many names an item that is there counts as.
+bool names_recount(struct names *names, struct named *item, size_t count, struct fault *fault);
 // Removes an item and drops it.
 void names_remove(struct names *names, enum name_kind kind, struct named *item);
 void names_clear(struct names *names);

@@ -4,6 +4,7 @@
 
 #include "server/state/job.h"
 #include "server/state/pending.h"
+#include "server/state/preload.h"
 #include "server/state/self_test.h"
 #include "server/state/speaker_plan.h"
 
@@ -34,6 +35,15 @@ static float volume_of(const struct settings *settings, enum bus bus) {
 		       : (float)settings_number(settings, SETTING_VOLUME + bus);
 }
 
+// The bank to have ready, which is "" for the system's; or NULL.
+static const char *bank_to_preload(const struct settings *settings) {
+	if (!settings || !settings_unsigned(settings, SETTING_PRELOAD_INSTRUMENTS)) {
+		return NULL;
+	}
+	const char *path = settings_text(settings, SETTING_INSTRUMENTS);
+	return path ? path : "";
+}
+
 // `old` is NULL at start-up.
 static void apply(struct engine *engine, const struct settings *old) {
 	const struct settings *settings = engine->settings;
@@ -46,6 +56,10 @@ static void apply(struct engine *engine, const struct settings *old) {
 		}
 	}
 	engine->budget.limit = (size_t)settings_unsigned(settings, SETTING_MEMORY_MIB) << 20;
+	const char *bank = bank_to_preload(settings), *old_bank = bank_to_preload(old);
+	if (bank && (!old_bank || strcmp(bank, old_bank) != 0)) {
+		preload_instruments(engine, NULL, NULL);
+	}
 	const char *device = settings_text(settings, SETTING_DEVICE);
 	if (old && strcmp(device, settings_text(old, SETTING_DEVICE)) != 0) {
 		output_choose_device(engine->out.output, device);

@@ -71,6 +71,9 @@ bool sound_check_frames(struct span data, size_t frame_size, struct fault *fault
 void sound_finish(struct sound *sound, struct sample *sample, const struct fault *fault) {
 	sound->state = sample ? SOUND_READY : SOUND_FAILED;
 	sound->sample = sample;
-	sound->reserved += sample ? sample_size(sample_shape(sample), sound->engine->rate) : 0;
+	if (sample) {
+		sound->reserved += sample_size(sample_shape(sample), sound->engine->rate) +
+				   markers_size(sample_markers(sample));
+	}
 	waiters_finish(&sound->waiters, sound, sample ? NULL : fault);
 }

@@ -3,9 +3,11 @@
 #include <sys/param.h>
 
 #include "protocol/trace_format.h"
+#include "server/state/banks.h"
 #include "server/state/bus.h"
 #include "server/state/group.h"
 #include "server/state/sound.h"
+#include "server/state/sound_settings.h"
 #include "server/state/track.h"
 #include "server/state/writable.h"
 
@@ -16,7 +18,8 @@
 struct writer {
 	struct trace_file *file;
 	const struct client *client;
-	bool under_way; // the calls start a sound that is already playing
+	bool under_way;                    // the calls start a sound that is already playing
+	const struct deviation *deviation; // of a voice whose name has settings, or NULL
 };
 
 // `id` is that of the voice or the track that the call starts, or 0.
@@ -31,6 +34,15 @@ static struct pack *write_head(const struct writer *writer, const char *method, 
 	if (id) {
 		pack_list(pack, strcmp(method, "music.play") == 0 ? "tracks" : "voices");
 		pack_unsigned(pack, NULL, id);
+		pack_end(pack);
+	}
+	if (id && writer->deviation) {
+		pack_list(pack, "choices");
+		pack_unsigned(pack, NULL, 0); // the only variant
+		pack_unsigned(pack, NULL,
+			      (uint64_t)((1.0 + writer->deviation->gain) * FACTOR_UNIT));
+		pack_unsigned(pack, NULL,
+			      (uint64_t)((1.0 + writer->deviation->pitch) * FACTOR_UNIT));
 		pack_end(pack);
 	}
 	pack_end(pack);
@@ -164,6 +176,40 @@ static void write_sound(struct named *item, void *writer) {
 	}
 }
 
+// Gives the open list of variants.
+static struct pack *begin_settings(const struct writer *writer, const char *name,
+				   unsigned max_voices, double min_gap_ms) {
+	struct pack *pack = begin(writer, "sound.set");
+	pack_text(pack, "sound", name);
+	pack_unsigned(pack, "max_voices", max_voices);
+	pack_number(pack, "min_gap_ms", min_gap_ms);
+	pack_list(pack, "variants");
+	return pack;
+}
+
+// Sounds that have been unloaded since would have the call refused. The spreads are left out
+// because each play has its factors among its choices.
+static void write_settings(struct named *item, void *context) {
+	const struct writer *writer = context;
+	const struct sound_settings *settings = sound_settings_of(item);
+	bool is_playable = banks_has_sound(writer->client, item->name);
+	for (unsigned i = 0; i < settings->variant_count; i++) {
+		is_playable |= banks_has_sound(writer->client, settings->variants[i].text);
+	}
+	if (!is_playable) {
+		return;
+	}
+	struct pack *pack =
+		begin_settings(writer, item->name, settings->max_voices, settings->min_gap_ms);
+	for (unsigned i = 0; i < settings->variant_count; i++) {
+		if (banks_has_sound(writer->client, settings->variants[i].text)) {
+			pack_text(pack, NULL, settings->variants[i].text);
+		}
+	}
+	pack_end(pack);
+	pack_end(pack);
+}
+
 static void write_group(struct named *item, void *writer) {
 	static const char *const steals[] = {"oldest", "quietest", "none"};
 	const struct group *group = CONTAINER_OF(item, struct group, item);
@@ -219,6 +265,7 @@ static void write_client(struct writer *writer) {
 	pack_end(pack);
 	names_each(&client->names, NAME_OF_BANK, write_creating_call, writer);
 	names_each(&client->names, NAME_OF_SOUND, write_sound, writer);
+	names_each(&client->names, NAME_OF_SOUND_SETTINGS, write_settings, writer);
 	names_each(&client->names, NAME_OF_GROUP, write_group, writer);
 	if (client->ff8_game) {
 		write_ff8(writer);
@@ -269,16 +316,41 @@ static void write_play(const struct writer *writer, const struct voice_report *r
 	pack_end(pack);
 }
 
+// A voice is played under the name that it counts for, with its own sound as the only variant.
+static void write_varied_play(struct writer *writer, const struct voice_report *report,
+			      const char *sound) {
+	const struct mix_voice_play *play = &report->start->voice_play;
+	const struct sound_settings *own = sound_settings_of_play(play);
+	const char *name = own ? own->item.name : sound;
+	struct sound_settings *current = sound_settings_find(writer->client, name);
+	if (own || current) {
+		struct pack *pack = begin_settings(writer, name, 0, 0);
+		pack_text(pack, NULL, sound);
+		pack_end(pack);
+		pack_end(pack);
+		writer->deviation = &play->deviation;
+	}
+	write_play(writer, report, name);
+	if (current) {
+		write_settings(&current->item, writer);
+	} else if (own) {
+		struct pack *pack = begin_settings(writer, name, 0, 0);
+		pack_end(pack);
+		pack_end(pack);
+	}
+}
+
 // A sound that has been replaced or unloaded under its voice gets its name back for the play.
 static void write_voice(struct writer *writer, const struct voice_report *report) {
 	struct sound *sound = command_of(report->start)->subject;
 	struct named *current = names_find(&writer->client->names, NAME_OF_SOUND, sound->name);
-	bool has_lost_name = current != &sound->item && (sound->item.creating_call.method || sound->writable);
+	bool has_lost_name =
+		current != &sound->item && (sound->item.creating_call.method || sound->writable);
 	trace_state_note_files(writer->file, report->start);
 	if (has_lost_name) {
 		write_sound(&sound->item, writer);
 	}
-	write_play(writer, report, sound->name);
+	write_varied_play(writer, report, sound->name);
 	if (has_lost_name && current) {
 		write_sound(current, writer);
 	}
@@ -355,15 +427,35 @@ static void write_channels(struct trace_file *file, const struct music_report *c
 	}
 }
 
+static int by_age(const void *left, const void *right) {
+	const struct voice_report *a = left, *b = right;
+	return a->born != b->born ? (a->born > b->born) - (a->born < b->born)
+				  : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+// From the oldest, so that the same ones give way in the replay.
+static void write_voices(struct trace_file *file, const struct mix_snapshot *snapshot) {
+	size_t size = snapshot->voice_count * sizeof(*snapshot->voices);
+	struct voice_report *voices = malloc(size + 1);
+	if (!voices) {
+		trace_file_pack(file)->failed = true;
+		return;
+	}
+	qsort(memcpy(voices, snapshot->voices, size), snapshot->voice_count, sizeof(*voices),
+	      by_age);
+	for (const struct voice_report *voice = voices; voice < voices + snapshot->voice_count;
+	     voice++) {
+		write_voice(&(struct writer){file, command_of(voice->start)->client, true}, voice);
+	}
+	free(voices);
+}
+
 void trace_state_write_sounds(struct trace_file *file, struct engine *engine,
 			      const struct mix_snapshot *snapshot) {
 	for (unsigned i = 0; i < snapshot->partition_count; i++) {
 		write_reverbs(file, engine, snapshot->partitions[i].reverbs);
 	}
-	for (const struct voice_report *voice = snapshot->voices;
-	     voice < snapshot->voices + snapshot->voice_count; voice++) {
-		write_voice(&(struct writer){file, command_of(voice->start)->client, true}, voice);
-	}
+	write_voices(file, snapshot);
 	for (unsigned i = 0; i < snapshot->partition_count; i++) {
 		write_channels(file, snapshot->partitions[i].music);
 	}

@@ -42,8 +42,9 @@ def _chunk(name, body):
     return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
 
 
-def wav_bytes(samples, rate=RATE, *, bits=32, speakers=None, loop=None):
-    """A float WAV, or 16-bit PCM. `loop` is (start, end) in frames, the end exclusive."""
+def wav_bytes(samples, rate=RATE, *, bits=32, speakers=None, loop=None, cues=()):
+    """A float WAV, or 16-bit PCM. `loop` is (start, end) in frames, the end exclusive.
+    Each of `cues` is a frame and a label, which may be None."""
     samples = np.asarray(samples)
     channels = samples.shape[1] if samples.ndim == 2 else 1
     if bits == 32:
@@ -60,6 +61,13 @@ def wav_bytes(samples, rate=RATE, *, bits=32, speakers=None, loop=None):
     if loop:
         header = struct.pack("<9I", 0, 0, 10**9 // rate, 60, 0, 0, 0, 1, 0)
         chunks += _chunk(b"smpl", header + struct.pack("<6I", 0, 0, loop[0], loop[1] - 1, 0, 0))
+    if cues:
+        chunks += _chunk(b"cue ", struct.pack("<I", len(cues)) + b"".join(
+            struct.pack("<II4sIII", number, frame, b"data", 0, 0, frame)
+            for number, (frame, _) in enumerate(cues)))
+        chunks += _chunk(b"LIST", b"adtl" + b"".join(
+            _chunk(b"labl", struct.pack("<I", number) + label + b"\0")
+            for number, (_, label) in enumerate(cues) if label is not None))
     return _chunk(b"RIFF", b"WAVE" + chunks)
 
 
