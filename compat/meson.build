@@ -20,6 +20,19 @@ compat_common = declare_dependency(
 )
 
 # OpenAL
+subdir('openal')
+shared_library(
+	'openal',
+	openal_sources,
+	soversion: '1',
+	c_args: openal_args,
+	# alGetProcAddress() and our own calls must not find another OpenAL in the process.
+	link_args: '-Wl,-Bsymbolic',
+	dependencies: [compat_common, openal_headers],
+	gnu_symbol_visibility: 'hidden',
+	install: true,
+	install_dir: compat_folder,
+)
 
 # SDL_mixer
 

@@ -15,7 +15,7 @@
 #define SEND_DELAY_NS 500000
 
 struct session {
-	pthread_mutex_t lock;
+	pthread_mutex_t own_lock;
 	struct ffsnd *ffsnd;
 	struct session_options options;
 	pthread_t thread;
@@ -46,6 +46,9 @@ static void *serve(void *user) {
 			session->send_is_due = false;
 		}
 		is_closing = session->is_closing;
+		if (session->options.before_send && !is_closing) {
+			session->options.before_send(session->options.user);
+		}
 		ffsnd_update(session->ffsnd);
 		session_unlock(session);
 	}
@@ -79,8 +82,12 @@ static void tell_launcher(void) {
 static const char *start(struct session *session) {
 	const char *name = getenv(LAUNCH_NAME_VARIABLE), *layout = getenv(LAUNCH_LAYOUT_VARIABLE);
 	struct ffsnd_connect_options options = {
-		.size = sizeof(options), .on_event = handle_event, .user = session,
-		.is_private = true, .voices = session->options.voices, .autostart = true,
+		.size = sizeof(options),
+		.on_event = handle_event,
+		.user = session,
+		.is_private = true,
+		.voices = session->options.voices,
+		.autostart = true,
 		.layout = layout ? layout : session->options.layout,
 	};
 	session->send_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
@@ -111,6 +118,7 @@ struct session *session_open(const struct session_options *options) {
 	}
 	*session =
 		(struct session){PTHREAD_MUTEX_INITIALIZER, .options = *options, .pid = getpid()};
+	session->options.lock = options->lock ? options->lock : &session->own_lock;
 	const char *failure = start(session);
 	if (failure) {
 		log_once("no sound: %s", failure);
@@ -134,12 +142,16 @@ void session_close(struct session *session) {
 }
 
 struct ffsnd *session_lock(struct session *session) {
-	pthread_mutex_lock(&session->lock);
+	pthread_mutex_lock(session->options.lock);
 	return session->ffsnd;
 }
 
 void session_unlock(struct session *session) {
-	pthread_mutex_unlock(&session->lock);
+	pthread_mutex_unlock(session->options.lock);
+}
+
+struct ffsnd *session_handle(const struct session *session) {
+	return session->ffsnd;
 }
 
 void session_send(struct session *session) {
