@@ -7,7 +7,8 @@
 #define WRITE_BYTES_MAX ((size_t)1 << 20)
 
 void contents_init(struct object *sound, const struct call *call) {
-	int64_t first = map_int(call->params, "first_frame"), frames = map_int(call->params, "frames");
+	int64_t first = map_int(call->params, "first_frame"),
+		frames = map_int(call->params, "frames");
 	int64_t rate = map_int(call->params, "rate");
 	size_t frame_size = call_frame_size(call);
 	bool is_queue = call->method == METHOD_QUEUE_OPEN;
@@ -17,7 +18,8 @@ void contents_init(struct object *sound, const struct call *call) {
 			.is_queue = is_queue,
 			.rate = rate,
 			.frame_size = frame_size,
-			.silence = value_is(ffsnd_value_get(call->params, "format"), "u8") ? 128 : 0,
+			.silence =
+				value_is(ffsnd_value_get(call->params, "format"), "u8") ? 128 : 0,
 			.first = is_queue ? first : 0,
 			.end = is_queue ? first : frames,
 		};
@@ -140,8 +142,8 @@ void contents_send(struct restore_state *state, const struct object *sound,
 	const struct contents *contents = sound->contents;
 	size_t kept = contents->samples.size / contents->frame_size;
 	size_t most = WRITE_BYTES_MAX / contents->frame_size;
-	for (size_t i = 0, first = 0; contents->is_queue ? i < buffer_count(contents) : first < kept;
-	     i++) {
+	for (size_t i = 0, first = 0;
+	     contents->is_queue ? i < buffer_count(contents) : first < kept; i++) {
 		size_t left = kept - first, frames = contents->is_queue ? buffer_frames(contents, i)
 						     : left < most      ? left
 									: most;

@@ -39,7 +39,8 @@ void scene_pages_init(struct scene_pages *sound, uint64_t *random, bool is_queue
 	sound->newest.end = random_below(random, 3000);
 	make_table(sound, random);
 	struct audio_shape shape = {rates[random_below(random, COUNT_OF(rates))],
-				    channel_map_default(channels), is_queue ? 0 : sound->newest.end};
+				    channel_map_default(channels),
+				    is_queue ? 0 : sound->newest.end};
 	sound->first_table = sound->newest.table;
 	sound->sample = sample_create_paged(&shape, &sound->newest, is_queue, SCENE_RATE);
 }

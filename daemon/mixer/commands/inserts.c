@@ -9,7 +9,8 @@ static void route(struct mixer *mixer, struct mix_client *client) {
 	for (enum bus bus = 0; bus < buses->count; bus++) {
 		buses->targets[bus] = buses->targets[buses->parents[bus]];
 		if (buses_include(buses->inserted, bus)) {
-			buses->inserts[bus]->output = buses_target(buses, bus, &partition_of(mixer, client)->target);
+			buses->inserts[bus]->output =
+				buses_target(buses, bus, &partition_of(mixer, client)->target);
 			buses->targets[bus] = &buses->inserts[bus]->input;
 		}
 	}

@@ -8,7 +8,8 @@
 
 struct page_run pages_run(const struct pages *pages, uint64_t frame, size_t count) {
 	uint64_t number = frame >> pages->shift, offset = frame - (number << pages->shift);
-	uint8_t *page = number < pages->first_page ? NULL : pages->table[number - pages->first_page];
+	uint8_t *page =
+		number < pages->first_page ? NULL : pages->table[number - pages->first_page];
 	return (struct page_run){page ? page + offset * pages->frame_size : NULL,
 				 MIN(count, ((size_t)1 << pages->shift) - offset)};
 }

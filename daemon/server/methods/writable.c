@@ -8,8 +8,8 @@ static struct sound *named_writable(struct call *call, bool is_queue) {
 	struct named *item = names_find(&call->client->names, NAME_OF_SOUND, name.text);
 	const char *kind = is_queue ? "queue" : "rewritable sound";
 	if (!item) {
-		fault_set(&call->fault, FAULT_NOT_FOUND, "sound: this client has no %s \"%s\"", kind,
-			  name.text);
+		fault_set(&call->fault, FAULT_NOT_FOUND, "sound: this client has no %s \"%s\"",
+			  kind, name.text);
 	} else if (!sound_of(item)->writable || sound_of(item)->writable->is_queue != is_queue) {
 		fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 			  "sound: \"%s\" is not a %s; expected one from %s", name.text, kind,
@@ -51,6 +51,7 @@ static bool handle_remove(struct call *call) {
 }
 
 const struct handler writable_handlers[] = {
-	{"sound.create", handle_create}, {"sound.write", handle_write},   {"queue.open", handle_open},
-	{"queue.append", handle_append}, {"queue.remove", handle_remove}, {0},
+	{"sound.create", handle_create}, {"sound.write", handle_write},
+	{"queue.open", handle_open},     {"queue.append", handle_append},
+	{"queue.remove", handle_remove}, {0},
 };

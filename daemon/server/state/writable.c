@@ -236,7 +236,8 @@ bool writable_write(struct call *call, struct sound *sound, uint64_t first_frame
 	}
 	if (end > pages->end) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "data: \"%s\" has %" PRIu64 " frames, and these would end at %" PRIu64,
+				 "data: \"%s\" has %" PRIu64
+				 " frames, and these would end at %" PRIu64,
 				 sound->name, pages->end, end);
 	}
 	if (data.size == 0) {
@@ -273,14 +274,15 @@ static bool add_pages(struct writable *writable, struct command *command, size_t
 	struct pages *pages = &writable->pages;
 	bool fits = (size_t)(pages->table - writable->storage) + count <= writable->capacity;
 	uint8_t **table = fits ? pages->table : malloc(2 * count * sizeof(*table));
+	if (!table) {
+		return false;
+	}
 	size_t made = writable->page_count;
-	while (table && made < count && (table[made] = malloc(page_bytes(pages)))) {
+	while (made < count && (table[made] = malloc(page_bytes(pages)))) {
 		made++;
 	}
 	if (made < count) {
-		if (table) {
-			free_pages(table + writable->page_count, made - writable->page_count);
-		}
+		free_pages(table + writable->page_count, made - writable->page_count);
 		free(fits ? NULL : table);
 		return false;
 	}
@@ -327,7 +329,8 @@ bool writable_remove(struct call *call, struct sound *sound, uint64_t buffers) {
 	struct pages *pages = &writable->pages;
 	if (buffers > writable->buffer_count) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
-				 "buffers: \"%s\" holds %" PRIu64 ", so %" PRIu64 " cannot be removed",
+				 "buffers: \"%s\" holds %" PRIu64 ", so %" PRIu64
+				 " cannot be removed",
 				 sound->name, writable->buffer_count, buffers);
 	}
 	uint64_t first = pages->first;

@@ -24,7 +24,8 @@ struct writable {
 
 	struct list buffers; // oldest first
 	uint64_t buffer_count;
-	struct list dropped; // changes that the mixer never took, so that it may still use their pages
+	struct list
+		dropped; // changes that the mixer never took, so that it may still use their pages
 };
 
 // Each gives the client a sound under that name, in place of any other.
