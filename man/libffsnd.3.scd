@@ -296,7 +296,8 @@ The daemon that _autostart_ runs is *$FFSND_DAEMON*, else the installed one, els
 
 In _client-lib/examples_ of the source, and _/usr/share/doc/libffsnd-dev/examples_ on Debian:
 _game_loop.c_ is the place to start, _pod.c_ is an arcade cabinet on four speakers, and _jukebox.c_
-is a PlayStation 2 game's sound driver. _game_loop.py_ does without the library.
+is a PlayStation 2 game's sound driver. _dungeon.c_ is a private client that starts its own daemon,
+with buses, filters, variants, stems and peeks. _game_loop.py_ does without the library.
 
 # SEE ALSO
 

@@ -22,15 +22,20 @@ static inline int64_t stage_check(const struct stage *stage, int64_t result) {
 	return result;
 }
 
-static inline struct stage stage_open(const char *name, ffsnd_event_handler *on_event, void *user) {
-	struct ffsnd_connect_options options = {.on_event = on_event, .user = user};
-	struct stage stage = {.audio = ffsnd_connect(name, &options)};
+static inline struct stage stage_connect(const char *name,
+					 const struct ffsnd_connect_options *options) {
+	struct stage stage = {.audio = ffsnd_connect(name, options)};
 	struct ffsnd_value status;
 	stage_check(&stage, ffsnd_status(stage.audio, &status));
 	struct ffsnd_value output = ffsnd_value_get(status, "output");
 	stage.rate = (int)ffsnd_value_int(ffsnd_value_get(output, "rate"));
 	stage.manual_clock = ffsnd_value_int(ffsnd_value_get(output, "manual_clock"));
 	return stage;
+}
+
+static inline struct stage stage_open(const char *name, ffsnd_event_handler *on_event, void *user) {
+	struct ffsnd_connect_options options = {.on_event = on_event, .user = user};
+	return stage_connect(name, &options);
 }
 
 // One frame of a game.
