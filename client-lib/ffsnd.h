@@ -783,9 +783,11 @@ int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 
 /* ---- Decoders: the samples of anything that plays as music. They are not restored. ---- */
 
-/* WAITS. Reads `data`, `sequence`, `instruments`, `offset_ms` and `loop`, here false if not given.
+/*
+ * WAITS. Reads `data`, `sequence`, `instruments`, `offset_ms`, `loop_count` and `loop`, here false
+ * if not given. The samples come at `rate`, or with 0 at the file's own.
  */
-int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path,
+int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path, int rate,
 		       const struct ffsnd_music_options *options,
 		       struct ffsnd_sound_info_result *info);
 

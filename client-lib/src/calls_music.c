@@ -150,12 +150,13 @@ int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 	return count < 0 ? count : FFSND_OK;
 }
 
-int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path,
+int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path, int rate,
 		       const struct ffsnd_music_options *options,
 		       struct ffsnd_sound_info_result *info) {
 	options = OPTIONS(request_begin(ffsnd, "decoder.open"), options);
 	put_source(put_name(ffsnd, "decoder", decoder), path, options);
-	PUT(sequence), PUT(loop), PUT(offset_ms);
+	PUT(sequence), PUT(loop), PUT(loop_count), PUT(offset_ms);
+	put_nonzero_int(ffsnd, "rate", rate);
 	int error = request_ask(ffsnd);
 	RESULT(info, GET_INT(rate), GET_INT(channels), GET_INT(frames),
 	       .warning = answer_warning(ffsnd));

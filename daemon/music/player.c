@@ -8,12 +8,12 @@
 
 #include "base/log.h"
 #include "formats/input.h"
+#include "mixer/playback/playhead.h"
 #include "music/standby.h"
 #include "music/stem_renderer.h"
 
 #define FIRST_FILL_MS 80      // a start waits for this much, and the thread adds the rest at once
 #define SLOW_OPEN_SECONDS 0.5 // after this the first fill is left to the thread, to free the worker
-#define READ_FRAMES 1024
 #define DEFAULT_BEATS_PER_BAR 4
 
 // Each player has a thread, so that a slow disk or a heavy score holds up no other track. While
@@ -27,6 +27,9 @@ struct player {
 	unsigned input_count;
 	size_t reserved;
 	struct warning warning;
+
+	struct playhead read_head; // for player_read()
+	unsigned read_rate;
 
 	pthread_t thread;
 	bool has_thread; // to be joined
@@ -203,34 +206,36 @@ struct player *player_open(struct music *music, const struct music_request *requ
 	return player;
 }
 
+void player_start_reading(struct player *player, unsigned rate) {
+	player->read_rate = rate ? rate : player->renderer.stems[0]->rate;
+	playhead_start_ring(&player->read_head, player->track.stems[0], player->read_rate);
+}
+
 struct audio_shape player_shape(const struct player *player) {
 	const struct stem *stem = player->renderer.stems[0];
-	return (struct audio_shape){stem->rate, stem->channels,
-				    (uint64_t)llround(stem->form->length * stem->rate)};
+	return (struct audio_shape){player->read_rate, stem->channels,
+				    (uint64_t)llround(stem->form->length * player->read_rate)};
 }
 
 bool player_read(struct player *player, float *samples, size_t *frames, struct fault *fault) {
-	struct frame_ring *ring = player->track.stems[0];
-	for (size_t done = 0; done < *frames;) {
-		struct frame_ring_state state = frame_ring_state(ring);
-		size_t count =
-			MIN(MIN(state.published - state.played, *frames - done), READ_FRAMES);
-		if (count == 0 && state.ended) {
-			*frames = done;
-		} else if (count == 0 && !stem_renderer_fill(&player->renderer, FIRST_FILL_MS,
-							     is_closing, player, fault)) {
+	struct playhead *head = &player->read_head;
+	size_t done = 0;
+	while (done < *frames && !playhead_ended(head)) {
+		unsigned count = MIN(*frames - done, DSP_BLOCK), first = DSP_BLOCK - count;
+		if (!playhead_ready(head, 1, count) &&
+		    !stem_renderer_fill(&player->renderer, FIRST_FILL_MS, is_closing, player,
+					fault)) {
 			return false;
 		}
-		for (unsigned channel = 0; channel < state.channels; channel++) {
-			float plane[READ_FRAMES];
-			frame_ring_fetch(ring, channel, (int64_t)state.played, plane, count);
-			for (size_t i = 0; i < count; i++) {
-				samples[(done + i) * state.channels + channel] = plane[i];
+		float planes[CHANNELS_MAX][DSP_BLOCK];
+		unsigned end = playhead_read(head, 1, first, planes);
+		for (unsigned i = first; i < end; i++, done++) {
+			for (unsigned channel = 0; channel < head->channels; channel++) {
+				*samples++ = planes[channel][i];
 			}
 		}
-		frame_ring_played_to(ring, state.played + count, false);
-		done += count;
 	}
+	*frames = done;
 	return true;
 }
 

@@ -14,6 +14,8 @@ struct player *player_open(struct music *music, const struct music_request *requ
 struct player *player_open_for_reading(struct music *music, const struct music_request *request,
 				       struct fault *fault);
 // Of one pass of the first stem, with no loop.
+// Call it before the next two. A `rate` of 0 is the file's own.
+void player_start_reading(struct player *player, unsigned rate);
 struct audio_shape player_shape(const struct player *player);
 // For worker threads. Gives the first stem's next frames, interleaved; at its end it lowers
 // `frames`.

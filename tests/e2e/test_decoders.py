@@ -30,6 +30,15 @@ def test_it_starts_at_an_offset_and_loops(client):
     assert np.allclose(read(client, 36000), np.concatenate([STEREO[24000:], STEREO]), atol=2 ** -15)
 
 
+def test_it_resamples_and_counts_passes(client):
+    shape = client.call("decoder.open", decoder="d", data=wav_bytes(STEREO), loop_count=2,
+                        rate=8000)
+    assert shape == {"rate": 8000, "channels": 2, "frames": 5000}
+    samples = np.concatenate([read(client, frames) for frames in (37, 20000)])
+    assert len(samples) == 10000
+    assert np.allclose(samples[100:-100, 1], tone(1000, 10000, rate=8000)[100:-100], atol=1e-3)
+
+
 def test_a_module_is_rendered_and_has_its_title(client):
     song = mod({0: [cell(428)]}, title=b"a song")
     assert client.call("music.info", data=song)["tags"] == {"title": "a song"}

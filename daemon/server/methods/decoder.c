@@ -12,6 +12,7 @@ struct client_decoder {
 	struct name name;
 	struct client *client;
 	struct music_request request;
+	unsigned rate;
 	struct player *player;
 
 	struct job job;
@@ -77,6 +78,9 @@ static void end_job(struct client_decoder *decoder, const struct fault *fault) {
 static bool open_work(struct job *job, struct fault *fault) {
 	struct client_decoder *decoder = decoder_of(job);
 	decoder->player = player_open_for_reading(job->engine->music, &decoder->request, fault);
+	if (decoder->player) {
+		player_start_reading(decoder->player, decoder->rate);
+	}
 	return decoder->player;
 }
 
@@ -122,7 +126,9 @@ static bool handle_open(struct call *call) {
 	}
 	music_source_add_instruments(call, request);
 	request->sequence = args_unsigned(call->args, KEY_sequence);
-	request->loop = args_boolean(call->args, KEY_loop);
+	request->loop_count = args_unsigned(call->args, KEY_loop_count);
+	request->loop = args_boolean(call->args, KEY_loop) || request->loop_count > 0;
+	decoder->rate = args_unsigned(call->args, KEY_rate);
 	request->offset_ms = args_number(call->args, KEY_offset_ms);
 	start_job(call, decoder, (struct job){open_work, open_done});
 	return true;
