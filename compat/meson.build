@@ -35,5 +35,29 @@ shared_library(
 )
 
 # SDL_mixer
+subdir('sdl_mixer')
+foreach name, packages : {
+	'SDL2_mixer-2.0': ['SDL2_mixer', 'sdl2', '>=2.6.0'],
+	'SDL_mixer-1.2': ['SDL_mixer', 'sdl', '>=1.2.12'],
+}
+	# Only the real library's header is used.
+	real = dependency(packages[0], version: packages[2], required: get_option('sdl_mixer'))
+	if real.found()
+		shared_library(
+			name,
+			sdl_mixer_sources,
+			dependencies: [
+				compat_common,
+				real.partial_dependency(compile_args: true, includes: true).as_system(),
+				dependency(packages[1], include_type: 'system'),
+			],
+			gnu_symbol_visibility: 'hidden',
+			link_args: '-Wl,-Bsymbolic-functions',
+			soversion: 0,
+			install: true,
+			install_dir: compat_folder,
+		)
+	endif
+endforeach
 
 # DirectSound

@@ -1,0 +1,186 @@
+#include "compat/sdl_mixer/music_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compat/common/log.h"
+#include "compat/sdl_mixer/connection.h"
+#include "compat/sdl_mixer/fonts.h"
+
+// A file that begins as a known format does is accepted after this long without the daemon's word.
+#define QUICK_ANSWER_MS 100
+
+// The real libraries give FluidSynth a gain of 1.2 and 0.8, where the daemon's is 0.4. For modules
+// these are the medians of libmodplug and MikMod over libopenmpt, on Debian's games' music.
+#define MIDI_GAIN (IS_SDL2 ? 3.0F : 2.0F)
+#define MODULE_GAIN (IS_SDL2 ? 0.88F : 1.0F)
+
+#if IS_SDL2
+#define TYPE_OF_MP3 MUS_MP3
+#define TYPE_OF_OPUS MUS_OPUS
+#else
+#define TYPE_OF_MP3 MUS_MP3_MAD
+#define TYPE_OF_OPUS MUS_OGG
+#endif
+
+static const struct kind {
+	const char *format; // as music.info names it
+	Mix_MusicType type;
+	const char *signature;
+	size_t offset;
+} kinds[] = {
+	{"opus", TYPE_OF_OPUS, "OpusHead", 28},
+	{"vorbis", MUS_OGG, "\1vorbis", 28},
+	{"flac", MUS_FLAC, "fLaC"},
+	{"mp3", TYPE_OF_MP3, "ID3"},
+	{"mp3", TYPE_OF_MP3, "\xff\xfb"},
+	{"wav", MUS_WAV, "WAVEfmt ", 8},
+	{"midi", MUS_MID, "MThd"},
+	{"xmi", MUS_MID, "XDIR", 8},
+	{"sgt", MUS_MID, "DMSG", 8},
+	{"mod", MUS_MOD, "M.K.", 1080},
+	{"s3m", MUS_MOD, "SCRM", 44},
+	{"xm", MUS_MOD, "Extended Module:"},
+	{"it", MUS_MOD, "IMPM"},
+	{"module", MUS_MOD, "MMD0"},
+};
+
+static Mix_MusicType type_by_signature(const struct source *source) {
+	for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+		if (source_has(source, kind->offset, kind->signature)) {
+			return kind->type;
+		}
+	}
+	return MUS_NONE;
+}
+
+static Mix_MusicType type_of_format(const char *format) {
+	for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+		if (strcmp(format, kind->format) == 0) {
+			return kind->type;
+		}
+	}
+	return MUS_WAV;
+}
+
+static int info_job(struct ffsnd *ffsnd, const char *name, void *user) {
+	static const char *const tags[MUSIC_TAGS] = {"title", "artist", "album", "copyright"};
+	(void)name;
+	struct music_file *file = user;
+	struct source_request request = source_request(file->source);
+	struct ffsnd_music_info_result result = {sizeof(result)};
+	int error = ffsnd_music_info(ffsnd, request.path, &request.options, &result);
+	free(request.copy);
+	if (error < 0) {
+		return error;
+	}
+	struct music_info info = {true, type_of_format(result.format), result.duration_ms / 1000,
+				  result.loop_start_ms / 1000, result.loop_end_ms / 1000};
+	for (int i = 0; i < MUSIC_TAGS; i++) {
+		ffsnd_value_text(ffsnd_value_get(result.tags, tags[i]), info.tags[i],
+				 sizeof(info.tags[i]));
+	}
+	HOLD_STATE;
+	if (!file->info.is_known) {
+		file->info = info;
+	}
+	return 0;
+}
+
+static bool is_unanswered(int error) {
+	return error == FFSND_ERROR_TIMEOUT || error == FFSND_ERROR_OFFLINE;
+}
+
+// A game in a container can open files that the daemon cannot.
+static bool inspect(struct music_file *file) {
+	struct source *source = file->source;
+	bool is_plausible = file->info.type != MUS_NONE;
+	int timeout_ms = is_plausible ? QUICK_ANSWER_MS : CONNECTION_PATIENCE_MS;
+	int error = connection_run(info_job, file, timeout_ms);
+	if (error < 0 && !is_unanswered(error) && source->path) {
+		free(source->path);
+		source->path = NULL;
+		error = connection_run(info_job, file, timeout_ms);
+	}
+	if (error < 0 && !is_unanswered(error) && source->instruments) {
+		log_once("SDL_mixer: trying MIDI without %s: %s", source->instruments, SDL_GetError());
+		free(source->instruments);
+		source->instruments = NULL;
+		error = connection_run(info_job, file, timeout_ms);
+	}
+	if (error < 0 && is_plausible && !is_unanswered(error)) {
+		log_once("SDL_mixer: music: %s", SDL_GetError());
+	}
+	return error >= 0 || (is_plausible && is_unanswered(error));
+}
+
+static struct music_file *create(struct source *source) {
+	struct music_file *file = source ? calloc(1, sizeof(*file)) : NULL;
+	if (!file) {
+		source_release(source);
+		return NULL;
+	}
+	file->source = source;
+	file->info.type = type_by_signature(source);
+	if (file->info.type == MUS_MID) {
+		source->instruments = fonts_choose();
+	}
+	if (!inspect(file)) {
+		music_file_destroy(file);
+		return NULL;
+	}
+	return file;
+}
+
+static bool can_load(void) {
+	HOLD_STATE;
+	return !IS_SDL2 || mixer_is_open();
+}
+
+struct music_file *music_file_from_path(const char *path) {
+	struct music_file *file = can_load() ? create(source_from_path(path)) : NULL;
+	if (file) {
+		snprintf(file->name, sizeof(file->name), "%s", basename(path));
+	}
+	return file;
+}
+
+struct music_file *music_file_from_stream(SDL_RWops *stream, bool closes_stream) {
+	if (!stream) {
+		mixer_fail(0, "RWops pointer is NULL");
+		return NULL;
+	}
+	int64_t start = SDL_RWtell(stream);
+	struct music_file *file = can_load() ? create(source_from_stream(stream)) : NULL;
+	// The real library reads a recording as it plays, so a game may count on its stream so long.
+	bool is_recording = file && file->info.type != MUS_MID && file->info.type != MUS_MOD;
+	if (closes_stream && is_recording) {
+		file->stream = stream;
+	} else if (closes_stream) {
+		SDL_RWclose(stream);
+	} else if (!file) {
+		SDL_RWseek(stream, start, RW_SEEK_SET);
+	}
+	return file;
+}
+
+void music_file_destroy(struct music_file *file) {
+	if (file->stream) {
+		SDL_RWclose(file->stream);
+	}
+	source_release(file->source);
+	free(file);
+}
+
+void music_file_learn(struct music_file *file) {
+	mixer_lock_state();
+	bool is_known = file->info.is_known;
+	mixer_unlock_state();
+	if (!is_known) {
+		connection_run(info_job, file, CONNECTION_PATIENCE_MS);
+	}
+}
+
+float music_file_gain(const struct music_file *file) {
+	return file->info.type == MUS_MID ? MIDI_GAIN : file->info.type == MUS_MOD ? MODULE_GAIN : 1;
+}

@@ -1,0 +1,40 @@
+// What a Mix_Music is: a file, and what the daemon has said about it.
+#ifndef FFSND_SDL_MIXER_MUSIC_FILE_H
+#define FFSND_SDL_MIXER_MUSIC_FILE_H
+
+#include "compat/sdl_mixer/source.h"
+
+enum music_tag {
+	MUSIC_TITLE,
+	MUSIC_ARTIST,
+	MUSIC_ALBUM,
+	MUSIC_COPYRIGHT,
+	MUSIC_TAGS
+};
+
+struct music_info {
+	bool is_known;
+	Mix_MusicType type;
+	double duration, loop_start, loop_end; // seconds; the last two are 0 without a loop
+	char tags[MUSIC_TAGS][256];
+};
+
+struct music_file {
+	struct source *source;
+	SDL_RWops *stream; // closed with the file
+	char name[256];
+	struct music_info info; // under the state lock
+	double position;        // where it was last stopped
+};
+
+// These are called without the state lock. A failure gives NULL with SDL's error set.
+struct music_file *music_file_from_path(const char *path);
+struct music_file *music_file_from_stream(SDL_RWops *stream, bool closes_stream);
+void music_file_destroy(struct music_file *file);
+// Waits for `info`, if the load did not.
+void music_file_learn(struct music_file *file);
+
+// What makes it as loud as the real library plays it.
+float music_file_gain(const struct music_file *file);
+
+#endif
