@@ -564,6 +564,8 @@ struct ffsnd_voice_options {
 
 	/* Only when playing: in the sound's own frames, added to `offset_ms`. */
 	FFSND_ADDED int64_t offset_frames;
+	/* Only when playing: where it would be stolen or dropped, it runs on unheard. */
+	FFSND_ADDED bool is_virtual;
 };
 
 struct ffsnd_stop_options {
@@ -604,7 +606,8 @@ enum ffsnd_voice_state {
 	FFSND_VOICE_STATE_ENDED = 0,
 	FFSND_VOICE_STATE_WAITING,
 	FFSND_VOICE_STATE_PLAYING,
-	FFSND_VOICE_STATE_PAUSED
+	FFSND_VOICE_STATE_PAUSED,
+	FFSND_VOICE_STATE_VIRTUAL /* it runs on unheard until a slot is free */
 };
 
 struct ffsnd_voice_status_result {

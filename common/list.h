@@ -32,6 +32,17 @@ static inline void list_remove(struct list *link) {
 	list_init(link);
 }
 
+// Appends all of `from`, and leaves that empty.
+static inline void list_move_all(struct list *list, struct list *from) {
+	if (!list_empty(from)) {
+		from->next->previous = list->previous;
+		from->previous->next = list;
+		list->previous->next = from->next;
+		list->previous = from->previous;
+		list_init(from);
+	}
+}
+
 // The body may remove `link`, but no other.
 #define list_for_each(link, head) \
 	for (struct list * (link) = (head)->next, *link##_next = (link)->next; (link) != (head); \

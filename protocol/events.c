@@ -81,14 +81,15 @@ const struct event protocol_events[] = {
 
 const struct event protocol_records[] = {
 	{"output", "The output, in status", output_fields},
-	{"voice", "A busy slot, in status; it also holds the voice's parameters",
-	 FIELDS({"slot", "integer", "from 0"}, OWNER_FIELD, PRIVATE_FIELD,
+	{"voice", "A voice, in status; it also holds the voice's parameters",
+	 FIELDS({"slot", "integer", "from 0; nil while it is virtual"}, OWNER_FIELD, PRIVATE_FIELD,
 		{"voice", "integer", "its id"},
 		{"sound", "string", "the name that it was played by"},
-		{"state", "string", "playing or paused; waiting, if it holds its slot while it loads"},
+		{"state", "string", "playing, paused or virtual; waiting, if it has its place while it loads"},
 		{"position_ms", "number", "in the sound"},
 		{"bus", "string", "as in voice.play"},
 		{"priority", "integer", "as in voice.play"},
+		{"peak", "number", "only of a private voice: over the last 100 ms, while anyone subscribes to meters"},
 		{"heard_at", "list", "for a point: its position in its listener's own axes"})},
 	{"reverb", "A reverb unit, in status",
 	 FIELDS({"unit", "integer", "0 or 1"},

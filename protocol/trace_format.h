@@ -11,4 +11,7 @@
 #define TRACE_OUTPUT "output.changed"
 #define TRACE_VOLUME "volume.changed"
 
+// A play with `virtual` makes a last choice: 0, but in the opening its slot, or -1, plus this.
+#define TRACE_SLOT_BIAS 2
+
 #endif

@@ -21,6 +21,8 @@ const struct method voice_methods[] = {
 		PARAM(slot, INTEGER, "the slot to take", SLOT_RANGE, .flags = PARAM_RIVAL),
 		PARAM(group, NAME, "the group to take a slot of", .flags = PARAM_RIVAL),
 		PARAM(priority, INTEGER, "the lowest is stolen first", RANGE(0, 255), DEFAULT(128)),
+		PARAM(virtual, BOOLEAN, "run on unheard, where it would be stolen or dropped",
+		      DEFAULT(false)),
 		PARAM(bus, CHOICE, "the bus to play on", ANY_BUS, DEFAULT(BUS_CHOICE_SFX)),
 		PARAM(offset_ms, NUMBER, "where in the sound to start", OFFSET_RANGE, DEFAULT(0)),
 		PARAM(offset_frames, INTEGER, "the same in the sound's own frames; the two add up",
@@ -34,7 +36,8 @@ const struct method voice_methods[] = {
 	 "An id that is still playing is replaced. A play takes its slot (replacing the client's "
 	 "own voice there, another's only by priority), else one of its group, else one outside "
 	 "every client's groups (any, if groups cover all). With none free, the lowest priority, "
-	 "then the oldest, is stolen. A newcomer below all of them is dropped, never played late."},
+	 "then the oldest, is stolen. A newcomer below all of them is dropped, never played late. "
+	 "A virtual voice fades back in at its place once a slot is free."},
 
 	{"voice.set", "Change voices",
 	 PARAMS(ONE_VOICE_PARAM, VOICE_PARAMS(AS_PARAM) MANY_VOICES_PARAMS, RAMP_PARAM, AT_PARAM),
@@ -61,7 +64,7 @@ const struct method voice_methods[] = {
 
 	{"voice.status", "Show one voice",
 	 PARAMS(PARAM(voice, INTEGER, "its id", VOICE_ID_RANGE, SUBJECT)),
-	 FIELDS({"state", "string", "waiting, playing, paused or ended"},
+	 FIELDS({"state", "string", "waiting, playing, paused, virtual or ended"},
 		{"position_ms", "number", "in the sound"}),
 	 METHOD_PASSIVE},
 

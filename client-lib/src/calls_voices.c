@@ -3,7 +3,7 @@
 
 #define SLOTS_MAX 1024
 
-static const char *const state_names[] = {"waiting", "playing", "paused", NULL};
+static const char *const state_names[] = {"waiting", "playing", "paused", "virtual", NULL};
 
 #define PUT_UNLESS_POSITION(member, bit, ...) (bit) == VOICE_POSITION ? (void)0 : PUT(member);
 
@@ -20,6 +20,9 @@ int64_t ffsnd_voice_play(struct ffsnd *ffsnd, const char *sound,
 	int64_t voice = put_new_voice(ffsnd, options->voice);
 	PUT(slot), PUT(group), PUT(priority), PUT(bus);
 	PUT(offset_ms), PUT(offset_frames), PUT(fade_ms), PUT(on), PUT(loop_count);
+	if (options->is_virtual) {
+		put_bool(ffsnd, "virtual", ffsnd_bool(true));
+	}
 	if (options->ramp_ms != 0) {
 		request_refuse(ffsnd, "ramp_ms: only for a set; a play takes fade_ms");
 	}
@@ -51,11 +54,11 @@ static struct ffsnd *on_target(struct ffsnd *ffsnd, const char *method,
 static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *options) {
 	options = OPTIONS(ffsnd, options);
 	if (options->voice || options->slot.given || options->group || options->priority.given ||
-	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 || options->on ||
-	    options->loop_count || options->offset_frames) {
+	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 ||
+	    options->on || options->loop_count || options->offset_frames || options->is_virtual) {
 		request_refuse(ffsnd,
 			       "voice, slot, group, priority, bus, offset_ms, offset_frames, "
-			       "fade_ms, on and loop_count are only for a play");
+			       "fade_ms, on, loop_count and is_virtual are only for a play");
 	}
 	put_voice_options(ffsnd, options);
 	PUT(ramp_ms);

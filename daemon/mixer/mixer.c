@@ -6,8 +6,10 @@
 #include "mixer/commands/apply.h"
 #include "mixer/commands/inserts.h"
 #include "mixer/commands/query.h"
+#include "mixer/commands/virtual_voices.h"
 #include "mixer/denormals.h"
 #include "mixer/residency.h"
+#include "mixer/sources/culling.h"
 #include "mixer/sources/music_source.h"
 #include "mixer/sources/render.h"
 #include "mixer/sources/source.h"
@@ -29,6 +31,11 @@ struct mix_client *mix_client_create(bool is_operator) {
 		client->curves.left[i] = client->curves.right[i] = 1;
 	}
 	list_init(&client->link);
+	list_init(&client->culled.muted);
+	list_init(&client->culled.on_muted_buses);
+	for (unsigned i = 0; i < CULLED_RANGES; i++) {
+		list_init(&client->culled.ranges[i].voices);
+	}
 	list_init(&client->starts);
 	list_init(&client->slot_starts);
 	list_init(&client->music_starts);
@@ -129,6 +136,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 		mixer->early_spare_count++;
 	}
 	list_init(&mixer->sources);
+	list_init(&mixer->awake);
 	list_init(&mixer->music_sources);
 	list_init(&mixer->clients);
 	residency_init(mixer);
@@ -256,6 +264,8 @@ static bool music_is_ready(struct mixer *mixer) {
 }
 
 static void open_block(struct mixer *mixer) {
+	virtual_voices_promote(mixer);
+	culling_follow_buses(mixer);
 	mix_block_open(&mixer->mix);
 	mixer->mix.master_input.return_gain =
 		ramp_at(&mixer->volumes[BUS_MASTER], mixer->clock + MIX_BLOCK);

@@ -23,9 +23,15 @@ static void prepare_notices(struct mixer *mixer) {
 }
 
 // Each start that the mixer holds has one source at most.
-static void prepare_voice(struct mix_partition *partition) {
-	uint64_t returned = atomic_load_explicit(&partition->voices_returned, memory_order_relaxed);
-	source_pool_prefault(&partition->voice_pool, ++partition->voices_lent - returned);
+static void prepare_voice(struct mix_partition *partition, bool is_virtual) {
+	partition->voices_lent[is_virtual]++;
+	uint64_t held[2];
+	for (unsigned i = 0; i < 2; i++) {
+		held[i] = partition->voices_lent[i] -
+			  atomic_load_explicit(&partition->voices_returned[i], memory_order_relaxed);
+	}
+	source_pool_prefault(&partition->voice_pool,
+			     earlier(held[false], partition_voice_sources(partition)) + held[true]);
 }
 
 static void prepare_setup(struct mixer *mixer, const struct speaker_setup *setup) {
@@ -51,7 +57,7 @@ static NOINLINE void prepare_command(struct mixer *mixer, const struct mix_comma
 		prepare_notices(mixer);
 	}
 	if (command->op == MIX_VOICE_PLAY) {
-		prepare_voice(partition);
+		prepare_voice(partition, command->voice_play.is_virtual);
 	} else if (command->op == MIX_MUSIC_PLAY) {
 		prepare_notices(mixer);
 		source_pool_prefault(&partition->music_pool, partition->music_pool.capacity);

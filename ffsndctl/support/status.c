@@ -41,6 +41,26 @@ struct label status_bus_changes(const json_t *bus) {
 	return changes;
 }
 
+struct label status_number(const json_t *record, const char *key) {
+	if (!json_is_integer(json_object_get(record, key))) {
+		return label_format("v");
+	}
+	return label_format("%s%lld", json_true_at(record, "private") ? "p" : "",
+			    json_integer_at(record, key));
+}
+
+struct label status_voice_counts(const json_t *status, const char *of) {
+	size_t index = 0, shared = 0, private = 0, virtual = 0;
+	const json_t *voice = NULL;
+	json_array_foreach(json_object_get(status, "voices"), index, voice) {
+		bool has_slot = json_is_integer(json_object_get(voice, "slot"));
+		*(!has_slot ? &virtual : json_true_at(voice, "private") ? &private : &shared) += 1;
+	}
+	return label_format("%zu%s%lld%s%s", shared, of, json_integer_at(status, "slots"),
+			    private ? label_format(", %zu private", private).text : "",
+			    virtual ? label_format(", %zu virtual", virtual).text : "");
+}
+
 struct label status_voice_location(json_t *voice) {
 	if (json_has(voice, "heard_at")) {
 		const json_t *position = json_object_get(voice, "position");
@@ -110,8 +130,15 @@ static void print_clients(const json_t *clients) {
 	size_t index = 0;
 	const json_t *client = NULL;
 	json_array_foreach(clients, index, client) {
-		terminal_write(stdout, STYLE_PLAIN, "%s%s (id %lld)", index ? ", " : "",
+		terminal_write(stdout, STYLE_PLAIN, "%s%s (id %lld", index ? ", " : "",
 			       json_text_at(client, "name"), json_integer_at(client, "id"));
+		if (json_true_at(client, "private")) {
+			printf(", %lld private slots", json_integer_at(client, "slots"));
+		}
+		if (*json_text_at(client, "layout")) {
+			terminal_write(stdout, STYLE_PLAIN, ", %s", json_text_at(client, "layout"));
+		}
+		putchar(')');
 	}
 	putchar('\n');
 }
@@ -120,7 +147,7 @@ static void print_music(const json_t *status) {
 	size_t index = 0;
 	const json_t *channel = NULL;
 	json_array_foreach(json_object_get(status, "music"), index, channel) {
-		print_heading(label_format("Music %zu", index).text);
+		print_heading(label_format("Music %s", status_number(channel, "channel").text).text);
 		if (!status_music_is_busy(channel)) {
 			terminal_line(stdout, "%s", json_text_at(channel, "state"));
 			continue;
@@ -155,13 +182,17 @@ static void print_buses(const json_t *clients) {
 	}
 }
 
-static void print_reverbs(const json_t *units) {
+static void print_reverbs(const json_t *status) {
 	print_heading("Reverb");
 	size_t index = 0;
 	const json_t *unit = NULL;
-	json_array_foreach(units, index, unit) {
+	json_array_foreach(json_object_get(status, "reverb"), index, unit) {
 		terminal_write(stdout, STYLE_PLAIN, "%s%s", index ? ", " : "",
 			       json_text_at(unit, "preset"));
+		if (json_true_at(unit, "private")) {
+			terminal_write(stdout, STYLE_PLAIN, " for %s",
+				       status_client_name(status, json_integer_at(unit, "client")));
+		}
 	}
 	putchar('\n');
 }
@@ -187,7 +218,7 @@ static void print_voices(const json_t *status) {
 	json_t *voice = NULL;
 	json_array_foreach(json_object_get(status, "voices"), index, voice) {
 		json_t *row = json_pack(
-			"{sI sI ss ss ss ss ss ss}", "slot", json_integer_at(voice, "slot"),
+			"{ss sI ss ss ss ss ss ss}", "slot", status_number(voice, "slot").text,
 			"voice", json_integer_at(voice, "voice"), "client",
 			status_client_name(status, json_integer_at(voice, "client")), "sound",
 			json_text_at(voice, "sound"), "state", json_text_at(voice, "state"), "time",
@@ -197,7 +228,7 @@ static void print_voices(const json_t *status) {
 		json_array_append_new(rows, row);
 	}
 	print_heading("Voices");
-	printf("%zu of %lld\n", json_array_size(rows), json_integer_at(status, "slots"));
+	puts(status_voice_counts(status, " of ").text);
 	if (json_array_size(rows) > 0) {
 		table_print(rows, 2);
 	}
@@ -208,7 +239,7 @@ void status_print(json_t *status) {
 	print_volumes(json_object_get(status, "volumes"));
 	print_health(json_object_get(status, "stats"));
 	print_clients(json_object_get(status, "clients"));
-	print_reverbs(json_object_get(status, "reverb"));
+	print_reverbs(status);
 	print_music(status);
 	print_buses(json_object_get(status, "clients"));
 	print_voices(status);

@@ -12,7 +12,7 @@
 // From the top: two lines of summary, a gap, a heading, the slots, the buses or a gap, the music,
 // the keys.
 #define HEADING_ROW 3
-#define ROWS_BELOW_BUSES 3
+#define MUSIC_ROWS_MAX 8
 #define BUS_ROWS_MAX 4
 // The map and the meters stand to the right of the slots.
 #define PANEL_WIDTH 15
@@ -78,10 +78,9 @@ static void draw_summary(const json_t *status) {
 			     json_integer_at(output, "rate"), json_integer_at(output, "quantum"),
 			     json_text_at(output, "device")));
 	put_line(1, A_NORMAL,
-		 text_format("voices %zu/%lld  load %.1f%%  xruns %lld  underruns %lld  late %lld  "
+		 text_format("voices %s  load %.1f%%  xruns %lld  underruns %lld  late %lld  "
 			     "stolen %lld  dropped %lld",
-			     json_array_size(json_object_get(status, "voices")),
-			     json_integer_at(status, "slots"), 100 * json_number_at(stats, "load"),
+			     status_voice_counts(status, "/").text, 100 * json_number_at(stats, "load"),
 			     json_integer_at(stats, "xruns"), json_integer_at(stats, "underruns"),
 			     json_integer_at(stats, "late"), json_integer_at(stats, "stolen"),
 			     json_integer_at(stats, "dropped")));
@@ -92,8 +91,8 @@ struct slot_shape {
 	int owner, sound, level, place, width;
 };
 
-static struct slot_shape shape_slot(int width, int slots) {
-	int owner = (int)strlen(label_format("%d", MAX(slots - 1, 10)).text) + 1;
+static struct slot_shape shape_slot(int width, int number_width) {
+	int owner = number_width + 1;
 	int spare = width - SLOT_WIDTH_MIN;
 	int place = width - (8 + spare / 3), level = place - (4 + spare / 6);
 	return (struct slot_shape){owner, owner + 7 + spare / 5, level, place, width};
@@ -123,7 +122,13 @@ static struct label fit_location(json_t *voice, int width) {
 
 static void draw_voice(const struct top_view *view, json_t *voice, int row, int left,
 		       struct slot_shape shape) {
-	attr_t look = text_is(json_text_at(voice, "state"), "paused") ? A_DIM : A_NORMAL;
+	const char *state = json_text_at(voice, "state");
+	attr_t look = text_is(state, "paused") || text_is(state, "virtual") ? A_DIM : A_NORMAL;
+	const json_t *slot = json_object_get(voice, "slot"), *peak = json_object_get(voice, "peak");
+	if (!peak && json_is_integer(slot)) {
+		peak = json_array_get(json_object_get(view->meters, "voices"),
+				      (size_t)json_integer_value(slot));
+	}
 	const char *sound = json_text_at(voice, "sound"), *stem = strrchr(sound, '/');
 	int sound_width = shape.level - shape.sound - 1,
 	    place_width = shape.width - shape.place - 1;
@@ -132,18 +137,51 @@ static void draw_voice(const struct top_view *view, json_t *voice, int row, int 
 	put(row, left + shape.sound, sound_width, look,
 	    stem && (int)strlen(sound) > sound_width ? stem + 1 : sound);
 	draw_meter(row, left + shape.level, shape.place - shape.level - 1,
-		   json_number_value(json_array_get(json_object_get(view->meters, "voices"),
-						    (size_t)json_integer_at(voice, "slot"))));
+		   json_number_value(peak));
 	put(row, left + shape.place, place_width, look, fit_location(voice, place_width).text);
 }
 
-static void draw_slots(struct top_view *view, int width, int bottom) {
-	int slots = (int)json_integer_at(view->status, "slots");
+// A line for each private voice, each shared slot and each virtual voice. An idle slot's has only
+// its number.
+static json_t *list_lines(const json_t *status) {
+	json_t *lines = must(json_array()), *voice = NULL;
+	json_auto_t *shared = must(json_array()), *virtual = must(json_array());
+	for (json_int_t slot = 0; slot < json_integer_at(status, "slots"); slot++) {
+		json_array_append_new(shared, json_pack("{sI}", "slot", slot));
+	}
+	size_t index = 0;
+	json_array_foreach(json_object_get(status, "voices"), index, voice) {
+		if (!json_is_integer(json_object_get(voice, "slot"))) {
+			json_array_append(virtual, voice);
+		} else if (json_true_at(voice, "private")) {
+			json_array_append(lines, voice);
+		} else {
+			json_array_set(shared, (size_t)json_integer_at(voice, "slot"), voice);
+		}
+	}
+	json_array_extend(lines, shared);
+	json_array_extend(lines, virtual);
+	return lines;
+}
+
+static int number_width(const json_t *lines) {
+	size_t index = 0, width = 2;
+	const json_t *line = NULL;
+	json_array_foreach(lines, index, line) {
+		width = MAX(width, strlen(status_number(line, "slot").text));
+	}
+	return (int)width;
+}
+
+// True if there are more than fit.
+static bool draw_slots(struct top_view *view, int width, int bottom) {
+	json_auto_t *lines = list_lines(view->status);
+	int slots = (int)json_array_size(lines);
 	int rows = MAX(1, bottom - HEADING_ROW - 1);
 	int columns = MAX(1, MIN(howmany(slots, rows), width / SLOT_WIDTH_MIN));
 	rows = MAX(1, MIN(rows, howmany(slots, columns)));
 	struct slot_shape shape =
-		shape_slot(MAX(SLOT_WIDTH_MIN, MIN(width / columns, SLOT_WIDTH_MAX)), slots);
+		shape_slot(MAX(SLOT_WIDTH_MIN, MIN(width / columns, SLOT_WIDTH_MAX)), number_width(lines));
 	view->page = MIN(rows * columns, slots);
 	view->first_slot = MAX(0, MIN(view->first_slot, slots - view->page));
 
@@ -154,18 +192,19 @@ static void draw_slots(struct top_view *view, int width, int bottom) {
 		put(HEADING_ROW, left + shape.place, shape.width, A_BOLD, "PLACE");
 	}
 	for (int i = 0; i < view->page; i++) {
-		put(HEADING_ROW + 1 + i % rows, i / rows * shape.width, shape.owner, A_DIM,
-		    label_format("%*d", shape.owner - 1, view->first_slot + i).text);
-	}
-	size_t index = 0;
-	json_t *voice = NULL;
-	json_array_foreach(json_object_get(view->status, "voices"), index, voice) {
-		int i = (int)json_integer_at(voice, "slot") - view->first_slot;
-		if (i >= 0 && i < view->page) {
-			draw_voice(view, voice, HEADING_ROW + 1 + i % rows, i / rows * shape.width,
-				   shape);
+		json_t *line = json_array_get(lines, (size_t)view->first_slot + (size_t)i);
+		int row = HEADING_ROW + 1 + i % rows, left = i / rows * shape.width;
+		put(row, left, shape.owner, A_DIM,
+		    label_format("%*s", shape.owner - 1, status_number(line, "slot").text).text);
+		if (json_has(line, "voice")) {
+			draw_voice(view, line, row, left, shape);
 		}
 	}
+	return view->page < slots;
+}
+
+static bool is_on_map(const json_t *voice) {
+	return json_has(voice, "heard_at") && json_is_integer(json_object_get(voice, "slot"));
 }
 
 // Each source is its slot's number. Distance is logarithmic, so near and far ones both show.
@@ -180,15 +219,17 @@ static void draw_map(const json_t *voices, int top, int left) {
 	size_t index = 0;
 	const json_t *voice = NULL;
 	json_array_foreach(voices, index, voice) {
-		range = fmax(range, hypot(axis_of(voice, 0), axis_of(voice, 2)));
+		if (is_on_map(voice)) {
+			range = fmax(range, hypot(axis_of(voice, 0), axis_of(voice, 2)));
+		}
 	}
 	json_array_foreach(voices, index, voice) {
 		double x = axis_of(voice, 0), z = axis_of(voice, 2), distance = hypot(x, z);
 		double scale = distance > 0 ? log1p(distance) / log1p(range) / distance : 0;
-		struct label mark = label_format("%lld", json_integer_at(voice, "slot"));
+		struct label mark = status_number(voice, "slot");
 		int column = MIN(across + (int)lround(x * scale * across),
 				 PANEL_WIDTH - (int)strlen(mark.text));
-		if (json_has(voice, "heard_at")) {
+		if (is_on_map(voice)) {
 			put(top + down - (int)lround(z * scale * down), left + column, PANEL_WIDTH,
 			    A_BOLD | COLOR_PAIR(INK_SOURCE), mark.text);
 		}
@@ -250,14 +291,18 @@ static void draw_music(const json_t *status, int row) {
 	const json_t *channel = NULL;
 	json_array_foreach(json_object_get(status, "music"), index, channel) {
 		const char *state = json_text_at(channel, "state");
+		struct label number = status_number(channel, "channel");
+		if (index == MUSIC_ROWS_MAX) {
+			return;
+		}
 		move(row, 0);
 		clrtoeol();
 		if (!status_music_is_busy(channel)) {
-			put_line(row++, A_DIM, text_format("music %zu  %s", index, state));
+			put_line(row++, A_DIM, text_format("music %-2s %s", number.text, state));
 			continue;
 		}
 		put_line(row++, A_NORMAL,
-			 text_format("music %zu  %-7s %7s  gain %.2f  %s  %s", index, state,
+			 text_format("music %-2s %-7s %7s  gain %.2f  %s  %s", number.text, state,
 				     label_of_time(json_number_at(channel, "position_ms")).text,
 				     json_number_at(channel, "gain"),
 				     status_client_name(status, json_integer_at(channel, "client")),
@@ -271,13 +316,14 @@ void top_screen_draw(struct top_view *view) {
 	if (view->status) {
 		bool has_panel = COLS > SLOT_WIDTH_MIN + PANEL_WIDTH;
 		draw_summary(view->status);
-		int bottom = draw_buses(view->status, LINES - ROWS_BELOW_BUSES);
-		draw_slots(view, has_panel ? COLS - PANEL_WIDTH - 1 : COLS, bottom);
+		size_t channels = json_array_size(json_object_get(view->status, "music"));
+		int music_row = LINES - 1 - (int)MIN(channels, MUSIC_ROWS_MAX);
+		int bottom = draw_buses(view->status, music_row);
+		scrolls = draw_slots(view, has_panel ? COLS - PANEL_WIDTH - 1 : COLS, bottom);
 		if (has_panel) {
 			draw_panel(view, COLS - PANEL_WIDTH, bottom);
 		}
-		draw_music(view->status, LINES - 3);
-		scrolls = view->page < json_integer_at(view->status, "slots");
+		draw_music(view->status, music_row);
 	} else {
 		put(0, 0, COLS, A_BOLD | COLOR_PAIR(INK_BAD), "ffsnd  waiting for the daemon");
 		put(1, 0, COLS, A_NORMAL, view->trouble);

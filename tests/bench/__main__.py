@@ -13,6 +13,7 @@ from bench import ROWS, Bench
 # Their rows run in this order.
 MODULES = [
     "mixing",
+    "unheard",
     "quality",
     "tails",
     "commands",

@@ -67,6 +67,21 @@ def test_it_shows_each_clients_buses(daemon, client, start_terminal):
                      "buses +radio: music 300-3000 Hz mono\nmusic 0", terminal.wait_for(is_whole))
 
 
+def test_it_shows_private_and_virtual_voices_and_private_music(daemon, client, start_terminal):
+    hum(client, "shared")
+    own = daemon.connect(name="own", private=True, voices=1)
+    hum(own, "near", pan=1)
+    hum(own, "far", priority=0, virtual=True)
+    own.call("music.play", data=wav_bytes(tone(100, RATE, 0)), channel=1)
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    screen = terminal.wait_for(
+        lambda screen: is_whole(screen) and re.search(r"p0 own +near +### R100", screen))
+    assert "voices 1/32, 1 private, 1 virtual" in screen and " 0 game" in screen
+    assert re.search(r"music 1 +stopped\nmusic p1 playing .* own", screen)
+    terminal.press("NPage")
+    terminal.wait_for(lambda screen: re.search(r" v own +far +\.\.\. ", screen))
+
+
 def test_it_follows_resizes(daemon, client, start_terminal):
     hum(client, "a rather long name", pan=-0.5)
     terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)

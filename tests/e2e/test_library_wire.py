@@ -125,8 +125,8 @@ CASES = [
          instruments="/i", sequence=1, loop=True, loop_count=3, offset_ms=2),
     case('decoder_read("d", 3, NULL, 0)', "decoder.read", {"decoder": "d", "frames": 3}),
     case('decoder_close("d")', "decoder.close", {"decoder": "d"}),
-    case('voice_play("s", VOICE(@, .on = FFSND_ON_BEAT))', "voice.play",
-         {"sound": "s", "on": "beat"}, voice=7, loop=False),
+    case('voice_play("s", VOICE(@, .on = FFSND_ON_BEAT, .is_virtual = true))', "voice.play",
+         {"sound": "s", "on": "beat", "virtual": True}, voice=7, loop=False),
     *(case(f"{noun}_{verb}(1, WITH({options}, .on = FFSND_ON_END))",
            f"{noun}.{verb}", {target: 1, "on": "end"})
       for noun, verb, options, target in [("voice", "stop", "stop_options", "voice"),

@@ -203,6 +203,21 @@ def test_a_trace_of_private_clients_replays_exactly(daemon, tmp_path):
     assert np.array_equal(read_wav(tmp_path / "replay.wav").samples, heard.samples)
 
 
+def test_status_shows_it(daemon):
+    own = connect(daemon, "own", private=True, voices=1, layout="headphones")
+    own.call("reverb.set", preset="eax.cave")
+    play(own, voice=1)
+    play(own, voice=2, virtual=True, priority=0)
+    play_music(own, 500, channel=1)
+    own.advance(SETTLED)
+    lines = [" ".join(line.split()) for line in daemon.ctl("status").stdout.splitlines()]
+    assert {"Clients operator (id 1), own (id 2, 1 private slots, headphones)",
+            "Reverb off, off, eax.cave for own", "Voices 0 of 2, 1 private, 1 virtual",
+            "Music p1 playing data at 0:00.0, gain 1, for own",
+            "p0 1 own steady playing 0:00.0 1 pan 0.00",
+            "v 2 own steady virtual 0:00.0 1 pan 0.00"} <= set(lines)
+
+
 def test_a_script_runs_as_the_client_of_its_hello(tmp_path):
     write_wav(tmp_path / "flat.wav", np.full(4800, 0.1))
     lines = ["sound load flat flat.wav", *["voice play flat --pan -1"] * 4]

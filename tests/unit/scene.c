@@ -220,6 +220,7 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 	play->first = pick(scene, slots);
 	play->last = play->first + pick(scene, slots - play->first);
 	play->steal = pick(scene, 3);
+	play->is_virtual = one_in(scene, 3);
 	play->priority = 127 + pick(scene, 3);
 	play->bus = pick(scene, SCENE_BUSES);
 	play->curve = one_in(scene, 5) ? CURVE_EFFECT : CURVE_NONE;

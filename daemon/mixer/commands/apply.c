@@ -5,6 +5,7 @@
 #include "mixer/commands/query.h"
 #include "mixer/commands/voices.h"
 #include "mixer/sources/cued_starts.h"
+#include "mixer/sources/culling.h"
 #include "mixer/sources/followers.h"
 #include "mixer/sources/source.h"
 #include "mixer/spatial/fold.h"
@@ -178,7 +179,7 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		sample_set_pages(command->pages.sample, &command->pages.version);
 		break;
 	case MIX_LISTENER:
-		listener_change(&client->listener, &command->listener, &change);
+		culling_follow_listener(mixer, client, listener_change(&client->listener, &command->listener, &change));
 		client->changed_at = change.start;
 		break;
 	case MIX_BUS_CREATE:
@@ -209,6 +210,7 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		break;
 	case MIX_RESERVE:
 		partition_of(mixer, client)->reserved = command->reserved;
+		partition_of(mixer, client)->may_promote = true;
 		break;
 	case MIX_SETUP:
 		apply_speakers(mixer, &command->setup);

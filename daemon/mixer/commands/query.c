@@ -1,6 +1,7 @@
 #include "mixer/commands/query.h"
 
 #include "mixer/commands/voices.h"
+#include "mixer/sources/culling.h"
 #include "mixer/sources/inputs.h"
 #include "mixer/sources/music_source.h"
 #include "mixer/state/schedule.h"
@@ -38,13 +39,15 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 		report->params = initial_params(mixer, start);
 		return;
 	}
+	culling_catch_up(mixer, source);
 	unsigned rate = play->stream ? frame_ring_state(play->stream).rate
 				     : sample_shape(play->sample)->rate;
-	report->state = source->paused ? PLAY_PAUSED : PLAY_PLAYING;
+	report->state = source->paused ? PLAY_PAUSED : source->slot == MIX_VIRTUAL ? PLAY_VIRTUAL : PLAY_PLAYING;
 	report->passes_left = playhead_passes_left(&source->inputs[0].head);
 	report->position_ms = source_position(mixer, source) * 1000 / rate;
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
 	report->params = source->controls.now;
+	report->peak = source->peak.until > mixer->clock ? source->peak.level : 0;
 	if (report->params.placement == PLACED_BY_POSITION) {
 		struct location location;
 		listener_locate(&source->client->listener, &report->params, mixer->clock,
@@ -138,6 +141,12 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 			add_partition(mixer, snapshot, partition);
 		}
 		add_slots(mixer, snapshot, partition->slots, partition->slot_count);
+	}
+	list_for_each(link, &mixer->partitions) {
+		const struct list *voices = &partition_in_list(link)->virtual_voices;
+		for (struct list *voice = voices->previous; voice != voices; voice = voice->previous) {
+			add_voice(mixer, snapshot, virtual_voice_of(voice)->command);
+		}
 	}
 }
 

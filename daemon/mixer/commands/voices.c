@@ -1,6 +1,8 @@
 #include "mixer/commands/voices.h"
 
 #include "mixer/commands/instances.h"
+#include "mixer/commands/virtual_voices.h"
+#include "mixer/sources/culling.h"
 #include "mixer/sources/gains.h"
 #include "mixer/sources/inputs.h"
 #include "mixer/sources/seek.h"
@@ -85,6 +87,9 @@ static int choose_slot(struct mixer *mixer, const struct mix_command *start,
 		       const struct source *same_id) {
 	const struct mix_voice_play *play = &start->voice_play;
 	const struct mix_partition *partition = partition_of(mixer, start->client);
+	if (play->has_first_slot) {
+		return play->first_slot;
+	}
 	if (play->slot != MIX_ANY) {
 		const struct source *holder = partition->slots[play->slot].source;
 		if (holder && holder->client == client_of(mixer, start)) {
@@ -156,7 +161,13 @@ static void vacate(struct mixer *mixer, int slot, const struct mix_command *star
 		return;
 	}
 	bool replaces = start->voice_play.slot == slot && holder->client == client_of(mixer, start);
-	mixer->stolen += !replaces && !holder->stopping && holder->state != SOURCE_OVER;
+	culling_end(mixer, holder);
+	bool is_stolen = !replaces && !holder->stopping && holder->state != SOURCE_OVER;
+	if (is_stolen && virtual_voices_admit(mixer, holder->command)) {
+		virtual_voices_add(mixer, holder);
+		return;
+	}
+	mixer->stolen += is_stolen;
 	source_stop(mixer, holder, 0, replaces ? MIX_REPLACED : MIX_STOLEN);
 }
 
@@ -165,11 +176,11 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	struct mix_client *client = client_of(mixer, start);
 	schedule_applied(mixer, start);
 	struct source *same_id = voices_find(client, play->voice)->source;
-	int slot = buses_include(client->buses.blocked, play->bus) ||
-				   instances_is_too_soon(mixer, start)
-			   ? MIX_ANY
-			   : choose_slot(mixer, start, same_id ? same_id : instances_victim(start));
-	if (slot == MIX_ANY) {
+	bool is_barred = buses_include(client->buses.blocked, play->bus) ||
+			 instances_is_too_soon(mixer, start);
+	int slot = is_barred ? MIX_ANY
+			     : choose_slot(mixer, start, same_id ? same_id : instances_victim(start));
+	if (slot == MIX_ANY && (is_barred || !virtual_voices_admit(mixer, start))) {
 		mixer->dropped++;
 		schedule_hand_back(mixer, start, MIX_DROPPED);
 		return;
@@ -180,6 +191,10 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	source->bus = play->bus;
 	source->curve = play->curve;
 	source->deviation = play->deviation;
+	source->serial = mixer->voice_serial++;
+	if (slot == MIX_ANY) {
+		virtual_voices_add(mixer, source);
+	}
 	if (!start->is_loading) {
 		voices_supply(mixer, source);
 	}
@@ -188,15 +203,17 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 		source_stop(mixer, same_id, 0, MIX_REPLACED);
 	}
 	instances_add(mixer, start);
-	vacate(mixer, slot, start);
-	source->slot = slot;
+	if (slot != MIX_ANY) {
+		vacate(mixer, slot, start);
+		source->slot = slot;
+		source->partition->slots[slot] = (struct slot){source, play->priority, source->serial};
+	}
 	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};
-	source->partition->slots[slot] =
-		(struct slot){source, play->priority, mixer->voice_serial++};
 }
 
 static NOINLINE void seek_playing(struct mixer *mixer, struct source *source,
 				  struct sound_offset offset) {
+	culling_end(mixer, source);
 	if (source->state == SOURCE_LOADING) {
 		source->command->voice_play.offset = offset;
 	} else if (source->state != SOURCE_OVER && !source->is_stream) {
@@ -241,7 +258,7 @@ static void change_one(struct mixer *mixer, const struct mix_command *command,
 	}
 }
 
-// A start that waits has no slot yet. It is reached if every slot that it could get is.
+// A start that waits, like a virtual voice, has no slot. It is reached if every slot that it could get is.
 static bool is_bound_for(const struct mix_voice_play *play, const struct slot_set *slots) {
 	if (play->slot != MIX_ANY) {
 		return slot_set_has(slots, play->slot);
@@ -305,6 +322,15 @@ static void change_slots(struct mixer *mixer, const struct mix_command *command,
 		if (source && client_reaches(client, source->client) &&
 		    (change->target == TARGET_SLOTS
 			     ? slot_set_has(&change->slots, slot)
+			     : is_on_target_bus(command, source->client, source->bus))) {
+			change_playing(mixer, command, source);
+		}
+	}
+	list_for_each(link, &partition->virtual_voices) {
+		struct source *source = virtual_voice_of(link);
+		if (client_reaches(client, source->client) &&
+		    (change->target == TARGET_SLOTS
+			     ? is_bound_for(&source->command->voice_play, &change->slots)
 			     : is_on_target_bus(command, source->client, source->bus))) {
 			change_playing(mixer, command, source);
 		}

@@ -30,12 +30,12 @@ static inline void play_position_advance(struct play_position *position, const s
 	}
 	uint64_t length = loop->end - loop->start,
 		 loops_done = (position->frame - loop->start) / length;
-	loops_done = loops_done < position->loops_left ? loops_done : position->loops_left;
-	position->frame -= loops_done * length;
-	position->loops_done += loops_done;
 	if (position->loops_left != PLAY_POSITION_FAR) {
+		loops_done = loops_done < position->loops_left ? loops_done : position->loops_left;
 		position->loops_left -= loops_done;
 	}
+	position->frame -= loops_done * length;
+	position->loops_done += loops_done;
 }
 
 // How many of the next `count` outputs fall before the frame that is `frames` ahead.

@@ -309,6 +309,25 @@ unsigned playhead_skip(struct playhead *head, float pitch, unsigned first) {
 	return first + count;
 }
 
+void playhead_advance(struct playhead *head, float pitch, uint64_t count) {
+	set_pitch(head, pitch);
+	head->straight_run.end = 0;
+	// The product of count and step may need more than 64 bits.
+	uint64_t fraction = (uint32_t)head->step;
+	head->position.frame +=
+		count * (head->step >> FRACTION_BITS) + (count >> FRACTION_BITS) * fraction;
+	play_position_advance(&head->position, &head->loop, (uint32_t)count * fraction);
+	head->last_band = band_here(head);
+}
+
+bool playhead_time_left(const struct playhead *head, float pitch, uint64_t *count) {
+	uint64_t left = (uint64_t)frames_left(head);
+	uint64_t distance = (left << FRACTION_BITS) - head->position.fraction;
+	bool is_endless = head->position.loops_left == PLAY_POSITION_FAR;
+	*count = is_endless ? UINT64_MAX : (distance - 1) / step_for(head, pitch) + 1;
+	return is_endless || left <= UINT32_MAX;
+}
+
 bool playhead_ring_ended(const struct playhead *head) {
 	struct frame_ring_state state = frame_ring_state(head->ring);
 	return state.ended && MAX(head->position.frame, state.flushed) >= state.published;

@@ -67,6 +67,14 @@ unsigned playhead_mix(struct playhead *head, float pitch, unsigned first,
 // Only moves, at almost no cost: for a sound that cannot be heard.
 unsigned playhead_skip(struct playhead *head, float pitch, unsigned first);
 
+// These two are for a sample that is no queue, and agree with skipping it block by block.
+
+// Moves on by any number of output frames.
+void playhead_advance(struct playhead *head, float pitch, uint64_t count);
+// The output frames until its end, or UINT64_MAX if it has none. False if they are too many to
+// count.
+bool playhead_time_left(const struct playhead *head, float pitch, uint64_t *count);
+
 // Prefetches the samples of the next block.
 static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
 	if (head->straight_run.end) {

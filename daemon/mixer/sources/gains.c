@@ -10,7 +10,7 @@ struct gain_factors {
 	const struct voice_params *params;
 	float gain, send_gain; // without the operator's master volume; they differ by distance
 	float master, send;    // what the speakers and the reverb get of those
-	float audible;         // below 1 for a pause
+	float audible;         // below 1 for a pause, and 0 for a virtual voice
 	bool is_point, is_mono;
 	struct location location;
 };
@@ -78,7 +78,7 @@ static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *s
 		     !(source->cut_sends & SEND_PLANES(params->reverb_unit));
 	factors->params = params;
 	factors->gain = gain;
-	factors->audible = ramp_at(&source->audible, frame);
+	factors->audible = source->slot == MIX_VIRTUAL ? 0 : ramp_at(&source->audible, frame);
 	factors->master = ramp_at(&mixer->volumes[BUS_MASTER], frame) * params->direct;
 	factors->send = sends ? params->reverb : 0;
 	factors->send_gain = factors->is_point && factors->send > 0
@@ -251,7 +251,7 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 static inline bool update_speaker_pair(const struct mixer *mixer, struct source *source,
 				       const struct gain_factors *factors) {
 	if (!source->fast_path || !factors->is_point || factors->send > 0 || factors->is_mono ||
-	    has_hrtf(mixer, source) || factors->audible < 1 || has_loss(factors)) {
+	    has_hrtf(mixer, source) || factors->audible < 1 || factors->gain == 0 || has_loss(factors)) {
 		return false;
 	}
 	const struct location *location = &factors->location;

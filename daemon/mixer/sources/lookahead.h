@@ -15,7 +15,7 @@ struct lookahead {
 };
 
 static inline struct lookahead lookahead_begin(const struct mixer *mixer) {
-	const struct list *end = &mixer->sources;
+	const struct list *end = &mixer->awake;
 	struct lookahead lookahead = {
 		end, mixer->awake_count > PREFETCH_ABOVE ? end->next->next : end, end};
 	if (mixer->awake_count > LOOKAHEAD_SAMPLES_ABOVE) {
@@ -28,7 +28,7 @@ static inline struct lookahead lookahead_begin(const struct mixer *mixer) {
 }
 
 static ALWAYS_INLINE void lookahead_state(const struct source *source, uint64_t block_start) {
-	__builtin_prefetch(source->link.next, 1);
+	__builtin_prefetch(source->mix_link.next, 1);
 	prefetch(source->inputs, offsetof(struct source_input, gain_ramps[0].gains[2]));
 	if (block_start >= source->next_update) {
 		prefetch(&source->music, offsetof(struct source, controls.now.speakers) -
@@ -42,7 +42,7 @@ static ALWAYS_INLINE void lookahead_step(struct lookahead *lookahead, const stru
 	if (lookahead->state == lookahead->end) {
 		return;
 	}
-	lookahead_state(source_of(lookahead->state), block_start);
+	lookahead_state(awake_source_of(lookahead->state), block_start);
 	lookahead->state = lookahead->state->next;
 	if (link != lookahead->samples) {
 		return;
@@ -51,7 +51,7 @@ static ALWAYS_INLINE void lookahead_step(struct lookahead *lookahead, const stru
 	// misses.
 	for (unsigned i = 0; i < LOOKAHEAD_GROUP; i++) {
 		lookahead->samples = lookahead->samples->next;
-		playhead_prefetch(&source_of(lookahead->samples)->inputs[0].head);
+		playhead_prefetch(&awake_source_of(lookahead->samples)->inputs[0].head);
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "mixer/sources/render.h"
 
+#include "mixer/sources/culling.h"
 #include "mixer/sources/gains.h"
 #include "mixer/sources/lookahead.h"
 #include "mixer/sources/music_source.h"
@@ -72,6 +73,15 @@ static plane_set planes_reached(const struct source_input *input) {
 	return used;
 }
 
+static void meter_voice(struct mixer *mixer, struct source *source, const float *samples,
+			float gain) {
+	if (source->partition == mixer->shared) {
+		meters_add_slot(&mixer->meters, source->slot, samples, gain);
+	} else {
+		held_peak_add(&source->peak, samples, gain, mixer->horizon, mixer->config.rate);
+	}
+}
+
 static void mix_scratch(struct mixer *mixer, struct source *source, struct source_input *input) {
 	struct mix_block *block = &mixer->mix;
 	if (source->is_filtered) {
@@ -86,10 +96,8 @@ static void mix_scratch(struct mixer *mixer, struct source *source, struct sourc
 		} else {
 			mix_add(samples, gain_ramp->gains, gain_ramp->count);
 		}
-		if (mixer->meters.on && !source->music && source->slot >= 0 &&
-		    source->partition == mixer->shared) {
-			meters_add_slot(&mixer->meters, source->slot, samples,
-					gain_ramp_top_gain(gain_ramp));
+		if (mixer->meters.on && !source->music && source->slot >= 0) {
+			meter_voice(mixer, source, samples, gain_ramp_top_gain(gain_ramp));
 		}
 	}
 }
@@ -266,11 +274,13 @@ static void start_source(struct mixer *mixer, struct source *source, unsigned fi
 	}
 }
 
-static inline void check_for_end(struct mixer *mixer, struct source *source, unsigned end) {
+static inline void check_for_end(struct mixer *mixer, struct source *source, unsigned end, bool is_heard) {
 	if (end != NOT_ENDED) {
 		source_end_at(mixer, source, mixer->horizon - MIX_BLOCK + end);
 	} else if (mixer->horizon >= source->silent_at) {
 		source_fall_silent(mixer, source);
+	} else if (!is_heard) {
+		culling_try(mixer, source);
 	}
 }
 
@@ -298,7 +308,7 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 			    !source->is_filtered && !source->binaural && !source->seeks &&
 			    !source->has_markers && source->inputs[0].map.count == 1 &&
 			    !source->inputs[0].head.is_queue;
-	check_for_end(mixer, source, end);
+	check_for_end(mixer, source, end, planes_reached(&source->inputs[0]));
 }
 
 // The fast path, for one channel of a sample that is under way and has no filter.
@@ -315,7 +325,7 @@ static inline void render_fast(struct mixer *mixer, struct source *source) {
 	unsigned end = gain_ramp->count ? playhead_mix(head, source->block_pitch, 0,
 						       gain_ramp->gains, gain_ramp->count)
 					: playhead_skip(head, source->block_pitch, 0);
-	check_for_end(mixer, source, playhead_ended(head) ? end : NOT_ENDED);
+	check_for_end(mixer, source, playhead_ended(head) ? end : NOT_ENDED, gain_ramp->count);
 }
 
 static void render_block(struct mixer *mixer, bool partial) {
@@ -323,12 +333,9 @@ static void render_block(struct mixer *mixer, bool partial) {
 	bool needs_general_path = partial || mixer->meters.on;
 	mixer->horizon += MIX_BLOCK;
 	struct lookahead lookahead = lookahead_begin(mixer);
-	list_for_each(link, &mixer->sources) {
-		struct source *source = source_of(link);
+	list_for_each(link, &mixer->awake) {
+		struct source *source = awake_source_of(link);
 		lookahead_step(&lookahead, link, block_start);
-		if (source->state != SOURCE_AWAKE) {
-			continue;
-		}
 		if ((block_start >= source->next_update ||
 		     block_start == source->client->changed_at) &&
 		    !source->is_new) {

@@ -1,5 +1,6 @@
 #include "mixer/sources/source.h"
 
+#include "mixer/sources/culling.h"
 #include "mixer/sources/music_source.h"
 #include "mixer/state/schedule.h"
 
@@ -32,7 +33,10 @@ struct source *source_take(struct mixer *mixer, struct mix_command *start) {
 	struct mix_partition *partition = partition_of(mixer, start->client);
 	struct source_pool *pool =
 		start->op == MIX_MUSIC_PLAY ? &partition->music_pool : &partition->voice_pool;
-	if (pool->taken == pool->capacity) {
+	unsigned limit = pool == &partition->music_pool
+				 ? pool->capacity
+				 : partition_voice_sources(partition) + partition->virtual_count;
+	while (pool->taken >= limit) {
 		make_spare(mixer, pool);
 	}
 	struct source *source = source_pool_take(pool);
@@ -61,8 +65,38 @@ struct source *source_take(struct mixer *mixer, struct mix_command *start) {
 	return source;
 }
 
-static void set_state(struct mixer *mixer, struct source *source, enum source_state state) {
+// The awake source that it goes in front of. Looking both ways keeps the search short in whatever
+// order many of them wake.
+static struct list *next_awake(struct mixer *mixer, const struct source *source) {
+	struct list *after = source->link.next, *before = source->link.previous;
+	for (;; after = after->next, before = before->previous) {
+		if (after == &mixer->sources) {
+			return &mixer->awake;
+		}
+		if (before == &mixer->sources) {
+			return mixer->awake.next;
+		}
+		if (source_of(after)->state == SOURCE_AWAKE) {
+			return &source_of(after)->mix_link;
+		}
+		if (source_of(before)->state == SOURCE_AWAKE) {
+			return source_of(before)->mix_link.next;
+		}
+	}
+}
+
+void source_set_state(struct mixer *mixer, struct source *source, enum source_state state) {
+	if (state == source->state) {
+		return;
+	}
+	if (source->state == SOURCE_AWAKE || source->state == SOURCE_CULLED) {
+		list_remove(&source->mix_link);
+	}
+	if (state == SOURCE_AWAKE) {
+		list_append(next_awake(mixer, source), &source->mix_link);
+	}
 	mixer->awake_count += (state == SOURCE_AWAKE) - (source->state == SOURCE_AWAKE);
+	mixer->culled_count += (state == SOURCE_CULLED) - (source->state == SOURCE_CULLED);
 	source->state = state;
 }
 
@@ -110,26 +144,30 @@ static void resume(struct mixer *mixer, struct source *source) {
 		source->fade.end = mixer->horizon + (source->fade.end - source->fade.start);
 		source->fade.start = mixer->horizon;
 	}
-	set_state(mixer, source, SOURCE_AWAKE);
+	source_set_state(mixer, source, SOURCE_AWAKE);
 }
 
 void source_review(struct mixer *mixer, struct source *source, uint64_t ramp_frames) {
 	bool paused = source->controls.now.paused ||
 		      buses_include(source->client->buses.paused, source->bus);
-	if (paused == source->paused || source->state == SOURCE_OVER ||
-	    source->state == SOURCE_LOADING) {
+	if (paused == source->paused) {
 		return;
 	}
+	culling_end(mixer, source);
+	if (source->state == SOURCE_OVER || source->state == SOURCE_LOADING) {
+		return;
+	}
+	source->partition->may_promote |= source->slot == MIX_VIRTUAL;
 	source->paused = paused;
 	struct change change = mixer_change(mixer, paused && source->is_new ? 0 : ramp_frames);
 	ramp_to(&source->audible, !paused, change.start, change.frames);
 	motion_note(&source->controls.levels, &change);
 	source->next_update = 0;
-	set_causes_ducking(mixer, source, !paused);
+	set_causes_ducking(mixer, source, !paused && source->slot != MIX_VIRTUAL);
 	if (!paused) {
 		resume(mixer, source);
 	} else if (source->is_new && !source->stopping) {
-		set_state(mixer, source, SOURCE_RESTING);
+		source_set_state(mixer, source, SOURCE_RESTING);
 	} else {
 		source->silent_at =
 			earlier(source->silent_at,
@@ -143,12 +181,37 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 	struct change change = mixer_change(mixer, ramp_frames);
 	source->next_update = 0;
 	if (controls_jump_to(&source->controls, changes, &change)) {
+		if (source->state == SOURCE_CULLED) {
+			culling_follow_point(mixer, source);
+		}
 		return;
 	}
+	culling_end(mixer, source);
 	controls_set(&source->controls, changes, &change);
 	source->fast_path &= !(changes->named & VOICE_CUTOFFS);
 	if (changes->named & VOICE_PAUSED) {
 		source_review(mixer, source, ramp_frames);
+	}
+}
+
+void source_move_to_slot(struct mixer *mixer, struct source *source, int slot) {
+	culling_end(mixer, source);
+	source->slot = slot;
+	struct change change = mixer_change(mixer, 0);
+	motion_note(&source->controls.levels, &change);
+	source->next_update = 0;
+	set_causes_ducking(mixer, source, !source->paused && slot != MIX_VIRTUAL);
+}
+
+static void free_voice_slot(struct source *source) {
+	struct mix_partition *partition = source->partition;
+	if (source->slot == MIX_VIRTUAL) {
+		list_remove(&source->virtual_link);
+		partition->virtual_count--;
+		source->audible = ramp_steady(0);
+	} else {
+		partition->slots[source->slot].source = NULL;
+		partition->may_promote = true;
 	}
 }
 
@@ -159,7 +222,7 @@ void source_free_slot(struct source *source) {
 	if (source->music) {
 		source->partition->channels[source->slot].source = NULL;
 	} else {
-		source->partition->slots[source->slot].source = NULL;
+		free_voice_slot(source);
 		list_remove(&source->command->voice_link);
 		struct shortcut *shortcut =
 			client_shortcut(source->client, source->command->voice_play.voice);
@@ -195,6 +258,7 @@ static void fade_out(struct mixer *mixer, struct source *source, struct ramp fad
 
 void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frames,
 		 enum mix_ending ending) {
+	culling_end(mixer, source);
 	uint64_t start = mixer->horizon;
 	// A new source takes its first gain from this, and must not skip the rest of its fade-in.
 	struct ramp fade = {start, start + (fade_frames ? fade_frames : mixer->smoothing),
@@ -226,7 +290,7 @@ static void hand_over_hrtf_tail(struct source *source) {
 
 void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame) {
 	hand_over_hrtf_tail(source);
-	set_state(mixer, source, SOURCE_OVER);
+	source_set_state(mixer, source, SOURCE_OVER);
 	schedule_ending(mixer, source->command, frame);
 }
 
@@ -236,7 +300,7 @@ void source_fall_silent(struct mixer *mixer, struct source *source) {
 		return;
 	}
 	hand_over_hrtf_tail(source);
-	set_state(mixer, source, SOURCE_RESTING);
+	source_set_state(mixer, source, SOURCE_RESTING);
 	source->silent_at = MIX_NEVER;
 	source->seeks = 0;
 	for (unsigned i = 0; i < source->input_count; i++) {
@@ -251,7 +315,7 @@ void source_retire(struct mixer *mixer, struct source *source) {
 	hand_over_hrtf_tail(source);
 	source_free_slot(source);
 	set_causes_ducking(mixer, source, false);
-	set_state(mixer, source, SOURCE_OVER);
+	source_set_state(mixer, source, SOURCE_OVER);
 	list_remove(&source->link);
 	source_pool_put(source);
 	outbox_forget(&mixer->outbox, source->command);

@@ -42,13 +42,33 @@ static double clamp(double value, double low, double high) {
 
 void listener_init(struct listener *listener) {
 	listener_controls_init(&listener->controls);
+	listener->least_rolloff = listener->controls.now.rolloff;
 	listener->stale = true;
 }
 
-void listener_change(struct listener *listener, const struct listener_params *changes,
+static double distance_between(const float a[3], const float b[3]) {
+	struct vector offset = {(double)a[0] - b[0], (double)a[1] - b[1], (double)a[2] - b[2]};
+	return sqrt(dot(offset, offset));
+}
+
+struct listener_move listener_change(struct listener *listener, const struct listener_params *changes,
 		     const struct change *change) {
+	const struct listener_params *now = &listener->controls.now;
+	struct listener_move move = {0};
+	listener_controls_evaluate(&listener->controls, change->start, 0);
+	if (changes->named & LISTENER_POSITION) {
+		move.distance = distance_between(now->position, changes->position);
+		listener->path_length = change->frames ? move.distance : 0;
+		memcpy(listener->destination, changes->position, sizeof(listener->destination));
+	}
+	if (changes->named & LISTENER_ROLLOFF) {
+		float least = change->frames ? fminf(now->rolloff, changes->rolloff) : changes->rolloff;
+		move.lowers_rolloff = least < listener->least_rolloff;
+		listener->least_rolloff = least;
+	}
 	listener_controls_set(&listener->controls, changes, change);
 	listener->stale = true;
+	return move;
 }
 
 static NOINLINE void update_axes(struct listener *listener, uint64_t frame, uint64_t clock) {
@@ -211,6 +231,29 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 		double loss = point->air_absorption * metres_beyond(now, point, distance);
 		location->loss = fmin(location->loss + loss, LOSS_MAX);
 	}
+}
+
+static bool is_silent_beyond_max(const struct listener *listener, const struct voice_params *point) {
+	bool is_linear = point->distance_model == DISTANCE_LINEAR ||
+			 point->distance_model == DISTANCE_LINEAR_CLAMPED;
+	double rolloff = point->reverb > 0 ? fminf(point->rolloff, point->reverb_rolloff)
+					   : point->rolloff;
+	return point->min_gain == 0 &&
+	       (point->mute_at_max || (is_linear && point->max_distance > point->min_distance &&
+				       rolloff * listener->least_rolloff >= 1));
+}
+
+double listener_margin(const struct listener *listener, const struct voice_params *point,
+		       uint64_t frame) {
+	static const float origin[3];
+	if (!is_silent_beyond_max(listener, point)) {
+		return 0;
+	}
+	if (point->relative) {
+		return distance_between(point->position, origin) - point->max_distance;
+	}
+	double path = listener->controls.motion.ramp_until > frame ? listener->path_length : 0;
+	return distance_between(point->position, listener->destination) - path - point->max_distance;
 }
 
 float listener_send_gain(const struct listener *listener, const struct voice_params *point,

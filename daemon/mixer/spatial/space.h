@@ -14,6 +14,9 @@ struct listener {
 	struct vector right, up, forward; // unit axes, as of `oriented_at`
 	uint64_t oriented_at;
 	bool has_velocity, stale;
+	float destination[3]; // the last position that it was given
+	double path_length;   // of the ramp there
+	float least_rolloff;  // all along its last ramp
 	struct listener_controls controls;
 };
 
@@ -28,12 +31,22 @@ struct location {
 	float spread; // the share of the power that goes to all speakers alike
 };
 
+// What a change of the listener can do to the distance gains of its points.
+struct listener_move {
+	double distance; // at most, from where it was
+	bool lowers_rolloff;
+};
+
 void listener_init(struct listener *listener);
-void listener_change(struct listener *listener, const struct listener_params *changes,
+struct listener_move listener_change(struct listener *listener, const struct listener_params *changes,
 		     const struct change *change);
 // With the listener as it is at `frame`; see controls_evaluate() for `clock`.
 void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
 		     uint64_t clock, struct location *location);
+// How far the listener can move, from `frame` on, before a point comes within earshot. It is 0 or
+// less unless distance has silenced the point, reverb send included.
+double listener_margin(const struct listener *listener, const struct voice_params *point,
+		       uint64_t frame);
 // What takes the place of the location's `gain` for the point's reverb send.
 float listener_send_gain(const struct listener *listener, const struct voice_params *point,
 			 const struct location *location);

@@ -97,6 +97,8 @@ enum mix_stage {
 
 #define MIX_ANY (-1) // for a slot or a stem: none in particular; for a channel: both
 
+#define MIX_VIRTUAL (-2) // the slot of a voice that runs on without one
+
 // A place in a sound: the sum of the two.
 struct sound_offset {
 	double ms;
@@ -131,6 +133,10 @@ struct mix_voice_play {
 	bool grouped;
 	unsigned first, last; // the group's slots
 	enum mix_steal steal;
+	bool is_virtual; // it runs on unheard where it would be stolen or dropped
+	// For the opening of a trace: it starts in `first_slot`, or with MIX_ANY in none.
+	bool has_first_slot;
+	int first_slot;
 	unsigned priority;
 	enum bus bus;
 	enum curve curve;

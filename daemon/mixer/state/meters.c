@@ -18,6 +18,14 @@ static float raise_peak(float peak, const float samples[MIX_BLOCK], float gain) 
 	return peak;
 }
 
+void held_peak_add(struct held_peak *peak, const float samples[MIX_BLOCK], float gain,
+		   uint64_t frame, unsigned rate) {
+	float level = raise_peak(0, samples, gain);
+	if (level >= peak->level || frame >= peak->until) {
+		*peak = (struct held_peak){level, frame + rate / 10};
+	}
+}
+
 void meters_add_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
 		     float gain) {
 	meters->levels.voices[slot] = raise_peak(meters->levels.voices[slot], samples, gain);

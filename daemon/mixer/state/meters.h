@@ -5,6 +5,12 @@
 #include "mixer/master/master.h"
 #include "mixer/state/outbox.h"
 
+// The highest level of the last 100 ms or so.
+struct held_peak {
+	float level;
+	uint64_t until;
+};
+
 struct meters {
 	bool on;
 	unsigned blocks;
@@ -13,6 +19,9 @@ struct meters {
 };
 
 void meters_switch(struct meters *meters, bool on);
+// `frame` is where the block ends.
+void held_peak_add(struct held_peak *peak, const float samples[MIX_BLOCK], float gain,
+		   uint64_t frame, unsigned rate);
 void meters_add_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
 		     float gain);
 // `frame` is where the block ends.

@@ -6,7 +6,6 @@
 
 #include "base/prefault.h"
 
-#define SPARE_VOICES 96 // beyond one for each slot and one to fade out of it
 #define MUSIC_SOURCES 12
 
 struct mix_partition *partition_create(unsigned rate, unsigned slots, const struct hrtf *hrtf) {
@@ -20,11 +19,12 @@ struct mix_partition *partition_create(unsigned rate, unsigned slots, const stru
 	memset(partition, 0, size);
 	prefault(partition, size);
 	list_init(&partition->link);
+	list_init(&partition->virtual_voices);
 	partition->slot_count = slots;
 	partition->hrtf = hrtf;
 	partition->reverbs.front_only = hrtf != NULL;
 	if (!reverb_units_init(&partition->reverbs, rate) ||
-	    !source_pool_init(&partition->voice_pool, 2 * slots + SPARE_VOICES, false) ||
+	    !source_pool_init(&partition->voice_pool, partition_voice_sources(partition) + MIX_VIRTUAL_MAX, false) ||
 	    !source_pool_init(&partition->music_pool, MUSIC_SOURCES, true)) {
 		partition_destroy(partition);
 		return NULL;

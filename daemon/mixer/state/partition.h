@@ -25,12 +25,15 @@ struct mix_partition {
 	struct mix_client *reverb_owners[MIX_REVERB_UNITS];
 	struct music_channel channels[MIX_MUSIC_CHANNELS];
 	struct slot_set reserved;
+	struct list virtual_voices; // in the order in which they get slots
+	unsigned virtual_count;
+	bool may_promote; // one of them may have a slot to take
 	struct source_pool voice_pool, music_pool;
 
 	// For residency.c: the starts of voices that were submitted, and that the mixer is done
-	// with.
-	uint64_t voices_lent;
-	_Atomic uint64_t voices_returned;
+	// with. Both are by `is_virtual`.
+	uint64_t voices_lent[2];
+	_Atomic uint64_t voices_returned[2];
 	unsigned resident;
 
 	struct submix target;
@@ -42,6 +45,12 @@ struct mix_partition {
 // For the control thread. NULL without memory.
 struct mix_partition *partition_create(unsigned rate, unsigned slots, const struct hrtf *hrtf);
 void partition_destroy(struct mix_partition *partition);
+
+// How many sources its voices may have, beside the virtual ones: for each slot, one in it and one
+// that fades out of it, and some to spare.
+static inline unsigned partition_voice_sources(const struct mix_partition *partition) {
+	return 2 * partition->slot_count + 96;
+}
 
 // True while its reverbs or its HRTF filters have more to play.
 static inline bool partition_has_tail(const struct mix_partition *partition) {

@@ -32,6 +32,7 @@ enum play_state {
 	PLAY_WAITING,
 	PLAY_PLAYING,
 	PLAY_PAUSED,
+	PLAY_VIRTUAL, // a voice that runs without a slot
 	PLAY_DONE, // music that reached its end
 };
 
@@ -39,11 +40,12 @@ enum play_state {
 struct voice_report {
 	struct mix_command *start;
 	enum play_state state;
-	unsigned slot;
+	int slot; // or MIX_VIRTUAL
 	uint64_t born, rank; // the frame that it began on, and its place among those that did
 	double position_ms;
 	unsigned passes_left;       // through the loop, counting this one; 0 is endless
 	struct voice_params params; // all of them, where their ramps now are
+	float peak;                 // of a private voice, while the meters are on
 	float heard_at[3];          // a point's position in its listener's own axes
 };
 

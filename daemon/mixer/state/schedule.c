@@ -40,13 +40,14 @@ static unsigned work_of_start(unsigned slots) {
 // What a scheduled command is charged. One for "now" is not, because the sender already limits how
 // many of those it sends in a period. Either is charged for the waiting starts that it visits.
 static unsigned work_of(const struct mixer *mixer, const struct mix_command *command) {
-	unsigned slots = partition_of(mixer, command->client)->slot_count;
+	const struct mix_partition *partition = partition_of(mixer, command->client);
+	unsigned slots = partition->slot_count;
 	if (mix_command_is_start(command)) {
 		return work_of_start(slots);
 	}
 	bool is_one_voice =
 		mix_command_changes_voices(command) && command->voice_change.target == TARGET_VOICE;
-	return WORK_OF_CHANGE + (is_one_voice ? 0 : slots);
+	return WORK_OF_CHANGE + (is_one_voice ? 0 : slots + partition->virtual_count);
 }
 
 static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
@@ -224,7 +225,7 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 	}
 	if (command->op == MIX_VOICE_PLAY) {
 		list_remove(&command->voice_play.instance_link);
-		atomic_fetch_add_explicit(&partition->voices_returned, 1, memory_order_relaxed);
+		atomic_fetch_add_explicit(&partition->voices_returned[command->voice_play.is_virtual], 1, memory_order_relaxed);
 	}
 	if (command->op == MIX_MUSIC_PLAY) {
 		schedule_release_followers(mixer, command);

@@ -11,6 +11,7 @@
 #include "mixer/playback/splice.h"
 #include "mixer/spatial/binaural.h"
 #include "mixer/spatial/panner.h"
+#include "mixer/state/meters.h"
 #include "mixer/state/report.h"
 #include "mixer/values/controls.h"
 #include "mixer/values/gain_ramp.h"
@@ -31,6 +32,7 @@ struct smoothed {
 enum source_state {
 	SOURCE_LOADING, // it has no inputs yet
 	SOURCE_AWAKE,
+	SOURCE_CULLED,  // it runs on, but cannot be heard; see sources/culling.h
 	SOURCE_RESTING, // paused, and faded out
 	SOURCE_OVER,    // mixed to its end, which the clock has yet to reach
 };
@@ -52,7 +54,7 @@ struct voice_filters {
 
 struct source {
 	// What every block of a plain voice needs fills the first line of the cache.
-	alignas(CACHE_LINE) struct list link;
+	alignas(CACHE_LINE) struct list mix_link; // in the mixer's `awake`, or where it is culled
 	struct mix_client *client;
 	struct source_input *inputs;
 	uint64_t next_update; // the block on which it works out its gains again
@@ -74,7 +76,7 @@ struct source {
 	bool causes_ducking; // it counts for ducking
 	bool equal_power, has_markers;
 	uint8_t seeks; // playheads in use in `filters->seek`
-	int slot;      // its slot or channel; MIX_ANY once it has given that up
+	int slot;      // its slot, its channel or MIX_VIRTUAL; MIX_ANY once it has given that up
 	enum bus bus;
 	enum curve curve;
 	struct deviation deviation;
@@ -89,11 +91,34 @@ struct source {
 	uint64_t marked_at;
 	double mark;
 	struct voice_filters *filters;
+	struct held_peak peak; // of a private voice, while the meters are on
 	struct source_pool *pool;
 	struct controls controls;
+
+	struct list link;           // in the mixer's `sources`
+	struct list virtual_link;   // in its partition's, while it is virtual
+	uint64_t serial;            // of a voice; lower is older
+	uint64_t culled_until;      // the frame that its playhead stands for, while it is culled
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)
+#define awake_source_of(pointer) CONTAINER_OF(pointer, struct source, mix_link)
+#define virtual_voice_of(pointer) CONTAINER_OF(pointer, struct source, virtual_link)
+
+#define CULLED_RANGES 32
+#define CULLED_RANGE_LOWEST (-8)
+
+// Points that stay silent until their listener has moved by a power of two.
+struct culled_range {
+	struct list voices;
+	double moved; // since they were last looked at
+};
+
+// A client's culled voices, by what they are silent for.
+struct culled_voices {
+	struct list muted, on_muted_buses;
+	struct culled_range ranges[CULLED_RANGES];
+};
 
 // Ties a frame of the first stem's ring to a position in the music.
 struct anchor {

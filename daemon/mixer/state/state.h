@@ -36,6 +36,7 @@ struct mix_client {
 	struct buses buses;
 	struct curves curves;
 	struct ramp effect_master;
+	struct culled_voices culled;
 
 	// The work that its commands have cost in the block `work_block`, and those that are due
 	// but over that block's budget. See schedule.h.
@@ -62,7 +63,7 @@ struct mixer {
 	struct mix_block mix;
 	struct mixer_config config;
 	unsigned smoothing;   // frames, in whole blocks
-	unsigned awake_count; // of the sources
+	unsigned awake_count, culled_count; // of the sources
 	uint64_t clock;
 	uint64_t horizon; // the first block that is not mixed yet, where changes begin
 	uint64_t sounded_until;
@@ -78,6 +79,7 @@ struct mixer {
 	struct meters meters;
 
 	struct list sources; // oldest first
+	struct list awake;   // those of them that are mixed, in the same order
 	struct mix_partition *shared;
 	struct list partitions; // the shared one, and then the others, oldest first
 	uint64_t voice_serial;
@@ -154,7 +156,7 @@ static inline struct submix *source_target(const struct source *source) {
 
 // True when nothing plays and every tail has ended. Paused and loading sources are quiet.
 static inline bool mixer_is_quiet(const struct mixer *mixer) {
-	return !mixer->awake_count && mix_block_is_idle(&mixer->mix) &&
+	return !mixer->awake_count && !mixer->culled_count && mix_block_is_idle(&mixer->mix) &&
 	       master_is_quiet(mixer->master);
 }
 

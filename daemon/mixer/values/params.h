@@ -11,6 +11,7 @@
 static_assert(SPEAKER_COUNT == SPEAKER_CHOICES, "the protocol names every speaker");
 
 #define MIX_BLOCK 64 // frames; the grid of the absolute clock that all changes sit on
+#define MIX_VIRTUAL_MAX 4096 // virtual voices in a partition
 #define MIX_SLOTS_MAX 1024
 #define MIX_MUSIC_CHANNELS 2
 #define MIX_REVERB_UNITS 2
@@ -35,6 +36,21 @@ struct slot_set {
 
 static inline void slot_set_add(struct slot_set *set, unsigned slot) {
 	set->words[slot / 64] |= UINT64_C(1) << (slot % 64);
+}
+
+static inline void slot_set_remove(struct slot_set *set, unsigned slot) {
+	set->words[slot / 64] &= ~(UINT64_C(1) << (slot % 64));
+}
+
+// The lowest from `slot` on, or MIX_SLOTS_MAX.
+static inline unsigned slot_set_next(const struct slot_set *set, unsigned slot) {
+	for (; slot < MIX_SLOTS_MAX; slot = slot / 64 * 64 + 64) {
+		uint64_t rest = set->words[slot / 64] >> (slot % 64);
+		if (rest) {
+			return slot + (unsigned)__builtin_ctzll(rest);
+		}
+	}
+	return MIX_SLOTS_MAX;
 }
 
 static inline bool slot_set_has(const struct slot_set *set, unsigned slot) {

@@ -12,7 +12,11 @@
 static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	const struct mix_voice_play *play = &report->start->voice_play;
 	pack_map(pack, NULL);
-	pack_unsigned(pack, "slot", report->slot);
+	if (report->slot == MIX_VIRTUAL) {
+		pack_nil(pack, "slot");
+	} else {
+		pack_integer(pack, "slot", report->slot);
+	}
 	pack_unsigned(pack, "client", command_of(report->start)->client->id);
 	pack_boolean(pack, "private", client_is_private(command_of(report->start)->client));
 	pack_unsigned(pack, "voice", play->voice);
@@ -21,6 +25,9 @@ static void pack_voice(struct pack *pack, const struct voice_report *report) {
 	pack_number(pack, "position_ms", report->position_ms);
 	pack_text(pack, "bus", bus_name(command_of(report->start)->client, play->bus));
 	pack_unsigned(pack, "priority", play->priority);
+	if (client_is_private(command_of(report->start)->client)) {
+		pack_float(pack, "peak", report->peak);
+	}
 	params_pack(pack, &report->params, ALL_PARAMS);
 	if (report->params.placement == PLACED_BY_POSITION) {
 		pack_vector(pack, "heard_at", report->heard_at);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "protocol/trace_format.h"
 #include "server/methods/handlers.h"
 #include "server/methods/query.h"
 #include "server/rpc/event.h"
@@ -152,6 +153,12 @@ static bool handle_play(struct call *call) {
 		play->steal = group->steal;
 	}
 	play->priority = args_unsigned(args, KEY_priority);
+	play->is_virtual = args_boolean(args, KEY_virtual);
+	if (play->is_virtual) {
+		unsigned place = (unsigned)call_choose(call, CHOICE_OTHER, 0);
+		play->first_slot = (int)place - TRACE_SLOT_BIAS;
+		play->has_first_slot = place && place < TRACE_SLOT_BIAS + call->client->partition->slots;
+	}
 	play->bus = bus;
 	play->offset = (struct sound_offset){args_number(args, KEY_offset_ms),
 					     (uint64_t)args_number(args, KEY_offset_frames)};
@@ -273,7 +280,7 @@ static bool handle_seek(struct call *call) {
 const char *voice_state_name(enum play_state state) {
 	static const char *const names[] = {
 		[PLAY_STOPPED] = "ended", [PLAY_WAITING] = "waiting", [PLAY_PLAYING] = "playing",
-		[PLAY_PAUSED] = "paused", [PLAY_DONE] = "ended",
+		[PLAY_PAUSED] = "paused", [PLAY_VIRTUAL] = "virtual", [PLAY_DONE] = "ended",
 	};
 	return names[state];
 }

@@ -20,7 +20,24 @@ struct writer {
 	const struct client *client;
 	bool under_way;                    // the calls start a sound that is already playing
 	const struct deviation *deviation; // of a voice whose name has settings, or NULL
+	unsigned place; // of a voice with `virtual`, or 0; see TRACE_SLOT_BIAS
 };
+
+// In the order in which a play makes them.
+static void pack_choices(struct pack *pack, const struct writer *writer) {
+	pack_list(pack, "choices");
+	if (writer->deviation) {
+		pack_unsigned(pack, NULL, 0); // the only variant
+		pack_unsigned(pack, NULL,
+			      (uint64_t)((1.0 + writer->deviation->gain) * FACTOR_UNIT));
+		pack_unsigned(pack, NULL,
+			      (uint64_t)((1.0 + writer->deviation->pitch) * FACTOR_UNIT));
+	}
+	if (writer->place) {
+		pack_unsigned(pack, NULL, writer->place);
+	}
+	pack_end(pack);
+}
 
 // `id` is that of the voice or the track that the call starts, or 0.
 static struct pack *write_head(const struct writer *writer, const char *method, uint64_t id) {
@@ -36,14 +53,8 @@ static struct pack *write_head(const struct writer *writer, const char *method, 
 		pack_unsigned(pack, NULL, id);
 		pack_end(pack);
 	}
-	if (id && writer->deviation) {
-		pack_list(pack, "choices");
-		pack_unsigned(pack, NULL, 0); // the only variant
-		pack_unsigned(pack, NULL,
-			      (uint64_t)((1.0 + writer->deviation->gain) * FACTOR_UNIT));
-		pack_unsigned(pack, NULL,
-			      (uint64_t)((1.0 + writer->deviation->pitch) * FACTOR_UNIT));
-		pack_end(pack);
+	if (id && (writer->deviation || writer->place)) {
+		pack_choices(pack, writer);
 	}
 	pack_end(pack);
 	return pack;
@@ -293,17 +304,52 @@ static void write_reverb(const struct writer *writer, unsigned unit,
 	pack_end(pack);
 }
 
+struct group_search {
+	const struct mix_voice_play *play;
+	const char *name;
+};
+
+static void match_group(struct named *item, void *context) {
+	const struct group *group = CONTAINER_OF(item, struct group, item);
+	struct group_search *search = context;
+	if (group->first == search->play->first && group->last == search->play->last) {
+		search->name = group->name.text;
+	}
+}
+
+// A voice with `virtual` keeps the slots that it may come back to, wherever it is now.
+static void pack_slots(struct pack *pack, const struct client *client,
+		       const struct voice_report *report) {
+	const struct mix_voice_play *play = &report->start->voice_play;
+	struct group_search search = {play};
+	if (!play->is_virtual) {
+		pack_integer(pack, "slot", report->slot);
+		return;
+	}
+	pack_boolean(pack, "virtual", true);
+	if (play->slot != MIX_ANY) {
+		pack_integer(pack, "slot", play->slot);
+	} else if (play->grouped) {
+		names_each(&client->names, NAME_OF_GROUP, match_group, &search);
+	}
+	if (search.name) {
+		pack_text(pack, "group", search.name);
+	}
+}
+
 static void write_play(const struct writer *writer, const struct voice_report *report,
 		       const char *sound) {
 	const struct mix_voice_play *play = &report->start->voice_play;
 	struct voice_params params = report->params;
-	struct pack *pack = write_head(writer, "voice.play", play->voice);
+	struct writer placed = *writer;
+	placed.place = play->is_virtual ? MAX(report->slot, MIX_ANY) + TRACE_SLOT_BIAS : 0;
+	struct pack *pack = write_head(&placed, "voice.play", play->voice);
 	pack_map(pack, NULL);
 	pack_text(pack, "sound", sound);
 	if (play->voice < FIRST_OWN_VOICE) {
 		pack_unsigned(pack, "voice", play->voice);
 	}
-	pack_unsigned(pack, "slot", report->slot);
+	pack_slots(pack, writer->client, report);
 	pack_unsigned(pack, "priority", play->priority);
 	pack_text(pack, "bus", bus_name(writer->client, play->bus));
 	pack_number(pack, "offset_ms", report->position_ms);
