@@ -137,7 +137,7 @@ def test_a_batch_lands_on_one_frame(daemon, client):
         ["voice.play", {"sound": "a", "voice": 5}],
         ["voice.set", {"voice": 5, "pan": -1}],
         ["music.play", {"data": wav_bytes(np.full((4800, 2), [0, 0.5])), "channel": 1}]])
-    assert answer == {"results": [{"voice": 5}, {}, {"channel": 1}]}
+    assert answer == {"results": [{"voice": 5}, {}, {"channel": 1, "track": 2 ** 31}]}
     client.advance(2000)
     render = daemon.finish()
     assert not render[:777].sounding(0)

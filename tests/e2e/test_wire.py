@@ -258,4 +258,4 @@ def test_a_client_may_have_64_starts_of_music_waiting(client):
         client.call("music.play", data=data, at=2000)
     client.call("reset")
     client.call("sync")
-    assert client.call("music.play", data=data, at=2000) == {"channel": 0}
+    assert client.call("music.play", data=data, at=2000)["channel"] == 0

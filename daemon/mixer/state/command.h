@@ -208,7 +208,7 @@ struct mix_command {
 	struct mix_client *client; // NULL for a command that is nobody's
 	uint64_t tag;              // the sender's own
 	uint64_t at;               // 0 or past: now
-	enum mix_cue on;           // from then on it waits for this in its client's music
+	enum mix_cue on;           // from then on it waits for this; see cued_starts.h and followers.h
 	// For a start. It takes its slot or channel as usual, but is silent and does not advance
 	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
 	bool is_loading;
