@@ -57,6 +57,15 @@ static struct hrtf *make_hrtf(void) {
 	return hrtf;
 }
 
+static void mark_middle(struct sample *sample) {
+	size_t text = sizeof(struct markers) + sizeof(struct marker);
+	struct markers *markers = calloc(1, text + 1);
+	*markers = (struct markers){text + 1, 1};
+	markers->list[0] = (struct marker){sample_shape(sample)->frames / 2, (uint32_t)text};
+	sample_set_markers(sample, markers);
+	free(markers);
+}
+
 struct assets *assets_create(void) {
 	static const struct {
 		unsigned rate, channels, frames;
@@ -80,6 +89,9 @@ struct assets *assets_create(void) {
 		float *samples = make_noise(i, shape.frames * shape.channels.count);
 		assets->samples[i] = sample_create(&shape, samples, SCENE_RATE);
 		free(samples);
+		if (i % 3 == 0) {
+			mark_middle(assets->samples[i]);
+		}
 	}
 	for (unsigned i = 0; i < CURVE_STEPS; i++) {
 		float part = (float)i / (CURVE_STEPS - 1);
@@ -226,6 +238,11 @@ static void fill_voice_play(struct scene *scene, struct mix_voice_play *play) {
 	play->curve = one_in(scene, 5) ? CURVE_EFFECT : CURVE_NONE;
 	play->offset.ms = one_in(scene, 4) ? between(scene, 0, 300) : 0;
 	play->loop_count = pick(scene, 3);
+	if (one_in(scene, 3)) {
+		play->limits =
+			(struct mix_limits){&scene->instances, pick(scene, 4), pick(scene, 300)};
+		play->deviation = (struct deviation){between(scene, -1, 1), between(scene, -1, 1)};
+	}
 	fill_voice(scene, &play->params);
 }
 
@@ -242,7 +259,6 @@ static void fill_music_play(struct scene *scene, struct mix_music_play *play) {
 	play->track = make_track(scene);
 	play->channel = pick(scene, MIX_MUSIC_CHANNELS);
 	play->crossfade = one_in(scene, 3);
-	play->on = one_in(scene, 2) ? pick(scene, 4) : ON_NOW;
 	play->from_top = one_in(scene, 2);
 	play->bus = pick(scene, SCENE_BUSES);
 	play->curve = pick(scene, 3);
@@ -422,8 +438,9 @@ static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint6
 	command->is_loading = mix_command_is_start(command) && one_in(scene, 5);
 	command->ramp_frames = one_in(scene, 2) ? pick(scene, one_in(scene, 2) ? 100 : 5000) : 0;
 	bool takes_cue = command->op == MIX_VOICE_PLAY || command->op == MIX_VOICE_STOP ||
-			 command->op == MIX_MUSIC_SET || command->op == MIX_MUSIC_STOP;
-	command->on = takes_cue && one_in(scene, 4) ? pick(scene, 4) : ON_NOW;
+			 command->op == MIX_MUSIC_PLAY || command->op == MIX_MUSIC_SET ||
+			 command->op == MIX_MUSIC_STOP;
+	command->on = takes_cue && one_in(scene, 3) ? pick(scene, 4) : ON_NOW;
 	fill_arguments(scene, command);
 	if (command->is_loading) {
 		scene->loading[pick(scene, SCENE_LOADING)] = command;
@@ -447,6 +464,7 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	scene->config.rate = SCENE_RATE;
 	scene->config.slots = 1 + pick(scene, 16);
 	fill_setup(scene, &scene->config.setup);
+	list_init(&scene->instances.starts);
 	for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
 		bool is_private = i > 0 && one_in(scene, 2);
 		const struct hrtf *hrtf = one_in(scene, 2) ? assets->hrtf : NULL;

@@ -36,6 +36,7 @@ struct scene {
 	struct frame_ring *streams[SCENE_STREAMS];
 	uint64_t published[SCENE_STREAMS];
 	struct scene_pages paged[SCENE_PAGED];
+	struct mix_instances instances;
 	uint64_t last_music_tag;
 	struct mix_command *loading[SCENE_LOADING]; // starts that have yet to be supplied
 	bool stalls;                                // some music never gets its later frames

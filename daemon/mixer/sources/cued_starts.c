@@ -16,20 +16,19 @@ static unsigned channel_followed(struct mixer *mixer, const struct mix_command *
 	const struct music_channel *channels = partition_of(mixer, start->client)->channels;
 	unsigned outgoing = outgoing_channel(&start->music_play);
 	const struct source *other = channels[!outgoing].source;
-	bool joins = start->music_play.on != ON_END && !is_under_way(channels[outgoing].source) &&
-		     other && may_have_beats(other) &&
+	bool joins = start->on != ON_END && !is_under_way(channels[outgoing].source) && other &&
+		     may_have_beats(other) &&
 		     client_reaches(client_of(mixer, start), other->client);
 	return joins ? !outgoing : outgoing;
 }
 
 bool cued_start_must_wait(struct mixer *mixer, const struct mix_command *start) {
-	const struct mix_music_play *play = &start->music_play;
-	if (play->on == ON_NOW || start->stage == STAGE_CUE_HEARD) {
+	if (start->on == ON_NOW || start->stage == STAGE_CUE_HEARD) {
 		return false;
 	}
 	const struct source *lead =
 		partition_of(mixer, start->client)->channels[channel_followed(mixer, start)].source;
-	return is_under_way(lead) && (play->on == ON_END || may_have_beats(lead));
+	return is_under_way(lead) && (start->on == ON_END || may_have_beats(lead));
 }
 
 // A bar is also a beat, and the end of a pass is the last chance for either.
@@ -39,8 +38,7 @@ void cued_starts_trigger(struct mixer *mixer, const struct source *lead, enum mi
 	for (unsigned i = 0; i < MIX_MUSIC_CHANNELS; i++) {
 		struct mix_command *start = channels[i].cued;
 		if (start && !start->is_loading &&
-		    channel_followed(mixer, start) == lead->music->channel &&
-		    start->music_play.on <= cue) {
+		    channel_followed(mixer, start) == lead->music->channel && start->on <= cue) {
 			channels[i].cued = NULL;
 			schedule_cued(mixer, start, frame);
 		}

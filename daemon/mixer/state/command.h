@@ -164,7 +164,6 @@ struct mix_music_play {
 	unsigned channel;
 	// Crossfades with the other channel at equal power, over `ramp_frames`.
 	bool crossfade;
-	enum mix_cue on;       // of the track that it replaces; at once if there is none
 	bool from_top;         // otherwise the start is smoothed
 	bool loop_changed;     // the mixer's own; false at first
 	struct list followers; // the mixer's own; see followers.h
@@ -208,7 +207,7 @@ struct mix_command {
 	struct mix_client *client; // NULL for a command that is nobody's
 	uint64_t tag;              // the sender's own
 	uint64_t at;               // 0 or past: now
-	enum mix_cue on;           // from then on it waits for this; see cued_starts.h and followers.h
+	enum mix_cue on;           // then waits for this; see cued_starts.h and followers.h
 	// For a start. It takes its slot or channel as usual, but is silent and does not advance
 	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
 	bool is_loading;

@@ -73,7 +73,7 @@ static bool is_jump(const struct mix_command *command) {
 }
 
 static bool is_cued(const struct mix_command *command) {
-	return command->op == MIX_MUSIC_PLAY && command->music_play.on != ON_NOW;
+	return command->op == MIX_MUSIC_PLAY && command->on != ON_NOW;
 }
 
 // A bit for each. With `others` it includes one that a start fades out or takes its time from.

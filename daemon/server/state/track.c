@@ -367,11 +367,11 @@ struct mix_command *track_start(struct call *call, const struct track_start *sta
 	command->hooks = &hooks;
 	command->subject = track;
 	command->mix.tag = track->tag;
+	command->mix.on = start->on;
 	command->mix.announce = true;
 	command->mix.music_play = (struct mix_music_play){.id = track->id,
 							  .channel = start->channel,
 							  .crossfade = start->crossfade,
-							  .on = start->on,
 							  .bus = BUS_MUSIC};
 
 	struct track_reader *reader = reader_create(call, track, command);
