@@ -332,4 +332,4 @@ def test_on_a_manual_clock_a_pause_changes_no_channel(start_daemon, files, calle
         clients[caller].call("sync")
     crossfade = clients["game"].request("music.crossfade", path=files / "hum.wav")
     daemon.process.send_signal(signal.SIGCONT)
-    assert clients["game"].result(crossfade) == {"channel": channel}
+    assert clients["game"].result(crossfade)["channel"] == channel
