@@ -56,7 +56,9 @@ key:
 	*pending* it waited for data. *voices* lists the ids of the voices that it
 	started, *tracks* the ids that the daemon gave its music, and *choices* its
 	other decisions that depend on timing, such as a crossfade's channel, and
-	the variant, gain and pitch that *sound.set* had a play draw.
+	the variant, gain and pitch that *sound.set* had a play draw. A play with
+	_virtual_ has a last one: 0, but in the starting state its slot plus 2, or 1
+	if it had none.
 
 	Calls that change nothing are left out, and so are those that were refused
 	at once. Four more are recorded: *hello* before a client's first call,

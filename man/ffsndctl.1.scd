@@ -246,6 +246,9 @@ and a point is its distance to the right of and ahead of its listener (@-3,2).
 Below the slots, up to four clients have a line with the buses that they have
 created or set: each with its gain unless that is 1, the band that its filters
 pass (<600 Hz), and its switches. *status* lists them all, with their parents.
+A private client's voices come before the shared slots, and its music after the
+shared channels. Their numbers begin with p, here and in *status*. Virtual
+voices come last, with a v for a slot.
 The map marks each point with its slot's number. The listener is the ^, facing
 up, and distance is logarithmic.
 
@@ -309,6 +312,9 @@ music stop --fade-ms 1000
 Quotes, backslashes and # work as in a shell, but nothing is expanded except a
 path's leading ~/. Paths are relative to the script. A line may begin with the
 word ffsndctl. Windows line endings and a UTF-8 byte-order mark are accepted.
+
+A script runs as the operator, unless its first command is *hello*: with
+*hello game --private --voices 64* it is a private client.
 
 Every line is checked before any is played. The first error ends the script, and
 names the file and the line.

@@ -106,6 +106,10 @@ Those marked (w) wait.
 	Without a daemon it gives a handle that is offline. With _once_ the handle never reconnects,
 	and every call fails while it is offline.
 
+	With _is_private_ the client has _voices_ slots, two music channels and two reverb units that
+	no other can take, and with _layout_ "headphones" it alone is mixed for those. If the daemon
+	refuses, the handle is offline and *ffsnd_hello*() says why.
+
 	With _autostart_, if nothing listens at the socket, it starts *ffsndd --autostart* and waits
 	for that. The daemon gets the game's environment less the *LD\_* variables, and none of its
 	descriptors or signal settings. It exits after its last client. One that dies is started again
@@ -165,7 +169,8 @@ Those marked (w) wait.
 ## Voices
 
 *ffsnd_voice_play*
-	Returns the voice's id. Ids of the game's own choosing are below 2^30.
+	Returns the voice's id. Ids of the game's own choosing are below 2^30. With _is_virtual_ it
+	runs on unheard, in *FFSND_VOICE_STATE_VIRTUAL*, where it would be stolen or dropped.
 
 *ffsnd_voice_peek*, *ffsnd_music_peek*
 	The same as the status calls, without waiting.
@@ -173,8 +178,10 @@ Those marked (w) wait.
 *ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
 	The same as the calls for one voice, with slots, a group, a bus or all as the target.
 
-*ffsnd_voice_set*, *ffsnd_voice_stop*, *ffsnd_voice_seek*, *ffsnd_voice_seek_frame*,
-*ffsnd_voice_status* (w), *ffsnd_group_set*,
+*ffsnd_voice_seek*, *ffsnd_voice_seek_frame*
+	Move a voice to a time or a frame of its sound, without a click.
+
+*ffsnd_voice_set*, *ffsnd_voice_stop*, *ffsnd_voice_status* (w), *ffsnd_group_set*,
 *ffsnd_listener_set*
 
 ## Music and the mix
@@ -240,7 +247,8 @@ The new daemon is given, with no code in the game, and in this order:
   that _resume_ starts from;
 - music, where it would be by now. A track that takes over 60 ms to open is moved on to its place
   once the restore is over. A shorter delay stays until the next restore, which makes it up;
-- looping voices, from the top, with their sounds, ids, FF8 channels and last parameters;
+- looping voices, from the top, with their sounds, ids, FF8 channels and last parameters. One
+  that was sought, or started with _offset_frames_, comes back where it would be by now;
 - scheduled calls and batches, for the same moment, and music that waits for a cue;
 - all other banks, sounds and empty streams. A rewritable sound or a queue holds what it did, and
   a queue's frames keep their numbers.

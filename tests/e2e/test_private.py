@@ -218,6 +218,47 @@ def test_status_shows_it(daemon):
             "v 2 own steady virtual 0:00.0 1 pan 0.00"} <= set(lines)
 
 
+def test_a_game_is_private_again_after_a_crash_and_its_voices_are_in_place(daemon, start_game,
+                                                                          tmp_path):
+    write_wav(tmp_path / "long.wav", np.zeros(20 * RATE))
+    game = start_game(daemon.socket, sync="OK(ffsnd_sync(audio));", go="""
+        ffsnd_disconnect(audio);
+        audio = ffsnd_connect("own", WITH(connect_options, .is_private = true, .voices = 2,
+                                          .layout = "headphones", .on_event = on_event));
+        ffsnd_sound_load(audio, "long", "long.wav", NULL, NULL);
+        ffsnd_voice_play(audio, "long", VOICE(.voice = 1, LOOPING, .is_virtual = true));
+        ffsnd_voice_play(audio, "long", VOICE(.voice = 2, LOOPING, .paused = ffsnd_bool(true)));
+        ffsnd_voice_play(audio, "long", VOICE(.voice = 3, LOOPING, .offset_frames = 48000));
+        OK(ffsnd_sync(audio));
+        ffsnd_voice_seek_frame(audio, 2, 96000, 0);
+        ffsnd_voice_seek(audio, 2, 20001, 0);
+        struct ffsnd_voice_status_result status = {sizeof(status)};
+        OK(ffsnd_voice_status(audio, 1, &status));
+        SAY(status.state == FFSND_VOICE_STATE_VIRTUAL);""")
+    assert game.run("go") == [1]
+    assert "past the end" in game.wait_event("error")["text"]
+    daemon.kill()
+    daemon.start()
+    wait_until(lambda: not game.run("") and game.take_events("reconnected"))
+    game.run("sync")
+    status = daemon.operator().call("status")
+    own = next(client for client in status["clients"] if client["name"] == "own")
+    assert (own["private"], own["slots"], own["layout"]) == (True, 2, "headphones")
+    voices = {voice["voice"]: (voice["state"], voice["position_ms"]) for voice in status["voices"]}
+    assert voices[1] == ("virtual", 0) and voices[2] == ("paused", 2000)
+    assert voices[3][0] == "playing" and 1000 < voices[3][1] < 20000
+
+
+def test_a_game_that_is_refused_is_told_why(daemon, start_game):
+    game = start_game(daemon.socket, go="""
+        struct ffsnd *own = ffsnd_connect("own", WITH(connect_options, .is_private = true));
+        SAY(ffsnd_hello(own, NULL)), SAY(ffsnd_error_message(own));
+        ffsnd_disconnect(own);""")
+    others = [daemon.connect(private=True, voices=1024) for _ in range(4)]
+    status, message = game.run("go")
+    assert others and status < 0 and "4096" in message
+
+
 def test_a_script_runs_as_the_client_of_its_hello(tmp_path):
     write_wav(tmp_path / "flat.wav", np.full(4800, 0.1))
     lines = ["sound load flat flat.wav", *["voice play flat --pan -1"] * 4]

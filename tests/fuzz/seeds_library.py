@@ -14,6 +14,7 @@ SET_UP = [
 ]
 VOICES = [
     ["voice.play", {"sound": "s", "voice": 1, "group": "g", "pan": 1, "at": 99}],
+    ["voice.seek", {"voice": 1, "frame": 5}],
     ["voice.set", {"slots": [1, 2], "position": [1, 2, 3]}],
     ["batch", {"calls": [["voice.play", {"sound": "b/a", "slot": 3, "loop": True}]]},
      {"results": [{"voice": 2}]}],

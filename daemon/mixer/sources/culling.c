@@ -153,6 +153,7 @@ void culling_follow_listener(struct mixer *mixer, struct mix_client *client,
 	}
 	list_for_each(link, &due) {
 		file_again(mixer, culled_of(link));
+		client->work++;
 	}
 }
 

@@ -101,6 +101,7 @@ struct client {
 	unsigned pending_commands; // of those calls
 	struct list scheduled;     // commands that wait in the mixer for their frame
 	unsigned scheduled_count, command_count, command_weight;
+	unsigned virtual_count; // of its commands, the plays with `virtual`
 	uint64_t recounted_at;
 	bool is_reminded;
 	unsigned call_count; // accepted and not yet complete

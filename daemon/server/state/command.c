@@ -91,10 +91,15 @@ static void unschedule(struct command *command) {
 	}
 }
 
+static bool may_be_virtual(const struct mix_command *mix) {
+	return mix->op == MIX_VOICE_PLAY && mix->voice_play.is_virtual;
+}
+
 static void take_back(struct command *command) {
 	if (command->client && command->is_sent) {
 		unschedule(command);
 		command->client->out->voice_count -= command->mix.op == MIX_VOICE_PLAY;
+		command->client->virtual_count -= may_be_virtual(&command->mix);
 		command->client->command_count--;
 		command->client->command_weight -= command->weight;
 	}
@@ -158,9 +163,10 @@ void command_send(struct command *command) {
 	if (is_scheduled || mix->op == MIX_DRAIN) {
 		command->weight = 0;
 	} else if (is_wide(mix)) {
-		command->weight += (client->partition->slots + client->scheduled_count) / 4;
+		command->weight += (client->partition->slots + client->scheduled_count + client->virtual_count) / 4;
 	}
 	out->voice_count += mix->op == MIX_VOICE_PLAY;
+	client->virtual_count += may_be_virtual(mix);
 	client->command_count++;
 	client->command_weight += command->weight;
 }
