@@ -54,8 +54,8 @@ static struct ffsnd *on_target(struct ffsnd *ffsnd, const char *method,
 static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *options) {
 	options = OPTIONS(ffsnd, options);
 	if (options->voice || options->slot.given || options->group || options->priority.given ||
-	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 ||
-	    options->on || options->loop_count || options->offset_frames || options->is_virtual) {
+	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 || options->on ||
+	    options->loop_count || options->offset_frames || options->is_virtual) {
 		request_refuse(ffsnd,
 			       "voice, slot, group, priority, bus, offset_ms, offset_frames, "
 			       "fade_ms, on, loop_count and is_virtual are only for a play");

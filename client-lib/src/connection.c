@@ -228,7 +228,8 @@ static int handle_init(struct ffsnd *ffsnd, const char *name,
 // False if there is nothing more to wait for.
 static bool await_daemon(struct ffsnd *ffsnd, int64_t deadline_ns) {
 	if (ffsnd->link != LINK_CLOSED) {
-		return ffsnd->link == LINK_GREETING && transport_wait(&ffsnd->transport, deadline_ns);
+		return ffsnd->link == LINK_GREETING &&
+		       transport_wait(&ffsnd->transport, deadline_ns);
 	}
 	if (!ffsnd->awaits_start) {
 		return false;

@@ -16,9 +16,9 @@ struct mix_command *mixer_destroy(struct mixer *mixer);
 
 // The control thread's side.
 
-// An operator's `all`, `bus` and music commands reach everyone's sounds, and its `slots` everyone's in the
-// shared partition. The mixer learns of a client from its first command, and is done with it when
-// its MIX_LEAVE comes back.
+// An operator's `all`, `bus` and music commands reach everyone's sounds, and its `slots` everyone's
+// in the shared partition. The mixer learns of a client from its first command, and is done with it
+// when its MIX_LEAVE comes back.
 struct mix_client *mix_client_create(bool is_operator);
 // A client with a partition of its own. `hrtf` may be NULL, and otherwise outlives the client.
 struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,

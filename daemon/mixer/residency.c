@@ -27,8 +27,9 @@ static void prepare_voice(struct mix_partition *partition, bool is_virtual) {
 	partition->voices_lent[is_virtual]++;
 	uint64_t held[2];
 	for (unsigned i = 0; i < 2; i++) {
-		held[i] = partition->voices_lent[i] -
-			  atomic_load_explicit(&partition->voices_returned[i], memory_order_relaxed);
+		held[i] =
+			partition->voices_lent[i] -
+			atomic_load_explicit(&partition->voices_returned[i], memory_order_relaxed);
 	}
 	source_pool_prefault(&partition->voice_pool,
 			     earlier(held[false], partition_voice_sources(partition)) + held[true]);

@@ -39,12 +39,25 @@ struct server {
 };
 
 static const struct handler *const handlers[] = {
-	bank_handlers,    batch_handlers,    clock_handlers,
-	decoder_handlers, ff8_handlers, hello_handlers,      listener_handlers,
-	mix_handlers,     music_handlers,    output_handlers,
-	replay_handlers,  session_handlers,  sound_handlers,
-	status_handlers,  stream_handlers,   trace_handlers,
-	voice_handlers,   writable_handlers, NULL,
+	bank_handlers,
+	batch_handlers,
+	clock_handlers,
+	decoder_handlers,
+	ff8_handlers,
+	hello_handlers,
+	listener_handlers,
+	mix_handlers,
+	music_handlers,
+	output_handlers,
+	replay_handlers,
+	session_handlers,
+	sound_handlers,
+	status_handlers,
+	stream_handlers,
+	trace_handlers,
+	voice_handlers,
+	writable_handlers,
+	NULL,
 };
 
 struct engine *server_engine(struct server *server) {

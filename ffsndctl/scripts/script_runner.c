@@ -183,8 +183,8 @@ static json_t *query_finite_sounds(struct script_runner *runner, bool *has_tail,
 		struct label key = voice_key(json_integer_at(item, "voice"));
 		bool loops = json_true_at(item, "loop") && !json_true_at(runner->counted, key.text);
 		const char *state = json_text_at(item, "state");
-		if ((text_is(state, "playing") || text_is(state, "virtual")) && is_ours(runner, item) &&
-		    json_has(runner->voices, key.text)) {
+		if ((text_is(state, "playing") || text_is(state, "virtual")) &&
+		    is_ours(runner, item) && json_has(runner->voices, key.text)) {
 			has_loop |= loops;
 			json_array_append(finite, loops ? NULL : item);
 		}

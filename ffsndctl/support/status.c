@@ -147,7 +147,8 @@ static void print_music(const json_t *status) {
 	size_t index = 0;
 	const json_t *channel = NULL;
 	json_array_foreach(json_object_get(status, "music"), index, channel) {
-		print_heading(label_format("Music %s", status_number(channel, "channel").text).text);
+		print_heading(
+			label_format("Music %s", status_number(channel, "channel").text).text);
 		if (!status_music_is_busy(channel)) {
 			terminal_line(stdout, "%s", json_text_at(channel, "state"));
 			continue;

@@ -80,10 +80,10 @@ static void draw_summary(const json_t *status) {
 	put_line(1, A_NORMAL,
 		 text_format("voices %s  load %.1f%%  xruns %lld  underruns %lld  late %lld  "
 			     "stolen %lld  dropped %lld",
-			     status_voice_counts(status, "/").text, 100 * json_number_at(stats, "load"),
-			     json_integer_at(stats, "xruns"), json_integer_at(stats, "underruns"),
-			     json_integer_at(stats, "late"), json_integer_at(stats, "stolen"),
-			     json_integer_at(stats, "dropped")));
+			     status_voice_counts(status, "/").text,
+			     100 * json_number_at(stats, "load"), json_integer_at(stats, "xruns"),
+			     json_integer_at(stats, "underruns"), json_integer_at(stats, "late"),
+			     json_integer_at(stats, "stolen"), json_integer_at(stats, "dropped")));
 }
 
 // Where the parts of a slot's line start, from its left edge.
@@ -136,8 +136,7 @@ static void draw_voice(const struct top_view *view, json_t *voice, int row, int 
 	    status_client_name(view->status, json_integer_at(voice, "client")));
 	put(row, left + shape.sound, sound_width, look,
 	    stem && (int)strlen(sound) > sound_width ? stem + 1 : sound);
-	draw_meter(row, left + shape.level, shape.place - shape.level - 1,
-		   json_number_value(peak));
+	draw_meter(row, left + shape.level, shape.place - shape.level - 1, json_number_value(peak));
 	put(row, left + shape.place, place_width, look, fit_location(voice, place_width).text);
 }
 
@@ -180,8 +179,8 @@ static bool draw_slots(struct top_view *view, int width, int bottom) {
 	int rows = MAX(1, bottom - HEADING_ROW - 1);
 	int columns = MAX(1, MIN(howmany(slots, rows), width / SLOT_WIDTH_MIN));
 	rows = MAX(1, MIN(rows, howmany(slots, columns)));
-	struct slot_shape shape =
-		shape_slot(MAX(SLOT_WIDTH_MIN, MIN(width / columns, SLOT_WIDTH_MAX)), number_width(lines));
+	struct slot_shape shape = shape_slot(
+		MAX(SLOT_WIDTH_MIN, MIN(width / columns, SLOT_WIDTH_MAX)), number_width(lines));
 	view->page = MIN(rows * columns, slots);
 	view->first_slot = MAX(0, MIN(view->first_slot, slots - view->page));
 

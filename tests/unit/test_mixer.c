@@ -146,7 +146,8 @@ static void free_assets(void) {
 START_TEST(test_chunking_changes_nothing) {
 	struct outcome *whole = render(scene_create(assets, _i, false), 100000, MIX_NEVER);
 	struct outcome *pieces = render(scene_create(assets, _i, false), 1 + 9 * _i, MIX_NEVER);
-	ck_assert_uint_gt(whole->loud_blocks, (whole->blocks - SCENE_REVERB_OFF_FRAMES / MIX_BLOCK) / 4);
+	ck_assert_uint_gt(whole->loud_blocks,
+			  (whole->blocks - SCENE_REVERB_OFF_FRAMES / MIX_BLOCK) / 4);
 	ck_assert_uint_eq(whole->sound, pieces->sound);
 	ck_assert_uint_eq(whole->notices, pieces->notices);
 	ck_assert_uint_eq(whole->answers, pieces->answers);

@@ -179,7 +179,9 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		sample_set_pages(command->pages.sample, &command->pages.version);
 		break;
 	case MIX_LISTENER:
-		culling_follow_listener(mixer, client, listener_change(&client->listener, &command->listener, &change));
+		culling_follow_listener(
+			mixer, client,
+			listener_change(&client->listener, &command->listener, &change));
 		client->changed_at = change.start;
 		break;
 	case MIX_BUS_CREATE:

@@ -42,7 +42,9 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	culling_catch_up(mixer, source);
 	unsigned rate = play->stream ? frame_ring_state(play->stream).rate
 				     : sample_shape(play->sample)->rate;
-	report->state = source->paused ? PLAY_PAUSED : source->slot == MIX_VIRTUAL ? PLAY_VIRTUAL : PLAY_PLAYING;
+	report->state = source->paused                ? PLAY_PAUSED
+			: source->slot == MIX_VIRTUAL ? PLAY_VIRTUAL
+						      : PLAY_PLAYING;
 	report->passes_left = playhead_passes_left(&source->inputs[0].head);
 	report->position_ms = source_position(mixer, source) * 1000 / rate;
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);
@@ -144,7 +146,8 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 	}
 	list_for_each(link, &mixer->partitions) {
 		const struct list *voices = &partition_in_list(link)->virtual_voices;
-		for (struct list *voice = voices->previous; voice != voices; voice = voice->previous) {
+		for (struct list *voice = voices->previous; voice != voices;
+		     voice = voice->previous) {
 			add_voice(mixer, snapshot, virtual_voice_of(voice)->command);
 		}
 	}

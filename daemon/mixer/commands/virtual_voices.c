@@ -9,7 +9,8 @@ bool virtual_voices_admit(const struct mixer *mixer, const struct mix_command *s
 
 // The reverse of the order in which they would be stolen.
 static bool comes_before(const struct source *a, const struct source *b) {
-	unsigned priority = a->command->voice_play.priority, other = b->command->voice_play.priority;
+	unsigned priority = a->command->voice_play.priority,
+		 other = b->command->voice_play.priority;
 	return priority != other ? priority > other : a->serial > b->serial;
 }
 

@@ -178,8 +178,9 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	struct source *same_id = voices_find(client, play->voice)->source;
 	bool is_barred = buses_include(client->buses.blocked, play->bus) ||
 			 instances_is_too_soon(mixer, start);
-	int slot = is_barred ? MIX_ANY
-			     : choose_slot(mixer, start, same_id ? same_id : instances_victim(start));
+	int slot = is_barred
+			   ? MIX_ANY
+			   : choose_slot(mixer, start, same_id ? same_id : instances_victim(start));
 	if (slot == MIX_ANY && (is_barred || !virtual_voices_admit(mixer, start))) {
 		mixer->dropped++;
 		schedule_hand_back(mixer, start, MIX_DROPPED);
@@ -206,7 +207,8 @@ void voices_play(struct mixer *mixer, struct mix_command *start) {
 	if (slot != MIX_ANY) {
 		vacate(mixer, slot, start);
 		source->slot = slot;
-		source->partition->slots[slot] = (struct slot){source, play->priority, source->serial};
+		source->partition->slots[slot] =
+			(struct slot){source, play->priority, source->serial};
 	}
 	*client_shortcut(client, play->voice) = (struct shortcut){play->voice, source};
 }
@@ -258,7 +260,8 @@ static void change_one(struct mixer *mixer, const struct mix_command *command,
 	}
 }
 
-// A start that waits, like a virtual voice, has no slot. It is reached if every slot that it could get is.
+// A start that waits, like a virtual voice, has no slot. It is reached if every slot that it could
+// get is.
 static bool is_bound_for(const struct mix_voice_play *play, const struct slot_set *slots) {
 	if (play->slot != MIX_ANY) {
 		return slot_set_has(slots, play->slot);

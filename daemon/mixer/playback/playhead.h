@@ -27,7 +27,7 @@ struct playhead {
 	int last_band;                    // the one that the last block ended on
 	bool has_frames;                  // the source's own samples can be had
 	bool is_queue, looping;
-	uint64_t frames;                  // of a sample; a ring has UINT64_MAX
+	uint64_t frames; // of a sample; a ring has UINT64_MAX
 	struct play_position position;
 
 	const struct sample *sample; // or

@@ -20,8 +20,9 @@ static bool buses_have_settled(const struct mixer *mixer, const struct mix_clien
 // Streams and queues must go on consuming what they are given, and markers are told by the block.
 static bool is_steady(const struct mixer *mixer, const struct source *source) {
 	return !source->music && !source->is_stream && !source->inputs[0].head.is_queue &&
-	       !source->has_markers && !source->binaural && !source->seeks && !source->ramp_blocks &&
-	       source->silent_at == MIX_NEVER && has_settled(mixer, &source->controls.levels) &&
+	       !source->has_markers && !source->binaural && !source->seeks &&
+	       !source->ramp_blocks && source->silent_at == MIX_NEVER &&
+	       has_settled(mixer, &source->controls.levels) &&
 	       has_settled(mixer, &source->controls.space);
 }
 
@@ -78,8 +79,9 @@ void culling_try(struct mixer *mixer, struct source *source) {
 	controls_evaluate(&source->controls, mixer->horizon, mixer->clock);
 	struct list *list = list_for(mixer, source);
 	// The Doppler shift of a listener that moves would not stay as it is.
-	float pitch = source->client->listener.has_velocity ? source->controls.now.pitch * (1 + source->deviation.pitch)
-							    : source->pitch.now;
+	float pitch = source->client->listener.has_velocity
+			      ? source->controls.now.pitch * (1 + source->deviation.pitch)
+			      : source->pitch.now;
 	uint64_t frames_left;
 	if (!list || !playhead_time_left(&source->inputs[0].head, pitch, &frames_left)) {
 		return;

@@ -251,7 +251,8 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 static inline bool update_speaker_pair(const struct mixer *mixer, struct source *source,
 				       const struct gain_factors *factors) {
 	if (!source->fast_path || !factors->is_point || factors->send > 0 || factors->is_mono ||
-	    has_hrtf(mixer, source) || factors->audible < 1 || factors->gain == 0 || has_loss(factors)) {
+	    has_hrtf(mixer, source) || factors->audible < 1 || factors->gain == 0 ||
+	    has_loss(factors)) {
 		return false;
 	}
 	const struct location *location = &factors->location;

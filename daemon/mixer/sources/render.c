@@ -274,7 +274,8 @@ static void start_source(struct mixer *mixer, struct source *source, unsigned fi
 	}
 }
 
-static inline void check_for_end(struct mixer *mixer, struct source *source, unsigned end, bool is_heard) {
+static inline void check_for_end(struct mixer *mixer, struct source *source, unsigned end,
+				 bool is_heard) {
 	if (end != NOT_ENDED) {
 		source_end_at(mixer, source, mixer->horizon - MIX_BLOCK + end);
 	} else if (mixer->horizon >= source->silent_at) {

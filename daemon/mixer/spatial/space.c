@@ -51,8 +51,9 @@ static double distance_between(const float a[3], const float b[3]) {
 	return sqrt(dot(offset, offset));
 }
 
-struct listener_move listener_change(struct listener *listener, const struct listener_params *changes,
-		     const struct change *change) {
+struct listener_move listener_change(struct listener *listener,
+				     const struct listener_params *changes,
+				     const struct change *change) {
 	const struct listener_params *now = &listener->controls.now;
 	struct listener_move move = {0};
 	listener_controls_evaluate(&listener->controls, change->start, 0);
@@ -62,7 +63,8 @@ struct listener_move listener_change(struct listener *listener, const struct lis
 		memcpy(listener->destination, changes->position, sizeof(listener->destination));
 	}
 	if (changes->named & LISTENER_ROLLOFF) {
-		float least = change->frames ? fminf(now->rolloff, changes->rolloff) : changes->rolloff;
+		float least =
+			change->frames ? fminf(now->rolloff, changes->rolloff) : changes->rolloff;
 		move.lowers_rolloff = least < listener->least_rolloff;
 		listener->least_rolloff = least;
 	}
@@ -233,11 +235,12 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 	}
 }
 
-static bool is_silent_beyond_max(const struct listener *listener, const struct voice_params *point) {
+static bool is_silent_beyond_max(const struct listener *listener,
+				 const struct voice_params *point) {
 	bool is_linear = point->distance_model == DISTANCE_LINEAR ||
 			 point->distance_model == DISTANCE_LINEAR_CLAMPED;
-	double rolloff = point->reverb > 0 ? fminf(point->rolloff, point->reverb_rolloff)
-					   : point->rolloff;
+	double rolloff =
+		point->reverb > 0 ? fminf(point->rolloff, point->reverb_rolloff) : point->rolloff;
 	return point->min_gain == 0 &&
 	       (point->mute_at_max || (is_linear && point->max_distance > point->min_distance &&
 				       rolloff * listener->least_rolloff >= 1));
@@ -253,7 +256,8 @@ double listener_margin(const struct listener *listener, const struct voice_param
 		return distance_between(point->position, origin) - point->max_distance;
 	}
 	double path = listener->controls.motion.ramp_until > frame ? listener->path_length : 0;
-	return distance_between(point->position, listener->destination) - path - point->max_distance;
+	return distance_between(point->position, listener->destination) - path -
+	       point->max_distance;
 }
 
 float listener_send_gain(const struct listener *listener, const struct voice_params *point,

@@ -38,8 +38,9 @@ struct listener_move {
 };
 
 void listener_init(struct listener *listener);
-struct listener_move listener_change(struct listener *listener, const struct listener_params *changes,
-		     const struct change *change);
+struct listener_move listener_change(struct listener *listener,
+				     const struct listener_params *changes,
+				     const struct change *change);
 // With the listener as it is at `frame`; see controls_evaluate() for `clock`.
 void listener_locate(struct listener *listener, const struct voice_params *point, uint64_t frame,
 		     uint64_t clock, struct location *location);

@@ -24,7 +24,8 @@ struct mix_partition *partition_create(unsigned rate, unsigned slots, const stru
 	partition->hrtf = hrtf;
 	partition->reverbs.front_only = hrtf != NULL;
 	if (!reverb_units_init(&partition->reverbs, rate) ||
-	    !source_pool_init(&partition->voice_pool, partition_voice_sources(partition) + MIX_VIRTUAL_MAX, false) ||
+	    !source_pool_init(&partition->voice_pool,
+			      partition_voice_sources(partition) + MIX_VIRTUAL_MAX, false) ||
 	    !source_pool_init(&partition->music_pool, MUSIC_SOURCES, true)) {
 		partition_destroy(partition);
 		return NULL;

@@ -33,14 +33,14 @@ enum play_state {
 	PLAY_PLAYING,
 	PLAY_PAUSED,
 	PLAY_VIRTUAL, // a voice that runs without a slot
-	PLAY_DONE, // music that reached its end
+	PLAY_DONE,    // music that reached its end
 };
 
 // A query comes back before the starts that it points to.
 struct voice_report {
 	struct mix_command *start;
 	enum play_state state;
-	int slot; // or MIX_VIRTUAL
+	int slot;            // or MIX_VIRTUAL
 	uint64_t born, rank; // the frame that it began on, and its place among those that did
 	double position_ms;
 	unsigned passes_left;       // through the loop, counting this one; 0 is endless

@@ -225,7 +225,9 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 	}
 	if (command->op == MIX_VOICE_PLAY) {
 		list_remove(&command->voice_play.instance_link);
-		atomic_fetch_add_explicit(&partition->voices_returned[command->voice_play.is_virtual], 1, memory_order_relaxed);
+		atomic_fetch_add_explicit(
+			&partition->voices_returned[command->voice_play.is_virtual], 1,
+			memory_order_relaxed);
 	}
 	if (command->op == MIX_MUSIC_PLAY) {
 		schedule_release_followers(mixer, command);

@@ -95,10 +95,10 @@ struct source {
 	struct source_pool *pool;
 	struct controls controls;
 
-	struct list link;           // in the mixer's `sources`
-	struct list virtual_link;   // in its partition's, while it is virtual
-	uint64_t serial;            // of a voice; lower is older
-	uint64_t culled_until;      // the frame that its playhead stands for, while it is culled
+	struct list link;         // in the mixer's `sources`
+	struct list virtual_link; // in its partition's, while it is virtual
+	uint64_t serial;          // of a voice; lower is older
+	uint64_t culled_until;    // the frame that its playhead stands for, while it is culled
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)

@@ -62,7 +62,7 @@ struct mix_client {
 struct mixer {
 	struct mix_block mix;
 	struct mixer_config config;
-	unsigned smoothing;   // frames, in whole blocks
+	unsigned smoothing;                 // frames, in whole blocks
 	unsigned awake_count, culled_count; // of the sources
 	uint64_t clock;
 	uint64_t horizon; // the first block that is not mixed yet, where changes begin

@@ -10,7 +10,7 @@
 
 static_assert(SPEAKER_COUNT == SPEAKER_CHOICES, "the protocol names every speaker");
 
-#define MIX_BLOCK 64 // frames; the grid of the absolute clock that all changes sit on
+#define MIX_BLOCK 64         // frames; the grid of the absolute clock that all changes sit on
 #define MIX_VIRTUAL_MAX 4096 // virtual voices in a partition
 #define MIX_SLOTS_MAX 1024
 #define MIX_MUSIC_CHANNELS 2

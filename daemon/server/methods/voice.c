@@ -157,7 +157,8 @@ static bool handle_play(struct call *call) {
 	if (play->is_virtual) {
 		unsigned place = (unsigned)call_choose(call, CHOICE_OTHER, 0);
 		play->first_slot = (int)place - TRACE_SLOT_BIAS;
-		play->has_first_slot = place && place < TRACE_SLOT_BIAS + call->client->partition->slots;
+		play->has_first_slot =
+			place && place < TRACE_SLOT_BIAS + call->client->partition->slots;
 	}
 	play->bus = bus;
 	play->offset = (struct sound_offset){args_number(args, KEY_offset_ms),

@@ -163,7 +163,9 @@ void command_send(struct command *command) {
 	if (is_scheduled || mix->op == MIX_DRAIN) {
 		command->weight = 0;
 	} else if (is_wide(mix)) {
-		command->weight += (client->partition->slots + client->scheduled_count + client->virtual_count) / 4;
+		command->weight += (client->partition->slots + client->scheduled_count +
+				    client->virtual_count) /
+				   4;
 	}
 	out->voice_count += mix->op == MIX_VOICE_PLAY;
 	client->virtual_count += may_be_virtual(mix);

@@ -20,7 +20,7 @@ struct writer {
 	const struct client *client;
 	bool under_way;                    // the calls start a sound that is already playing
 	const struct deviation *deviation; // of a voice whose name has settings, or NULL
-	unsigned place; // of a voice with `virtual`, or 0; see TRACE_SLOT_BIAS
+	unsigned place;                    // of a voice with `virtual`, or 0; see TRACE_SLOT_BIAS
 };
 
 // In the order in which a play makes them.
