@@ -747,7 +747,7 @@ int ffsnd_music_status(struct ffsnd *ffsnd, int channel, struct ffsnd_music_stat
 int ffsnd_music_peek(struct ffsnd *ffsnd, int channel, struct ffsnd_music_status_result *status);
 
 /*
- * The same five calls for one track, whichever channel it is on, by the id from its options or its
+ * The same calls for one track, whichever channel it is on, by the id from its options or its
  * events. A track that has ended is no error, and is not mistaken for the one that came after it.
  */
 int ffsnd_track_set(struct ffsnd *ffsnd, int64_t track,
@@ -758,6 +758,7 @@ int ffsnd_track_stop(struct ffsnd *ffsnd, int64_t track, const struct ffsnd_stop
 /* WAITS. */
 int ffsnd_track_status(struct ffsnd *ffsnd, int64_t track,
 		       struct ffsnd_music_status_result *status);
+int ffsnd_track_peek(struct ffsnd *ffsnd, int64_t track, struct ffsnd_music_status_result *status);
 
 /*
  * Has the synthesiser and an instrument bank loaded in the background, so that the first sequence

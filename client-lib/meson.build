@@ -5,11 +5,15 @@ libffsnd_sources = files(
 	'../protocol/wire.c',
 	'base/buffer.c',
 	'base/call.c',
+	'base/envelope.c',
 	'base/events.c',
 	'base/names.c',
 	'base/system.c',
 	'base/transport.c',
 	'base/value.c',
+	'peek/id_table.c',
+	'peek/notes.c',
+	'peek/plays.c',
 	'restore/buses.c',
 	'restore/contents.c',
 	'restore/fields.c',
@@ -34,9 +38,11 @@ libffsnd_sources = files(
 	'src/calls_voices.c',
 	'src/connection.c',
 	'src/request.c',
+	'src/sharing.c',
 	'src/sizes.c',
 	'src/streams.c',
 	'src/submit.c',
+	'src/uploads.c',
 )
 
 libffsnd_objects = static_library(

@@ -172,8 +172,10 @@ Those marked (w) wait.
 	Returns the voice's id. Ids of the game's own choosing are below 2^30. With _is_virtual_ it
 	runs on unheard, in *FFSND_VOICE_STATE_VIRTUAL*, where it would be stolen or dropped.
 
-*ffsnd_voice_peek*, *ffsnd_music_peek*
-	The same as the status calls, without waiting.
+*ffsnd_voice_peek*, *ffsnd_music_peek*, *ffsnd_track_peek*
+	The status calls without a wait or a system call. They agree with the game's own calls, sent
+	or not, and give positions as they are heard. With no daemon, or through a forwarded socket,
+	positions are estimates.
 
 *ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
 	The same as the calls for one voice, with slots, a group, a bus or all as the target.

@@ -65,7 +65,8 @@ const struct method voice_methods[] = {
 	{"voice.status", "Show one voice",
 	 PARAMS(PARAM(voice, INTEGER, "its id", VOICE_ID_RANGE, SUBJECT)),
 	 FIELDS({"state", "string", "waiting, playing, paused, virtual or ended"},
-		{"position_ms", "number", "in the sound"}),
+		{"position_ms", "number", "in the sound"},
+		{"frame", "integer", "of the sound, as it is heard now"}),
 	 METHOD_PASSIVE},
 
 	{"group.set", "Set a range of slots aside",

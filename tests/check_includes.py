@@ -66,7 +66,7 @@ LAYERS = [
                 "client-lib/examples",
                 [
                     "client-lib/src",
-                    "client-lib/restore",
+                    Beside("client-lib/peek", "client-lib/restore"),
                     "client-lib/base",
                 ],
             ),

@@ -4,6 +4,8 @@
 #include "protocol/choices.h"
 
 #define CHANNELS_MAX 8
+#define BULK_FILE_BYTES_MIN 256
+#define BULK_SAMPLE_BYTES_MIN (8 << 10)
 
 const char *const method_names[METHOD_COUNT + 1] = {
 	[METHOD_OTHER] = "",
@@ -82,6 +84,12 @@ bool method_reads_file(enum method method) {
 bool method_stops(enum method method) {
 	return method == METHOD_VOICE_STOP || method == METHOD_MUSIC_STOP ||
 	       method == METHOD_FF8_SFX_STOP || method == METHOD_RESET;
+}
+
+bool call_is_bulk(const struct call *call) {
+	bool is_samples = call->method == METHOD_SOUND_WRITE || call->method == METHOD_QUEUE_APPEND;
+	return call->params.size >= (is_samples ? BULK_SAMPLE_BYTES_MIN : BULK_FILE_BYTES_MIN) &&
+	       (is_samples || (method_reads_file(call->method) && map_has(call->params, "data")));
 }
 
 void call_visit(const struct call *call, void (*visit)(void *user, const struct call *call),

@@ -88,6 +88,8 @@ bool method_starts_music(enum method method);
 bool method_reads_file(enum method method);
 bool method_stops(enum method method);
 
+// Whether it carries a file's bytes, or more samples than a game streams at a time.
+bool call_is_bulk(const struct call *call);
 // Visits the call itself, or each of the calls in a batch.
 void call_visit(const struct call *call, void (*visit)(void *user, const struct call *call),
 		void *user);

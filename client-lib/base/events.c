@@ -66,6 +66,7 @@ void events_add_error(struct events *events, const char *method, int error, cons
 
 void events_add_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
 		       int64_t track, enum ffsnd_reason reason) {
+	events->on_ending(events, type, subject, track, reason);
 	if (!has_room(events, type)) {
 		return;
 	}

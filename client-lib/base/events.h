@@ -7,6 +7,9 @@
 struct events {
 	ffsnd_event_handler *handler;
 	void *user;
+	// Hears of each ending that the library makes up, with or without a handler.
+	void (*on_ending)(struct events *events, enum ffsnd_event_type type, int64_t subject,
+			  int64_t track, enum ffsnd_reason reason);
 	struct buffer queued;     // name, fields, name, fields, ...
 	struct buffer delivering; // what was queued, while the handler adds more
 	struct buffer text;

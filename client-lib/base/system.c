@@ -6,6 +6,8 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -115,4 +117,23 @@ void starter_cancel(struct starter *starter) {
 		TEMP_FAILURE_RETRY(waitpid(starter->pid, NULL, 0));
 		close(starter->errors);
 	}
+}
+
+// A socket that brought no descriptor may lead to another machine, so the path is not tried.
+void *system_map(int descriptor, const char *path, size_t size, bool writable) {
+	(void)path;
+	if (descriptor < 0) {
+		return NULL;
+	}
+	struct stat status;
+	void *memory = fstat(descriptor, &status) == 0 && status.st_size == (off_t)size
+			       ? mmap(NULL, size, writable ? PROT_READ | PROT_WRITE : PROT_READ,
+				      MAP_SHARED, descriptor, 0)
+			       : MAP_FAILED;
+	close(descriptor);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+void system_unmap(const void *memory, size_t size) {
+	munmap((void *)memory, size);
 }

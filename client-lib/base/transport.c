@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdalign.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
@@ -10,10 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "client-lib/base/pack.h"
-
 #define READ_BYTES 65536
-#define ENVELOPE_BYTES_MAX 16
 
 static int watch(struct transport *transport, int operation, int descriptor, uint32_t events) {
 	struct epoll_event event = {.events = events};
@@ -81,14 +79,49 @@ int transport_write(struct transport *transport) {
 		     transport->wants_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
 }
 
+static void keep_descriptors(struct transport *transport, const struct cmsghdr *header) {
+	for (size_t offset = 0; CMSG_LEN(offset) < header->cmsg_len; offset += sizeof(int)) {
+		int descriptor;
+		memcpy(&descriptor, CMSG_DATA(header) + offset, sizeof(descriptor));
+		if (transport->descriptor_count < DESCRIPTORS_MAX) {
+			transport->descriptors[transport->descriptor_count++] = descriptor;
+		} else {
+			close(descriptor);
+		}
+	}
+}
+
+int transport_take_descriptor(struct transport *transport) {
+	if (!transport->descriptor_count) {
+		return -1;
+	}
+	int descriptor = transport->descriptors[0];
+	memmove(transport->descriptors, transport->descriptors + 1,
+		--transport->descriptor_count * sizeof(int));
+	return descriptor;
+}
+
+bool transport_has_room(const struct transport *transport) {
+	return poll(&(struct pollfd){transport->socket, POLLOUT}, 1, 0) > 0;
+}
+
 long transport_read(struct transport *transport) {
 	struct buffer *input = &transport->input;
 	if (!buffer_reserve(input, READ_BYTES)) {
 		return -ENOMEM;
 	}
-	ssize_t size = recv(transport->socket, input->data + input->size, input->room, 0);
+	alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(transport->descriptors))];
+	struct msghdr message = {.msg_iov = &(struct iovec){input->data + input->size, READ_BYTES},
+				 .msg_iovlen = 1,
+				 .msg_control = control,
+				 .msg_controllen = sizeof(control)};
+	ssize_t size = recvmsg(transport->socket, &message, MSG_CMSG_CLOEXEC);
 	if (size < 0) {
 		return errno == EAGAIN ? 0 : -errno;
+	}
+	const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+	if (header && header->cmsg_level == SOL_SOCKET && header->cmsg_type == SCM_RIGHTS) {
+		keep_descriptors(transport, header);
 	}
 	buffer_extend(input, size);
 	return size ? size : -ECONNRESET;
@@ -126,7 +159,10 @@ void transport_close(struct transport *transport) {
 		close(transport->socket);
 	}
 	transport->socket = -1;
-	transport->sent = 0;
+	while (transport->descriptor_count) {
+		close(transport_take_descriptor(transport));
+	}
+	transport->sent = transport->messages = 0;
 	transport->send_limit = UINT64_MAX;
 	transport->wants_room = false;
 	buffer_clear(&transport->input);
@@ -143,22 +179,4 @@ void transport_finish(struct transport *transport) {
 	}
 	buffer_free(&transport->input);
 	buffer_free(&transport->output);
-}
-
-bool transport_queue(struct transport *transport, uint32_t id, const char *method,
-		     struct ffsnd_value params) {
-	struct buffer *output = &transport->output;
-	struct ffsnd_value name = {method, strlen(method)};
-	if (!buffer_reserve(output, ENVELOPE_BYTES_MAX + name.size + params.size)) {
-		return false;
-	}
-	pack_array(output, id ? 4 : 3);
-	pack_int(output, id ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION);
-	if (id) {
-		pack_int(output, id);
-	}
-	pack_string(output, name);
-	pack_array(output, params.size ? 1 : 0);
-	pack_value(output, params);
-	return true;
 }

@@ -11,12 +11,18 @@
 // Commands that may be unsent; stops may take as much again.
 #define UNSENT_BYTES_MAX (1 << 20)
 
+#define ENVELOPE_BYTES_MAX 16
+#define DESCRIPTORS_MAX 2
+
 struct transport {
 	int epoll, timer;
 	int socket; // -1 when closed
 	struct buffer input, output;
 	uint64_t sent;       // bytes, on this connection
 	uint64_t send_limit; // `sent` goes no further for now
+	uint64_t messages;   // calls queued, on this connection
+	int descriptors[DESCRIPTORS_MAX]; // received, oldest first
+	unsigned descriptor_count;
 	bool wants_room;
 	int64_t alarm_ns;
 };
@@ -31,6 +37,10 @@ long transport_read(struct transport *transport);
 // Sleeps until there is something to read or write, or a signal; with no socket, to the deadline.
 // False once past the deadline.
 bool transport_wait(struct transport *transport, int64_t deadline_ns);
+// The oldest descriptor that came with what was read, for the caller to close; or -1.
+int transport_take_descriptor(struct transport *transport);
+// Whether the socket is nearly empty.
+bool transport_has_room(const struct transport *transport);
 // Makes the descriptor readable from then on.
 void transport_set_alarm(struct transport *transport, int64_t time_ns);
 void transport_close(struct transport *transport);
@@ -39,6 +49,10 @@ void transport_finish(struct transport *transport);
 // Queues a request, or with an id of 0 a notification. False for want of memory.
 bool transport_queue(struct transport *transport, uint32_t id, const char *method,
 		     struct ffsnd_value params);
+
+// The same into `output`, which has room for it.
+void transport_pack(struct transport *transport, struct buffer *output, uint32_t id,
+		    const char *method, struct ffsnd_value params);
 
 // How many bytes will have been sent when all that is queued has.
 static inline uint64_t transport_end(const struct transport *transport) {

@@ -20,23 +20,30 @@ void journal_finish(struct journal *journal) {
 	buffer_free(&journal->params);
 }
 
-struct entry *journal_add(struct journal *journal, const struct call *call, enum verdict verdict) {
+struct entry *journal_add(struct journal *journal, const struct call *call, enum verdict verdict,
+			  struct buffer *source) {
+	bool is_bulk = call_is_bulk(call);
+	size_t size = is_bulk ? 0 : call->params.size;
+	struct kept *kept = NULL;
 	if (!buffer_reserve(&journal->entries, sizeof(struct entry)) ||
-	    !buffer_reserve(&journal->params, call->params.size)) {
+	    !buffer_reserve(&journal->params, size) ||
+	    (is_bulk && !(kept = kept_create(call->params, source)))) {
 		return NULL;
 	}
+	journal->kept_bytes += call->params.size - size;
 	struct entry *entry = journal_at(journal, journal_count(journal));
 	*entry = (struct entry){
 		.method = call->method,
 		.origin = call->origin,
 		.verdict = verdict,
 		.suspicion = call->suspicion,
-		.params_size = call->params.size,
+		.params_size = size,
+		.kept = kept,
 		.params_start = journal->params_taken + journal->params.size,
 		.time_ns = call->time_ns,
 	};
 	buffer_extend(&journal->entries, sizeof(*entry));
-	buffer_append(&journal->params, call->params.data, call->params.size);
+	buffer_append(&journal->params, call->params.data, size);
 	return entry;
 }
 
@@ -47,12 +54,13 @@ struct entry *journal_find(const struct journal *journal, uint32_t id) {
 }
 
 struct call journal_call(const struct journal *journal, const struct entry *entry) {
+	struct ffsnd_value params = {journal->params.data + (entry->params_start - journal->params_taken),
+				     entry->params_size};
 	return (struct call){
 		.method = entry->method,
 		.origin = entry->origin,
 		.suspicion = entry->suspicion,
-		.params = {journal->params.data + (entry->params_start - journal->params_taken),
-			   entry->params_size},
+		.params = entry->kept ? entry->kept->value : params,
 		.result = entry->result ? buffer_value(entry->result) : (struct ffsnd_value){0},
 		.time_ns = entry->time_ns,
 	};
@@ -64,6 +72,8 @@ void journal_drop_first(struct journal *journal) {
 		buffer_free(entry->result);
 		free(entry->result);
 	}
+	journal->kept_bytes -= entry->kept ? entry->kept->value.size : 0;
+	kept_release(entry->kept);
 	journal->first_id++;
 	journal->params_taken += entry->params_size;
 	buffer_take(&journal->params, entry->params_size);

@@ -6,6 +6,7 @@
 
 #include "client-lib/base/buffer.h"
 #include "client-lib/base/call.h"
+#include "client-lib/base/kept.h"
 
 // Set in the request id of every call in the journal, and in no other.
 #define JOURNAL_ID_BIT UINT32_C(0x80000000)
@@ -23,20 +24,24 @@ struct entry {
 	uint64_t sent_at;      // the daemon has it once the transport has sent this much
 	int64_t time_ns;
 	struct buffer *result; // NULL if empty
+	struct kept *kept;     // has the parameters instead, if they are bulk data
 };
 
 struct journal {
 	struct buffer entries, params;
 	uint32_t first_id;
 	uint64_t params_taken;
+	size_t kept_bytes;
 	bool may_hold_suspects;
 };
 
 bool journal_init(struct journal *journal);
 void journal_finish(struct journal *journal);
 
-// NULL for want of memory. An entry moves when the next one is added.
-struct entry *journal_add(struct journal *journal, const struct call *call, enum verdict verdict);
+// NULL for want of memory. An entry moves when the next one is added. If the call's
+// parameters are bulk data and all that `source` holds, the journal takes that buffer's memory.
+struct entry *journal_add(struct journal *journal, const struct call *call, enum verdict verdict,
+			  struct buffer *source);
 struct entry *journal_find(const struct journal *journal, uint32_t id);
 struct call journal_call(const struct journal *journal, const struct entry *entry);
 void journal_drop_first(struct journal *journal);

@@ -79,7 +79,12 @@ static void send_own(void *user, const struct call *call) {
 
 static bool receive_hello(struct ffsnd *ffsnd, struct ffsnd_value error, struct ffsnd_value hello) {
 	if (!value_is_nil(error)) {
-		failure_read_pair(&ffsnd->absence, error);
+		// A daemon of the first release knows no `share`.
+		if (failure_read_pair(&ffsnd->absence, error) == FFSND_ERROR_BAD_ARGUMENT &&
+		    strstr(ffsnd->absence.message, "share") && ffsnd->offers_sharing &&
+		    connection_greet(ffsnd, false)) {
+			return true;
+		}
 	} else if (map_int(hello, "protocol") != PROTOCOL_VERSION) {
 		failure_set(&ffsnd->absence, FFSND_ERROR_UNSUPPORTED,
 			    "%s does not speak protocol %d of ffsnd", ffsnd->socket_path,
@@ -90,6 +95,7 @@ static bool receive_hello(struct ffsnd *ffsnd, struct ffsnd_value error, struct 
 		ffsnd->link = LINK_OPEN;
 		autostart_note_open(&ffsnd->autostart);
 		ffsnd->events.client = map_int(hello, "client");
+		sharing_begin(ffsnd, hello);
 		struct call_sink sink = {send_own, ffsnd};
 		replay_audible(&ffsnd->restore, hello, &sink);
 		// The daemon can begin while the rest is copied. A later write meets any error
@@ -114,7 +120,9 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 		ffsnd->answer = failed                 ? failure_read_pair(&ffsnd->failure, error)
 				: ffsnd->result.failed ? fail_no_memory(ffsnd)
 						       : FFSND_OK;
-		if (map_has(result, "frame")) {
+		// Beside a state, it is a frame of a voice's sound.
+		if (map_has(result, "frame") && !map_has(result, "state")) {
+			notes_see_frame(&ffsnd->plays, map_int(result, "frame"));
 			restore_state_see_frame(&ffsnd->restore, map_int(result, "frame"),
 						ffsnd->drained_ns, now_ns());
 		}
@@ -129,22 +137,26 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 	// It came between these two times. Restored music is better moved on needlessly than left
 	// late.
 	entry->time_ns = entry->origin == ORIGIN_RESTORE ? now_ns() : ffsnd->drained_ns;
+	struct call call = journal_call(&ffsnd->journal, entry);
+	call.result = result;
+	notes_take_answer(sharing_note(ffsnd, id), &call, failed, awaited);
 	if (!failed) {
 		entry_keep_result(entry, result);
 		if (rules[entry->method].kind == KIND_SOUND) {
-			struct call call = journal_call(&ffsnd->journal, entry);
 			streams_note(ffsnd->streams, &call);
 		}
 	} else if (!awaited) {
 		struct failure failure;
 		failure_read_pair(&failure, error);
-		struct call call = journal_call(&ffsnd->journal, entry);
 		report_failure(ffsnd, &call, &failure);
 	}
 }
 
 static void receive_event(struct ffsnd *ffsnd, struct ffsnd_value name, struct ffsnd_value fields) {
 	events_add(&ffsnd->events, name, fields);
+	if (map_int(fields, "client") == ffsnd->events.client) {
+		notes_take_event(&ffsnd->plays, event_type(name), fields);
+	}
 	struct call call = {.params = fields, .time_ns = ffsnd->drained_ns};
 	switch (event_type(name)) {
 	case FFSND_EVENT_VOICE_ENDED:
@@ -163,7 +175,7 @@ static void receive_event(struct ffsnd *ffsnd, struct ffsnd_value name, struct f
 		return;
 	}
 	if (map_int(fields, "client") == ffsnd->events.client) {
-		journal_add(&ffsnd->journal, &call, VERDICT_DONE);
+		journal_add(&ffsnd->journal, &call, VERDICT_DONE, NULL);
 	}
 }
 
@@ -214,7 +226,16 @@ static bool may_seek(const struct journal *journal) {
 
 void answers_settle(struct ffsnd *ffsnd) {
 	struct journal *journal = &ffsnd->journal;
+	int64_t deadline_ns = 0;
+	ffsnd->is_unsettled = false;
 	while (journal_count(journal) && journal_at(journal, 0)->verdict != VERDICT_AWAITED) {
+		// Bulk data is copied here, and a level's worth would take the game's whole frame.
+		if (journal_at(journal, 0)->kept && ffsnd->link == LINK_OPEN) {
+			deadline_ns = deadline_ns ? deadline_ns : now_ns() + STEP_NS;
+			if ((ffsnd->is_unsettled = now_ns() > deadline_ns)) {
+				break;
+			}
+		}
 		if (journal_at(journal, 0)->verdict == VERDICT_DONE) {
 			struct call call = journal_call(journal, journal_at(journal, 0));
 			call.time_ns = call.time_ns ? call.time_ns : now_ns();

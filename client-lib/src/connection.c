@@ -16,7 +16,7 @@
 // Keeps a step short, however fast the daemon talks.
 #define READS_MAX 64
 #define INPUT_BYTES_MAX ((size_t)128 << 20)
-#define RESERVED_PARAMS_BYTES 65536
+#define UPLOAD_SLICE_BYTES (64 << 10)
 
 int failure_set(struct failure *failure, int error, const char *format, ...) {
 	va_list arguments;
@@ -56,6 +56,7 @@ void connection_close(struct ffsnd *ffsnd, int errno_value) {
 	ffsnd->link = LINK_CLOSED;
 	if (was_open) {
 		events_add_disconnected(&ffsnd->events, ffsnd->absence.message);
+		sharing_end(ffsnd);
 		answers_abandon(ffsnd);
 		restore_state_go_offline(&ffsnd->restore, ffsnd->once);
 		ffsnd->backoff_ns = BACKOFF_MIN_NS;
@@ -79,10 +80,25 @@ static void start_daemon(struct ffsnd *ffsnd) {
 	}
 }
 
+bool connection_greet(struct ffsnd *ffsnd, bool offers_sharing) {
+	struct buffer bytes = {0};
+	struct container params = map_begin(&bytes);
+	for (struct cursor cursor = cursor_open(buffer_value(&ffsnd->greeting)); cursor.left;) {
+		pack_value(container_add(&params), cursor_next(&cursor));
+		pack_value(&bytes, cursor_next(&cursor));
+	}
+	if ((ffsnd->offers_sharing = offers_sharing)) {
+		pack_int(map_add(&params, "share"), SHARED_VERSION);
+	}
+	bool is_queued =
+		!bytes.failed && transport_queue(&ffsnd->transport, 1, "hello", buffer_value(&bytes));
+	buffer_free(&bytes);
+	return is_queued;
+}
+
 static void greet(struct ffsnd *ffsnd) {
 	int error = transport_open(&ffsnd->transport, ffsnd->socket_path);
-	if (!error &&
-	    !transport_queue(&ffsnd->transport, 1, "hello", buffer_value(&ffsnd->greeting))) {
+	if (!error && !connection_greet(ffsnd, true)) {
 		error = ENOMEM;
 	}
 	if (error) {
@@ -116,9 +132,25 @@ int connection_write(struct ffsnd *ffsnd) {
 	return transport_write(&ffsnd->transport);
 }
 
+// The commands have gone first.
+static int upload(struct ffsnd *ffsnd) {
+	int error = 0;
+	int64_t deadline_ns = ffsnd->uploads.bytes ? now_ns() + STEP_NS : 0;
+	while (!error && uploads_continue(&ffsnd->uploads, &ffsnd->transport, UPLOAD_SLICE_BYTES)) {
+		bool is_last = !ffsnd->uploads.bytes || now_ns() >= deadline_ns;
+		error = connection_write(ffsnd);
+		if (is_last) {
+			break;
+		}
+	}
+	return error;
+}
+
 static void exchange(struct ffsnd *ffsnd) {
 	// After a failed write there may still be answers to read, or the reason for a refusal.
 	int error = connection_write(ffsnd);
+	error = error ? error : upload(ffsnd);
+	uint64_t queued = transport_end(&ffsnd->transport);
 	for (int i = 0; i < READS_MAX && ffsnd->link != LINK_CLOSED; i++) {
 		long size = transport_read(&ffsnd->transport);
 		if (size <= 0) {
@@ -128,10 +160,9 @@ static void exchange(struct ffsnd *ffsnd) {
 		}
 		take_messages(ffsnd);
 	}
-	uint64_t queued = transport_end(&ffsnd->transport);
 	answers_settle(ffsnd);
 	// What was read may have led to calls of the library's own.
-	if (!error && ffsnd->link == LINK_OPEN &&
+	if (!error && ffsnd->link != LINK_CLOSED &&
 	    (transport_end(&ffsnd->transport) > queued || !ffsnd->transport.wants_room)) {
 		error = connection_write(ffsnd);
 	}
@@ -140,9 +171,15 @@ static void exchange(struct ffsnd *ffsnd) {
 	}
 }
 
+bool connection_wait(struct ffsnd *ffsnd, int64_t deadline_ns) {
+	int64_t due_ns = uploads_due_ns(&ffsnd->uploads);
+	return due_ns < deadline_ns ? transport_wait(&ffsnd->transport, due_ns) || now_ns() < deadline_ns
+				    : transport_wait(&ffsnd->transport, deadline_ns);
+}
+
 void connection_set_alarm(struct ffsnd *ffsnd) {
-	int64_t retry_ns = ffsnd->link == LINK_CLOSED ? ffsnd->retry_ns : NEVER;
-	transport_set_alarm(&ffsnd->transport, ffsnd->events.queued.size ? AT_ONCE : retry_ns);
+	int64_t retry_ns = ffsnd->link == LINK_CLOSED ? ffsnd->retry_ns : uploads_due_ns(&ffsnd->uploads);
+	transport_set_alarm(&ffsnd->transport, ffsnd->events.queued.size || ffsnd->is_unsettled ? AT_ONCE : retry_ns);
 }
 
 void connection_step(struct ffsnd *ffsnd) {
@@ -216,9 +253,10 @@ static int handle_init(struct ffsnd *ffsnd, const char *name,
 	ffsnd->backoff_ns = BACKOFF_MIN_NS;
 	ffsnd_set_event_handler(ffsnd, options->on_event, options->user);
 	restore_state_init(&ffsnd->restore, &ffsnd->events);
+	ffsnd->events.on_ending = sharing_take_ending;
 	write_greeting(ffsnd, name, options);
 	int error = transport_init(&ffsnd->transport);
-	bool has_memory = !error && !ffsnd->greeting.failed &&
+	bool has_memory = plays_init(&ffsnd->plays) && !error && !ffsnd->greeting.failed &&
 			  find_socket(ffsnd, options->socket) && journal_init(&ffsnd->journal) &&
 			  buffer_reserve(&ffsnd->params, RESERVED_PARAMS_BYTES) &&
 			  buffer_reserve(&ffsnd->batch.bytes, RESERVED_PARAMS_BYTES);
@@ -280,6 +318,8 @@ void ffsnd_disconnect(struct ffsnd *ffsnd) {
 		connection_write(ffsnd);
 	}
 	starter_cancel(&ffsnd->autostart.starter);
+	sharing_end(ffsnd);
+	plays_finish(&ffsnd->plays);
 	transport_finish(&ffsnd->transport);
 	journal_finish(&ffsnd->journal);
 	restore_state_finish(&ffsnd->restore);

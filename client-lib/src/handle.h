@@ -4,14 +4,19 @@
 
 #include "client-lib/base/pack.h"
 #include "client-lib/base/transport.h"
+#include "client-lib/peek/notes.h"
 #include "client-lib/restore/journal.h"
 #include "client-lib/restore/restore_state.h"
 #include "client-lib/src/autostart.h"
 #include "client-lib/src/sizes.h"
 #include "client-lib/src/streams.h"
+#include "client-lib/src/uploads.h"
 #include "protocol/params.h"
 
 #define MESSAGE_SIZE 1024
+#define RESERVED_PARAMS_BYTES 65536
+// How long one step may spend on work that can as well be left for the next.
+#define STEP_NS 250000
 // What the daemon takes in one message, less room for the envelope.
 #define PARAMS_BYTES_MAX (((size_t)64 << 20) - 512)
 
@@ -52,6 +57,7 @@ struct ffsnd {
 	char *socket_path;      // NULL if the environment names none
 	struct buffer greeting; // the parameters of hello
 	bool once;
+	bool offers_sharing; // the hello under way does
 	int timeout_ms;
 
 	struct transport transport;
@@ -82,7 +88,12 @@ struct ffsnd {
 
 	struct journal journal;
 	struct restore_state restore;
+	bool is_unsettled; // the journal has more that is done than the last step had time for
 	struct events events;
+
+	struct plays plays;
+	const struct shared_table *table; // or NULL
+	struct uploads uploads;
 };
 
 // Each returns the error, for the caller to return in turn.
@@ -98,6 +109,10 @@ void connection_step(struct ffsnd *ffsnd);
 int connection_write(struct ffsnd *ffsnd);
 // An `errno_value` of 0 means that `absence` already has the reason.
 void connection_close(struct ffsnd *ffsnd, int errno_value);
+// Sleeps until a step has something to do. False once past the deadline.
+bool connection_wait(struct ffsnd *ffsnd, int64_t deadline_ns);
+// Queues hello. False for want of memory.
+bool connection_greet(struct ffsnd *ffsnd, bool offers_sharing);
 // Makes the descriptor readable when ffsnd_update() next has work.
 void connection_set_alarm(struct ffsnd *ffsnd);
 int64_t deadline_after(int timeout_ms);
@@ -112,6 +127,15 @@ void answers_settle(struct ffsnd *ffsnd);
 void answers_abandon(struct ffsnd *ffsnd);
 // Tells the game that the call's plays are over before they began.
 void answers_end_plays(struct ffsnd *ffsnd, const struct call *call);
+
+// sharing.c
+
+void sharing_begin(struct ffsnd *ffsnd, struct ffsnd_value hello);
+void sharing_end(struct ffsnd *ffsnd);
+// For the call that was queued last, or the answer to the request `id`.
+struct note sharing_note(struct ffsnd *ffsnd, uint32_t id);
+void sharing_take_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
+			 int64_t track, enum ffsnd_reason reason);
 
 // submit.c
 

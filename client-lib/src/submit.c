@@ -8,30 +8,50 @@
 #define OFFLINE_CALLS_MAX 1024
 #define STREAM_WAIT_NS (100 * NS_PER_MS)
 
+static bool queue(struct ffsnd *ffsnd, uint32_t id, const char *method, struct ffsnd_value params,
+		  struct kept *kept) {
+	return uploads_queue_call(&ffsnd->uploads, &ffsnd->transport, id, method, params, kept);
+}
+
 uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call) {
 	bool open = ffsnd->link == LINK_OPEN;
+	// A buffer that the call has stretched is handed over, which saves copying it.
 	struct entry *entry =
-		journal_add(&ffsnd->journal, call, open ? VERDICT_AWAITED : VERDICT_DONE);
+		journal_add(&ffsnd->journal, call, open ? VERDICT_AWAITED : VERDICT_DONE,
+			    call->params.size > RESERVED_PARAMS_BYTES ? &ffsnd->params : NULL);
+	if (!ffsnd->params.data) {
+		buffer_reserve(&ffsnd->params, RESERVED_PARAMS_BYTES);
+	}
 	if (!entry) {
 		return 0;
 	}
 	uint32_t id = journal_id(&ffsnd->journal, entry);
-	if (open &&
-	    !transport_queue(&ffsnd->transport, id, method_names[call->method], call->params)) {
+	// The journal holds a suspect and all after it back, so no data may be left to follow it.
+	if (open && ((call->suspicion && !uploads_drain(&ffsnd->uploads, &ffsnd->transport)) ||
+		     !queue(ffsnd, id, method_names[call->method], call->params,
+			    call->suspicion ? NULL : entry->kept))) {
 		entry->verdict = VERDICT_FAILED;
 		return 0;
 	}
 	entry->sent_at = transport_end(&ffsnd->transport);
+	notes_take_call(sharing_note(ffsnd, id), call);
+	if (entry->kept && ffsnd->uploads.ring && call->origin == ORIGIN_GAME) {
+		uploads_continue(&ffsnd->uploads, &ffsnd->transport, call->params.size);
+	}
 	return id;
 }
 
-// One command at a time may be larger than the whole limit, such as a sound's bytes. It does not
-// count, so that the play which follows it fits.
-static bool has_room(const struct ffsnd *ffsnd, size_t size, bool stops) {
+// Bulk data has a limit of its own, and one other command at a time may be larger than the whole
+// limit. Neither counts, so that the play which follows fits.
+static bool has_room(const struct ffsnd *ffsnd, const struct call *call, bool stops) {
+	size_t size = call->params.size;
 	const struct transport *transport = &ffsnd->transport;
 	size_t calls = journal_count(&ffsnd->journal);
 	if (ffsnd->link != LINK_OPEN) {
 		return calls < OFFLINE_CALLS_MAX;
+	}
+	if (call_is_bulk(call)) {
+		return ffsnd->journal.kept_bytes + size <= UPLOAD_BYTES_MAX && calls < JOURNAL_CALLS_MAX;
 	}
 	bool bulk_unsent = ffsnd->bulk_end > transport->sent;
 	size_t unsent =
@@ -45,11 +65,12 @@ static bool has_room(const struct ffsnd *ffsnd, size_t size, bool stops) {
 
 static int send_command(struct ffsnd *ffsnd, const struct call *call, const char *name,
 			bool stops) {
-	if (!has_room(ffsnd, call->params.size, stops)) {
+	if (!has_room(ffsnd, call, stops)) {
 		connection_step(ffsnd);
-		if (!has_room(ffsnd, call->params.size, stops)) {
+		if (!has_room(ffsnd, call, stops)) {
 			return failure_set(&ffsnd->failure, FFSND_ERROR_BUSY,
-					   "%s: 1 MiB of commands is waiting for ffsndd", name);
+					   "%s: %s is waiting for ffsndd", name,
+ call_is_bulk(call) ? "1 GiB of data" : "1 MiB of commands");
 		}
 	}
 	bool open = ffsnd->link == LINK_OPEN;
@@ -60,11 +81,16 @@ static int send_command(struct ffsnd *ffsnd, const struct call *call, const char
 		return failure_set(&ffsnd->failure, FFSND_ERROR_BUSY,
 				   "%s: too many events are waiting for ffsnd_update()", name);
 	}
+	bool is_bulk = call_is_bulk(call);
 	bool queued = call->method != METHOD_OTHER
 			      ? submit_call(ffsnd, call) != 0
-			      : !open || transport_queue(&ffsnd->transport, 0, name, call->params);
-	if (call->params.size > UNSENT_BYTES_MAX / 2 && open) {
+			      : !open || queue(ffsnd, 0, name, call->params, NULL);
+	if (open && (is_bulk || call->params.size > UNSENT_BYTES_MAX / 2)) {
 		ffsnd->bulk_end = transport_end(&ffsnd->transport);
+	}
+	// The daemon makes room in the ring only for what it has been told of.
+	if (is_bulk && ffsnd->uploads.ring && (ffsnd->uploads.bytes || uploads_fill_ring(&ffsnd->uploads))) {
+		connection_step(ffsnd);
 	}
 	return queued ? FFSND_OK : fail_no_memory(ffsnd);
 }
@@ -84,6 +110,7 @@ static int add_to_batch(struct ffsnd *ffsnd, enum method method, const char *nam
 		return fail_no_memory(ffsnd);
 	}
 	batch->only_stops &= method_stops(method);
+	notes_take_batched(&ffsnd->plays, &(struct call){method, .params = params});
 	pack_array(container_add(&batch->calls), 2);
 	pack_text(&batch->bytes, name);
 	if (params.size) {
@@ -114,6 +141,7 @@ int ffsnd_batch_begin(struct ffsnd *ffsnd) {
 	}
 	buffer_clear(&batch->bytes);
 	*batch = (struct batch){.open = true, .only_stops = true, .bytes = batch->bytes};
+	notes_begin_batch(&ffsnd->plays);
 	batch->params = map_begin(&batch->bytes);
 	batch->calls = array_begin(map_add(&batch->params, "calls"));
 	return FFSND_OK;
@@ -142,6 +170,7 @@ int ffsnd_batch_end(struct ffsnd *ffsnd, int64_t at) {
 	} else {
 		status = send_command(ffsnd, &call, "batch", batch->only_stops);
 	}
+	notes_end_batch(&ffsnd->plays);
 	if (status < 0) {
 		answers_end_plays(ffsnd, &call); // the game already holds their ids
 	}
@@ -162,7 +191,7 @@ static int request_offline(struct ffsnd *ffsnd, const struct call *call) {
 
 static uint32_t queue_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params) {
 	ffsnd->last_query = ffsnd->last_query % (JOURNAL_ID_BIT - 1) + 1;
-	return transport_queue(&ffsnd->transport, ffsnd->last_query, name, params)
+	return queue(ffsnd, ffsnd->last_query, name, params, NULL)
 		       ? ffsnd->last_query
 		       : 0;
 }
@@ -238,7 +267,7 @@ int submit_request(struct ffsnd *ffsnd, const char *name, struct ffsnd_value par
 		do {
 			connection_step(ffsnd);
 		} while (ffsnd->awaited && ffsnd->link == LINK_OPEN &&
-			 transport_wait(&ffsnd->transport, deadline_ns));
+			 connection_wait(ffsnd, deadline_ns));
 		if (!ffsnd->awaited) {
 			return ffsnd->answer;
 		}

@@ -27,6 +27,7 @@ daemon_sources += files(
 	'sources/gains.c',
 	'sources/inputs.c',
 	'sources/music_source.c',
+	'sources/publish.c',
 	'sources/render.c',
 	'sources/seek.c',
 	'sources/source.c',

@@ -11,6 +11,7 @@
 #include "mixer/residency.h"
 #include "mixer/sources/culling.h"
 #include "mixer/sources/music_source.h"
+#include "mixer/sources/publish.h"
 #include "mixer/sources/render.h"
 #include "mixer/sources/source.h"
 #include "mixer/state/schedule.h"
@@ -65,6 +66,10 @@ struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
 	}
 	client->partition->owner = client;
 	return client;
+}
+
+void mix_client_share(struct mix_client *client, struct shared_table *table) {
+	client->table = table;
 }
 
 void mix_client_destroy(struct mix_client *client) {
@@ -141,6 +146,8 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	list_init(&mixer->clients);
 	residency_init(mixer);
 	list_init(&mixer->backlogged);
+	list_init(&mixer->changed_sources);
+	list_init(&mixer->receipts);
 	return mixer;
 }
 
@@ -220,7 +227,12 @@ uint64_t mixer_settling_frames(const struct mixer *mixer) {
 	return 2 * (uint64_t)(mixer->smoothing + MIX_BLOCK);
 }
 
+void mixer_publish_timing(struct mixer *mixer, int64_t origin_ns, int64_t time_ns) {
+	publish_timing(mixer, origin_ns, time_ns);
+}
+
 static void report_back(struct mixer *mixer) {
+	publish_changes(mixer);
 	atomic_store_explicit(&mixer->published_clock, mixer->clock, memory_order_release);
 	if (outbox_post(&mixer->outbox) && mixer->config.wake) {
 		mixer->config.wake(mixer->config.context);

@@ -25,6 +25,8 @@ struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
 					     const struct hrtf *hrtf);
 // Makes the memory for a bus's filter, which the client then keeps. False if there is none.
 bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned rate);
+// Has the mixer keep a status table for it. Only before its first command is submitted.
+void mix_client_share(struct mix_client *client, struct shared_table *table);
 void mix_client_destroy(struct mix_client *client);
 
 // For a MIX_QUERY, with room for that many reports. NULL without memory; free() it.
@@ -65,6 +67,9 @@ uint64_t mixer_run(struct mixer *mixer, uint64_t frames, bool waits_for_music, m
 // submitted, so that "now" means after the gap. It moves only a quiet mixer, and never beyond
 // mixer_next_due(). Gives the frames moved.
 uint64_t mixer_skip(struct mixer *mixer, uint64_t frames);
+
+// Tells the status tables when frame 0 would have been heard, as it is known at `time_ns`.
+void mixer_publish_timing(struct mixer *mixer, int64_t origin_ns, int64_t time_ns);
 
 // Gives the sink the last blocks, up to the clock's frame at least. The mixer cannot run again.
 void mixer_finish(struct mixer *mixer, mix_sink *sink, void *context);

@@ -13,6 +13,7 @@ pytest.register_assert_rewrite("harness", "mixer_session", "music_session")
 # After the line above, so that their asserts are explained.
 from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
+from harness.relay import Relay  # noqa: E402
 from harness.stand_in import StandIn, agree  # noqa: E402
 from harness.slow_disk import SlowDisk  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
@@ -87,6 +88,16 @@ def client(daemon):
 def start_game(tmp_path, cleanup):
     """start_game(daemon.socket, STEP="C statements", ...): a program on libffsnd, in tmp_path."""
     return lambda socket, **steps: cleanup.enter_context(Game(tmp_path, socket, **steps))
+
+
+@pytest.fixture(params=["local", "forwarded"])
+def reach(request, cleanup):
+    """reach(daemon) is its own socket in one run, and in the other one that passes only bytes."""
+    def socket_of(daemon):
+        if request.param == "local":
+            return daemon.socket
+        return cleanup.enter_context(contextlib.closing(Relay(daemon.socket))).socket
+    return socket_of
 
 
 @pytest.fixture(scope="session")

@@ -177,7 +177,8 @@ CASES = [
 # Paths that only restate what the daemon has, an `at` that a batch gives, and what is tested apart.
 LEFT_OUT = {("queue.open", "first_frame"),  # for restores and traces
             ("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at"),
-            ("hello", "join"), ("hello", "private"), ("hello", "voices"), ("hello", "layout")}
+            ("hello", "join"), ("hello", "private"), ("hello", "voices"), ("hello", "layout"),
+            ("hello", "share")}
 # What the library sends only when it restores.
 LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
              ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}
@@ -192,7 +193,7 @@ def test_every_member_arrives_under_its_name(stand_in, start_game):
     game = start_game(server.socket, go="\n".join(code for code, _, _ in CASES))
     game.run("go")
     wait_until(lambda: len(server.calls) > len(CASES))
-    assert server.calls[0] == ("hello", {"name": "game"})
+    assert server.calls[0] == ("hello", {"name": "game", "share": 1})
     assert server.calls[1:len(CASES) + 1] == [(method, params) for _, method, params in CASES]
 
 

@@ -255,6 +255,9 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 			mixer->drain_count++;
 		} else if (command->op == MIX_LEAVE) {
 			leave(mixer, client, command);
+		} else if (command->op == MIX_RECEIPT) {
+			list_append(&mixer->receipts, &command->receipt.link);
+			schedule_hand_back(mixer, command, MIX_FINISHED);
 		} else {
 			carry_out(mixer, client, command);
 			schedule_hand_back(mixer, command, MIX_FINISHED);

@@ -2,6 +2,7 @@
 
 #include "mixer/sources/cued_starts.h"
 #include "mixer/sources/music_source.h"
+#include "mixer/sources/publish.h"
 #include "mixer/sources/source.h"
 #include "mixer/state/schedule.h"
 
@@ -72,6 +73,7 @@ static void take_id(struct mixer *mixer, struct source *source, const struct mix
 static void begin(struct mixer *mixer, struct mix_command *start) {
 	const struct mix_music_play *play = &start->music_play;
 	struct source *source = source_take(mixer, start);
+	start->has_taken_channel = true;
 	source->bus = play->bus;
 	source->curve = play->curve;
 	source->equal_power = play->crossfade;
@@ -238,6 +240,7 @@ static void seek_source(struct mixer *mixer, struct source *old, struct mix_comm
 	source->music->loop_changed = old->music->loop_changed;
 	source->music->id = old->music->id;
 	music_source_attach(mixer, source, start->music_play.track);
+	publish_note_jump(mixer, source);
 	source_review(mixer, source, 0);
 	source_stop(mixer, old, 0, MIX_REPLACED);
 	occupy_channel(source);

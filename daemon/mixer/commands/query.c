@@ -4,6 +4,7 @@
 #include "mixer/sources/culling.h"
 #include "mixer/sources/inputs.h"
 #include "mixer/sources/music_source.h"
+#include "mixer/sources/publish.h"
 #include "mixer/state/schedule.h"
 
 static struct voice_params initial_params(const struct mixer *mixer,
@@ -36,6 +37,10 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 			report->position_ms +=
 				(double)play->offset.frames * 1000 / sample_shape(sample)->rate;
 		}
+		report->motion.since = INT64_MAX;
+		report->motion.origin =
+			sample ? round(report->position_ms * sample_shape(sample)->rate / 1000)
+			       : (double)play->offset.frames;
 		report->params = initial_params(mixer, start);
 		return;
 	}
@@ -45,6 +50,7 @@ static void report_voice(struct mixer *mixer, struct mix_command *start,
 	report->state = source->paused                ? PLAY_PAUSED
 			: source->slot == MIX_VIRTUAL ? PLAY_VIRTUAL
 						      : PLAY_PLAYING;
+	report->motion = publish_status(mixer, source);
 	report->passes_left = playhead_passes_left(&source->inputs[0].head);
 	report->position_ms = source_position(mixer, source) * 1000 / rate;
 	controls_evaluate(&source->controls, mixer->clock, mixer->clock);

@@ -1,5 +1,6 @@
 #include "mixer/sources/gains.h"
 
+#include "mixer/sources/publish.h"
 #include "mixer/sources/source.h"
 
 // A point that moves along a ramp is located this often, and its gains are interpolated in between.
@@ -272,8 +273,12 @@ static inline bool update_speaker_pair(const struct mixer *mixer, struct source 
 static void compute_goals(struct mixer *mixer, struct source *source, uint64_t frame) {
 	struct gain_factors factors;
 	evaluate_factors(mixer, source, frame, &factors);
-	source->pitch.goal = factors.params->pitch * (1 + source->deviation.pitch) *
-			     (factors.is_point ? factors.location.pitch : 1);
+	float pitch = factors.params->pitch * (1 + source->deviation.pitch) *
+		      (factors.is_point ? factors.location.pitch : 1);
+	if (pitch != source->pitch.goal) {
+		source->pitch.goal = pitch;
+		publish_note_change(mixer, source);
+	}
 	if (!update_speaker_pair(mixer, source, &factors)) {
 		set_all_goals(mixer, source, &factors);
 	}

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "mixer/sources/publish.h"
+
 uint64_t seek_frame_of(const struct mixer *mixer, const struct playhead *head,
 		       struct sound_offset offset) {
 	double rate = round(head->unit_step * mixer->config.rate);
@@ -36,6 +38,7 @@ void seek_voice(struct mixer *mixer, struct source *source, struct sound_offset 
 	}
 	playhead_seek(head, frame, source->controls.now.loop);
 	source->marked_at = MIX_NEVER;
+	publish_note_jump(mixer, source);
 }
 
 static void crossfade(float planes[][MIX_BLOCK], float incoming[][MIX_BLOCK], unsigned channels,

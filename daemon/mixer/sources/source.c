@@ -2,6 +2,7 @@
 
 #include "mixer/sources/culling.h"
 #include "mixer/sources/music_source.h"
+#include "mixer/sources/publish.h"
 #include "mixer/state/schedule.h"
 
 static void make_spare(struct mixer *mixer, struct source_pool *pool) {
@@ -59,6 +60,7 @@ struct source *source_take(struct mixer *mixer, struct mix_command *start) {
 	};
 	memcpy(source, &blank, offsetof(struct source, controls));
 	schedule_copy_controls(start, &source->controls);
+	list_init(&source->changed_link);
 	enlist(mixer, source, start);
 	source->client->source_count++;
 	start->source = source;
@@ -98,6 +100,7 @@ void source_set_state(struct mixer *mixer, struct source *source, enum source_st
 	mixer->awake_count += (state == SOURCE_AWAKE) - (source->state == SOURCE_AWAKE);
 	mixer->culled_count += (state == SOURCE_CULLED) - (source->state == SOURCE_CULLED);
 	source->state = state;
+	publish_note_change(mixer, source);
 }
 
 static void set_causes_ducking(struct mixer *mixer, struct source *source, bool causes_ducking) {
@@ -127,6 +130,7 @@ void source_begin(struct mixer *mixer, struct source *source, bool from_top) {
 		enlist(mixer, source, start);
 	}
 	source->state = SOURCE_RESTING;
+	publish_note_jump(mixer, source);
 	source_review(mixer, source, 0);
 	if (source->stopping && source->paused) {
 		source_retire(mixer, source);
@@ -139,6 +143,9 @@ static uint64_t stop_frame(const struct source *source) {
 
 static void resume(struct mixer *mixer, struct source *source) {
 	source->silent_at = stop_frame(source);
+	if (source->state == SOURCE_RESTING) {
+		publish_note_jump(mixer, source);
+	}
 	// A sound that started paused has kept its fade-in for now.
 	if (source->is_new && source->born != mixer->clock && !source->stopping) {
 		source->fade.end = mixer->horizon + (source->fade.end - source->fade.start);
@@ -159,6 +166,7 @@ void source_review(struct mixer *mixer, struct source *source, uint64_t ramp_fra
 	}
 	source->partition->may_promote |= source->slot == MIX_VIRTUAL;
 	source->paused = paused;
+	publish_note_change(mixer, source);
 	struct change change = mixer_change(mixer, paused && source->is_new ? 0 : ramp_frames);
 	ramp_to(&source->audible, !paused, change.start, change.frames);
 	motion_note(&source->controls.levels, &change);
@@ -189,6 +197,9 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 	culling_end(mixer, source);
 	controls_set(&source->controls, changes, &change);
 	source->fast_path &= !(changes->named & VOICE_CUTOFFS);
+	if (changes->named & VOICE_LOOP) {
+		publish_note_change(mixer, source);
+	}
 	if (changes->named & VOICE_PAUSED) {
 		source_review(mixer, source, ramp_frames);
 	}
@@ -197,6 +208,7 @@ void source_set(struct mixer *mixer, struct source *source, const struct voice_p
 void source_move_to_slot(struct mixer *mixer, struct source *source, int slot) {
 	culling_end(mixer, source);
 	source->slot = slot;
+	publish_note_change(mixer, source);
 	struct change change = mixer_change(mixer, 0);
 	motion_note(&source->controls.levels, &change);
 	source->next_update = 0;
@@ -264,6 +276,7 @@ void source_stop(struct mixer *mixer, struct source *source, uint64_t fade_frame
 	struct ramp fade = {start, start + (fade_frames ? fade_frames : mixer->smoothing),
 			    source_fade_at(source, source->is_new ? mixer->clock : start), 0};
 	if (!fade_frames) {
+		publish_note_change(mixer, source);
 		source_free_slot(source);
 		if (source->is_new) {
 			source->ending = source->stopping ? source->ending : ending;
@@ -313,10 +326,12 @@ void source_retire(struct mixer *mixer, struct source *source) {
 		music_source_close(mixer, source);
 	}
 	hand_over_hrtf_tail(source);
+	publish_ending(mixer, source);
 	source_free_slot(source);
 	set_causes_ducking(mixer, source, false);
 	source_set_state(mixer, source, SOURCE_OVER);
 	list_remove(&source->link);
+	list_remove(&source->changed_link);
 	source_pool_put(source);
 	outbox_forget(&mixer->outbox, source->command);
 

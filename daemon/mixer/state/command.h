@@ -19,6 +19,8 @@ struct frame_ring;
 struct mix_client;
 struct mix_snapshot;
 struct sample;
+struct shared_entry;
+struct shared_receipt;
 struct source;
 struct track_buffer;
 
@@ -47,7 +49,8 @@ enum mix_op {
 	MIX_METERS,
 	MIX_SUPPLY, // a start that was sent with `is_loading` has its data, or has failed
 	MIX_MARK,   // does nothing but come back, with its frame
-	MIX_JOIN,   // the same; a private client's first command
+	MIX_RECEIPT, // confirms in a status table the messages that came before it
+	MIX_JOIN,   // as MIX_MARK; a private client's first command
 	MIX_QUERY,
 	MIX_DRAIN, // comes back when the client has no sound left that will end by itself
 	MIX_RESET, // stops the client's sounds, drops its waiting commands, unpauses and unblocks
@@ -200,6 +203,12 @@ struct mix_pages {
 	struct pages version;
 };
 
+struct mix_receipt {
+	struct shared_receipt *shared;
+	uint64_t voices, music;
+	struct list link; // the mixer's own
+};
+
 struct mix_command {
 	enum mix_op op;
 	bool urgent;               // wake the sender when this comes back; starts always do
@@ -212,7 +221,10 @@ struct mix_command {
 	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
 	bool is_loading;
 	uint64_t ramp_frames; // the ramp or fade; 0 is the short smoothing
+	struct shared_entry *entry; // of a start, in its client's status table; or NULL
+	bool is_unlisted;           // the table had no room for it
 
+	bool has_taken_channel, is_done; // filled in for music; the second if it played to its end
 	// Filled in by the mixer: the frame that it was applied or its sound ended on, and why.
 	uint64_t frame;
 	enum mix_ending ending;
@@ -237,6 +249,7 @@ struct mix_command {
 		struct mix_music_seek music_seek;
 		struct mix_stream stream;
 		struct mix_pages pages;
+		struct mix_receipt receipt;
 		struct listener_params listener;
 		enum bus parent; // for MIX_BUS_CREATE
 		struct {

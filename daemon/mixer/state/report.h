@@ -4,6 +4,7 @@
 
 #include "mixer/playback/track_buffer.h"
 #include "mixer/state/command.h"
+#include "protocol/shared.h"
 
 enum notice_kind {
 	NOTICE_APPLIED,
@@ -43,6 +44,7 @@ struct voice_report {
 	int slot;            // or MIX_VIRTUAL
 	uint64_t born, rank; // the frame that it began on, and its place among those that did
 	double position_ms;
+	struct shared_status motion; // for its frame at any time
 	unsigned passes_left;       // through the loop, counting this one; 0 is endless
 	struct voice_params params; // all of them, where their ramps now are
 	float peak;                 // of a private voice, while the meters are on

@@ -63,7 +63,7 @@ static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
 static bool skips_backlog(const struct mix_command *command) {
 	return command->stage == STAGE_ENDING || command->op == MIX_SUPPLY ||
 	       command->op == MIX_MARK || command->op == MIX_QUERY || command->op == MIX_RESERVE ||
-	       command->op == MIX_LEAVE;
+	       command->op == MIX_LEAVE || command->op == MIX_RECEIPT;
 }
 
 // True if two sets in a row do the same as one that names the parameters of both.
@@ -231,6 +231,9 @@ void schedule_hand_back(struct mixer *mixer, struct mix_command *command, enum m
 	}
 	if (command->op == MIX_MUSIC_PLAY) {
 		schedule_release_followers(mixer, command);
+	}
+	if (command->entry && !command->is_done) {
+		shared_write(command->entry, &(struct shared_status){.state = SHARED_ENDED});
 	}
 	list_remove(&command->client_link);
 	list_remove(&command->voice_link);

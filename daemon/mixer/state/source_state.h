@@ -99,6 +99,12 @@ struct source {
 	struct list virtual_link; // in its partition's, while it is virtual
 	uint64_t serial;          // of a voice; lower is older
 	uint64_t culled_until;    // the frame that its playhead stands for, while it is culled
+
+	// See sources/publish.h.
+	struct list changed_link;
+	uint64_t since; // the frame of its last start, seek or resume
+	double origin;  // its position then
+	uint32_t origin_loops;
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)

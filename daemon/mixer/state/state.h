@@ -18,6 +18,7 @@
 #include "mixer/state/mix_block.h"
 #include "mixer/state/outbox.h"
 #include "mixer/state/partition.h"
+#include "protocol/shared.h"
 
 #define CLIENT_VOICE_BUCKETS 1024
 
@@ -48,6 +49,7 @@ struct mix_client {
 	unsigned markers_told;
 
 	bool is_operator;
+	struct shared_table *table; // or NULL
 	struct mix_partition *partition; // of a private client, else NULL
 	struct list link;                // in the mixer's, from its first command on
 	unsigned command_count, source_count;
@@ -95,6 +97,7 @@ struct mixer {
 	unsigned early_spare_count, drain_count, follower_count;
 	uint64_t underruns, late, stolen, dropped;
 
+	struct list changed_sources, receipts; // that the status tables have yet to show
 	struct outbox outbox;
 	struct mailbox inbox;
 	_Atomic uint64_t published_clock;

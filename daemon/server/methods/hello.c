@@ -1,14 +1,16 @@
 // The hello method, which founds a client or joins one.
 #include "server/methods/handlers.h"
+#include "server/rpc/sharing.h"
 #include "server/state/setting_changes.h"
 
 struct founding {
 	struct call *call;
 	struct name name;
 	struct private_options options;
+	bool shares;
 };
 
-static bool answer(struct call *call) {
+static bool answer(struct call *call, bool shares) {
 	struct engine *engine = call->engine;
 	const struct client *client = call->client;
 	const struct speaker_setup *setup = &engine->out.setup;
@@ -24,10 +26,13 @@ static bool answer(struct call *call) {
 	pack_unsigned(result, "frame", output_clock(engine->out.output).frame);
 	pack_unsigned(result, "slots", client->partition->slots);
 	pack_boolean(result, "private", client_is_private(client));
+	if (shares) {
+		sharing_begin(call);
+	}
 	return true;
 }
 
-static bool join(struct call *call) {
+static bool join(struct call *call, bool shares) {
 	struct span named = call->args->values[KEY_join].span;
 	struct name name = {{0}};
 	if (named.bytes) {
@@ -38,7 +43,7 @@ static bool join(struct call *call) {
 		call->client = client_find_id(call->engine, named.size);
 	}
 	request_of(call)->connection->client = call->client;
-	return call->client ? answer(call)
+	return call->client ? answer(call, shares)
 			    : fault_set(&call->fault, FAULT_NOT_FOUND,
 					"join: there is no client %s", name.text);
 }
@@ -51,7 +56,7 @@ static bool found_private(const struct founding *founding) {
 		return false;
 	}
 	command_send(command_create_or_die(call->engine, call->client, MIX_JOIN));
-	return answer(call);
+	return answer(call, founding->shares);
 }
 
 static void on_hrtf(void *context, const struct hrtf *hrtf, const struct fault *fault) {
@@ -92,7 +97,8 @@ static bool handle_hello(struct call *call) {
 	const struct args *args = call->args;
 	bool is_private = args_boolean(args, KEY_private);
 	struct founding founding = {
-		call, args_name(args, KEY_name), {args_unsigned(args, KEY_voices)}};
+		call, args_name(args, KEY_name), {args_unsigned(args, KEY_voices)},
+		request_of(call)->wants_answer && args_unsigned(args, KEY_share) == SHARED_VERSION};
 	if (call->client) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "expected it as the connection's first message");
@@ -105,7 +111,7 @@ static bool handle_hello(struct call *call) {
 	if (args_has(args, KEY_join)) {
 		return is_private ? fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 					      "private: expected it or join, not both")
-				  : join(call);
+				  : join(call, founding.shares);
 	}
 	if (strcmp(founding.name.text, OPERATOR_NAME) == 0) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
@@ -113,7 +119,7 @@ static bool handle_hello(struct call *call) {
 	}
 	if (!is_private) {
 		const char *name = founding.name.text;
-		return call_found_client(call, *name ? name : NULL, NULL) && answer(call);
+		return call_found_client(call, *name ? name : NULL, NULL) && answer(call, founding.shares);
 	}
 	return args_has(args, KEY_layout) ? found_with_headphones(&founding)
 					  : found_private(&founding);

@@ -112,6 +112,7 @@ static bool read_request(struct call *call, struct load *load) {
 		(struct load_request){.path = load->sound->path, .loop = call_loop_points(call)};
 	if (args_has(args, KEY_data)) {
 		load->request.bytes = call_kept(call, creating_call, args->values[KEY_data].span);
+		load->job.input = creating_call->params.blob;
 		load->request.size = args->values[KEY_data].span.size;
 	}
 	if (args_has(args, KEY_raw)) {

@@ -1,6 +1,7 @@
 #include "server/rpc/connection.h"
 
 #include <poll.h>
+#include <stdalign.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -186,6 +187,27 @@ static void on_written(uv_write_t *request, int status) {
 	connection->is_deaf |= status < 0;
 }
 
+// As uv_try_write(), which cannot send plain descriptors. If they are refused the bytes go alone.
+static int try_write(struct connection *connection, uv_buf_t bytes) {
+	size_t size = connection->descriptor_count * sizeof(int);
+	connection->descriptor_count = 0;
+	if (size) {
+		alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(connection->descriptors))] = {0};
+		struct msghdr message = {.msg_iov = &(struct iovec){bytes.base, bytes.len},
+					 .msg_iovlen = 1,
+					 .msg_control = control,
+					 .msg_controllen = CMSG_SPACE(size)};
+		struct cmsghdr *header = (struct cmsghdr *)(void *)control;
+		*header = (struct cmsghdr){CMSG_LEN(size), SOL_SOCKET, SCM_RIGHTS};
+		memcpy(CMSG_DATA(header), connection->descriptors, size);
+		ssize_t sent = sendmsg(descriptor_of(connection), &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+		if (sent > 0) {
+			return (int)sent;
+		}
+	}
+	return uv_try_write(stream_of(connection), &bytes, 1);
+}
+
 void connection_write(struct connection *connection) {
 	msgpack_sbuffer *output = &connection->output.buffer;
 	if (connection->is_deaf) {
@@ -195,7 +217,7 @@ void connection_write(struct connection *connection) {
 		return;
 	}
 	uv_buf_t rest = uv_buf_init(output->data, (unsigned)output->size);
-	int written = uv_try_write(stream_of(connection), &rest, 1);
+	int written = try_write(connection, rest);
 	if (written < 0 && written != UV_EAGAIN) {
 		connection->is_deaf = true;
 	} else if ((size_t)MAX(written, 0) < output->size) {

@@ -49,6 +49,13 @@ struct connection {
 	bool has_input;    // bytes have come that no turn has looked at
 	bool is_reading, has_ended;
 
+	uint64_t messages;       // calls so far
+	struct receipt *receipt; // see sharing.h; or NULL
+	struct uploads *uploads; // or NULL
+	struct blob *assembled;  // holds the call being handled, unless `input` does
+	int descriptors[2];      // go with the next write
+	unsigned descriptor_count;
+
 	struct pack output;
 	msgpack_sbuffer writing; // the part that libuv has
 	uv_write_t write;

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "server/rpc/event.h"
+#include "server/state/status_table.h"
 
 // Less than this is copied out of the input, so that it does not pin the whole buffer.
 #define SHARED_BYTES_MIN (1 << 20)
@@ -28,8 +29,10 @@ bool call_keep(struct call *call, struct creating_call *kept) {
 	const struct rpc_request *request = request_of(call);
 	struct span span = request->params;
 	kept->method = request->running->name;
-	if (span.size >= SHARED_BYTES_MIN) {
-		kept->params = (struct kept_bytes){blob_hold(request->connection->input), span};
+	struct blob *assembled = request->connection->assembled;
+	if (assembled || span.size >= SHARED_BYTES_MIN) {
+		struct blob *message = assembled ? assembled : request->connection->input;
+		kept->params = (struct kept_bytes){blob_hold(message), span};
 		return true;
 	}
 	kept->params = kept_bytes_copy(span);
@@ -150,6 +153,10 @@ struct rpc_request *request_begin(struct connection *connection, bool wants_answ
 	request->wants_answer = wants_answer;
 	request->holds_client = false;
 	request->id = id;
+	request->number = ++connection->messages;
+	if (connection->client && connection->client->status_table) {
+		connection->client->status_table->message = request->number;
+	}
 	request->on_turn = NULL;
 	list_append(&connection->requests, &request->link);
 	call_init(&request->call, rpc->engine, connection->client, on_complete);

@@ -12,6 +12,7 @@ struct rpc_request {
 	bool wants_answer;             // false for a notification, and once it has been answered
 	bool holds_client;
 	uint32_t id;
+	uint64_t number; // among its connection's messages, from 1
 	void (*on_turn)(struct call *call);
 
 	// Only while the handler runs. Inside a batch, the last two are the inner call's.

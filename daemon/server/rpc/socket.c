@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "server/rpc/event.h"
+#include "server/rpc/sharing.h"
+#include "server/rpc/uploads.h"
 #include "server/state/leave.h"
 
 #define CONNECTIONS_MAX 64
@@ -13,7 +15,7 @@
 #define PENDING_PER_MESSAGE 256 // and so does comparing each message with many pending commands
 // Endings are never dropped, so a peer that stops reading has to be let go in the end.
 #define UNREAD_FATAL (8 * UNREAD_MAX)
-#define QUEUED_JOBS_MAX 1024
+#define QUEUED_JOBS_MAX 4096 // so that commands pass a level's worth of loads
 // More than may be pending, so that a client with too many starts is told so and not held up.
 #define WAITING_CALLS_MAX (2 * SCHEDULED_MAX)
 
@@ -30,6 +32,7 @@ static void close_connection(struct connection *connection) {
 	}
 	connection_end_input(connection);
 	request_orphan_all(connection);
+	sharing_end(connection);
 	event_subscribe(connection, 0);
 	if (!connection->is_founder) {
 		return;
@@ -82,7 +85,7 @@ static bool dispatch_some(struct connection *connection) {
 		struct span message;
 		struct fault fault;
 		if (!connection_next_message(connection, &message, &fault) ||
-		    (message.size && !dispatch_message(connection, message, &fault))) {
+		    (message.size && !uploads_dispatch(connection, message, &fault))) {
 			refuse(connection, &fault);
 		}
 		count += connection->client
@@ -96,6 +99,7 @@ bool socket_dispatch(struct rpc *rpc) {
 	bool more = false;
 	list_for_each(link, &rpc->connections) {
 		more |= dispatch_some(connection_of(link));
+		more |= sharing_continue(connection_of(link));
 		more |= request_give_turn(connection_of(link));
 	}
 	return more;

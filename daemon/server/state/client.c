@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "server/state/status_table.h"
+
 #define OPERATOR_ID 1
 #define FF8_MASTER_INITIAL 100
 
@@ -63,6 +65,7 @@ void client_destroy(struct client *client) {
 	}
 	partition_release(&client->own_partition);
 	mix_client_destroy(client->mix);
+	status_table_destroy(client->status_table);
 	free(client);
 }
 

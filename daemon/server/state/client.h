@@ -80,6 +80,7 @@ struct client {
 	uint64_t observer_note;
 	struct mixer_output *out; // where its commands go
 	struct mix_client *mix;
+	struct status_table *status_table; // or NULL
 	struct partition *partition; // the shared one, or `own_partition`
 	struct partition own_partition;
 	bool has_headphones;

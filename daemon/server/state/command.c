@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/state/status_table.h"
+
 #define SPARE_MAX 2048
 // What one client may ask of the audio thread before it has to wait for a period to pass.
 #define WEIGHT_MAX 12288
@@ -103,6 +105,9 @@ static void take_back(struct command *command) {
 		command->client->command_count--;
 		command->client->command_weight -= command->weight;
 	}
+	if (command->client && mix_command_is_start(&command->mix)) {
+		status_table_remove(command->client->status_table, &command->mix);
+	}
 	command->has_returned = true;
 	if (command->hooks && command->hooks->returned) {
 		command->hooks->returned(command);
@@ -150,7 +155,7 @@ void command_send(struct command *command) {
 	mix->next = NULL;
 	*(out->unsent ? &out->last_unsent->next : &out->unsent) = mix;
 	out->last_unsent = mix;
-	out->has_unsent_news |= mix->op != MIX_VOICE_SET && mix->op != MIX_LISTENER;
+	out->has_unsent_news |= mix->op != MIX_VOICE_SET && mix->op != MIX_LISTENER && mix->op != MIX_RECEIPT;
 	if (!client) {
 		return;
 	}

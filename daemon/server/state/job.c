@@ -111,7 +111,7 @@ static void start_queued(struct jobs *jobs) {
 				list_append(&jobs->queues[kind], &queue->link);
 			}
 			queue->running++;
-			job->cancelled = job->client && job->client->has_left;
+			job->cancelled |= job->client && job->client->has_left;
 			worker->job = job;
 			worker->is_blocked = false;
 			worker->cpu_ns = -1;
@@ -229,22 +229,29 @@ bool jobs_are_stalled(const struct jobs *jobs) {
 	return jobs->count > 0 && uv_now(jobs->engine->loop) - jobs->progress_ms >= STALLED_MS;
 }
 
+static void admit(struct blob_waiter *waiter) {
+	struct job *job = CONTAINER_OF(waiter, struct job, waiter);
+	struct jobs *jobs = job->engine->jobs;
+	job->cancelled = job->client && job->input && job->input->is_abandoned;
+	jobs->progress_ms = uv_now(job->engine->loop);
+	if (jobs->count++ == 0) {
+		uv_timer_start(&jobs->check, on_check, CHECK_MS, CHECK_MS);
+	}
+	if (job->client) {
+		job->client->job_count++;
+	}
+	enqueue(job, false);
+	start_queued(jobs);
+}
+
 void job_start(struct job *job, struct engine *engine, struct client *client, enum job_kind kind) {
-	struct jobs *jobs = engine->jobs;
 	job->engine = engine;
 	job->client = client ? client_hold(client) : NULL;
 	job->kind = kind;
 	job->alone = false;
 	job->fault = (struct fault){0};
-	jobs->progress_ms = uv_now(engine->loop);
-	if (jobs->count++ == 0) {
-		uv_timer_start(&jobs->check, on_check, CHECK_MS, CHECK_MS);
-	}
-	if (client) {
-		client->job_count++;
-	}
-	enqueue(job, false);
-	start_queued(jobs);
+	job->waiter.resume = admit;
+	blob_await(job->input, &job->waiter);
 }
 
 struct disposal {

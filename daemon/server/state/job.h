@@ -6,16 +6,19 @@
 #ifndef FFSND_STATE_JOB_H
 #define FFSND_STATE_JOB_H
 
+#include "server/state/blob.h"
 #include "server/state/client.h"
 
-// Embed it, and fill in the first two members.
+// Embed it, and fill in the first two or three members.
 struct job {
 	// On a worker. If it fails for lack of budget, idle sounds are evicted and it runs again.
 	bool (*work)(struct job *job, struct fault *fault);
 	// On the control thread; `fault` is NULL after success. It may free the job.
 	// A job whose client has left before its turn fails without being run.
 	void (*done)(struct job *job, const struct fault *fault);
+	struct blob *input; // or NULL; the job is queued only once that is whole
 
+	struct blob_waiter waiter;
 	struct engine *engine;
 	struct client *client;
 	enum job_kind kind;

@@ -1,6 +1,7 @@
 #include "server/state/pending.h"
 
 #include "server/state/job.h"
+#include "server/state/status_table.h"
 
 #define call_of(pointer, member) CONTAINER_OF(pointer, struct call, member)
 
@@ -375,6 +376,9 @@ bool call_accept(struct call *call, bool succeeded) {
 	}
 	for (struct command *command = call->commands; command; command = command->next) {
 		command->is_accepted = true;
+		if (mix_command_is_start(&command->mix)) {
+			status_table_add(call->client->status_table, &command->mix);
+		}
 	}
 	if (waits) {
 		become_pending(call);

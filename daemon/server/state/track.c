@@ -19,6 +19,7 @@ struct track_reader {
 	uint64_t tag;            // of that command
 	struct music_request request;
 	struct player *player;
+	struct blob_waiter waiter; // of a start, for its data
 };
 
 #define reader_of(pointer) CONTAINER_OF(pointer, struct track_reader, link)
@@ -201,7 +202,7 @@ static void open_done(struct job *job, const struct fault *fault) {
 }
 
 static void reader_open(struct track_reader *reader) {
-	reader->job = (struct job){open_work, open_done};
+	reader->job = (struct job){open_work, open_done, reader->track->creating_call.params.blob};
 	job_start(&reader->job, reader->track->engine, reader->payer, JOB_OPEN);
 }
 
@@ -293,6 +294,19 @@ static void open_at_resume_point(struct command *mark) {
 	reader_open(reader);
 }
 
+static void open_start(struct blob_waiter *waiter) {
+	static const struct command_hooks resume_hooks = {open_at_resume_point};
+	struct track_reader *reader = CONTAINER_OF(waiter, struct track_reader, waiter);
+	struct track *track = reader->track;
+	track->resume_key = resume_point_key(&track->request);
+	if (track->resumes) {
+		// The stop that left the resume point may still be on its way to the mixer.
+		command_send_mark(track->engine, &resume_hooks, reader);
+	} else {
+		reader_open(reader);
+	}
+}
+
 static bool copy_text(const char **copy, const char *text) {
 	*copy = text ? strdup(text) : NULL;
 	return *copy || !text;
@@ -313,7 +327,6 @@ static bool copy_request(struct track *track, const struct music_request *from,
 		return false;
 	}
 	track->reserved = from->size;
-	track->resume_key = resume_point_key(request);
 	return true;
 }
 
@@ -357,7 +370,6 @@ static struct track *create(struct call *call, const struct track_start *start) 
 struct mix_command *track_start(struct call *call, const struct track_start *start) {
 	static const struct command_hooks hooks = {on_start_returned, on_start_notice,
 						   on_start_failed};
-	static const struct command_hooks resume_hooks = {open_at_resume_point};
 	struct command *command = call_command(call, MIX_MUSIC_PLAY);
 	struct track *track = command ? create(call, start) : NULL;
 	if (!track) {
@@ -378,12 +390,8 @@ struct mix_command *track_start(struct call *call, const struct track_start *sta
 	if (!reader) {
 		return NULL;
 	}
-	if (start->resume) {
-		// The stop that left the resume point may still be on its way to the mixer.
-		command_send_mark(call->engine, &resume_hooks, reader);
-	} else {
-		reader_open(reader);
-	}
+	reader->waiter.resume = open_start;
+	blob_await(track->creating_call.params.blob, &reader->waiter);
 	struct client_music *music = &call->client->state.music;
 	music->last_channel = start->channel;
 	music->last_tag = music->tags[start->channel] = track->tag;

@@ -148,7 +148,7 @@ struct pack *trace_file_pack(struct trace_file *file) {
 }
 
 void trace_file_append(struct trace_file *file, const struct kept_bytes *value) {
-	if (value->span.size <= COPIED_BYTES_MAX) {
+	if (value->span.size <= COPIED_BYTES_MAX && blob_is_whole(value->blob)) {
 		pack_encoded(&file->records, NULL, value->span);
 		return;
 	}
@@ -195,12 +195,17 @@ static void start_writing(struct trace_file *file) {
 		seal_chunk(file, NULL);
 	}
 	file->backlog = 0;
+	struct blob *awaited = NULL; // data that is still on its way, which ends this batch
 	list_for_each(link, &file->waiting) {
 		list_remove(link);
 		list_append(&file->writing, link);
+		if (!blob_is_whole(CONTAINER_OF(link, struct chunk, link)->value.blob)) {
+			awaited = CONTAINER_OF(link, struct chunk, link)->value.blob;
+			break;
+		}
 	}
 	if (!list_empty(&file->writing)) {
-		file->writer = (struct job){write_work, write_done};
+		file->writer = (struct job){write_work, write_done, awaited};
 		job_start(&file->writer, file->engine, NULL, JOB_UPKEEP);
 	}
 }

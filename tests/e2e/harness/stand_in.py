@@ -6,6 +6,7 @@ import threading
 
 import msgpack
 
+from .rpc import RpcError
 from .waiting import PATIENCE
 
 HELLO = {"protocol": 1, "client": 2, "rate": 48000, "frame": 0}
@@ -14,7 +15,7 @@ SILENCE = object()
 
 class StandIn(threading.Thread):
     """Answers each request with what `respond(method, params)` gives: a result, SILENCE, or raw
-    bytes to send before hanging up."""
+    bytes to send before hanging up. It may raise RpcError."""
 
     def __init__(self, path, respond):
         super().__init__()
@@ -37,7 +38,11 @@ class StandIn(threading.Thread):
         self.connection = connection
         for *head, method, params in msgpack.Unpacker(connection.makefile("rb", buffering=0)):
             self.calls.append((method, params[0] if params else {}))
-            result = self.respond(*self.calls[-1])
+            try:
+                result = self.respond(*self.calls[-1])
+            except RpcError as error:
+                connection.sendall(msgpack.packb([1, head[1], [error.code, error.message], None]))
+                continue
             if isinstance(result, bytes):
                 connection.sendall(result)
                 return

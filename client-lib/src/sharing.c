@@ -1,0 +1,52 @@
+// Maps the memory that the daemon offers in its answer to hello, and keeps the peeks informed.
+#include "client-lib/base/system.h"
+#include "client-lib/base/value.h"
+#include "client-lib/src/handle.h"
+
+// The descriptors come in the order of these calls. Through a relay none does.
+static void *map(struct ffsnd *ffsnd, struct ffsnd_value offer, size_t size, bool writable,
+		 bool *by_path) {
+	char path[64];
+	if (!ffsnd_value_text(offer, path, sizeof(path))) {
+		return NULL;
+	}
+	int descriptor = transport_take_descriptor(&ffsnd->transport);
+	*by_path = descriptor < 0;
+	return system_map(descriptor, path, size, writable);
+}
+
+void sharing_begin(struct ffsnd *ffsnd, struct ffsnd_value hello) {
+	struct ffsnd_value shared = ffsnd_value_get(hello, "shared");
+	bool by_path = false;
+	ffsnd->table = map(ffsnd, ffsnd_value_get(shared, "status"), sizeof(*ffsnd->table), false,
+			   &by_path);
+	ffsnd->uploads.ring = map(ffsnd, ffsnd_value_get(shared, "ring"), sizeof(struct upload_ring),
+				  true, &by_path);
+	ffsnd->uploads.may_follow = shared.size && !map_int(shared, "manual_clock");
+	// A system that has no descriptors has no CLOCK_MONOTONIC either.
+	plays_connect(&ffsnd->plays, hello, ffsnd->table, by_path);
+	notes_see_frame(&ffsnd->plays, map_int(hello, "frame"));
+}
+
+void sharing_end(struct ffsnd *ffsnd) {
+	plays_disconnect(&ffsnd->plays);
+	if (ffsnd->table) {
+		system_unmap(ffsnd->table, sizeof(*ffsnd->table));
+		ffsnd->table = NULL;
+	}
+	if (ffsnd->uploads.ring) {
+		system_unmap(ffsnd->uploads.ring, sizeof(struct upload_ring));
+	}
+	uploads_clear(&ffsnd->uploads);
+}
+
+struct note sharing_note(struct ffsnd *ffsnd, uint32_t id) {
+	return (struct note){&ffsnd->plays, ffsnd->transport.messages, id,
+			     ffsnd->restore.clock.epoch_ns};
+}
+
+void sharing_take_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
+			 int64_t track, enum ffsnd_reason reason) {
+	notes_take_ending(&CONTAINER_OF(events, struct ffsnd, events)->plays, type, subject, track,
+			  reason);
+}
