@@ -51,7 +51,7 @@ void status_table_add(struct status_table *table, struct mix_command *start) {
 	atomic_store_explicit(&entry->key, key, memory_order_relaxed);
 	atomic_store_explicit(&entry->message, table->message, memory_order_relaxed);
 	atomic_store_explicit(&entry->is_timed,
-			      start->at || start->on || (is_music && start->music_play.on != ON_NOW),
+			      start->at || start->on,
 			      memory_order_relaxed);
 	atomic_store_explicit(&entry->next, next, memory_order_relaxed);
 	atomic_store_explicit(&table->shared->buckets[bucket], index, memory_order_release);
