@@ -248,6 +248,10 @@ void mixer_apply(struct mixer *mixer) {
 
 static void jump_to(struct mixer *mixer, uint64_t frame) {
 	master_commit(mixer->master);
+	if (grid_floor(frame) > mixer->clock) {
+		mixer->horizon = grid_floor(frame);
+		inserts_retire(mixer, false); // as the end of the last block would have
+	}
 	mixer->clock = frame;
 	mixer->horizon = grid_ceiling(frame);
 	mixer->mix.master_input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
@@ -298,6 +302,8 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 				meters_flush(&mixer->meters, mixer->horizon, &mixer->outbox);
 			}
 		}
+	} else {
+		inserts_retire(mixer, false);
 	}
 	master_commit(mixer->master);
 	// What the limiter gives first lies before frame 0.

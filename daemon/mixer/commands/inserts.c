@@ -45,10 +45,15 @@ static bool carries_audio(const struct mixer *mixer, const struct mix_client *cl
 	return false;
 }
 
-// Higher numbers come first, since they feed the lower.
+// Higher buses come first, since they feed the lower. Among equals the order of the sum must not
+// depend on which was set first, which a trace's opening does not say.
+static bool comes_before(const struct insert *insert, const struct insert *other) {
+	return insert->bus != other->bus ? insert->bus > other->bus : insert->rank < other->rank;
+}
+
 static void enlist(struct mixer *mixer, struct insert *insert) {
 	struct list *inserts = &mixer->mix.inserts, *next = inserts;
-	while (next->previous != inserts && insert_of(next->previous)->bus < insert->bus) {
+	while (next->previous != inserts && comes_before(insert, insert_of(next->previous))) {
 		next = next->previous;
 	}
 	list_append(next, &insert->link);
@@ -65,6 +70,7 @@ void inserts_set(struct mixer *mixer, const struct mix_command *command) {
 	change.smoothing = carries_audio(mixer, client, insert->bus) ? change.smoothing : 0;
 	insert_set(insert, &command->bus.params, &change);
 	if (insert->switched_on && !buses_include(client->buses.inserted, insert->bus)) {
+		insert->rank = command->bus.rank;
 		enlist(mixer, insert);
 	}
 }

@@ -255,6 +255,7 @@ struct mix_command {
 		struct {
 			enum bus bus;
 			struct bus_params params;
+			uint32_t rank; // of the client, in the order that inserts are summed
 		} bus;
 		struct {
 			enum bus bus, under;

@@ -23,6 +23,7 @@ struct insert {
 	struct list link;     // in the mix block's, while it is in use
 	struct mix_client *client;
 	enum bus bus;
+	uint32_t rank;
 };
 
 #define insert_of(pointer) CONTAINER_OF(pointer, struct insert, link)

@@ -12,6 +12,7 @@ static bool handle_bus_set(struct call *call) {
 	struct bus_params *params = &command->mix.bus.params;
 	command->mix.ramp_frames = call_frames(call, KEY_ramp_ms);
 	command->mix.bus.bus = bus;
+	command->mix.bus.rank = call->client->id;
 	params_read(params, call->args);
 	if (params->named & BUS_CUTOFFS &&
 	    !mix_client_prepare_insert(call->client->mix, bus, call->engine->rate)) {
