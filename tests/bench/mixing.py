@@ -78,6 +78,17 @@ def headphones(bench):
 
 
 @row
+def filters(bench):
+    """What a low-pass adds to 32 moving voices into quad, for each frame"""
+    _, on_bus, on_voices = mixers = [Ffsnd(bench, 32, "quad") for _ in range(3)]
+    on_bus.client.call("bus.set", bus="sfx", lowpass_hz=800)
+    on_voices.client.call("voice.set", all=True, lowpass_hz=800)
+    none, one, each = take_turns(mixers, 100)
+    bench.report("on their bus", np.median(one - none), "ns")
+    bench.report("on each of them", np.median(each - none) / 32, "ns/voice")
+
+
+@row
 def reverb(bench):
     """What one EAX reverb with 32 sends adds to a frame of quad"""
     mixers = [Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad", reverb=True),

@@ -1,12 +1,13 @@
-"""How far ahead a game must write a stream."""
+"""Sound that the game makes: how far ahead it must be written, and what it costs."""
 
 import ctypes
 import math
 import time
 
 import numpy as np
-from bench import row
+from bench import noise, notification, require_sound, row
 from harness import RATE, tone, wait_until
+from harness.process import cpu_ns
 from live import TONE_HZ, Game, TimingSink
 
 QUANTUM = 256
@@ -14,6 +15,9 @@ STREAM_RATE = 44100
 FRAME_BYTES = 8
 FORMAT_F32 = 3
 SECONDS = 2
+VOICES = 64
+BUFFER_FRAMES = STREAM_RATE // 50
+BUFFERS = 4
 LEADS = (1, 1.25, 1.5, 1.75, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12)  # periods
 
 
@@ -75,3 +79,35 @@ def stream_lead(bench):
     bench.report("fed every 2 ms", float(least_lead(sink, feeder, 0.002)), "periods", "<= 2")
     bench.report("fed 60 times a second",
                  least_lead(sink, feeder, 1 / 60) * 1000 * QUANTUM / RATE, "ms")
+
+
+def refill(method, sound, turn, data):
+    if method == "sound.create":
+        return notification("sound.write", sound=sound, data=data,
+                            first_frame=turn % BUFFERS * BUFFER_FRAMES)
+    removal = notification("queue.remove", sound=sound) if turn >= BUFFERS else b""
+    return removal + notification("queue.append", sound=sound, data=data)
+
+
+@row
+def written(bench):
+    """64 voices of 16-bit mono at 44.1 kHz, each given 20 ms more every 20 ms"""
+    data = (noise(BUFFER_FRAMES) * 1000).astype("<i2").tobytes()
+    sounds, turns = [f"s{number}" for number in range(VOICES)], 250
+    for what, method, length in [
+            ("queues", "queue.open", {}),
+            ("rewritable sounds", "sound.create", {"frames": BUFFERS * BUFFER_FRAMES})]:
+        daemon = bench.daemon()
+        client = daemon.connect(name="bench", private=True, voices=VOICES)
+        for sound in sounds:
+            client.call(method, sound=sound, format="s16", rate=STREAM_RATE, **length)
+            for turn in range(BUFFERS):
+                client.socket.sendall(refill(method, sound, turn, data))
+            client.call("voice.play", sound=sound, loop=bool(length))
+        start = cpu_ns(daemon.pid)
+        for turn in range(BUFFERS, BUFFERS + turns):
+            client.advance(RATE // 50)
+            client.socket.sendall(b"".join(refill(method, sound, turn, data) for sound in sounds))
+        assert len(client.call("status")["voices"]) == VOICES
+        bench.report(what, (cpu_ns(daemon.pid) - start) / (turns * 20e6) * 100, "% of a core")
+        require_sound(client)
