@@ -78,7 +78,6 @@ STEPS = dict(
     definitions="""
         static float counting[1 << 20];
         #define FRAMES(first, count) counting + (first), (count) * sizeof(float)
-        #define SURELY(call) do { while ((call) == FFSND_ERROR_BUSY) ffsnd_sync(audio); } while (0)
         """,
     begin="""
         for (int i = 0; i < 1 << 20; i++) {
@@ -96,7 +95,7 @@ STEPS = dict(
         OK(ffsnd_queue_remove(audio, "queue", 1));
         OK(ffsnd_queue_open(audio, "long", FFSND_FORMAT_F32, 48000, 1));
         for (int i = 0; i < 5; i++) {
-            SURELY(ffsnd_queue_append(audio, "long", FRAMES(0, 1 << 20)));
+            OK(ffsnd_queue_append(audio, "long", FRAMES(0, 1 << 20)));
         }
         OK(ffsnd_sync(audio));
         ffsnd_voice_play(audio, "ring", VOICE(.voice = 1, LOOPING, .pan = ffsnd_float(-1)));
@@ -135,3 +134,31 @@ def test_the_library_restores_what_they_hold_now(daemon, start_game):
     heard, sound = daemon.finish(), counting(2400) / 16
     assert np.array_equal(heard["FL"], np.tile(np.pad(sound[1000:2000], 1000), 2))
     assert np.array_equal(heard["FR"], np.resize(sound[1000:], 6000))
+
+
+def test_small_calls_keep_their_place_behind_large_writes(daemon, start_game, tmp_path):
+    game = start_game(daemon.socket, definitions=STEPS["definitions"], go="""
+        for (int i = 0; i < 1 << 20; i++) {
+            counting[i] = (float)(i + 1) / (1 << 21);
+        }
+        ffsnd_queue_open(audio, "queue", FFSND_FORMAT_F32, 48000, 1);
+        ffsnd_sound_create(audio, "ring", FFSND_FORMAT_F32, 48000, 1, 1 << 20);
+        for (int i = 0; i < 3; i++) {
+            ffsnd_queue_append(audio, "queue", FRAMES(0, 1 << 20));
+            ffsnd_sound_write(audio, "ring", 0, FRAMES(0, 1 << 20));
+        }
+        ffsnd_queue_append(audio, "queue", FRAMES(0, 100));
+        ffsnd_queue_remove(audio, "queue", 2);
+        ffsnd_voice_play(audio, "queue", VOICE(.voice = 1, .pan = ffsnd_float(-1)));
+        ffsnd_voice_seek_frame(audio, 1, (3 << 20) - 900, 0);
+        ffsnd_sound_write(audio, "ring", 10, FRAMES(500, 10));
+        ffsnd_voice_play(audio, "ring", VOICE(.voice = 2, .pan = ffsnd_float(1)));
+        OK(ffsnd_clock_advance(audio, 1280));""")
+    daemon.operator().call("trace.start", path=tmp_path / "a.trace")
+    game.run("go")
+    assert not game.take_events("error")
+    heard, sound = daemon.finish(), counting(1 << 20) / 16
+    queued = np.concatenate([sound[-900:], sound[:100], np.zeros(280)])
+    assert np.array_equal(heard["FL"][SETTLED:], queued[SETTLED:])
+    assert np.array_equal(heard["FR"], np.concatenate([sound[:10], sound[500:510], sound[20:1280]]))
+    assert np.array_equal(replay(tmp_path / "a.trace")[1][:1200], heard.samples[:1200])
