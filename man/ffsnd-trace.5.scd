@@ -55,8 +55,9 @@ key:
 	*frame* is when it was accepted, and *number* counts the calls. With
 	*pending* it waited for data. *voices* lists the ids of the voices that it
 	started, *tracks* the ids that the daemon gave its music, and *choices* its
-	other decisions that depend on timing, such as a crossfade's channel, and
-	the variant, gain and pitch that *sound.set* had a play draw. A play with
+	other decisions that depend on timing, such as a crossfade's channel.
+	*values* lists those that are larger numbers: the variant, gain and pitch that
+	a play drew, and the passes that a seek had left. A play with
 	_virtual_ has a last one: 0, but in the starting state its slot plus 2, or 1
 	if it had none.
 

@@ -185,6 +185,7 @@ static void send_call(struct replay *replay, struct replay_client *client,
 	pack_end(&params);
 	pack_numbers(&params, "voices", call->voices);
 	pack_numbers(&params, "tracks", call->tracks);
+	pack_numbers(&params, "values", call->values);
 	pack_numbers(&params, "choices", call->choices);
 	pack_numbers(&params, "offsets_ms", call->offsets_ms);
 	if (call->waited && !call->in_state) {

@@ -82,6 +82,7 @@ static void add_call(struct reader *reader, json_t *record, struct span params) 
 		.under_way = json_true_at(record, "under_way"),
 		.voices = json_incref(json_object_get(record, "voices")),
 		.tracks = json_incref(json_object_get(record, "tracks")),
+		.values = json_incref(json_object_get(record, "values")),
 		.choices = json_incref(json_object_get(record, "choices")),
 	};
 	json_t *number = json_object_get(record, "number");
@@ -204,6 +205,7 @@ void trace_release(struct trace *trace) {
 	for (size_t i = 0; i < trace->count; i++) {
 		json_decref(trace->calls[i].voices);
 		json_decref(trace->calls[i].tracks);
+		json_decref(trace->calls[i].values);
 		json_decref(trace->calls[i].choices);
 		json_decref(trace->calls[i].offsets_ms);
 	}

@@ -26,7 +26,7 @@ struct trace_call {
 	enum trace_outcome outcome;
 	bool in_state;  // part of the starting state
 	bool under_way; // a sound that was already playing
-	json_t *voices, *tracks, *choices, *offsets_ms;
+	json_t *voices, *tracks, *values, *choices, *offsets_ms;
 };
 
 struct trace {

@@ -184,7 +184,8 @@ LEFT_OUT |= {("ff8.sfx_play", "channel"), ("music.resume_set", None),
              ("music.resume_set", "resume_key"), ("music.resume_set", "position_ms")}
 # What only ffsndctl trace replay sends, through ffsnd_call().
 LEFT_OUT |= {("replay.call", name)
-             for name in (None, "calls", "voices", "tracks", "choices", "offsets_ms", "number")}
+             for name in (None, "calls", "voices", "tracks", "values", "choices",
+                          "offsets_ms", "number")}
 LEFT_OUT |= {("replay.land", name) for name in (None, "number", "failed")}
 
 

@@ -21,7 +21,8 @@ enum choice {
 	CHOICE_VOICE,     // the id of a voice that is started
 	CHOICE_TRACK,     // and of a track, if the daemon gives it
 	CHOICE_OFFSET_MS, // where `resume` starts
-	CHOICE_OTHER,
+	CHOICE_VALUE,     // a whole number of up to 32 bits
+	CHOICE_OTHER,     // up to 255
 	CHOICE_KINDS,
 };
 

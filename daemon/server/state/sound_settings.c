@@ -163,7 +163,7 @@ const char *sound_settings_pick(struct call *call, struct sound_settings *settin
 	unsigned index = (unsigned)(draw(settings) * (count - (last > 0)));
 	index += last > 0 && index >= last - 1;
 	// A trace knows it by its name's hash, since its opening may have had to shorten the list.
-	double chosen = call_choose(call, CHOICE_OTHER, hash_of(&settings->variants[index]));
+	double chosen = call_choose(call, CHOICE_VALUE, hash_of(&settings->variants[index]));
 	for (unsigned i = 0; i < count && hash_of(&settings->variants[index]) != chosen; i++) {
 		index = i;
 	}
@@ -176,7 +176,7 @@ const char *sound_settings_pick(struct call *call, struct sound_settings *settin
 // How far a factor is from 1.
 static float draw_deviation(struct call *call, struct sound_settings *settings, double spread) {
 	double units = FACTOR_UNIT + trunc((2 * draw(settings) - 1) * spread * FACTOR_UNIT);
-	return (float)(fmin(call_choose(call, CHOICE_OTHER, units) / FACTOR_UNIT, 2) - 1);
+	return (float)(fmin(call_choose(call, CHOICE_VALUE, units) / FACTOR_UNIT, 2) - 1);
 }
 
 void sound_settings_apply(struct call *call, struct sound_settings *settings,

@@ -444,7 +444,7 @@ bool track_seek(struct call *call, struct track *track, double position_ms) {
 	reader->request.loop = call_choose(call, CHOICE_OTHER, reader->request.loop) != 0;
 	if (reader->request.loop_count) {
 		reader->request.loop_count =
-			(unsigned)call_choose(call, CHOICE_OTHER, reader->request.loop_count);
+			(unsigned)call_choose(call, CHOICE_VALUE, reader->request.loop_count);
 	}
 	reader_open(reader);
 	return jump_when_open(call, command, track);

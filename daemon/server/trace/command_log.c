@@ -130,6 +130,7 @@ static void write_call(struct trace_file *file, const struct log_entry *entry, u
 	}
 	write_choices(pack, "voices", entry, CHOICE_VOICE);
 	write_choices(pack, "tracks", entry, CHOICE_TRACK);
+	write_choices(pack, "values", entry, CHOICE_VALUE);
 	write_choices(pack, "choices", entry, CHOICE_OTHER);
 	pack_end(pack);
 	trace_file_append(file, &entry->call.params);

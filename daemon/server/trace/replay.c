@@ -38,6 +38,7 @@ static bool handle_call(struct call *call) {
 	}
 	if (!take_choices(call, KEY_voices, &entry->choices[CHOICE_VOICE]) ||
 	    !take_choices(call, KEY_tracks, &entry->choices[CHOICE_TRACK]) ||
+	    !take_choices(call, KEY_values, &entry->choices[CHOICE_VALUE]) ||
 	    !take_choices(call, KEY_offsets_ms, &entry->choices[CHOICE_OFFSET_MS]) ||
 	    !take_choices(call, KEY_choices, &entry->choices[CHOICE_OTHER])) {
 		return false;

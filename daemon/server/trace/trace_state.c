@@ -25,7 +25,7 @@ struct writer {
 
 // In the order in which a play makes them.
 static void pack_choices(struct pack *pack, const struct writer *writer) {
-	pack_list(pack, "choices");
+	pack_list(pack, "values");
 	if (writer->deviation) {
 		pack_unsigned(pack, NULL, 0); // the only variant
 		pack_unsigned(pack, NULL,
@@ -199,7 +199,7 @@ static struct pack *begin_settings(const struct writer *writer, const char *name
 }
 
 // Sounds that have been unloaded since would have the call refused. The spreads are left out
-// because each play has its factors among its choices.
+// because each play has its factors among its `values`.
 static void write_settings(struct named *item, void *context) {
 	const struct writer *writer = context;
 	const struct sound_settings *settings = sound_settings_of(item);
