@@ -140,7 +140,8 @@ def grown(tmp_path_factory):
                for entry in json.loads((BUILD / "compile_commands.json").read_text())
                if "libffsnd_objects" in entry["output"]]
     run("cc", *ASAN, "-shared", "-fPIC", "-fvisibility=hidden", "-D_GNU_SOURCE", "-I.",
-        '-DFFSND_VERSION="1.2.0"', *sources, "-o", tree / "grown.so", cwd=tree)
+        '-DFFSND_VERSION="1.2.0"', '-DFFSND_DAEMON_PATH="ffsndd"', *sources,
+        "-o", tree / "grown.so", cwd=tree)
     return tree
 
 

@@ -72,3 +72,16 @@ def test_the_library_gives_the_voice_and_the_text(daemon, start_game, tmp_path):
     kind, = game.run("go")
     event = game.wait_event("voice.marker")
     assert [event[key] for key in ("type", "voice", "frame", "text")] == [kind, 5, 300, "blink"]
+
+
+def test_a_virtual_voice_has_its_markers_and_counts_for_its_sound(daemon):
+    game = daemon.connect(name="game", private=True, voices=1)
+    game.call("sound.load", sound="s", data=wav_bytes(np.full(9000, 0.1), cues=[(7000, b"x")]))
+    game.call("sound.set", sound="s", max_voices=2)
+    for voice, priority in (1, 0), (2, 9), (3, 0):
+        game.call("voice.play", sound="s", voice=voice, priority=priority, virtual=True)
+        game.advance(1000)
+    assert game.call("voice.status", voice=3)["state"] == "virtual"
+    game.advance(6500)
+    assert told(game, "voice.marker") == [(8000, "x"), (9000, "x")]
+    assert game.wait_event("voice.ended", voice=1)["reason"] == "replaced"
