@@ -155,7 +155,7 @@ static bool handle_play(struct call *call) {
 	play->priority = args_unsigned(args, KEY_priority);
 	play->is_virtual = args_boolean(args, KEY_virtual);
 	if (play->is_virtual) {
-		unsigned place = (unsigned)call_choose(call, CHOICE_OTHER, 0);
+		unsigned place = (unsigned)call_choose(call, CHOICE_VALUE, 0);
 		play->first_slot = (int)place - TRACE_SLOT_BIAS;
 		play->has_first_slot =
 			place && place < TRACE_SLOT_BIAS + call->client->partition->slots;
