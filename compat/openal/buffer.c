@@ -6,6 +6,8 @@
 #include "compat/common/log.h"
 #include "compat/openal/formats.h"
 
+// A sound is cheaper to mix, but is heard only when all of it is prepared. A queue starts at once.
+#define QUICK_SAMPLES_MAX ((size_t)1 << 20)
 // Within the daemon's limits for a sound.
 #define RATE_MIN 1000
 #define RATE_MAX 384000
@@ -24,13 +26,18 @@ int buffer_daemon_rate(const struct buffer *buffer) {
 					 : buffer->rate;
 }
 
-bool buffer_fits_sound(const struct buffer *buffer) {
+static bool fits_sound(const struct buffer *buffer) {
 	return buffer->pcm.frames <= (size_t)SOUND_SECONDS_MAX * buffer_daemon_rate(buffer) &&
 	       buffer->pcm.frames * buffer->pcm.frame_size <= SOUND_BYTES_MAX;
 }
 
 static bool has_loop_points(const struct buffer *buffer) {
 	return buffer->loop_start > 0 || (size_t)buffer->loop_end < buffer->pcm.frames;
+}
+
+bool buffer_is_sound(const struct buffer *buffer) {
+	return fits_sound(buffer) && (has_loop_points(buffer) ||
+	       buffer->pcm.frames * buffer->pcm.channels <= QUICK_SAMPLES_MAX);
 }
 
 bool buffer_load(struct context *context, struct buffer *buffer) {
@@ -109,7 +116,7 @@ static ALenum set(struct context *context, void *object, ALenum name, struct val
 	unload_everywhere(context->device, buffer);
 	buffer->loop_start = (int)points[0];
 	buffer->loop_end = (int)points[1];
-	if (has_loop_points(buffer) && !buffer_fits_sound(buffer)) {
+	if (has_loop_points(buffer) && !fits_sound(buffer)) {
 		log_once("OpenAL: a buffer this long loops as a whole, without its loop points");
 		buffer->loop_start = 0;
 		buffer->loop_end = (int)buffer->pcm.frames;

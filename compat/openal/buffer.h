@@ -15,8 +15,8 @@ struct sound_name sound_name(const char *noun, ALuint name);
 
 // The nearest rate that the daemon takes. The voice's pitch makes up the rest.
 int buffer_daemon_rate(const struct buffer *buffer);
-// False if it is too long for the daemon to load whole.
-bool buffer_fits_sound(const struct buffer *buffer);
+// False for a long one, which goes through its source's queue instead.
+bool buffer_is_sound(const struct buffer *buffer);
 // False if the library has no room for it now.
 bool buffer_load(struct context *context, struct buffer *buffer);
 void buffer_unload(struct context *context, struct buffer *buffer);

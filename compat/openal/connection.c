@@ -15,7 +15,7 @@ static struct source *source_of(struct list *link) {
 }
 
 static bool plays_sound(const struct source *source) {
-	return source->type == AL_STATIC && buffer_fits_sound(source->queue.model);
+	return source->type == AL_STATIC && buffer_is_sound(source->queue.model);
 }
 
 // False until the daemon has been sent enough for the source to start.
@@ -163,6 +163,16 @@ void connection_defer(struct context *context, bool defers) {
 	context->defers = defers;
 }
 
+// Each is loaded again when it is next played.
+static void unload_buffers(struct context *context) {
+	const struct names *buffers = &context->device->buffers;
+	for (ALuint name = 1; context->index < CONTEXTS_MAX && name <= buffers->room; name++) {
+		if (names_find(buffers, name)) {
+			buffer_unload(context, names_find(buffers, name));
+		}
+	}
+}
+
 // The library would load every sound again before it sent our starts, and could not start them
 // where they should be by now. So it is left nothing to restore.
 void connection_forget(struct context *context) {
@@ -172,12 +182,7 @@ void connection_forget(struct context *context) {
 		source->voice = 0;
 		queue_close(context, source);
 	}
-	const struct names *buffers = &context->device->buffers;
-	for (ALuint name = 1; context->index < CONTEXTS_MAX && name <= buffers->room; name++) {
-		if (names_find(buffers, name)) {
-			buffer_unload(context, names_find(buffers, name));
-		}
-	}
+	unload_buffers(context);
 }
 
 static void go_online(struct context *context) {
@@ -201,6 +206,8 @@ static void on_event(void *user, const struct ffsnd_event *event) {
 		connection_forget(context);
 	} else if (event->type == FFSND_EVENT_RECONNECTED) {
 		go_online(context);
+	} else if (event->error == FFSND_ERROR_LIMIT && strcmp(event->method, "sound.load") == 0) {
+		unload_buffers(context); // the daemon's memory is full of all that was ever played
 	} else if (event->type == FFSND_EVENT_VOICE_ENDED && event->reason != FFSND_REASON_LOST &&
 		   event->reason != FFSND_REASON_STOPPED) {
 		FOR_EACH_SOURCE(source, context) {

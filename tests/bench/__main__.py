@@ -22,6 +22,7 @@ MODULES = [
     "music",
     "live",
     "streams",
+    "openal",
     "ff8",
     "scaling",
 ]

@@ -4,6 +4,7 @@ executable(
 	dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm],
 )
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)
+executable('openal_game', 'openal_game.c', dependencies: [dependency('openal'), libm])
 
 # Only ./dev bench installs the peers.
 foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}

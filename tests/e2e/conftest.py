@@ -11,7 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "mixer_session", "music_session")
 
 # After the line above, so that their asserts are explained.
-from harness import FFSNDCTL, ROOT, Daemon, rigs  # noqa: E402
+from harness import FFSNDCTL, ROOT, Daemon, openal, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
 from harness.relay import Relay  # noqa: E402
 from harness.stand_in import StandIn, agree  # noqa: E402
@@ -174,3 +174,24 @@ def stand_in(private_environment, cleanup):
         server.socket = private_environment / "stand-in"
         return server
     return start
+
+
+@pytest.fixture(scope="session")
+def openal_program(tmp_path_factory):
+    return openal.build_program(tmp_path_factory.mktemp("openal"))
+
+
+@pytest.fixture
+def start_openal(openal_program, cleanup):
+    """start_openal(daemon, ALC_ATTRIBUTE, value...): an OpenAL program on the drop-in."""
+    return lambda daemon, *attributes: cleanup.enter_context(
+        contextlib.closing(openal.DropIn(openal_program, daemon, *attributes)))
+
+
+@pytest.fixture
+def on_both_openals(openal_program, start_openal, start_daemon, cleanup):
+    """Gives what scene(program) returns on the drop-in, and on the real library."""
+    def play(scene, layout="stereo"):
+        real = cleanup.enter_context(contextlib.closing(openal.Real(openal_program, layout)))
+        return scene(start_openal(start_daemon(layout=layout))), scene(real)
+    return play
