@@ -121,7 +121,7 @@ int ffsnd_stream_open(struct ffsnd *ffsnd, const char *sound, enum ffsnd_format 
 // game to the lead that it needs. The next step meets any error of the socket again.
 static int send_at_once(struct ffsnd *ffsnd, enum method method) {
 	int status = request_send(ffsnd, method);
-	if (status == FFSND_OK && ffsnd->link == LINK_OPEN) {
+	if (ffsnd && status == FFSND_OK && ffsnd->link == LINK_OPEN) {
 		connection_write(ffsnd);
 	}
 	return status;

@@ -364,6 +364,11 @@ static void fill_mix_change(struct scene *scene, struct mix_command *command) {
 	case MIX_SETUP:
 		fill_setup(scene, &command->setup);
 		break;
+	case MIX_RECEIPT:
+		command->receipt =
+			(struct mix_receipt){&scene->receipt, command->tag, command->tag};
+		command->at = 0;
+		break;
 	case MIX_METERS:
 		command->meters = one_in(scene, 2);
 		break;

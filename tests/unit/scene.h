@@ -3,6 +3,7 @@
 #define FFSND_TESTS_SCENE_H
 
 #include "mixer/mixer.h"
+#include "protocol/shared.h"
 #include "scene_pages.h"
 
 #define SCENE_RATE 48000
@@ -37,6 +38,7 @@ struct scene {
 	uint64_t published[SCENE_STREAMS];
 	struct scene_pages paged[SCENE_PAGED];
 	struct mix_instances instances;
+	struct shared_receipt receipt;
 	uint64_t last_music_tag;
 	struct mix_command *loading[SCENE_LOADING]; // starts that have yet to be supplied
 	bool stalls;                                // some music never gets its later frames
