@@ -8,16 +8,19 @@ project(
 )
 
 cc = meson.get_compiler('c')
-add_project_arguments(
-	'-D_GNU_SOURCE',
-	'-DFFSND_VERSION="@0@"'.format(meson.project_version()),
-	'-fno-math-errno',
+warning_flags = [
 	'-Wshadow',
 	'-Wvla',
 	'-Wundef',
 	'-Wmissing-prototypes',
 	'-Wstrict-prototypes',
 	'-Wno-missing-field-initializers',
+]
+add_project_arguments(
+	'-D_GNU_SOURCE',
+	'-DFFSND_VERSION="@0@"'.format(meson.project_version()),
+	'-fno-math-errno',
+	warning_flags,
 	language: 'c',
 )
 

@@ -1,5 +1,5 @@
-libffsnd_sources = files(
-	'../common/clock.c',
+# What runs on Windows too; see compat/dsound.
+libffsnd_portable_sources = files(
 	'../common/fault.c',
 	'../protocol/choices.c',
 	'../protocol/wire.c',
@@ -8,8 +8,6 @@ libffsnd_sources = files(
 	'base/envelope.c',
 	'base/events.c',
 	'base/names.c',
-	'base/system.c',
-	'base/transport.c',
 	'base/value.c',
 	'peek/id_table.c',
 	'peek/notes.c',
@@ -43,6 +41,12 @@ libffsnd_sources = files(
 	'src/streams.c',
 	'src/submit.c',
 	'src/uploads.c',
+)
+
+libffsnd_sources = libffsnd_portable_sources + files(
+	'../common/clock.c',
+	'base/system.c',
+	'base/transport.c',
 )
 
 libffsnd_objects = static_library(

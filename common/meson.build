@@ -1,4 +1,11 @@
 common = declare_dependency(
-	link_with: static_library('common', 'clock.c', 'fault.c', 'nearest.c', include_directories: top_include),
+	link_with: static_library(
+		'common',
+		'clock.c',
+		'eax_environments.c',
+		'fault.c',
+		'nearest.c',
+		include_directories: top_include,
+	),
 	include_directories: top_include,
 )

@@ -61,3 +61,4 @@ foreach name, packages : {
 endforeach
 
 # DirectSound
+subdir('dsound')

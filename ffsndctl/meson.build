@@ -1,4 +1,4 @@
-ffsndctl_dependencies = [libffsnd, protocol, dependency('jansson'), dependency('ncursesw')]
+ffsndctl_dependencies = [libffsnd, protocol, threads, dependency('jansson'), dependency('ncursesw')]
 
 # All of ffsndctl but main(), for the fuzzer to link as well.
 ffsndctl_core = declare_dependency(
@@ -19,6 +19,9 @@ ffsndctl_core = declare_dependency(
 		'launch/bypass.c',
 		'launch/child.c',
 		'launch/launch.c',
+		'launch/prefix.c',
+		'launch/relay.c',
+		'launch/wine.c',
 		'scripts/offline_daemon.c',
 		'scripts/render.c',
 		'scripts/replay.c',

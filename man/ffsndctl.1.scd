@@ -118,6 +118,13 @@ does that is setgid, has an RPATH or is of another word size, and if the program
 has ended without connecting. What a drop-in cannot serve, it names once on the
 game's standard error, in a line that begins with "ffsnd:".
 
+A Windows game gets the drop-in dsound.dll, with DirectSound3D and EAX, if a word
+of the command is *wine* or ends in .exe, or if *WINEPREFIX* is set. For that
+run the DLL takes the place of the prefix's own, which is kept as
+dsound-displaced.dll and then put back. *launch* relays between the game and the
+daemon, and so stays until all Windows programs that the command started have
+ended.
+
 *--name* _NAME_
 	The client's name. The default is the program's, or that of the last argument
 	that ends in .exe.

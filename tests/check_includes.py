@@ -22,7 +22,7 @@ class Beside(tuple):
 
 # Every folder with C in it, from top to bottom. A file may include its own folder and lower ones.
 LAYERS = [
-    Beside("tests/bench", "tests/e2e/harness", "tests/fuzz", "tests/unit"),
+    Beside("tests/bench", "tests/e2e/harness", "tests/e2e/windows", "tests/fuzz", "tests/unit"),
     Beside(
         [
             "daemon",
@@ -62,12 +62,18 @@ LAYERS = [
                            "ffsndctl/top"),
                     "ffsndctl/support",
                 ],
-                [Beside("compat/openal", "compat/sdl_mixer"), "compat/common"],
                 "client-lib/examples",
                 [
-                    "client-lib/src",
-                    Beside("client-lib/peek", "client-lib/restore"),
-                    "client-lib/base",
+                    "compat/dsound",
+                    Beside(
+                        [Beside("compat/openal", "compat/sdl_mixer"), "compat/common"],
+                        [
+                            "client-lib/windows",
+                            "client-lib/src",
+                            Beside("client-lib/peek", "client-lib/restore"),
+                            "client-lib/base",
+                        ],
+                    ),
                 ],
             ),
             "client-lib",

@@ -52,16 +52,11 @@ int transport_open(struct transport *transport, const char *path) {
 	return watch(transport, EPOLL_CTL_ADD, transport->socket, EPOLLIN);
 }
 
-static size_t sendable(const struct transport *transport) {
-	uint64_t end = transport_end(transport), limit = transport->send_limit;
-	return limit > transport->sent ? (end < limit ? end : limit) - transport->sent : 0;
-}
-
 int transport_write(struct transport *transport) {
 	struct buffer *output = &transport->output;
-	while (sendable(transport)) {
-		ssize_t size =
-			send(transport->socket, output->data, sendable(transport), MSG_NOSIGNAL);
+	while (transport_sendable(transport)) {
+		ssize_t size = send(transport->socket, output->data, transport_sendable(transport),
+				    MSG_NOSIGNAL);
 		if (size < 0 && errno == EAGAIN) {
 			break;
 		}
@@ -71,10 +66,10 @@ int transport_write(struct transport *transport) {
 		transport->sent += size;
 		buffer_take(output, size);
 	}
-	if (transport->wants_room == (sendable(transport) > 0)) {
+	if (transport->wants_room == (transport_sendable(transport) > 0)) {
 		return 0;
 	}
-	transport->wants_room = sendable(transport);
+	transport->wants_room = transport_sendable(transport);
 	return watch(transport, EPOLL_CTL_MOD, transport->socket,
 		     transport->wants_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
 }
@@ -134,7 +129,7 @@ bool transport_wait(struct transport *transport, int64_t deadline_ns) {
 	}
 	int64_t left_ms = left_ns / NS_PER_MS + 1;
 	struct pollfd descriptor = {transport->socket,
-				    sendable(transport) ? POLLIN | POLLOUT : POLLIN};
+				    transport_sendable(transport) ? POLLIN | POLLOUT : POLLIN};
 	poll(&descriptor, 1, left_ms > INT_MAX ? -1 : (int)left_ms);
 	return true;
 }
@@ -162,11 +157,7 @@ void transport_close(struct transport *transport) {
 	while (transport->descriptor_count) {
 		close(transport_take_descriptor(transport));
 	}
-	transport->sent = transport->messages = 0;
-	transport->send_limit = UINT64_MAX;
-	transport->wants_room = false;
-	buffer_clear(&transport->input);
-	buffer_clear(&transport->output);
+	transport_reset(transport);
 }
 
 void transport_finish(struct transport *transport) {

@@ -16,11 +16,12 @@
 
 struct transport {
 	int epoll, timer;
-	int socket; // -1 when closed
+	int socket;          // -1 when closed
+	struct fifos *fifos; // on Windows, in place of those
 	struct buffer input, output;
-	uint64_t sent;       // bytes, on this connection
-	uint64_t send_limit; // `sent` goes no further for now
-	uint64_t messages;   // calls queued, on this connection
+	uint64_t sent;                    // bytes, on this connection
+	uint64_t send_limit;              // `sent` goes no further for now
+	uint64_t messages;                // calls queued, on this connection
 	int descriptors[DESCRIPTORS_MAX]; // received, oldest first
 	unsigned descriptor_count;
 	bool wants_room;
@@ -57,6 +58,21 @@ void transport_pack(struct transport *transport, struct buffer *output, uint32_t
 // How many bytes will have been sent when all that is queued has.
 static inline uint64_t transport_end(const struct transport *transport) {
 	return transport->sent + transport->output.size;
+}
+
+// How many of the queued bytes may be written now.
+static inline size_t transport_sendable(const struct transport *transport) {
+	uint64_t end = transport_end(transport), limit = transport->send_limit;
+	return limit > transport->sent ? (end < limit ? end : limit) - transport->sent : 0;
+}
+
+// Forgets the bytes of a connection that has closed.
+static inline void transport_reset(struct transport *transport) {
+	transport->sent = transport->messages = 0;
+	transport->send_limit = UINT64_MAX;
+	transport->wants_room = false;
+	buffer_clear(&transport->input);
+	buffer_clear(&transport->output);
 }
 
 #endif

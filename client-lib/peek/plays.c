@@ -63,6 +63,14 @@ static int64_t heard_frame(struct plays *plays) {
 	return plays->heard = frame > plays->heard ? frame : plays->heard;
 }
 
+int64_t plays_mixed_ahead_ns(struct plays *plays) {
+	if (!plays->table) {
+		return 0;
+	}
+	int64_t mixed = plays->table->clock, frames = mixed - heard_frame(plays);
+	return frames > 0 ? (int64_t)((double)frames / plays->frames_per_ns) : 0;
+}
+
 // Finds the newest start that has not ended; but one that waits for its time comes after the one
 // that it will replace. False if the table changed meanwhile.
 static bool walk(const struct shared_table *table, uint64_t key, struct shared_status *status,

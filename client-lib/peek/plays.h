@@ -103,6 +103,8 @@ void plays_connect(struct plays *plays, struct ffsnd_value hello, const struct s
 // The table is still mapped, and is not used again.
 void plays_disconnect(struct plays *plays);
 int64_t plays_time_ns(const struct plays *plays);
+// How much has been mixed and not yet heard; 0 without a table.
+int64_t plays_mixed_ahead_ns(struct plays *plays);
 
 // `play` is NULL for a voice that this handle knows nothing of.
 struct reading plays_read(struct plays *plays, uint64_t key, struct play *play);

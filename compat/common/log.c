@@ -1,7 +1,7 @@
 #include "compat/common/log.h"
 
-#include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,21 +12,15 @@
 
 // False for a line that was written before, and for all after LINES_MAX.
 static bool is_new(const char *text) {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static uint64_t written[LINES_MAX];
-	static size_t count;
-	uint64_t hash = hash_bytes(HASH_START, text, strlen(text));
-	pthread_mutex_lock(&lock);
-	size_t i = 0;
-	while (i < count && written[i] != hash) {
-		i++;
+	static _Atomic uint64_t written[LINES_MAX];
+	uint64_t hash = hash_bytes(HASH_START, text, strlen(text)), found = 0;
+	for (size_t i = 0; i < LINES_MAX && found != hash; i++) {
+		found = 0;
+		if (atomic_compare_exchange_strong(&written[i], &found, hash)) {
+			return true;
+		}
 	}
-	bool added = i == count && count < LINES_MAX;
-	if (added) {
-		written[count++] = hash;
-	}
-	pthread_mutex_unlock(&lock);
-	return added;
+	return false;
 }
 
 void log_once(const char *format, ...) {

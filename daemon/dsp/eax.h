@@ -2,8 +2,8 @@
 #ifndef FFSND_EAX_H
 #define FFSND_EAX_H
 
+#include "common/eax_environments.h"
 #include "dsp/delay_line.h"
-#include "dsp/eax_environments.h"
 #include "dsp/high_shelf.h"
 
 #define EAX_OUTPUTS 8

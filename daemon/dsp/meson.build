@@ -3,7 +3,6 @@ kernel_sources = files(
 	'copies.c',
 	'crossover.c',
 	'eax.c',
-	'eax_environments.c',
 	'fir.c',
 	'high_shelf.c',
 	'hrtf.c',

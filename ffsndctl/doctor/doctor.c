@@ -14,17 +14,6 @@
 #define VERDICT_WIDTH 8
 #define CHECK_WIDTH 10
 
-// Chooses the socket as libffsnd does. NULL if nothing names one.
-static char *socket_path(const struct request *request) {
-	const char *path = json_text_at(request->common, "socket");
-	path = *path ? path : getenv("FFSND_SOCKET");
-	if (path && *path) {
-		return must(strdup(path));
-	}
-	const char *folder = getenv("XDG_RUNTIME_DIR");
-	return folder && *folder ? text_format("%s/ffsnd.sock", folder) : NULL;
-}
-
 static bool may_be_starting(const json_t *output) {
 	return text_is(json_text_at(output, "state"), "waiting") ||
 	       (text_is(json_text_at(output, "layout"), "headphones") &&
@@ -112,7 +101,7 @@ bool doctor_command(const struct request *request, struct fault *fault) {
 		.findings = must(json_array()),
 		.expected_layout = json_text_at(request->params, "expect_layout"),
 	};
-	char *path = socket_path(request);
+	char *path = request_socket_path(request);
 	if (doctor_check_socket(&doctor, path)) {
 		check_daemon(&doctor, path);
 	}

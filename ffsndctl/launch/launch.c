@@ -8,6 +8,7 @@
 #include "common/launch.h"
 #include "ffsndctl/launch/bypass.h"
 #include "ffsndctl/launch/child.h"
+#include "ffsndctl/launch/wine.h"
 #include "ffsndctl/support/interrupt.h"
 #include "ffsndctl/support/subprocess.h"
 #include "ffsndctl/support/terminal.h"
@@ -53,6 +54,9 @@ static json_t *make_environment(const struct request *request, const char *folde
 	put(environment, "LD_LIBRARY_PATH",
 	    earlier && *earlier ? text_format("%s:%s", folder, earlier) : must(strdup(folder)));
 	put(environment, "FFSND_DAEMON", subprocess_find_daemon());
+	if (wine_is_wanted(request->rest)) {
+		put(environment, "WINEDLLOVERRIDES", wine_overrides());
+	}
 	// These two leave out a value that is NULL.
 	json_object_set(environment, "FFSND_SOCKET", json_object_get(request->common, "socket"));
 	json_object_set(environment, LAUNCH_LAYOUT_VARIABLE,
@@ -115,20 +119,29 @@ static int open_reports(struct fault *fault) {
 }
 
 // Returns only if the program cannot be started.
-static bool run(char *const *words, json_t *environment, const char *folder, struct fault *fault) {
+static bool run(const struct request *request, json_t *environment, const char *folder,
+		struct fault *fault) {
+	char *const *words = request->rest;
 	const char *variable;
 	json_t *value;
 	json_object_foreach(environment, variable, value) {
 		setenv(variable, json_string_value(value), true);
 	}
 	int reports = open_reports(fault);
-	if (reports < 0) {
+	struct wine_run wine = {0};
+	char *socket_path = request_socket_path(request);
+	bool is_ready = reports >= 0 && (!wine_is_wanted(words) ||
+					 wine_begin(&wine, words, folder, socket_path, fault));
+	free(socket_path);
+	if (!is_ready) {
 		return false;
 	}
 	bypass_warn(words[0], folder);
-	struct child_end end = child_run(words);
+	// A Windows game is often started by a menu that then exits, and needs the relay after
+	// that.
+	struct child_end end = child_run(words, wine.relay ? wine_is_program : NULL);
 	char report;
-	if (end.started && recv(reports, &report, 1, 0) < 0) {
+	if (!wine_end(&wine) && end.started && recv(reports, &report, 1, 0) < 0) {
 		terminal_line(
 			stderr,
 			"ffsndctl: warning: %s ended without connecting to ffsnd: it opened no "
@@ -151,7 +164,7 @@ bool launch_command(const struct request *request, struct fault *fault) {
 	if (prints) {
 		print_environment(request, environment);
 	}
-	bool done = prints || run(request->rest, environment, folder, fault);
+	bool done = prints || run(request, environment, folder, fault);
 	free(folder);
 	return done;
 }

@@ -261,3 +261,13 @@ double request_number(const struct request *request, const char *name) {
 		       ? json_number_at(request->params, name)
 		       : param_find(request->command->params, name, strlen(name))->initial[0];
 }
+
+char *request_socket_path(const struct request *request) {
+	const char *path = json_text_at(request->common, "socket");
+	path = *path ? path : getenv("FFSND_SOCKET");
+	if (path && *path) {
+		return must(strdup(path));
+	}
+	const char *folder = getenv("XDG_RUNTIME_DIR");
+	return folder && *folder ? text_format("%s/ffsnd.sock", folder) : NULL;
+}

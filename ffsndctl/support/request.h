@@ -26,6 +26,8 @@ bool request_check(const struct request *request, struct fault *fault);
 void request_release(struct request *request);
 
 bool request_wants_json(const struct request *request);
+// Chooses the socket as libffsnd does. NULL if nothing names one. The caller frees it.
+char *request_socket_path(const struct request *request);
 // A number's value, else its default.
 double request_number(const struct request *request, const char *name);
 

@@ -24,6 +24,7 @@ MODULES = [
     "streams",
     "openal",
     "ff8",
+    "directsound",
     "scaling",
 ]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "mixer_session", "music_session")
+pytest.register_assert_rewrite("harness", "dsound_session", "mixer_session", "music_session")
 
 # After the line above, so that their asserts are explained.
 from harness import FFSNDCTL, ROOT, Daemon, openal, rigs  # noqa: E402
@@ -17,6 +17,7 @@ from harness.relay import Relay  # noqa: E402
 from harness.stand_in import StandIn, agree  # noqa: E402
 from harness.slow_disk import SlowDisk  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
+from harness.wine import Wine  # noqa: E402
 from music_session import MusicSession  # noqa: E402
 from mixer_session import MixerSession  # noqa: E402
 
@@ -34,7 +35,8 @@ def private_environment(monkeypatch):
     """Keeps every test away from the user's daemon, settings, PipeWire and buses."""
     # Not under tmp_path: a socket's path must fit in 108 bytes.
     with tempfile.TemporaryDirectory(prefix="ffsnd-", dir="/tmp") as folder:
-        for name in ("FFSND_SOCKET", "PIPEWIRE_REMOTE", "NOTIFY_SOCKET", "JOURNAL_STREAM"):
+        for name in ("FFSND_SOCKET", "PIPEWIRE_REMOTE", "NOTIFY_SOCKET", "JOURNAL_STREAM",
+                     "WINEPREFIX", "STEAM_COMPAT_DATA_PATH"):
             monkeypatch.delenv(name, raising=False)
         for name in ("XDG_RUNTIME_DIR", "PIPEWIRE_RUNTIME_DIR"):
             monkeypatch.setenv(name, folder)
@@ -112,6 +114,12 @@ def corpus():
 @pytest.fixture(scope="session")
 def slow_disk(tmp_path_factory):
     return SlowDisk(tmp_path_factory.mktemp("slow_disk"))
+
+
+@pytest.fixture(scope="session")
+def wine():
+    with contextlib.closing(Wine()) as rig:
+        yield rig
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def test_installed_in_a_home(corpus, cabinet, tmp_path):
     systemd, pipewire = cabinet
     prefix = systemd.home / ".local"
     with tempfile.TemporaryDirectory(dir=tmp_path) as build:
-        run("meson", "setup", "--prefix", prefix, "--libdir", "lib", build, ROOT)
+        run("meson", "setup", "--prefix", prefix, "--libdir", "lib", "-Ddsound=disabled", build, ROOT)
         run("meson", "install", "-C", build, timeout=BUILD_SECONDS)
     systemd.systemctl("enable", "--now", "ffsnd.socket")
     game = build_game(systemd, tmp_path, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
@@ -109,6 +109,8 @@ def test_installed_as_packages(corpus, cabinet, tmp_path):
 
     assert "fluidsynth" not in field("ffsnd", "Depends")
     assert "ffsnd-synth" in field("ffsnd", "Recommends")
+    contents = run("dpkg-deb", "--contents", packages["ffsnd-wine"]).stdout
+    assert all(f"/ffsnd/compat/dsound/win{bits}/dsound.dll" in contents for bits in (32, 64))
 
     overlay_the_system(systemd, tmp_path / "changes")
     names = ["ffsnd", "ffsnd-synth", "ffsnd-tracker", "libffsnd1", "libffsnd-dev"]

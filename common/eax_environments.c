@@ -1,4 +1,4 @@
-#include "dsp/eax_environments.h"
+#include "common/eax_environments.h"
 
 const struct eax_environment eax_environments[EAX_ENVIRONMENT_COUNT] = {
 	{1490, 0.83F, -100, -2602, 7, 200, 11, 1, 7.5F},           // generic

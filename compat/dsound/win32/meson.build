@@ -1,0 +1,1 @@
+custom_target('dsound32', kwargs: dsound_target)

@@ -1,0 +1,1 @@
+custom_target('dsound64', kwargs: dsound_target)
