@@ -40,7 +40,7 @@ def test_it_comes_back_at_its_place_without_a_click(daemon, client, taken_at):
     play(client, "count", voice=1, virtual=True, **LEFT)
     client.advance(4801)
     assert client.call("voice.status", voice=1) == {
-        "state": "virtual", "position_ms": pytest.approx(4801 / 48)}
+        "state": "virtual", "position_ms": pytest.approx(4801 / 48), "frame": 4801}
     client.call("voice.stop", voice=102, at=12800)
     heard = render(daemon, client, 16000)["FL"]
     assert matches(heard[:taken_at], COUNT[:taken_at])

@@ -229,7 +229,7 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 		filters->direct_loss.goal = shared_loss(factors) + params->obstruction;
 		filters->send_loss.goal = shared_loss(factors) + params->exclusion;
 	}
-	if (goes_through_hrtf(mixer, source, factors)) {
+	if (factors->is_point && goes_through_hrtf(mixer, source, factors)) {
 		source->binaural = true;
 		source->fast_path = false;
 		memcpy(filters->direction, factors->location.position, sizeof(filters->direction));

@@ -74,6 +74,7 @@ struct client {
 	struct list link;
 	unsigned holds;
 	bool has_left; // it lives on until its jobs and commands are back
+	bool has_headphones;
 	uint32_t id;
 	pid_t pid;
 	struct name name;
@@ -83,7 +84,6 @@ struct client {
 	struct status_table *status_table; // or NULL
 	struct partition *partition; // the shared one, or `own_partition`
 	struct partition own_partition;
-	bool has_headphones;
 	struct client_state state;
 
 	struct names names;
