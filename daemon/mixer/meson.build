@@ -21,6 +21,7 @@ daemon_sources += files(
 	'playback/sample.c',
 	'playback/splice.c',
 	'residency.c',
+	'sources/awake_list.c',
 	'sources/cued_starts.c',
 	'sources/culling.c',
 	'sources/followers.c',

@@ -218,8 +218,7 @@ def test_status_shows_it(daemon):
             "v 2 own steady virtual 0:00.0 1 pan 0.00"} <= set(lines)
 
 
-def test_a_game_is_private_again_after_a_crash_and_its_voices_are_in_place(daemon, start_game,
-                                                                          tmp_path):
+def test_a_restore_keeps_it_private_and_its_voices_in_place(daemon, start_game, tmp_path):
     write_wav(tmp_path / "long.wav", np.zeros(20 * RATE))
     game = start_game(daemon.socket, sync="OK(ffsnd_sync(audio));", go="""
         ffsnd_disconnect(audio);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "mixer/sources/source.h"
+#include "mixer/sources/awake_list.h"
 #include "mixer/state/schedule.h"
 
 #define culled_of(pointer) CONTAINER_OF(pointer, struct source, mix_link)
@@ -49,27 +49,20 @@ static double range_margin(int range) {
 	return ldexp(1, range + CULLED_RANGE_LOWEST);
 }
 
-// The list for a point that is out of earshot, or NULL.
-static struct list *range_of(const struct mixer *mixer, const struct source *source) {
+// Where it waits for whatever could end its silence. NULL if that may be anything.
+static struct list *list_for(const struct mixer *mixer, const struct source *source) {
 	struct mix_client *client = source->client;
+	if (is_muted(source)) {
+		return &client->culled.muted;
+	}
 	double margin = is_point(source) ? listener_margin(&client->listener, &source->controls.now,
 							   mixer->horizon)
 					 : 0;
-	if (margin < range_margin(0)) {
-		return NULL;
+	if (margin >= range_margin(0)) {
+		int range = MIN(ilogb(margin) - CULLED_RANGE_LOWEST, CULLED_RANGES - 1);
+		return &client->culled.ranges[range].voices;
 	}
-	int range = MIN(ilogb(margin), CULLED_RANGE_LOWEST + CULLED_RANGES - 1);
-	return &client->culled.ranges[range - CULLED_RANGE_LOWEST].voices;
-}
-
-// Where it waits for whatever could end its silence. NULL if that may be anything.
-static struct list *list_for(const struct mixer *mixer, const struct source *source) {
-	struct culled_voices *culled = &source->client->culled;
-	if (is_muted(source)) {
-		return &culled->muted;
-	}
-	struct list *range = range_of(mixer, source);
-	return range || !is_on_muted_bus(mixer, source) ? range : &culled->on_muted_buses;
+	return is_on_muted_bus(mixer, source) ? &client->culled.on_muted_buses : NULL;
 }
 
 void culling_try(struct mixer *mixer, struct source *source) {

@@ -26,7 +26,6 @@ void source_cross_out(struct mixer *mixer, struct source *source, uint64_t fade_
 void source_free_slot(struct source *source);
 // For a voice that becomes virtual or stops being so. It fades out or in.
 void source_move_to_slot(struct mixer *mixer, struct source *source, int slot);
-void source_set_state(struct mixer *mixer, struct source *source, enum source_state state);
 
 // For a source that has been mixed: up to a frame where it ends, or up to `silent_at`.
 void source_end_at(struct mixer *mixer, struct source *source, uint64_t frame);

@@ -81,11 +81,11 @@ struct source {
 	enum curve curve;
 	struct deviation deviation;
 	plane_set cut_sends;
+	enum mix_ending ending;
 	struct ramp fade;
 	struct ramp audible; // 1 while it plays and 0 while it is paused
 	// Comes back when it is silent: its start, or the seek that took its place.
 	struct mix_command *command;
-	enum mix_ending ending;
 	uint64_t born, rank; // its place in the mixer's list
 	// For the position inside a block: where the first playhead was on a frame of the clock.
 	uint64_t marked_at;

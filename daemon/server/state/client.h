@@ -82,7 +82,7 @@ struct client {
 	struct mixer_output *out; // where its commands go
 	struct mix_client *mix;
 	struct status_table *status_table; // or NULL
-	struct partition *partition; // the shared one, or `own_partition`
+	struct partition *partition;       // the shared one, or `own_partition`
 	struct partition own_partition;
 	struct client_state state;
 
