@@ -81,7 +81,6 @@ struct source {
 	enum curve curve;
 	struct deviation deviation;
 	plane_set cut_sends;
-	enum mix_ending ending;
 	struct ramp fade;
 	struct ramp audible; // 1 while it plays and 0 while it is paused
 	// Comes back when it is silent: its start, or the seek that took its place.
@@ -105,6 +104,8 @@ struct source {
 	uint64_t since; // the frame of its last start, seek or resume
 	double origin;  // its position then
 	uint32_t origin_loops;
+
+	enum mix_ending ending; // for its `command`
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)
