@@ -246,6 +246,12 @@ struct ffsnd_connect_options {
 	FFSND_ADDED bool is_private;
 	FFSND_ADDED int voices;         /* a private client's slots, 1..1024; 32 if not given */
 	FFSND_ADDED const char *layout; /* "headphones", for this private client alone */
+
+	/*
+	 * For a game that starts its voices and places its listener again by itself after a restart.
+	 * Their sets, outside a batch, are then not restored, and cost less.
+	 */
+	FFSND_ADDED bool forget_sets;
 };
 
 /*

@@ -110,6 +110,10 @@ Those marked (w) wait.
 	no other can take, and with _layout_ "headphones" it alone is mixed for those. If the daemon
 	refuses, the handle is offline and *ffsnd_hello*() says why.
 
+	With _forget_sets_, sets of voices and of the listener outside a batch are not restored. They
+	need no answer then, which makes them cheaper. It is for a game that starts its voices and
+	places its listener again by itself on *FFSND_EVENT_RECONNECTED*.
+
 	With _autostart_, if nothing listens at the socket, it starts *ffsndd --autostart* and waits
 	for that. The daemon gets the game's environment less the *LD\_* variables, and none of its
 	descriptors or signal settings. It exits after its last client. One that dies is started again

@@ -248,6 +248,7 @@ static void write_greeting(struct ffsnd *ffsnd, const char *name,
 static int handle_init(struct ffsnd *ffsnd, const char *name,
 		       const struct ffsnd_connect_options *options) {
 	ffsnd->once = options->once;
+	ffsnd->forgets_sets = options->forget_sets;
 	ffsnd->autostart.on = options->autostart;
 	ffsnd->timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
 	ffsnd->backoff_ns = BACKOFF_MIN_NS;

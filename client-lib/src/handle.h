@@ -56,7 +56,7 @@ struct created_bus {
 struct ffsnd {
 	char *socket_path;      // NULL if the environment names none
 	struct buffer greeting; // the parameters of hello
-	bool once;
+	bool once, forgets_sets;
 	bool offers_sharing; // the hello under way does
 	int timeout_ms;
 

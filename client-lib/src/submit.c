@@ -63,6 +63,22 @@ static bool has_room(const struct ffsnd *ffsnd, const struct call *call, bool st
 	return unsent + size <= share * UNSENT_BYTES_MAX && calls < share * JOURNAL_CALLS_MAX;
 }
 
+static bool is_remembered(const struct ffsnd *ffsnd, const struct call *call) {
+	bool is_set = call->method == METHOD_VOICE_SET || call->method == METHOD_LISTENER_SET;
+	return call->method != METHOD_OTHER && !(is_set && ffsnd->forgets_sets);
+}
+
+// It gets no answer, which spares each side a wake-up.
+static bool notify(struct ffsnd *ffsnd, const struct call *call, const char *name) {
+	if (ffsnd->link == LINK_OPEN && !queue(ffsnd, 0, name, call->params, NULL)) {
+		return false;
+	}
+	if (call->method == METHOD_VOICE_SET) {
+		notes_take_call(sharing_note(ffsnd, 0), call);
+	}
+	return true;
+}
+
 static int send_command(struct ffsnd *ffsnd, const struct call *call, const char *name,
 			bool stops) {
 	if (!has_room(ffsnd, call, stops)) {
@@ -82,9 +98,8 @@ static int send_command(struct ffsnd *ffsnd, const struct call *call, const char
 				   "%s: too many events are waiting for ffsnd_update()", name);
 	}
 	bool is_bulk = call_is_bulk(call);
-	bool queued = call->method != METHOD_OTHER
-			      ? submit_call(ffsnd, call) != 0
-			      : !open || queue(ffsnd, 0, name, call->params, NULL);
+	bool queued = is_remembered(ffsnd, call) ? submit_call(ffsnd, call) != 0
+						 : notify(ffsnd, call, name);
 	if (open && (is_bulk || call->params.size > UNSENT_BYTES_MAX / 2)) {
 		ffsnd->bulk_end = transport_end(&ffsnd->transport);
 	}

@@ -88,6 +88,7 @@ static const char *start(struct session *session) {
 		.is_private = true,
 		.voices = session->options.voices,
 		.autostart = true,
+		.forget_sets = session->options.forget_sets,
 		.layout = layout ? layout : session->options.layout,
 	};
 	session->send_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);

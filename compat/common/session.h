@@ -11,6 +11,7 @@ struct session;
 struct session_options {
 	int voices;
 	const char *layout; // unless `ffsndctl launch` names one; NULL for the output's own
+	bool forget_sets;   // as in struct ffsnd_connect_options
 	// Called on the session's thread, with the lock held. Failed commands are logged anyway.
 	ffsnd_event_handler *on_event;
 	// The same, before each sending: the place for commands that sum up many of the game's

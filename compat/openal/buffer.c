@@ -7,7 +7,7 @@
 #include "compat/openal/formats.h"
 
 // A sound is cheaper to mix, but is heard only when all of it is prepared. A queue starts at once.
-#define QUICK_SAMPLES_MAX ((size_t)1 << 20)
+#define QUICK_SAMPLES_MAX ((size_t)1 << 19)
 // Within the daemon's limits for a sound.
 #define RATE_MIN 1000
 #define RATE_MAX 384000

@@ -223,6 +223,7 @@ bool connection_open(struct context *context, struct client_setup setup) {
 	struct session *session = session_open(&(struct session_options){
 		.voices = setup.voices,
 		.layout = setup.wants_hrtf ? "headphones" : NULL,
+		.forget_sets = true,
 		.on_event = on_event,
 		.before_send = send_changes,
 		.user = context,

@@ -492,3 +492,28 @@ def test_ffsndctl_play_loop_comes_back(daemon, start_ctl, tmp_path, flags, playi
     assert before > 0.08
     player.send_signal(signal.SIGINT)
     assert player.wait(PATIENCE) == 0
+
+
+def test_forgotten_sets_are_heard_and_peeked_but_not_restored(daemon, start_game):
+    game = start_game(daemon.socket, sync="OK(ffsnd_sync(audio));", go="""
+        ffsnd_disconnect(audio);
+        audio = ffsnd_connect("game", WITH(connect_options, .forget_sets = true,
+                                           .on_event = on_event));
+        ffsnd_sound_create(audio, "s", FFSND_FORMAT_U8, 8000, 1, 8000);
+        ffsnd_voice_play(audio, "s", VOICE(.voice = 1, LOOPING));
+        ffsnd_voice_set(audio, 1, VOICE(.paused = ffsnd_bool(true)));
+        ffsnd_voice_set(audio, 1, VOICE(.gain = ffsnd_float(-1)));
+        struct ffsnd_voice_status_result status = {sizeof(status)};
+        OK(ffsnd_voice_peek(audio, 1, &status));
+        SAY(status.state == FFSND_VOICE_STATE_PAUSED);""")
+
+    def states():
+        game.run("sync")
+        return [voice["state"] for voice in daemon.operator().call("status")["voices"]]
+
+    assert game.run("go") == [1] and states() == ["paused"]
+    assert "gain" in game.wait_event("error")["text"]
+    daemon.kill()
+    daemon.start()
+    wait_until(lambda: not game.run("") and game.take_events("reconnected"))
+    assert states() == ["playing"]
