@@ -12,6 +12,7 @@ libffsnd_portable_sources = files(
 	'peek/id_table.c',
 	'peek/notes.c',
 	'peek/plays.c',
+	'peek/sounds.c',
 	'restore/buses.c',
 	'restore/contents.c',
 	'restore/fields.c',

@@ -32,15 +32,52 @@ that merely holds the socket does not keep a dead game sounding; see *ffsnd-prot
 
 A *command* never blocks, but for a write to a stream that may be full. It is buffered until the
 next *ffsnd_update*(), *ffsnd_flush*() or call that waits. It allocates nothing unless it carries
-tens of kilobytes or finds the buffer full. An error from the daemon comes back as
+bulk data, adds to a table that is full, or finds the buffer full. An error from the daemon comes back as
 *FFSND_EVENT_ERROR*.
 
 With 1 MiB unsent, commands fail with *FFSND_ERROR_BUSY*; stops and *ffsnd_reset*() have as much
-room again. One command of over 512 KiB, such as a sound's bytes, may wait besides.
+room again. One other command of over 512 KiB may wait besides.
 
 A call that *waits* sends all that is buffered, then waits for its answer: 10 s, unless the connect
 options or *ffsnd_set_timeout*() say otherwise. After *FFSND_ERROR_TIMEOUT* the daemon may still
 carry it out.
+
+## Bulk data
+
+The bytes of a load or of music from memory are copied once during the call, and follow the call to
+the daemon: through shared memory, or through a forwarded socket in pieces of 128 KiB. Later commands
+pass them. A play of such a sound starts when the sound is ready, as with a file.
+
+They do not count towards the 1 MiB, and nor does a write or an append of 8 KiB or more. A call with
+such data is refused as busy only with 1 GiB unanswered.
+
+Up to 6 MiB goes with the next flush. The rest moves on in each *ffsnd_update*(), *ffsnd_flush*()
+or call that waits, for a quarter of a millisecond at a time, and *ffsnd_fd*() is readable while
+there is more. A call with bulk data may send the commands before it.
+
+Data stays in order with commands, and so in front of later ones, in a write or an append, in a
+batch, on a manual clock, and past 4,096 loads that have yet to be sent.
+
+## Peeks
+
+*ffsnd_voice_peek*(), *ffsnd_music_peek*() and *ffsnd_track_peek*() read a table that the daemon
+keeps in shared memory. They neither wait nor make a system call, and never fail for want of a
+daemon. Set the result's _size_ to get _frame_ and _track_.
+
+- They agree with the handle's own calls, sent or not. A voice just played is playing, or waiting if
+  it is scheduled; one just stopped, paused or sought says so. If the daemon refuses the call, they
+  follow the daemon.
+- A position is the one that is heard now, so it trails the _position_ms_ of a status call by the
+  output's latency. It is exact to the frame at a steady pitch, and goes back only at a loop or a
+  seek. A paused voice gives the frame that it will resume from.
+- A sound has ended once it is mixed to its end, which is when its event is sent.
+- They tell only of the client's own music.
+
+With no daemon, through a forwarded socket, and for a handle that has joined the operator, there is
+no table. The answer is then worked out from the handle's calls, the time, and the events that
+*ffsnd_update*() has read. To correct it, *ffsnd_update*() asks the daemon about the voices that
+were peeked at, up to 20 times a second and without waiting. Music is corrected by its events, and a
+pause of it that was scheduled or is another client's goes unseen.
 
 ## Options and results
 
@@ -177,9 +214,7 @@ Those marked (w) wait.
 	runs on unheard, in *FFSND_VOICE_STATE_VIRTUAL*, where it would be stolen or dropped.
 
 *ffsnd_voice_peek*, *ffsnd_music_peek*, *ffsnd_track_peek*
-	The status calls without a wait or a system call. They agree with the game's own calls, sent
-	or not, and give positions as they are heard. With no daemon, or through a forwarded socket,
-	positions are estimates.
+	The status calls without a wait; see *Peeks*.
 
 *ffsnd_voice_set_many*, *ffsnd_voice_stop_many*
 	The same as the calls for one voice, with slots, a group, a bus or all as the target.

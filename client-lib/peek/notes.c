@@ -3,26 +3,12 @@
 #include "client-lib/base/names.h"
 #include "client-lib/base/value.h"
 #include "common/clock.h"
-#include "common/hash.h"
 
 #define NO_SLOT (-1)
 #define BUS_DEPTH_MAX 64
-// Times and positions come from the game, so they are kept to where sums cannot overflow.
+// Times come from the game, so they are kept to where sums cannot overflow.
 #define FAR 0x1p60
-#define POSITION_MAX 0x1p40
 #define PITCH_MAX 16
-
-static uint64_t hash_of_text(struct ffsnd_value bytes) {
-	return bytes.size ? hash_bytes(HASH_START, bytes.data, bytes.size) : 0;
-}
-
-static uint64_t hash_of(struct ffsnd_value name) {
-	return hash_of_text(value_string(name));
-}
-
-static double bounded(double number, double most) {
-	return number > 0 ? (number < most ? number : most) : 0;
-}
 
 // The parameters that matter here. Sets come by the thousand, so a map is read only once.
 struct params {
@@ -95,6 +81,7 @@ static void move(struct play *play, struct ffsnd_value ms, struct ffsnd_value fr
 	play->in_ms = !frames.size && play->key <= UINT32_MAX; // music's own unit is the millisecond
 	play->position = bounded(ffsnd_value_float(frames.size ? frames : ms), POSITION_MAX);
 	play->since = -1;
+	play->still_until_ns = 0;
 }
 
 static void start(const struct note *note, struct play *play, const struct params *params,
@@ -281,25 +268,6 @@ static void pause_bus(const struct note *note, const struct params *params) {
 	}
 }
 
-// From the parameters of the call that makes a sound, or from the answer that describes it.
-static void take_shape(struct plays *plays, uint64_t name, struct ffsnd_value fields) {
-	struct sound_shape *shape = id_table_add(&plays->sounds, name);
-	if (shape) {
-		*shape = (struct sound_shape){
-			name, (uint32_t)map_int(fields, "rate"),
-			bounded(map_float(fields, "frames"), POSITION_MAX),
-			bounded(map_float(fields, "loop_start"), POSITION_MAX),
-			bounded(map_float(fields, "loop_end"), POSITION_MAX)};
-	}
-}
-
-static void forget_shape(struct plays *plays, uint64_t name) {
-	struct sound_shape *shape = id_table_find(&plays->sounds, name);
-	if (shape) {
-		id_table_remove(&plays->sounds, shape);
-	}
-}
-
 static void take_one(void *user, const struct call *call) {
 	struct params params;
 	read_params(&params, call->params);
@@ -342,26 +310,30 @@ static void take_one(void *user, const struct call *call) {
 		}
 		break;
 	}
-	case METHOD_SOUND_LOAD:
-		take_shape(plays, hash_of(params.sound), ffsnd_value_get(call->params, "raw"));
-		break;
-	case METHOD_SOUND_CREATE:
-	case METHOD_QUEUE_OPEN:
-	case METHOD_STREAM_OPEN:
-		take_shape(plays, hash_of(params.sound), call->params);
-		break;
-	case METHOD_SOUND_UNLOAD:
-	case METHOD_STREAM_CLOSE:
-		forget_shape(plays, hash_of(params.sound));
-		break;
 	default:
 		if (method_starts_music(call->method)) {
 			start_music(&note, call, &params);
+		} else {
+			sounds_take_call(&plays->sounds, call);
 		}
 	}
 }
 
+// Most calls only move a voice. Looking for three words among the bytes is several times as fast as
+// reading the map.
+static bool may_change_motion(struct ffsnd_value params) {
+	for (const char *next = params.data; params.size >= 4; next++, params.size--) {
+		if (!memcmp(next, "paus", 4) || !memcmp(next, "pitc", 4) || !memcmp(next, "loop", 4)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 void notes_take_call(struct note note, const struct call *call) {
+	if (call->method == METHOD_VOICE_SET && !may_change_motion(call->params)) {
+		return;
+	}
 	if (call->method == METHOD_BATCH) {
 		note.due_ns = due_ns_of(&note, ffsnd_value_get(call->params, "at"));
 	}
@@ -417,9 +389,8 @@ void notes_take_answer(struct note note, const struct call *call, bool failed, b
 		}
 		return;
 	}
-	if (call->method == METHOD_SOUND_LOAD || call->method == METHOD_SOUND_INFO) {
-		take_shape(note.plays, hash_of(ffsnd_value_get(call->params, "sound")), call->result);
-	} else if (method_starts_voice(call->method) && !map_has(call->params, "voice")) {
+	sounds_take_answer(&note.plays->sounds, call);
+	if (method_starts_voice(call->method) && !map_has(call->params, "voice")) {
 		struct params params;
 		read_params(&params, call->params);
 		params.voice = ffsnd_value_get(call->result, "voice");

@@ -10,8 +10,8 @@
 #define READ_TRIES 8
 // A change of pitch can make the position seem to step back, by less than the output's latency.
 #define STEP_BACK_SECONDS_MAX 0.1
-// An estimate allows for a start that was late.
-#define LATE_START_NS (50 * NS_PER_MS)
+// An estimate leaves it to the daemon to tell of an ending, unless that is this long overdue.
+#define OVERDUE_NS NS_PER_SECOND
 // A foreign clock may gain one part in this many.
 #define DRIFT_DIVISOR 2000
 
@@ -27,7 +27,7 @@ bool plays_init(struct plays *plays) {
 
 void plays_finish(struct plays *plays) {
 	id_table_free(&plays->voices);
-	id_table_free(&plays->sounds);
+	sounds_free(&plays->sounds);
 	id_table_free(&plays->buses);
 	for (int i = 0; i < PLAY_PATHS; i++) {
 		buffer_free(&plays->paths[i].text);
@@ -108,10 +108,13 @@ static struct reading estimate(struct plays *plays, const struct play *play, boo
 	const struct sound_shape *shape = id_table_find(&plays->sounds, play->sound);
 	shape = shape ? shape : &unknown;
 	uint32_t rate = play->rate ? play->rate : shape->rate;
-	struct reading reading = {SHARED_PLAYING, play->position, rate, play->in_ms, play->loops};
+	struct reading reading = {play->is_virtual ? SHARED_VIRTUAL : SHARED_PLAYING, play->position, rate, play->in_ms, play->loops};
 	if (play->in_ms && rate) {
 		reading.position = (double)(int64_t)(play->position * rate / MS_PER_SECOND + 0.5);
 		reading.in_ms = false;
+	}
+	if (!reading.in_ms && reading.position < shape->first) {
+		reading.position = shape->first;
 	}
 	if (play->is_over) {
 		reading.state = play->is_done ? SHARED_DONE : SHARED_ENDED;
@@ -122,17 +125,17 @@ static struct reading estimate(struct plays *plays, const struct play *play, boo
 		reading.state = time_ns < play->time_ns ? SHARED_WAITING : SHARED_PAUSED;
 		return reading;
 	}
-	if (!moves) {
+	if (!moves || time_ns < play->still_until_ns) {
 		return reading;
 	}
 	bool loops = play->loop.given ? play->loop.value : shape->loop_end > 0 || play->passes;
 	uint32_t counted = play->passes > play->loops ? play->passes - play->loops - 1 : 0;
 	struct shared_status status = {
-		.frame = play->time_ns,
+		.frame = play->time_ns > play->still_until_ns ? play->time_ns : play->still_until_ns,
 		.position = reading.position,
 		.step = (double)play->pitch * (reading.in_ms ? MS_PER_SECOND : rate) / NS_PER_SECOND,
 		.since = INT64_MIN,
-		.loop_start = shape->loop_start,
+		.loop_start = shape->first + shape->loop_start,
 		.loop_end = shape->loop_end > 0 ? shape->loop_end : shape->frames,
 		.end = INFINITY,
 		.loops = play->loops,
@@ -144,9 +147,9 @@ static struct reading estimate(struct plays *plays, const struct play *play, boo
 	reading.position = now.position + status.step * 2 * plays->is_manual;
 	reading.loops = now.loops;
 	if (shape->frames > 0 && reading.position >= shape->frames) {
-		double margin = plays->is_manual ? 0 : status.step * LATE_START_NS;
+		double margin = plays->is_manual ? 0 : status.step * OVERDUE_NS;
 		reading.state = reading.position >= shape->frames + margin ? SHARED_ENDED
-									   : SHARED_PLAYING;
+									   : reading.state;
 		reading.position = shape->frames;
 	}
 	return reading;
@@ -206,6 +209,7 @@ struct reading plays_read(struct plays *plays, uint64_t key, struct play *play) 
 			now = (struct shared_position){play->position, play->loops};
 		}
 		play->is_over = play->is_done = status.state == SHARED_DONE;
+		play->is_virtual = status.state == SHARED_VIRTUAL;
 		play->in_ms = false;
 		play->slot = status.slot;
 		play->position = now.position;
@@ -227,6 +231,35 @@ void play_catch_up(struct plays *plays, struct play *play) {
 	play->time_ns = time_ns > play->time_ns ? time_ns : play->time_ns;
 }
 
+void play_correct(struct plays *plays, struct play *play, struct ffsnd_value status) {
+	struct ffsnd_value state = ffsnd_value_get(status, "state");
+	if (!map_has(status, "frame") || value_is(state, "ended")) {
+		return; // its event follows
+	}
+	struct reading guess = plays_read(plays, play->key, play);
+	int64_t time_ns = plays_time_ns(plays);
+	if (value_is(state, "waiting")) {
+		int64_t soonest_ns = time_ns + !plays->is_manual * (2 * QUESTION_INTERVAL_NS);
+		play->time_ns = play->time_ns > soonest_ns ? play->time_ns : soonest_ns;
+		return;
+	}
+	bool is_paused = value_is(state, "paused");
+	play->is_paused = is_paused && (play->is_paused || !play->bus_is_paused);
+	play->bus_is_paused &= is_paused;
+	play->is_virtual = value_is(state, "virtual");
+	play->position = bounded(map_float(status, "frame"), POSITION_MAX);
+	play->in_ms = false;
+	play->loops = guess.loops;
+	play->time_ns = time_ns;
+	play->still_until_ns = 0;
+	double speed = (double)guess.rate * play->pitch;
+	double ahead = speed > 0 && !guess.in_ms ? (guess.position - play->position) / speed : 0;
+	if (!is_paused && !plays->is_manual && ahead > 0 && ahead < STEP_BACK_SECONDS_MAX) {
+		play->position = guess.position;
+		play->still_until_ns = time_ns + (int64_t)(ahead * NS_PER_SECOND);
+	}
+}
+
 // The clock or the table is about to change, so each play goes on from where it is.
 static void change_source(struct plays *plays, bool is_manual, int64_t manual_ns) {
 	int64_t shift_ns = (is_manual ? manual_ns : now_ns()) - plays_time_ns(plays);
@@ -237,6 +270,7 @@ static void change_source(struct plays *plays, bool is_manual, int64_t manual_ns
 		play_catch_up(plays, each);
 		each->time_ns += shift_ns;
 		each->message = 0;
+		each->still_until_ns = 0;
 		each->since = -1;
 	}
 	plays->is_manual = is_manual;

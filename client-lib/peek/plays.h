@@ -2,18 +2,18 @@
 //
 // The daemon's status table has the truth, once its receipt covers the last call that changed a
 // play. Until then, and where there is no table, the answer is an estimate from that call.
+// Without a table, the daemon is asked now and then about the voices that the game peeks at.
 #ifndef FFSND_PLAYS_H
 #define FFSND_PLAYS_H
 
-#include "client-lib/base/buffer.h"
-#include "client-lib/peek/id_table.h"
+#include "client-lib/peek/sounds.h"
 #include "protocol/shared.h"
 
 #define PLAY_CHANNELS 2
 #define PLAY_PATHS 4
 #define MS_PER_SECOND 1000
+#define QUESTION_INTERVAL_NS (50 * NS_PER_MS)
 
-// Names are kept as their hashes.
 struct play {
 	uint64_t key;     // as in the status table
 	uint64_t message; // the last that changed its state or its position
@@ -21,7 +21,8 @@ struct play {
 	uint32_t batch;   // the one that it was started in
 
 	bool is_over, is_done; // the second for music that has reached its end
-	bool is_paused, bus_is_paused;
+	bool is_paused, bus_is_paused, is_virtual;
+	bool is_watched; // peeked since the daemon was last asked about it
 	bool in_ms; // `position` is, for want of the sound's rate
 	struct ffsnd_optional_bool loop;
 	uint32_t passes; // 0 is endless
@@ -32,6 +33,7 @@ struct play {
 	// Where it was at `time_ns`, which is in the future for a start that is scheduled.
 	double position;
 	int64_t time_ns;
+	int64_t still_until_ns; // the estimate was ahead, and lets the sound catch up
 	uint32_t rate; // 0 until the daemon has told
 	uint32_t loops;
 	int64_t since; // of the status that `position` came from; -1 if from a call
@@ -46,12 +48,6 @@ struct channel {
 	uint64_t start_message;
 	uint32_t awaited; // the id of its last start or seek, until that is answered
 	bool is_stopped;  // by the game, since its last start
-};
-
-struct sound_shape {
-	uint64_t name;
-	uint32_t rate;
-	double frames, loop_start, loop_end; // no frames for a stream or a queue
 };
 
 struct bus_state {
@@ -110,5 +106,7 @@ int64_t plays_mixed_ahead_ns(struct plays *plays);
 struct reading plays_read(struct plays *plays, uint64_t key, struct play *play);
 // Brings its position up to the present, before a change.
 void play_catch_up(struct plays *plays, struct play *play);
+// Takes an answer to voice.status that is newer than the last call about it.
+void play_correct(struct plays *plays, struct play *play, struct ffsnd_value status);
 
 #endif

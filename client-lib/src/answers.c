@@ -129,6 +129,7 @@ static void receive_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value 
 	}
 	struct entry *entry = journal_find(&ffsnd->journal, id);
 	if (!entry || entry->verdict != VERDICT_AWAITED) {
+		sharing_take_answer(ffsnd, id, result);
 		streams_take_answer(ffsnd->streams, id, result);
 		return;
 	}
@@ -247,6 +248,7 @@ void answers_settle(struct ffsnd *ffsnd) {
 		restore_state_advance(&ffsnd->restore, now_ns());
 		return;
 	}
+	sharing_ask(ffsnd);
 	struct call_sink sink = {send_own, ffsnd};
 	loops_ask(&ffsnd->restore, &sink);
 	if (tracks_are_behind(&ffsnd->restore) && may_seek(journal)) {

@@ -15,7 +15,11 @@ int ffsnd_voice_peek(struct ffsnd *ffsnd, int64_t voice, struct ffsnd_voice_stat
 			     : FFSND_ERROR_BAD_ARGUMENT;
 	}
 	struct plays *plays = &ffsnd->plays;
-	struct reading now = plays_read(plays, voice, id_table_find(&plays->voices, voice));
+	struct play *play = id_table_find(&plays->voices, voice);
+	if (play && !plays->table) {
+		play->is_watched = ffsnd->has_watched = true;
+	}
+	struct reading now = plays_read(plays, voice, play);
 	if (now.state == SHARED_ENDED || now.state >= COUNT_OF(states)) {
 		RESULT(status, .state = FFSND_VOICE_STATE_ENDED);
 	} else if (now.in_ms) {

@@ -93,6 +93,9 @@ struct ffsnd {
 
 	struct plays plays;
 	const struct shared_table *table; // or NULL
+	bool has_watched;        // a play `is_watched`
+	struct buffer questions; // about those, that have no answer yet
+	int64_t asked_ns;
 	struct uploads uploads;
 };
 
@@ -132,6 +135,9 @@ void answers_end_plays(struct ffsnd *ffsnd, const struct call *call);
 
 void sharing_begin(struct ffsnd *ffsnd, struct ffsnd_value hello);
 void sharing_end(struct ffsnd *ffsnd);
+// Where there is no table: asks about the voices that the game peeks at, and takes the answers.
+void sharing_ask(struct ffsnd *ffsnd);
+void sharing_take_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value result);
 // For the call that was queued last, or the answer to the request `id`.
 struct note sharing_note(struct ffsnd *ffsnd, uint32_t id);
 void sharing_take_ending(struct events *events, enum ffsnd_event_type type, int64_t subject,
@@ -144,6 +150,8 @@ uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call);
 // `method` is METHOD_OTHER for what the library does not follow.
 int submit_command(struct ffsnd *ffsnd, enum method method, const char *name,
 		   struct ffsnd_value params);
+// Queues a request that the journal does not follow. Returns its id, or 0 for want of memory.
+uint32_t submit_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params);
 // Counts bytes that are about to be written to a stream, or fails if it has no room for them.
 int submit_stream_bytes(struct ffsnd *ffsnd, const char *sound, size_t size);
 // Waits, and leaves the answer in `result`.

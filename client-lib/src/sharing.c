@@ -38,6 +38,49 @@ void sharing_end(struct ffsnd *ffsnd) {
 		system_unmap(ffsnd->uploads.ring, sizeof(struct upload_ring));
 	}
 	uploads_clear(&ffsnd->uploads);
+	buffer_free(&ffsnd->questions);
+}
+
+struct question {
+	uint32_t id;
+	uint64_t voice, message;
+};
+
+void sharing_ask(struct ffsnd *ffsnd) {
+	if (!ffsnd->has_watched || ffsnd->questions.size ||
+	    now_ns() < ffsnd->asked_ns + QUESTION_INTERVAL_NS) {
+		return;
+	}
+	ffsnd->has_watched = false;
+	ffsnd->asked_ns = now_ns();
+	for (struct play *play = NULL; (play = id_table_next(&ffsnd->plays.voices, play));) {
+		if (play->is_watched && buffer_reserve(&ffsnd->questions, sizeof(struct question))) {
+			uint8_t bytes[32];
+			struct buffer buffer = {.data = bytes, .room = sizeof(bytes)};
+			struct container params = map_begin(&buffer);
+			pack_int(map_add(&params, "voice"), (int64_t)play->key);
+			uint32_t id = submit_query(ffsnd, "voice.status", buffer_value(&buffer));
+			struct question question = {id, play->key, ffsnd->transport.messages};
+			buffer_append(&ffsnd->questions, &question, id ? sizeof(question) : 0);
+			play->is_watched = false;
+		}
+	}
+}
+
+// They are answered in order, but for one that is refused.
+void sharing_take_answer(struct ffsnd *ffsnd, uint32_t id, struct ffsnd_value result) {
+	const struct question *questions = (void *)ffsnd->questions.data;
+	for (size_t i = 0; i < ffsnd->questions.size / sizeof(*questions); i++) {
+		if (questions[i].id == id) {
+			struct play *play = id_table_find(&ffsnd->plays.voices, questions[i].voice);
+			if (play && play->message < questions[i].message &&
+			    (!ffsnd->plays.open_batch || play->batch != ffsnd->plays.open_batch)) {
+				play_correct(&ffsnd->plays, play, result);
+			}
+			buffer_take(&ffsnd->questions, (i + 1) * sizeof(*questions));
+			return;
+		}
+	}
 }
 
 struct note sharing_note(struct ffsnd *ffsnd, uint32_t id) {

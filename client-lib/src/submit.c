@@ -204,7 +204,7 @@ static int request_offline(struct ffsnd *ffsnd, const struct call *call) {
 	return fail_offline(ffsnd);
 }
 
-static uint32_t queue_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params) {
+uint32_t submit_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params) {
 	ffsnd->last_query = ffsnd->last_query % (JOURNAL_ID_BIT - 1) + 1;
 	return queue(ffsnd, ffsnd->last_query, name, params, NULL)
 		       ? ffsnd->last_query
@@ -216,7 +216,7 @@ static void query_stream(struct ffsnd *ffsnd, struct stream_level *stream) {
 	struct buffer buffer = {.data = bytes, .room = sizeof(bytes)};
 	struct container params = map_begin(&buffer);
 	pack_text(map_add(&params, "sound"), stream->name);
-	stream->query = queue_query(ffsnd, "stream.status", buffer_value(&buffer));
+	stream->query = submit_query(ffsnd, "stream.status", buffer_value(&buffer));
 	stream->written_at_query = stream->written;
 	stream->query_ns = now_ns();
 }
@@ -273,7 +273,7 @@ int submit_request(struct ffsnd *ffsnd, const char *name, struct ffsnd_value par
 		if (ffsnd->link != LINK_OPEN) {
 			return request_offline(ffsnd, &call);
 		}
-		ffsnd->awaited = call.method == METHOD_OTHER ? queue_query(ffsnd, name, params)
+		ffsnd->awaited = call.method == METHOD_OTHER ? submit_query(ffsnd, name, params)
 							     : submit_call(ffsnd, &call);
 		if (!ffsnd->awaited) {
 			return fail_no_memory(ffsnd);

@@ -23,6 +23,7 @@ MODULES = [
     "live",
     "streams",
     "openal",
+    "sharing",
     "ff8",
     "directsound",
     "scaling",

@@ -3,6 +3,7 @@ executable(
 	'timing_sink.c',
 	dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm],
 )
+executable('game_calls', 'game_calls.c', dependencies: libffsnd)
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)
 executable('openal_game', 'openal_game.c', dependencies: [dependency('openal'), libm])
 

@@ -151,6 +151,31 @@ def test_virtual_and_silent_voices_keep_their_place(start_daemon, start):
                                        (PLAYING, 71000 - 2 * FRAMES), (ENDED, 0)]
 
 
+def test_a_queue_is_peeked_from_its_oldest_buffer(daemon, reach, start):
+    game = start(reach(daemon), play="""
+        static char silence[1000];
+        ffsnd_queue_open(audio, "queue", FFSND_FORMAT_U8, 48000, 1);
+        for (int i = 0; i < 5; i++) {
+            ffsnd_queue_append(audio, "queue", silence, sizeof(silence));
+        }
+        ffsnd_queue_remove(audio, "queue", 2);
+        ffsnd_voice_play(audio, "queue", VOICE(.voice = 1, LOOPING));
+        PEEK(1), ADVANCE(3500), PEEK(1);""")
+    assert pairs(game.run("play")) == [(PLAYING, 2000), (PLAYING, 2500)]
+
+
+def test_what_only_the_daemon_knows_comes_to_be_seen(daemon, reach, start):
+    game = start(reach(daemon), play="""
+        LOAD;
+        ffsnd_voice_play(audio, "ramp", VOICE(.voice = 1));
+        ffsnd_voice_seek_frame(audio, 1, 20000, 640);
+        ADVANCE(1000);""", look="PEEK(1);")
+    game.run("play")
+    wait_until(lambda: game.run("look") == [PLAYING, 20360])
+    daemon.operator().call("voice.set", all=True, paused=True)
+    wait_until(lambda: game.run("look") == [PAUSED, 20360])
+
+
 def test_what_another_client_does_is_seen_without_an_update(daemon, start):
     game = start(daemon.socket, play="""
         LOAD;

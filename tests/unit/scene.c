@@ -447,6 +447,10 @@ static struct mix_command *make_command(struct scene *scene, uint64_t tag, uint6
 			 command->op == MIX_MUSIC_STOP;
 	command->on = takes_cue && one_in(scene, 3) ? pick(scene, 4) : ON_NOW;
 	fill_arguments(scene, command);
+	if (mix_command_is_start(command)) {
+		command->entry = &scene->table->entries[tag];
+		shared_write(command->entry, &(struct shared_status){.state = SHARED_WAITING});
+	}
 	if (command->is_loading) {
 		scene->loading[pick(scene, SCENE_LOADING)] = command;
 	}
@@ -470,6 +474,9 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 	scene->config.slots = 1 + pick(scene, 16);
 	fill_setup(scene, &scene->config.setup);
 	list_init(&scene->instances.starts);
+	scene->table = mmap(NULL, sizeof(*scene->table), PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	scene->table->origin_ns = SHARED_LONG_AGO;
 	for (unsigned i = 0; i < SCENE_CLIENTS; i++) {
 		bool is_private = i > 0 && one_in(scene, 2);
 		const struct hrtf *hrtf = one_in(scene, 2) ? assets->hrtf : NULL;
@@ -477,6 +484,7 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 			is_private
 				? mix_client_create_private(SCENE_RATE, scene->config.slots, hrtf)
 				: mix_client_create(i == 0);
+		mix_client_share(scene->clients[i], scene->table);
 	}
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		scene->streams[i] = make_ring(scene, pick_rate(scene), STREAM_FRAMES);
@@ -531,5 +539,6 @@ void scene_destroy(struct scene *scene) {
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		frame_ring_destroy(scene->streams[i]);
 	}
+	munmap(scene->table, sizeof(*scene->table));
 	free(scene);
 }

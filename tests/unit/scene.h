@@ -39,6 +39,7 @@ struct scene {
 	struct scene_pages paged[SCENE_PAGED];
 	struct mix_instances instances;
 	struct shared_receipt receipt;
+	struct shared_table *table; // of every client
 	uint64_t last_music_tag;
 	struct mix_command *loading[SCENE_LOADING]; // starts that have yet to be supplied
 	bool stalls;                                // some music never gets its later frames
