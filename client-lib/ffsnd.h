@@ -13,8 +13,8 @@
  *
  * COMMANDS never block. They are buffered until the next ffsnd_update(), ffsnd_flush() or call
  * that waits, and what the daemon has against one comes back as FFSND_EVENT_ERROR. With 1 MiB
- * unsent, they fail with FFSND_ERROR_BUSY; stops still fit. The bytes of sounds and music have 1 GiB
- * of their own, and later commands pass those of a load or a start of music.
+ * unsent, they fail with FFSND_ERROR_BUSY; stops still fit. The bytes of sounds and music have 1
+ *GiB of their own, and later commands pass those of a load or a start of music.
  *
  * Calls marked WAITS send all that is buffered and wait for the daemon's answer, up to the time
  * limit. After FFSND_ERROR_TIMEOUT the daemon may still carry the call out.

@@ -36,7 +36,8 @@ enum upload_kind {
 
 // The library writes `bytes`, and the daemon copies them out before it looks at them.
 struct upload_ring {
-	alignas(64) _Atomic uint64_t released; // the position before which it is done; never read back
+	alignas(64) _Atomic uint64_t
+		released; // the position before which it is done; never read back
 	alignas(64) uint8_t bytes[UPLOAD_RING_BYTES];
 };
 

@@ -17,7 +17,8 @@ void transport_pack(struct transport *transport, struct buffer *output, uint32_t
 
 bool transport_queue(struct transport *transport, uint32_t id, const char *method,
 		     struct ffsnd_value params) {
-	if (!buffer_reserve(&transport->output, ENVELOPE_BYTES_MAX + strlen(method) + params.size)) {
+	if (!buffer_reserve(&transport->output,
+			    ENVELOPE_BYTES_MAX + strlen(method) + params.size)) {
 		return false;
 	}
 	transport_pack(transport, &transport->output, id, method, params);

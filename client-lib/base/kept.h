@@ -20,7 +20,8 @@ static inline struct kept *kept_create(struct ffsnd_value value, struct buffer *
 		*kept = (struct kept){1, source->data, value};
 		*source = (struct buffer){0};
 	} else if (kept) {
-		*kept = (struct kept){1, NULL, {memcpy(kept + 1, value.data, value.size), value.size}};
+		*kept = (struct kept){
+			1, NULL, {memcpy(kept + 1, value.data, value.size), value.size}};
 	}
 	return kept;
 }

@@ -23,7 +23,8 @@ void *id_table_next(const struct id_table *table, void *item);
 void id_table_free(struct id_table *table);
 
 static inline uint64_t *id_table_key_at(const struct id_table *table, size_t place) {
-	return (uint64_t *)(void *)(table->items + (place & (table->capacity - 1)) * table->item_size);
+	return (uint64_t *)(void *)(table->items +
+				    (place & (table->capacity - 1)) * table->item_size);
 }
 
 static inline size_t id_table_home(uint64_t key) {

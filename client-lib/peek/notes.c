@@ -78,7 +78,8 @@ static void take_values(struct play *play, const struct params *params) {
 }
 
 static void move(struct play *play, struct ffsnd_value ms, struct ffsnd_value frames) {
-	play->in_ms = !frames.size && play->key <= UINT32_MAX; // music's own unit is the millisecond
+	play->in_ms =
+		!frames.size && play->key <= UINT32_MAX; // music's own unit is the millisecond
 	play->position = bounded(ffsnd_value_float(frames.size ? frames : ms), POSITION_MAX);
 	play->since = -1;
 	play->still_until_ns = 0;
@@ -253,8 +254,8 @@ static void review_pause(const struct note *note, struct play *play) {
 
 static void pause_bus(const struct note *note, const struct params *params) {
 	struct plays *plays = note->plays;
-	uint64_t name = hash_of_text(params->bus.size ? value_string(params->bus)
-						      : text_bytes("master"));
+	uint64_t name =
+		hash_of_text(params->bus.size ? value_string(params->bus) : text_bytes("master"));
 	struct bus_state *bus = id_table_add(&plays->buses, name);
 	if (!bus) {
 		return;
@@ -323,7 +324,8 @@ static void take_one(void *user, const struct call *call) {
 // reading the map.
 static bool may_change_motion(struct ffsnd_value params) {
 	for (const char *next = params.data; params.size >= 4; next++, params.size--) {
-		if (!memcmp(next, "paus", 4) || !memcmp(next, "pitc", 4) || !memcmp(next, "loop", 4)) {
+		if (!memcmp(next, "paus", 4) || !memcmp(next, "pitc", 4) ||
+		    !memcmp(next, "loop", 4)) {
 			return true;
 		}
 	}
@@ -385,7 +387,8 @@ void notes_take_answer(struct note note, const struct call *call, bool failed, b
 	answer_music(&note, call, failed);
 	if (failed) {
 		if (is_awaited && method_starts_voice(call->method)) {
-			notes_take_ending(note.plays, FFSND_EVENT_VOICE_ENDED, map_int(call->params, "voice"), 0, FFSND_REASON_FAILED);
+			notes_take_ending(note.plays, FFSND_EVENT_VOICE_ENDED,
+					  map_int(call->params, "voice"), 0, FFSND_REASON_FAILED);
 		}
 		return;
 	}
@@ -410,7 +413,8 @@ static void end_music(struct plays *plays, struct channel *channel, int64_t trac
 	for (int i = 0; i < PLAY_CHANNELS; i++) {
 		plays->channels[i].next_track *= plays->channels[i].next_track != track;
 	}
-	if (!plays->table && (track ? track == channel->track : !channel->awaited || reason == FFSND_REASON_LOST)) {
+	if (!plays->table &&
+	    (track ? track == channel->track : !channel->awaited || reason == FFSND_REASON_LOST)) {
 		play_catch_up(plays, &channel->play);
 		channel->play.is_over = true;
 		channel->play.is_done = reason == FFSND_REASON_FINISHED;
@@ -429,7 +433,8 @@ void notes_take_ending(struct plays *plays, enum ffsnd_event_type type, int64_t 
 	}
 }
 
-static void take_report(struct plays *plays, enum ffsnd_event_type type, struct ffsnd_value fields) {
+static void take_report(struct plays *plays, enum ffsnd_event_type type,
+			struct ffsnd_value fields) {
 	struct channel *channel = &plays->channels[map_int(fields, "channel") != 0];
 	struct play *play = &channel->play;
 	if (!plays->table && !channel->awaited && !channel->is_stopped) {
@@ -447,8 +452,10 @@ void notes_take_event(struct plays *plays, enum ffsnd_event_type type, struct ff
 		notes_take_ending(plays, type, map_int(fields, "voice"), 0, FFSND_REASON_OTHER);
 	} else if (type == FFSND_EVENT_MUSIC_ENDED) {
 		notes_see_frame(plays, map_int(fields, "frame"));
-		notes_take_ending(plays, type, map_int(fields, "channel"), map_int(fields, "track"),
-				  FFSND_REASON_FINISHED + value_choice(ffsnd_value_get(fields, "reason"), reason_names));
+		notes_take_ending(
+			plays, type, map_int(fields, "channel"), map_int(fields, "track"),
+			FFSND_REASON_FINISHED +
+				value_choice(ffsnd_value_get(fields, "reason"), reason_names));
 	} else if (type == FFSND_EVENT_MUSIC_LOOPED || type == FFSND_EVENT_MUSIC_POSITION) {
 		notes_see_frame(plays, map_int(fields, "frame"));
 		take_report(plays, type, fields);

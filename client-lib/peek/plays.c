@@ -108,7 +108,8 @@ static struct reading estimate(struct plays *plays, const struct play *play, boo
 	const struct sound_shape *shape = id_table_find(&plays->sounds, play->sound);
 	shape = shape ? shape : &unknown;
 	uint32_t rate = play->rate ? play->rate : shape->rate;
-	struct reading reading = {play->is_virtual ? SHARED_VIRTUAL : SHARED_PLAYING, play->position, rate, play->in_ms, play->loops};
+	struct reading reading = {play->is_virtual ? SHARED_VIRTUAL : SHARED_PLAYING,
+				  play->position, rate, play->in_ms, play->loops};
 	if (play->in_ms && rate) {
 		reading.position = (double)(int64_t)(play->position * rate / MS_PER_SECOND + 0.5);
 		reading.in_ms = false;
@@ -131,16 +132,20 @@ static struct reading estimate(struct plays *plays, const struct play *play, boo
 	bool loops = play->loop.given ? play->loop.value : shape->loop_end > 0 || play->passes;
 	uint32_t counted = play->passes > play->loops ? play->passes - play->loops - 1 : 0;
 	struct shared_status status = {
-		.frame = play->time_ns > play->still_until_ns ? play->time_ns : play->still_until_ns,
+		.frame =
+			play->time_ns > play->still_until_ns ? play->time_ns : play->still_until_ns,
 		.position = reading.position,
-		.step = (double)play->pitch * (reading.in_ms ? MS_PER_SECOND : rate) / NS_PER_SECOND,
+		.step = (double)play->pitch * (reading.in_ms ? MS_PER_SECOND : rate) /
+			NS_PER_SECOND,
 		.since = INT64_MIN,
 		.loop_start = shape->first + shape->loop_start,
 		.loop_end = shape->loop_end > 0 ? shape->loop_end : shape->frames,
 		.end = INFINITY,
 		.loops = play->loops,
 		.origin_loops = play->loops,
-		.loops_left = !loops ? 0 : play->passes ? counted : SHARED_ENDLESS,
+		.loops_left = !loops         ? 0
+			      : play->passes ? counted
+					     : SHARED_ENDLESS,
 	};
 	struct shared_position now = shared_position_at(&status, time_ns);
 	// The nanoseconds of a manual clock are rounded.
@@ -148,8 +153,8 @@ static struct reading estimate(struct plays *plays, const struct play *play, boo
 	reading.loops = now.loops;
 	if (shape->frames > 0 && reading.position >= shape->frames) {
 		double margin = plays->is_manual ? 0 : status.step * OVERDUE_NS;
-		reading.state = reading.position >= shape->frames + margin ? SHARED_ENDED
-									   : reading.state;
+		reading.state =
+			reading.position >= shape->frames + margin ? SHARED_ENDED : reading.state;
 		reading.position = shape->frames;
 	}
 	return reading;
@@ -199,7 +204,8 @@ struct reading plays_read(struct plays *plays, uint64_t key, struct play *play) 
 		if (play) {
 			play->is_over = false;
 			reading = estimate(plays, play, false);
-			reading.state = reading.state == SHARED_PAUSED ? SHARED_PAUSED : SHARED_WAITING;
+			reading.state =
+				reading.state == SHARED_PAUSED ? SHARED_PAUSED : SHARED_WAITING;
 		}
 		return reading;
 	}

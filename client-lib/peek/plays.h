@@ -23,7 +23,7 @@ struct play {
 	bool is_over, is_done; // the second for music that has reached its end
 	bool is_paused, bus_is_paused, is_virtual;
 	bool is_watched; // peeked since the daemon was last asked about it
-	bool in_ms; // `position` is, for want of the sound's rate
+	bool in_ms;      // `position` is, for want of the sound's rate
 	struct ffsnd_optional_bool loop;
 	uint32_t passes; // 0 is endless
 	float pitch;
@@ -34,7 +34,7 @@ struct play {
 	double position;
 	int64_t time_ns;
 	int64_t still_until_ns; // the estimate was ahead, and lets the sound catch up
-	uint32_t rate; // 0 until the daemon has told
+	uint32_t rate;          // 0 until the daemon has told
 	uint32_t loops;
 	int64_t since; // of the status that `position` came from; -1 if from a call
 };

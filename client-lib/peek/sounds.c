@@ -20,7 +20,8 @@ static double position_in(struct ffsnd_value fields, const char *key) {
 }
 
 // From the parameters of the call that makes a sound, or from the answer that describes it.
-static void take_shape(struct id_table *sounds, const struct call *call, struct ffsnd_value fields) {
+static void take_shape(struct id_table *sounds, const struct call *call,
+		       struct ffsnd_value fields) {
 	struct sound_shape *shape = id_table_add(sounds, name_of(call));
 	if (!shape) {
 		return;
@@ -39,7 +40,8 @@ static void take_shape(struct id_table *sounds, const struct call *call, struct 
 static void edit_queue(struct sound_shape *queue, const struct call *call) {
 	double length = 0;
 	if (call->method == METHOD_QUEUE_APPEND) {
-		size_t frames = value_binary(ffsnd_value_get(call->params, "data")).size / queue->frame_size;
+		size_t frames = value_binary(ffsnd_value_get(call->params, "data")).size /
+				queue->frame_size;
 		queue->frames += length = (double)frames;
 		buffer_append(&queue->lengths, &length, sizeof(length));
 		return;

@@ -54,7 +54,8 @@ struct entry *journal_find(const struct journal *journal, uint32_t id) {
 }
 
 struct call journal_call(const struct journal *journal, const struct entry *entry) {
-	struct ffsnd_value params = {journal->params.data + (entry->params_start - journal->params_taken),
+	struct ffsnd_value params = {journal->params.data +
+					     (entry->params_start - journal->params_taken),
 				     entry->params_size};
 	return (struct call){
 		.method = entry->method,

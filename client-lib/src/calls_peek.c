@@ -90,8 +90,8 @@ int ffsnd_track_peek(struct ffsnd *ffsnd, int64_t track, struct ffsnd_music_stat
 			break;
 		}
 		if (ffsnd->plays.channels[channel].next_track == track && now.state) {
-			RESULT(status, .channel = channel, .state = FFSND_MUSIC_STATE_PLAYING, .path = "",
-			       .gain = 1, .client = now.client, .track = track);
+			RESULT(status, .channel = channel, .state = FFSND_MUSIC_STATE_PLAYING,
+			       .path = "", .gain = 1, .client = now.client, .track = track);
 			break;
 		}
 	}

@@ -103,7 +103,8 @@ int ffsnd_voice_status(struct ffsnd *ffsnd, int64_t voice,
 		       struct ffsnd_voice_status_result *status) {
 	int error = request_ask(on_voice(ffsnd, "voice.status", voice));
 	int state = value_choice(answer_get(ffsnd, "state"), state_names);
-	RESULT(status, .state = FFSND_VOICE_STATE_WAITING + state, GET_FLOAT(position_ms), GET_INT(frame));
+	RESULT(status, .state = FFSND_VOICE_STATE_WAITING + state, GET_FLOAT(position_ms),
+	       GET_INT(frame));
 	return error;
 }
 

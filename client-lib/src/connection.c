@@ -90,8 +90,8 @@ bool connection_greet(struct ffsnd *ffsnd, bool offers_sharing) {
 	if ((ffsnd->offers_sharing = offers_sharing)) {
 		pack_int(map_add(&params, "share"), SHARED_VERSION);
 	}
-	bool is_queued =
-		!bytes.failed && transport_queue(&ffsnd->transport, 1, "hello", buffer_value(&bytes));
+	bool is_queued = !bytes.failed &&
+			 transport_queue(&ffsnd->transport, 1, "hello", buffer_value(&bytes));
 	buffer_free(&bytes);
 	return is_queued;
 }
@@ -173,13 +173,16 @@ static void exchange(struct ffsnd *ffsnd) {
 
 bool connection_wait(struct ffsnd *ffsnd, int64_t deadline_ns) {
 	int64_t due_ns = uploads_due_ns(&ffsnd->uploads);
-	return due_ns < deadline_ns ? transport_wait(&ffsnd->transport, due_ns) || now_ns() < deadline_ns
-				    : transport_wait(&ffsnd->transport, deadline_ns);
+	return due_ns < deadline_ns
+		       ? transport_wait(&ffsnd->transport, due_ns) || now_ns() < deadline_ns
+		       : transport_wait(&ffsnd->transport, deadline_ns);
 }
 
 void connection_set_alarm(struct ffsnd *ffsnd) {
-	int64_t retry_ns = ffsnd->link == LINK_CLOSED ? ffsnd->retry_ns : uploads_due_ns(&ffsnd->uploads);
-	transport_set_alarm(&ffsnd->transport, ffsnd->events.queued.size || ffsnd->is_unsettled ? AT_ONCE : retry_ns);
+	int64_t retry_ns =
+		ffsnd->link == LINK_CLOSED ? ffsnd->retry_ns : uploads_due_ns(&ffsnd->uploads);
+	transport_set_alarm(&ffsnd->transport,
+			    ffsnd->events.queued.size || ffsnd->is_unsettled ? AT_ONCE : retry_ns);
 }
 
 void connection_step(struct ffsnd *ffsnd) {

@@ -67,7 +67,7 @@ struct ffsnd {
 	struct failure absence; // why the link is not open
 	int64_t retry_ns, backoff_ns;
 	struct autostart autostart;
-	bool awaits_start; // a daemon is on its way
+	bool awaits_start;  // a daemon is on its way
 	int64_t drained_ns; // when the socket was last found empty
 
 	uint32_t last_query;
@@ -93,8 +93,8 @@ struct ffsnd {
 
 	struct plays plays;
 	const struct shared_table *table; // or NULL
-	bool has_watched;        // a play `is_watched`
-	struct buffer questions; // about those, that have no answer yet
+	bool has_watched;                 // a play `is_watched`
+	struct buffer questions;          // about those, that have no answer yet
 	int64_t asked_ns;
 	struct uploads uploads;
 };

@@ -20,8 +20,8 @@ void sharing_begin(struct ffsnd *ffsnd, struct ffsnd_value hello) {
 	bool by_path = false;
 	ffsnd->table = map(ffsnd, ffsnd_value_get(shared, "status"), sizeof(*ffsnd->table), false,
 			   &by_path);
-	ffsnd->uploads.ring = map(ffsnd, ffsnd_value_get(shared, "ring"), sizeof(struct upload_ring),
-				  true, &by_path);
+	ffsnd->uploads.ring = map(ffsnd, ffsnd_value_get(shared, "ring"),
+				  sizeof(struct upload_ring), true, &by_path);
 	ffsnd->uploads.may_follow = shared.size && !map_int(shared, "manual_clock");
 	// A system that has no descriptors has no CLOCK_MONOTONIC either.
 	plays_connect(&ffsnd->plays, hello, ffsnd->table, by_path);
@@ -54,7 +54,8 @@ void sharing_ask(struct ffsnd *ffsnd) {
 	ffsnd->has_watched = false;
 	ffsnd->asked_ns = now_ns();
 	for (struct play *play = NULL; (play = id_table_next(&ffsnd->plays.voices, play));) {
-		if (play->is_watched && buffer_reserve(&ffsnd->questions, sizeof(struct question))) {
+		if (play->is_watched &&
+		    buffer_reserve(&ffsnd->questions, sizeof(struct question))) {
 			uint8_t bytes[32];
 			struct buffer buffer = {.data = bytes, .room = sizeof(bytes)};
 			struct container params = map_begin(&buffer);

@@ -51,7 +51,8 @@ static bool has_room(const struct ffsnd *ffsnd, const struct call *call, bool st
 		return calls < OFFLINE_CALLS_MAX;
 	}
 	if (call_is_bulk(call)) {
-		return ffsnd->journal.kept_bytes + size <= UPLOAD_BYTES_MAX && calls < JOURNAL_CALLS_MAX;
+		return ffsnd->journal.kept_bytes + size <= UPLOAD_BYTES_MAX &&
+		       calls < JOURNAL_CALLS_MAX;
 	}
 	bool bulk_unsent = ffsnd->bulk_end > transport->sent;
 	size_t unsent =
@@ -84,9 +85,9 @@ static int send_command(struct ffsnd *ffsnd, const struct call *call, const char
 	if (!has_room(ffsnd, call, stops)) {
 		connection_step(ffsnd);
 		if (!has_room(ffsnd, call, stops)) {
-			return failure_set(&ffsnd->failure, FFSND_ERROR_BUSY,
-					   "%s: %s is waiting for ffsndd", name,
- call_is_bulk(call) ? "1 GiB of data" : "1 MiB of commands");
+			return failure_set(
+				&ffsnd->failure, FFSND_ERROR_BUSY, "%s: %s is waiting for ffsndd",
+				name, call_is_bulk(call) ? "1 GiB of data" : "1 MiB of commands");
 		}
 	}
 	bool open = ffsnd->link == LINK_OPEN;
@@ -104,7 +105,8 @@ static int send_command(struct ffsnd *ffsnd, const struct call *call, const char
 		ffsnd->bulk_end = transport_end(&ffsnd->transport);
 	}
 	// The daemon makes room in the ring only for what it has been told of.
-	if (is_bulk && ffsnd->uploads.ring && (ffsnd->uploads.bytes || uploads_fill_ring(&ffsnd->uploads))) {
+	if (is_bulk && ffsnd->uploads.ring &&
+	    (ffsnd->uploads.bytes || uploads_fill_ring(&ffsnd->uploads))) {
 		connection_step(ffsnd);
 	}
 	return queued ? FFSND_OK : fail_no_memory(ffsnd);
@@ -206,9 +208,7 @@ static int request_offline(struct ffsnd *ffsnd, const struct call *call) {
 
 uint32_t submit_query(struct ffsnd *ffsnd, const char *name, struct ffsnd_value params) {
 	ffsnd->last_query = ffsnd->last_query % (JOURNAL_ID_BIT - 1) + 1;
-	return queue(ffsnd, ffsnd->last_query, name, params, NULL)
-		       ? ffsnd->last_query
-		       : 0;
+	return queue(ffsnd, ffsnd->last_query, name, params, NULL) ? ffsnd->last_query : 0;
 }
 
 static void query_stream(struct ffsnd *ffsnd, struct stream_level *stream) {

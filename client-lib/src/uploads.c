@@ -32,7 +32,8 @@ static size_t to_ring_end(uint64_t position) {
 
 static size_t ring_room(struct uploads *uploads) {
 	uint64_t released = uploads->ring->released;
-	uploads->floor = released > uploads->floor && released <= uploads->head ? released : uploads->floor;
+	uploads->floor =
+		released > uploads->floor && released <= uploads->head ? released : uploads->floor;
 	// An empty ring starts again from the top, so that few of its pages become resident.
 	if (uploads->floor >= uploads->head) {
 		uploads->floor = uploads->head = next_lap(uploads->head);
@@ -83,7 +84,8 @@ static bool announce(struct uploads *uploads, struct transport *transport, uint3
 	}
 	buffer_append(container_add(&map), UPLOAD_HOLE, UPLOAD_HOLE_SIZE);
 	struct buffer *output = &transport->output;
-	bool has_memory = !params.failed && buffer_reserve(&uploads->queue, sizeof(struct upload)) &&
+	bool has_memory = !params.failed &&
+			  buffer_reserve(&uploads->queue, sizeof(struct upload)) &&
 			  buffer_reserve(output, NOTICE_BYTES_MAX + ENVELOPE_BYTES_MAX +
 							 strlen(method) + params.size);
 	if (has_memory) {
@@ -105,8 +107,7 @@ bool uploads_queue_call(struct uploads *uploads, struct transport *transport, ui
 	if (kept && uploads->may_follow &&
 	    upload_may_follow((struct span){(const uint8_t *)method, strlen(method)})) {
 		struct ffsnd_value data = value_binary(ffsnd_value_get(kept->value, "data"));
-		if (data.size &&
-		    uploads->queue.size < UPLOADS_MAX * sizeof(struct upload) &&
+		if (data.size && uploads->queue.size < UPLOADS_MAX * sizeof(struct upload) &&
 		    uploads->bytes + data.size <= UPLOAD_BYTES_MAX) {
 			return announce(uploads, transport, id, method, kept, data);
 		}
@@ -158,8 +159,9 @@ bool uploads_continue(struct uploads *uploads, struct transport *transport, size
 		return false;
 	}
 	if (!uploads->ring) {
-		budget = !transport->output.size && transport_has_room(transport) ? SOCKET_PIECE_BYTES
-										  : 0;
+		budget = !transport->output.size && transport_has_room(transport)
+				 ? SOCKET_PIECE_BYTES
+				 : 0;
 	}
 	size_t queued = 0, size = 1;
 	while (uploads->bytes && size) {
@@ -171,7 +173,8 @@ bool uploads_continue(struct uploads *uploads, struct transport *transport, size
 	uploads->progress_ns = queued ? time_ns : uploads->progress_ns;
 	uploads->due_ns = time_ns;
 	if (!queued) {
-		uploads->due_ns += time_ns - uploads->progress_ns < STALLED_NS ? RETRY_NS : STALLED_NS;
+		uploads->due_ns +=
+			time_ns - uploads->progress_ns < STALLED_NS ? RETRY_NS : STALLED_NS;
 	}
 	return queued;
 }

@@ -86,9 +86,9 @@ static void end_cycle(struct driver *driver, enum driver_holder holder, int64_t 
 			driver->peak_load = load;
 		}
 	}
-	mixer_publish_timing(driver->mixer,
-			     driver->origin_ns + driver_frames_to_ns(driver, driver->latency_frames),
-			     began_ns);
+	mixer_publish_timing(
+		driver->mixer,
+		driver->origin_ns + driver_frames_to_ns(driver, driver->latency_frames), began_ns);
 	publish_activity(driver);
 	driver->sounding = driver->quiet_since == MIX_NEVER;
 	driver->resumed = false;

@@ -39,7 +39,8 @@ struct cost {
 };
 
 static struct cost cost_since(struct cost start) {
-	return (struct cost){now_ns() - start.wall, read_clock(CLOCK_THREAD_CPUTIME_ID) - start.cpu};
+	return (struct cost){now_ns() - start.wall,
+			     read_clock(CLOCK_THREAD_CPUTIME_ID) - start.cpu};
 }
 
 static int64_t checked(int64_t result) {
@@ -91,7 +92,8 @@ static bool peeks_call_the_system(void) {
 	};
 	if (fork() == 0) {
 		_exit(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-		      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, only_exit}) ||
+		      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+			    &(struct sock_fprog){4, only_exit}) ||
 		      peek_burst(false) + peek_burst(true) != 2 * PEEKS);
 	}
 	int status = 0;
@@ -149,7 +151,8 @@ static void load_level(const char *path) {
 		refusals += ffsnd_sound_load_data(audio, name, bytes, size, &options, NULL) < 0;
 		costs[count++] = cost_since(start);
 	}
-	checked(ffsnd_voice_play(audio, name, &(struct ffsnd_voice_options){.pitch = ffsnd_float(16)}));
+	checked(ffsnd_voice_play(audio, name,
+				 &(struct ffsnd_voice_options){.pitch = ffsnd_float(16)}));
 	while (!endings && count < (size_t)2 * LOADS) {
 		usleep(FRAME_US);
 		struct cost start = cost_since((struct cost){0});
@@ -159,7 +162,8 @@ static void load_level(const char *path) {
 	printf("all %lld\nrefused %d\n", now_ns() - first, refusals);
 	printf("loaded %lld\n", (long long)checked(ffsnd_sound_list(audio, NULL, NULL)) - 1);
 	for (size_t i = 0; i < count; i++) {
-		printf("%s %lld\ncpu %lld\n", i < LOADS ? "load" : "update", costs[i].wall, costs[i].cpu);
+		printf("%s %lld\ncpu %lld\n", i < LOADS ? "load" : "update", costs[i].wall,
+		       costs[i].cpu);
 	}
 }
 

@@ -258,7 +258,8 @@ def test_peeks_go_on_while_the_daemon_is_dead_and_after_it_is_back(start_daemon,
     wait_until(lambda: game.run("where") != before)
     daemon.start()
     game.wait_event("reconnected")
-    assert game.run("look") == [PLAYING, ENDED, MUSIC_PLAYING]
+    loop, *rest = game.run("look")  # its sound may still be loading
+    assert loop in (WAITING, PLAYING) and rest == [ENDED, MUSIC_PLAYING]
     game.run("sync")
     assert game.run("look") == [PLAYING, ENDED, MUSIC_PLAYING]
 

@@ -1,7 +1,8 @@
 // A client that has shared memory, and does what it likes with it and with its socket. Another
 // client's voice must play on.
 //
-// The input is a run of steps, each a byte of `enum step`, a length in two bytes and that much data.
+// The input is a run of steps, each a byte of `enum step`, a length in two bytes and that much
+// data.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -29,10 +30,13 @@ static void say(int peer, const char *bytes, size_t size) {
 }
 
 static struct client *start_bystander(struct engine *engine) {
-	static const char calls[] = "\x93\x02\xa5hello\x91\x82\xa4name\xa1" "b\xa7private\xc3"
-				    "\x93\x02\xacsound.create\x91\x84\xa5sound\xa1s\xa6"
-				    "format\xa2u8\xa4rate\xcd\x1f\x40\xa6" "frames\x40"
-				    "\x93\x02\xaavoice.play\x91\x83\xa5sound\xa1s\xa5voice\x01\xa4loop\xc3";
+	static const char calls[] =
+		"\x93\x02\xa5hello\x91\x82\xa4name\xa1"
+		"b\xa7private\xc3"
+		"\x93\x02\xacsound.create\x91\x84\xa5sound\xa1s\xa6"
+		"format\xa2u8\xa4rate\xcd\x1f\x40\xa6"
+		"frames\x40"
+		"\x93\x02\xaavoice.play\x91\x83\xa5sound\xa1s\xa5voice\x01\xa4loop\xc3";
 	int peer = serving_connect();
 	say(peer, calls, sizeof(calls) - 1);
 	serving_run(engine, peer, 8);
@@ -57,16 +61,19 @@ static void greet(struct engine *engine, int peer, int memories[2]) {
 }
 
 static void take_step(enum step step, struct span data, int peer, const int memories[2]) {
-	int table = memories[0], ring = memories[1], hole = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
+	int table = memories[0], ring = memories[1],
+	    hole = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
 	if (step == STEP_SEND) {
 		send(peer, data.bytes, data.size, 0);
 	} else if (step == STEP_FILL) {
-		require(pwrite(ring, data.bytes, data.size, offsetof(struct upload_ring, bytes)) >= 0);
+		require(pwrite(ring, data.bytes, data.size, offsetof(struct upload_ring, bytes)) >=
+			0);
 	} else if (step == STEP_SCRIBBLE) {
 		require(pwrite(ring, data.bytes, data.size, 0) >= 0 &&
 			pwrite(table, data.bytes, data.size, 0) <= 0);
 	} else {
-		require(ftruncate(ring, (off_t)data.size) < 0 && ftruncate(table, (off_t)data.size) < 0 &&
+		require(ftruncate(ring, (off_t)data.size) < 0 &&
+			ftruncate(table, (off_t)data.size) < 0 &&
 			fallocate(table, hole, 0, 1 << 20) < 0);
 		fallocate(ring, hole, 0, sizeof(struct upload_ring));
 	}
@@ -83,7 +90,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 	greet(engine, peer, memories);
 	for (int i = 0; i < STEPS_MAX && size >= STEP_HEAD; i++) {
 		size_t length = MIN((size_t)(data[1] << 8 | data[2]), size - STEP_HEAD);
-		take_step(data[0] % STEP_KINDS, (struct span){data + STEP_HEAD, length}, peer, memories);
+		take_step(data[0] % STEP_KINDS, (struct span){data + STEP_HEAD, length}, peer,
+			  memories);
 		serving_run(engine, peer, 2);
 		data += STEP_HEAD + length;
 		size -= STEP_HEAD + length;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "dsp/hrtf.h"
 #include "mixer/playback/sample.h"

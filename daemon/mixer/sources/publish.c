@@ -47,7 +47,8 @@ static void describe_voice(const struct mixer *mixer, const struct source *sourc
 	status->position = is_over ? source_position(mixer, source) : playhead_position(head);
 	status->step = (double)head->step * 0x1p-32;
 	if (source->state == SOURCE_CULLED) {
-		float pitch = fminf(fmaxf(source->pitch.now, PLAYHEAD_PITCH_MIN), PLAYHEAD_PITCH_MAX);
+		float pitch =
+			fminf(fmaxf(source->pitch.now, PLAYHEAD_PITCH_MIN), PLAYHEAD_PITCH_MAX);
 		status->frame = (int64_t)source->culled_until;
 		status->step = head->unit_step * pitch;
 	}
@@ -67,7 +68,9 @@ struct shared_status publish_status(const struct mixer *mixer, struct source *so
 		.since = (int64_t)source->since,
 		.origin = source->origin,
 		.origin_loops = source->origin_loops,
-		.state = source->paused ? SHARED_PAUSED : source->slot == MIX_VIRTUAL ? SHARED_VIRTUAL : SHARED_PLAYING,
+		.state = source->paused                ? SHARED_PAUSED
+			 : source->slot == MIX_VIRTUAL ? SHARED_VIRTUAL
+						       : SHARED_PLAYING,
 		.slot = source->slot,
 	};
 	if (source->music) {
@@ -161,8 +164,7 @@ void publish_timing(struct mixer *mixer, int64_t origin_ns, int64_t time_ns) {
 	list_for_each(link, &mixer->clients) {
 		struct shared_table *table = CONTAINER_OF(link, struct mix_client, link)->table;
 		if (table) {
-			atomic_store_explicit(&table->origin_ns, origin_ns,
-					      memory_order_release);
+			atomic_store_explicit(&table->origin_ns, origin_ns, memory_order_release);
 			atomic_store_explicit(&table->published_ns, time_ns, memory_order_release);
 		}
 	}

@@ -47,10 +47,10 @@ enum mix_op {
 	MIX_RESERVE, // the slots inside any client's groups, in the partition of its client
 	MIX_SETUP,
 	MIX_METERS,
-	MIX_SUPPLY, // a start that was sent with `is_loading` has its data, or has failed
-	MIX_MARK,   // does nothing but come back, with its frame
+	MIX_SUPPLY,  // a start that was sent with `is_loading` has its data, or has failed
+	MIX_MARK,    // does nothing but come back, with its frame
 	MIX_RECEIPT, // confirms in a status table the messages that came before it
-	MIX_JOIN,   // as MIX_MARK; a private client's first command
+	MIX_JOIN,    // as MIX_MARK; a private client's first command
 	MIX_QUERY,
 	MIX_DRAIN, // comes back when the client has no sound left that will end by itself
 	MIX_RESET, // stops the client's sounds, drops its waiting commands, unpauses and unblocks
@@ -220,7 +220,7 @@ struct mix_command {
 	// For a start. It takes its slot or channel as usual, but is silent and does not advance
 	// until a MIX_SUPPLY. Meanwhile the sender may fill in its sample, track and `from_top`.
 	bool is_loading;
-	uint64_t ramp_frames; // the ramp or fade; 0 is the short smoothing
+	uint64_t ramp_frames;       // the ramp or fade; 0 is the short smoothing
 	struct shared_entry *entry; // of a start, in its client's status table; or NULL
 	bool is_unlisted;           // the table had no room for it
 

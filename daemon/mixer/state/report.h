@@ -45,10 +45,10 @@ struct voice_report {
 	uint64_t born, rank; // the frame that it began on, and its place among those that did
 	double position_ms;
 	struct shared_status motion; // for its frame at any time
-	unsigned passes_left;       // through the loop, counting this one; 0 is endless
-	struct voice_params params; // all of them, where their ramps now are
-	float peak;                 // of a private voice, while the meters are on
-	float heard_at[3];          // a point's position in its listener's own axes
+	unsigned passes_left;        // through the loop, counting this one; 0 is endless
+	struct voice_params params;  // all of them, where their ramps now are
+	float peak;                  // of a private voice, while the meters are on
+	float heard_at[3];           // a point's position in its listener's own axes
 };
 
 struct music_report {

@@ -49,7 +49,7 @@ struct mix_client {
 	unsigned markers_told;
 
 	bool is_operator;
-	struct shared_table *table; // or NULL
+	struct shared_table *table;      // or NULL
 	struct mix_partition *partition; // of a private client, else NULL
 	struct list link;                // in the mixer's, from its first command on
 	unsigned command_count, source_count;

@@ -96,9 +96,11 @@ static bool found_with_headphones(struct founding *founding) {
 static bool handle_hello(struct call *call) {
 	const struct args *args = call->args;
 	bool is_private = args_boolean(args, KEY_private);
-	struct founding founding = {
-		call, args_name(args, KEY_name), {args_unsigned(args, KEY_voices)},
-		request_of(call)->wants_answer && args_unsigned(args, KEY_share) == SHARED_VERSION};
+	struct founding founding = {call,
+				    args_name(args, KEY_name),
+				    {args_unsigned(args, KEY_voices)},
+				    request_of(call)->wants_answer &&
+					    args_unsigned(args, KEY_share) == SHARED_VERSION};
 	if (call->client) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
 				 "expected it as the connection's first message");
@@ -119,7 +121,8 @@ static bool handle_hello(struct call *call) {
 	}
 	if (!is_private) {
 		const char *name = founding.name.text;
-		return call_found_client(call, *name ? name : NULL, NULL) && answer(call, founding.shares);
+		return call_found_client(call, *name ? name : NULL, NULL) &&
+		       answer(call, founding.shares);
 	}
 	return args_has(args, KEY_layout) ? found_with_headphones(&founding)
 					  : found_private(&founding);

@@ -292,9 +292,12 @@ static void answer_status(struct call *call, const struct mix_snapshot *snapshot
 	enum play_state otherwise = is_pending ? PLAY_WAITING : PLAY_STOPPED;
 	pack_text(call_result(call), "state", voice_state_name(report ? report->state : otherwise));
 	pack_number(call_result(call), "position_ms", report ? report->position_ms : 0);
-	int64_t heard = (int64_t)(mixer_frame(call->engine->out.mixer) - engine_unheard_frames(call->engine));
+	int64_t heard = (int64_t)(mixer_frame(call->engine->out.mixer) -
+				  engine_unheard_frames(call->engine));
 	pack_unsigned(call_result(call), "frame",
-		      report ? (uint64_t)shared_whole_frame(shared_position_at(&report->motion, heard).position) : 0);
+		      report ? (uint64_t)shared_whole_frame(
+				       shared_position_at(&report->motion, heard).position)
+			     : 0);
 }
 
 static bool handle_status(struct call *call) {

@@ -192,7 +192,8 @@ static int try_write(struct connection *connection, uv_buf_t bytes) {
 	size_t size = connection->descriptor_count * sizeof(int);
 	connection->descriptor_count = 0;
 	if (size) {
-		alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(connection->descriptors))] = {0};
+		alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(connection->descriptors))] =
+			{0};
 		struct msghdr message = {.msg_iov = &(struct iovec){bytes.base, bytes.len},
 					 .msg_iovlen = 1,
 					 .msg_control = control,
@@ -200,7 +201,8 @@ static int try_write(struct connection *connection, uv_buf_t bytes) {
 		struct cmsghdr *header = (struct cmsghdr *)(void *)control;
 		*header = (struct cmsghdr){CMSG_LEN(size), SOL_SOCKET, SCM_RIGHTS};
 		memcpy(CMSG_DATA(header), connection->descriptors, size);
-		ssize_t sent = sendmsg(descriptor_of(connection), &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+		ssize_t sent =
+			sendmsg(descriptor_of(connection), &message, MSG_NOSIGNAL | MSG_DONTWAIT);
 		if (sent > 0) {
 			return (int)sent;
 		}

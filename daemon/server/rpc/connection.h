@@ -19,7 +19,7 @@ struct rpc {
 	struct list connections;
 	unsigned connection_count;
 	void (*last_closed)(struct rpc *rpc); // or NULL
-	unsigned newcomers; // in this turn of the loop
+	unsigned newcomers;                   // in this turn of the loop
 	uint64_t last_refusal_second;
 	size_t input_bytes; // held by all connections
 	unsigned topics;    // that anyone subscribes to

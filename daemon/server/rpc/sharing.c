@@ -119,8 +119,9 @@ static void confirm(struct connection *connection) {
 bool sharing_continue(struct connection *connection) {
 	confirm(connection);
 	struct uploads *uploads = connection->uploads;
-	return uploads && (uploads_continue(uploads) ||
-			   (connection->has_ended && !connection->has_input && uploads_abandon(uploads)));
+	return uploads &&
+	       (uploads_continue(uploads) ||
+		(connection->has_ended && !connection->has_input && uploads_abandon(uploads)));
 }
 
 void sharing_end(struct connection *connection) {

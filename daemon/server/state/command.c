@@ -155,7 +155,8 @@ void command_send(struct command *command) {
 	mix->next = NULL;
 	*(out->unsent ? &out->last_unsent->next : &out->unsent) = mix;
 	out->last_unsent = mix;
-	out->has_unsent_news |= mix->op != MIX_VOICE_SET && mix->op != MIX_LISTENER && mix->op != MIX_RECEIPT;
+	out->has_unsent_news |=
+		mix->op != MIX_VOICE_SET && mix->op != MIX_LISTENER && mix->op != MIX_RECEIPT;
 	if (!client) {
 		return;
 	}

@@ -12,7 +12,8 @@ struct status_table *status_table_create(void) {
 		return NULL;
 	}
 	table->shared = table->memory.bytes;
-	table->shared->origin_ns = SHARED_LONG_AGO; // and the page that the mixer writes is resident
+	table->shared->origin_ns =
+		SHARED_LONG_AGO; // and the page that the mixer writes is resident
 	return table;
 }
 
@@ -50,9 +51,7 @@ void status_table_add(struct status_table *table, struct mix_command *start) {
 	shared_write(entry, &(struct shared_status){.state = SHARED_WAITING});
 	atomic_store_explicit(&entry->key, key, memory_order_relaxed);
 	atomic_store_explicit(&entry->message, table->message, memory_order_relaxed);
-	atomic_store_explicit(&entry->is_timed,
-			      start->at || start->on,
-			      memory_order_relaxed);
+	atomic_store_explicit(&entry->is_timed, start->at || start->on, memory_order_relaxed);
 	atomic_store_explicit(&entry->next, next, memory_order_relaxed);
 	atomic_store_explicit(&table->shared->buckets[bucket], index, memory_order_release);
 
