@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import numpy as np
-from bench import PROGRAMS, require_sound, row
+from bench import PROGRAMS, milliseconds, require_sound, row
 from harness import RATE, wait_until
 from harness.openal import DROP_INS
 from harness.process import cpu_ns
@@ -33,13 +33,24 @@ def query_ns(game):
     return float(said)
 
 
-def on_ffsnd(bench, sources):
+def start_on_ffsnd(bench, sources):
     daemon = bench.daemon(manual_clock=False)
-    game, _ = start_game(bench, sources, {"LD_LIBRARY_PATH": str(DROP_INS),
+    # The bench starts the daemon, so what the drop-in would start in its place does nothing.
+    game, _ = start_game(bench, sources, {"LD_LIBRARY_PATH": str(DROP_INS), "FFSND_DAEMON": "true",
                                           "FFSND_SOCKET": str(daemon.socket)})
+    return daemon, game
+
+
+def wait_for_sources(daemon, sources):
     client = daemon.connect()
     wait_until(lambda: sum(voice["state"] == "playing" for voice in client.call("status")["voices"])
                == sources, "the sources to play")
+    return client
+
+
+def on_ffsnd(bench, sources):
+    daemon, game = start_on_ffsnd(bench, sources)
+    client = wait_for_sources(daemon, sources)
     share = share_of_core(game.pid, daemon.pid)
     require_sound(client, manual_clock=False)
     return "ffsnd, program and daemon", share, query_ns(game)
@@ -86,3 +97,22 @@ def openal_32(bench):
 def openal_256(bench):
     """The same program with 256 sources"""
     compare(bench, 256)
+
+
+@row
+def openal_restart(bench):
+    """The same program with 32 sources, whose daemon is killed and started again at once"""
+    daemon, game = start_on_ffsnd(bench, 32)
+    wait_for_sources(daemon, 32)
+
+    def restart():
+        daemon.kill()
+        daemon.start()
+        wait_for_sources(daemon, 32)
+
+    times = []
+    for _ in range(5):
+        time.sleep(1.5)
+        times.append(milliseconds(restart))
+    query_ns(game)  # it fails if a source has stopped
+    bench.report("from the kill until all 32 play, at worst", max(times), "ms", "< 500")
