@@ -22,8 +22,9 @@ struct fifos {
 	unsigned users;
 };
 
-// The lock guards these and every struct fifos.
-static SRWLOCK lock;
+// The lock guards these and every struct fifos. Unlike the lighter kinds, it cannot hang a process
+// that is exiting, whose other threads were ended wherever they stood.
+static CRITICAL_SECTION lock;
 static CONDITION_VARIABLE changed;
 static bool has_work;
 static int64_t alarm_ns = NEVER;
@@ -37,34 +38,34 @@ static void announce_work(void) {
 static bool sleep_until(int64_t deadline_ns) {
 	int64_t left_ns = deadline_ns - now_ns(), left_ms = (left_ns - 1) / NS_PER_MS + 1;
 	if (left_ns > 0) {
-		SleepConditionVariableSRW(&changed, &lock, (DWORD)MIN(left_ms, INFINITE), 0);
+		SleepConditionVariableCS(&changed, &lock, (DWORD)MIN(left_ms, INFINITE));
 	}
 	return left_ns > 0;
 }
 
 void windows_wait(int64_t deadline_ns) {
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	while (!has_work && sleep_until(MIN(deadline_ns, alarm_ns))) {
 	}
 	has_work = false;
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 }
 
 void windows_wake(void) {
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	announce_work();
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 }
 
 // Whichever user leaves first ends the connection. The relay then closes its side, which is what
 // ends the reading thread.
 static void leave(struct fifos *fifos) {
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	fifos->has_ended = true;
 	WakeConditionVariable(&fifos->has_outgoing);
 	announce_work();
 	bool is_last = !--fifos->users;
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 	if (is_last) {
 		buffer_free(&fifos->incoming);
 		buffer_free(&fifos->outgoing);
@@ -78,10 +79,10 @@ static DWORD WINAPI read_all(void *user) {
 	DWORD size;
 	for (bool goes_on = true;
 	     goes_on && ReadFile(fifos->from_daemon, bytes, sizeof(bytes), &size, NULL) && size;) {
-		AcquireSRWLockExclusive(&lock);
+		EnterCriticalSection(&lock);
 		buffer_append(&fifos->incoming, bytes, size);
 		goes_on = !fifos->incoming.failed && !fifos->has_ended;
-		ReleaseSRWLockExclusive(&lock);
+		LeaveCriticalSection(&lock);
 		windows_wake();
 	}
 	CloseHandle(fifos->from_daemon);
@@ -91,9 +92,9 @@ static DWORD WINAPI read_all(void *user) {
 
 // Trades an empty buffer for what there is to write. False at the end.
 static bool take_outgoing(struct fifos *fifos, struct buffer *taken) {
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	while (!fifos->outgoing.size && !fifos->has_ended) {
-		SleepConditionVariableSRW(&fifos->has_outgoing, &lock, INFINITE, 0);
+		SleepConditionVariableCS(&fifos->has_outgoing, &lock, INFINITE);
 	}
 	struct buffer empty = *taken;
 	*taken = fifos->outgoing;
@@ -101,7 +102,7 @@ static bool take_outgoing(struct fifos *fifos, struct buffer *taken) {
 	if (taken->size == OUTGOING_BYTES_MAX) {
 		announce_work();
 	}
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 	return taken->size;
 }
 
@@ -130,6 +131,7 @@ static void start_thread(struct fifos *fifos, LPTHREAD_START_ROUTINE function, H
 }
 
 int transport_init(struct transport *transport) {
+	InitializeCriticalSection(&lock);
 	*transport = (struct transport){.epoll = -1, .send_limit = UINT64_MAX};
 	return buffer_reserve(&transport->output, 2 * UNSENT_BYTES_MAX) ? 0 : ENOMEM;
 }
@@ -157,11 +159,11 @@ int transport_open(struct transport *transport, const char *path) {
 
 int transport_write(struct transport *transport) {
 	struct fifos *fifos = transport->fifos;
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	size_t size = MIN(transport_sendable(transport), OUTGOING_BYTES_MAX - fifos->outgoing.size);
 	buffer_append(&fifos->outgoing, transport->output.data, size);
 	int error = fifos->outgoing.failed ? ENOMEM : fifos->has_ended ? ECONNRESET : 0;
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 	if (size) {
 		WakeConditionVariable(&fifos->has_outgoing);
 		transport->sent += size;
@@ -172,15 +174,15 @@ int transport_write(struct transport *transport) {
 }
 
 bool transport_has_room(const struct transport *transport) {
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	bool has_room = !transport->fifos->outgoing.size;
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 	return has_room;
 }
 
 long transport_read(struct transport *transport) {
 	struct fifos *fifos = transport->fifos;
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	long size = (long)fifos->incoming.size;
 	buffer_append(&transport->input, fifos->incoming.data, size);
 	if (transport->input.failed || fifos->incoming.failed) {
@@ -189,7 +191,7 @@ long transport_read(struct transport *transport) {
 		size = -ECONNRESET;
 	}
 	buffer_clear(&fifos->incoming);
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 	return size;
 }
 
@@ -201,23 +203,23 @@ int transport_take_descriptor(struct transport *transport) {
 bool transport_wait(struct transport *transport, int64_t deadline_ns) {
 	const struct fifos *fifos = transport->fifos;
 	bool is_in_time = now_ns() < deadline_ns;
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	if (!fifos || !(fifos->incoming.size || fifos->has_ended ||
 			(transport_sendable(transport) && !fifos->outgoing.size))) {
 		sleep_until(deadline_ns);
 	}
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 	return is_in_time;
 }
 
 void transport_set_alarm(struct transport *transport, int64_t time_ns) {
 	(void)transport;
-	AcquireSRWLockExclusive(&lock);
+	EnterCriticalSection(&lock);
 	if (time_ns < alarm_ns) {
 		WakeAllConditionVariable(&changed);
 	}
 	alarm_ns = time_ns;
-	ReleaseSRWLockExclusive(&lock);
+	LeaveCriticalSection(&lock);
 }
 
 void transport_close(struct transport *transport) {

@@ -7,6 +7,8 @@
 #include "compat/dsound/client.h"
 #include "compat/dsound/direct_sound.h"
 
+#include <olectl.h>
+
 #define DEVICE_NAME "ffsnd"
 #define DEFAULT_NAME "Primary Sound Driver"
 
@@ -184,6 +186,14 @@ HRESULT WINAPI DllGetClassObject(REFCLSID class, REFIID iid, void **found) {
 
 HRESULT WINAPI DllCanUnloadNow(void) {
 	return S_FALSE;
+}
+
+HRESULT WINAPI DllRegisterServer(void) {
+	return PASS_ON(DllRegisterServer);
+}
+
+HRESULT WINAPI DllUnregisterServer(void) {
+	return PASS_ON(DllUnregisterServer);
 }
 
 BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *reserved);

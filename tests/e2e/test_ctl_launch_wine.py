@@ -95,7 +95,8 @@ def test_no_dll_is_lost_when_a_launcher_is_killed(launcher):
     killed.wait(PATIENCE)
     (launcher.windows / "syswow64/dsound.dll").write_text("a newer one")
     launcher.run("true")
-    assert {name: data for name, data in contents(launcher.windows).items() if "dsound" in name} == {
+    files = contents(launcher.windows)
+    assert {name: data for name, data in files.items() if "dsound" in name} == {
         "system32/dsound.dll": b"the user's own, in system32",
         "syswow64/dsound.dll": b"a newer one",
         "syswow64/dsound-displaced.dll.1": b"the user's own, in syswow64"}

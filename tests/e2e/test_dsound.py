@@ -12,8 +12,8 @@ import pytest
 from acoustics import decay_seconds, energy
 from dsound_session import (BAD_FORMAT, CONTROL_UNAVAILABLE, CTRL3D, DEFERRED, FREQUENCY,
                             INTERFACES, INVALID_CALL, INVALID_PARAM, LOOPING, MUTE_AT_MAX,
-                            NO_DRIVER, NOTIFY, PAN, PRIMARY, PROPERTY_UNSUPPORTED, VOLUME,
-                            DirectSoundSession, Failure, Interface, Windows, guid, pcm16,
+                            NO_DRIVER, NOTIFY, PAN, PRIMARY, PRIORITY_NEEDED, PROPERTY_UNSUPPORTED,
+                            VOLUME, DirectSoundSession, Failure, Interface, Windows, guid, pcm16,
                             wave_format)
 from harness import PATIENCE, RATE, db, frequency, level, onset, peak, tone, wait_until
 from harness.wine import build_program, launched
@@ -188,6 +188,19 @@ def test_a_duplicate_shares_samples_even_those_written_with_no_unlock(start):
     assert render[one].sounding() == {"FR"}
 
 
+def test_a_game_that_mixes_for_itself_writes_the_primary_buffer(start):
+    game = start()
+    with fails(PRIORITY_NEEDED):
+        game.primary.Lock(0, 4, ..., ..., 0, 0, 0)
+    game.device.SetCooperativeLevel(0, 4)  # DSSCL_WRITEPRIMARY
+    game.primary.SetFormat(wave_format(channels=2))
+    _, size = game.primary.Lock(0, 0, ..., ..., 0, 0, 2)
+    game.fill(game.primary, pcm16(np.outer(tone(750, size // 4, 0.25), [0, 1])))
+    game.primary.Play(0, 0, LOOPING)
+    heard = game.listen(RATE // 2)
+    assert levels(game.finish()[heard], 750) == approx([0, 0.25], abs=0.0005)
+
+
 def test_notifications_come_as_their_offsets_are_passed(start):
     game = start()
     buffer = game.load(np.zeros(9600), NOTIFY)
@@ -319,6 +332,30 @@ def test_com_and_a_foreign_guid_reach_it_when_wine_has_no_sound_device(start):
     heard = game.listen()
     render = game.finish()[heard]
     assert levels(render, 1000) + levels(render, 2000) == approx([0.25] * 4, rel=0.002)
+
+
+@pytest.mark.parametrize("overrides", ["", "dsound=n,b"])
+def test_a_drop_in_that_is_left_in_a_prefix_gives_way_to_the_displaced_dll(wine, caller, daemon,
+                                                                           overrides):
+    *launcher, _ = launched(daemon)
+    with wine.talk_to(*launcher, "env", "-u", "FFSND_RELAY", f"WINEDLLOVERRIDES={overrides}",
+                      "wine", caller) as conversation:
+        windows = Windows(conversation)
+        device = Interface(windows, "device",
+                           windows.succeed(windows.find("dsound.DirectSoundCreate"), 0, ..., 0))
+        caps = windows.write(struct.pack("<I92x", 96))
+        device.GetCaps(caps)
+        assert windows.word_at(caps + 44) == 0  # dwMaxHw3DAllBuffers
+
+
+def test_a_game_is_heard_after_the_menu_that_started_it_has_gone(wine, daemon, tmp_path):
+    pod = build_program("pod", tmp_path, bits=64)
+    with wine.talk_to(*launched(daemon, "cmd", "/c", "start", "/b", pod)) as game:
+        assert game.hear() == "4 128"
+        game.ask("turn", 90)
+        wait_until(lambda: len(voices(daemon)) == 33)
+        assert game.process.poll() is None
+    assert game.process.returncode == 0
 
 
 def test_bad_input_gets_directsounds_errors_and_changes_nothing(start):

@@ -77,7 +77,8 @@ def test_installed_in_a_home(corpus, cabinet, tmp_path):
     systemd, pipewire = cabinet
     prefix = systemd.home / ".local"
     with tempfile.TemporaryDirectory(dir=tmp_path) as build:
-        run("meson", "setup", "--prefix", prefix, "--libdir", "lib", "-Ddsound=disabled", build, ROOT)
+        run("meson", "setup", "--prefix", prefix, "--libdir", "lib", "-Ddsound=disabled",
+            build, ROOT)
         run("meson", "install", "-C", build, timeout=BUILD_SECONDS)
     systemd.systemctl("enable", "--now", "ffsnd.socket")
     game = build_game(systemd, tmp_path, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")

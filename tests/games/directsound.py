@@ -34,13 +34,14 @@ def portaudio_program():
 
 def sdl_program():
     source = debian_source("libsdl2")
-    return cached("loopwave", lambda folder: shell(f"""
+    folder = cached("loopwave", lambda folder: shell(f"""
         {source}/configure --host={TARGETS[32]} CFLAGS=-O0 --disable-{{shared,assembly,render}} \\
             --disable-{{joystick,haptic,sensor,hidapi,power,wasapi,video-opengl,video-vulkan}}
         make -j{os.cpu_count()}
         {TARGETS[32]}-gcc -Iinclude -I{source}/include {source}/test/{{loopwave,testutils}}.c \\
             -o loopwave.exe -lmingw32 -Lbuild/.libs -lSDL2main -lSDL2 \\
-            -l{{winmm,ole32,oleaut32,imm32,version,uuid,setupapi,gdi32}}""", folder)) / "loopwave.exe"
+            -l{{winmm,ole32,oleaut32,imm32,version,uuid,setupapi,gdi32}}""", folder))
+    return folder / "loopwave.exe"
 
 
 @contextlib.contextmanager
@@ -56,10 +57,10 @@ def wine_and_daemon(**options):
 
 
 def conform(bits):
-    cells, faults = [], []
+    program, cells, faults = conformance_program(bits), [], []
     with wine_and_daemon(output="none", manual_clock=False) as (wine, daemon):
         for side in None, daemon:
-            results = [conformance_result(wine.run(*launched(side, conformance_program(bits), name)))
+            results = [conformance_result(wine.run(*launched(side, program, name)))
                        for name in CONFORMANCE_TESTS]
             faults = [line for _, failures in results for line in failures]
             cells.append(f"{sum(checks for checks, _ in results)} checks, {len(faults)} fail")

@@ -13,14 +13,14 @@
 #define WORDS_MAX 8
 #define SEPARATORS " \r\n"
 
-static DWORD next_number(void) {
+static size_t next_number(void) {
 	const char *word = strtok(NULL, SEPARATORS);
 	return word ? strtoul(word, NULL, 16) : 0;
 }
 
 // The callee pops only its own arguments, so the stack is put back afterwards.
-static DWORD call(DWORD address) {
-	DWORD words[WORDS_MAX], *source = words, count = WORDS_MAX;
+static size_t call(size_t address) {
+	size_t words[WORDS_MAX], *source = words, count = WORDS_MAX;
 	for (int i = 0; i < WORDS_MAX; i++) {
 		words[i] = next_number();
 	}
@@ -50,13 +50,13 @@ int main(void) {
 			HMODULE module = LoadLibraryA(strtok(NULL, SEPARATORS));
 			printf("%p", (void *)GetProcAddress(module, strtok(NULL, SEPARATORS)));
 		} else if (!strcmp(verb, "call")) {
-			printf("%lx", call(next_number()));
+			printf("%zx", call(next_number()));
 		} else if (!strcmp(verb, "write")) {
 			BYTE *address = (BYTE *)next_number();
 			printf("%p", write_bytes(address, strtok(NULL, SEPARATORS)));
 		} else {
 			const BYTE *address = (const BYTE *)next_number();
-			for (DWORD size = next_number(); size; size--) {
+			for (size_t size = next_number(); size; size--) {
 				printf("%02x", *address++);
 			}
 		}
