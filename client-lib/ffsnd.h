@@ -345,6 +345,13 @@ struct ffsnd_clock_result {
 /* WAITS. */
 int ffsnd_clock_get(struct ffsnd *ffsnd, struct ffsnd_clock_result *clock);
 
+/*
+ * The same without waiting, for a client that has a sound playing; else it may be out of date.
+ * `latency_frames` is how many have been mixed and are not yet heard.
+ * FFSND_ERROR_OFFLINE unless the handle shares memory with a daemon.
+ */
+int ffsnd_clock_peek(struct ffsnd *ffsnd, struct ffsnd_clock_result *clock);
+
 /* WAITS. Renders `frames` on a manual clock and returns the frame reached. */
 int64_t ffsnd_clock_advance(struct ffsnd *ffsnd, int64_t frames);
 

@@ -213,6 +213,11 @@ Those marked (w) wait.
 	Returns the voice's id. Ids of the game's own choosing are below 2^30. With _is_virtual_ it
 	runs on unheard, in *FFSND_VOICE_STATE_VIRTUAL*, where it would be stolen or dropped.
 
+*ffsnd_clock_peek*
+	The clock without waiting, for an _at_ that is worked out from a playing sound's position. While
+	the client plays nothing it may be out of date. It needs the
+	memory that a local daemon shares, and otherwise gives *FFSND_ERROR_OFFLINE*.
+
 *ffsnd_voice_peek*, *ffsnd_music_peek*, *ffsnd_track_peek*
 	The status calls without a wait; see *Peeks*.
 

@@ -54,7 +54,7 @@ static int64_t daemon_time_ns(struct plays *plays) {
 	return time_ns + plays->offset_ns - decay_ns;
 }
 
-static int64_t heard_frame(struct plays *plays) {
+int64_t plays_heard_frame(struct plays *plays) {
 	int64_t frame = plays->table->clock;
 	if (!plays->is_manual) {
 		frame = shared_heard_frame(frame, plays->table->origin_ns, daemon_time_ns(plays),
@@ -209,7 +209,7 @@ struct reading plays_read(struct plays *plays, uint64_t key, struct play *play) 
 		}
 		return reading;
 	}
-	struct shared_position now = shared_position_at(&status, heard_frame(plays));
+	struct shared_position now = shared_position_at(&status, plays_heard_frame(plays));
 	if (play) {
 		if (steps_back(play, &status, now)) {
 			now = (struct shared_position){play->position, play->loops};

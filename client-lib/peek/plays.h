@@ -101,6 +101,8 @@ void plays_disconnect(struct plays *plays);
 int64_t plays_time_ns(const struct plays *plays);
 // How much has been mixed and not yet heard; 0 without a table.
 int64_t plays_mixed_ahead_ns(struct plays *plays);
+// Of the daemon's clock. It needs the table.
+int64_t plays_heard_frame(struct plays *plays);
 
 // `play` is NULL for a voice that this handle knows nothing of.
 struct reading plays_read(struct plays *plays, uint64_t key, struct play *play);

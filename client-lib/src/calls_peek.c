@@ -97,3 +97,18 @@ int ffsnd_track_peek(struct ffsnd *ffsnd, int64_t track, struct ffsnd_music_stat
 	}
 	return FFSND_OK;
 }
+
+int ffsnd_clock_peek(struct ffsnd *ffsnd, struct ffsnd_clock_result *clock) {
+	if (!ffsnd || !ffsnd->plays.table) {
+		RESULT(clock, .frame = 0);
+		return ffsnd ? failure_set(&ffsnd->failure, FFSND_ERROR_OFFLINE,
+					   "clock peek: no memory is shared with a daemon")
+			     : FFSND_ERROR_BAD_ARGUMENT;
+	}
+	struct plays *plays = &ffsnd->plays;
+	int64_t heard = plays_heard_frame(plays), frame = plays->table->clock;
+	RESULT(clock, .frame = frame, .latency_frames = frame - heard,
+	       .monotonic_ns =
+		       now_ns() + (int64_t)((double)(frame - heard) / plays->frames_per_ns));
+	return FFSND_OK;
+}

@@ -221,6 +221,19 @@ def test_music_is_peeked_by_channel_and_by_track(daemon, reach, start, tmp_path)
                                 STOPPED]
 
 
+def test_the_clock_is_peeked_while_memory_is_shared(daemon, start):
+    steps = {"peek": """
+        struct ffsnd_clock_result clock = {0};
+        ffsnd_sound_load(audio, "ramp", "ramp.wav", NULL, NULL);
+        ffsnd_voice_play(audio, "ramp", NULL);
+        ffsnd_clock_advance(audio, 640);
+        SAY(ffsnd_clock_peek(audio, &clock)), SAY(clock.frame), SAY(clock.latency_frames);"""}
+    game = start(daemon.socket, **steps)
+    assert game.run("peek") == [0, 640, 0]
+    daemon.kill()
+    assert game.run("peek") == [-100, 0, 0]
+
+
 def test_a_peek_makes_no_system_call(daemon, start):
     # Strict mode kills on all but read, write and exit. The manual clock needs no time of day.
     game = start(daemon.socket, play="""
