@@ -7,7 +7,7 @@ static int reserved;
 
 // The channels that `which` names: one, all, or none if it is out of range.
 #define FOR_EACH_CHANNEL(each, which) \
-	for (struct channel *(each) = channel_at((which) == ALL ? 0 : (which)); (each); \
+	for (struct channel * (each) = channel_at((which) == ALL ? 0 : (which)); (each); \
 	     (each) = (which) == ALL ? channel_at((each)->index + 1) : NULL)
 
 int Mix_AllocateChannels(int numchans) {

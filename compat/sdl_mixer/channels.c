@@ -10,6 +10,9 @@
 // A playing chunk is compared with the daemon's copy this often, and this far ahead.
 #define CHECK_SECONDS 0.02
 #define CHECK_AHEAD_SECONDS 0.06
+// A callback comes this early, so that the sound which it starts can follow without a gap.
+#define CALLBACK_LEAD_SECONDS 0.02
+#define PEEK_TRIES 3
 
 static struct channel **channels;
 static int count, allocated;
@@ -118,7 +121,7 @@ static bool compute_gains(struct channel *channel) {
 
 static int64_t frames_played(const struct channel *channel, double now) {
 	double seconds = (channel->is_paused ? channel->paused_at : now) - channel->start;
-	return (int64_t)(seconds * mixer.spec.freq);
+	return (int64_t)(fmax(seconds, 0) * mixer.spec.freq);
 }
 
 // A voice's `gain` is its fade, and `speakers` its volume and place.
@@ -136,7 +139,8 @@ static void start_voice(struct channel *channel, int64_t played, double now) {
 	compute_gains(channel);
 	int64_t voice = ffsnd_voice_play(
 		mixer_command(), sound_name(channel->sound),
-		OPTIONS(voice, .gain = ffsnd_float(fade_level(&channel->fade, now)),
+		OPTIONS(voice, .at = llround(channel->start_frame),
+			.gain = ffsnd_float(fade_level(&channel->fade, now)),
 			.paused = ffsnd_bool(channel->is_paused), .loop = ffsnd_bool(passes > 1),
 			.speakers = channel->gains,
 			.offset_ms = (double)(played % channel->frames) * 1000 / mixer.spec.freq,
@@ -166,6 +170,16 @@ void channel_halt(struct channel *channel) {
 	stop(channel);
 }
 
+// Puts the start on the frame where the sound before ends, if that is still to come.
+static void follow_last_sound(struct channel *channel) {
+	struct ffsnd_clock_result clock = {0};
+	if (channel->follow_frame && ffsnd_clock_peek(mixer.ffsnd, &clock) >= 0 &&
+	    channel->follow_frame > (double)clock.frame) {
+		channel->start_frame = channel->follow_frame;
+		channel->start += (channel->start_frame - (double)clock.frame) / mixer.daemon_rate;
+	}
+}
+
 void channel_play(struct channel *channel, Mix_Chunk *chunk, int loops, int fade_ms) {
 	static uint64_t starts;
 	if (channel->is_playing) {
@@ -182,8 +196,10 @@ void channel_play(struct channel *channel, Mix_Chunk *chunk, int loops, int fade
 	channel->start = now;
 	channel->next_check = now + CHECK_SECONDS;
 	channel->cursor = channel->voice = 0;
+	channel->start_frame = 0;
 	if (!streams_all && !effects_need_samples(&channel->effects) &&
 	    (channel->sound = sounds_acquire(chunk))) {
+		follow_last_sound(channel);
 		start_voice(channel, 0, now);
 	}
 }
@@ -198,6 +214,7 @@ void channel_pause(struct channel *channel, bool is_paused) {
 		channel->expiry += channel->expiry ? now - channel->paused_at : 0;
 	}
 	channel->paused_at = now;
+	channel->start_frame = 0;
 	channel->is_paused = is_paused;
 	if (channel->sound) {
 		ffsnd_voice_set(mixer_command(), channel->voice,
@@ -248,18 +265,50 @@ void channels_set_streaming(bool is_streaming, bool at_once) {
 	}
 }
 
+// From where the voice is heard to be. 0 if it has yet to be heard.
+static double peek_start_frame(const struct channel *channel, int64_t played) {
+	for (int i = 0; i < PEEK_TRIES; i++) {
+		struct ffsnd_clock_result before = {0}, after = {0};
+		struct ffsnd_voice_status_result voice = {0};
+		ffsnd_clock_peek(mixer.ffsnd, &before);
+		ffsnd_voice_peek(mixer.ffsnd, channel->voice, &voice);
+		int64_t heard = before.frame - before.latency_frames;
+		if (ffsnd_clock_peek(mixer.ffsnd, &after) >= 0 && voice.position_ms > 0 &&
+		    heard == after.frame - after.latency_frames) {
+			double length = (double)channel->frames;
+			double frame = voice.position_ms * mixer.spec.freq / 1000;
+			if (channel->total_frames > channel->frames) { // the clock tells the pass
+				frame += length * round(((double)played - frame) / length);
+			}
+			return (double)heard - frame * mixer.daemon_rate / mixer.spec.freq;
+		}
+	}
+	return 0;
+}
+
+static void finish_voice(struct channel *channel, int64_t played) {
+	double start =
+		channel->start_frame ? channel->start_frame : peek_start_frame(channel, played);
+	double length = (double)channel->total_frames * mixer.daemon_rate / mixer.spec.freq;
+	channel->follow_frame = start ? start + length : 0;
+	mark_ended(channel);
+	call_finished(channel);
+	channel->follow_frame = 0;
+}
+
 static void follow_voice(struct channel *channel, double now) {
 	int64_t played = frames_played(channel, now);
-	if (played >= channel->total_frames) {
-		mark_ended(channel);
-		call_finished(channel);
+	double lead = finished_callback ? CALLBACK_LEAD_SECONDS : 0;
+	if (played > 0 && frames_played(channel, now + lead) >= channel->total_frames) {
+		finish_voice(channel, played);
 		return;
 	}
 	channel->cursor = MAX(channel->cursor, played);
 	if (now >= channel->next_check) {
 		channel->next_check = now + CHECK_SECONDS;
 		size_t ahead = (size_t)(CHECK_AHEAD_SECONDS * mixer.spec.freq) * mixer.frame_size;
-		if (!sound_matches(channel->sound, played % channel->frames * mixer.frame_size, ahead)) {
+		if (!sound_matches(channel->sound, played % channel->frames * mixer.frame_size,
+				   ahead)) {
 			move_to_stream(channel);
 		}
 	}
@@ -289,6 +338,7 @@ void channels_restart_voices(void) {
 	for (int i = 0; i < count; i++) {
 		struct channel *channel = channels[i];
 		stop_voice(channel);
+		channel->start_frame = channel->follow_frame = 0;
 		if (channel->sound && frames_played(channel, now) < channel->total_frames) {
 			start_voice(channel, frames_played(channel, now), now);
 		}
@@ -336,7 +386,8 @@ bool channels_mix(bool streamed, float *mix, Uint8 *scratch, float *floats) {
 	bool any = false;
 	for (int i = 0; i < count; i++) {
 		struct channel *channel = channels[i];
-		for (size_t done = 0; done < mixer.spec.samples && is_sounding(channel, streamed);) {
+		for (size_t done = 0;
+		     done < mixer.spec.samples && is_sounding(channel, streamed);) {
 			if (channel->cursor < channel->total_frames) {
 				done += mix_part(channel, mix + done * mixer.spec.channels,
 						 mixer.spec.samples - done, scratch, floats);
@@ -344,9 +395,11 @@ bool channels_mix(bool streamed, float *mix, Uint8 *scratch, float *floats) {
 			} else if (!streamed) {
 				break;
 			}
-			if (is_sounding(channel, true) && channel->cursor >= channel->total_frames) {
+			if (is_sounding(channel, true) &&
+			    channel->cursor >= channel->total_frames) {
 				mark_ended(channel);
-				call_finished(channel); // a sound that it starts here follows at once
+				call_finished(
+					channel); // a sound that it starts here follows at once
 			}
 		}
 	}

@@ -26,7 +26,9 @@ struct channel {
 	struct sound *sound; // NULL if it is streamed
 	int64_t voice;
 	float gains[FFSND_SPEAKERS]; // as the voice has them
-	double next_check;
+	double next_check;           // of its samples
+	double start_frame;          // `start` on the daemon's clock; 0 if it is not known
+	double follow_frame;         // during its callback: where its last sound ends, or 0
 };
 
 int channels_count(void);

@@ -79,7 +79,8 @@ static bool decode(SDL_RWops *stream, struct pcm *pcm) {
 	SDL_AudioSpec spec;
 	Uint8 *bytes;
 	Uint32 size;
-	if (!memcmp(magic, "RIFF", sizeof(magic)) && SDL_LoadWAV_RW(stream, 0, &spec, &bytes, &size)) {
+	if (!memcmp(magic, "RIFF", sizeof(magic)) &&
+	    SDL_LoadWAV_RW(stream, 0, &spec, &bytes, &size)) {
 		*pcm = (struct pcm){spec.format, spec.freq, spec.channels, bytes, size};
 		return true;
 	}
@@ -254,7 +255,8 @@ static SDL_AudioSpec *load_unconverted(SDL_RWops *src, int freesrc, SDL_AudioSpe
 }
 
 // The real library exports these twins of SDL_LoadWAV_RW(), though its header lacks them.
-DECLSPEC __attribute__((alias("load_unconverted"))) extern __typeof__(load_unconverted)
-	Mix_LoadAIFF_RW, Mix_LoadFLAC_RW, Mix_LoadOGG_RW, Mix_LoadVOC_RW;
+DECLSPEC __attribute__((
+	alias("load_unconverted"))) extern __typeof__(load_unconverted) Mix_LoadAIFF_RW,
+	Mix_LoadFLAC_RW, Mix_LoadOGG_RW, Mix_LoadVOC_RW;
 
 #endif

@@ -93,7 +93,10 @@ int Mix_SetPanning(int channel, Uint8 left, Uint8 right) {
 	struct effects *effects = get_position(channel, &position);
 	for (int i = 0; i < mixer.spec.channels; i++) {
 		float side = angle_of(i);
-		position.gains[i] = (float)(side < 0 ? left : side > 0 ? right : SDL_max(left, right)) / FULL;
+		position.gains[i] = (float)(side < 0   ? left
+					    : side > 0 ? right
+						       : SDL_max(left, right)) /
+				    FULL;
 	}
 	return after_change(channel, effects && effects_set_position(effects, &position));
 }
@@ -135,7 +138,8 @@ int Mix_SetReverseStereo(int channel, int flip) {
 	int channels = 0;
 	Mix_QuerySpec(NULL, NULL, &channels);
 	if (channels != 2) {
-		return IS_SDL2 ? mixer_fail(0, "Trying to reverse stereo on a non-stereo stream") : 1;
+		return IS_SDL2 ? mixer_fail(0, "Trying to reverse stereo on a non-stereo stream")
+			       : 1;
 	}
 	return flip ? Mix_RegisterEffect(channel, reverse_stereo, NULL, NULL)
 		    : Mix_UnregisterEffect(channel, reverse_stereo);

@@ -15,7 +15,7 @@ struct effects {
 		Mix_EffectFunc_t run; // NULL for the position's place in the chain
 		Mix_EffectDone_t done;
 		void *user;
-	} *chain;
+	} * chain;
 	int count;
 	bool has_position;
 	struct position position;

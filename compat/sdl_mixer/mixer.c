@@ -5,28 +5,20 @@
 #include "common/clock.h"
 #include "common/util.h"
 
-struct mixer mixer;
+struct mixer mixer = {PTHREAD_MUTEX_INITIALIZER};
 
-static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
 #if IS_SDL2 // where SDL_LockAudio() is for another device than the real mixer's
 static pthread_mutex_t audio_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 #endif
 static int64_t suspended_since_ns, suspended_ns;
 
-// With the session's lock too, so that the event handler may use the state.
 bool mixer_lock_state(void) {
-	pthread_mutex_lock(&state_lock);
-	if (mixer.session) {
-		session_lock(mixer.session);
-	}
+	pthread_mutex_lock(&mixer.state_lock);
 	return true;
 }
 
 void mixer_unlock_state(void) {
-	if (mixer.session) {
-		session_unlock(mixer.session);
-	}
-	pthread_mutex_unlock(&state_lock);
+	pthread_mutex_unlock(&mixer.state_lock);
 }
 
 bool mixer_lock_audio(void) {

@@ -21,9 +21,11 @@
 	(&(struct ffsnd_##kind##_options){sizeof(struct ffsnd_##kind##_options), __VA_ARGS__})
 
 extern struct mixer {
-	int opened; // how many times
+	pthread_mutex_t state_lock; // also the session's
+	int opened;                 // how many times
 	SDL_AudioSpec spec;
 	size_t frame_size;
+	int daemon_rate;
 	struct session *session;
 	struct ffsnd *ffsnd; // NULL while closed; commands go through mixer_command()
 } mixer;

@@ -8,6 +8,8 @@
 #include "compat/sdl_mixer/reader.h"
 
 #define CHANNEL 0
+// The callback comes this early, so that the music which it starts can follow without a gap.
+#define CALLBACK_LEAD_SECONDS 0.1
 
 static struct {
 	struct music_file *file;
@@ -26,6 +28,7 @@ static bool paused, hooked;
 static double held_since;
 static enum mix_use mix_use;
 static void (*finished_callback)(void);
+static bool follows; // the callback is running, and the last track has yet to end
 
 struct music_file *music_playing(void) {
 	return now_playing.file;
@@ -41,7 +44,7 @@ static double fade_time(void) {
 }
 
 static float full_gain(void) {
-	return music_file_gain(now_playing.file) * (float)volume / MIX_MAX_VOLUME;
+	return now_playing.file->info.gain * (float)volume / MIX_MAX_VOLUME;
 }
 
 static float present_gain(void) {
@@ -52,8 +55,9 @@ static void send_fade(void) {
 	float left_ms = fade_left_ms(&now_playing.fade, fade_time());
 	if (now_playing.track && left_ms > 0 && !is_held()) {
 		float target = full_gain() * fade_target(&now_playing.fade);
-		ffsnd_track_set(mixer_command(), now_playing.track,
-				OPTIONS(music_set, .ramp_ms = left_ms, .gain = ffsnd_float(target)));
+		ffsnd_track_set(
+			mixer_command(), now_playing.track,
+			OPTIONS(music_set, .ramp_ms = left_ms, .gain = ffsnd_float(target)));
 	}
 }
 
@@ -85,7 +89,7 @@ static struct music_place present_place(void) {
 		return fold(now_playing.place);
 	}
 	struct ffsnd_music_status_result status = {sizeof(status)};
-	ffsnd_music_peek(mixer.ffsnd, CHANNEL, &status);
+	ffsnd_track_peek(mixer.ffsnd, now_playing.track, &status);
 	int passes = now_playing.track_passes;
 	return (struct music_place){status.position_ms / 1000,
 				    passes ? (int)MAX(1, passes - status.loops) : 0};
@@ -96,6 +100,7 @@ static bool start_track(struct music_place place) {
 	struct source_request request = source_request(now_playing.file->source);
 	music_place_apply(place, &request.options);
 	request.options.channel = ffsnd_int(CHANNEL);
+	request.options.on = follows ? FFSND_ON_END : 0;
 	request.options.gain = ffsnd_float(present_gain());
 	request.options.paused = ffsnd_bool(is_held());
 	request.options.track = tracks = tracks % INT32_MAX + 1;
@@ -174,7 +179,8 @@ bool music_jump_to_order(int order) {
 		return music_seek(0);
 	}
 	if (!now_playing.track) {
-		log_once("SDL_mixer: a module cannot jump to an order while the game changes the mix");
+		log_once("SDL_mixer: a module cannot jump to an order while the game changes the "
+			 "mix");
 		return mixer_fail(false, "Jump not implemented for music type");
 	}
 	return ffsnd_track_seek_branch(mixer_command(), now_playing.track, order, 0) >= 0 ||
@@ -265,10 +271,29 @@ void music_route(enum mix_use use, bool is_hooked) {
 	}
 }
 
+// MIDI's last notes ring on for a time that is not known.
+static bool is_about_to_end(void) {
+	const struct music_info *info = &now_playing.file->info;
+	if (!now_playing.track || info->type == MUS_MID ||
+	    info->duration < 2 * CALLBACK_LEAD_SECONDS) {
+		return false;
+	}
+	struct music_place place = present_place();
+	return place.passes == 1 && place.seconds >= info->duration - CALLBACK_LEAD_SECONDS;
+}
+
 void music_tick(void) {
-	if (now_playing.file && !is_held() &&
-	    (now_playing.has_ended || fade_has_silenced(&now_playing.fade, fade_time()))) {
+	if (!now_playing.file || is_held()) {
+		return;
+	}
+	if (now_playing.has_ended || fade_has_silenced(&now_playing.fade, fade_time())) {
 		music_halt(true);
+	} else if (finished_callback && is_about_to_end()) {
+		now_playing.place = present_place();
+		now_playing.track = 0; // it plays to its end
+		follows = true;
+		music_halt(true);
+		follows = false;
 	}
 }
 

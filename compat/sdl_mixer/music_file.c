@@ -1,5 +1,6 @@
 #include "compat/sdl_mixer/music_file.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,11 +11,6 @@
 // A file that begins as a known format does is accepted after this long without the daemon's word.
 #define QUICK_ANSWER_MS 100
 
-// The real libraries give FluidSynth a gain of 1.2 and 0.8, where the daemon's is 0.4. For modules
-// these are the medians of libmodplug and MikMod over libopenmpt, on Debian's games' music.
-#define MIDI_GAIN (IS_SDL2 ? 3.0F : 2.0F)
-#define MODULE_GAIN (IS_SDL2 ? 0.88F : 1.0F)
-
 #if IS_SDL2
 #define TYPE_OF_MP3 MUS_MP3
 #define TYPE_OF_OPUS MUS_OPUS
@@ -23,44 +19,54 @@
 #define TYPE_OF_OPUS MUS_OGG
 #endif
 
+#define XM_CHANNELS_OFFSET 68
+
+// For MIDI, the real libraries give FluidSynth a gain of 1.2 and 0.8, where the daemon's is 0.4.
+// For modules these are libmodplug's and MikMod's median levels over libopenmpt's, in 74 songs.
 static const struct kind {
 	const char *format; // as music.info names it
 	Mix_MusicType type;
+	float sdl2_db, sdl1_db;
 	const char *signature;
 	size_t offset;
 } kinds[] = {
-	{"opus", TYPE_OF_OPUS, "OpusHead", 28},
-	{"vorbis", MUS_OGG, "\1vorbis", 28},
-	{"flac", MUS_FLAC, "fLaC"},
-	{"mp3", TYPE_OF_MP3, "ID3"},
-	{"mp3", TYPE_OF_MP3, "\xff\xfb"},
-	{"wav", MUS_WAV, "WAVEfmt ", 8},
-	{"midi", MUS_MID, "MThd"},
-	{"xmi", MUS_MID, "XDIR", 8},
-	{"sgt", MUS_MID, "DMSG", 8},
-	{"mod", MUS_MOD, "M.K.", 1080},
-	{"s3m", MUS_MOD, "SCRM", 44},
-	{"xm", MUS_MOD, "Extended Module:"},
-	{"it", MUS_MOD, "IMPM"},
-	{"module", MUS_MOD, "MMD0"},
+	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},       {"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
+	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},   {"flac", MUS_FLAC, 0, 0, "fLaC"},
+	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},           {"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
+	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},     {"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
+	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},   {"xm", MUS_MOD, 2, -3.1F, "Extended Module:"},
+	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},         {"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
+	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080}, {"module", MUS_MOD, 0, 0, "MMD0"},
 };
 
-static Mix_MusicType type_by_signature(const struct source *source) {
-	for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-		if (source_has(source, kind->offset, kind->signature)) {
-			return kind->type;
-		}
+static float gain_of(const struct kind *kind, const struct source *source) {
+	float db = IS_SDL2 ? kind->sdl2_db : kind->sdl1_db;
+	Uint8 channels;
+	if (IS_SDL2 && strcmp(kind->format, "xm") == 0 &&
+	    source_read(source, XM_CHANNELS_OFFSET, &channels, 1) && channels > 4) {
+		db -= fminf(2.2F * log2f((float)channels / 4),
+			    6); // as libmodplug makes room for them
 	}
-	return MUS_NONE;
+	return powf(10, db / 20);
 }
 
-static Mix_MusicType type_of_format(const char *format) {
+static const struct kind *kind_by_signature(const struct source *source) {
 	for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-		if (strcmp(format, kind->format) == 0) {
-			return kind->type;
+		if (source_has(source, kind->offset, kind->signature)) {
+			return kind;
 		}
 	}
-	return MUS_WAV;
+	return NULL;
+}
+
+// Other recordings count as WAV.
+static const struct kind *kind_of_format(const char *format) {
+	for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+		if (strcmp(format, kind->format) == 0) {
+			return kind;
+		}
+	}
+	return kinds;
 }
 
 static int info_job(struct ffsnd *ffsnd, const char *name, void *user) {
@@ -74,8 +80,13 @@ static int info_job(struct ffsnd *ffsnd, const char *name, void *user) {
 	if (error < 0) {
 		return error;
 	}
-	struct music_info info = {true, type_of_format(result.format), result.duration_ms / 1000,
-				  result.loop_start_ms / 1000, result.loop_end_ms / 1000};
+	const struct kind *kind = kind_of_format(result.format);
+	struct music_info info = {true,
+				  kind->type,
+				  gain_of(kind, file->source),
+				  result.duration_ms / 1000,
+				  result.loop_start_ms / 1000,
+				  result.loop_end_ms / 1000};
 	for (int i = 0; i < MUSIC_TAGS; i++) {
 		ffsnd_value_text(ffsnd_value_get(result.tags, tags[i]), info.tags[i],
 				 sizeof(info.tags[i]));
@@ -103,7 +114,8 @@ static bool inspect(struct music_file *file) {
 		error = connection_run(info_job, file, timeout_ms);
 	}
 	if (error < 0 && !is_unanswered(error) && source->instruments) {
-		log_once("SDL_mixer: trying MIDI without %s: %s", source->instruments, SDL_GetError());
+		log_once("SDL_mixer: trying MIDI without %s: %s", source->instruments,
+			 SDL_GetError());
 		free(source->instruments);
 		source->instruments = NULL;
 		error = connection_run(info_job, file, timeout_ms);
@@ -121,7 +133,10 @@ static struct music_file *create(struct source *source) {
 		return NULL;
 	}
 	file->source = source;
-	file->info.type = type_by_signature(source);
+	const struct kind *kind = kind_by_signature(source);
+	if (kind) {
+		file->info = (struct music_info){false, kind->type, gain_of(kind, source)};
+	}
 	if (file->info.type == MUS_MID) {
 		source->instruments = fonts_choose();
 	}
@@ -152,7 +167,8 @@ struct music_file *music_file_from_stream(SDL_RWops *stream, bool closes_stream)
 	}
 	int64_t start = SDL_RWtell(stream);
 	struct music_file *file = can_load() ? create(source_from_stream(stream)) : NULL;
-	// The real library reads a recording as it plays, so a game may count on its stream so long.
+	// The real library reads a recording as it plays, so a game may count on its stream so
+	// long.
 	bool is_recording = file && file->info.type != MUS_MID && file->info.type != MUS_MOD;
 	if (closes_stream && is_recording) {
 		file->stream = stream;
@@ -179,8 +195,4 @@ void music_file_learn(struct music_file *file) {
 	if (!is_known) {
 		connection_run(info_job, file, CONNECTION_PATIENCE_MS);
 	}
-}
-
-float music_file_gain(const struct music_file *file) {
-	return file->info.type == MUS_MID ? MIDI_GAIN : file->info.type == MUS_MOD ? MODULE_GAIN : 1;
 }

@@ -15,6 +15,7 @@ enum music_tag {
 struct music_info {
 	bool is_known;
 	Mix_MusicType type;
+	float gain;                            // which makes it as loud as in the real library
 	double duration, loop_start, loop_end; // seconds; the last two are 0 without a loop
 	char tags[MUSIC_TAGS][256];
 };
@@ -33,8 +34,5 @@ struct music_file *music_file_from_stream(SDL_RWops *stream, bool closes_stream)
 void music_file_destroy(struct music_file *file);
 // Waits for `info`, if the load did not.
 void music_file_learn(struct music_file *file);
-
-// What makes it as loud as the real library plays it.
-float music_file_gain(const struct music_file *file);
 
 #endif

@@ -22,12 +22,21 @@ static void tick(void) {
 	local_mix_tick();
 }
 
+static void note_daemon_rate(void) {
+	struct ffsnd_hello_result hello = {0};
+	if (ffsnd_hello(mixer.ffsnd, &hello) >= 0) {
+		mixer.daemon_rate = hello.rate;
+	}
+}
+
 static void on_event(void *user, const struct ffsnd_event *event) {
 	(void)user;
 	if (!mixer.opened) {
 		return;
 	}
+	stream_handle_event(event);
 	if (event->type == FFSND_EVENT_RECONNECTED) {
+		note_daemon_rate();
 		channels_restart_voices();
 	} else if (event->type == FFSND_EVENT_VOICE_ENDED && event->reason == FFSND_REASON_FAILED) {
 		channels_voice_failed(event->voice);
@@ -68,22 +77,22 @@ static void close_session(void) {
 	sounds_close();
 	mixer.session = NULL;
 	mixer.ffsnd = NULL;
-	session_unlock(session);
 	mixer_unlock_audio();
 	session_close(session);
 }
 
 static bool open_session(const SDL_AudioSpec *spec) {
-	struct session *session =
-		session_open(&(struct session_options){.voices = VOICES, .on_event = on_event});
+	struct session *session = session_open(&(struct session_options){
+		.voices = VOICES, .on_event = on_event, .lock = &mixer.state_lock});
 	if (!session) {
 		return mixer_fail(false, "Couldn't connect to ffsnd");
 	}
 	mixer_lock_state();
-	mixer.ffsnd = session_lock(session);
+	mixer.ffsnd = session_handle(session);
 	mixer.session = session;
 	mixer.spec = *spec;
 	mixer.frame_size = spec->size / spec->samples;
+	note_daemon_rate();
 	stream_open();
 	music_set_volume(MIX_MAX_VOLUME);
 	bool opened = channels_resize(MIX_CHANNELS) && local_mix_open();

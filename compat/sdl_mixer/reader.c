@@ -63,8 +63,8 @@ static int read_job(struct ffsnd *ffsnd, const char *name, void *user) {
 	place.seconds += (double)reader->stored / reader->rate;
 	music_place_apply(place, &request.options);
 	struct ffsnd_sound_info_result info = {0};
-	int error =
-		ffsnd_decoder_open(ffsnd, name, request.path, reader->rate, &request.options, &info);
+	int error = ffsnd_decoder_open(ffsnd, name, request.path, reader->rate, &request.options,
+				       &info);
 	free(request.copy);
 	if (error < 0) {
 		return error;
@@ -104,12 +104,14 @@ static void *run(void *user) {
 }
 
 struct reader *reader_open(struct source *source, struct music_place place) {
-	size_t capacity = (size_t)(AHEAD_SECONDS * mixer.spec.freq) + mixer.spec.samples + READ_FRAMES;
+	size_t capacity =
+		(size_t)(AHEAD_SECONDS * mixer.spec.freq) + mixer.spec.samples + READ_FRAMES;
 	struct reader *reader = malloc(sizeof(*reader) + capacity * 2 * sizeof(float));
 	if (!reader) {
 		return NULL;
 	}
-	*reader = (struct reader){source_share(source), place, mixer.spec.freq, mixer.spec.channels,
+	*reader = (struct reader){source_share(source),      place,
+				  mixer.spec.freq,           mixer.spec.channels,
 				  PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 				  .capacity = capacity};
 	pthread_t thread;

@@ -52,7 +52,8 @@ struct sound *sound_create(const Mix_Chunk *chunk) {
 	size_t blocks = howmany((size_t)chunk->alen, BLOCK_BYTES);
 	struct sound *sound = malloc(sizeof(*sound) + blocks * sizeof(*sound->hashes));
 	if (sound) {
-		*sound = (struct sound){.references = 1, .samples = chunk->abuf, .size = chunk->alen};
+		*sound = (struct sound){
+			.references = 1, .samples = chunk->abuf, .size = chunk->alen};
 		list_init(&sound->link);
 		for (size_t i = 0; i < blocks; i++) {
 			sound->hashes[i] = hash_block(sound, i);
@@ -89,7 +90,8 @@ static bool send_samples(const char *name, const struct pcm *pcm) {
 		.raw_rate = pcm->rate, .raw_channels = pcm->channels, .background = true);
 	if (pcm->format == AUDIO_U8 || pcm->format == AUDIO_S16LSB) {
 		return ffsnd_sound_load_data(mixer_command(), name, pcm->bytes,
-					     count * samples_size(pcm->format), &options, NULL) >= 0;
+					     count * samples_size(pcm->format), &options,
+					     NULL) >= 0;
 	}
 	float *floats = malloc(count * sizeof(*floats));
 	if (!floats) {

@@ -70,14 +70,16 @@ struct source *source_from_stream(SDL_RWops *stream) {
 	for (size_t room = 0;;) {
 		if (source->size + READ_BYTES > room) {
 			room = room ? 2 * room : READ_BYTES;
-			Uint8 *grown = room <= STREAM_BYTES_MAX ? realloc(source->bytes, room) : NULL;
+			Uint8 *grown =
+				room <= STREAM_BYTES_MAX ? realloc(source->bytes, room) : NULL;
 			if (!grown) {
 				return fail(source, "Out of memory");
 			}
 			source->bytes = grown;
 		}
 		// A failure is -1 in SDL 1.2, and in some games' own streams.
-		size_t count = (size_t)SDL_RWread(stream, source->bytes + source->size, 1, READ_BYTES);
+		size_t count =
+			(size_t)SDL_RWread(stream, source->bytes + source->size, 1, READ_BYTES);
 		if (count == 0 || count > READ_BYTES) {
 			break;
 		}
@@ -110,14 +112,21 @@ void source_release(struct source *source) {
 	free(source);
 }
 
+bool source_read(const struct source *source, size_t offset, void *bytes, size_t size) {
+	if (!source->bytes) {
+		return pread(source->file, bytes, size, (off_t)offset) == (ssize_t)size;
+	}
+	if (offset + size > source->size) {
+		return false;
+	}
+	memcpy(bytes, source->bytes + offset, size);
+	return true;
+}
+
 bool source_has(const struct source *source, size_t offset, const char *text) {
 	char found[32];
 	size_t size = strlen(text);
-	if (source->bytes) {
-		return offset + size <= source->size && !memcmp(source->bytes + offset, text, size);
-	}
-	return size <= sizeof(found) &&
-	       pread(source->file, found, size, (off_t)offset) == (ssize_t)size &&
+	return size <= sizeof(found) && source_read(source, offset, found, size) &&
 	       !memcmp(found, text, size);
 }
 

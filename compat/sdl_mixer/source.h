@@ -22,6 +22,7 @@ struct source *source_from_stream(SDL_RWops *stream);
 struct source *source_share(struct source *source);
 void source_release(struct source *source);
 
+bool source_read(const struct source *source, size_t offset, void *bytes, size_t size);
 // Whether the file has this text at this place.
 bool source_has(const struct source *source, size_t offset, const char *text);
 

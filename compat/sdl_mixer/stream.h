@@ -1,5 +1,5 @@
-// Carries what is mixed in the game's process to the daemon, as a queue, and says when the next
-// block is due. It keeps the daemon's pace, or the clock's while the daemon does not play.
+// Carries what is mixed in the game's process to the daemon, and says when the next block is due.
+// It keeps the daemon's pace, or the clock's while the daemon does not play.
 #ifndef FFSND_SDL_MIXER_STREAM_H
 #define FFSND_SDL_MIXER_STREAM_H
 
@@ -7,6 +7,7 @@
 
 // Waits for the daemon.
 void stream_open(void);
+void stream_handle_event(const struct ffsnd_event *event);
 // Call on each tick. Gives how many blocks are due.
 int stream_advance(bool is_wanted);
 // One block of the device's length. With NULL its time passes, and nothing is sent.
