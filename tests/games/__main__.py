@@ -16,6 +16,7 @@ from .game import Game, record, start_pipewire
 # Each has a list PROGRAMS, of Game and Suite.
 MODULES = [
     "openal",
+    "sdl_mixer",
     "directsound",
 ]
 
