@@ -21,18 +21,25 @@ compat_common = declare_dependency(
 
 # OpenAL
 subdir('openal')
-shared_library(
-	'openal',
-	openal_sources,
-	soversion: '1',
-	c_args: openal_args,
-	# alGetProcAddress() and our own calls must not find another OpenAL in the process.
-	link_args: '-Wl,-Bsymbolic',
-	dependencies: [compat_common, openal_headers],
-	gnu_symbol_visibility: 'hidden',
-	install: true,
-	install_dir: compat_folder,
-)
+openal = dependency('openal', include_type: 'system', required: get_option('openal'))
+if openal.found()
+	shared_library(
+		'openal',
+		openal_sources,
+		soversion: '1',
+		c_args: openal_args,
+		# alGetProcAddress() and our own calls must not find another OpenAL in the process.
+		link_args: '-Wl,-Bsymbolic',
+		dependencies: [
+			compat_common,
+			openal.partial_dependency(compile_args: true),
+			cc.find_library('dl', required: false),
+		],
+		gnu_symbol_visibility: 'hidden',
+		install: true,
+		install_dir: compat_folder,
+	)
+endif
 
 # SDL_mixer
 subdir('sdl_mixer')

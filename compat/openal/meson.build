@@ -1,7 +1,3 @@
-openal_headers = [
-	dependency('openal', include_type: 'system').partial_dependency(compile_args: true),
-	cc.find_library('dl', required: false),
-]
 openal_args = [
 	'-DAL_ALEXT_PROTOTYPES',
 	'-DAL_API=__attribute__((visibility("default")))',

@@ -28,6 +28,29 @@ int main(int argc, char *argv[]) {
     return failed;
 }
 """
+OPENAL_GAME = r"""
+#include <AL/al.h>
+#include <AL/alc.h>
+#include <math.h>
+#include <unistd.h>
+
+int main(void) {
+    static short samples[24000];
+    for (int i = 0; i < 24000; i++) {
+        samples[i] = 16000 * sin(2 * M_PI * i / 100);
+    }
+    ALuint buffer, source;
+    alcMakeContextCurrent(alcCreateContext(alcOpenDevice(NULL), NULL));
+    alGenBuffers(1, &buffer);
+    alBufferData(buffer, AL_FORMAT_MONO16, samples, sizeof(samples), 48000);
+    alGenSources(1, &source);
+    alSourcei(source, AL_BUFFER, buffer);
+    alSource3f(source, AL_POSITION, 0, 0, 1);
+    alSourcePlay(source);
+    sleep(1);
+    return alGetError();
+}
+"""
 
 
 def build_game(systemd, folder, **env):
@@ -64,6 +87,16 @@ def assert_it_plays_files(systemd, pipewire, ffsndctl, folder):
         assert frequency(recording.render["FL"]) == pytest.approx(440, rel=0.02)
 
 
+def assert_it_launches_games(systemd, pipewire, ffsndctl, folder):
+    """The program is linked to the system's OpenAL, which has no way to the sink."""
+    (folder / "al.c").write_text(OPENAL_GAME)
+    systemd.run("cc", folder / "al.c", "-lopenal", "-lm", "-o", folder / "al")
+    with pipewire.record("5.1") as recording:
+        systemd.run(ffsndctl, "launch", "--", folder / "al", env={"ALSOFT_DRIVERS": "null"})
+    assert recording.render.sounding() == {"RL", "RR"}
+    assert frequency(recording.render["RL"]) == pytest.approx(480, rel=0.02)
+
+
 @pytest.fixture
 def cabinet(start_pipewire, start_systemd):
     pipewire = start_pipewire("5.1")
@@ -78,13 +111,14 @@ def test_installed_in_a_home(corpus, cabinet, tmp_path):
     prefix = systemd.home / ".local"
     with tempfile.TemporaryDirectory(dir=tmp_path) as build:
         run("meson", "setup", "--prefix", prefix, "--libdir", "lib", "-Ddsound=disabled",
-            build, ROOT)
+            "-Dbuildtype=plain", build, ROOT)
         run("meson", "install", "-C", build, timeout=BUILD_SECONDS)
     systemd.systemctl("enable", "--now", "ffsnd.socket")
     game = build_game(systemd, tmp_path, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
     assert_music_in_front_and_effect_behind(systemd, pipewire, corpus, game,
                                             LD_LIBRARY_PATH=prefix / "lib")
     assert_it_plays_files(systemd, pipewire, prefix / "bin/ffsndctl", tmp_path)
+    assert_it_launches_games(systemd, pipewire, prefix / "bin/ffsndctl", tmp_path)
     assert {page.name for page in prefix.glob("share/man/*/*")} >= {
         "ffsndd.1", "ffsndctl.1", "libffsnd.3", "ffsnd.conf.5", "ffsnd-protocol.7"}
 
@@ -110,11 +144,12 @@ def test_installed_as_packages(corpus, cabinet, tmp_path):
 
     assert "fluidsynth" not in field("ffsnd", "Depends")
     assert "ffsnd-synth" in field("ffsnd", "Recommends")
+    assert "sdl" not in field("ffsnd-compat", "Depends")
     contents = run("dpkg-deb", "--contents", packages["ffsnd-wine"]).stdout
     assert all(f"/ffsnd/compat/dsound/win{bits}/dsound.dll" in contents for bits in (32, 64))
 
     overlay_the_system(systemd, tmp_path / "changes")
-    names = ["ffsnd", "ffsnd-synth", "ffsnd-tracker", "libffsnd1", "libffsnd-dev"]
+    names = ["ffsnd", "ffsnd-compat", "ffsnd-synth", "ffsnd-tracker", "libffsnd1", "libffsnd-dev"]
     systemd.run("dpkg", "--install", *(packages[name] for name in names))
     # What the next login does.
     assert systemd.systemctl("--global", "is-enabled", "ffsnd.socket") == "enabled"
@@ -123,6 +158,7 @@ def test_installed_as_packages(corpus, cabinet, tmp_path):
     assert_music_in_front_and_effect_behind(systemd, pipewire, corpus,
                                             build_game(systemd, tmp_path))
     assert_it_plays_files(systemd, pipewire, "/usr/bin/ffsndctl", tmp_path)
+    assert_it_launches_games(systemd, pipewire, "/usr/bin/ffsndctl", tmp_path)
     systemd.systemctl("stop", "ffsnd.socket", "ffsnd.service")
     systemd.run("dpkg", "--purge", *names)
     assert systemd.run("find", "/etc/systemd/user", "-name", "ffsnd*").stdout == ""
