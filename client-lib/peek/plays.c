@@ -67,7 +67,7 @@ int64_t plays_mixed_ahead_ns(struct plays *plays) {
 	if (!plays->table) {
 		return 0;
 	}
-	int64_t mixed = plays->table->clock, frames = mixed - heard_frame(plays);
+	int64_t mixed = plays->table->clock, frames = mixed - plays_heard_frame(plays);
 	return frames > 0 ? (int64_t)((double)frames / plays->frames_per_ns) : 0;
 }
 
