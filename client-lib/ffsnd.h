@@ -249,8 +249,8 @@ struct ffsnd_connect_options {
 	FFSND_ADDED const char *layout; /* "headphones", for this private client alone */
 
 	/*
-	 * For a game that starts its voices and places its listener again by itself after a restart.
-	 * Their sets, outside a batch, are then not restored, and cost less.
+	 * For a game that starts its voices and places its listener again by itself after a
+	 * restart. Their sets, outside a batch, are then not restored, and cost less.
 	 */
 	FFSND_ADDED bool forget_sets;
 };
@@ -670,6 +670,12 @@ int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options 
 /* As a `channel`: the one that the client started last, or both when stopping. */
 #define FFSND_CHANNEL_DEFAULT (-1)
 
+/* What plays a sequence. */
+enum ffsnd_synth {
+	FFSND_SYNTH_DEFAULT = 0, /* what `instruments` calls for, else the wavetable */
+	FFSND_SYNTH_WAVETABLE
+};
+
 struct ffsnd_music_options {
 	size_t size;
 	int64_t at;
@@ -707,6 +713,7 @@ struct ffsnd_music_options {
 	 */
 	FFSND_ADDED int64_t track;
 	FFSND_ADDED int loop_count; /* passes of the loop, or of the whole; then it ends */
+	FFSND_ADDED enum ffsnd_synth synth;
 };
 
 /* `path` is NULL with `data` or `stems`. */
@@ -794,7 +801,7 @@ struct ffsnd_music_info_result {
 	FFSND_ADDED struct ffsnd_value tags; /* a map: title, artist, album, copyright */
 };
 
-/* WAITS. Reads `data`, `sequence` and `instruments` of the options, and readies the instruments. */
+/* WAITS. Reads `data`, `sequence`, `synth` and `instruments`, and readies the instruments. */
 int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 		     const struct ffsnd_music_options *options,
 		     struct ffsnd_music_info_result *info);
@@ -802,8 +809,8 @@ int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 /* ---- Decoders: the samples of anything that plays as music. They are not restored. ---- */
 
 /*
- * WAITS. Reads `data`, `sequence`, `instruments`, `offset_ms`, `loop_count` and `loop`, here false
- * if not given. The samples come at `rate`, or with 0 at the file's own.
+ * WAITS. Reads `data`, `sequence`, `synth`, `instruments`, `offset_ms`, `loop_count` and `loop`,
+ * here false if not given. The samples come at `rate`, or with 0 at the file's own.
  */
 int ffsnd_decoder_open(struct ffsnd *ffsnd, const char *decoder, const char *path, int rate,
 		       const struct ffsnd_music_options *options,

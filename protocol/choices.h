@@ -10,5 +10,6 @@ extern const char *const bus_choices[], *const cue_choices[], *const format_choi
 extern const char *const distance_model_choices[];
 extern const char *const layout_choices[], *const pan_law_choices[], *const preset_choices[];
 extern const char *const speaker_choices[], *const steal_choices[], *const topic_choices[];
+extern const char *const synth_choices[];
 
 #endif

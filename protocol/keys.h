@@ -22,9 +22,9 @@
 	X(resume_key) X(reverb) X(reverb_absorption) X(reverb_rolloff) X(reverb_unit) \
 	X(right_handed) X(rolloff) X(room_db) X(room_hf_db) X(room_size) X(seed) X(sequence) \
 	X(share) X(slot) X(slots) X(song) X(sound) X(speakers) X(speed_of_sound) X(steal) X(stem) \
-	X(stems) X(steps) X(tail_db) X(tail_delay_ms) X(topics) X(track) X(tracks) X(trim_db) \
-	X(under) X(unit) X(up) X(upmix) X(values) X(variants) X(velocity) X(virtual) X(voice) \
-	X(voices) X(volume) X(xg)
+	X(stems) X(steps) X(synth) X(tail_db) X(tail_delay_ms) X(topics) X(track) X(tracks) \
+	X(trim_db) X(under) X(unit) X(up) X(upmix) X(values) X(variants) X(velocity) X(virtual) \
+	X(voice) X(voices) X(volume) X(xg)
 
 enum key {
 #define X(name) KEY_##name,

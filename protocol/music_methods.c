@@ -14,7 +14,9 @@
 #define SOURCE_PARAMS \
 	PARAM(path, PATH, "a recording or a sequence", .flags = PARAM_ONE_OF | PARAM_MAIN), \
 	PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF), \
-	PARAM(instruments, PATH, "an SF2, SF3 or DLS file; by default the system's General MIDI font")
+	PARAM(instruments, PATH, "an SF2, SF3 or DLS file; by default the system's General MIDI font"), \
+	PARAM(synth, CHOICE, "what plays a sequence; by default what instruments calls for", \
+	      .choices = synth_choices)
 
 #define PLAY_PARAMS \
 	SOURCE_PARAMS, \

@@ -3,9 +3,7 @@
 #ifndef FFSND_INSTRUMENTS_H
 #define FFSND_INSTRUMENTS_H
 
-#include "formats/score/score.h"
-#include "music/file_cache.h"
-#include "synth/synth.h"
+#include "music/synthesiser.h"
 
 struct shared_font {
 	struct cached_file file;
@@ -18,14 +16,6 @@ struct instruments {
 	struct shared_font *embedded; // inside the score's file
 	unsigned bank_offset;         // of `embedded`
 	struct shared_font *general;  // for all that `embedded` lacks
-};
-
-// Where a sequence's instruments come from.
-struct instrument_sources {
-	const char *path; // NULL: the system's General MIDI font
-	// Both NULL, to load the bank at `path` alone.
-	const struct score *score;
-	const struct input *score_input;
 };
 
 // Blocks on the disk. Adds what is untidy in the banks to `warning`. On failure there is nothing to

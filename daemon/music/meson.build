@@ -12,9 +12,11 @@ daemon_sources += files(
 	'midi_state.c',
 	'shared_score.c',
 	'standby.c',
+	'synth_choice.c',
 	'timeline.c',
 	'tracker_file.c',
 	'tracker_stem.c',
+	'wavetable.c',
 )
 daemon_dependencies += [
 	dependency('dl'),

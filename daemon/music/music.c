@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "music/instruments.h"
 #include "music/recording.h"
 #include "music/sequence_stem.h"
 #include "music/standby.h"
@@ -88,6 +87,7 @@ static struct shared_score *acquire_prelude(struct music *music, const char *pat
 static struct stem *open_sequence(struct music *music, const struct music_request *request,
 				  const struct input *input, struct warning *warning,
 				  struct fault *fault) {
+	const struct synthesiser_class *class = synth_choose(request->synth, request->instruments);
 	struct score_options options = {.sequence = request->sequence, .mt32 = request->mt32};
 	struct shared_score *shared = shared_score_acquire(&music->files, input, options, fault);
 	if (!shared) {
@@ -95,13 +95,12 @@ static struct stem *open_sequence(struct music *music, const struct music_reques
 	}
 	struct instrument_sources sources = {request->instruments, &shared->score, input};
 	struct shared_score *prelude = NULL;
-	struct instruments instruments;
+	struct synthesiser *synth;
 	struct stem *stem = NULL;
 	if ((!request->prelude ||
 	     (prelude = acquire_prelude(music, request->prelude, warning, fault))) &&
-	    instruments_acquire(&instruments, &music->files, sources, warning, fault)) {
-		stem = sequence_stem_open(shared, prelude ? &prelude->score : NULL, instruments,
-					  music->output_rate, fault);
+	    (synth = class->open(&music->files, sources, music->output_rate, warning, fault))) {
+		stem = sequence_stem_open(shared, prelude ? &prelude->score : NULL, synth, fault);
 	} else {
 		shared_score_release(shared);
 	}
@@ -198,29 +197,36 @@ static bool inspect_recording(const struct input *input, struct music_info *info
 }
 
 bool music_preload(struct music *music, const char *path, struct fault *fault) {
-	struct instruments instruments;
-	bool ok =
-		instruments_acquire(&instruments, &music->files, (struct instrument_sources){path},
-				    &(struct warning){0}, fault);
-	instruments_release(&instruments);
-	return ok;
+	return synth_choose(SYNTH_BY_INSTRUMENTS, path)
+		->ready(&music->files, (struct instrument_sources){path}, &(struct warning){0},
+			fault);
 }
 
-static bool ready_instruments(struct music *music, struct instrument_sources sources,
+const char *music_request_bank(const struct music_request *request) {
+	if (request->instruments) {
+		return request->instruments;
+	}
+	const struct synthesiser_class *class = synth_choose(request->synth, NULL);
+	return class->default_bank ? class->default_bank() : NULL;
+}
+
+// `score` and `input` are NULL for a recording.
+static bool ready_instruments(struct music *music, const struct music_request *request,
+			      const struct score *score, const struct input *input,
 			      struct music_info *info, struct fault *fault) {
-	// A system that cannot play a score can still describe it.
-	if (!sources.path && !(sources.score && music_default_instruments() &&
-			       installed_synth(&(struct fault){0}))) {
+	// A system that cannot play a score can still describe it, unless told what to play it on.
+	if (!request->instruments &&
+	    !(score && (request->synth != SYNTH_BY_INSTRUMENTS ||
+			(music_default_instruments() && installed_synth(&(struct fault){0}))))) {
 		return true;
 	}
-	struct instruments instruments;
-	bool ok = instruments_acquire(&instruments, &music->files, sources, &info->warning, fault);
-	instruments_release(&instruments);
-	return ok;
+	struct instrument_sources sources = {request->instruments, score, input};
+	return synth_choose(request->synth, request->instruments)
+		->ready(&music->files, sources, &info->warning, fault);
 }
 
-static bool inspect_score(struct music *music, const struct input *input, const char *instruments,
-			  struct music_info *info, struct fault *fault) {
+static bool inspect_score(struct music *music, const struct music_request *request,
+			  const struct input *input, struct music_info *info, struct fault *fault) {
 	uint8_t *bytes = score_bytes_read(input, music->budget, fault);
 	bool ok = bytes != NULL;
 	struct score score = {0};
@@ -240,8 +246,7 @@ static bool inspect_score(struct music *music, const struct input *input, const 
 	if (!ok) {
 		return fault_prefix(fault, "%s", input->name);
 	}
-	ok = ready_instruments(music, (struct instrument_sources){instruments, &score, input}, info,
-			       fault);
+	ok = ready_instruments(music, request, &score, input, info, fault);
 	score_free(&score);
 	return ok;
 }
@@ -256,11 +261,10 @@ bool music_inspect(struct music *music, const struct music_request *request,
 	if (input_holds_common_tracker(&input)) {
 		ok = inspect_tracker(&input, info, fault);
 	} else if (input_holds_score(&input)) {
-		ok = inspect_score(music, &input, request->instruments, info, fault);
+		ok = inspect_score(music, request, &input, info, fault);
 	} else {
 		ok = inspect_recording(&input, info, fault) &&
-		     ready_instruments(music, (struct instrument_sources){request->instruments},
-				       info, fault);
+		     ready_instruments(music, request, NULL, NULL, info, fault);
 	}
 	input_close(&input);
 	return ok;

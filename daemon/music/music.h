@@ -7,6 +7,7 @@
 #include "formats/audio/tags.h"
 #include "mixer/playback/track_buffer.h"
 #include "music/installed.h"
+#include "music/synth_choice.h"
 
 #define MUSIC_SEQUENCES_MAX 1024
 
@@ -30,6 +31,7 @@ struct music_request {
 	size_t size;
 
 	unsigned sequence;
+	enum synth_choice synth;
 	const char *instruments; // NULL: the system's
 	const char *prelude;     // a sequence whose messages reach the synthesiser first, or NULL
 	bool mt32;
@@ -62,6 +64,9 @@ bool music_inspect(struct music *music, const struct music_request *request,
 		   struct music_info *info, struct fault *fault);
 // For worker threads. Loads the synthesiser and a bank, or with NULL the system's.
 bool music_preload(struct music *music, const char *path, struct fault *fault);
+
+// The path of the bank that the request's sequences play on, or NULL.
+const char *music_request_bank(const struct music_request *request);
 
 // For players.
 struct budget *music_budget(const struct music *music);

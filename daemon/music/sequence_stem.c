@@ -6,7 +6,6 @@
 
 #include "music/sequencer.h"
 
-#define FALLBACK_RATE 48000
 // An event sounds with the first block that begins at or after it. This much of a frame is
 // rounding; it is less than the half frame by which a block is rendered ahead of a jump.
 #define BLOCK_TOLERANCE 0.25
@@ -18,7 +17,6 @@ struct sequence {
 	struct stem stem;
 	struct shared_score *shared;
 	const struct score *score;
-	struct instruments instruments;
 	struct sequencer sequencer;
 
 	size_t next;  // event
@@ -166,8 +164,7 @@ static bool sequence_has_tail(const struct stem *stem) {
 
 static void sequence_destroy(struct stem *stem) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
-	sequencer_close(&sequence->sequencer);
-	instruments_release(&sequence->instruments);
+	sequence->sequencer.synth->class->close(sequence->sequencer.synth);
 	shared_score_release(sequence->shared);
 	free(sequence);
 }
@@ -194,32 +191,25 @@ static void apply_prelude(struct sequence *sequence, const struct score *prelude
 }
 
 struct stem *sequence_stem_open(struct shared_score *shared, const struct score *prelude,
-				struct instruments instruments, unsigned output_rate,
-				struct fault *fault) {
+				struct synthesiser *synth, struct fault *fault) {
 	struct sequence *sequence = calloc(1, sizeof(*sequence));
 	if (!sequence) {
+		synth->class->close(synth);
 		shared_score_release(shared);
-		instruments_release(&instruments);
 		fault_no_memory(fault);
 		return NULL;
 	}
 	sequence->shared = shared;
 	sequence->score = &shared->score;
-	sequence->instruments = instruments;
-	bool rate_serves = output_rate >= SYNTH_RATE_MIN && output_rate <= SYNTH_RATE_MAX;
 	sequence->stem = (struct stem){
 		.class = &sequence_class,
 		.format = shared->score.format,
-		.rate = rate_serves ? output_rate : FALLBACK_RATE,
+		.rate = synth->rate,
 		.channels = {2, {SPEAKER_FL, SPEAKER_FR}},
 		.form = sequence->score,
-		.bytes = sizeof(*sequence) + SYNTH_BYTES,
+		.bytes = sizeof(*sequence) + synth->bytes,
 	};
 	apply_prelude(sequence, prelude);
-	if (!sequencer_open(&sequence->sequencer, sequence->score, &sequence->instruments,
-			    sequence->stem.rate, fault)) {
-		sequence_destroy(&sequence->stem);
-		return NULL;
-	}
+	sequencer_init(&sequence->sequencer, sequence->score, synth);
 	return &sequence->stem;
 }

@@ -8,35 +8,20 @@
 // More would overrun FluidSynth's queue, which then loses note-offs too.
 #define BLOCK_MESSAGES_MAX 128
 
-bool sequencer_open(struct sequencer *sequencer, const struct score *score,
-		    const struct instruments *instruments, unsigned rate, struct fault *fault) {
-	sequencer->module = instruments->module;
-	sequencer->instruments = instruments;
+void sequencer_init(struct sequencer *sequencer, const struct score *score,
+		    struct synthesiser *synth) {
+	sequencer->synth = synth;
 	sequencer->score = score;
-	sequencer->rate = rate;
 	sequencer->gain = -1;
 	midi_state_init(&sequencer->midi, score);
 	for (unsigned channel = 0; channel < score->channel_count; channel++) {
 		sequencer->channels[channel].sent = midi_channel_initial(false);
 	}
-	sequencer->synth = sequencer->module->create((struct synth_config){
-		.rate = rate,
-		.channels = score->channel_count,
-		.has_effects = instruments_have_effects(instruments),
-		.has_tunings = score->has_tunings,
-	});
-	return sequencer->synth || fault_no_memory(fault);
-}
-
-void sequencer_close(struct sequencer *sequencer) {
-	if (sequencer->synth) {
-		sequencer->module->destroy(sequencer->synth);
-	}
 }
 
 static void send(struct sequencer *sequencer, unsigned channel, enum midi_status status,
 		 unsigned first, unsigned second) {
-	sequencer->module->send(sequencer->synth, channel, status, first, second);
+	sequencer->synth->class->send(sequencer->synth, channel, status, first, second);
 }
 
 static void send_parameter(struct sequencer *sequencer, unsigned channel, unsigned parameter,
@@ -155,7 +140,8 @@ static bool block_has_room(struct sequencer *sequencer) {
 static void play_note(struct sequencer *sequencer, const struct score_event *note, double frame) {
 	unsigned channel = note->channel;
 	struct sequencer_channel *state = &sequencer->channels[channel];
-	struct held_note held = {frame + note->length * sequencer->rate, channel, note->data[0]};
+	struct held_note held = {frame + note->length * sequencer->synth->rate, channel,
+				 note->data[0]};
 	if (!block_has_room(sequencer) || !hold(sequencer, held)) {
 		return;
 	}
@@ -163,9 +149,8 @@ static void play_note(struct sequencer *sequencer, const struct score_event *not
 		sync_changes(sequencer, channel);
 	}
 	if (!state->has_patch) {
-		sequencer->module->select(sequencer->synth, channel,
-					  instruments_find(sequencer->instruments,
-							   state->sent.patch, sequencer->midi.xg));
+		sequencer->synth->class->select(sequencer->synth, channel, state->sent.patch,
+						sequencer->midi.xg);
 		state->has_patch = true;
 	}
 	send(sequencer, channel, MIDI_NOTE_ON, note->data[0], note->data[1]);
@@ -202,8 +187,11 @@ void sequencer_play(struct sequencer *sequencer, const struct score_event *event
 		play_action(sequencer, event);
 		break;
 	case SCORE_SYSEX:
-		sequencer->module->send_sysex(sequencer->synth,
-					      sequencer->score->blobs + event->blob, event->value);
+		if (sequencer->synth->class->send_sysex) {
+			sequencer->synth->class->send_sysex(sequencer->synth,
+							    sequencer->score->blobs + event->blob,
+							    event->value);
+		}
 		break;
 	case SCORE_RESET:
 		defer_channels(sequencer);
@@ -231,7 +219,7 @@ void sequencer_render(struct sequencer *sequencer, float stereo[2 * SYNTH_BLOCK]
 			sync_changes(sequencer, channel);
 		}
 	}
-	sequencer->module->render(sequencer->synth, stereo);
+	sequencer->synth->class->render(sequencer->synth, stereo);
 	apply_volume(sequencer, stereo);
 	sequencer->sent_in_block = 0;
 }

@@ -6,17 +6,13 @@
 #ifndef FFSND_SEQUENCER_H
 #define FFSND_SEQUENCER_H
 
-#include "music/instruments.h"
-#include "music/midi_state.h"
+#include "music/synthesiser.h"
 
 #define SEQUENCER_NOTES_MAX 512
 
 struct sequencer {
-	const struct synth_module *module;
-	const struct instruments *instruments;
-	struct synth *synth;
+	struct synthesiser *synth;
 	const struct score *score;
-	unsigned rate;
 	struct midi_state midi;
 
 	struct sequencer_channel {
@@ -37,11 +33,9 @@ struct sequencer {
 	float gain;             // negative before the first block
 };
 
-// `score` and `instruments` must outlive the sequencer.
-bool sequencer_open(struct sequencer *sequencer, const struct score *score,
-		    const struct instruments *instruments, unsigned rate, struct fault *fault);
-// Also takes one that is all zeros.
-void sequencer_close(struct sequencer *sequencer);
+// `score` and `synth` must outlive the sequencer.
+void sequencer_init(struct sequencer *sequencer, const struct score *score,
+		    struct synthesiser *synth);
 
 void sequencer_play(struct sequencer *sequencer, const struct score_event *event, double frame);
 // Takes on the MIDI state of another point in the score.

@@ -135,6 +135,11 @@ CASES = [
     case('music_preload("/i")', "music.preload", {"instruments": "/i"}),
     case('music_info("/p", MUSIC(@, .data = "ab", .data_size = 2), NULL)', "music.info",
          {"path": "/p", "data": b"ab"}, instruments="/i"),
+    case('decoder_open("d", "/p", 0, MUSIC(.synth = FFSND_SYNTH_WAVETABLE), NULL)', "decoder.open",
+         {"decoder": "d", "path": "/p", "synth": "wavetable"}),
+    *(case(f'music_{verb}("/p", MUSIC(.synth = FFSND_SYNTH_WAVETABLE){more})', f"music.{verb}",
+           {"path": "/p", "synth": "wavetable"})
+      for verb, more in [("play", ""), ("crossfade", ""), ("info", ", NULL")]),
     case("bus_set(FFSND_BUS_MASTER, WITH(bus_options, @))", "bus.set", {"bus": "master"}, at=1,
          ramp_ms=2, gain=0.0, paused=True, mono=False, blocked=True, lowpass_hz=3.0,
          highpass_hz=4.0),

@@ -245,3 +245,12 @@ def test_what_is_not_installed_is_named_and_the_rest_works(start_daemon, env, co
         music.play(ONE_SECOND, instruments=None)
     assert music.call("music.info", data=ONE_SECOND)["sequences"][0]["notes"] == 1
     assert level(music.finish(0.2)["FL"], HERTZ) == pytest.approx(0.5, rel=0.01)
+
+
+def test_the_wavetable_can_be_named_and_an_unknown_synth_cannot(daemon):
+    music = MusicSession(daemon)
+    with refused("bad_argument", "synth", "wavetable"):
+        music.play(ONE_SECOND, synth="moog")
+    assert music.call("music.info", data=ONE_SECOND, synth="wavetable",
+                      instruments=music.instruments)["format"] == "midi"
+    assert abs(decibels_at(music.render(ONE_SECOND, 1, synth="wavetable"), 0.5)) < 0.3

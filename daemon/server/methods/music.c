@@ -37,6 +37,8 @@ bool music_source_read(struct call *call, struct music_request *request,
 	*request = (struct music_request){
 		.paths = {path},
 		.path_count = path != NULL,
+		.synth = args_has(args, KEY_synth) ? args_unsigned(args, KEY_synth) + 1
+						   : SYNTH_BY_INSTRUMENTS,
 		.instruments = instruments,
 		.loop_points = call_loop_points(call),
 	};
@@ -55,7 +57,7 @@ bool music_source_read(struct call *call, struct music_request *request,
 }
 
 void music_source_add_instruments(const struct call *call, struct music_request *request) {
-	const char *font = settings_text(call->engine->settings, SETTING_INSTRUMENTS);
+	const char *font = track_operator_bank(call->engine, request->synth);
 	if (!request->instruments && font) {
 		request->instruments = strdup(font);
 	}

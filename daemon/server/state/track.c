@@ -307,6 +307,11 @@ static void open_start(struct blob_waiter *waiter) {
 	}
 }
 
+const char *track_operator_bank(const struct engine *engine, enum synth_choice synth) {
+	return synth <= SYNTH_WAVETABLE ? settings_text(engine->settings, SETTING_INSTRUMENTS)
+					: NULL;
+}
+
 static bool copy_text(const char **copy, const char *text) {
 	*copy = text ? strdup(text) : NULL;
 	return *copy || !text;
@@ -315,7 +320,7 @@ static bool copy_text(const char **copy, const char *text) {
 static bool copy_request(struct track *track, const struct music_request *from,
 			 struct fault *fault) {
 	struct music_request *request = &track->request;
-	const char *font = settings_text(track->engine->settings, SETTING_INSTRUMENTS);
+	const char *font = track_operator_bank(track->engine, from->synth);
 	*request = *from;
 	bool copied = copy_text(&request->prelude, from->prelude);
 	copied &= copy_text(&request->instruments, from->instruments ? from->instruments : font);

@@ -75,4 +75,7 @@ const struct player *track_player(const struct track *track);
 double track_resume_point(const struct track *track);
 void tracks_forget_resume_points(struct client *client);
 
+// The instruments that the operator has set for a synthesiser, or NULL.
+const char *track_operator_bank(const struct engine *engine, enum synth_choice synth);
+
 #endif

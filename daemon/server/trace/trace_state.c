@@ -114,8 +114,7 @@ void trace_state_note_files(struct trace_file *file, const struct mix_command *s
 	}
 	if (track_player(track) && player_has_sequence(track_player(track))) {
 		trace_file_note(file, request->prelude);
-		trace_file_note(file, request->instruments ? request->instruments
-							   : music_default_instruments());
+		trace_file_note(file, music_request_bank(request));
 	}
 }
 
@@ -426,6 +425,9 @@ static void write_music(const struct writer *writer, const struct music_report *
 	}
 	pack_unsigned(pack, "channel", track->channel);
 	pack_unsigned(pack, "sequence", request->sequence);
+	if (request->synth != SYNTH_BY_INSTRUMENTS) {
+		pack_text(pack, "synth", synth_choices[request->synth - 1]);
+	}
 	pack_text(pack, "instruments", request->instruments);
 	pack_boolean(pack, "mt32", request->mt32);
 	pack_boolean(pack, "loop", request->loop || request->loop_as_written);

@@ -1,0 +1,50 @@
+// The interface of what a sequence is played on.
+#ifndef FFSND_SYNTHESISER_H
+#define FFSND_SYNTHESISER_H
+
+#include "music/file_cache.h"
+#include "music/midi_state.h"
+#include "synth/synth.h"
+
+// Where a sequence's instruments come from.
+struct instrument_sources {
+	const char *path; // NULL: the system's bank
+	// Both NULL, to load the bank at `path` alone.
+	const struct score *score;
+	const struct input *score_input;
+};
+
+// One track's. Only its music thread uses it once it is open.
+struct synthesiser {
+	const struct synthesiser_class *class;
+	unsigned rate;
+	size_t bytes; // its working memory, for the budget
+};
+
+// What is sent takes effect with the next block that is rendered.
+struct synthesiser_class {
+	// Whether a file of instruments calls for this synthesiser.
+	bool (*takes_bank)(const struct input *bank);
+	// The path of the system's bank, or NULL if there is none.
+	const char *(*default_bank)(void);
+
+	// These two block on the disk, and add what is untidy in the banks to `warning`. `ready`
+	// loads the module and the banks into the cache. The score must outlive what `open` gives.
+	bool (*ready)(struct file_cache *cache, struct instrument_sources sources,
+		      struct warning *warning, struct fault *fault);
+	struct synthesiser *(*open)(struct file_cache *cache, struct instrument_sources sources,
+				    unsigned output_rate, struct warning *warning,
+				    struct fault *fault);
+	void (*close)(struct synthesiser *synth);
+
+	// What the channel's next notes play. After an XG reset banks are numbered XG's way.
+	void (*select)(struct synthesiser *synth, unsigned channel, struct patch patch, bool xg);
+	// A channel message other than a program change. Channels begin as midi_channel_initial().
+	void (*send)(struct synthesiser *synth, unsigned channel, unsigned status, unsigned first,
+		     unsigned second);
+	// A SCORE_SYSEX, without F0 and F7. Optional.
+	void (*send_sysex)(struct synthesiser *synth, const uint8_t *bytes, size_t size);
+	void (*render)(struct synthesiser *synth, float stereo[2 * SYNTH_BLOCK]);
+};
+
+#endif
