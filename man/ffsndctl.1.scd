@@ -217,15 +217,21 @@ do. The other verdicts are *ok* and *note*.
 [[ *Check*
 :< *Looks at*
 |  socket, daemon
-:< whether something listens, and answers within 3 s
+:< whether it is this user's, listens, and answers within 3 s
 |  units
 :< the systemd user units: masked, inactive, failing
-|  pipewire, sink
-:< the server, its session manager, mutes and volumes
+|  pipewire
+:< whether it and its session manager answer within 3 s
+|  links, sink
+:< links, mutes and volumes, from each stream to its card
+|  user
+:< lingering, and the groups *audio* and *pipewire* that it needs
 |  output, layout
-:< the device, and its speakers against the mix
+:< absent devices; missing, disabled and trimmed speakers
 |  volume
 :< the operator's mutes and zero volumes
+|  games
+:< each game's own buses: at 0, paused or blocked
 |  path
 :< whether 3D goes through speakers or the HRTF, and why
 |  priority, xruns

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "common/sink_name.h"
 #include "output/pipewire.h"
 #include "output/ticker.h"
 #include "output/wav_sink.h"
@@ -36,6 +37,7 @@ struct output {
 	uint64_t stream_progress_ms; // when it last woke, changed state or was called
 	uint64_t watched_cycles;
 	struct output_status announced;
+	char unplugged[OUTPUT_NAME_MAX]; // as in struct output_status
 };
 
 static uint64_t ms_to_frames(const struct output *output, uint64_t ms) {
@@ -153,7 +155,26 @@ static bool same_device(const struct output_device *a, const struct output_devic
 	       a->headphones == b->headphones;
 }
 
+// PipeWire keeps no trace of a sink that has gone, and the sound may have moved to one that nobody
+// hears. Headphones are meant to be unplugged.
+static void track_unplugged(struct output *output) {
+	const struct output_device *last = &output->announced.device;
+	if (!*output->unplugged && !last->headphones && strcmp(last->name, SINK_NAME_DUMMY) != 0) {
+		memcpy(output->unplugged, last->name, sizeof(output->unplugged));
+	}
+	struct output_device devices[OUTPUT_DEVICES_MAX];
+	for (size_t i = output_list(output, devices); i-- > 0;) {
+		if (strcmp(devices[i].name, output->unplugged) == 0 ||
+		    sink_names_share_card(devices[i].name, output->unplugged)) {
+			*output->unplugged = '\0';
+		}
+	}
+}
+
 static void announce(struct output *output) {
+	if (output->pipewire) {
+		track_unplugged(output);
+	}
 	struct output_status now = output_status(output), *last = &output->announced;
 	if (now.state != last->state || now.waiting_for != last->waiting_for ||
 	    now.quantum != last->quantum || now.realtime != last->realtime ||
@@ -310,6 +331,7 @@ static void add_pipewire_status(const struct output *output, struct output_statu
 	if (!stream.device.speakers) {
 		status->device.speakers = output->announced.device.speakers;
 	}
+	status->unplugged = *output->unplugged ? output->unplugged : NULL;
 	status->quantum = stream.quantum;
 	status->xruns = stream.xruns;
 }
@@ -364,6 +386,7 @@ size_t output_list(struct output *output, struct output_device devices[OUTPUT_DE
 
 void output_choose_device(struct output *output, const char *name) {
 	if (output->pipewire) {
+		*output->unplugged = '\0';
 		pipewire_choose_device(output->pipewire, name);
 	}
 }

@@ -22,6 +22,7 @@ struct output_status {
 	enum output_state state;
 	const char *waiting_for; // for people; NULL unless waiting
 	struct output_device device;
+	const char *unplugged; // a sink that went while in use and is not back, or NULL
 	unsigned quantum;
 	bool realtime;
 	uint64_t xruns;

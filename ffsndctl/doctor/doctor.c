@@ -8,9 +8,6 @@
 #include "ffsndctl/support/terminal.h"
 
 #define ANSWER_MS 3000
-// A daemon that this very connection has started is still finding its sink and its HRTF.
-#define SETTLE_MS 1000
-#define SETTLE_STEP_MS 50
 #define VERDICT_WIDTH 8
 #define CHECK_WIDTH 10
 
@@ -96,25 +93,36 @@ static bool report(const struct request *request, json_t *findings) {
 	return faults == 0;
 }
 
+static void examine(struct doctor *doctor, const char *path) {
+	if (doctor_check_socket(doctor, path)) {
+		check_daemon(doctor, path);
+	}
+	doctor_check_units(doctor);
+	doctor_check_config(doctor);
+	doctor_check_pipewire(doctor);
+	doctor_check_lingering(doctor);
+	if (doctor->status) {
+		doctor_check_output(doctor);
+		doctor_check_volumes(doctor);
+		doctor_check_status(doctor);
+	}
+}
+
 bool doctor_command(const struct request *request, struct fault *fault) {
 	struct doctor doctor = {
 		.findings = must(json_array()),
 		.expected_layout = json_text_at(request->params, "expect_layout"),
 	};
 	char *path = request_socket_path(request);
-	if (doctor_check_socket(&doctor, path)) {
-		check_daemon(&doctor, path);
+	bool is_named = json_has(request->common, "socket") || getenv("FFSND_SOCKET");
+	if (doctor_check_user(&doctor, path, is_named)) {
+		examine(&doctor, path);
 	}
 	free(path);
-	doctor_check_units(&doctor);
-	doctor_check_config(&doctor);
-	doctor_check_pipewire(&doctor);
-	if (doctor.status) {
-		doctor_check_status(&doctor);
-	}
 	bool healthy = report(request, doctor.findings);
 	json_decref(doctor.findings);
 	json_decref(doctor.status);
+	json_decref(doctor.graph);
 	fault->code = FAULT_NONE;
 	return healthy;
 }

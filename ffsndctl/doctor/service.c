@@ -37,15 +37,20 @@ bool doctor_check_socket(struct doctor *doctor, const char *path) {
 		{ECONNREFUSED, "is stale: the daemon that made it is not running",
 		 "Run 'systemctl --user restart ffsnd.socket', or start ffsndd by hand."},
 		{ENOTSOCK, "is not a socket", "Move it away, or correct FFSND_SOCKET."},
-		{EACCES, "is closed to this user", "Log in as the user that the games run as."},
+		{EACCES, "is closed to this user", RUN_AS_GAMES_USER},
 		{ENAMETOOLONG, "is too long for a socket", "Choose a path of 107 bytes or fewer."},
 	};
 	if (!path) {
 		doctor_find(doctor, "socket", VERDICT_FAULT,
 			    "neither FFSND_SOCKET nor XDG_RUNTIME_DIR is set");
-		doctor_advise(doctor,
-			      "After su or sudo, run 'export XDG_RUNTIME_DIR=/run/user/%u'.",
-			      getuid());
+		if (geteuid() == 0) {
+			doctor_advise(doctor, RUN_AS_GAMES_USER);
+		} else {
+			doctor_advise(
+				doctor,
+				"After su or sudo, run 'export XDG_RUNTIME_DIR=/run/user/%u'.",
+				geteuid());
+		}
 		return false;
 	}
 	int error = try_socket(path);
@@ -57,7 +62,12 @@ bool doctor_check_socket(struct doctor *doctor, const char *path) {
 		if (causes[i].error == error) {
 			doctor_find(doctor, "socket", VERDICT_FAULT, "%s %s", path,
 				    causes[i].finding);
-			doctor_advise(doctor, "%s", causes[i].advice);
+			doctor_advise(doctor, "%s%s",
+				      geteuid() == 0 && error == ENOENT
+					      ? "This is root. " RUN_AS_GAMES_USER
+						" If that is root: "
+					      : "",
+				      causes[i].advice);
 			return false;
 		}
 	}
@@ -91,6 +101,9 @@ static void check_unit_states(struct doctor *doctor, const json_t *listener,
 			      const json_t *service) {
 	enum verdict if_silent = doctor->status ? VERDICT_WARNING : VERDICT_FAULT;
 	long restarts = strtol(json_text_at(service, "NRestarts"), NULL, 10);
+	// systemd remembers both after the cause has been mended.
+	bool has_failed = !unit_has(service, "Result", "success") ||
+			  (restarts > 0 && !unit_has(service, "ActiveState", "inactive"));
 	if (unit_has(listener, "LoadState", "not-found")) {
 		doctor_find(doctor, "units", VERDICT_NOTE, "ffsnd.socket is not installed");
 		doctor_advise(doctor, "To have the daemon start by itself, install ffsnd and run "
@@ -98,9 +111,10 @@ static void check_unit_states(struct doctor *doctor, const json_t *listener,
 	} else if (unit_has(listener, "LoadState", "masked") ||
 		   unit_has(service, "LoadState", "masked")) {
 		doctor_find(doctor, "units", if_silent, "a unit is masked");
-		doctor_advise(doctor, "Run 'systemctl --user unmask ffsnd.socket ffsnd.service'.");
-	} else if (!unit_has(service, "Result", "success") || restarts > 0) {
-		doctor_find(doctor, "units", if_silent,
+		doctor_advise(doctor, "Run 'systemctl --user unmask ffsnd.socket ffsnd.service && "
+				      "systemctl --user enable --now ffsnd.socket'.");
+	} else if (has_failed && !doctor->status) {
+		doctor_find(doctor, "units", VERDICT_FAULT,
 			    "ffsnd.service has failed; systemd's restarts so far: %ld", restarts);
 		doctor_advise(doctor, "'journalctl --user -u ffsnd' says why.");
 	} else if (!unit_has(listener, "ActiveState", "active")) {
@@ -116,6 +130,12 @@ static void check_unit_states(struct doctor *doctor, const json_t *listener,
 			    "ffsnd.socket is active, and ffsnd.service %s",
 			    json_text_at(service, "ActiveState"));
 	}
+	if (has_failed && doctor->status) {
+		doctor_find(
+			doctor, "units", VERDICT_NOTE,
+			"the daemon runs now; after earlier failures, systemd's restarts were %ld",
+			restarts);
+	}
 }
 
 void doctor_check_units(struct doctor *doctor) {
@@ -127,7 +147,6 @@ void doctor_check_units(struct doctor *doctor) {
 	} else {
 		doctor_find(doctor, "units", VERDICT_NOTE, "no systemd user manager (%s)",
 			    fault.message);
-		doctor_advise(doctor, "On an unattended machine, run 'loginctl enable-linger'.");
 	}
 }
 

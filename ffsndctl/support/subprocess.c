@@ -14,7 +14,7 @@
 #include "ffsndctl/support/interrupt.h"
 #include "ffsndctl/support/text.h"
 
-#define PATIENCE_MS 5000
+#define PATIENCE_MS 3000
 
 char *subprocess_find_beside(const char *relative) {
 	char *self = realpath("/proc/self/exe", NULL);
@@ -74,7 +74,8 @@ static char *collect(const char *name, pid_t pid, int stream, int in, struct fau
 		return text;
 	}
 	free(text);
-	fault_set(fault, FAULT_IO, in_time ? "%s cannot connect" : "%s gets no answer", name);
+	fault_set(fault, in_time ? FAULT_IO : FAULT_BUSY,
+		  in_time ? "%s cannot connect" : "%s gets no answer", name);
 	return NULL;
 }
 

@@ -11,8 +11,8 @@ char *subprocess_find_beside(const char *relative);
 // The ffsndd that belongs with this ffsndctl, for execvp(). The caller frees it.
 char *subprocess_find_daemon(void);
 
-// Its standard output, which the caller frees. NULL if it failed or hung, and FAULT_NOT_FOUND if it
-// is not installed. `words` end with NULL.
+// Its standard output, which the caller frees. NULL if it failed, with FAULT_BUSY if it hung and
+// FAULT_NOT_FOUND if it is not installed. `words` end with NULL.
 char *subprocess_read(const char *const *words, struct fault *fault);
 // The same for its standard error, whatever its exit status.
 char *subprocess_read_errors(const char *const *words, struct fault *fault);

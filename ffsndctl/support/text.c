@@ -78,6 +78,12 @@ char *text_absolute_path(const char *path, const char *folder) {
 	return absolute;
 }
 
+void text_append(char **list, const char *separator, const char *item) {
+	char *longer = text_format("%s%s%s", *list ? *list : "", *list ? separator : "", item);
+	free(*list);
+	*list = longer;
+}
+
 bool text_is_same_file(const char *path, const char *other) {
 	struct stat first, second;
 	return stat(path, &first) == 0 && stat(other, &second) == 0 &&

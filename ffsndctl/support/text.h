@@ -17,6 +17,8 @@ char *text_vformat(const char *format, va_list arguments);
 char *text_read_file(const char *path, size_t limit, size_t *size, struct fault *fault);
 // The path from the root, taking a relative one from `folder`, or from here if that is NULL.
 char *text_absolute_path(const char *path, const char *folder);
+// Adds an item to `*list`, which starts as NULL, and which the caller frees.
+void text_append(char **list, const char *separator, const char *item);
 
 // True if both paths lead to one file.
 bool text_is_same_file(const char *path, const char *other);

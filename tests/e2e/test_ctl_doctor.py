@@ -1,6 +1,5 @@
-"""`ffsndctl doctor` against each broken set-up."""
+"""`ffsndctl doctor` against broken set-ups. test_silence.py has the manual's table of them."""
 
-import json
 import os
 import re
 import shlex
@@ -10,29 +9,7 @@ import socket
 import pytest
 
 from harness import FFSNDCTL, FFSNDD, RATE, ROOT, run_ctl, tone, wait_until, wav_bytes
-
-
-class Report:
-    """What doctor found. Whatever is wrong must come with advice, and a fault with status 1."""
-
-    def __init__(self, run, *options):
-        result = run("doctor", "--json", *options, status=None)
-        print(result.stdout, result.stderr)
-        self.findings = json.loads(result.stdout)["findings"]
-        self.faults = {each["check"] for each in self.findings if each["verdict"] == "fault"}
-        assert result.returncode == bool(self.faults)
-        assert all(each["advice"] for each in self.findings
-                   if each["verdict"] in ("warning", "fault"))
-
-    def find(self, check, verdict, text=""):
-        found = [each for each in self.findings if text in each["message"]
-                 and (each["check"], each["verdict"]) == (check, verdict)]
-        assert found, f"no {verdict} of {check} says {text!r}"
-        return found[0]
-
-
-def advised_command(finding):
-    return shlex.split(re.findall(r"'(.+?)'", finding["advice"])[-1])
+from harness.doctor import Report, advised_command
 
 
 def write_settings(folder, text):
@@ -58,11 +35,6 @@ def wait_for_output(daemon, **wanted):
     wait_until(lambda: wanted.items() <= operator.call("status")["output"].items())
 
 
-def node_id(pipewire, name):
-    return next(node["id"] for node in json.loads(pipewire.run("pw-dump").stdout)
-                if (node.get("info") or {}).get("props", {}).get("node.name") == name)
-
-
 def test_a_healthy_cabinet(live):
     report = Report(live.ctl, "--expect-layout", "5.1")
     assert not report.faults
@@ -73,7 +45,10 @@ def test_a_healthy_cabinet(live):
 
 
 def test_without_a_daemon_it_still_examines_pipewire(cabinet):
-    assert Report(run_ctl).faults == {"socket", "pipewire"}
+    report = Report(run_ctl)
+    assert report.faults == {"socket", "pipewire"}
+    for check in report.faults:
+        assert ("root" in report.find(check, "fault")["advice"]) == (os.getuid() == 0)
     report = Report(lambda *words, **options: run_ctl(
         *words, env={**os.environ, **cabinet.client_env}, **options))
     assert report.faults == {"socket"}
@@ -91,50 +66,7 @@ def test_each_kind_of_bad_socket(private_environment, monkeypatch):
     Report(run_ctl).find("socket", "fault", "XDG_RUNTIME_DIR")
 
 
-def test_a_hung_daemon(daemon):
-    os.kill(daemon.pid, signal.SIGSTOP)
-    try:
-        Report(daemon.ctl).find("daemon", "fault", "does not answer")
-    finally:
-        os.kill(daemon.pid, signal.SIGCONT)
-
-
-def test_pipewire_is_down(live, cabinet):
-    cabinet.control("kill")
-    wait_for_output(live, state="waiting")
-    assert Report(live.ctl).faults == {"pipewire", "output"}
-
-
-def test_there_is_no_sink(live, cabinet):
-    for sink in "stereo quad 5.1 5.1-side 7.1 headphones".split():
-        cabinet.control("remove", sink)
-    wait_for_output(live, state="waiting")
-    assert Report(live.ctl).faults == {"sink", "output"}
-
-
-def test_there_is_no_session_manager(live, cabinet):
-    manager = next(each["info"]["props"] for each in json.loads(cabinet.run("pw-dump").stdout)
-                   if (each.get("info") or {}).get("props", {}).get("wireplumber.daemon"))
-    os.kill(manager["application.process.id"], signal.SIGKILL)
-    wait_until(lambda: "pipewire" in Report(live.ctl).faults)
-    Report(live.ctl).find("pipewire", "fault", "session manager")
-
-
-@pytest.mark.parametrize("node, change, cause", [
-    ("rig-5.1", "{mute: true}", "rig-5.1 is muted"),
-    ("rig-5.1", "{channelVolumes: [1.0, 1.0, 1.0, 1.0, 0.0, 0.0]}", "0 in PipeWire on RL RR"),
-    ("ffsnd", "{mute: true}", "stream is muted"),
-])
-def test_pipewire_silences_it_and_the_advice_mends_that(live, cabinet, node, change, cause):
-    cabinet.run("pw-cli", "set-param", node_id(cabinet, node), "Props", change)
-    wait_until(lambda: Report(live.ctl).faults == {"sink"})
-    cabinet.run(*advised_command(Report(live.ctl).find("sink", "fault", cause)))
-    wait_until(lambda: not Report(live.ctl).faults)
-
-
 @pytest.mark.parametrize("mistake, check, verdict, cause", [
-    ("volume set master --mute", "volume", "fault", "master is muted"),
-    ("volume set music --gain 0", "volume", "fault", "music has volume 0"),
     ("output set --layout stereo", "layout", "warning", "some speakers are silent"),
     ("output set --disabled FC", "layout", "warning", "disabled: FC"),
 ])
@@ -142,15 +74,31 @@ def test_the_operator_silenced_it_and_the_advice_mends_that(live, mistake, check
     live.ctl(*mistake.split())
     report = Report(live.ctl)
     report.find("settings", "note", "from " + str(live.folder / "state"))
-    live.ctl(*advised_command(report.find(check, verdict, cause))[1:])
+    live.ctl(*shlex.split(advised_command(report.find(check, verdict, cause)))[1:])
     assert not any(cause in each["message"] for each in Report(live.ctl).findings)
 
 
-def test_the_chosen_device_is_unplugged(live, cabinet):
-    live.ctl("output", "set", "--device", "rig-quad")
-    cabinet.control("remove", "quad")
-    wait_until(lambda: Report(live.ctl).faults == {"output"})
-    Report(live.ctl).find("output", "fault", "rig-quad is absent")
+def test_headphones_and_profiles_may_come_and_go(live, cabinet):
+    def add(profile):
+        cabinet.run("pw-cli", "create-node", "adapter", f"""{{
+            factory.name = support.null-audio-sink, media.class = Audio/Sink, object.linger = true
+            node.name = alsa_output.pci-0000_00_1f.3.{profile}, priority.session = 3000
+            audio.channels = 2, audio.position = "FL,FR" }}""")
+        wait_for_output(live, device=f"alsa_output.pci-0000_00_1f.3.{profile}")
+
+    cabinet.control("default", "headphones")
+    wait_for_output(live, device="rig-headphones")
+    cabinet.control("remove", "headphones")
+    cabinet.run("pw-metadata", "--delete", 0, "default.configured.audio.sink")
+    wait_for_output(live, device="rig-5.1", unplugged=None)
+    add("analog-stereo")
+    first = "alsa_output.pci-0000_00_1f.3.analog-stereo"
+    cabinet.run("wpctl", "set-default", cabinet.node(first)["id"])
+    cabinet.run("pw-cli", "destroy", first)
+    wait_for_output(live, unplugged=first)
+    add("hdmi-stereo")
+    wait_for_output(live, unplugged=None)
+    assert not Report(live.ctl).faults
 
 
 def test_the_wrong_layout(live, cabinet):
@@ -225,7 +173,7 @@ def test_the_units(start_systemd, cabinet):
         systemd.systemctl("daemon-reload")
 
     install(FFSNDD)
-    systemd.run(*advised_command(examine().find("units", "fault", "inactive")))
+    systemd.run("sh", "-c", advised_command(examine().find("units", "fault", "inactive")))
     report = examine()
     assert not report.faults
     report.find("units", "ok")

@@ -123,17 +123,6 @@ def test_installed_in_a_home(corpus, cabinet, tmp_path):
         "ffsndd.1", "ffsndctl.1", "libffsnd.3", "ffsnd.conf.5", "ffsnd-protocol.7"}
 
 
-def overlay_the_system(systemd, folder):
-    """Only the rig sees what is then written to these folders."""
-    folder.mkdir()
-    systemd.run("mount", "-t", "tmpfs", "changes", folder)
-    for name in "etc", "usr", "var":
-        upper, work = folder / name, folder / f"{name}.work"
-        systemd.run("mkdir", upper, work)
-        systemd.run("mount", "-t", "overlay", "overlay", f"/{name}",
-                    "-o", f"lowerdir=/{name},upperdir={upper},workdir={work}")
-
-
 def test_installed_as_packages(corpus, cabinet, tmp_path):
     systemd, pipewire = cabinet
     run(ROOT / "dev", "package", timeout=BUILD_SECONDS)  # lintian's warnings fail it
@@ -148,7 +137,7 @@ def test_installed_as_packages(corpus, cabinet, tmp_path):
     contents = run("dpkg-deb", "--contents", packages["ffsnd-wine"]).stdout
     assert all(f"/ffsnd/compat/dsound/win{bits}/dsound.dll" in contents for bits in (32, 64))
 
-    overlay_the_system(systemd, tmp_path / "changes")
+    systemd.overlay(tmp_path / "changes", "etc", "usr", "var")
     names = ["ffsnd", "ffsnd-compat", "ffsnd-synth", "ffsnd-tracker", "libffsnd1", "libffsnd-dev"]
     systemd.run("dpkg", "--install", *(packages[name] for name in names))
     # What the next login does.

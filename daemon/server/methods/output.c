@@ -53,10 +53,12 @@ void output_pack_status(struct engine *engine, struct pack *pack) {
 	pack_text(pack, "kind", kinds[engine->output_kind]);
 	pack_boolean(pack, "manual_clock", engine->manual_clock);
 	pack_text(pack, "device", has_device ? device->name : NULL);
+	pack_text(pack, "unplugged", status.unplugged);
 	pack_text(pack, "device_layout",
 		  has_device ? layout_name(layout_for_speakers(device->speakers)) : NULL);
 	pack_speakers(pack, "speakers", device->speakers);
 	pack_text(pack, "layout", layout_name(choice.setup.layout));
+	pack_speakers(pack, "mixed", layout_speakers(choice.setup.layout) & ~choice.setup.disabled);
 	pack_text(pack, "path", speaker_path_name(&choice.setup));
 	pack_text(pack, "reason", choice.reason);
 	pack_unsigned(pack, "rate", engine->rate);

@@ -1,7 +1,8 @@
-"""Starts a private PipeWire or systemd user manager, through the scripts of tests/rig."""
+"""Starts a private PipeWire, systemd user manager or sshd, through the scripts of tests/rig."""
 
 import contextlib
 import json
+import pwd
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from .audio import peak, read_wav
+from .audio import Render, peak, read_wav
 from .programs import FFSNDD, ROOT, SANITIZED, run
 from .waiting import PATIENCE, wait_until
 
@@ -95,6 +96,14 @@ class Recording:
         end = self._path.stat().st_size // 4
         return peak(np.fromfile(self._path, "<f4", count, offset=4 * (end - count))) > 1e-3
 
+    def sounding(self, frames=1024):
+        """The speakers that are audible in frames recorded from now on."""
+        self.wait_frames(frames)
+        count = frames * len(self._speakers)
+        offset = self._path.stat().st_size - 4 * count
+        samples = np.fromfile(self._path, "<f4", count, offset=offset).reshape(frames, -1)
+        return Render(samples, 48000, self._speakers).sounding(1e-3)
+
     def wait_frames(self, frames):
         """Waits until at least this many more frames are recorded."""
         header_allowance = 64
@@ -111,14 +120,20 @@ class Recording:
 class Systemd(Rig):
     """Its services reach `pipewire`, if one is given. Units go in `units`."""
 
-    def __init__(self, pipewire=None):
-        super().__init__(RIG / "with-systemd-user", env=pipewire and pipewire.env)
+    def __init__(self, pipewire=None, user="root"):
+        super().__init__(RIG / "with-systemd-user", "--user", user, env=pipewire and pipewire.env)
+        self.user = pwd.getpwnam(user)
         self.units = Path(self.env["SD_RIG_UNITS"])
         self.home = Path(self.env["HOME"])
         # The rig has a /run of its own.
         self.socket = Path(f"/proc/{self.pid}/root{self.env['XDG_RUNTIME_DIR']}/ffsnd.sock")
 
-    def run(self, *command, env=(), **options):
+    def run(self, *command, **options):
+        become = ["setpriv", "--reuid", self.user.pw_uid, "--regid", self.user.pw_gid,
+                  "--init-groups"] if self.user.pw_uid else []
+        return self.run_as_root(*become, *command, **options)
+
+    def run_as_root(self, *command, env=(), **options):
         return run("nsenter", "--target", self.pid, "--mount", "--cgroup", *command,
                    env={**self.env, **dict(env)}, **options)
 
@@ -135,8 +150,25 @@ class Systemd(Rig):
         shutil.copy(ROOT / "systemd/ffsnd.socket", self.units)
         self.systemctl("daemon-reload")
 
+    def overlay(self, folder, *names):
+        """Only the rig sees what is then written to these top folders. `folder` holds it."""
+        folder.mkdir()
+        self.run_as_root("mount", "-t", "tmpfs", "changes", folder)
+        for name in names:
+            upper, work = folder / name, folder / f"{name}.work"
+            self.run_as_root("mkdir", upper, work)
+            self.run_as_root("mount", "-t", "overlay", "overlay", f"/{name}",
+                             "-o", f"lowerdir=/{name},upperdir={upper},workdir={work}")
+
     def show(self, unit, name):
         return self.systemctl("show", "--value", "--property", name, unit)
 
     def journal(self):
         return Path(self.env["SD_RIG_LOG"]).read_text(errors="replace")
+
+
+class Ssh(Rig):
+    """In its `env`, `ssh arcade@HOST` logs in to it. A login gets PATH and the runtime folders."""
+
+    def __init__(self, env):
+        super().__init__(RIG / "with-sshd", env=env)
