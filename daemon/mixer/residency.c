@@ -54,13 +54,12 @@ static void prepare_reverb(struct mix_partition *partition, unsigned unit,
 
 static NOINLINE void prepare_command(struct mixer *mixer, const struct mix_command *command) {
 	struct mix_partition *partition = partition_of(mixer, command->client);
-	if (command->announce || (command->op == MIX_VOICE_PLAY && command->voice_play.stream)) {
+	if (command->announce || mix_command_is_start(command)) { // any sound may have markers
 		prepare_notices(mixer);
 	}
 	if (command->op == MIX_VOICE_PLAY) {
 		prepare_voice(partition, command->voice_play.is_virtual);
 	} else if (command->op == MIX_MUSIC_PLAY) {
-		prepare_notices(mixer);
 		source_pool_prefault(&partition->music_pool, partition->music_pool.capacity);
 	} else if (command->op == MIX_SETUP) {
 		prepare_setup(mixer, &command->setup);

@@ -17,7 +17,7 @@ SHELLS = {
 CASES = {
     "spea": "speaker-test",
     "ff8 sfx-p": "ff8 sfx-play",
-    "--json voice play 'a b' --pan -1 --min": "--pan -1 --min-distance",
+    "--json voice play 'a b' --pan -1 --min-d": "--pan -1 --min-distance",
     "reverb set eax.han": "reverb set eax.hangar",
     "output set --layout qu": "--layout quad",
     "bus set --bus=spe": "--bus=speech",

@@ -249,7 +249,7 @@ def test_parameters_of_the_other_kind_are_refused(music):
 
 def test_info_describes_both_alike(music, tune):
     info = music.call("music.info", data=tune([60, 62, 64, 65], loop=(1, 3)))
-    assert info == {"format": "wav" if tune is recorded else "midi", "sequences": [
+    assert info == {"format": "wav" if tune is recorded else "midi", "tags": {}, "sequences": [
         {"duration_ms": 1000, "loop_start_ms": 250, "loop_end_ms": 750,
          "notes": 0 if tune is recorded else 4}]}
 

@@ -61,7 +61,7 @@ def test_a_pause_holds_the_position(daemon, client):
     voice = play(client, "count", **LEFT)
     client.advance(1000)
     assert client.call("voice.status", voice=voice) == {
-        "state": "playing", "position_ms": approx(1000 / 48)}
+        "state": "playing", "position_ms": approx(1000 / 48), "frame": 1000}
     client.call("voice.set", voice=voice, paused=True)
     client.advance(5400)
     status = client.call("voice.status", voice=voice)

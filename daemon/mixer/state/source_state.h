@@ -81,6 +81,8 @@ struct source {
 	enum curve curve;
 	struct deviation deviation;
 	plane_set cut_sends;
+	enum mix_ending ending; // for its `command`
+	uint32_t origin_loops;  // the loops done at `origin`
 	struct ramp fade;
 	struct ramp audible; // 1 while it plays and 0 while it is paused
 	// Comes back when it is silent: its start, or the seek that took its place.
@@ -92,7 +94,7 @@ struct source {
 	struct voice_filters *filters;
 	struct held_peak peak; // of a private voice, while the meters are on
 	struct source_pool *pool;
-	struct controls controls;
+	struct controls controls; // source_take() clears what comes before this, and nothing after
 
 	struct list link;         // in the mixer's `sources`
 	struct list virtual_link; // in its partition's, while it is virtual
@@ -103,9 +105,6 @@ struct source {
 	struct list changed_link;
 	uint64_t since; // the frame of its last start, seek or resume
 	double origin;  // its position then
-	uint32_t origin_loops;
-
-	enum mix_ending ending; // for its `command`
 };
 
 #define source_of(pointer) CONTAINER_OF(pointer, struct source, link)
