@@ -673,7 +673,8 @@ int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options 
 /* What plays a sequence. */
 enum ffsnd_synth {
 	FFSND_SYNTH_DEFAULT = 0, /* what `instruments` calls for, else the wavetable */
-	FFSND_SYNTH_WAVETABLE
+	FFSND_SYNTH_WAVETABLE,
+	FFSND_SYNTH_OPL
 };
 
 struct ffsnd_music_options {

@@ -1,5 +1,6 @@
 #include "compat/sdl_mixer/fonts.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,6 +61,17 @@ static int take_font(const char *path, void *user) {
 	free(*chosen);
 	*chosen = strdup(path);
 	return true;
+}
+
+bool fonts_is_opl_bank(const char *path) {
+	char id[4]; // every SF2, SF3 and DLS file begins alike
+	FILE *file = path ? fopen(path, "rbe") : NULL;
+	bool is_other =
+		file && fread(id, sizeof(id), 1, file) && memcmp(id, "RIFF", sizeof(id)) != 0;
+	if (file) {
+		fclose(file);
+	}
+	return is_other;
 }
 
 char *fonts_choose(void) {

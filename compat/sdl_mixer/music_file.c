@@ -30,16 +30,27 @@ static const struct kind {
 	const char *signature;
 	size_t offset;
 } kinds[] = {
-	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},       {"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
-	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},   {"flac", MUS_FLAC, 0, 0, "fLaC"},
-	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},           {"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
-	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},     {"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
-	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},   {"xm", MUS_MOD, 2, -3.1F, "Extended Module:"},
-	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},         {"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
-	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080}, {"module", MUS_MOD, 0, 0, "MMD0"},
+	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},
+	{"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
+	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},
+	{"flac", MUS_FLAC, 0, 0, "fLaC"},
+	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},
+	{"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
+	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},
+	{"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
+	{"mus", MUS_MID, 9.54F, 6.02F, "MUS\x1a"},
+	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},
+	{"xm", MUS_MOD, 2, -3.1F, "Extended Module:"},
+	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},
+	{"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
+	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080},
+	{"module", MUS_MOD, 0, 0, "MMD0"},
 };
 
 static float gain_of(const struct kind *kind, const struct source *source) {
+	if (fonts_is_opl_bank(source->instruments)) {
+		return 1; // the chip's full scale is the output's
+	}
 	float db = IS_SDL2 ? kind->sdl2_db : kind->sdl1_db;
 	Uint8 channels;
 	if (IS_SDL2 && strcmp(kind->format, "xm") == 0 &&
@@ -135,10 +146,8 @@ static struct music_file *create(struct source *source) {
 	file->source = source;
 	const struct kind *kind = kind_by_signature(source);
 	if (kind) {
+		source->instruments = kind->type == MUS_MID ? fonts_choose() : NULL;
 		file->info = (struct music_info){false, kind->type, gain_of(kind, source)};
-	}
-	if (file->info.type == MUS_MID) {
-		source->instruments = fonts_choose();
 	}
 	if (!inspect(file)) {
 		music_file_destroy(file);

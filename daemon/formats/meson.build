@@ -9,6 +9,7 @@ daemon_sources += files(
 	'audio/codec.c',
 	'audio/comments.c',
 	'audio/decoder.c',
+	'audio/dmx.c',
 	'audio/encoding.c',
 	'audio/flac.c',
 	'audio/flac_frames.c',
@@ -38,6 +39,7 @@ daemon_sources += files(
 	'instruments/dls_articulation.c',
 	'instruments/font.c',
 	'instruments/font_file.c',
+	'instruments/opl_bank.c',
 	'instruments/soundfont.c',
 	'midi.c',
 	'path.c',
@@ -45,6 +47,7 @@ daemon_sources += files(
 	'riff.c',
 	'score/curve.c',
 	'score/mt32.c',
+	'score/mus.c',
 	'score/score.c',
 	'score/score_builder.c',
 	'score/score_file.c',
@@ -54,6 +57,7 @@ daemon_sources += files(
 	'score/tempo_map.c',
 	'score/xmi.c',
 	'spellings.c',
+	'wad.c',
 )
 foreach name : ['flac', 'libmpg123', 'ogg', 'opus', 'sndfile', 'vorbis']
 	daemon_dependencies += dependency(name)

@@ -58,6 +58,8 @@ enum midi_control {
 	CONTROL_NRPN = 99,
 	CONTROL_RPN_LOW = 100,
 	CONTROL_RPN = 101,
+	CONTROL_AIL_PROTECT = 112, // the channel's voices are not stolen
+	CONTROL_AIL_BANK = 114,
 	CONTROL_SOUND_OFF = 120,
 	CONTROL_RESET = 121,
 	CONTROL_NOTES_OFF = 123,
@@ -96,6 +98,11 @@ bool midi_read_event(struct reader *reader, uint8_t status, struct midi_event *e
 // Whether selecting this bank makes any channel play drum kits. `xg`: after an XG reset.
 static inline bool midi_is_drum_bank(unsigned bank, bool xg) {
 	return bank == GM2_DRUM_BANK || (xg && bank >= XG_FIRST_DRUM_BANK);
+}
+
+// Whether only AIL's drivers know a controller.
+static inline bool midi_is_ail_control(unsigned number) {
+	return number == CONTROL_AIL_PROTECT || number == CONTROL_AIL_BANK;
 }
 
 static inline bool midi_is_meta(const struct midi_event *event, enum midi_meta type) {

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "opl/opl.h"
 #include "synth/synth.h"
 #include "tracker/tracker.h"
 
@@ -36,7 +37,8 @@ static struct plugin synth = {"synth",       SYNTH_SYMBOL,      "FFSND_SYNTH",
 			      "synthesiser", "sequenced music", "FluidSynth"};
 static struct plugin tracker = {"tracker", TRACKER_SYMBOL,  "FFSND_TRACKER",
 				"tracker", "tracker music", "libopenmpt"};
-static struct places font_places;
+static struct plugin opl = {"opl", OPL_SYMBOL, "FFSND_OPL", "OPL", "FM music", "libadplug"};
+static struct places font_places, opl_bank_places;
 
 static void add_place(struct places *places, const char *folder, size_t folder_size,
 		      const char *name) {
@@ -62,29 +64,33 @@ static void list_plugin_places(struct plugin *plugin) {
 	add_place(&plugin->places, PLUGIN_FOLDER, strlen(PLUGIN_FOLDER), strrchr(name, '/'));
 }
 
-static void list_font_places(void) {
-	// Debian's two alternatives, then the name that Fedora and Arch use.
-	static const char *const names[] = {"/sounds/sf2/default-GM.sf2",
-					    "/sounds/sf3/default-GM.sf3",
-					    "/soundfonts/default.sf2"};
+static void list_data_places(struct places *places, const char *const *names, size_t count) {
 	const char *folders = getenv("XDG_DATA_DIRS");
 	if (!folders || !*folders) {
 		folders = DEFAULT_DATA_DIRS;
 	}
 	while (*folders) {
 		size_t size = strcspn(folders, ":");
-		for (size_t i = 0; *folders == '/' && i < COUNT_OF(names); i++) {
-			add_place(&font_places, folders, size - (folders[size - 1] == '/'),
-				  names[i]);
+		for (size_t i = 0; *folders == '/' && i < count; i++) {
+			add_place(places, folders, size - (folders[size - 1] == '/'), names[i]);
 		}
 		folders += size + (folders[size] == ':');
 	}
 }
 
 static void list_places(void) {
+	// Debian's two alternatives, then the name that Fedora and Arch use.
+	static const char *const fonts[] = {"/sounds/sf2/default-GM.sf2",
+					    "/sounds/sf3/default-GM.sf3",
+					    "/soundfonts/default.sf2"};
+	// The two folders that Doom's engines search.
+	static const char *const wads[] = {"/games/doom/freedoom2.wad", "/games/doom/freedoom1.wad",
+					   "/doom/freedoom2.wad", "/doom/freedoom1.wad"};
+	list_plugin_places(&opl);
 	list_plugin_places(&synth);
 	list_plugin_places(&tracker);
-	list_font_places();
+	list_data_places(&font_places, fonts, COUNT_OF(fonts));
+	list_data_places(&opl_bank_places, wads, COUNT_OF(wads));
 }
 
 static const char *first_present(const struct places *places) {
@@ -102,6 +108,10 @@ const char *music_default_instruments(void) {
 	return first_present(&font_places);
 }
 
+const char *music_default_opl_bank(void) {
+	return first_present(&opl_bank_places);
+}
+
 const char *music_synth_module(void) {
 	return first_present(&synth.places);
 }
@@ -112,6 +122,16 @@ const char *installed_font(struct fault *fault) {
 		fault_set(fault, FAULT_NOT_FOUND,
 			  "instruments: the system has no General MIDI font; install the package "
 			  "timgm6mb-soundfont or fluid-soundfont-gm, or name an SF2 or DLS file");
+	}
+	return path;
+}
+
+const char *installed_opl_bank(struct fault *fault) {
+	const char *path = music_default_opl_bank();
+	if (!path) {
+		fault_set(fault, FAULT_NOT_FOUND,
+			  "instruments: the system has no OPL bank; install the package freedoom, "
+			  "or name an AIL bank, a GENMIDI lump or a WAD");
 	}
 	return path;
 }
@@ -150,6 +170,10 @@ static const void *load_plugin(struct plugin *plugin, struct fault *fault) {
 	const void *loaded = plugin->loaded;
 	pthread_mutex_unlock(&lock);
 	return loaded;
+}
+
+const struct opl_module *installed_opl(struct fault *fault) {
+	return load_plugin(&opl, fault);
 }
 
 const struct synth_module *installed_synth(struct fault *fault) {

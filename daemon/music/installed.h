@@ -1,15 +1,17 @@
-// Finds what music needs from the system: the synthesiser and tracker modules, and a General MIDI
-// font.
+// Finds what music needs from the system: the modules, and the default instruments.
 #ifndef FFSND_INSTALLED_H
 #define FFSND_INSTALLED_H
 
 #include "common/fault.h"
 
+struct opl_module;
 struct synth_module;
 struct tracker_module;
 
-// The system's General MIDI font, and the synthesiser module: a path, or NULL if not installed.
+// The system's General MIDI font and OPL bank, and the synthesiser module: a path, or NULL if not
+// installed.
 const char *music_default_instruments(void);
+const char *music_default_opl_bank(void);
 const char *music_synth_module(void);
 
 // These look each time, so that what is installed later needs no restart. Their faults name the
@@ -17,5 +19,7 @@ const char *music_synth_module(void);
 const struct synth_module *installed_synth(struct fault *fault);
 const struct tracker_module *installed_tracker(struct fault *fault);
 const char *installed_font(struct fault *fault);
+const struct opl_module *installed_opl(struct fault *fault);
+const char *installed_opl_bank(struct fault *fault);
 
 #endif

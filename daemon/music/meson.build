@@ -2,6 +2,7 @@ daemon_sources += files(
 	'stem_renderer.c',
 	'cue_writer.c',
 	'file_cache.c',
+	'fm.c',
 	'installed.c',
 	'instruments.c',
 	'music.c',

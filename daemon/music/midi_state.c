@@ -86,6 +86,7 @@ static void apply_message(struct midi_channel *state, const struct score_event *
 	case MIDI_PROGRAM:
 		state->patch.bank = state->controls[CONTROL_BANK];
 		state->patch.bank_low = state->controls[CONTROL_BANK_LOW];
+		state->patch.ail_bank = state->controls[CONTROL_AIL_BANK];
 		state->patch.program = message->data[0];
 		break;
 	case MIDI_PRESSURE:

@@ -28,7 +28,7 @@ struct sequence {
 	// it.
 	struct midi_state first_midi, chased_midi;
 	size_t chased;
-	bool has_prelude; // so the shared checkpoints do not apply
+	bool starts_otherwise; // so the shared checkpoints do not apply
 
 	float block[2 * SYNTH_BLOCK];
 	uint64_t rendered;   // frames, to the end of `block`
@@ -109,7 +109,7 @@ static void chase(struct sequence *sequence, size_t index) {
 			sequencer_play(&sequence->sequencer, &score->events[i], 0);
 		}
 	}
-	size_t checkpoints = sequence->has_prelude ? 0 : index / CHECKPOINT_EVENTS;
+	size_t checkpoints = sequence->starts_otherwise ? 0 : index / CHECKPOINT_EVENTS;
 	if (checkpoints * CHECKPOINT_EVENTS > sequence->chased) {
 		sequence->chased_midi = sequence->shared->checkpoints[checkpoints - 1];
 		sequence->chased = checkpoints * CHECKPOINT_EVENTS;
@@ -177,8 +177,11 @@ static const struct stem_class sequence_class = {
 	.destroy = sequence_destroy,
 };
 
-static void apply_prelude(struct sequence *sequence, const struct score *prelude) {
+static void set_first_state(struct sequence *sequence, const struct score *prelude, bool is_ail) {
 	midi_state_init(&sequence->first_midi, sequence->score);
+	for (unsigned channel = 0; is_ail && channel < sequence->score->channel_count; channel++) {
+		sequence->first_midi.channels[channel].controls[CONTROL_VOLUME] = MIDI_MAX;
+	}
 	for (size_t i = 0; prelude && i < prelude->event_count; i++) {
 		// Only the first sixteen channels have the same numbers in every score.
 		if (prelude->events[i].channel < MIDI_CHANNELS) {
@@ -187,7 +190,7 @@ static void apply_prelude(struct sequence *sequence, const struct score *prelude
 		}
 	}
 	sequence->chased_midi = sequence->first_midi;
-	sequence->has_prelude = prelude != NULL;
+	sequence->starts_otherwise = prelude || is_ail;
 }
 
 struct stem *sequence_stem_open(struct shared_score *shared, const struct score *prelude,
@@ -209,7 +212,7 @@ struct stem *sequence_stem_open(struct shared_score *shared, const struct score 
 		.form = sequence->score,
 		.bytes = sizeof(*sequence) + synth->bytes,
 	};
-	apply_prelude(sequence, prelude);
+	set_first_state(sequence, prelude, synth->is_ail);
 	sequencer_init(&sequence->sequencer, sequence->score, synth);
 	return &sequence->stem;
 }

@@ -16,6 +16,9 @@ void sequencer_init(struct sequencer *sequencer, const struct score *score,
 	midi_state_init(&sequencer->midi, score);
 	for (unsigned channel = 0; channel < score->channel_count; channel++) {
 		sequencer->channels[channel].sent = midi_channel_initial(false);
+		if (synth->is_ail) {
+			sequencer->channels[channel].sent.controls[CONTROL_VOLUME] = MIDI_MAX;
+		}
 	}
 }
 
@@ -42,7 +45,8 @@ static bool is_setting(unsigned number) {
 static void sync_control(struct sequencer *sequencer, unsigned channel, unsigned number) {
 	uint8_t *sent = &sequencer->channels[channel].sent.controls[number];
 	uint8_t wanted = sequencer->midi.channels[channel].controls[number];
-	if (*sent != wanted && is_setting(number)) {
+	if (*sent != wanted && is_setting(number) &&
+	    (sequencer->synth->is_ail || !midi_is_ail_control(number))) {
 		send(sequencer, channel, MIDI_CONTROL, number, wanted);
 		*sent = wanted;
 	}

@@ -1,9 +1,11 @@
 #include "music/synth_choice.h"
 
+#include "music/fm.h"
 #include "music/wavetable.h"
 
 static const struct synthesiser_class *const classes[] = {
 	[SYNTH_WAVETABLE] = &wavetable_class,
+	[SYNTH_OPL] = &fm_class,
 };
 
 // A bank that cannot be read, or that nothing takes, is the wavetable's to refuse.

@@ -8,6 +8,7 @@ struct synthesiser_class;
 enum synth_choice {
 	SYNTH_BY_INSTRUMENTS,
 	SYNTH_WAVETABLE,
+	SYNTH_OPL,
 };
 
 // `instruments` may be NULL. Blocks on the disk only for SYNTH_BY_INSTRUMENTS with instruments.

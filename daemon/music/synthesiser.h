@@ -19,6 +19,7 @@ struct synthesiser {
 	const struct synthesiser_class *class;
 	unsigned rate;
 	size_t bytes; // its working memory, for the budget
+	bool is_ail;  // its volumes begin at full, and it takes AIL's own controllers
 };
 
 // What is sent takes effect with the next block that is rendered.

@@ -20,6 +20,7 @@ MODULES = [
     "restore",
     "isolation",
     "music",
+    "opl",
     "live",
     "streams",
     "openal",

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import scores
+from builders import dos, scores
 from builders.modules import BREAK, cell, mod
 from games.comparison import first_sound
 from harness import (BUILD, PATIENCE, RATE, SANITIZED, Render, db, level, rms, run, tone,
@@ -235,6 +235,19 @@ def test_music_is_as_loud_and_outlasts_its_file(start, song, within_db):
     ours, real = (rms(render.samples[first_sound(render):][:render.rate * 3 // 10])
                   for render in (ours.render(), real.render()))
     assert db(ours / real) == pytest.approx(0, abs=within_db)
+
+
+def test_mus_plays_on_an_opl_bank_that_is_named_as_a_soundfont(start, tmp_path, monkeypatch):
+    song, bank = tmp_path / "song.mus", tmp_path / "bank.ad"
+    song.write_bytes(dos.mus(dos.mus_note(69, 140, 0)))
+    bank.write_bytes(dos.ail_bank({(0, 0): dos.ail_timbre()}))
+    monkeypatch.setenv("SDL_SOUNDFONTS", str(bank))
+    scene = start("song", song)
+    output = scene.daemon.output
+    wait_until(lambda: len(output.read_bytes()[1000:].lstrip(b"\0")) > 0.3 * RATE * 8, "the song")
+    render = scene.render()
+    assert level(render["FL"][first_sound(render):][:RATE // 5], 440) == pytest.approx(
+        dos.OPERATOR_PEAK / 2, rel=0.03)
 
 
 def test_sdl_can_hold_the_callbacks_off(start):

@@ -13,6 +13,8 @@ fuzz_targets = {
 		),
 	},
 	'loop_tags': {},
+	'mus': {'sources': 'scoring.c'},
+	'opl_bank': {},
 	'recording': {'sources': 'decoding.c'},
 	'script': {'subject': ffsndctl_core, 'wrap': ['text_read_file']},
 	'segment': {'sources': 'scoring.c'},

@@ -56,7 +56,7 @@ static const struct audio_format *recognise(struct input_stream *stream) {
 		}
 	}
 	// Videos and banks of instruments have audio inside them, and are not recordings.
-	for (size_t i = 0; i < COUNT_OF(formats) && !begins_with(stream, "RIFF"); i++) {
+	for (size_t i = COUNT_OF(formats); i-- > 0 && !begins_with(stream, "RIFF");) {
 		if (formats[i]->search && formats[i]->search(stream)) {
 			return formats[i];
 		}
@@ -71,8 +71,8 @@ static bool open_by_content(struct decoder *decoder, struct fault *fault) {
 	if (!format && !has_id3) {
 		return fault_set(
 			fault, FAULT_UNSUPPORTED,
-			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU or VOC, or "
-			"as music a MIDI file, an XMI file, a segment or a tracker module",
+			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU, VOC or DMX, or "
+			"as music a MIDI, XMI or MUS file, a segment or a tracker module",
 			decoder->stream.input.size ? "not a known recording" : "empty");
 	}
 	format = format ? format : &mp3_format;

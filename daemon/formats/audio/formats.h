@@ -14,7 +14,8 @@
 	ROW(mp3_format, "mp3") \
 	ROW(voc_format, "voc") \
 	ROW(au_format, "au") \
-	ROW(mp3_format, "mp2")
+	ROW(mp3_format, "mp2") \
+	ROW(dmx_format, "lmp")
 
 struct audio_format {
 	const char *name; // as music.info gives it, unless `open` sets another
@@ -23,6 +24,7 @@ struct audio_format {
 	// Reads the headers from the decoder's stream, sets its shape, and attaches a codec.
 	bool (*open)(struct decoder *decoder, struct fault *fault);
 	// Optional, for a file with no format's signature: whether this format's data is in it.
+	// Later rows are asked first.
 	bool (*search)(struct input_stream *stream);
 };
 

@@ -122,6 +122,7 @@ struct patch {
 	bool drums;
 	bool or_melodic; // in a request for drums: a melodic preset with these very numbers will do
 	uint8_t bank, bank_low, program;
+	uint8_t ail_bank; // in a request; an XMI's own timbres are in those above 0
 };
 
 struct font_preset {

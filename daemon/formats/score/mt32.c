@@ -29,6 +29,7 @@ static void convert_message(const struct score *score, struct score_event *event
 
 void mt32_convert(struct score_builder *builder) {
 	struct score *score = builder->score;
+	score->is_from_mt32 = true;
 	for (size_t i = 0; i < score->event_count; i++) {
 		if (score->events[i].kind == SCORE_MESSAGE) {
 			convert_message(score, &score->events[i]);

@@ -58,7 +58,7 @@ struct score_beat {
 
 // Loops nest properly, at most SCORE_LOOP_DEPTH deep, and time passes in each.
 struct score {
-	const char *format;      // "midi", "xmi" or "sgt"
+	const char *format;      // "midi", "xmi", "mus" or "sgt"
 	unsigned sequence_count; // in the file
 	unsigned channel_count;
 	bool drum_channels[SCORE_CHANNELS_MAX]; // at the start
@@ -77,6 +77,7 @@ struct score {
 	bool loops_carry_state; // controllers keep their values across the jump of a loop
 	bool has_bands;         // programs, volumes and pans are a band's, and outlast a reset
 
+	bool is_from_mt32;      // its programs and pans were converted to General MIDI's
 	bool has_tunings;       // there is a SCORE_SYSEX
 	bool selects_drum_bank; // makes drums of a melodic channel by a bank number
 

@@ -240,6 +240,38 @@ void builder_sort(struct score_builder *builder) {
 	}
 }
 
+void builder_pair_notes(struct score_builder *builder) {
+	struct key {
+		struct score_event *note;
+		unsigned offs_owed;
+	} keys[MIDI_CHANNELS][MIDI_VALUES] = {0};
+
+	builder_sort(builder);
+	for (size_t i = 0; i < builder->score->event_count; i++) {
+		struct score_event *event = &builder->score->events[i];
+		if (event->status != MIDI_NOTE_ON && event->status != MIDI_NOTE_OFF) {
+			continue;
+		}
+		struct key *key = &keys[event->channel][event->data[0]];
+		if (event->status == MIDI_NOTE_ON && event->data[1] > 0) {
+			if (key->note) {
+				key->note->length =
+					fmin(key->note->length, event->time - key->note->time);
+			}
+			event->kind = SCORE_NOTE;
+			event->length = builder->end_tick - event->time;
+			key->note = event;
+			key->offs_owed++;
+			continue;
+		}
+		event->kind = SCORE_NOTHING;
+		if (key->offs_owed > 0) {
+			key->note->length = event->time - key->note->time;
+			key->offs_owed--;
+		}
+	}
+}
+
 void builder_begin(struct score_builder *builder, struct score *score, struct fault *fault) {
 	*builder = (struct score_builder){.score = score, .fault = fault};
 	score->channel_count = MIDI_CHANNELS;

@@ -68,5 +68,8 @@ void builder_add_metre(struct score_builder *builder, double tick, unsigned beat
 enum event_rank builder_rank_of(const struct score_event *event);
 // Puts the events in the order of play.
 void builder_sort(struct score_builder *builder);
+// Joins each note-on to its note-off. When a key is struck again while it is down, the new note
+// lasts until the last of the offs that are owed, so it is neither cut short nor left hanging.
+void builder_pair_notes(struct score_builder *builder);
 
 #endif

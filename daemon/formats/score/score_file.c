@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "formats/score/mt32.h"
+#include "formats/score/mus.h"
 #include "formats/score/segment.h"
 #include "formats/score/smf.h"
 #include "formats/score/xmi.h"
@@ -15,6 +16,7 @@ enum score_format {
 	FORMAT_SMF,
 	FORMAT_XMI,
 	FORMAT_SEGMENT,
+	FORMAT_MUS,
 };
 
 static enum score_format find_format(const uint8_t signature[SIGNATURE_SIZE]) {
@@ -22,9 +24,10 @@ static enum score_format find_format(const uint8_t signature[SIGNATURE_SIZE]) {
 		const char *id, *type;
 		enum score_format format;
 	} known[] = {
-		{"MThd", "", FORMAT_SMF},     {"RIFF", "RMID", FORMAT_SMF},
-		{"FORM", "XDIR", FORMAT_XMI}, {"FORM", "XMID", FORMAT_XMI},
-		{"CAT ", "XMID", FORMAT_XMI}, {"RIFF", "DMSG", FORMAT_SEGMENT},
+		{"MThd", "", FORMAT_SMF},        {"RIFF", "RMID", FORMAT_SMF},
+		{"FORM", "XDIR", FORMAT_XMI},    {"FORM", "XMID", FORMAT_XMI},
+		{"CAT ", "XMID", FORMAT_XMI},    {"RIFF", "DMSG", FORMAT_SEGMENT},
+		{MUS_SIGNATURE, "", FORMAT_MUS},
 	};
 	for (size_t i = 0; i < COUNT_OF(known); i++) {
 		if (memcmp(signature, known[i].id, 4) == 0 &&
@@ -67,7 +70,8 @@ static bool find_start(const uint8_t *head, size_t size, size_t *start) {
 
 bool score_recognise(const uint8_t *head, size_t size) {
 	size_t start;
-	return find_start(head, size, &start) || (size >= 4 && memcmp(head, "MThd", 4) == 0);
+	return find_start(head, size, &start) ||
+	       (size >= 4 && (memcmp(head, "MThd", 4) == 0 || memcmp(head, MUS_SIGNATURE, 4) == 0));
 }
 
 bool score_may_embed_bank(const uint8_t *head, size_t size) {
@@ -97,9 +101,11 @@ static bool parse_format(struct score_builder *builder, struct reader file,
 		return xmi_parse(builder, file, options);
 	case FORMAT_SEGMENT:
 		return segment_parse(builder, file);
+	case FORMAT_MUS:
+		return mus_parse(builder, file);
 	default:
 		return fault_set(builder->fault, FAULT_UNSUPPORTED,
-				 "expected a MIDI file, an XMI file or a DirectMusic segment");
+				 "expected a MIDI, XMI or MUS file, or a DirectMusic segment");
 	}
 }
 

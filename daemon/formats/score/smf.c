@@ -177,40 +177,6 @@ static void add_song_loop(struct score_builder *builder, const struct scan *scan
 	}
 }
 
-// Joins each note-on to its note-off. When a key is struck again while it is down, the new note
-// lasts until the last of the offs that are owed, so it is neither cut short nor left hanging.
-static void pair_notes(struct score_builder *builder) {
-	struct key {
-		struct score_event *note;
-		unsigned offs_owed;
-	} keys[MIDI_CHANNELS][MIDI_VALUES] = {0};
-
-	builder_sort(builder);
-	for (size_t i = 0; i < builder->score->event_count; i++) {
-		struct score_event *event = &builder->score->events[i];
-		if (event->status != MIDI_NOTE_ON && event->status != MIDI_NOTE_OFF) {
-			continue;
-		}
-		struct key *key = &keys[event->channel][event->data[0]];
-		if (event->status == MIDI_NOTE_ON && event->data[1] > 0) {
-			if (key->note) {
-				key->note->length =
-					fmin(key->note->length, event->time - key->note->time);
-			}
-			event->kind = SCORE_NOTE;
-			event->length = builder->end_tick - event->time;
-			key->note = event;
-			key->offs_owed++;
-			continue;
-		}
-		event->kind = SCORE_NOTHING;
-		if (key->offs_owed > 0) {
-			key->note->length = event->time - key->note->time;
-			key->offs_owed--;
-		}
-	}
-}
-
 static bool add_tracks(struct score_builder *builder, struct reader file, unsigned count) {
 	struct scan scan = {NO_TICK, NO_TICK, NO_TICK};
 	struct reader ahead = file;
@@ -222,7 +188,7 @@ static bool add_tracks(struct score_builder *builder, struct reader file, unsign
 		add_track(builder, &scan, smf_whole_events(builder, extent));
 	}
 	add_song_loop(builder, &scan);
-	pair_notes(builder);
+	builder_pair_notes(builder);
 	return reader_ok(&file);
 }
 

@@ -70,8 +70,9 @@ static void add_control(struct score_builder *builder, double tick, const struct
 		builder_add(builder, RANK_PLAIN, end);
 	} else if (number == XMI_CALLBACK) {
 		add_flow(builder, tick, SCORE_CALLBACK, value);
-	} else if ((number < XMI_FIRST || number > XMI_BRANCH_POINT) &&
-		   !(mt32 && is_mt32_control(number))) {
+	} else if (midi_is_ail_control(number) ||
+		   ((number < XMI_FIRST || number > XMI_BRANCH_POINT) &&
+		    !(mt32 && is_mt32_control(number)))) {
 		builder_add_midi(builder, tick, event);
 	}
 }

@@ -1,0 +1,18 @@
+# Without libadplug everything but FM music is still built. Its licence, the LGPL, is met by linking
+# it dynamically.
+adplug = dependency('adplug', version: '>=2.3', required: get_option('opl'))
+if adplug.found()
+	shared_library(
+		'opl',
+		'ail.c',
+		'chip.c',
+		'dmx.c',
+		'module.c',
+		name_prefix: '',
+		gnu_symbol_visibility: 'hidden',
+		dependencies: [adplug, libm],
+		include_directories: [daemon_include, top_include],
+		install: true,
+		install_dir: plugin_folder,
+	)
+endif
