@@ -39,6 +39,7 @@ class Cabinet:
         self.pipewire.control("kill")
         for name in "PIPEWIRE_RUNTIME_DIR", "FFSND_SOCKET":
             self.pipewire.env.pop(name, None)
+        self.pipewire.env["FFSND_SYSTEM_CONFIG"] = str(self.folder / "ffsnd.conf")
         self.pipewire.env["PATH"] = f"{self.folder}/ffsndctl:{os.environ['PATH']}:/usr/sbin"
         self.systemd = stack.enter_context(
             contextlib.closing(rigs.Systemd(self.pipewire, user="nobody")))
