@@ -53,6 +53,7 @@ foreach name, packages : {
 		shared_library(
 			name,
 			sdl_mixer_sources,
+			c_args: '-DSDL_DISABLE_IMMINTRIN_H', # it takes most of the time to compile
 			dependencies: [
 				compat_common,
 				real.partial_dependency(compile_args: true, includes: true).as_system(),

@@ -1,5 +1,6 @@
 """ffsnd as users get it: by meson install or as packages, started by its socket."""
 
+import os
 import tempfile
 
 import pytest
@@ -125,7 +126,9 @@ def test_installed_in_a_home(corpus, cabinet, tmp_path):
 
 def test_installed_as_packages(corpus, cabinet, tmp_path):
     systemd, pipewire = cabinet
-    run(ROOT / "dev", "package", timeout=BUILD_SECONDS)  # lintian's warnings fail it
+    # lintian's warnings fail it
+    run(ROOT / "dev", "package", env={**os.environ, "DEB_BUILD_OPTIONS": "noopt"},
+        timeout=BUILD_SECONDS)
     packages = {path.name.split("_")[0]: path for path in ROOT.glob("build-package/*.deb")}
 
     def field(package, name):
