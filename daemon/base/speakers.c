@@ -65,3 +65,12 @@ struct channel_map channel_map_default(unsigned count) {
 	};
 	return maps[count - 1];
 }
+
+uint32_t speakers_wave_mask(speaker_set speakers) {
+	static const uint32_t bits[SPEAKER_COUNT] = {0x1, 0x2, 0x4, 0x8, 0x10, 0x20, 0x200, 0x400};
+	uint32_t mask = 0;
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		mask |= speakers & SPEAKER_BIT(speaker) ? bits[speaker] : 0;
+	}
+	return mask;
+}

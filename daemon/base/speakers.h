@@ -47,6 +47,8 @@ const char *layout_name(enum layout layout);
 speaker_set layout_speakers(enum layout layout);
 // The layout that suits a device with these speakers. Never headphones.
 enum layout layout_for_speakers(speaker_set speakers);
+// As in WAVEFORMATEXTENSIBLE's dwChannelMask.
+uint32_t speakers_wave_mask(speaker_set speakers);
 // The order that WAVE and FLAC assume for 1 to CHANNELS_MAX unlabelled channels.
 struct channel_map channel_map_default(unsigned count);
 

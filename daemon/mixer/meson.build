@@ -4,6 +4,7 @@ daemon_sources += files(
 	'commands/instances.c',
 	'commands/music_channels.c',
 	'commands/query.c',
+	'commands/routes.c',
 	'commands/virtual_voices.c',
 	'commands/voices.c',
 	'effects/bus_filter.c',

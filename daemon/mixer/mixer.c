@@ -6,6 +6,7 @@
 #include "mixer/commands/apply.h"
 #include "mixer/commands/inserts.h"
 #include "mixer/commands/query.h"
+#include "mixer/commands/routes.h"
 #include "mixer/commands/virtual_voices.h"
 #include "mixer/denormals.h"
 #include "mixer/residency.h"
@@ -95,7 +96,9 @@ struct mix_snapshot *mix_snapshot_create(unsigned partitions, unsigned voices) {
 }
 
 static void free_mixer(struct mixer *mixer) {
-	master_destroy(mixer->master);
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		master_destroy(mixer->mix.outputs[output].master);
+	}
 	outbox_release(&mixer->outbox);
 	partition_destroy(mixer->shared);
 	mix_client_destroy(mixer->nobody);
@@ -105,11 +108,19 @@ static void free_mixer(struct mixer *mixer) {
 
 static bool allocate_parts(struct mixer *mixer) {
 	const struct mixer_config *config = &mixer->config;
-	mixer->master = master_create(config->rate, &config->setup);
+	for (unsigned i = 0; i < MIX_OUTPUTS; i++) {
+		static const struct speaker_setup stereo = {LAYOUT_STEREO, FRONT_PLANES};
+		const struct speaker_setup *setup = i == MAIN_OUTPUT ? &config->setup : &stereo;
+		struct mix_output *output = &mixer->mix.outputs[i];
+		if (!(output->master = master_create(config->rate, setup))) {
+			return false;
+		}
+		apply_speakers(output, setup);
+	}
 	mixer->nobody = mix_client_create(false);
 	mixer->shared = partition_create(config->rate, config->slots, NULL);
 	mixer->early_store = prefault_calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
-	return mixer->master && mixer->nobody && mixer->shared && mixer->early_store &&
+	return mixer->nobody && mixer->shared && mixer->early_store &&
 	       outbox_init(&mixer->outbox, config->slots);
 }
 
@@ -129,7 +140,6 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	mix_block_init(&mixer->mix);
 	list_init(&mixer->partitions);
 	mixer_add_partition(mixer, mixer->shared);
-	apply_speakers(mixer, &config->setup);
 	panner_init(&mixer->headphone_panner, LAYOUT_HEADPHONES, 0);
 	panner_init(&mixer->send_panner, LAYOUT_STEREO, 0);
 	for (unsigned bus = 0; bus < BUS_COUNT; bus++) {
@@ -155,8 +165,9 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 static void finish_leaves(struct mixer *mixer, bool cut) {
 	list_for_each(link, &mixer->partitions) {
 		struct mix_partition *partition = partition_in_list(link);
-		if (cut) {
-			partition->reverbs.ringing = partition->target.hrtf_tail_blocks = 0;
+		for (unsigned output = 0; cut && output < MIX_OUTPUTS; output++) {
+			struct partition_output *own = &partition->outputs[output];
+			own->reverbs.ringing = own->target.hrtf_tail_blocks = 0;
 		}
 		if (partition->owner && partition->owner->leave) {
 			schedule_finish_leave(mixer, partition->owner);
@@ -247,14 +258,15 @@ void mixer_apply(struct mixer *mixer) {
 }
 
 static void jump_to(struct mixer *mixer, uint64_t frame) {
-	master_commit(mixer->master);
+	mix_block_commit(&mixer->mix);
 	if (grid_floor(frame) > mixer->clock) {
 		mixer->horizon = grid_floor(frame);
 		inserts_retire(mixer, false); // as the end of the last block would have
 	}
 	mixer->clock = frame;
 	mixer->horizon = grid_ceiling(frame);
-	mixer->mix.master_input.return_gain = ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon);
+	mix_block_set_return_gain(&mixer->mix,
+				  ramp_at(&mixer->volumes[BUS_MASTER], mixer->horizon));
 }
 
 uint64_t mixer_skip(struct mixer *mixer, uint64_t frames) {
@@ -280,24 +292,35 @@ static bool music_is_ready(struct mixer *mixer) {
 }
 
 static void open_block(struct mixer *mixer) {
+	if (mixer->routes_are_changing) {
+		routes_advance(mixer);
+	}
 	virtual_voices_promote(mixer);
 	culling_follow_buses(mixer);
 	mix_block_open(&mixer->mix);
-	mixer->mix.master_input.return_gain =
-		ramp_at(&mixer->volumes[BUS_MASTER], mixer->clock + MIX_BLOCK);
+	mix_block_set_return_gain(&mixer->mix,
+				  ramp_at(&mixer->volumes[BUS_MASTER], mixer->clock + MIX_BLOCK));
+}
+
+void mixer_set_tap(struct mixer *mixer, mix_tap *tap, void *context) {
+	mixer->tap = tap;
+	mixer->tap_context = context;
 }
 
 static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	static const struct master_output silence;
-	const struct master_output *output = &silence;
+	const struct master_output *outputs[MIX_OUTPUTS];
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		outputs[output] = &silence;
+	}
 	if (!mixer_is_quiet(mixer)) {
-		output = mix_block_close(&mixer->mix, mixer->master, mixer->horizon - MIX_BLOCK);
+		mix_block_close(&mixer->mix, mixer->horizon - MIX_BLOCK, outputs);
 		inserts_retire(mixer, false);
 		finish_leaves(mixer, false);
 		mixer->sounded_until = mixer->horizon;
 		if (mixer->meters.on) {
-			meters_add_block(&mixer->meters, output, mixer->horizon, mixer->config.rate,
-					 &mixer->outbox);
+			meters_add_block(&mixer->meters, outputs[MAIN_OUTPUT], mixer->horizon,
+					 mixer->config.rate, &mixer->outbox);
 			if (mixer_is_quiet(mixer)) {
 				meters_flush(&mixer->meters, mixer->horizon, &mixer->outbox);
 			}
@@ -305,10 +328,17 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	} else {
 		inserts_retire(mixer, false);
 	}
-	master_commit(mixer->master);
+	mix_block_commit(&mixer->mix);
 	// What the limiter gives first lies before frame 0.
-	if (sink && mixer->horizon > MIX_BLOCK) {
-		sink(context, output->planes);
+	if (mixer->horizon <= MIX_BLOCK) {
+		return;
+	}
+	if (sink) {
+		sink(context, outputs[MAIN_OUTPUT]->planes);
+	}
+	for (unsigned output = 0; mixer->tap && output < mixer->mix.output_count; output++) {
+		mixer->tap(mixer->tap_context, output, mixer->horizon - UINT64_C(2) * MIX_BLOCK,
+			   outputs[output]->planes);
 	}
 }
 

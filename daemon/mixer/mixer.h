@@ -47,9 +47,12 @@ uint64_t mixer_frame(const struct mixer *mixer);
 
 // The driver's side.
 
-// Receives block after block from frame 0 on, a plane for each speaker. Planes outside the
-// device are silent. The limiter holds MIX_BLOCK frames back, so a block arrives once the clock
-// has passed the end of the next one.
+// Only while no driver runs.
+void mixer_set_tap(struct mixer *mixer, mix_tap *tap, void *context);
+
+// Receives the main output, block after block from frame 0 on, a plane for each speaker. Planes
+// outside the device are silent. The limiter holds MIX_BLOCK frames back, so a block arrives once
+// the clock has passed the end of the next one.
 typedef void mix_sink(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]);
 
 // Takes what was submitted and applies what is due, without moving the clock.

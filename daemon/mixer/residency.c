@@ -2,11 +2,10 @@
 
 #include "base/prefault.h"
 
-// The bits of `resident`.
+// The bits of the mixer's `resident`. A partition's has one for each reverb.
 enum part {
-	PART_NOTICES, // in the mixer's
-	PART_SPEAKER_DELAYS,
-	PART_REVERB, // in a partition's, and one more for each further unit
+	PART_NOTICES,
+	PART_SPEAKER_DELAYS, // and one more for each further output
 };
 
 static bool is_first_use(unsigned *resident, unsigned part) {
@@ -35,21 +34,32 @@ static void prepare_voice(struct mix_partition *partition, bool is_virtual) {
 			     earlier(held[false], partition_voice_sources(partition)) + held[true]);
 }
 
-static void prepare_setup(struct mixer *mixer, const struct speaker_setup *setup) {
+static void prepare_setup(struct mixer *mixer, unsigned output, const struct speaker_setup *setup) {
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		if (setup->delay_ms[speaker] > 0 &&
-		    is_first_use(&mixer->resident, PART_SPEAKER_DELAYS)) {
-			master_prefault_delays(mixer->master);
+		    is_first_use(&mixer->resident, PART_SPEAKER_DELAYS + output)) {
+			master_prefault_delays(mixer->mix.outputs[output].master);
 		}
 	}
 }
 
-static void prepare_reverb(struct mix_partition *partition, unsigned unit,
-			   const struct reverb_params *params) {
-	if (params->named & REVERB_PRESET && params->preset &&
-	    is_first_use(&partition->resident, PART_REVERB + unit)) {
-		effect_prefault(partition->reverbs.effects[unit]);
+// Each unit that has had a preset, on each output that the partition has played on.
+static void prepare_reverbs(struct mix_partition *partition) {
+	for_each_bit(output, partition->outputs_routed | 1U << MAIN_OUTPUT) {
+		for_each_bit(unit, partition->units_used) {
+			if (is_first_use(&partition->resident, output * MIX_REVERB_UNITS + unit)) {
+				effect_prefault(partition->outputs[output].reverbs.effects[unit]);
+			}
+		}
 	}
+}
+
+static void prepare_route(struct mixer *mixer, const struct mix_route *route) {
+	struct mix_partition *partition = partition_of(mixer, route->client);
+	for (enum bus bus = 0; bus < BUSES_MAX; bus++) {
+		partition->outputs_routed |= 1U << route->outputs[bus];
+	}
+	prepare_reverbs(partition);
 }
 
 static NOINLINE void prepare_command(struct mixer *mixer, const struct mix_command *command) {
@@ -62,9 +72,15 @@ static NOINLINE void prepare_command(struct mixer *mixer, const struct mix_comma
 	} else if (command->op == MIX_MUSIC_PLAY) {
 		source_pool_prefault(&partition->music_pool, partition->music_pool.capacity);
 	} else if (command->op == MIX_SETUP) {
-		prepare_setup(mixer, &command->setup);
-	} else if (command->op == MIX_REVERB) {
-		prepare_reverb(partition, command->reverb.unit, &command->reverb.params);
+		prepare_setup(mixer, MAIN_OUTPUT, &command->setup);
+	} else if (command->op == MIX_ROUTED_SETUP) {
+		prepare_setup(mixer, command->routed.output, &command->routed.setup);
+	} else if (command->op == MIX_ROUTE) {
+		prepare_route(mixer, &command->route);
+	} else if (command->op == MIX_REVERB && command->reverb.params.named & REVERB_PRESET &&
+		   command->reverb.params.preset) {
+		partition->units_used |= 1U << command->reverb.unit;
+		prepare_reverbs(partition);
 	}
 }
 
@@ -84,5 +100,5 @@ void residency_prepare(struct mixer *mixer, const struct mix_command *first,
 void residency_init(struct mixer *mixer) {
 	prefault_library((uintptr_t)residency_init);
 	prefault_library((uintptr_t)tanf);
-	prepare_setup(mixer, &mixer->config.setup);
+	prepare_setup(mixer, MAIN_OUTPUT, &mixer->config.setup);
 }

@@ -31,8 +31,30 @@ static void publish_activity(struct driver *driver) {
 	driver->next_due = mixer_next_due(driver->mixer);
 }
 
+static void tap(void *context, unsigned output, uint64_t frame,
+		const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
+	struct driver *driver = context;
+	struct route_ring *ring = driver->rings[output];
+	struct recorder *recorder = driver->recorder;
+	if (ring) {
+		route_ring_write(ring, planes);
+	} else if (recorder && output == MAIN_OUTPUT) {
+		recorder_put(recorder, frame, planes);
+	}
+}
+
+static void time_rings(struct driver *driver, int64_t cycle_ns, unsigned spare_frames,
+		       unsigned period) {
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		if (driver->rings[output]) {
+			route_ring_end_cycle(driver->rings[output], cycle_ns, spare_frames, period);
+		}
+	}
+}
+
 void driver_init(struct driver *driver, struct mixer *mixer, unsigned rate) {
 	*driver = (struct driver){.mixer = mixer, .rate = rate};
+	mixer_set_tap(mixer, tap, driver);
 	pin_clock(driver, now_ns());
 	publish_activity(driver);
 }
@@ -67,6 +89,15 @@ void driver_appoint(struct driver *driver, enum driver_holder holder) {
 	driver->holder = holder;
 }
 
+struct recorder *driver_set_recorder(struct driver *driver, struct recorder *recorder) {
+	struct recorder *old = atomic_exchange(&driver->recorder, recorder);
+	for (uint64_t cycles = driver->cycles;
+	     driver->holder == HOLDER_BUSY && driver->cycles == cycles;) {
+		nanosleep(&(struct timespec){.tv_nsec = HANDOVER_POLL_NS}, NULL);
+	}
+	return old;
+}
+
 // Gives the time. A new holder may be a new thread, whose stack has never been this deep.
 static int64_t begin_cycle(const struct driver *driver) {
 	if (driver->resumed) {
@@ -96,13 +127,28 @@ static void end_cycle(struct driver *driver, enum driver_holder holder, int64_t 
 	driver->holder = holder;
 }
 
+static bool is_tapped(const struct driver *driver) {
+	bool tapped = driver->recorder;
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		tapped |= driver->rings[output] != NULL;
+	}
+	return tapped;
+}
+
+// With a sink the mixer skips no silence, and so its tap hears every block.
+static void discard(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
+	(void)context, (void)planes;
+}
+
 bool driver_tick(struct driver *driver, mix_sink *sink, void *context) {
 	if (!take_from(driver, HOLDER_TICKER, HOLDER_BUSY)) {
 		return false;
 	}
 	int64_t began_ns = begin_cycle(driver);
 	uint64_t frames = frames_behind(driver, began_ns);
-	mixer_run(driver->mixer, frames, false, sink, context);
+	mixer_run(driver->mixer, frames, false, !sink && is_tapped(driver) ? discard : sink,
+		  context);
+	time_rings(driver, began_ns, 0, 0);
 	driver->latency_frames = 0;
 	end_cycle(driver, HOLDER_TICKER, began_ns, frames);
 	return true;
@@ -135,16 +181,6 @@ static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOC
 	memcpy(fill->driver->spare, planes, sizeof(fill->driver->spare));
 	fill->driver->spare_frames = MIX_BLOCK;
 	copy_spare(fill);
-}
-
-static void fade(const struct driver_request *request, float from, float to) {
-	float step = (to - from) / (float)request->frames;
-	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		float *plane = request->planes[speaker];
-		for (unsigned frame = 0; plane && frame < request->frames; frame++) {
-			plane[frame] *= from + step * (float)(frame + 1);
-		}
-	}
 }
 
 // After a change of layout, gains ramp from the old routing to the new. This discards the frames of
@@ -181,13 +217,14 @@ bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	}
 	// A sound that was under way on another device, or on none, must not begin with a click.
 	if (driver->resumed && driver->sounding) {
-		fade(request, 0, 1);
+		request_fade(request, 0, 1);
 	}
 	if (request->fade_out) {
-		fade(request, 1, 0);
+		request_fade(request, 1, 0);
 	}
 
 	pin_clock(driver, request->cycle_ns);
+	time_rings(driver, request->cycle_ns, driver->spare_frames, request->period);
 	driver->latency_frames =
 		request->delay_frames + request->frames + driver->spare_frames + MIX_BLOCK;
 	end_cycle(driver, HOLDER_STREAM, began_ns, mixer_frame(driver->mixer) - first_frame);

@@ -7,7 +7,8 @@
 
 #include "common/clock.h"
 #include "mixer/mixer.h"
-
+#include "output/recorder.h"
+#include "output/route_ring.h"
 
 enum driver_holder {
 	HOLDER_CONTROL, // nothing renders: the output is asleep, or about to have a stream
@@ -21,6 +22,10 @@ struct driver {
 	unsigned rate;
 	enum driver_holder appointed; // the control thread's own record; never busy
 	_Atomic enum driver_holder holder;
+
+	// Set by the control thread, for the holder. A ring stays once it is there.
+	_Atomic(struct route_ring *) rings[MIX_OUTPUTS];
+	_Atomic(struct recorder *) recorder;
 
 	// Written by the holder, for any thread.
 	_Atomic int64_t origin_ns; // when the clock was at frame 0, had it never drifted or paused
@@ -42,6 +47,8 @@ int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames);
 
 // Gives the mixer to `holder`, after waiting for any cycle that is under way.
 void driver_appoint(struct driver *driver, enum driver_holder holder);
+// Gives the recorder that it had, which no cycle uses any longer.
+struct recorder *driver_set_recorder(struct driver *driver, struct recorder *recorder);
 // These two need HOLDER_CONTROL. The first skips the clock forward to the present if the mixer is
 // silent, but never past a scheduled command. The second then applies the queued commands.
 void driver_catch_up(struct driver *driver);
@@ -52,13 +59,6 @@ void driver_apply(struct driver *driver);
 
 bool driver_tick(struct driver *driver, mix_sink *sink, void *context);
 
-struct driver_request {
-	float *planes[SPEAKER_COUNT]; // NULL where the device has no such speaker
-	unsigned frames;
-	int64_t cycle_ns;      // when the graph's cycle began
-	uint64_t delay_frames; // from then until the first of these frames is heard
-	bool fade_out;
-};
 bool driver_fill(struct driver *driver, const struct driver_request *request);
 
 #endif

@@ -3,7 +3,8 @@
 // While the output sleeps, the control thread holds the mixer, and skips its clock forward on
 // demand. While it is awake, PipeWire's stream holds it. Nothing is mixed while the stream starts
 // or moves to another sink, so that no sound is lost. If there is no sink, or the move takes too
-// long, the ticker mixes and discards the frames, so that sounds still end on time.
+// long, the ticker mixes and discards the frames, so that sounds still end on time. The streams
+// of routed devices never run the mixer, but it waits for them to start as well.
 #include "output/output.h"
 
 #include <stdlib.h>
@@ -12,15 +13,14 @@
 #include "base/log.h"
 #include "common/sink_name.h"
 #include "output/pipewire.h"
+#include "output/routed.h"
 #include "output/ticker.h"
 #include "output/wav_sink.h"
 
 #define LONG_SILENCE_FRAMES 8192
 #define IDLE_AFTER_MS 2000
-#define WAKE_AHEAD_MS 1000   // a suspended device needs time to start
-#define STREAM_START_MS 2000 // for it to start; Bluetooth can take over a second
-#define STALL_MS 500         // a stream that has not been called for this long has stopped
-#define CHECK_EVERY_MS 100   // while awake
+#define WAKE_AHEAD_MS 1000 // a suspended device needs time to start
+#define CHECK_EVERY_MS 100 // while awake
 
 struct output {
 	struct output_config config;
@@ -30,22 +30,18 @@ struct output {
 	struct pipewire *pipewire; // or NULL
 	uv_timer_t timer;          // repeats while awake; while asleep, set for the next command
 
-	bool awake, realtime, file_failed;
+	bool awake, realtime, file_failed, recorder_failed;
 	uint64_t woke_frame;
-	enum pipewire_state stream_state;
-	uint64_t stream_callbacks;
-	uint64_t stream_progress_ms; // when it last woke, changed state or was called
+	struct stream_watch watch;
+	struct routed routed[MIX_OUTPUTS]; // but for the main one
 	uint64_t watched_cycles;
 	struct output_status announced;
 	char unplugged[OUTPUT_NAME_MAX]; // as in struct output_status
+	struct routed_status announced_routed[MIX_OUTPUTS];
 };
 
 static uint64_t ms_to_frames(const struct output *output, uint64_t ms) {
 	return ms * output->config.rate / 1000;
-}
-
-static uint64_t now_ms(void) {
-	return now_ns() / (NS_PER_SECOND / 1000);
 }
 
 static mix_sink *sink_of(const struct output *output) {
@@ -60,34 +56,48 @@ static uint64_t ms_until_due(const struct output *output) {
 	return frames > ms_to_frames(output, day_ms) ? day_ms : frames * 1000 / output->config.rate;
 }
 
-// A file output never sleeps, since it records silence too.
+// A file and a recording take silence too.
 static bool may_sleep(const struct output *output) {
 	uint64_t quiet_since = output->driver.quiet_since;
 	uint64_t busy_until = quiet_since > output->woke_frame ? quiet_since : output->woke_frame;
-	return !output->file && quiet_since != MIX_NEVER &&
+	return !output->file && !output->driver.recorder && quiet_since != MIX_NEVER &&
 	       mixer_frame(output->driver.mixer) >=
 		       busy_until + ms_to_frames(output, IDLE_AFTER_MS) &&
 	       ms_until_due(output) > IDLE_AFTER_MS;
+}
+
+// Holding the mixer back makes no gap in a sound.
+static bool mixer_can_wait(const struct output *output) {
+	return output->driver.appointed == HOLDER_CONTROL ||
+	       output->driver.quiet_since != MIX_NEVER;
+}
+
+static void review_routed(struct output *output) {
+	for (unsigned index = MAIN_OUTPUT + 1; output->pipewire && index < MIX_OUTPUTS; index++) {
+		struct pipewire_status stream = pipewire_status(output->pipewire, index);
+		routed_review(&output->routed[index], &stream, output->awake,
+			      mixer_can_wait(output));
+	}
+}
+
+static bool awaits_routed(const struct output *output) {
+	bool awaits = false;
+	for (unsigned index = MAIN_OUTPUT + 1; index < MIX_OUTPUTS; index++) {
+		awaits |= routed_is_awaited(&output->routed[index]);
+	}
+	return awaits && mixer_can_wait(output);
 }
 
 static enum driver_holder choose_holder(struct output *output) {
 	if (!output->pipewire) {
 		return HOLDER_TICKER;
 	}
-	struct pipewire_status stream = pipewire_status(output->pipewire);
-	if (stream.state != output->stream_state || stream.callbacks != output->stream_callbacks) {
-		output->stream_state = stream.state;
-		output->stream_callbacks = stream.callbacks;
-		output->stream_progress_ms = now_ms();
-	}
-	uint64_t stuck_ms = now_ms() - output->stream_progress_ms;
-	if (stream.state == PIPEWIRE_STREAMING && stuck_ms < STALL_MS) {
-		return HOLDER_STREAM;
-	}
-	if (stream.state == PIPEWIRE_PAUSED && stuck_ms < STREAM_START_MS) {
+	struct pipewire_status stream = pipewire_status(output->pipewire, MAIN_OUTPUT);
+	enum stream_health health = stream_watch_update(&output->watch, &stream);
+	if (health == STREAM_STARTING || awaits_routed(output)) {
 		return HOLDER_CONTROL;
 	}
-	return HOLDER_TICKER;
+	return health == STREAM_RUNNING ? HOLDER_STREAM : HOLDER_TICKER;
 }
 
 // Also applies what was submitted since the last cycle.
@@ -114,7 +124,9 @@ static void on_timer(uv_timer_t *timer);
 static void wake(struct output *output) {
 	output->awake = true;
 	output->woke_frame = mixer_frame(output->driver.mixer);
-	output->stream_progress_ms = now_ms();
+	for (unsigned index = 0; index < MIX_OUTPUTS; index++) {
+		output->routed[index].watch.progress_ns = output->watch.progress_ns = now_ns();
+	}
 	if (output->pipewire) {
 		pipewire_set_active(output->pipewire, true);
 	} else {
@@ -171,12 +183,26 @@ static void track_unplugged(struct output *output) {
 	}
 }
 
+static bool note_routed_changes(struct output *output) {
+	bool has_changed = false;
+	for (unsigned index = MAIN_OUTPUT + 1; index < MIX_OUTPUTS; index++) {
+		struct routed_status now = output_routed(output, index);
+		struct routed_status *last = &output->announced_routed[index];
+		has_changed |= now.is_usable != last->is_usable ||
+			       now.is_diverted != last->is_diverted ||
+			       !same_device(&now.device, &last->device);
+		*last = now;
+	}
+	return has_changed;
+}
+
 static void announce(struct output *output) {
 	if (output->pipewire) {
 		track_unplugged(output);
 	}
 	struct output_status now = output_status(output), *last = &output->announced;
-	if (now.state != last->state || now.waiting_for != last->waiting_for ||
+	if (note_routed_changes(output) || now.is_diverted != last->is_diverted ||
+	    now.state != last->state || now.waiting_for != last->waiting_for ||
 	    now.quantum != last->quantum || now.realtime != last->realtime ||
 	    !same_device(&now.device, &last->device)) {
 		*last = now;
@@ -187,6 +213,7 @@ static void announce(struct output *output) {
 // Announces first, so that the mixer is set up for a new sink before the stream may pull from it.
 static void update_state(void *context) {
 	struct output *output = context;
+	review_routed(output);
 	announce(output);
 	if (output->awake) {
 		appoint_holder(output);
@@ -202,8 +229,19 @@ static void check_file(struct output *output) {
 	}
 }
 
+static void check_recorder(struct output *output) {
+	struct fault fault;
+	if (!output->recorder_failed && !recorder_check(output->driver.recorder, &fault)) {
+		output->recorder_failed = true;
+		log_error("%s; the rest of the recording is lost", fault.message);
+	}
+}
+
 static void on_timer(uv_timer_t *timer) {
 	struct output *output = timer->data;
+	if (output->driver.recorder) {
+		check_recorder(output);
+	}
 	if (output->file) {
 		check_file(output);
 	}
@@ -278,6 +316,10 @@ bool output_destroy(struct output *output, struct fault *fault) {
 		mixer_finish(output->driver.mixer, wav_sink_write, output->file);
 		complete = wav_sink_close(output->file, frames, fault);
 	}
+	mixer_set_tap(output->driver.mixer, NULL, NULL);
+	for (unsigned index = 0; index < MIX_OUTPUTS; index++) {
+		free(output->driver.rings[index]);
+	}
 	uv_close((uv_handle_t *)&output->timer, on_closed);
 	return complete;
 }
@@ -318,7 +360,7 @@ int64_t output_advance(struct output *output, uint64_t frames, struct fault *fau
 }
 
 static void add_pipewire_status(const struct output *output, struct output_status *status) {
-	struct pipewire_status stream = pipewire_status(output->pipewire);
+	struct pipewire_status stream = pipewire_status(output->pipewire, MAIN_OUTPUT);
 	if (stream.state == PIPEWIRE_NO_SERVER) {
 		status->waiting_for = "PipeWire";
 	} else if (stream.state == PIPEWIRE_NO_SINK) {
@@ -334,6 +376,7 @@ static void add_pipewire_status(const struct output *output, struct output_statu
 	status->unplugged = *output->unplugged ? output->unplugged : NULL;
 	status->quantum = stream.quantum;
 	status->xruns = stream.xruns;
+	status->is_diverted = stream.is_diverted;
 }
 
 struct output_status output_status(struct output *output) {
@@ -387,6 +430,59 @@ size_t output_list(struct output *output, struct output_device devices[OUTPUT_DE
 void output_choose_device(struct output *output, const char *name) {
 	if (output->pipewire) {
 		*output->unplugged = '\0';
-		pipewire_choose_device(output->pipewire, name);
+		pipewire_choose_device(output->pipewire, MAIN_OUTPUT, name);
 	}
+}
+
+bool output_route_to(struct output *output, unsigned index, const char *name) {
+	if (!output->pipewire) {
+		return true;
+	}
+	if (name && !output->driver.rings[index]) {
+		output->driver.rings[index] =
+			route_ring_create(output->config.rate, output->config.quantum);
+		if (!output->driver.rings[index]) {
+			return false;
+		}
+	}
+	pipewire_choose_device(output->pipewire, index, name);
+	output->routed[index] = (struct routed){0};
+	review_routed(output);
+	if (output->awake) {
+		appoint_holder(output);
+	}
+	return true;
+}
+
+struct routed_status output_routed(const struct output *output, unsigned index) {
+	if (!output->driver.rings[index]) {
+		return (struct routed_status){0};
+	}
+	struct pipewire_status stream = pipewire_status(output->pipewire, index);
+	return (struct routed_status){stream.device, output->routed[index].is_usable,
+				      stream.is_diverted,
+				      route_ring_status(output->driver.rings[index])};
+}
+
+void output_start_recording(struct output *output, struct recorder *recorder) {
+	recorder_begin(recorder, output_clock(output).frame);
+	driver_set_recorder(&output->driver, recorder);
+	output->recorder_failed = false;
+	if (!output->awake && !output->config.manual_clock) {
+		wake(output);
+	}
+}
+
+// The limiter still holds the last frames of a sound, but silence is known up to the clock.
+struct recorder *output_stop_recording(struct output *output) {
+	struct mixer *mixer = output->driver.mixer;
+	struct recorder *recorder = driver_set_recorder(&output->driver, NULL);
+	if (recorder && output->config.manual_clock && mixer_quiet_since(mixer) != MIX_NEVER) {
+		recorder_end(recorder, mixer_frame(mixer));
+	}
+	return recorder;
+}
+
+const struct recorder *output_recorder(const struct output *output) {
+	return output->driver.recorder;
 }

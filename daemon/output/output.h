@@ -9,6 +9,8 @@
 #include "mixer/mixer.h"
 #include "output/config.h"
 #include "output/device.h"
+#include "output/recorder.h"
+#include "output/route_ring.h"
 
 #define OUTPUT_DEVICES_MAX 64
 
@@ -25,8 +27,16 @@ struct output_status {
 	const char *unplugged; // a sink that went while in use and is not back, or NULL
 	unsigned quantum;
 	bool realtime;
+	bool is_diverted; // the chosen sink is there, but the stream is linked to another
 	uint64_t xruns;
 	double load, peak_load; // the mixer's share of a period: smoothed, and the maximum
+};
+
+struct routed_status {
+	struct output_device device; // has no name while it is absent
+	bool is_usable;              // sound that is sent to it is played
+	bool is_diverted;
+	struct route_ring_status ring;
 };
 
 struct output_clock {
@@ -58,5 +68,16 @@ bool output_is_alive(struct output *output);
 size_t output_list(struct output *output, struct output_device devices[OUTPUT_DEVICES_MAX]);
 // While the named sink is absent the default one plays, and `changed` reports each move.
 void output_choose_device(struct output *output, const char *name);
+
+// Plays one of the mixer's other outputs on the named sink whenever that is there, or with NULL on
+// none. `changed` reports when it becomes usable or ceases to be. False without memory.
+bool output_route_to(struct output *output, unsigned index, const char *name);
+struct routed_status output_routed(const struct output *output, unsigned index);
+
+// From now on the recorder hears the main output, which does not sleep meanwhile.
+void output_start_recording(struct output *output, struct recorder *recorder);
+// Gives the recorder back to be closed; NULL if there is none.
+struct recorder *output_stop_recording(struct output *output);
+const struct recorder *output_recorder(const struct output *output);
 
 #endif

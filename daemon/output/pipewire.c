@@ -5,18 +5,13 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "output/playback.h"
-#include "output/sinks.h"
+#include "output/feed.h"
 
 #define RECONNECT_MS 500
 #define DISCOVERY_MS 500
 #define THREAD_START_MS 2000
-#define LEAVING_CYCLES 3
-#define LEAVING_MARGIN_MS 10
 
 struct pipewire {
-	struct driver *driver;
-	unsigned quantum;
 	void (*changed)(void *context);
 	void *context;
 
@@ -26,21 +21,18 @@ struct pipewire {
 	struct pw_context *pw_context;
 	pid_t control_thread;
 	_Atomic pid_t audio_thread; // 0 until it is known
-	struct playback_counters counters;
 	unsigned closing_handles;
 	atomic_bool ping_unanswered;
 
 	bool active;
-	char chosen[OUTPUT_NAME_MAX];
+	struct feed feeds[MIX_OUTPUTS];
 
 	// The state of one connection. All of it is empty while `core` is NULL.
 	struct pw_core *core;
 	struct spa_hook core_listener;
 	int answered_sequence;
-	bool broken, leaving;
+	bool broken;
 	struct sinks *sinks;
-	struct playback *playback;
-	char target[OUTPUT_NAME_MAX]; // the stream's
 };
 
 static void on_core_done(void *data, uint32_t id, int sequence) {
@@ -67,15 +59,11 @@ static void connect_server(struct pipewire *pipewire) {
 	}
 }
 
-static void drop_stream(struct pipewire *pipewire) {
-	playback_destroy(pipewire->playback);
-	pipewire->playback = NULL;
-	pipewire->leaving = false;
-	uv_timer_stop(&pipewire->timer);
-}
-
 static void disconnect_server(struct pipewire *pipewire) {
-	drop_stream(pipewire);
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		feed_drop_stream(&pipewire->feeds[output]);
+	}
+	uv_timer_stop(&pipewire->timer);
 	sinks_destroy(pipewire->sinks);
 	spa_hook_remove(&pipewire->core_listener);
 	pw_core_disconnect(pipewire->core);
@@ -86,35 +74,17 @@ static void disconnect_server(struct pipewire *pipewire) {
 
 static void on_timer(uv_timer_t *timer);
 
-static void start_stream(struct pipewire *pipewire, const char *target) {
-	bool follows_default = spa_streq(target, OUTPUT_DEFAULT_DEVICE);
-	snprintf(pipewire->target, sizeof(pipewire->target), "%s", target);
-	pipewire->playback = playback_create(pipewire->core, pipewire->driver, pipewire->quantum,
-					     follows_default ? NULL : target, &pipewire->counters);
-	if (pipewire->playback) {
-		playback_set_active(pipewire->playback, pipewire->active);
-	} else {
-		pipewire->broken = true;
+static void update_feeds(struct pipewire *pipewire) {
+	int64_t due_ns = INT64_MAX;
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		struct feed *feed = &pipewire->feeds[output];
+		pipewire->broken |=
+			!feed_update(feed, pipewire->core, pipewire->sinks, pipewire->active);
+		due_ns = feed->faded_ns ? SPA_MIN(feed->faded_ns, due_ns) : due_ns;
 	}
-}
-
-// Session managers treat an absent target differently, so the stream only names a sink that exists,
-// and is replaced when its target changes.
-static void update_target(struct pipewire *pipewire) {
-	struct output_device device;
-	bool present = sinks_find(pipewire->sinks, pipewire->chosen, &device);
-	const char *target = present ? pipewire->chosen : OUTPUT_DEFAULT_DEVICE;
-	if (!pipewire->playback) {
-		if (sinks_find(pipewire->sinks, target, &device)) {
-			start_stream(pipewire, target);
-		}
-	} else if (!pipewire->leaving &&
-		   (playback_is_lost(pipewire->playback) || !spa_streq(target, pipewire->target))) {
-		uint64_t fade_ms = UINT64_C(1000) * LEAVING_CYCLES * pipewire->counters.quantum /
-				   pipewire->driver->rate;
-		pipewire->leaving = true;
-		playback_leave(pipewire->playback);
-		uv_timer_start(&pipewire->timer, on_timer, fade_ms + LEAVING_MARGIN_MS, 0);
+	if (due_ns != INT64_MAX) {
+		int64_t left_ns = SPA_MAX(due_ns - now_ns(), 0);
+		uv_timer_start(&pipewire->timer, on_timer, left_ns / SPA_NSEC_PER_MSEC + 1, 0);
 	}
 }
 
@@ -122,7 +92,7 @@ static void update_target(struct pipewire *pipewire) {
 // of events.
 static void reconcile(struct pipewire *pipewire) {
 	if (pipewire->core && !pipewire->broken) {
-		update_target(pipewire);
+		update_feeds(pipewire);
 	}
 	if (pipewire->broken) {
 		disconnect_server(pipewire);
@@ -134,9 +104,7 @@ static void reconcile(struct pipewire *pipewire) {
 
 static void on_timer(uv_timer_t *timer) {
 	struct pipewire *pipewire = timer->data;
-	if (pipewire->core) {
-		drop_stream(pipewire);
-	} else {
+	if (!pipewire->core) {
 		connect_server(pipewire);
 	}
 	reconcile(pipewire);
@@ -230,12 +198,11 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 		fault_no_memory(fault);
 		return NULL;
 	}
-	*pipewire = (struct pipewire){driver,
-				      config->quantum,
-				      changed,
-				      context,
-				      .control_thread = gettid(),
-				      .counters.quantum = config->quantum};
+	*pipewire = (struct pipewire){changed, context, .control_thread = gettid()};
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		pipewire->feeds[output] = (struct feed){{driver, output, config->quantum},
+							.counters.quantum = config->quantum};
+	}
 
 	pw_init(NULL, NULL);
 	pipewire->loop = pw_loop_new(NULL);
@@ -253,7 +220,7 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 		release(pipewire);
 		return NULL;
 	}
-	pipewire_choose_device(pipewire, config->device);
+	pipewire_choose_device(pipewire, MAIN_OUTPUT, config->device);
 	uv_timer_init(loop, &pipewire->timer);
 	pipewire->poll.data = pipewire->timer.data = pipewire;
 	uv_poll_start(&pipewire->poll, UV_READABLE, on_readable);
@@ -283,40 +250,22 @@ void pipewire_destroy(struct pipewire *pipewire) {
 
 void pipewire_set_active(struct pipewire *pipewire, bool active) {
 	pipewire->active = active;
-	if (pipewire->playback) {
-		playback_set_active(pipewire->playback, active);
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		if (pipewire->feeds[output].playback) {
+			playback_set_active(pipewire->feeds[output].playback, active);
+		}
 	}
 }
 
-void pipewire_choose_device(struct pipewire *pipewire, const char *name) {
-	snprintf(pipewire->chosen, sizeof(pipewire->chosen), "%s",
-		 name ? name : OUTPUT_DEFAULT_DEVICE);
+void pipewire_choose_device(struct pipewire *pipewire, unsigned output, const char *name) {
+	snprintf(pipewire->feeds[output].chosen, OUTPUT_NAME_MAX, "%s", name ? name : "");
 	if (pipewire->core) {
 		reconcile(pipewire);
 	}
 }
 
-struct pipewire_status pipewire_status(const struct pipewire *pipewire) {
-	struct pipewire_status status = {
-		.state = pipewire->core ? PIPEWIRE_NO_SINK : PIPEWIRE_NO_SERVER,
-		.callbacks = pipewire->counters.callbacks,
-		.xruns = pipewire->counters.xruns,
-		.quantum = pipewire->counters.quantum,
-	};
-	const struct playback *playback = pipewire->playback;
-	if (!playback) {
-		return status;
-	}
-	if (sinks_find_fed_by(pipewire->sinks, playback_node_id(playback), &status.device) ||
-	    sinks_find(pipewire->sinks, pipewire->target, &status.device) ||
-	    sinks_find(pipewire->sinks, OUTPUT_DEFAULT_DEVICE, &status.device)) {
-		status.state = PIPEWIRE_PAUSED;
-	}
-	if (playback_is_streaming(playback)) {
-		status.state = PIPEWIRE_STREAMING;
-		status.device.speakers = playback_speakers(playback);
-	}
-	return status;
+struct pipewire_status pipewire_status(const struct pipewire *pipewire, unsigned output) {
+	return feed_status(&pipewire->feeds[output], pipewire->sinks);
 }
 
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,

@@ -1,5 +1,5 @@
-// The connection to PipeWire, run on libuv's loop. It keeps a playback stream on the chosen sink,
-// and reconnects after losing the server.
+// The connection to PipeWire, run on libuv's loop. It keeps a playback stream on each output's
+// chosen sink, and reconnects after losing the server.
 #ifndef FFSND_PIPEWIRE_H
 #define FFSND_PIPEWIRE_H
 
@@ -22,6 +22,7 @@ struct pipewire_status {
 	struct output_device device; // where the stream plays, or would
 	uint64_t callbacks, xruns;
 	unsigned quantum;
+	bool is_diverted; // it names a sink, and is linked to another
 };
 
 struct pipewire;
@@ -34,9 +35,10 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 void pipewire_destroy(struct pipewire *pipewire);
 
 void pipewire_set_active(struct pipewire *pipewire, bool active);
-void pipewire_choose_device(struct pipewire *pipewire, const char *name);
+// Any but the main output needs its ring in the driver first. NULL takes its stream away.
+void pipewire_choose_device(struct pipewire *pipewire, unsigned output, const char *name);
 
-struct pipewire_status pipewire_status(const struct pipewire *pipewire);
+struct pipewire_status pipewire_status(const struct pipewire *pipewire, unsigned output);
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
 		     size_t capacity);
 bool pipewire_is_realtime(const struct pipewire *pipewire);

@@ -10,6 +10,7 @@
 
 struct playback {
 	struct driver *driver;
+	unsigned output;
 	struct playback_counters *counters;
 	struct pw_stream *stream;
 	struct spa_hook listener;
@@ -33,14 +34,13 @@ static uint64_t ticks_to_frames(uint64_t ticks, struct spa_fraction tick, unsign
 }
 
 // An xrun is a gap in the positions of the graph's clock.
-static void read_graph_clock(struct playback *playback) {
+static void read_graph_clock(struct playback *playback, bool restarted) {
 	const struct spa_io_position *position = playback->position;
 	playback->counters->callbacks++;
 	if (!position) {
 		return;
 	}
 	const struct spa_io_clock *clock = &position->clock;
-	bool restarted = atomic_exchange(&playback->restarted, false);
 	if (!restarted && clock->id == playback->audio_thread.clock_id &&
 	    clock->position > playback->audio_thread.next_position) {
 		playback->counters->xruns++;
@@ -82,13 +82,16 @@ static unsigned prepare_silence(struct spa_buffer *buffer, uint64_t frames) {
 // The one function that PipeWire calls on the audio thread.
 static void on_process(void *data) {
 	struct playback *playback = data;
-	read_graph_clock(playback);
+	bool restarted = atomic_exchange(&playback->restarted, false);
+	read_graph_clock(playback, restarted);
 	struct pw_buffer *buffer = pw_stream_dequeue_buffer(playback->stream);
 	if (!buffer) {
 		return;
 	}
 	uint64_t wanted = buffer->requested ? buffer->requested : playback->counters->quantum;
 	struct driver_request request = {.frames = prepare_silence(buffer->buffer, wanted),
+					 .period = playback->counters->quantum,
+					 .restarted = restarted,
 					 .fade_out = playback->leaving};
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		unsigned channel = playback->channels[speaker];
@@ -98,7 +101,11 @@ static void on_process(void *data) {
 	}
 	if (request.frames && !playback->audio_thread.left) {
 		time_request(playback, &request);
-		driver_fill(playback->driver, &request);
+		if (playback->output == MAIN_OUTPUT) {
+			driver_fill(playback->driver, &request);
+		} else {
+			route_ring_read(playback->driver->rings[playback->output], &request);
+		}
 		playback->audio_thread.left = request.fade_out;
 	}
 	buffer->size = request.frames;
@@ -106,7 +113,7 @@ static void on_process(void *data) {
 }
 
 static void give_mixer_back(struct playback *playback) {
-	if (playback->driver->appointed == HOLDER_STREAM) {
+	if (playback->output == MAIN_OUTPUT && playback->driver->appointed == HOLDER_STREAM) {
 		driver_appoint(playback->driver, HOLDER_CONTROL);
 	}
 }
@@ -144,17 +151,45 @@ static void on_param(void *data, uint32_t id, const struct spa_pod *param) {
 	}
 }
 
-static struct pw_stream *new_stream(struct pw_core *core, unsigned rate, unsigned quantum,
+// WirePlumber remembers a volume and a sink for each role, or failing that for each application's
+// id. A routed stream must not be given those of the main one.
+static void name_stream(struct pw_properties *properties, unsigned output, const char *target) {
+	if (output == MAIN_OUTPUT) {
+		pw_properties_set(properties, PW_KEY_MEDIA_ROLE, "Game");
+		pw_properties_set(properties, PW_KEY_NODE_NAME, "ffsnd");
+	} else {
+		pw_properties_setf(properties, PW_KEY_APP_ID, "ffsnd.route.%s", target);
+		pw_properties_setf(properties, PW_KEY_NODE_NAME, "ffsnd-route-%u", output);
+	}
+}
+
+// A bare target gives way to a move in the desktop's mixer. WirePlumber 0.4 also drops one that
+// happens to be the default sink, and follows the default from then on.
+static void pin_stream(struct pw_properties *properties, const char *target) {
+	pw_properties_set(properties, PW_KEY_TARGET_OBJECT, target);
+	pw_properties_set(properties, PW_KEY_NODE_DONT_RECONNECT, "true");
+	// These two are for WirePlumber 0.5.
+	pw_properties_set(properties, "node.dont-move", "true");
+	pw_properties_set(properties, "state.restore-target", "false");
+}
+
+static struct pw_stream *new_stream(struct pw_core *core, const struct playback_config *config,
 				    const char *target) {
-	struct pw_properties *properties = pw_properties_new_string(
-		"media.type=Audio media.category=Playback media.role=Game node.name=ffsnd");
+	struct pw_properties *properties =
+		pw_properties_new_string("media.type=Audio media.category=Playback");
 	if (!properties) {
 		return NULL;
 	}
-	pw_properties_setf(properties, PW_KEY_NODE_LATENCY, "%u/%u", quantum, rate);
+	unsigned rate = config->driver->rate;
+	pw_properties_setf(properties, PW_KEY_NODE_LATENCY, "%u/%u", config->quantum, rate);
 	pw_properties_setf(properties, PW_KEY_NODE_RATE, "1/%u", rate);
-	pw_properties_set(properties, PW_KEY_TARGET_OBJECT, target);
-	return pw_stream_new(core, "Game audio", properties);
+	name_stream(properties, config->output, target);
+	if (target) {
+		pin_stream(properties, target);
+	}
+	return pw_stream_new(core,
+			     config->output == MAIN_OUTPUT ? "Game audio" : "Routed game audio",
+			     properties);
 }
 
 static bool connect_stream(struct playback *playback) {
@@ -170,7 +205,7 @@ static bool connect_stream(struct playback *playback) {
 				 &format, 1) >= 0;
 }
 
-struct playback *playback_create(struct pw_core *core, struct driver *driver, unsigned quantum,
+struct playback *playback_create(struct pw_core *core, const struct playback_config *config,
 				 const char *target, struct playback_counters *counters) {
 	static const struct pw_stream_events events = {
 		PW_VERSION_STREAM_EVENTS, .state_changed = on_state, .io_changed = on_io,
@@ -179,8 +214,8 @@ struct playback *playback_create(struct pw_core *core, struct driver *driver, un
 	if (!playback) {
 		return NULL;
 	}
-	*playback = (struct playback){driver, counters,
-				      new_stream(core, driver->rate, quantum, target)};
+	*playback = (struct playback){config->driver, config->output, counters,
+				      new_stream(core, config, target)};
 	if (!playback->stream) {
 		free(playback);
 		return NULL;

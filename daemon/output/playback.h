@@ -1,4 +1,4 @@
-// The PipeWire playback stream. Its format names no channels, so it adopts its sink's layout.
+// A PipeWire playback stream. Its format names no channels, so it adopts its sink's layout.
 #ifndef FFSND_PLAYBACK_H
 #define FFSND_PLAYBACK_H
 
@@ -12,10 +12,17 @@ struct playback_counters {
 	atomic_uint quantum; // the graph's, at our rate
 };
 
+struct playback_config {
+	struct driver *driver;
+	unsigned output; // the main one's stream runs the mixer, and any other reads its ring
+	unsigned quantum;
+};
+
 struct playback;
 
-// Without a `target` the session manager picks the sink.
-struct playback *playback_create(struct pw_core *core, struct driver *driver, unsigned quantum,
+// Without a `target` the session manager picks the sink. With one, it is asked never to move the
+// stream.
+struct playback *playback_create(struct pw_core *core, const struct playback_config *config,
 				 const char *target, struct playback_counters *counters);
 void playback_destroy(struct playback *playback);
 

@@ -48,6 +48,7 @@ struct wav_sink {
 	int fd;
 	atomic_int error;
 	unsigned rate;
+	speaker_set speakers;
 	struct channel_map channels;
 	uint64_t skip_frames;
 	uint64_t flushed_frame; // of the clock: where the buffer begins
@@ -63,15 +64,6 @@ static unsigned frame_bytes(const struct wav_sink *sink) {
 
 static off_t offset_of_frame(const struct wav_sink *sink, uint64_t frame) {
 	return (off_t)(sizeof(struct header) + frame * frame_bytes(sink));
-}
-
-static uint32_t channel_mask(const struct channel_map *channels) {
-	static const uint32_t bits[SPEAKER_COUNT] = {0x1, 0x2, 0x4, 0x8, 0x10, 0x20, 0x200, 0x400};
-	uint32_t mask = 0;
-	for (unsigned channel = 0; channel < channels->count; channel++) {
-		mask |= bits[channels->speakers[channel]];
-	}
-	return mask;
 }
 
 static struct header make_header(const struct wav_sink *sink, uint64_t frames) {
@@ -90,7 +82,7 @@ static struct header make_header(const struct wav_sink *sink, uint64_t frames) {
 		.format.bits = 32,
 		.format.extension_size = EXTENSION_SIZE,
 		.format.valid_bits = 32,
-		.format.channel_mask = channel_mask(&sink->channels),
+		.format.channel_mask = speakers_wave_mask(sink->speakers),
 		.format.subformat = FLOAT_SUBFORMAT,
 		.fact = {"fact", sizeof(header.frames)},
 		.frames = frames,
@@ -195,6 +187,7 @@ struct wav_sink *wav_sink_open(const struct output_config *config, struct fault 
 	}
 	memcpy(sink->path, path, path_size);
 	sink->rate = config->rate;
+	sink->speakers = config->speakers;
 	sink->skip_frames = config->skip_frames;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
 		if (config->speakers & SPEAKER_BIT(speaker)) {

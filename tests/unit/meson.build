@@ -9,6 +9,7 @@ unit_tests = {
 	'params': [],
 	'pending': [],
 	'playhead': [],
+	'route_ring': [],
 	'nearest': [],
 	'sofa': [],
 }

@@ -370,6 +370,19 @@ static void fill_mix_change(struct scene *scene, struct mix_command *command) {
 			(struct mix_receipt){&scene->receipt, command->tag, command->tag};
 		command->at = 0;
 		break;
+	case MIX_ROUTED_SETUP:
+		command->routed.output = 1 + pick(scene, MIX_OUTPUTS - 1);
+		fill_setup(scene, &command->routed.setup);
+		break;
+	case MIX_ROUTE:
+		command->route = (struct mix_route){command->client};
+		for (enum bus bus = 0; bus < SCENE_BUSES; bus++) {
+			command->route.outputs[bus] =
+				one_in(scene, 4) ? pick(scene, MIX_OUTPUTS) : 0;
+		}
+		command->client = NULL;
+		command->at = 0;
+		break;
 	case MIX_METERS:
 		command->meters = one_in(scene, 2);
 		break;

@@ -3,6 +3,7 @@
 #include "mixer/commands/inserts.h"
 #include "mixer/commands/music_channels.h"
 #include "mixer/commands/query.h"
+#include "mixer/commands/routes.h"
 #include "mixer/commands/voices.h"
 #include "mixer/sources/cued_starts.h"
 #include "mixer/sources/culling.h"
@@ -30,20 +31,26 @@ static void update_all_gains(struct mixer *mixer, uint64_t frames) {
 static void note_master_change(struct mixer *mixer) {
 	if (mixer->clock == mixer->horizon ||
 	    (!mixer->mix.used && mix_block_inserts_are_idle(&mixer->mix) &&
-	     master_is_quiet(mixer->master))) {
-		master_commit(mixer->master);
+	     mix_block_masters_are_quiet(&mixer->mix))) {
+		mix_block_commit(&mixer->mix);
 	}
 	update_all_gains(mixer, 0);
 }
 
-void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup) {
+void apply_speakers(struct mix_output *output, const struct speaker_setup *setup) {
 	struct speaker_setup own = *setup;
 	fold_match_surrounds(&own);
-	panner_init(&mixer->panner, own.layout, own.disabled);
-	mixer->upmix = own.upmix;
-	mixer->is_mono = speaker_setup_is_mono(&own);
-	mixer->uses_hrtf = own.layout == LAYOUT_HEADPHONES && own.hrtf;
-	mixer->hrtf = own.hrtf ? own.hrtf : mixer->hrtf;
+	panner_init(&output->panner, own.layout, own.disabled);
+	output->upmix = own.upmix;
+	output->is_mono = speaker_setup_is_mono(&own);
+	output->uses_hrtf = own.layout == LAYOUT_HEADPHONES && own.hrtf;
+	output->hrtf = own.hrtf ? own.hrtf : output->hrtf;
+}
+
+static void set_up_output(struct mixer *mixer, unsigned output, const struct speaker_setup *setup) {
+	apply_speakers(&mixer->mix.outputs[output], setup);
+	master_set_speakers(mixer->mix.outputs[output].master, setup);
+	note_master_change(mixer);
 }
 
 static void cut_sends(struct source *source, unsigned unit) {
@@ -63,7 +70,10 @@ static void set_reverb(struct mixer *mixer, struct mix_client *owner, unsigned u
 	if (params->named & REVERB_PRESET) {
 		partition->reverb_on[unit] = params->preset != 0;
 	}
-	master_set_reverb(mixer->master, &partition->reverbs, unit, params);
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		master_set_reverb(mixer->mix.outputs[output].master,
+				  &partition->outputs[output].reverbs, unit, params);
+	}
 	note_master_change(mixer);
 	if (!params->clear) {
 		return;
@@ -215,9 +225,13 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		partition_of(mixer, client)->may_promote = true;
 		break;
 	case MIX_SETUP:
-		apply_speakers(mixer, &command->setup);
-		master_set_speakers(mixer->master, &command->setup);
-		note_master_change(mixer);
+		set_up_output(mixer, MAIN_OUTPUT, &command->setup);
+		break;
+	case MIX_ROUTED_SETUP:
+		set_up_output(mixer, command->routed.output, &command->routed.setup);
+		break;
+	case MIX_ROUTE:
+		routes_set(mixer, &command->route);
 		break;
 	case MIX_METERS:
 		meters_switch(&mixer->meters, command->meters);

@@ -8,6 +8,6 @@
 void apply_submitted(struct mixer *mixer);
 void apply_due(struct mixer *mixer);
 // The mixer's part of a speaker set-up.
-void apply_speakers(struct mixer *mixer, const struct speaker_setup *setup);
+void apply_speakers(struct mix_output *output, const struct speaker_setup *setup);
 
 #endif

@@ -2,15 +2,13 @@
 
 #include "mixer/state/schedule.h"
 
-// Points each of the client's inserts and sources at the next insert on its way.
-static void route(struct mixer *mixer, struct mix_client *client) {
+void inserts_connect(struct mixer *mixer, struct mix_client *client) {
 	struct buses *buses = &client->buses;
-	buses->targets[BUS_MASTER] = NULL;
 	for (enum bus bus = 0; bus < buses->count; bus++) {
-		buses->targets[bus] = buses->targets[buses->parents[bus]];
+		buses->targets[bus] = buses_inherited_target(buses, bus);
 		if (buses_include(buses->inserted, bus)) {
 			buses->inserts[bus]->output =
-				buses_target(buses, bus, &partition_of(mixer, client)->target);
+				partition_target(partition_of(mixer, client), buses, bus);
 			buses->targets[bus] = &buses->inserts[bus]->input;
 		}
 	}
@@ -59,7 +57,7 @@ static void enlist(struct mixer *mixer, struct insert *insert) {
 	list_append(next, &insert->link);
 	insert->input.planes[PLANE_HRTF] = mixer->mix.hrtf_input;
 	insert->client->buses.inserted |= BUS_BIT(insert->bus);
-	route(mixer, insert->client);
+	inserts_connect(mixer, insert->client);
 }
 
 void inserts_set(struct mixer *mixer, const struct mix_command *command) {
@@ -96,7 +94,7 @@ void inserts_retire(struct mixer *mixer, bool all) {
 		}
 		list_remove(link);
 		insert->client->buses.inserted &= ~BUS_BIT(insert->bus);
-		route(mixer, insert->client);
+		inserts_connect(mixer, insert->client);
 		schedule_finish_leave(mixer, insert->client);
 	}
 }

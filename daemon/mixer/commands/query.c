@@ -123,7 +123,8 @@ static void add_partition(struct mixer *mixer, struct mix_snapshot *snapshot,
 	}
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
 		report->reverbs[unit] = (struct reverb_report){
-			partition->reverb_owners[unit], master_reverb(&partition->reverbs, unit)};
+			partition->reverb_owners[unit],
+			master_reverb(&partition->outputs[MAIN_OUTPUT].reverbs, unit)};
 	}
 }
 

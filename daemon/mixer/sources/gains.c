@@ -126,8 +126,8 @@ static void pan_to_centre(const struct panner *panner, const struct source *sour
 }
 
 static const struct panner *panner_of(const struct mixer *mixer, const struct source *source) {
-	return partition_has_headphones(mixer, source->partition) ? &mixer->headphone_panner
-								  : &mixer->panner;
+	return source_has_headphones(mixer, source) ? &mixer->headphone_panner
+						    : &source_output(mixer, source)->panner;
 }
 
 static bool is_cardioid(const struct mixer *mixer, const struct source *source) {
@@ -152,7 +152,7 @@ static inline void pan_channel(const struct panner *panner, const struct source 
 }
 
 static inline bool has_hrtf(const struct mixer *mixer, const struct source *source) {
-	return mixer->uses_hrtf || partition_has_headphones(mixer, source->partition);
+	return source_output(mixer, source)->uses_hrtf || source_has_headphones(mixer, source);
 }
 
 static bool goes_through_hrtf(const struct mixer *mixer, const struct source *source,
@@ -162,7 +162,7 @@ static bool goes_through_hrtf(const struct mixer *mixer, const struct source *so
 
 static bool is_upmixed(const struct mixer *mixer, const struct source *source,
 		       const struct channel_map *map) {
-	return mixer->upmix &&
+	return source_output(mixer, source)->upmix &&
 	       (source->music || source->client->buses.standard[source->bus] == BUS_MUSIC) &&
 	       map->count <= 2 && source->controls.now.placement == PLACED_BY_PAN;
 }
@@ -263,7 +263,7 @@ static inline bool update_speaker_pair(const struct mixer *mixer, struct source 
 	} else if (location->spread > 0) {
 		return false;
 	} else {
-		pair = panner_pair(&mixer->panner, location->position);
+		pair = panner_pair(&source_output(mixer, source)->panner, location->position);
 	}
 	float gain = factors->gain * factors->master;
 	return gain_ramp_set_pair(source->inputs[0].gain_ramps, pair.from, pair.from_gain * gain,

@@ -166,9 +166,9 @@ static void mix_binaural(struct mixer *mixer, struct source *source) {
 	float *const *planes = source_target(source)->planes;
 	if (mix->used & PLANE_BIT(PLANE_HRTF)) {
 		const struct hrtf *own = source->partition->hrtf;
-		binaural_render(filters->binaural, own ? own : mixer->hrtf, mix->hrtf_input,
-				filters->direction, filters->spread, planes[SPEAKER_FL],
-				planes[SPEAKER_FR]);
+		binaural_render(filters->binaural, own ? own : source_output(mixer, source)->hrtf,
+				mix->hrtf_input, filters->direction, filters->spread,
+				planes[SPEAKER_FL], planes[SPEAKER_FR]);
 		plane_clear(mix->hrtf_input);
 	} else {
 		source->binaural =

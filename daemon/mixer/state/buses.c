@@ -19,13 +19,14 @@ void buses_add(struct buses *buses, enum bus parent) {
 	buses->parents[bus] = parent;
 	buses->standard[bus] = bus < BUS_COUNT ? bus : buses->standard[parent];
 	buses->lineages[bus] = BUS_BIT(bus) | buses->lineages[parent];
-	buses->targets[bus] = buses->targets[parent];
+	buses->routing.outputs[bus] = buses->routing.wanted[bus];
+	buses->targets[bus] = buses_inherited_target(buses, bus);
 	buses->gains[bus] = ramp_steady(1);
 	update_switches(buses);
 }
 
 void buses_init(struct buses *buses) {
-	*buses = (struct buses){0};
+	*buses = (struct buses){.routing.fade = ramp_steady(1)};
 	while (buses->count < BUS_COUNT) {
 		buses_add(buses, BUS_MASTER);
 	}

@@ -3,6 +3,8 @@
 #ifndef FFSND_BUSES_H
 #define FFSND_BUSES_H
 
+#include <stddef.h>
+
 #include "mixer/values/ramp.h"
 
 struct insert;
@@ -19,14 +21,24 @@ struct ducking {
 	struct ramp level;
 };
 
+// Which output each bus plays on. See commands/routes.h.
+struct routing {
+	bus_set moving; // those that `fade` applies to
+	uint8_t outputs[BUSES_MAX], wanted[BUSES_MAX];
+	struct ramp fade;
+	uint64_t next_step; // frame
+};
+
 struct buses {
 	struct motion motion;
+	struct routing routing;
 	bus_set paused, mono, blocked; // by their own switch or by an ancestor's
 	unsigned count, ducking_count;
 	uint8_t parents[BUSES_MAX];
 	uint8_t standard[BUSES_MAX]; // the nearest standard bus, whose volume it takes
 	struct ramp gains[BUSES_MAX];
-	// The first insert that each bus's audio meets, on it or on an ancestor; NULL for none.
+	// The first insert that each bus's audio meets, on it or on an ancestor with the same
+	// output; NULL for none.
 	struct submix *targets[BUSES_MAX];
 	bus_set lineages[BUSES_MAX]; // each bus with its ancestors
 	bus_set own_paused, own_mono, own_blocked;
@@ -64,11 +76,21 @@ static inline struct submix *buses_target(const struct buses *buses, enum bus bu
 	return buses->targets[bus] ? buses->targets[bus] : otherwise;
 }
 
+static inline struct submix *buses_inherited_target(const struct buses *buses, enum bus bus) {
+	enum bus parent = buses->parents[bus];
+	return bus != BUS_MASTER && buses->routing.outputs[bus] == buses->routing.outputs[parent]
+		       ? buses->targets[parent]
+		       : NULL;
+}
+
 // A bus's whole gain, including its ancestors and the duckings.
 static inline float buses_gain(const struct buses *buses, enum bus bus, uint64_t frame) {
 	float gain = ramp_at(&buses->gains[BUS_MASTER], frame);
 	for (enum bus each = bus; each != BUS_MASTER; each = buses->parents[each]) {
 		gain *= ramp_at(&buses->gains[each], frame);
+	}
+	if (buses_include(buses->routing.moving, bus)) {
+		gain *= ramp_at(&buses->routing.fade, frame);
 	}
 	return buses->ducking_count ? gain * buses_ducking(buses, bus, frame) : gain;
 }

@@ -45,7 +45,9 @@ enum mix_op {
 	MIX_EFFECT_MASTER,
 	MIX_VOLUME,  // the operator's gain over everyone's bus
 	MIX_RESERVE, // the slots inside any client's groups, in the partition of its client
-	MIX_SETUP,
+	MIX_SETUP,   // of the main output
+	MIX_ROUTED_SETUP,
+	MIX_ROUTE, // is nobody's, and comes before its client's MIX_LEAVE
 	MIX_METERS,
 	MIX_SUPPLY,  // a start that was sent with `is_loading` has its data, or has failed
 	MIX_MARK,    // does nothing but come back, with its frame
@@ -209,6 +211,11 @@ struct mix_receipt {
 	struct list link; // the mixer's own
 };
 
+struct mix_route {
+	struct mix_client *client;
+	uint8_t outputs[BUSES_MAX]; // of each bus, even if it has yet to be created
+};
+
 struct mix_command {
 	enum mix_op op;
 	bool urgent;               // wake the sender when this comes back; starts always do
@@ -274,6 +281,11 @@ struct mix_command {
 		} volume;
 		struct slot_set reserved;
 		struct speaker_setup setup;
+		struct {
+			unsigned output;
+			struct speaker_setup setup;
+		} routed;
+		struct mix_route route;
 		bool meters;
 		struct {
 			struct mix_command

@@ -6,6 +6,11 @@
 
 #define MIX_NEVER UINT64_MAX // a frame that the clock never reaches
 
+// Hears each block of each output that is in use. `frame` is the block's first. Blocks are left out
+// only while the mixer is quiet.
+typedef void mix_tap(void *context, unsigned output, uint64_t frame,
+		     const float planes[SPEAKER_COUNT][MIX_BLOCK]);
+
 struct mixer_config {
 	unsigned rate, slots;
 	struct speaker_setup setup;

@@ -5,13 +5,14 @@
 void mix_block_init(struct mix_block *block) {
 	list_init(&block->inserts);
 	list_init(&block->targets);
+	block->output_count = 1;
 }
 
-void mix_block_add_target(struct mix_block *block, struct submix *target,
+void mix_block_add_target(struct mix_block *block, unsigned output, struct submix *target,
 			  struct reverb_units *reverbs) {
 	float **planes = target->planes;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		planes[speaker] = block->master_input.dry[speaker];
+		planes[speaker] = block->outputs[output].master_input.dry[speaker];
 	}
 	planes[PLANE_HRTF] = block->hrtf_input;
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
@@ -37,24 +38,52 @@ void mix_block_open(struct mix_block *block) {
 	}
 }
 
-const struct master_output *mix_block_close(struct mix_block *block, struct master *master,
-					    uint64_t frame) {
+static const struct master_output *close_output(struct mix_output *output, plane_set used) {
+	struct master_input *input = &output->master_input;
+	input->dry_used = used & (PLANE_BIT(SPEAKER_COUNT) - 1);
+	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
+		input->send_used[unit] = used & SEND_PLANES(unit);
+	}
+	const struct master_output *result = master_block(output->master, input);
+	for_each_bit(speaker, input->dry_used) {
+		plane_clear(input->dry[speaker]);
+	}
+	return result;
+}
+
+void mix_block_close(struct mix_block *block, uint64_t frame,
+		     const struct master_output *results[MIX_OUTPUTS]) {
 	list_for_each(link, &block->inserts) {
 		block->used |= insert_process(insert_of(link), frame);
 	}
-	block->master_input.dry_used = block->used & (PLANE_BIT(SPEAKER_COUNT) - 1);
-	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
-		block->master_input.send_used[unit] = block->used & SEND_PLANES(unit);
-	}
-	const struct master_output *output = master_block(master, &block->master_input);
-	for_each_bit(speaker, block->master_input.dry_used) {
-		plane_clear(block->master_input.dry[speaker]);
+	for (unsigned output = 0; output < block->output_count; output++) {
+		results[output] = close_output(&block->outputs[output], block->used);
 	}
 	if (block->used & PLANE_BIT(PLANE_HRTF)) {
 		plane_clear(block->hrtf_input);
 	}
 	block->used = 0;
-	return output;
+}
+
+void mix_block_set_return_gain(struct mix_block *block, float gain) {
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		block->outputs[output].master_input.return_gain = gain;
+	}
+}
+
+void mix_block_commit(struct mix_block *block) {
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		master_commit(block->outputs[output].master);
+	}
+}
+
+bool mix_block_masters_are_quiet(const struct mix_block *block) {
+	for (unsigned output = 0; output < block->output_count; output++) {
+		if (!master_is_quiet(block->outputs[output].master)) {
+			return false;
+		}
+	}
+	return true;
 }
 
 bool mix_block_inserts_are_idle(const struct mix_block *block) {

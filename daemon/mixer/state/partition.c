@@ -22,8 +22,12 @@ struct mix_partition *partition_create(unsigned rate, unsigned slots, const stru
 	list_init(&partition->virtual_voices);
 	partition->slot_count = slots;
 	partition->hrtf = hrtf;
-	partition->reverbs.front_only = hrtf != NULL;
-	if (!reverb_units_init(&partition->reverbs, rate) ||
+	bool has_reverbs = true;
+	for (unsigned output = 0; has_reverbs && output < MIX_OUTPUTS; output++) {
+		partition->outputs[output].reverbs.front_only = hrtf != NULL;
+		has_reverbs = reverb_units_init(&partition->outputs[output].reverbs, rate);
+	}
+	if (!has_reverbs ||
 	    !source_pool_init(&partition->voice_pool,
 			      partition_voice_sources(partition) + MIX_VIRTUAL_MAX, false) ||
 	    !source_pool_init(&partition->music_pool, MUSIC_SOURCES, true)) {
@@ -36,7 +40,9 @@ struct mix_partition *partition_create(unsigned rate, unsigned slots, const stru
 
 void partition_destroy(struct mix_partition *partition) {
 	if (partition) {
-		reverb_units_release(&partition->reverbs);
+		for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+			reverb_units_release(&partition->outputs[output].reverbs);
+		}
 		source_pool_release(&partition->voice_pool);
 		source_pool_release(&partition->music_pool);
 		free(partition);

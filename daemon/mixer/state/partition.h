@@ -5,6 +5,7 @@
 #define FFSND_STATE_PARTITION_H
 
 #include "mixer/master/master.h"
+#include "mixer/state/buses.h"
 #include "mixer/state/source_pool.h"
 #include "mixer/state/submix.h"
 
@@ -14,8 +15,13 @@ struct slot {
 	uint64_t serial; // lower is older
 };
 
-struct mix_partition {
+// Each output has its own copy of the reverb units, so that a sound's reverb stays on its device.
+struct partition_output {
 	struct reverb_units reverbs;
+	struct submix target;
+};
+
+struct mix_partition {
 	struct list link;         // in the mixer's
 	struct mix_client *owner; // NULL for the shared one
 	unsigned slot_count;
@@ -35,8 +41,9 @@ struct mix_partition {
 	uint64_t voices_lent[2];
 	_Atomic uint64_t voices_returned[2];
 	unsigned resident;
+	unsigned units_used, outputs_routed; // a bit for each
 
-	struct submix target;
+	struct partition_output outputs[MIX_OUTPUTS];
 	struct slot slots[];
 };
 
@@ -54,7 +61,19 @@ static inline unsigned partition_voice_sources(const struct mix_partition *parti
 
 // True while its reverbs or its HRTF filters have more to play.
 static inline bool partition_has_tail(const struct mix_partition *partition) {
-	return partition->reverbs.ringing || partition->target.hrtf_tail_blocks;
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		const struct partition_output *own = &partition->outputs[output];
+		if (own->reverbs.ringing || own->target.hrtf_tail_blocks) {
+			return true;
+		}
+	}
+	return false;
+}
+
+// Where the audio of a bus of one of its clients goes next.
+static inline struct submix *partition_target(struct mix_partition *partition,
+					      const struct buses *buses, enum bus bus) {
+	return buses_target(buses, bus, &partition->outputs[buses->routing.outputs[bus]].target);
 }
 
 #endif

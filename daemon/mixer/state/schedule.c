@@ -63,7 +63,7 @@ static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
 static bool skips_backlog(const struct mix_command *command) {
 	return command->stage == STAGE_ENDING || command->op == MIX_SUPPLY ||
 	       command->op == MIX_MARK || command->op == MIX_QUERY || command->op == MIX_RESERVE ||
-	       command->op == MIX_LEAVE || command->op == MIX_RECEIPT;
+	       command->op == MIX_LEAVE || command->op == MIX_RECEIPT || command->op == MIX_ROUTE;
 }
 
 // True if two sets in a row do the same as one that names the parameters of both.

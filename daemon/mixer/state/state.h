@@ -70,13 +70,13 @@ struct mixer {
 	uint64_t horizon; // the first block that is not mixed yet, where changes begin
 	uint64_t sounded_until;
 
-	struct panner panner, send_panner, headphone_panner;
-	const struct hrtf *hrtf; // the last one given, which sounds may still be leaving
-	bool uses_hrtf, upmix, is_mono;
+	struct panner send_panner, headphone_panner;
+	bool routes_are_changing;
 	unsigned resident; // the control thread's own; see residency.h
 	struct ramp volumes[BUS_COUNT];
 	struct motion volume_motion;
-	struct master *master;
+	mix_tap *tap;
+	void *tap_context;
 
 	struct meters meters;
 
@@ -115,20 +115,29 @@ static inline struct mix_partition *partition_of(const struct mixer *mixer,
 
 static inline void mixer_add_partition(struct mixer *mixer, struct mix_partition *partition) {
 	list_append(&mixer->partitions, &partition->link);
-	mix_block_add_target(&mixer->mix, &partition->target, &partition->reverbs);
-	master_add_reverbs(mixer->master, &partition->reverbs);
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		struct partition_output *own = &partition->outputs[output];
+		mix_block_add_target(&mixer->mix, output, &own->target, &own->reverbs);
+		master_add_reverbs(mixer->mix.outputs[output].master, &own->reverbs);
+	}
 }
 
 static inline void mixer_remove_partition(struct mix_partition *partition) {
 	list_remove(&partition->link);
-	list_remove(&partition->target.link);
-	list_remove(&partition->reverbs.link);
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		list_remove(&partition->outputs[output].target.link);
+		list_remove(&partition->outputs[output].reverbs.link);
+	}
+}
+
+static inline const struct mix_output *source_output(const struct mixer *mixer,
+						     const struct source *source) {
+	return &mixer->mix.outputs[source->client->buses.routing.outputs[source->bus]];
 }
 
 // Two ears' signals summed into one speaker would be comb-filtered.
-static inline bool partition_has_headphones(const struct mixer *mixer,
-					    const struct mix_partition *partition) {
-	return partition->hrtf && !mixer->is_mono;
+static inline bool source_has_headphones(const struct mixer *mixer, const struct source *source) {
+	return source->partition->hrtf && !source_output(mixer, source)->is_mono;
 }
 
 static inline bool client_reaches(const struct mix_client *client, const struct mix_client *owner) {
@@ -154,13 +163,13 @@ static inline bool music_channels_are_cued(const struct mixer *mixer) {
 }
 
 static inline struct submix *source_target(const struct source *source) {
-	return buses_target(&source->client->buses, source->bus, &source->partition->target);
+	return partition_target(source->partition, &source->client->buses, source->bus);
 }
 
 // True when nothing plays and every tail has ended. Paused and loading sources are quiet.
 static inline bool mixer_is_quiet(const struct mixer *mixer) {
 	return !mixer->awake_count && !mixer->culled_count && mix_block_is_idle(&mixer->mix) &&
-	       master_is_quiet(mixer->master);
+	       mix_block_masters_are_quiet(&mixer->mix) && !mixer->routes_are_changing;
 }
 
 static inline struct change mixer_change(const struct mixer *mixer, uint64_t frames) {

@@ -27,6 +27,10 @@ enum bus {
 	BUS_COUNT,
 };
 
+// The devices that a mixer can play on at once. Buses are on the main one unless they are routed.
+#define MIX_OUTPUTS 4
+#define MAIN_OUTPUT 0
+
 #define BUSES_MAX (BUS_COUNT + CREATED_BUSES_MAX)
 #define DUCKINGS_MAX 64 // pairs of buses, for each client
 
