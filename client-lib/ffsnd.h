@@ -897,6 +897,15 @@ struct ffsnd_output_options {
 /* WAITS. */
 int ffsnd_output_set(struct ffsnd *ffsnd, const struct ffsnd_output_options *options);
 
+struct ffsnd_route_options {
+	size_t size;
+	const char *bus, *client; /* the name of one or the other */
+};
+
+/* WAITS. Plays that on `device` as well as the rest on the main one; "default" undoes it. */
+int ffsnd_output_route(struct ffsnd *ffsnd, const char *device,
+		       const struct ffsnd_route_options *options);
+
 /* WAITS. An array of maps. Returns how many. */
 int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices);
 
@@ -904,6 +913,8 @@ int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices);
 int ffsnd_settings_reset(struct ffsnd *ffsnd);
 int ffsnd_trace_start(struct ffsnd *ffsnd, const char *path);
 int ffsnd_trace_stop(struct ffsnd *ffsnd);
+int ffsnd_record_start(struct ffsnd *ffsnd, const char *path);
+int ffsnd_record_stop(struct ffsnd *ffsnd);
 int ffsnd_quit(struct ffsnd *ffsnd);
 
 /* ---- Final Fantasy VIII, in the game's own units ---- */

@@ -69,7 +69,7 @@ Music
 
 The mix and the output
 	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,
-	*output list*, *settings reset*
+	*output route*, *output list*, *settings reset*, *record start*, *record stop*
 
 Final Fantasy VIII
 	*ff8 open*, *ff8 sfx-play*, *ff8 sfx-set*, *ff8 sfx-stop*, *ff8 sfx-master*,

@@ -50,6 +50,26 @@ const struct method mix_methods[] = {
 		PARAM(disabled, CHOICES, "the speakers to pan around", .choices = speaker_choices)),
 	 NO_FIELDS, METHOD_OPERATOR, "Saved."},
 
+	{"output.route", "Play a bus or a client on another device at the same time",
+	 PARAMS(PARAM(bus, NAME, "a standard bus or a created one, of every client", .flags = PARAM_MAIN),
+		PARAM(client, NAME, "instead of bus: every client with this name"),
+		PARAM(device, NAME, "a name from output.list; default undoes the route", REQUIRED)),
+	 NO_FIELDS, METHOD_OPERATOR,
+	 "Saved. While the device is absent, its sound plays on the main one. A bus takes the buses "
+	 "below it along, unless they have routes of their own."},
+
+	{"record.start", "Write what the main device gets to a file",
+	 PARAMS(PARAM(path, PATH, "a name that ends in .wav or .flac; the file is replaced", SUBJECT)),
+	 NO_FIELDS, METHOD_OPERATOR | METHOD_PASSIVE},
+
+	{"record.stop", "Finish the recording",
+	 PARAMS(PARAM(path, PATH, "if given, must be the file being written", .flags = PARAM_MAIN)),
+	 FIELDS({"path", "string", "the file"},
+		{"frames", "integer", "its length"},
+		{"lost_frames", "integer", "how many of them are silent because the disk was too slow"}),
+	 METHOD_OPERATOR | METHOD_PASSIVE,
+	 "It fails if a write has failed, and ends the recording all the same."},
+
 	{"output.list", "List the devices",
 	 NO_PARAMS, FIELDS({"devices", "list", "device records"}), METHOD_PASSIVE},
 

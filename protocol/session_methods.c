@@ -64,6 +64,8 @@ const struct method session_methods[] = {
 		{"pid", "integer", "the daemon's process"},
 		{"slots", "integer", "the number of shared voice slots"},
 		{"output", "map", "an output record"},
+		{"routes", "list", "route records"},
+		{"recording", "map", "a recording record, or nil"},
 		{"voices", "list", "a voice record for each of everyone's voices"},
 		{"music", "list", "the music.status of both shared channels, then of private ones in use"},
 		{"reverb", "list", "a reverb record for both shared units, then for private ones that are on"},

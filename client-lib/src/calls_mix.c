@@ -122,6 +122,23 @@ int ffsnd_output_set(struct ffsnd *ffsnd, const struct ffsnd_output_options *opt
 	return request_ask(ffsnd);
 }
 
+int ffsnd_output_route(struct ffsnd *ffsnd, const char *device,
+		       const struct ffsnd_route_options *options) {
+	options =
+		OPTIONS(put_name(request_begin(ffsnd, "output.route"), "device", device), options);
+	PUT(bus), PUT(client);
+	return request_ask(ffsnd);
+}
+
+int ffsnd_record_start(struct ffsnd *ffsnd, const char *path) {
+	put_path(request_begin(ffsnd, "record.start"), "path", path);
+	return request_ask(ffsnd);
+}
+
+int ffsnd_record_stop(struct ffsnd *ffsnd) {
+	return request_ask(request_begin(ffsnd, "record.stop"));
+}
+
 int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices) {
 	return request_ask_list(request_begin(ffsnd, "output.list"), "devices", devices);
 }

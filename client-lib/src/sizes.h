@@ -28,6 +28,7 @@
 	ENDS_WITH(output_options, disabled),        ENDS_WITH(reverb_options, decay_ms), \
 	ENDS_WITH(sound_info_result, loop_end),     ENDS_WITH(sound_options, background), \
 	ENDS_WITH(sound_set_options, seed), \
+	ENDS_WITH(route_options, client), \
 	ENDS_WITH(stop_options, fade_ms),           ENDS_WITH(stream_status_result, played), \
 	ENDS_WITH(target, all),                     ENDS_WITH(voice_options, loop_count), \
 	ENDS_WITH(voice_status_result, position_ms), ENDS_WITH(volume_options, mute))

@@ -11,6 +11,7 @@
 #include "server/methods/clock.h"
 #include "server/methods/handlers.h"
 #include "server/methods/output.h"
+#include "server/methods/record.h"
 #include "server/rpc/event.h"
 #include "server/rpc/log_relay.h"
 #include "server/rpc/socket.h"
@@ -39,25 +40,13 @@ struct server {
 };
 
 static const struct handler *const handlers[] = {
-	bank_handlers,
-	batch_handlers,
-	clock_handlers,
-	decoder_handlers,
-	ff8_handlers,
-	hello_handlers,
-	listener_handlers,
-	mix_handlers,
-	music_handlers,
-	output_handlers,
-	replay_handlers,
-	session_handlers,
-	sound_handlers,
-	status_handlers,
-	stream_handlers,
-	trace_handlers,
-	voice_handlers,
-	writable_handlers,
-	NULL,
+	bank_handlers,     batch_handlers,    clock_handlers,
+	decoder_handlers,  ff8_handlers,      hello_handlers,
+	listener_handlers, mix_handlers,      music_handlers,
+	output_handlers,   record_handlers,   replay_handlers,
+	route_handlers,    session_handlers,  sound_handlers,
+	status_handlers,   stream_handlers,   trace_handlers,
+	voice_handlers,    writable_handlers, NULL,
 };
 
 struct engine *server_engine(struct server *server) {
@@ -265,6 +254,7 @@ bool server_destroy(struct server *server, struct fault *fault) {
 	bool complete = true;
 	if (engine->out.output) {
 		event_exchange(engine);
+		record_abandon(engine);
 		complete = output_destroy(engine->out.output, fault);
 		engine->out.output = NULL;
 	}

@@ -277,6 +277,9 @@ void layer_format(const struct setting_layer *layer, enum setting setting, char 
 }
 
 void layer_merge(struct setting_layer *layer, const struct setting_layer *over) {
+	for (unsigned i = 0; i < over->routes.count; i++) {
+		route_list_set(&layer->routes, &over->routes.routes[i]);
+	}
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
 		if (!over->given[setting]) {
 			continue;

@@ -6,6 +6,7 @@
 
 #include "common/fault.h"
 #include "mixer/values/params.h"
+#include "settings/routes.h"
 
 enum setting {
 	// These hold text.
@@ -39,6 +40,7 @@ struct setting_layer {
 	bool given[SETTING_COUNT];
 	double numbers[SETTING_COUNT];
 	char texts[SETTING_TEXT_COUNT][PATH_MAX];
+	struct route_list routes;
 };
 
 struct setting_name {

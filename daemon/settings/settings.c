@@ -102,6 +102,15 @@ const char *settings_text(const struct settings *settings, enum setting setting)
 	return *text ? text : NULL;
 }
 
+const char *settings_route(const struct settings *settings, enum route_kind kind,
+			   const char *name) {
+	return route_list_find(&settings->layers[SOURCE_SAVED].routes, kind, name);
+}
+
+void settings_list_routes(const struct settings *settings, struct route_list *list) {
+	*list = settings->layers[SOURCE_SAVED].routes;
+}
+
 void settings_change(struct settings *settings, const struct setting_layer *changes) {
 	layer_merge(&settings->layers[SOURCE_SAVED], changes);
 	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {

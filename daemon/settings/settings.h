@@ -40,6 +40,10 @@ unsigned settings_unsigned(const struct settings *settings, enum setting setting
 // NULL when it is empty.
 const char *settings_text(const struct settings *settings, enum setting setting);
 
+// The device, or NULL.
+const char *settings_route(const struct settings *settings, enum route_kind kind, const char *name);
+void settings_list_routes(const struct settings *settings, struct route_list *list);
+
 // The operator's changes. They reach the disk with settings_save().
 void settings_change(struct settings *settings, const struct setting_layer *changes);
 void settings_forget_saved(struct settings *settings);

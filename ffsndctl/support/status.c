@@ -85,6 +85,25 @@ bool status_music_is_busy(const json_t *channel) {
 	return text_is(state, "playing") || text_is(state, "paused");
 }
 
+bool status_route_works(const json_t *route) {
+	const char *state = json_text_at(route, "state");
+	return text_is(state, "playing") || text_is(state, "main");
+}
+
+char *status_describe_route(const json_t *route) {
+	const char *kind = *json_text_at(route, "bus") ? "bus" : "client";
+	const char *state = json_text_at(route, "state");
+	json_int_t dropouts = json_integer_at(route, "dropouts");
+	const char *detail = text_is(state, "playing")    ? json_text_at(route, "layout")
+			     : text_is(state, "main")     ? "the main device"
+			     : text_is(state, "diverted") ? "linked to another sink"
+			     : text_is(state, "absent")   ? "absent, so on the main device"
+							  : "not running, so on the main device";
+	return text_format("%s %s on %s (%s%s)", kind, json_text_at(route, kind),
+			   json_text_at(route, "device"), detail,
+			   dropouts ? label_format(", %lld dropouts", dropouts).text : "");
+}
+
 static void print_heading(const char *heading) {
 	terminal_write(stdout, STYLE_BOLD, "%-*s", HEADING_WIDTH, heading);
 }
@@ -108,6 +127,36 @@ static void print_output(const json_t *output) {
 		      json_true_at(output, "realtime") ? "real-time" : "normal");
 	print_heading("");
 	terminal_wrap(stdout, HEADING_WIDTH, json_text_at(output, "reason"));
+}
+
+static void print_routes(const json_t *routes) {
+	size_t index = 0;
+	const json_t *route = NULL;
+	json_array_foreach(routes, index, route) {
+		char *text = status_describe_route(route);
+		print_heading(index ? "" : "Routes");
+		terminal_write(stdout, status_route_works(route) ? STYLE_PLAIN : STYLE_YELLOW, "%s",
+			       text);
+		putchar('\n');
+		free(text);
+	}
+}
+
+static void print_recording(const json_t *status) {
+	const json_t *recording = json_object_get(status, "recording");
+	if (!json_is_object(recording)) {
+		return;
+	}
+	double rate = json_number_at(json_object_get(status, "output"), "rate");
+	print_heading("Record");
+	if (*json_text_at(recording, "error")) {
+		terminal_write(stdout, STYLE_RED, "%s", json_text_at(recording, "error"));
+		putchar('\n');
+	} else {
+		terminal_line(stdout, "%s to %s",
+			      label_of_time(1000 * json_number_at(recording, "frames") / rate).text,
+			      json_text_at(recording, "path"));
+	}
 }
 
 static void print_volumes(json_t *volumes) {
@@ -237,6 +286,8 @@ static void print_voices(const json_t *status) {
 
 void status_print(json_t *status) {
 	print_output(json_object_get(status, "output"));
+	print_routes(json_object_get(status, "routes"));
+	print_recording(status);
 	print_volumes(json_object_get(status, "volumes"));
 	print_health(json_object_get(status, "stats"));
 	print_clients(json_object_get(status, "clients"));

@@ -13,6 +13,7 @@
 // the keys.
 #define HEADING_ROW 3
 #define MUSIC_ROWS_MAX 8
+#define ROUTE_ROWS_MAX 3
 #define BUS_ROWS_MAX 4
 // The map and the meters stand to the right of the slots.
 #define PANEL_WIDTH 15
@@ -285,6 +286,20 @@ static int draw_buses(const json_t *status, int end) {
 	return MIN(row, end - 1);
 }
 
+// Above row `end`. Gives the first row that it takes.
+static int draw_routes(const json_t *status, int end) {
+	const json_t *routes = json_object_get(status, "routes");
+	int first = end - (int)MIN(json_array_size(routes), ROUTE_ROWS_MAX);
+	for (int row = first; row < end; row++) {
+		const json_t *route = json_array_get(routes, row - first);
+		char *text = status_describe_route(route);
+		put_line(row, COLOR_PAIR(status_route_works(route) ? 0 : INK_BAD),
+			 text_format("route    %s", text));
+		free(text);
+	}
+	return first;
+}
+
 static void draw_music(const json_t *status, int row) {
 	size_t index = 0;
 	const json_t *channel = NULL;
@@ -317,7 +332,7 @@ void top_screen_draw(struct top_view *view) {
 		draw_summary(view->status);
 		size_t channels = json_array_size(json_object_get(view->status, "music"));
 		int music_row = LINES - 1 - (int)MIN(channels, MUSIC_ROWS_MAX);
-		int bottom = draw_buses(view->status, music_row);
+		int bottom = draw_buses(view->status, draw_routes(view->status, music_row));
 		scrolls = draw_slots(view, has_panel ? COLS - PANEL_WIDTH - 1 : COLS, bottom);
 		if (has_panel) {
 			draw_panel(view, COLS - PANEL_WIDTH, bottom);

@@ -2,7 +2,7 @@
 # it replaces. seeds_NAME.py makes its first inputs.
 fuzz_targets = {
 	'audio_fmt': {'sources': 'decoding.c'},
-	'dispatch': {'sources': 'serving.c', 'wrap': ['path_find', 'trace_file_create']},
+	'dispatch': {'sources': 'serving.c', 'wrap': ['path_find', 'recorder_open', 'trace_file_create']},
 	'dls': {},
 	'ff8_tables': {},
 	'library': {
@@ -19,7 +19,7 @@ fuzz_targets = {
 	'script': {'subject': ffsndctl_core, 'wrap': ['text_read_file']},
 	'segment': {'sources': 'scoring.c'},
 	'settings': {},
-	'sharing': {'sources': 'serving.c', 'wrap': ['path_find', 'trace_file_create']},
+	'sharing': {'sources': 'serving.c', 'wrap': ['path_find', 'recorder_open', 'trace_file_create']},
 	'smf': {'sources': 'scoring.c'},
 	'trace': {'subject': ffsndctl_core},
 	'xmi': {'sources': 'scoring.c'},

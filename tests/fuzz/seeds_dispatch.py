@@ -54,6 +54,8 @@ SCENES = [
                                    ["bus.duck", {"bus": "music", "under": "sfx"}],
                                    ["bus.set", {"bus": "sfx", "mono": True}]]}),
      ("volume.set", {"gain": 0.5}), ("output.set", {"layout": "quad", "disabled": ["FL"]}),
+     ("output.route", {"bus": "voice", "device": "d"}), ("record.start", {"path": "/r.wav"}),
+     ADVANCE, ("record.stop", {}), ("output.route", {"client": "c", "device": "default"}),
      ADVANCE, ("status", {}), ("trace.stop", {}), ("bank.load", {"bank": "b", "path": "/b"}),
      ("ff8.open", {"path": "/f"}), ("ff8.sfx_play", {"id": 1}), ("quit", {})],
 ]

@@ -18,6 +18,12 @@
 // No path that the fuzzer makes up may reach the disk.
 char *__wrap_path_find(const char *path, struct fault *fault);
 int __wrap_trace_file_create(const char *path, struct fault *fault);
+struct recorder *__wrap_recorder_open(const struct recorder_config *config, struct fault *fault);
+
+struct recorder *__wrap_recorder_open(const struct recorder_config *config, struct fault *fault) {
+	fault_set(fault, FAULT_IO, "%s: not written", config->path);
+	return NULL;
+}
 
 char *__wrap_path_find(const char *path, struct fault *fault) {
 	fault_set(fault, FAULT_NOT_FOUND, "%s: no such file", path);

@@ -1,6 +1,7 @@
 // The hello method, which founds a client or joins one.
 #include "server/methods/handlers.h"
 #include "server/rpc/sharing.h"
+#include "server/state/route_plan.h"
 #include "server/state/setting_changes.h"
 
 struct founding {
@@ -13,7 +14,7 @@ struct founding {
 static bool answer(struct call *call, bool shares) {
 	struct engine *engine = call->engine;
 	const struct client *client = call->client;
-	const struct speaker_setup *setup = &engine->out.setup;
+	const struct speaker_setup *setup = route_plan_setup(client);
 	bool has_headphones = client->has_headphones && !speaker_setup_is_mono(setup);
 	struct pack *result = call_result(call);
 	pack_unsigned(result, "protocol", PROTOCOL_VERSION);

@@ -108,8 +108,7 @@ static bool set_volume(struct call *call) {
 	return setting_change(call, &changes);
 }
 
-// A typing slip must not be saved. With no list to go by, any name will do.
-static bool check_device(struct engine *engine, const char *name, struct fault *fault) {
+bool output_check_device(struct engine *engine, const char *name, struct fault *fault) {
 	struct output_device devices[OUTPUT_DEVICES_MAX];
 	size_t count = output_list(engine->out.output, devices);
 	struct nearest nearest = nearest_begin(name, strlen(name));
@@ -126,7 +125,7 @@ static bool take_device(struct setting_layer *changes, struct call *call) {
 	struct name name = args_name(call->args, KEY_device);
 	return !args_has(call->args, KEY_device) ||
 	       (layer_parse(changes, SETTING_DEVICE, name.text, NULL, &call->fault) &&
-		check_device(call->engine, name.text, &call->fault)) ||
+		output_check_device(call->engine, name.text, &call->fault)) ||
 	       fault_prefix(&call->fault, "device");
 }
 

@@ -9,5 +9,7 @@
 void output_pack_status(struct engine *engine, struct pack *pack);
 // Sends `output.changed` unless it would say the same as `last`, which it updates.
 void output_announce(struct engine *engine, struct pack *last);
+// A typing slip must not be saved. With no list of devices to go by, any name will do.
+bool output_check_device(struct engine *engine, const char *name, struct fault *fault);
 
 #endif

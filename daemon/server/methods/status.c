@@ -5,6 +5,8 @@
 #include "server/methods/music_events.h"
 #include "server/methods/output.h"
 #include "server/methods/query.h"
+#include "server/methods/record.h"
+#include "server/methods/route.h"
 #include "server/methods/voice.h"
 #include "server/rpc/event.h"
 #include "server/state/bus.h"
@@ -194,6 +196,8 @@ static void answer(struct call *call, const struct mix_snapshot *snapshot, unsig
 	pack_map(result, "output");
 	output_pack_status(engine, result);
 	pack_end(result);
+	route_pack_status(engine, result);
+	record_pack_status(engine, result);
 	pack_sounds(result, engine, snapshot);
 	pack_clients(result, engine);
 	pack_stats(result, engine, snapshot);

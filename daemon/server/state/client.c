@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "server/state/route_plan.h"
 #include "server/state/status_table.h"
 
 #define OPERATOR_ID 1
@@ -55,6 +56,7 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid,
 		list_init(&client->job_queues[kind].link);
 	}
 	list_append(&engine->clients, &client->link);
+	route_plan_place(client);
 	return client;
 }
 

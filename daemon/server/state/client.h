@@ -84,6 +84,7 @@ struct client {
 	struct status_table *status_table; // or NULL
 	struct partition *partition;       // the shared one, or `own_partition`
 	struct partition own_partition;
+	uint8_t outputs[BUSES_MAX]; // of its buses, as the mixer was last told
 	struct client_state state;
 
 	struct names names;

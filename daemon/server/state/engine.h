@@ -39,6 +39,14 @@ struct observer {
 	void (*own_command)(struct command *command);
 };
 
+// One of the mixer's outputs that is not the main one. See route_plan.h.
+struct routed_output {
+	char name[OUTPUT_NAME_MAX]; // of its device; empty while it is spare
+	bool is_usable;
+	struct speaker_setup setup; // as the mixer was last told
+	const char *logged_state;
+};
+
 // One output, with the mixer that feeds it and the commands on their way to that mixer.
 struct mixer_output {
 	struct mixer *mixer; // NULL once the daemon is ending
@@ -50,6 +58,9 @@ struct mixer_output {
 	struct speaker_setup setup; // as the mixer was last told
 	struct output_device device;
 	char logged[2][LOG_LINE_MAX]; // the two lines that the log last had about the speakers
+
+	struct routed_output routed[MIX_OUTPUTS]; // the main one's is never used
+	unsigned recorder_jobs;                   // that open or close a file
 };
 
 // What music.status still tells of a track that has reached its end.

@@ -5,6 +5,7 @@
 #include "server/state/job.h"
 #include "server/state/pending.h"
 #include "server/state/preload.h"
+#include "server/state/route_plan.h"
 #include "server/state/self_test.h"
 #include "server/state/speaker_plan.h"
 
@@ -129,7 +130,8 @@ static bool try_change(struct job *job, struct fault *fault) {
 	if (!edit(change, fault)) {
 		return false;
 	}
-	if (change->on_hrtf || speaker_choice_wants_hrtf(&change->settings, &change->device)) {
+	if (change->kind == CHANGE_NOTHING ||
+	    speaker_choice_wants_hrtf(&change->settings, &change->device)) {
 		hrtf_store_load(&job->engine->hrtfs, &change->settings, &change->hrtf);
 	}
 	return true;
@@ -213,7 +215,9 @@ void setting_reload(struct engine *engine) {
 
 // Any change that is under way ends by calling this again.
 void setting_update_speakers(struct engine *engine) {
-	if (speaker_plan_update(engine) && list_empty(&engine->setting_changes)) {
+	bool lacks_hrtf = speaker_plan_update(engine);
+	lacks_hrtf |= route_plan_update(engine);
+	if (lacks_hrtf && list_empty(&engine->setting_changes)) {
 		enqueue_own(engine, CHANGE_NOTHING);
 	}
 }

@@ -97,8 +97,13 @@ static void explain_calibration(struct speaker_choice *choice) {
 // One that is present is usually just about to take over.
 static void explain_device(struct speaker_choice *choice, const struct speaker_facts *facts) {
 	const char *chosen = settings_text(facts->settings, SETTING_DEVICE);
-	if (strcmp(chosen, OUTPUT_DEFAULT_DEVICE) != 0 &&
-	    strcmp(chosen, facts->device->name) != 0) {
+	if (facts->is_diverted) {
+		say(choice,
+		    "; the chosen device is %s, but another program has linked the stream to %s",
+		    chosen, facts->device->name);
+		choice->falls_short = true;
+	} else if (strcmp(chosen, OUTPUT_DEFAULT_DEVICE) != 0 &&
+		   strcmp(chosen, facts->device->name) != 0) {
 		say(choice, "; the chosen device %s is %s", chosen,
 		    facts->chosen_device_is_present ? "not playing yet" : "absent");
 		choice->falls_short |= !facts->chosen_device_is_present;

@@ -10,6 +10,7 @@ struct speaker_facts {
 	enum output_kind kind;
 	const struct output_device *device; // has no name while there is none
 	bool chosen_device_is_present;
+	bool is_diverted; // see struct output_status
 	const struct hrtf_store *hrtfs;
 };
 

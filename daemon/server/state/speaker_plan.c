@@ -21,6 +21,7 @@ void speaker_plan_choose(struct engine *engine, struct speaker_choice *choice) {
 		.device = &engine->out.device,
 		.chosen_device_is_present = is_chosen_device_present(engine),
 		.hrtfs = &engine->hrtfs,
+		.is_diverted = engine->out.output && output_status(engine->out.output).is_diverted,
 	};
 	speaker_choice_make(choice, &facts);
 }
@@ -73,7 +74,7 @@ static void log_report(struct engine *engine, const struct output_status *status
 	}
 }
 
-static bool is_same_setup(const struct speaker_setup *a, const struct speaker_setup *b) {
+bool speaker_plan_is_same(const struct speaker_setup *a, const struct speaker_setup *b) {
 	bool same = a->layout == b->layout && a->device == b->device && a->hrtf == b->hrtf &&
 		    a->upmix == b->upmix && a->crossover_hz == b->crossover_hz &&
 		    a->disabled == b->disabled;
@@ -93,7 +94,7 @@ bool speaker_plan_update(struct engine *engine) {
 
 	struct speaker_choice choice;
 	speaker_plan_choose(engine, &choice);
-	if (!is_same_setup(&choice.setup, &out->setup)) {
+	if (!speaker_plan_is_same(&choice.setup, &out->setup)) {
 		struct command *command = command_create_or_die(engine, NULL, MIX_SETUP);
 		command->mix.setup = out->setup = choice.setup;
 		command_send(command);

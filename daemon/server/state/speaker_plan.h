@@ -12,6 +12,7 @@ bool speaker_plan_update(struct engine *engine);
 
 // What it would choose now.
 void speaker_plan_choose(struct engine *engine, struct speaker_choice *choice);
+bool speaker_plan_is_same(const struct speaker_setup *a, const struct speaker_setup *b);
 unsigned speaker_plan_quantum(const struct engine *engine, const struct output_status *status);
 // "hrtf" or "speakers".
 const char *speaker_path_name(const struct speaker_setup *setup);

@@ -44,9 +44,9 @@ class Rig:
 class PipeWire(Rig):
     """Has a null sink named rig-SINK for each of SINKS. They are suspended only if asked."""
 
-    def __init__(self, layout="stereo", rate=48000, suspend=0):
+    def __init__(self, layout="stereo", rate=48000, suspend=0, remember=False):
         super().__init__(RIG / "with-pipewire", "--layout", layout, "--rate", str(rate),
-                         "--suspend", str(suspend))
+                         "--suspend", str(suspend), *["--remember"] * remember)
         # What a program needs in order to reach this server.
         self.client_env = {"PIPEWIRE_RUNTIME_DIR": self.env["PIPEWIRE_RUNTIME_DIR"]}
 

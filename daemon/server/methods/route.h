@@ -1,0 +1,11 @@
+// output.route.
+#ifndef FFSND_METHODS_ROUTE_H
+#define FFSND_METHODS_ROUTE_H
+
+#include "protocol/pack.h"
+#include "server/state/engine.h"
+
+// The `routes` of `status`.
+void route_pack_status(struct engine *engine, struct pack *pack);
+
+#endif
