@@ -8,6 +8,9 @@
 	{"channel", "integer", "0 or 1"}, {"track", "integer", "its id"}, FRAME_FIELD, OWNER_FIELD
 #define PRIVATE_FIELD {"private", "boolean", "it is a private client's own"}
 #define POSITION_FIELD {"position_ms", "number", "in the file"}
+#define LIMITER_FIELDS \
+	{"limiter_db", "number", "the limiter's lowest gain, held for a second; 0 while it rests"}, \
+	{"limited_ms", "number", "how long it has been at work in all"}
 #define RESUME_KEY_FIELD {"resume_key", "integer", "names the track, for music.resume_set"}
 
 static const struct field output_fields[] = {
@@ -103,7 +106,7 @@ const struct event protocol_records[] = {
 		{"name", "string", "from hello, else client-ID"},
 		{"pid", "integer", "the process that founded it"},
 		{"buses", "list", "a bus record for each that it has created or set"},
-		{"sounds", "integer", "how many names it holds"},
+		{"sounds", "integer", "how many it holds, with streams and those in banks"},
 		{"private", "boolean", "as in hello"},
 		{"slots", "integer", "as in hello"},
 		{"layout", "string", "its own, from hello; else nil"})},
@@ -116,6 +119,7 @@ const struct event protocol_records[] = {
 		{"late", "integer", "starts that landed after their at"},
 		{"stolen", "integer", "voices that gave way"},
 		{"dropped", "integer", "starts that found no slot, or a blocked bus"},
+		LIMITER_FIELDS,
 		{"load", "number", "the mixer's recent share of a period, 0 to 1"},
 		{"peak_load", "number", "its worst share"},
 		{"sound_bytes", "integer", "memory held by sounds, music data and instruments"},
@@ -139,7 +143,9 @@ const struct event protocol_records[] = {
 		{"layout", "string", "what it is mixed for now"},
 		{"path", "string", "speakers or hrtf"},
 		{"drift_ppm", "number", "how much faster its clock is than the main device's"},
-		{"dropouts", "integer", "how often its sound had to be faded out and in again"})},
+		{"dropouts", "integer", "how often its sound had to be faded out and in again"},
+		{"peak", "number", "of its device over the last 100 ms, while anyone subscribes to meters"},
+		LIMITER_FIELDS)},
 	{"recording", "The recording under way, in status",
 	 FIELDS({"path", "string", "the file"},
 		{"frames", "integer", "so far"},

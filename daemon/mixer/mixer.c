@@ -307,6 +307,19 @@ void mixer_set_tap(struct mixer *mixer, mix_tap *tap, void *context) {
 	mixer->tap_context = context;
 }
 
+static void measure_output(struct mixer *mixer, unsigned output,
+			   const struct master_output *block) {
+	struct output_meter *meter = &mixer->output_meters[output];
+	unsigned rate = mixer->config.rate;
+	output_meter_add_limiter(meter, master_limiter_gain(mixer->mix.outputs[output].master),
+				 mixer->horizon, rate);
+	if (mixer->meters.on && output != MAIN_OUTPUT) {
+		for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+			held_peak_add(&meter->peak, block->planes[speaker], 1, mixer->horizon, rate);
+		}
+	}
+}
+
 static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 	static const struct master_output silence;
 	const struct master_output *outputs[MIX_OUTPUTS];
@@ -318,6 +331,9 @@ static void close_block(struct mixer *mixer, mix_sink *sink, void *context) {
 		inserts_retire(mixer, false);
 		finish_leaves(mixer, false);
 		mixer->sounded_until = mixer->horizon;
+		for (unsigned output = 0; output < mixer->mix.output_count; output++) {
+			measure_output(mixer, output, outputs[output]);
+		}
 		if (mixer->meters.on) {
 			meters_add_block(&mixer->meters, outputs[MAIN_OUTPUT], mixer->horizon,
 					 mixer->config.rate, &mixer->outbox);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ffsndctl/support/output_words.h"
 #include "ffsndctl/support/table.h"
 #include "ffsndctl/support/terminal.h"
 
@@ -85,25 +86,6 @@ bool status_music_is_busy(const json_t *channel) {
 	return text_is(state, "playing") || text_is(state, "paused");
 }
 
-bool status_route_works(const json_t *route) {
-	const char *state = json_text_at(route, "state");
-	return text_is(state, "playing") || text_is(state, "main");
-}
-
-char *status_describe_route(const json_t *route) {
-	const char *kind = *json_text_at(route, "bus") ? "bus" : "client";
-	const char *state = json_text_at(route, "state");
-	json_int_t dropouts = json_integer_at(route, "dropouts");
-	const char *detail = text_is(state, "playing")    ? json_text_at(route, "layout")
-			     : text_is(state, "main")     ? "the main device"
-			     : text_is(state, "diverted") ? "linked to another sink"
-			     : text_is(state, "absent")   ? "absent, so on the main device"
-							  : "not running, so on the main device";
-	return text_format("%s %s on %s (%s%s)", kind, json_text_at(route, kind),
-			   json_text_at(route, "device"), detail,
-			   dropouts ? label_format(", %lld dropouts", dropouts).text : "");
-}
-
 static void print_heading(const char *heading) {
 	terminal_write(stdout, STYLE_BOLD, "%-*s", HEADING_WIDTH, heading);
 }
@@ -127,15 +109,34 @@ static void print_output(const json_t *output) {
 		      json_true_at(output, "realtime") ? "real-time" : "normal");
 	print_heading("");
 	terminal_wrap(stdout, HEADING_WIDTH, json_text_at(output, "reason"));
+	char *calibration = output_describe_calibration(output);
+	if (*calibration) {
+		print_heading("Speakers");
+		terminal_wrap(stdout, HEADING_WIDTH, calibration);
+	}
+	free(calibration);
+}
+
+static void print_limiter(const json_t *stats) {
+	double decibels = json_number_at(stats, "limiter_db");
+	double seconds = json_number_at(stats, "limited_ms") / 1000;
+	print_heading("Limiter");
+	if (decibels < 0) {
+		terminal_write(stdout, STYLE_YELLOW, "at work, %.1f dB", decibels);
+	} else {
+		fputs("at rest", stdout);
+	}
+	terminal_line(stdout, "%s",
+		      seconds > 0 ? label_format("; has worked for %.3f s", seconds).text : "");
 }
 
 static void print_routes(const json_t *routes) {
 	size_t index = 0;
 	const json_t *route = NULL;
 	json_array_foreach(routes, index, route) {
-		char *text = status_describe_route(route);
+		char *text = output_describe_route(route);
 		print_heading(index ? "" : "Routes");
-		terminal_write(stdout, status_route_works(route) ? STYLE_PLAIN : STYLE_YELLOW, "%s",
+		terminal_write(stdout, output_route_works(route) ? STYLE_PLAIN : STYLE_YELLOW, "%s",
 			       text);
 		putchar('\n');
 		free(text);
@@ -289,6 +290,7 @@ void status_print(json_t *status) {
 	print_routes(json_object_get(status, "routes"));
 	print_recording(status);
 	print_volumes(json_object_get(status, "volumes"));
+	print_limiter(json_object_get(status, "stats"));
 	print_health(json_object_get(status, "stats"));
 	print_clients(json_object_get(status, "clients"));
 	print_reverbs(status);

@@ -18,10 +18,6 @@ struct label status_number(const json_t *record, const char *key);
 // Such as "2 of 32", with `of` between the two, and then the counts of private and virtual voices.
 struct label status_voice_counts(const json_t *status, const char *of);
 struct label status_voice_location(json_t *voice);
-// Such as "bus voice on NAME (headphones)". Free it.
-char *status_describe_route(const json_t *route);
-// False if its sound is not on the device that it names.
-bool status_route_works(const json_t *route);
 // True if a music channel has a track, even a paused one.
 bool status_music_is_busy(const json_t *channel);
 

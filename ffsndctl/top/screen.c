@@ -6,23 +6,24 @@
 #include <sys/param.h>
 #include <wchar.h>
 
+#include "ffsndctl/support/output_words.h"
 #include "ffsndctl/support/status.h"
 #include "ffsndctl/support/terminal.h"
+#include "ffsndctl/top/map.h"
 
-// From the top: two lines of summary, a gap, a heading, the slots, the buses or a gap, the music,
-// the keys.
+// From the top: two lines of summary, alerts or a gap, a heading, the slots, the buses or a gap,
+// the routes, the music, the keys.
+#define ALERT_ROW 2
 #define HEADING_ROW 3
 #define MUSIC_ROWS_MAX 8
 #define ROUTE_ROWS_MAX 3
 #define BUS_ROWS_MAX 4
 // The map and the meters stand to the right of the slots.
-#define PANEL_WIDTH 15
-#define MAP_ROWS 7
+#define PANEL_WIDTH MAP_COLUMNS
+#define ROUTE_METER_WIDTH 6
 #define SLOT_WIDTH_MIN 32
 #define SLOT_WIDTH_MAX 72
 #define METER_FLOOR_DB 60
-// The map's edge stands for the farthest source, and no less than this.
-#define MAP_RANGE_MIN 4
 
 enum ink {
 	INK_GOOD = 1,
@@ -87,6 +88,20 @@ static void draw_summary(const json_t *status) {
 			     json_integer_at(stats, "stolen"), json_integer_at(stats, "dropped")));
 }
 
+static void draw_alerts(const json_t *status) {
+	double limiter_db = json_number_at(json_object_get(status, "stats"), "limiter_db");
+	const json_t *recording = json_object_get(status, "recording");
+	char *mutes = output_describe_mutes(status);
+	put_line(ALERT_ROW, A_BOLD | COLOR_PAIR(INK_BAD),
+		 text_format("%s%s%s%s",
+			     limiter_db < 0 ? label_format("limiter %.1f dB  ", limiter_db).text : "",
+			     !json_is_object(recording)          ? ""
+			     : *json_text_at(recording, "error") ? "recording failed  "
+								 : "recording  ",
+			     *mutes ? "muted: " : "", mutes));
+	free(mutes);
+}
+
 // Where the parts of a slot's line start, from its left edge.
 struct slot_shape {
 	int owner, sound, level, place, width;
@@ -99,10 +114,6 @@ static struct slot_shape shape_slot(int width, int number_width) {
 	return (struct slot_shape){owner, owner + 7 + spare / 5, level, place, width};
 }
 
-static double axis_of(const json_t *voice, size_t axis) {
-	return json_number_value(json_array_get(json_object_get(voice, "heard_at"), axis));
-}
-
 // In a narrow column, a position loses its height, and a pan becomes a side and a percentage.
 static struct label fit_location(json_t *voice, int width) {
 	struct label place = status_voice_location(voice);
@@ -111,8 +122,8 @@ static struct label fit_location(json_t *voice, int width) {
 		return place;
 	}
 	if (json_has(voice, "heard_at")) {
-		return label_format("@%ld,%ld", lround(axis_of(voice, 0)),
-				    lround(axis_of(voice, 2)));
+		return label_format("@%ld,%ld", lround(map_axis(voice, 0)),
+				    lround(map_axis(voice, 2)));
 	}
 	if (!text_starts_with(place.text, "pan ")) {
 		return place;
@@ -203,55 +214,55 @@ static bool draw_slots(struct top_view *view, int width, int bottom) {
 	return view->page < slots;
 }
 
-static bool is_on_map(const json_t *voice) {
-	return json_has(voice, "heard_at") && json_is_integer(json_object_get(voice, "slot"));
-}
-
-// Each source is its slot's number. Distance is logarithmic, so near and far ones both show.
 static void draw_map(const json_t *voices, int top, int left) {
-	const int across = PANEL_WIDTH / 2, down = MAP_ROWS / 2;
+	struct map map = map_lay_out(voices);
+	put(top++, left, PANEL_WIDTH, A_BOLD,
+	    map.left_out ? label_format("FROM ABOVE +%u", map.left_out).text : "FROM ABOVE");
 	for (int row = 0; row < MAP_ROWS; row++) {
 		put(top + row, left, PANEL_WIDTH, A_DIM,
-		    row == down ? ". . . . . . . ." : ".      .      .");
+		    row == MAP_ROWS / 2 ? ". . . . . . . ." : ".      .      .");
+		for (int column = 0; column < MAP_COLUMNS; column++) {
+			char cell[] = {map.cells[row][column], '\0'};
+			put(top + row, left + column, 1,
+			    A_BOLD | COLOR_PAIR(*cell == MAP_LISTENER ? 0 : INK_SOURCE), cell);
+		}
 	}
-	put(top + down, left + across, 1, A_BOLD, "^");
-	double range = MAP_RANGE_MIN;
+}
+
+// Its trim, or that it is disabled.
+static struct label speaker_note(const json_t *output, const json_t *speaker) {
 	size_t index = 0;
-	const json_t *voice = NULL;
-	json_array_foreach(voices, index, voice) {
-		if (is_on_map(voice)) {
-			range = fmax(range, hypot(axis_of(voice, 0), axis_of(voice, 2)));
+	const json_t *disabled = NULL;
+	json_array_foreach(json_object_get(output, "disabled"), index, disabled) {
+		if (json_equal(disabled, speaker)) {
+			return label_format("off");
 		}
 	}
-	json_array_foreach(voices, index, voice) {
-		double x = axis_of(voice, 0), z = axis_of(voice, 2), distance = hypot(x, z);
-		double scale = distance > 0 ? log1p(distance) / log1p(range) / distance : 0;
-		struct label mark = status_number(voice, "slot");
-		int column = MIN(across + (int)lround(x * scale * across),
-				 PANEL_WIDTH - (int)strlen(mark.text));
-		if (is_on_map(voice)) {
-			put(top + down - (int)lround(z * scale * down), left + column, PANEL_WIDTH,
-			    A_BOLD | COLOR_PAIR(INK_SOURCE), mark.text);
-		}
-	}
+	double trim = json_number_at(json_object_get(output, "trim_db"), json_string_value(speaker));
+	return trim == 0 ? (struct label){0} : label_format("%+.3g", round(trim * 10) / 10);
 }
 
 static void draw_panel(const struct top_view *view, int left, int bottom) {
 	int row = HEADING_ROW;
 	put(row++, left, PANEL_WIDTH, A_BOLD, "SPEAKERS");
 	size_t index = 0;
-	const json_t *speaker = NULL;
-	json_array_foreach(json_object_get(json_object_get(view->status, "output"), "speakers"),
-			   index, speaker) {
+	const json_t *output = json_object_get(view->status, "output"), *speaker = NULL;
+	json_array_foreach(json_object_get(output, "speakers"), index, speaker) {
 		const char *name = json_string_value(speaker);
 		put(row, left, PANEL_WIDTH, A_NORMAL, name);
-		draw_meter(row++, left + 4, PANEL_WIDTH - 4,
+		draw_meter(row, left + 4, PANEL_WIDTH - 4,
 			   json_number_at(json_object_get(view->meters, "peak"), name));
+		// Over the end of the meter, so that all meters have one scale.
+		struct label note = speaker_note(output, speaker);
+		if (*note.text) {
+			put(row, left + PANEL_WIDTH - 1 - (int)strlen(note.text), PANEL_WIDTH,
+			    A_NORMAL, label_format(" %s", note.text).text);
+		}
+		row++;
 	}
 	row = MIN(row + 1, MAX(row, bottom - MAP_ROWS));
 	if (row + MAP_ROWS <= bottom) {
-		put(row, left, PANEL_WIDTH, A_BOLD, "FROM ABOVE");
-		draw_map(json_object_get(view->status, "voices"), row + 1, left);
+		draw_map(json_object_get(view->status, "voices"), row, left);
 	}
 }
 
@@ -292,9 +303,11 @@ static int draw_routes(const json_t *status, int end) {
 	int first = end - (int)MIN(json_array_size(routes), ROUTE_ROWS_MAX);
 	for (int row = first; row < end; row++) {
 		const json_t *route = json_array_get(routes, row - first);
-		char *text = status_describe_route(route);
-		put_line(row, COLOR_PAIR(status_route_works(route) ? 0 : INK_BAD),
-			 text_format("route    %s", text));
+		char *text = output_describe_route(route);
+		put_line(row, COLOR_PAIR(output_route_works(route) ? 0 : INK_BAD),
+			 text_format("route    %*s %s", ROUTE_METER_WIDTH, "", text));
+		draw_meter(row, (int)strlen("route    "), ROUTE_METER_WIDTH,
+			   json_number_at(route, "peak"));
 		free(text);
 	}
 	return first;
@@ -330,6 +343,7 @@ void top_screen_draw(struct top_view *view) {
 	if (view->status) {
 		bool has_panel = COLS > SLOT_WIDTH_MIN + PANEL_WIDTH;
 		draw_summary(view->status);
+		draw_alerts(view->status);
 		size_t channels = json_array_size(json_object_get(view->status, "music"));
 		int music_row = LINES - 1 - (int)MIN(channels, MUSIC_ROWS_MAX);
 		int bottom = draw_buses(view->status, draw_routes(view->status, music_row));

@@ -7,7 +7,8 @@ import time
 import numpy as np
 import pytest
 from builders import dls, scores
-from harness import RATE, Client, level, process, rigs, run, tone, wait_until, write_wav
+from harness import (RATE, Client, frequency, level, process, rigs, run, tone, wait_until,
+                     write_wav)
 
 LIVE_SECONDS = float(os.environ.get("FFSND_SOAK_SECONDS", 600))
 VISITS_A_DAY = 288
@@ -122,3 +123,41 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
             games.take_reading(f"{time.monotonic() - began:.0f} s, round {rounds}", clients=2)
     assert not resident.take_events("voice.ended")
     games.assert_flat()
+
+
+def kinks(samples, hertz):
+    """Each sample of a steady tone follows from the two before it. Counts those that do not."""
+    factor = 2 * np.cos(2 * np.pi * hertz / RATE)
+    return np.count_nonzero(np.abs(samples[2:] - factor * samples[1:-1] + samples[:-2]) > 1e-3)
+
+
+def test_a_headset_beside_the_speakers(start_daemon, pipewire, tmp_path):
+    print()
+    daemon = start_daemon(pipewire=pipewire, quantum=1024)
+    operator = daemon.operator()
+    operator.call("output.set", device="rig-quad")
+    operator.call("output.route", bus="speech", device="rig-headphones")
+    tones = {"quad": ("sfx", "RL", 300), "headphones": ("speech", "FR", 500)}
+    for bus, speaker, hertz in tones.values():
+        operator.call("sound.load", sound=bus,
+                      path=write_wav(tmp_path / f"{bus}.wav", tone(hertz, RATE, 0.5)))
+        operator.call("voice.play", sound=bus, bus=bus, loop=True, speakers={speaker: 1})
+    wait_until(lambda: operator.call("status")["routes"][0]["path"] == "hrtf")
+    time.sleep(1)
+
+    began, resident = time.monotonic(), process.resident_mib(daemon.pid)
+    while time.monotonic() - began < LIVE_SECONDS:
+        with pipewire.record("quad") as speakers, pipewire.record("headphones") as headset:
+            time.sleep(min(LIVE_SECONDS, 60))
+        status = operator.call("status")
+        route = status["routes"][0]
+        print(f"{time.monotonic() - began:.0f} s: {route['drift_ppm']:.1f} ppm,",
+              f"{route['dropouts']} dropouts, {status['stats']['xruns']} xruns")
+        for recording, (_, speaker, hertz) in zip((speakers, headset), tones.values()):
+            heard = recording.render[RATE // 2:]  # the recorder's own start is not in time
+            assert heard.sounding() == {speaker}
+            assert kinks(heard[speaker], hertz) == 0, speaker
+            assert frequency(heard[speaker]) == pytest.approx(hertz, abs=0.05)
+        # The ring drops out before the two devices are three periods apart.
+        assert (route["state"], route["dropouts"]) == ("playing", 0)
+    assert process.resident_mib(daemon.pid) - resident <= GROWTH_ALLOWED_MIB

@@ -168,6 +168,25 @@ def test_status_tells_who_plays_what(daemon, client, beep):
     assert ask(daemon, "status")["voices"] == client.call("status")["voices"]
 
 
+def test_status_tells_how_the_speakers_are_set_up(daemon):
+    assert "Speakers" not in daemon.ctl("status").stdout
+    daemon.operator().call("output.set", trim_db={"FL": -4, "FR": 1.5}, delay_ms={"FR": 2.6},
+                           crossover_hz=80, disabled=["FL"])
+    assert "Speakers trim FL -4 dB, FR 1.5 dB; delay FR 2.6 ms; crossover 80 Hz; FL disabled" \
+        in " ".join(daemon.ctl("status").stdout.split())
+
+
+def test_status_counts_only_sounds_as_sounds(client, beep, tmp_path):
+    (tmp_path / "bank").mkdir()
+    for name in "ab":
+        (tmp_path / f"bank/{name}.wav").symlink_to(beep)
+    client.call("sound.load", sound="laser", path=beep)
+    client.call("bank.load", bank="bank", path=tmp_path / "bank")
+    client.call("group.set", group="guns", first=0, last=3)
+    client.call("sound.set", sound="laser", max_voices=2)
+    assert [each["sounds"] for each in client.call("status")["clients"]] == [0, 3]
+
+
 def test_names_cannot_drive_the_terminal(daemon, beep):
     game = daemon.connect(name=ESCAPES)
     game.call("sound.load", sound=ESCAPES, path=beep)

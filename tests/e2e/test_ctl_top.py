@@ -56,6 +56,42 @@ def test_it_shows_everything_at_80_by_24(daemon, client, start_terminal, tmp_pat
     assert "SPEAKERS" not in terminal.screen()
 
 
+def test_numbers_on_the_map_stand_apart_and_a_crowd_is_counted(daemon, client, start_terminal):
+    def numbers(screen):
+        rows = [row[65:] for row in screen.splitlines()[12:19]]
+        return {int(word): match.start() for row in rows for match in re.finditer(r"[\d.]+", row)
+                if (word := match[0]) != "."}
+
+    for slot, x in (1, -3), (2, -2.5), (3, -2.5), (12, 4), (13, 4), (14, 0):
+        hum(client, f"hum {slot}", slot=slot, position=[x, 0, 0])
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    screen = terminal.wait_for(is_whole)
+    columns = numbers(screen)
+    assert columns.keys() == {1, 2, 3, 12, 13, 14} and "^" in screen and "ABOVE +" not in screen
+    assert max(columns[1], columns[2], columns[3]) < 7 < min(columns[12], columns[13])
+
+    for slot in range(15, 32):
+        hum(client, f"hum {slot}", slot=slot, position=[4, 0, 0])
+    screen = terminal.wait_for(
+        lambda screen: "voices 23/32" in screen and (more := re.search(r"ABOVE \+(\d+)", screen))
+        and int(more[1]) + len(numbers(screen)) == 23)
+    assert max(numbers(screen)) < 32
+
+
+def test_it_shows_trims_mutes_and_the_limiter(daemon, client, start_terminal):
+    operator = daemon.operator()
+    operator.call("output.set", trim_db={"RL": -4.5, "FC": 2}, disabled=["RR"])
+    operator.call("volume.set", bus="ui", mute=True)
+    operator.call("volume.set", bus="music", gain=0)
+    client.call("sound.load", sound="loud", data=wav_bytes(tone(500, RATE // 10, 0.5)))
+    client.call("voice.play", sound="loud", loop=True, gain=4, speakers={"FL": 1})
+    terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    screen = terminal.wait_for(lambda screen: is_whole(screen) and "limiter" in screen)
+    assert screen.splitlines()[2] == "limiter -6.0 dB  muted: music, ui"
+    assert {"RL  ...... -4.5", "FC  ........ +2", "RR  ....... off"} \
+        <= {row[65:] for row in screen.splitlines()}
+
+
 def test_it_shows_each_clients_buses(daemon, client, start_terminal):
     client.call("bus.create", bus="world")
     client.call("bus.create", bus="steps", parent="world")

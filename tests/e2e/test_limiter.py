@@ -37,6 +37,24 @@ def test_an_overloaded_tone_is_turned_down_and_not_bent(daemon, hertz):
     assert sinad(render["FL"], hertz) > 60
 
 
+def test_status_tells_how_hard_and_how_long_it_has_worked(daemon):
+    def reading():
+        stats = mixer.game.call("status")["stats"]
+        return stats["limiter_db"], stats["limited_ms"]
+
+    mixer = MixerSession(daemon)
+    mixer.play(tone(1000, RATE // 2, 0.5), gain=8, speakers={"FL": 1}, at=4800)
+    mixer.play(tone(1000, 4000, 0.9), speakers={"FL": 1})
+    mixer.run(4000)
+    assert reading() == (0, 0)
+    mixer.run(RATE)
+    assert reading() == (pytest.approx(db(1 / 4), abs=0.01), pytest.approx(500, abs=3))
+    assert "Limiter  at work, -12.0 dB; has worked for 0.50" in daemon.ctl("status").stdout
+    mixer.run(RATE)
+    assert reading() == (0, pytest.approx(500, abs=3))
+    assert "Limiter  at rest; has worked" in daemon.ctl("status").stdout
+
+
 def test_the_level_comes_back_after_a_blast(daemon):
     mixer = MixerSession(daemon)
     mixer.play_tone(1000, 0.25, speakers={"FR": 1})

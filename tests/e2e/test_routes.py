@@ -138,7 +138,7 @@ def test_a_route_outlives_the_server_and_top_shows_it(start_daemon, pipewire, st
     pipewire.control("start")
     wait_levels(pipewire, quad={"RR": STEADY}, stereo={})
     start_terminal(FFSNDCTL, "top", env=daemon.env).wait_for(
-        lambda screen: "route    bus radio on rig-quad (quad" in screen)
+        lambda screen: "route    ###### bus radio on rig-quad (quad" in screen)
 
 
 def test_a_bad_route_changes_nothing(start_daemon, pipewire):

@@ -134,10 +134,13 @@ void query_answer(struct mixer *mixer, const struct mix_command *query) {
 	snapshot->is_idle = mixer_is_quiet(mixer) && list_empty(&mixer->sources) &&
 			    schedule_next_frame(mixer) == MIX_NEVER;
 	snapshot->underruns = mixer->underruns;
-
 	snapshot->late = mixer->late;
 	snapshot->stolen = mixer->stolen;
 	snapshot->dropped = mixer->dropped;
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		snapshot->outputs[output] =
+			output_meter_read(&mixer->output_meters[output], mixer->clock);
+	}
 	if (query->query.voice) {
 		add_partition(mixer, snapshot, partition_of(mixer, query->client));
 		add_voice(mixer, snapshot,

@@ -166,6 +166,10 @@ const struct master_output *master_block(struct master *master, const struct mas
 	return (const struct master_output *)limiter_run(&master->limiter)->of;
 }
 
+float master_limiter_gain(const struct master *master) {
+	return master->limiter.gain;
+}
+
 bool master_is_quiet(const struct master *master) {
 	return limiter_is_quiet(&master->limiter) && calibration_is_quiet(&master->calibration) &&
 	       !master->is_ringing;

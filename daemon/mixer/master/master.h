@@ -69,6 +69,9 @@ void master_commit(struct master *master);
 // The result is valid until the next call. No sample of it is above 1.0 or not finite.
 const struct master_output *master_block(struct master *master, const struct master_input *input);
 
+// What the limiter let through at the end of the last block; 1 while it is not at work.
+float master_limiter_gain(const struct master *master);
+
 // True when every tail has fallen below -120 dBFS and been zeroed, and the limiter holds silence.
 // An input with nothing marked then gives silence and changes nothing, so it may be skipped.
 // Settings changed meanwhile take effect at once, without a crossfade.

@@ -18,12 +18,29 @@ static float raise_peak(float peak, const float samples[MIX_BLOCK], float gain) 
 	return peak;
 }
 
+static void hold(struct held_peak *peak, float level, uint64_t frame, unsigned frames) {
+	if (level >= peak->level || frame >= peak->until) {
+		*peak = (struct held_peak){level, frame + frames};
+	}
+}
+
 void held_peak_add(struct held_peak *peak, const float samples[MIX_BLOCK], float gain,
 		   uint64_t frame, unsigned rate) {
-	float level = raise_peak(0, samples, gain);
-	if (level >= peak->level || frame >= peak->until) {
-		*peak = (struct held_peak){level, frame + rate / 10};
+	hold(peak, raise_peak(0, samples, gain), frame, rate / 10);
+}
+
+void output_meter_add_limiter(struct output_meter *meter, float gain, uint64_t frame,
+			      unsigned rate) {
+	if (gain < 1) {
+		meter->limited_frames += MIX_BLOCK;
+		hold(&meter->overload, 1 / gain, frame, rate);
 	}
+}
+
+struct output_report output_meter_read(const struct output_meter *meter, uint64_t frame) {
+	return (struct output_report){frame <= meter->peak.until ? meter->peak.level : 0,
+				      frame < meter->overload.until ? meter->overload.level : 1,
+				      meter->limited_frames};
 }
 
 void meters_add_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],

@@ -5,10 +5,17 @@
 #include "mixer/master/master.h"
 #include "mixer/state/outbox.h"
 
-// The highest level of the last 100 ms or so.
+// The highest level of the recent past.
 struct held_peak {
 	float level;
 	uint64_t until;
+};
+
+// What `status` tells of one output.
+struct output_meter {
+	struct held_peak peak;     // of a routed one, while the meters are on
+	struct held_peak overload; // the factor that the limiter took off
+	uint64_t limited_frames;
 };
 
 struct meters {
@@ -19,9 +26,13 @@ struct meters {
 };
 
 void meters_switch(struct meters *meters, bool on);
-// `frame` is where the block ends.
+// Holds it for 100 ms. `frame` is where the block ends.
 void held_peak_add(struct held_peak *peak, const float samples[MIX_BLOCK], float gain,
 		   uint64_t frame, unsigned rate);
+// Holds the deepest reduction for a second.
+void output_meter_add_limiter(struct output_meter *meter, float gain, uint64_t frame,
+			      unsigned rate);
+struct output_report output_meter_read(const struct output_meter *meter, uint64_t frame);
 void meters_add_slot(struct meters *meters, unsigned slot, const float samples[MIX_BLOCK],
 		     float gain);
 // `frame` is where the block ends.

@@ -72,11 +72,18 @@ struct partition_report {
 	struct reverb_report reverbs[MIX_REVERB_UNITS];
 };
 
+struct output_report {
+	float peak;     // of a routed output, while the meters are on
+	float overload; // the most that the limiter has lately divided by; at least 1
+	uint64_t limited_frames;
+};
+
 // Of every voice and partition, the shared one first; or of one voice and its client's partition.
 struct mix_snapshot {
 	uint64_t frame;
 	bool is_idle; // nothing plays, rings, is paused or waits
 	uint64_t underruns, late, stolen, dropped;
+	struct output_report outputs[MIX_OUTPUTS];
 	unsigned partition_room, partition_count;
 	unsigned voice_room, voice_count;
 	struct partition_report *partitions;

@@ -79,6 +79,7 @@ struct mixer {
 	void *tap_context;
 
 	struct meters meters;
+	struct output_meter output_meters[MIX_OUTPUTS];
 
 	struct list sources; // oldest first
 	struct list awake;   // those of them that are mixed, in the same order

@@ -1,5 +1,7 @@
 #include "server/methods/output.h"
 
+#include <math.h>
+
 #include "common/nearest.h"
 #include "dsp/isa.h"
 #include "server/methods/handlers.h"
@@ -70,6 +72,12 @@ void output_pack_status(struct engine *engine, struct pack *pack) {
 	pack_by_speaker(pack, engine->settings, SETTING_TRIM_DB);
 	pack_by_speaker(pack, engine->settings, SETTING_DELAY_MS);
 	pack_speakers(pack, "disabled", settings_unsigned(engine->settings, SETTING_DISABLED));
+}
+
+void output_pack_limiter(const struct engine *engine, const struct output_report *report,
+			 struct pack *pack) {
+	pack_float(pack, "limiter_db", 20 * log10f(1 / report->overload));
+	pack_number(pack, "limited_ms", 1000 * (double)report->limited_frames / engine->rate);
 }
 
 void output_announce(struct engine *engine, struct pack *last) {

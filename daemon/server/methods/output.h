@@ -7,6 +7,9 @@
 
 // Writes the fields of `status.output` into a map that is open.
 void output_pack_status(struct engine *engine, struct pack *pack);
+// `limiter_db` and `limited_ms`.
+void output_pack_limiter(const struct engine *engine, const struct output_report *report,
+			 struct pack *pack);
 // Sends `output.changed` unless it would say the same as `last`, which it updates.
 void output_announce(struct engine *engine, struct pack *last);
 // A typing slip must not be saved. With no list of devices to go by, any name will do.

@@ -50,7 +50,7 @@ static bool handle_route(struct call *call) {
 	       setting_change(call, &changes);
 }
 
-static void pack_route(struct engine *engine, const struct route_setting *route,
+static void pack_route(struct engine *engine, const struct route_setting *route, const struct mix_snapshot *snapshot,
 		       struct pack *pack) {
 	unsigned index = route_plan_find(engine, route->device);
 	struct routed_status status = output_routed(engine->out.output, index);
@@ -65,15 +65,17 @@ static void pack_route(struct engine *engine, const struct route_setting *route,
 	pack_text(pack, "path", speaker_path_name(setup));
 	pack_float(pack, "drift_ppm", status.ring.drift_ppm);
 	pack_unsigned(pack, "dropouts", status.ring.dropouts);
+	pack_float(pack, "peak", snapshot->outputs[index].peak);
+	output_pack_limiter(engine, &snapshot->outputs[index], pack);
 	pack_end(pack);
 }
 
-void route_pack_status(struct engine *engine, struct pack *pack) {
+void route_pack_status(struct engine *engine, const struct mix_snapshot *snapshot, struct pack *pack) {
 	struct route_list list;
 	settings_list_routes(engine->settings, &list);
 	pack_list(pack, "routes");
 	for (unsigned i = 0; i < list.count; i++) {
-		pack_route(engine, &list.routes[i], pack);
+		pack_route(engine, &list.routes[i], snapshot, pack);
 	}
 	pack_end(pack);
 }

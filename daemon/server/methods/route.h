@@ -6,6 +6,7 @@
 #include "server/state/engine.h"
 
 // The `routes` of `status`.
-void route_pack_status(struct engine *engine, struct pack *pack);
+void route_pack_status(struct engine *engine, const struct mix_snapshot *snapshot,
+		       struct pack *pack);
 
 #endif

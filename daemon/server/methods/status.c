@@ -9,6 +9,7 @@
 #include "server/methods/route.h"
 #include "server/methods/voice.h"
 #include "server/rpc/event.h"
+#include "server/state/banks.h"
 #include "server/state/bus.h"
 
 static void pack_voice(struct pack *pack, const struct voice_report *report) {
@@ -112,6 +113,21 @@ static void pack_buses(struct pack *pack, const struct client *client) {
 	pack_end(pack);
 }
 
+static void count_one(struct named *sound, void *count) {
+	*(size_t *)count += sound->count;
+}
+
+static void count_bank(struct named *bank, void *count) {
+	*(size_t *)count += bank_count(banks_files(bank));
+}
+
+static size_t count_sounds(const struct client *client) {
+	size_t count = 0;
+	names_each(&client->names, NAME_OF_SOUND, count_one, &count);
+	names_each(&client->names, NAME_OF_BANK, count_bank, &count);
+	return count;
+}
+
 static void pack_clients(struct pack *pack, struct engine *engine) {
 	pack_list(pack, "clients");
 	list_for_each(link, &engine->clients) {
@@ -121,7 +137,7 @@ static void pack_clients(struct pack *pack, struct engine *engine) {
 		pack_text(pack, "name", client->name.text);
 		pack_integer(pack, "pid", client->pid);
 		pack_buses(pack, client);
-		pack_unsigned(pack, "sounds", client->names.count);
+		pack_unsigned(pack, "sounds", count_sounds(client));
 		pack_boolean(pack, "private", client_is_private(client));
 		pack_unsigned(pack, "slots", client->partition->slots);
 		pack_text(pack, "layout",
@@ -140,6 +156,7 @@ static void pack_stats(struct pack *pack, struct engine *engine,
 	pack_unsigned(pack, "late", snapshot->late);
 	pack_unsigned(pack, "stolen", snapshot->stolen);
 	pack_unsigned(pack, "dropped", snapshot->dropped);
+	output_pack_limiter(engine, &snapshot->outputs[MAIN_OUTPUT], pack);
 	pack_number(pack, "load", output.load);
 	pack_number(pack, "peak_load", output.peak_load);
 	pack_unsigned(pack, "sound_bytes", engine->budget.used);
@@ -196,7 +213,7 @@ static void answer(struct call *call, const struct mix_snapshot *snapshot, unsig
 	pack_map(result, "output");
 	output_pack_status(engine, result);
 	pack_end(result);
-	route_pack_status(engine, result);
+	route_pack_status(engine, snapshot, result);
 	record_pack_status(engine, result);
 	pack_sounds(result, engine, snapshot);
 	pack_clients(result, engine);
