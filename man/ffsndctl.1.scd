@@ -263,7 +263,13 @@ A private client's voices come before the shared slots, and its music after the
 shared channels. Their numbers begin with p, here and in *status*. Virtual
 voices come last, with a v for a slot.
 The map marks each point with its slot's number. The listener is the ^, facing
-up, and distance is logarithmic.
+up, and distance is logarithmic. A number gives way a little to its neighbours,
+and +_N_ in the heading counts those that found no room.
+
+The third line tells when the limiter is at work and by how much, whether a
+recording is under way, and which buses the operator has muted or set to 0. A
+speaker's meter ends with its trim in dB, or with off if it is disabled. Up to
+three routes have a line, with the level on their device; *status* lists them all.
 
 ## speaker-test [SPEAKER]
 

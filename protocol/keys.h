@@ -7,11 +7,11 @@
 #define KEYS(X) \
 	X(air_absorption) X(akao) X(all) X(at) X(attack_ms) X(bank) X(beats_per_bar) X(blocked) \
 	X(bpm) X(branch) X(buffers) X(bus) X(calls) X(cardioid) X(channel) X(channels) X(choices) \
-	X(clear) X(cone_gain) X(cone_inner) X(cone_loss) X(cone_outer) X(crossover_hz) X(data) \
-	X(decay_hf_ratio) X(decay_ms) X(decoder) X(delay) X(delay_ms) X(device) X(diffusion) \
-	X(direct) X(direction) X(disabled) X(distance_model) X(doppler) X(drain) X(exclusion) \
-	X(exe) X(fade_ms) X(failed) X(feedback) X(first) X(first_frame) X(format) X(forward) \
-	X(frame) X(frames) X(from) X(gain) X(gain_spread) X(group) X(highpass_hz) X(id) \
+	X(clear) X(client) X(cone_gain) X(cone_inner) X(cone_loss) X(cone_outer) X(crossover_hz) \
+	X(data) X(decay_hf_ratio) X(decay_ms) X(decoder) X(delay) X(delay_ms) X(device) \
+	X(diffusion) X(direct) X(direction) X(disabled) X(distance_model) X(doppler) X(drain) \
+	X(exclusion) X(exe) X(fade_ms) X(failed) X(feedback) X(first) X(first_frame) X(format) \
+	X(forward) X(frame) X(frames) X(from) X(gain) X(gain_spread) X(group) X(highpass_hz) X(id) \
 	X(instruments) X(join) X(last) X(layout) X(loop) X(loop_count) X(loop_end) X(loop_start) \
 	X(lowpass_hz) X(mask) X(max_distance) X(max_gain) X(max_voices) X(metres_per_unit) \
 	X(min_distance) X(min_gain) X(min_gap_ms) X(mods) X(mono) X(mt32) X(mute) X(mute_at_max) \

@@ -140,6 +140,10 @@ static void flush(struct wav_sink *sink) {
 	if (!sink->error && (!sink->buffer_sounds || write_buffer(sink))) {
 		sink->flushed_frame += sink->buffered_frames;
 	}
+	// So that the file of a daemon that is killed opens.
+	if (!sink->error && sink->buffer_sounds) {
+		write_header(sink, frames_before(sink, sink->flushed_frame));
+	}
 	if (sink->buffer_sounds) {
 		memset(sink->buffer, 0, sink->buffered_frames * frame_bytes(sink));
 	}

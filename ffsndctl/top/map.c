@@ -6,8 +6,8 @@
 
 #include "ffsndctl/support/status.h"
 
-#define MIDDLE_ROW (MAP_ROWS / 2)
-#define MIDDLE_COLUMN (MAP_COLUMNS / 2)
+enum { MIDDLE_ROW = MAP_ROWS / 2, MIDDLE_COLUMN = MAP_COLUMNS / 2 };
+
 // The edge stands for the farthest source, and no less than this.
 #define RANGE_MIN 4
 
@@ -70,7 +70,8 @@ static void add_mark(struct map *map, struct cell wanted, const char *mark) {
 		return;
 	}
 	char *row = map->cells[start.row];
-	for (int i = MAX(start.column - 1, 0); i < MIN(start.column + width + 1, MAP_COLUMNS); i++) {
+	for (int i = MAX(start.column - 1, 0); i < MIN(start.column + width + 1, MAP_COLUMNS);
+	     i++) {
 		if (!row[i]) {
 			row[i] = ' ';
 		}

@@ -94,7 +94,8 @@ static void draw_alerts(const json_t *status) {
 	char *mutes = output_describe_mutes(status);
 	put_line(ALERT_ROW, A_BOLD | COLOR_PAIR(INK_BAD),
 		 text_format("%s%s%s%s",
-			     limiter_db < 0 ? label_format("limiter %.1f dB  ", limiter_db).text : "",
+			     limiter_db < 0 ? label_format("limiter %.1f dB  ", limiter_db).text
+					    : "",
 			     !json_is_object(recording)          ? ""
 			     : *json_text_at(recording, "error") ? "recording failed  "
 								 : "recording  ",
@@ -238,7 +239,8 @@ static struct label speaker_note(const json_t *output, const json_t *speaker) {
 			return label_format("off");
 		}
 	}
-	double trim = json_number_at(json_object_get(output, "trim_db"), json_string_value(speaker));
+	double trim =
+		json_number_at(json_object_get(output, "trim_db"), json_string_value(speaker));
 	return trim == 0 ? (struct label){0} : label_format("%+.3g", round(trim * 10) / 10);
 }
 

@@ -1,7 +1,7 @@
 executable(
 	'timing_sink',
 	'timing_sink.c',
-	dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm],
+	dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm, threads],
 )
 executable('game_calls', 'game_calls.c', dependencies: libffsnd)
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)

@@ -1,16 +1,20 @@
 // A stereo PipeWire sink named "timing_sink" that prints what reaches it, with the time on
 // CLOCK_MONOTONIC of the very frame: "click NS" when the left channel breaks its silence, "tone NS"
 // when the right one does, and "gap NS" for each cycle in which that tone is broken. It prints
-// "ready QUANTUM" when that changes.
+// "ready QUANTUM" when that changes. Given a number, it has a clock of its own, which is fast by
+// that many parts per million.
 #include <err.h>
 #include <math.h>
 #include <pipewire/pipewire.h>
+#include <pthread.h>
 #include <sched.h>
+#include <spa/node/io.h>
 #include <spa/param/audio/format-utils.h>
 #include <stdio.h>
 #include <time.h>
 
 #define RATE 48000
+#define OWN_QUANTUM 1024
 #define PRIORITY 80
 #define TONE_HZ 440
 #define CLICK_LEVEL 0.1F
@@ -21,6 +25,8 @@ struct sink {
 	unsigned quantum;
 	bool loud;
 	float last, before_last;
+	double ppm;
+	_Atomic(struct spa_io_position *) position;
 };
 
 static void report(const char *what, const struct timespec *cycle, unsigned frame) {
@@ -56,12 +62,42 @@ static void listen_to(struct sink *sink, const float (*frames)[2], unsigned coun
 	}
 }
 
+// As a device's thread would be, where that is allowed.
+static void become_realtime(void) {
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = PRIORITY});
+}
+
+static void on_io(void *context, uint32_t id, void *area, uint32_t size SPA_UNUSED) {
+	if (id == SPA_IO_Position) {
+		((struct sink *)context)->position = area;
+	}
+}
+
+static void *drive(void *context) {
+	struct sink *sink = context;
+	become_realtime();
+	struct timespec start;
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	for (uint64_t frame = 0;; frame += OWN_QUANTUM) {
+		uint64_t ns = SPA_TIMESPEC_TO_NSEC(&start) +
+			      (uint64_t)((double)frame * 1e9 / (RATE * (1 + sink->ppm * 1e-6)));
+		struct timespec due = {(time_t)(ns / SPA_NSEC_PER_SEC),
+				       (long)(ns % SPA_NSEC_PER_SEC)};
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		struct spa_io_position *position = sink->position;
+		if (position && pw_stream_is_driving(sink->stream)) {
+			position->clock.nsec = ns;
+			position->clock.position = frame;
+			pw_stream_trigger_process(sink->stream);
+		}
+	}
+	return NULL;
+}
+
 static void on_process(void *context) {
 	struct sink *sink = context;
 	if (sink->quantum == 0) {
-		// As a device's thread would be, where that is allowed.
-		sched_setscheduler(0, SCHED_FIFO,
-				   &(struct sched_param){.sched_priority = PRIORITY});
+		become_realtime();
 	}
 	struct pw_buffer *buffer = pw_stream_dequeue_buffer(sink->stream);
 	if (!buffer) {
@@ -75,14 +111,19 @@ static void on_process(void *context) {
 
 int main(int argc, char **argv) {
 	static const struct pw_stream_events events = {PW_VERSION_STREAM_EVENTS,
-						       .process = on_process};
+						       .io_changed = on_io, .process = on_process};
 	setlinebuf(stdout);
 	pw_init(&argc, &argv);
 	struct pw_main_loop *loop = pw_main_loop_new(NULL);
 	struct pw_properties *properties = pw_properties_new_string(
 		"media.class=Audio/Sink node.name=timing_sink priority.session=9000 "
 		"node.always-process=true audio.channels=2 audio.position=FL,FR");
-	struct sink sink = {0};
+	bool drives = argc > 1;
+	if (drives) {
+		pw_properties_set(properties, PW_KEY_PRIORITY_DRIVER, "30000");
+		pw_properties_setf(properties, PW_KEY_NODE_FORCE_QUANTUM, "%d", OWN_QUANTUM);
+	}
+	struct sink sink = {.ppm = drives ? strtod(argv[1], NULL) : 0};
 	sink.stream = pw_stream_new_simple(pw_main_loop_get_loop(loop), "timing_sink", properties,
 					   &events, &sink);
 
@@ -98,9 +139,14 @@ int main(int argc, char **argv) {
 		spa_format_audio_raw_build(&builder, SPA_PARAM_EnumFormat, &format);
 	if (!sink.stream ||
 	    pw_stream_connect(sink.stream, PW_DIRECTION_INPUT, PW_ID_ANY,
-			      PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS, &offer,
-			      1) < 0) {
+			      PW_STREAM_FLAG_MAP_BUFFERS | PW_STREAM_FLAG_RT_PROCESS |
+				      (drives ? PW_STREAM_FLAG_DRIVER : 0),
+			      &offer, 1) < 0) {
 		errx(EXIT_FAILURE, "cannot reach PipeWire");
+	}
+	pthread_t thread;
+	if (drives && pthread_create(&thread, NULL, drive, &sink) != 0) {
+		errx(EXIT_FAILURE, "cannot start a thread");
 	}
 	return pw_main_loop_run(loop);
 }

@@ -2,17 +2,19 @@
 
 import os
 import random
+import subprocess
 import time
 
 import numpy as np
 import pytest
 from builders import dls, scores
-from harness import (RATE, Client, frequency, level, process, rigs, run, tone, wait_until,
-                     write_wav)
+from harness import RATE, Client, level, process, rigs, run, tone, wait_until, write_wav
+from harness.programs import BUILD
 
 LIVE_SECONDS = float(os.environ.get("FFSND_SOAK_SECONDS", 600))
 VISITS_A_DAY = 288
 GROWTH_ALLOWED_MIB = 2
+HEADSET_PPM = 200  # uncorrected, 0.72 s in an hour
 HUM_HERTZ = 6000  # far from whatever a departing game still plays
 
 
@@ -131,33 +133,41 @@ def kinks(samples, hertz):
     return np.count_nonzero(np.abs(samples[2:] - factor * samples[1:-1] + samples[:-2]) > 1e-3)
 
 
-def test_a_headset_beside_the_speakers(start_daemon, pipewire, tmp_path):
+def test_a_headset_on_a_clock_of_its_own_beside_the_speakers(start_daemon, pipewire, tmp_path,
+                                                             cleanup):
+    """The headset is the benchmark's sink, which reports each break in a tone of 440 Hz."""
     print()
+    report = tmp_path / "headset.txt"
+    headset = cleanup.enter_context(subprocess.Popen(
+        [BUILD / "tests/bench/timing_sink", str(HEADSET_PPM)], env=pipewire.env,
+        stdout=cleanup.enter_context(report.open("w"))))
+    cleanup.callback(headset.kill)
     daemon = start_daemon(pipewire=pipewire, quantum=1024)
     operator = daemon.operator()
     operator.call("output.set", device="rig-quad")
-    operator.call("output.route", bus="speech", device="rig-headphones")
-    tones = {"quad": ("sfx", "RL", 300), "headphones": ("speech", "FR", 500)}
-    for bus, speaker, hertz in tones.values():
+    wait_until(lambda: "timing_sink" in daemon.ctl("output", "list").stdout)
+    operator.call("output.route", bus="speech", device="timing_sink")
+    wait_until(lambda: operator.call("status")["routes"][0]["state"] == "playing")
+    for bus, speaker, hertz in ("sfx", "RL", 300), ("speech", "FR", 440):
         operator.call("sound.load", sound=bus,
                       path=write_wav(tmp_path / f"{bus}.wav", tone(hertz, RATE, 0.5)))
         operator.call("voice.play", sound=bus, bus=bus, loop=True, speakers={speaker: 1})
-    wait_until(lambda: operator.call("status")["routes"][0]["path"] == "hrtf")
+    wait_until(lambda: "tone" in report.read_text())
     time.sleep(1)
 
-    began, resident = time.monotonic(), process.resident_mib(daemon.pid)
+    began, onset_report = time.monotonic(), report.read_text()
+    resident = process.resident_mib(daemon.pid)
     while time.monotonic() - began < LIVE_SECONDS:
-        with pipewire.record("quad") as speakers, pipewire.record("headphones") as headset:
-            time.sleep(min(LIVE_SECONDS, 60))
+        with pipewire.record("quad") as speakers:
+            time.sleep(60)
         status = operator.call("status")
         route = status["routes"][0]
         print(f"{time.monotonic() - began:.0f} s: {route['drift_ppm']:.1f} ppm,",
               f"{route['dropouts']} dropouts, {status['stats']['xruns']} xruns")
-        for recording, (_, speaker, hertz) in zip((speakers, headset), tones.values()):
-            heard = recording.render[RATE // 2:]  # the recorder's own start is not in time
-            assert heard.sounding() == {speaker}
-            assert kinks(heard[speaker], hertz) == 0, speaker
-            assert frequency(heard[speaker]) == pytest.approx(hertz, abs=0.05)
-        # The ring drops out before the two devices are three periods apart.
+        heard = speakers.render[RATE // 2:]  # the recorder's own start is not in time
+        assert heard.sounding() == {"RL"} and kinks(heard["RL"], 300) == 0
+        assert report.read_text() == onset_report
+        # A route drops out before its device is three periods ahead or behind.
         assert (route["state"], route["dropouts"]) == ("playing", 0)
+        assert route["drift_ppm"] == pytest.approx(HEADSET_PPM, abs=10)
     assert process.resident_mib(daemon.pid) - resident <= GROWTH_ALLOWED_MIB

@@ -7,8 +7,9 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
-from harness import FFSNDCTL, FFSNDD, run, run_ctl
+from harness import FFSNDCTL, FFSNDD, db, level, openal, rms, run, run_ctl, tone, wav_bytes
 from harness.programs import BUILD
 from harness.waiting import PATIENCE, wait_until
 
@@ -37,6 +38,27 @@ def test_the_program_gets_what_print_shows():
     for result in run_ctl("launch", *options, "env", env=env), run("sh", "-ac", printed + "env"):
         assert {f"{name}={value}" for name, value in expected.items()} <= set(
             result.stdout.splitlines())
+
+
+def test_headphones_are_for_that_game_alone(start_daemon, openal_program, cleanup):
+    daemon = start_daemon(layout="quad")
+    al = openal.DropIn(openal_program, daemon,
+                       launcher=[FFSNDCTL, "launch", "--layout", "headphones"])
+    cleanup.callback(al.close)
+    al.play(al.buffer(tone(500, 4800, 0.2)), looping=1, position=(1, 0, 1))
+    other = daemon.connect(name="other")
+    other.call("sound.load", sound="tone", data=wav_bytes(tone(2000, 4800, 0.2)))
+    other.call("voice.play", sound="tone", loop=True, position=[0, 0, -1])
+    al.advance(9600)
+    assert other.call("status")["output"]["layout"] == "quad"
+    heard = daemon.finish()[4800:]
+    # The game's point, behind on the right, reaches both ears, the far one 0.3 to 0.7 ms later.
+    assert 2 < db(level(heard["FR"], 500) / level(heard["FL"], 500)) < 10
+    misfits = [rms(np.roll(heard["FR"], lag) - heard["FL"]) for lag in range(48)]
+    assert 14 <= np.argmin(misfits) <= 34
+    for front, rear in ("FL", "RL"), ("FR", "RR"):
+        assert level(heard[rear], 2000) == pytest.approx(0.2 / np.sqrt(2), rel=0.01)
+        assert level(heard[front], 2000) < 1e-4 and level(heard[rear], 500) < 1e-4
 
 
 @pytest.mark.parametrize("words, name", [

@@ -55,6 +55,19 @@ def test_a_live_recording_is_whole_and_ends_with_the_daemon(start_daemon, tmp_pa
     assert matches(heard[onset(heard):][:len(samples)], samples, 1e-4)
 
 
+def test_a_wav_outlives_a_daemon_that_is_killed(daemon, tmp_path):
+    operator = daemon.operator()
+    load_steady(operator)
+    operator.call("record.start", path=tmp_path / "take.wav")
+    play(operator, pan=-1)
+    operator.advance(RATE)
+    daemon.kill()
+    with (tmp_path / "take.wav").open("rb") as file:
+        size = int.from_bytes(file.read(200).partition(b"data")[2][:4], "little")
+    assert 0.9 * RATE < size / 8 <= RATE
+    assert matches(read_wav(tmp_path / "take.wav")["FL"], np.full(size // 8, STEADY), 1e-4)
+
+
 def test_a_later_device_is_folded_onto_the_speakers_of_the_file(start_daemon, pipewire, tmp_path):
     operator = start_daemon(pipewire=pipewire).operator()
     operator.call("record.start", path=tmp_path / "take.wav")

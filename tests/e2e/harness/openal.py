@@ -69,11 +69,11 @@ class Program:
     """program.alSourcef(source, AL.GAIN, 0.5) makes that call. An array is passed by pointer, and
     has the call's results afterwards."""
 
-    def __init__(self, path, env):
+    def __init__(self, path, env, launcher=()):
         self.log_path = path.with_name(f"{id(self)}.log")
         with self.log_path.open("wb") as log:
-            self.process = subprocess.Popen(path, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                            stderr=log, env={**os.environ, **env})
+            self.process = subprocess.Popen([*launcher, path], stdin=subprocess.PIPE, stderr=log,
+                                            stdout=subprocess.PIPE, env={**os.environ, **env})
 
     def __getattr__(self, name):
         if name not in FUNCTIONS:
@@ -196,9 +196,10 @@ class Real(Program):
 
 
 class DropIn(Program):
-    def __init__(self, path, daemon, *attributes):
+    def __init__(self, path, daemon, *attributes, launcher=()):
         super().__init__(path, {"LD_LIBRARY_PATH": str(DROP_INS),
-                                "FFSND_SOCKET": str(daemon.socket), "FFSND_DAEMON": "/bin/true"})
+                                "FFSND_SOCKET": str(daemon.socket), "FFSND_DAEMON": "/bin/true"},
+                         launcher)
         self.daemon, self.marks = daemon, 0
         self.device = self.alcOpenDevice(None)
         self.make_context(*attributes)
