@@ -879,6 +879,8 @@ struct ffsnd_volume_options {
 	size_t size;
 	struct ffsnd_optional_float gain;
 	struct ffsnd_optional_bool mute;
+	FFSND_ADDED const char *client;      /* only the clients of this name, now and later */
+	struct ffsnd_optional_float step_db; /* in place of `gain` */
 };
 
 /* WAITS. */
@@ -892,10 +894,20 @@ struct ffsnd_output_options {
 	struct ffsnd_optional_float crossover_hz;
 	struct ffsnd_optional_float trim_db[FFSND_SPEAKERS], delay_ms[FFSND_SPEAKERS];
 	struct ffsnd_optional_int disabled; /* a sum of 1 << enum ffsnd_speaker */
+	/* The speaker on each of the device's channels, such as "FL", or "-"; or "auto" alone. */
+	FFSND_ADDED const char *const *channels;
+	size_t channel_count;
+	const char *for_device; /* the device to set up, without choosing it */
 };
 
 /* WAITS. */
 int ffsnd_output_set(struct ffsnd *ffsnd, const struct ffsnd_output_options *options);
+
+/*
+ * WAITS. Plays everything on one channel of the device, counted from 0, until it is called with -1
+ * or the client with that id leaves.
+ */
+int ffsnd_output_test(struct ffsnd *ffsnd, int64_t client, int channel);
 
 struct ffsnd_route_options {
 	size_t size;
@@ -911,6 +923,7 @@ int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices);
 
 /* Each WAITS. */
 int ffsnd_settings_reset(struct ffsnd *ffsnd);
+int ffsnd_settings_reset_key(struct ffsnd *ffsnd, const char *key); /* such as "trim_db.RL" */
 int ffsnd_trace_start(struct ffsnd *ffsnd, const char *path);
 int ffsnd_trace_stop(struct ffsnd *ffsnd);
 int ffsnd_record_start(struct ffsnd *ffsnd, const char *path);

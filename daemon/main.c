@@ -10,6 +10,8 @@
 #include "process/flags.h"
 #include "process/service.h"
 #include "server/server.h"
+#include "settings/config.h"
+#include "settings/saved.h"
 
 #define EXIT_USAGE 2
 #define OWN_MAPPING_BYTES (128 * 1024)
@@ -39,6 +41,19 @@ static bool apply_flags(struct settings *settings, const struct flags *flags, st
 	return true;
 }
 
+static bool read_config(struct settings *settings, const struct flags *flags, struct fault *fault) {
+	return (!flags->config || config_choose(settings, flags->config, fault)) &&
+	       config_read(settings, fault);
+}
+
+static int check(struct settings *settings) {
+	config_check_log_file(settings);
+	for (const char *error = NULL; (error = settings_next_error(settings, error));) {
+		log_error("%s", error);
+	}
+	return settings_next_error(settings, NULL) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 // The socket comes first, so that a second daemon is refused before it empties the first one's
 // file.
 static bool serve(const struct flags *flags, struct settings *settings, struct fault *fault) {
@@ -46,6 +61,9 @@ static bool serve(const struct flags *flags, struct settings *settings, struct f
 	if (!endpoint_open(&endpoint, flags->socket, fault) ||
 	    (flags->autostart && !autostart_detach(fault))) {
 		return false;
+	}
+	if (flags->output_kind == OUTPUT_PIPEWIRE) {
+		saved_open(settings);
 	}
 	struct server_config config = {
 		.socket = endpoint.socket,
@@ -65,7 +83,6 @@ int main(int argc, char *argv[]) {
 	static struct settings settings;
 	struct flags flags;
 	struct fault fault;
-	settings_init(&settings);
 	if (!flags_parse(&flags, argc, argv, &fault) || !apply_flags(&settings, &flags, &fault)) {
 		log_error("%s (see ffsndd --help)", fault.message);
 		return EXIT_USAGE;
@@ -74,12 +91,10 @@ int main(int argc, char *argv[]) {
 		fputs(flags.help ? flags_help : "ffsndd " FFSND_VERSION "\n", stdout);
 		return EXIT_SUCCESS;
 	}
-	bool with_saved = flags.output_kind == OUTPUT_PIPEWIRE;
-	if (!prepare_process(&fault) ||
-	    !settings_read_files(&settings, flags.config, with_saved, &fault) ||
+	if (!prepare_process(&fault) || !read_config(&settings, &flags, &fault) ||
 	    (!flags.check && !serve(&flags, &settings, &fault))) {
 		log_error("%s", fault.message);
 		return EXIT_FAILURE;
 	}
-	return EXIT_SUCCESS;
+	return flags.check ? check(&settings) : EXIT_SUCCESS;
 }

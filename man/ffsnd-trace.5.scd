@@ -64,7 +64,8 @@ key:
 	Calls that change nothing are left out, and so are those that were refused
 	at once. Four more are recorded: *hello* before a client's first call,
 	*disconnect*, and *output.changed* and *volume.changed* with what the mixer
-	was told, whatever caused it.
+	was told, whatever caused it. A volume for the clients of one name has
+	that name as *client*.
 
 *start*
 	The trace's first frame, and whether the daemon was *idle*. The calls

@@ -6,28 +6,34 @@ ffsnd.conf - settings of the ffsnd game audio daemon
 
 # SYNOPSIS
 
-*$XDG_CONFIG_HOME/ffsnd/ffsnd.conf*, or ~/.config/ffsnd/ffsnd.conf
+*/etc/ffsnd/ffsnd.conf*++
+*/etc/ffsnd/ffsnd.conf.d/\*.conf*++
+*$XDG_CONFIG_HOME/ffsnd/ffsnd.conf*, or ~/.config/ffsnd/ffsnd.conf++
+*$XDG_CONFIG_HOME/ffsnd/ffsnd.conf.d/\*.conf*
 
 # DESCRIPTION
 
 No file is needed. Each setting comes from the last of these that gives it:
 
 . its default
-. this file, or the one named by *ffsndd --config*
+. the files above, in that order and within a folder by name; or only the one named by *ffsndd --config*
 . what the operator has saved, with *ffsndctl volume set* and *ffsndctl output set*
 . a flag of *ffsndd*(1), until the operator sets the same thing
 
 *ffsndctl doctor* says where each one came from. If a line of this file seems to
-do nothing, a saved value is hiding it: *ffsndctl settings reset* forgets them
-all.
+do nothing, a saved value is hiding it: *ffsndctl settings reset* _KEY_
+forgets it. The variable *FFSND_SYSTEM_CONFIG* names a file to use in place of
+/etc/ffsnd/ffsnd.conf.
 
 To apply a change while sounds play, send the daemon *SIGHUP*, or:
 
 	systemctl --user reload ffsnd.service
 
-A bad line is reported with its file, its number and the nearest key. It stops
-the daemon from starting, and makes a reload keep all of the old settings.
-*systemctl* then fails, and *ffsndd --check* or *ffsndctl doctor* shows the line.
+A bad line is logged with its file, its number and the nearest key. The daemon
+starts without that line, and lists it under *settings_errors* in its status. A
+reload keeps all of the old settings while there is one. *ffsndd --check* prints
+each bad line and fails, as it does if *log_file* cannot be written; so then does
+*systemctl reload*, which runs it first.
 
 # SYNTAX
 
@@ -48,7 +54,7 @@ the file's own folder, and an empty one is the default.
 
 # [output]
 
-*layout* = *auto* | *mono* | *stereo* | *headphones* | *quad* | *5.1* | *7.1*
+*layout* = *auto* | *mono* | *stereo* | *headphones* | *2.1* | *quad* | *4.1* | *5.1* | *7.1*
 	The speakers to mix for. The default, *auto*, follows the device, and is
 	*headphones* if the device reports itself as such. A layout with speakers that the
 	device lacks is folded down.
@@ -72,7 +78,13 @@ the file's own folder, and an empty one is the default.
 	device has one. Up to 500; the default, 0, is off.
 
 *disabled* = _speaker_*,* ...
-	Speakers to leave silent and pan around. None by default.
+	Speakers to leave silent and pan around, or *none*, the default.
+
+*channels* = _speaker_*,* ...
+	The speaker that is plugged into each of the device's channels, in the
+	device's order, with *-* for none. Channels past the end of the list stay
+	silent. The default, *auto*, takes the device's own labels, or WAVE order if it
+	has none.
 
 *hrtf* = _path_
 	The SOFA file, of the SimpleFreeFieldHRIR convention, that places sounds on
@@ -84,6 +96,9 @@ the file's own folder, and an empty one is the default.
 
 The keys are the speakers: *FL*, *FR*, *FC*, *LFE*, *RL*, *RR*, *SL* and *SR*. A trim
 is -60 to 24 decibels, and a delay 0 to 50 milliseconds. Both are 0 by default.
+
+Wherever a speaker is named, *L*, *R*, *C*, *SUB*, *BL*, *BR*, *Ls* and *Rs* stand for
+those eight, in that order.
 
 # [volume] AND [mute]
 
@@ -114,12 +129,42 @@ boolean.
 	that the first sequence does not wait for them. Off by default, because they
 	take memory that a daemon with no sequences to play does not need.
 
+# [device NAME], [client NAME] AND [bus NAME]
+
+These sections hold the settings of one device, or of the clients or buses of one
+name. A name that has a *]* or spaces at its ends goes in quotes.
+
+*[device* _name_*]*
+	*layout*, *channels*, *crossover_hz*, *disabled*, *trim_db.*_speaker_ and
+	*delay_ms.*_speaker_. Outside such a section they hold for every device that
+	does not have its own.
+
+*[client* _name_*]*
+	*volume.*_bus_ and *mute.*_bus_, which multiply everyone's; and *route*.
+
+*[bus* _name_*]*
+	*route* = _device_ plays it on that device, as *ffsndctl output route* does.
+
 # SAVED SETTINGS
 
 With PipeWire output, and only then, the daemon keeps the operator's changes in
 *$XDG_STATE_HOME/ffsnd/saved.conf*, or ~/.local/state/ffsnd/saved.conf. It is read
-once, at start-up. It has the syntax above after a first line of *format = 1*, so
+once, at start-up. It has the syntax above after a first line of *format = 2*, so
 its other lines can be moved to ffsnd.conf.
+
+Speaker settings are saved for the device that they were set on. Those in a file
+of *format = 1*, or set before there was any device, name none. They go to the
+chosen device, or else to the first default one that plays; a two-channel device
+does not take them if they involve other speakers. Until then they hold for every
+device.
+
+*ffsndctl settings reset* forgets all that is saved. With a key from
+*ffsndctl status --json* it forgets only that: *trim_db.RL*, *layout*, or a whole
+section such as *trim_db*, all for the device in use; or *device/*_name_,
+*client/*_name_ or *bus/*_name_, with or without */*_section_*.*_key_.
+
+Only one daemon saves to the file. A second one reads it and applies its own
+changes without saving them, and says so in its log and its status.
 
 The file is replaced in one step, and a change takes effect only once it is on the
 disk. If it cannot be read, the daemon logs why and starts without it; the next

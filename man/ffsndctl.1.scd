@@ -69,7 +69,7 @@ Music
 
 The mix and the output
 	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,
-	*output route*, *output list*, *settings reset*, *record start*, *record stop*
+	*output route*, *output test*, *output list*, *settings reset*, *record start*, *record stop*
 
 Final Fantasy VIII
 	*ff8 open*, *ff8 sfx-play*, *ff8 sfx-set*, *ff8 sfx-stop*, *ff8 sfx-master*,
@@ -275,7 +275,14 @@ three routes have a line, with the level on their device; *status* lists them al
 
 *speaker-test* names each of the output's speakers and plays noise on it,
 clockwise from the front left, with the subwoofer last. A _SPEAKER_ is one of FL,
-FR, FC, LFE, RL, RR, SL and SR.
+FR, FC, LFE, RL, RR, SL and SR. It skips, with a note, those that the layout leaves
+out, and fails if the master volume is muted or 0.
+
+*--assign*
+	Sound each of the device's channels in turn, ask where it came from, and save
+	the answers as that device's *channels*. Answer with a speaker, *-* if nothing
+	sounds, an empty line for the one in brackets, or *done* if no speaker is left.
+	Nothing is saved until the last answer. Answers may be piped in, one to a line.
 
 *--circle*
 	Move a sound once round the listener instead, clockwise from the front.

@@ -30,7 +30,8 @@ Without *--autostart* it stays in the foreground, and logs to standard error or 
 	of these.
 
 *--config* _FILE_
-	Read _FILE_, which must exist, in place of the user's *ffsnd.conf*(5).
+	Read _FILE_, which must exist, in place of the system's and the user's
+	*ffsnd.conf*(5) and their drop-ins.
 
 *--output* *pipewire* | *none* | _FILE.wav_
 	Where the mix goes. The default is *pipewire*. The other two run on a timer,
@@ -57,8 +58,8 @@ Without *--autostart* it stays in the foreground, and logs to standard error or 
 	*ffsndctl monitor*.
 
 *--check*
-	Only read the settings, and exit: with 0 if they are good, else with 1 and the
-	bad line. A running daemon is not disturbed.
+	Only read the settings, and exit: with 0 if they are good, else with 1 and each
+	bad line, or a *log_file* that cannot be written. A running daemon is not disturbed.
 
 *-h*, *--help*
 	Show the options, and exit.
@@ -69,7 +70,7 @@ Without *--autostart* it stays in the foreground, and logs to standard error or 
 These override the settings of the same names in *ffsnd.conf*(5), which gives
 their ranges, and what the operator has saved:
 
-*--layout* *auto* | *mono* | *stereo* | *headphones* | *quad* | *5.1* | *7.1*
+*--layout* *auto* | *mono* | *stereo* | *headphones* | *2.1* | *quad* | *4.1* | *5.1* | *7.1*
 	The speakers to mix for. The default, *auto*, is the sink's own, or stereo
 	with *none* or a file.
 
@@ -138,8 +139,9 @@ periods. *ffsndctl doctor* says which is the case.
 
 # FILES
 
-*$XDG_CONFIG_HOME/ffsnd/ffsnd.conf*
-	The settings; under ~/.config by default. It need not exist.
+*/etc/ffsnd/ffsnd.conf*, *$XDG_CONFIG_HOME/ffsnd/ffsnd.conf*
+	The settings, each with its *ffsnd.conf.d/*; the second is under ~/.config by
+	default. None need exist.
 
 *$XDG_STATE_HOME/ffsnd/*
 	The volumes and output that the operator has set; under ~/.local/state by

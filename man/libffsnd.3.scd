@@ -257,6 +257,7 @@ Those marked (w) wait.
 *ffsnd_bus_set*, *ffsnd_bus_duck*, *ffsnd_reverb_set*, *ffsnd_output_list* (w)
 
 For the operator, and all waiting: *ffsnd_volume_set*, *ffsnd_output_set*, *ffsnd_settings_reset*,
+*ffsnd_settings_reset_key*, *ffsnd_output_test*,
 *ffsnd_output_route*, *ffsnd_record_start*, *ffsnd_record_stop*,
 *ffsnd_trace_start*, *ffsnd_trace_stop*, *ffsnd_quit*
 

@@ -1,6 +1,7 @@
 #include "protocol/choices.h"
 
-#include <stddef.h>
+#include <string.h>
+#include <strings.h>
 
 // clang-format off
 const char *const topic_choices[] = {"voices", "beats", "meters", "commands", "log", NULL};
@@ -15,7 +16,7 @@ const char *const synth_choices[] = {"wavetable", "opl", NULL};
 const char *const bus_choices[] = {"master", "sfx", "music", "speech", "ui", "movie", NULL};
 const char *const speaker_choices[] = {"FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR", NULL};
 const char *const layout_choices[] = {
-	"mono", "stereo", "headphones", "quad", "5.1", "7.1", "auto", NULL,
+	"mono", "stereo", "headphones", "2.1", "quad", "4.1", "5.1", "7.1", "auto", NULL,
 };
 const char *const preset_choices[] = {
 	"off",
@@ -29,3 +30,14 @@ const char *const preset_choices[] = {
 	NULL,
 };
 // clang-format on
+
+int choice_find_alias(const char *const *choices, const char *name, size_t length) {
+	static const char *const aliases[SPEAKER_CHOICES] = {"L",  "R",  "C",  "SUB",
+							     "BL", "BR", "Ls", "Rs"};
+	for (int i = 0; choices == speaker_choices && i < SPEAKER_CHOICES; i++) {
+		if (strlen(aliases[i]) == length && strncasecmp(aliases[i], name, length) == 0) {
+			return i;
+		}
+	}
+	return -1;
+}

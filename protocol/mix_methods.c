@@ -30,15 +30,20 @@ const struct method mix_methods[] = {
 		AT_PARAM),
 	 NO_FIELDS, METHOD_BATCH, "A unit goes off when its owner leaves."},
 
-	{"volume.set", "Scale everyone's sounds on a bus",
+	{"volume.set", "Scale everyone's sounds on a bus, or one game's",
 	 PARAMS(PARAM(bus, CHOICE, "which bus", .choices = bus_choices,
 		      MAIN_DEFAULT(BUS_CHOICE_MASTER)),
-		GAIN_PARAM, PARAM(mute, BOOLEAN, "silence it", DEFAULT(false))),
-	 NO_FIELDS, METHOD_OPERATOR, "Saved."},
+		GAIN_PARAM, PARAM(mute, BOOLEAN, "silence it", DEFAULT(false)),
+		PARAM(client, NAME, "only the clients of this name, now and later"),
+		PARAM(step_db, NUMBER, "in place of gain: raise or lower it by this much",
+		      RANGE(-60, 60))),
+	 NO_FIELDS, METHOD_OPERATOR,
+	 "Saved. A client's volume multiplies everyone's. Steps stay between -60 dB and the "
+	 "highest gain."},
 
 	{"output.set", "Choose the device, and set its speakers up",
 	 PARAMS(PARAM(layout, CHOICE, "what to mix for; auto follows the device",
-		      .choices = layout_choices, DEFAULT(6)),
+		      .choices = layout_choices, DEFAULT(8)),
 		PARAM(device, NAME, "a name from output.list, or default"),
 		PARAM(upmix, BOOLEAN, "spread stereo music to the rears", DEFAULT(false)),
 		PARAM(crossover_hz, NUMBER, "send what is below this to the LFE; 0 is off",
@@ -47,8 +52,20 @@ const struct method mix_methods[] = {
 		      .choices = speaker_choices),
 		PARAM(delay_ms, SPEAKER_MAP, "delay; speakers not named are unchanged", RANGE(0, 50),
 		      .choices = speaker_choices),
-		PARAM(disabled, CHOICES, "the speakers to pan around", .choices = speaker_choices)),
-	 NO_FIELDS, METHOD_OPERATOR, "Saved."},
+		PARAM(disabled, CHOICES, "the speakers to pan around", .choices = speaker_choices),
+		PARAM(channels, NAMES, "the speaker on each of the device's channels, or - for none; "
+		      "auto alone takes the device's word for it", RANGE(0, 64)),
+		PARAM(for_device, NAME, "the device to set up, without choosing it")),
+	 NO_FIELDS, METHOD_OPERATOR,
+	 "Saved. All but device and upmix belong to one device: the one that the call names, else "
+	 "the one in use."},
+
+	{"output.test", "Play everything on one channel of the device",
+	 PARAMS(PARAM(client, INTEGER, "an id; the test ends when that client leaves", RANGE(2, UINT32_MAX), REQUIRED),
+		PARAM(channel, INTEGER, "from 0; without it the test ends", RANGE(0, 63))),
+	 NO_FIELDS, METHOD_OPERATOR,
+	 "For finding out what is plugged in where. The mix is mono, with no calibration. Nothing "
+	 "is saved."},
 
 	{"output.route", "Play a bus or a client on another device at the same time",
 	 PARAMS(PARAM(bus, NAME, "a standard bus or a created one, of every client", .flags = PARAM_MAIN),
@@ -74,7 +91,9 @@ const struct method mix_methods[] = {
 	 NO_PARAMS, FIELDS({"devices", "list", "device records"}), METHOD_PASSIVE},
 
 	{"settings.reset", "Forget the saved volumes and output",
-	 NO_PARAMS, NO_FIELDS, METHOD_OPERATOR},
+	 PARAMS(PARAM(key, NAME, "only this one of status.settings, or those that begin so, "
+		      "such as trim_db or client/NAME", .flags = PARAM_MAIN)),
+	 NO_FIELDS, METHOD_OPERATOR},
 	{0},
 };
 // clang-format on

@@ -46,7 +46,7 @@ int choice_find(const char *const *choices, const char *name, size_t length) {
 			return i;
 		}
 	}
-	return -1;
+	return choice_find_alias(choices, name, length);
 }
 
 const char *param_type_name(enum param_type type) {

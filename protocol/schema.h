@@ -90,7 +90,7 @@ const struct method *method_at(size_t index);
 // NULL when there is no such method.
 const struct method *method_find(const char *name, size_t length);
 const struct param *param_find(const struct param *params, const char *name, size_t length);
-// The index of a name among `choices`, or -1.
+// The index of a name or its alias among `choices`, or -1.
 int choice_find(const char *const *choices, const char *name, size_t length);
 const char *param_type_name(enum param_type type);
 // What a value must be, in words: "a number from 0 to 16".

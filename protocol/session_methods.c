@@ -70,9 +70,11 @@ const struct method session_methods[] = {
 		{"music", "list", "the music.status of both shared channels, then of private ones in use"},
 		{"reverb", "list", "a reverb record for both shared units, then for private ones that are on"},
 		{"volumes", "map", "by bus: the operator's gain and mute"},
+		{"client_volumes", "map", "the same by a client's name, for the buses that are set"},
 		{"clients", "list", "client records"},
 		{"stats", "map", "a stats record"},
 		{"settings", "map", "setting records, by their key in ffsnd.conf"},
+		{"settings_errors", "list", "what is wrong with the settings' files, in words"},
 		{"files", "map", "a files record"}),
 	 METHOD_PASSIVE},
 

@@ -96,7 +96,7 @@ int ffsnd_volume_set(struct ffsnd *ffsnd, enum ffsnd_bus bus,
 		     const struct ffsnd_volume_options *options) {
 	options = OPTIONS(request_begin(ffsnd, "volume.set"), options);
 	put_needed_bus(ffsnd, "bus", bus);
-	PUT(gain), PUT(mute);
+	PUT(gain), PUT(mute), PUT(client), PUT(step_db);
 	return request_ask(ffsnd);
 }
 
@@ -113,7 +113,8 @@ static void put_by_speaker(struct ffsnd *ffsnd, const char *key,
 
 int ffsnd_output_set(struct ffsnd *ffsnd, const struct ffsnd_output_options *options) {
 	options = OPTIONS(request_begin(ffsnd, "output.set"), options);
-	PUT(layout), PUT(device), PUT(upmix), PUT(crossover_hz);
+	PUT(layout), PUT(device), PUT(upmix), PUT(crossover_hz), PUT(for_device);
+	put_names(ffsnd, "channels", options->channels, options->channel_count);
 	put_by_speaker(ffsnd, "trim_db", options->trim_db);
 	put_by_speaker(ffsnd, "delay_ms", options->delay_ms);
 	if (options->disabled.given) {
@@ -139,10 +140,21 @@ int ffsnd_record_stop(struct ffsnd *ffsnd) {
 	return request_ask(request_begin(ffsnd, "record.stop"));
 }
 
+int ffsnd_output_test(struct ffsnd *ffsnd, int64_t client, int channel) {
+	put_int(request_begin(ffsnd, "output.test"), "client",
+		(struct ffsnd_optional_int){client, true});
+	put_int(ffsnd, "channel", (struct ffsnd_optional_int){channel, channel != -1});
+	return request_ask(ffsnd);
+}
+
 int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices) {
 	return request_ask_list(request_begin(ffsnd, "output.list"), "devices", devices);
 }
 
 int ffsnd_settings_reset(struct ffsnd *ffsnd) {
 	return request_ask(request_begin(ffsnd, "settings.reset"));
+}
+
+int ffsnd_settings_reset_key(struct ffsnd *ffsnd, const char *key) {
+	return request_ask(put_name(request_begin(ffsnd, "settings.reset"), "key", key));
 }

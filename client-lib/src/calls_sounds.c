@@ -1,8 +1,6 @@
 // The library's calls about sounds, banks, streams and queues.
 #include "client-lib/src/request.h"
 
-#define VARIANTS_MAX 64
-
 static struct ffsnd *on_sound(struct ffsnd *ffsnd, const char *method, const char *sound) {
 	return put_name(request_begin(ffsnd, method), "sound", sound);
 }
@@ -61,27 +59,10 @@ int ffsnd_sound_write(struct ffsnd *ffsnd, const char *sound, int64_t first_fram
 	return request_send(ffsnd, METHOD_SOUND_WRITE);
 }
 
-static void put_variants(struct ffsnd *ffsnd, const char *const *names, size_t count) {
-	bool is_valid = count <= (names ? VARIANTS_MAX : 0);
-	for (size_t i = 0; is_valid && i < count; i++) {
-		is_valid = names[i];
-	}
-	if (!is_valid) {
-		request_refuse(ffsnd, "variants: expected an array of at most %d names",
-			       VARIANTS_MAX);
-	} else if (names && ffsnd) {
-		struct buffer *buffer = put_key(ffsnd, "variants");
-		pack_array(buffer, count);
-		for (size_t i = 0; i < count; i++) {
-			pack_text(buffer, names[i]);
-		}
-	}
-}
-
 int ffsnd_sound_set(struct ffsnd *ffsnd, const char *sound,
 		    const struct ffsnd_sound_set_options *options) {
 	options = OPTIONS(on_sound(ffsnd, "sound.set", sound), options);
-	put_variants(ffsnd, options->variants, options->variant_count);
+	put_names(ffsnd, "variants", options->variants, options->variant_count);
 	PUT(max_voices), PUT(min_gap_ms), PUT(pitch_spread), PUT(gain_spread), PUT(seed);
 	return request_send(ffsnd, METHOD_SOUND_SET);
 }

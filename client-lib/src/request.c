@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define NAMES_MAX 64 // in a list
 // The game's own ids are below this, and the daemon's begin at twice it.
 #define FIRST_VOICE (INT64_C(1) << 30)
 // Keeps a message within the daemon's limit on values.
@@ -163,6 +164,22 @@ void put_paths(struct ffsnd *ffsnd, const char *key, const char *const *paths, s
 		pack_array(put_key(ffsnd, key), count);
 		for (size_t i = 0; i < count; i++) {
 			pack_path(ffsnd, key, paths[i]);
+		}
+	}
+}
+
+void put_names(struct ffsnd *ffsnd, const char *key, const char *const *names, size_t count) {
+	bool is_valid = count <= (names ? NAMES_MAX : 0);
+	for (size_t i = 0; is_valid && i < count; i++) {
+		is_valid = names[i];
+	}
+	if (!is_valid) {
+		request_refuse(ffsnd, "%s: expected an array of at most %d names", key, NAMES_MAX);
+	} else if (names && ffsnd) {
+		struct buffer *buffer = put_key(ffsnd, key);
+		pack_array(buffer, count);
+		for (size_t i = 0; i < count; i++) {
+			pack_text(buffer, names[i]);
 		}
 	}
 }

@@ -63,6 +63,8 @@ static inline const void *request_options(struct ffsnd *ffsnd, const void *optio
 void put_text(struct ffsnd *ffsnd, const char *key, const char *text);
 // As put_text(), but NULL is refused. Returns the handle.
 struct ffsnd *put_name(struct ffsnd *ffsnd, const char *key, const char *name);
+// NULL is left out.
+void put_names(struct ffsnd *ffsnd, const char *key, const char *const *names, size_t count);
 void put_path(struct ffsnd *ffsnd, const char *key, const char *path);
 void put_paths(struct ffsnd *ffsnd, const char *key, const char *const *paths, size_t count);
 void put_bytes(struct ffsnd *ffsnd, const char *key, const void *data, size_t size);

@@ -15,7 +15,9 @@ static const struct {
 	[LAYOUT_MONO] = {"mono", CENTRE},
 	[LAYOUT_STEREO] = {"stereo", FRONT_PAIR},
 	[LAYOUT_HEADPHONES] = {"headphones", FRONT_PAIR},
+	[LAYOUT_2_1] = {"2.1", FRONT_PAIR | BASS},
 	[LAYOUT_QUAD] = {"quad", FRONT_PAIR | REAR_PAIR},
+	[LAYOUT_4_1] = {"4.1", FRONT_PAIR | BASS | REAR_PAIR},
 	[LAYOUT_5_1] = {"5.1", FRONT_PAIR | CENTRE | BASS | REAR_PAIR},
 	[LAYOUT_7_1] = {"7.1", FRONT_PAIR | CENTRE | BASS | REAR_PAIR | SIDE_PAIR},
 };
@@ -40,10 +42,10 @@ enum layout layout_for_speakers(speaker_set speakers) {
 		return LAYOUT_MONO;
 	}
 	if (!rear && !side) {
-		return LAYOUT_STEREO;
+		return speakers & BASS ? LAYOUT_2_1 : LAYOUT_STEREO;
 	}
 	if (!(speakers & CENTRE)) {
-		return LAYOUT_QUAD;
+		return speakers & BASS ? LAYOUT_4_1 : LAYOUT_QUAD;
 	}
 	return rear && side ? LAYOUT_7_1 : LAYOUT_5_1;
 }
@@ -73,4 +75,31 @@ uint32_t speakers_wave_mask(speaker_set speakers) {
 		mask |= speakers & SPEAKER_BIT(speaker) ? bits[speaker] : 0;
 	}
 	return mask;
+}
+
+packed_wiring wiring_pack(const struct wiring *wiring) {
+	packed_wiring packed = 0;
+	for (unsigned channel = 0; channel < wiring->count; channel++) {
+		unsigned speaker = wiring->speakers[channel];
+		packed |= speaker < SPEAKER_COUNT ? (packed_wiring)(channel + 1) << 8 * speaker : 0;
+	}
+	return packed;
+}
+
+speaker_set wiring_speakers(const struct wiring *wiring) {
+	speaker_set speakers = 0;
+	for (unsigned channel = 0; channel < wiring->count; channel++) {
+		speakers |= SPEAKER_BIT(wiring->speakers[channel]);
+	}
+	return speakers & (SPEAKER_BIT(SPEAKER_COUNT) - 1);
+}
+
+struct wiring wiring_of_speakers(speaker_set speakers) {
+	struct wiring wiring = {0};
+	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		if (speakers & SPEAKER_BIT(speaker)) {
+			wiring.speakers[wiring.count++] = speaker;
+		}
+	}
+	return wiring;
 }

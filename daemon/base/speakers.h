@@ -27,7 +27,9 @@ enum layout {
 	LAYOUT_MONO, // FC alone
 	LAYOUT_STEREO,
 	LAYOUT_HEADPHONES,
+	LAYOUT_2_1,
 	LAYOUT_QUAD,
+	LAYOUT_4_1,
 	LAYOUT_5_1,
 	LAYOUT_7_1,
 	LAYOUT_COUNT,
@@ -40,6 +42,35 @@ struct channel_map {
 	unsigned count;
 	uint8_t speakers[CHANNELS_MAX]; // enum speaker
 };
+
+#define DEVICE_CHANNELS_MAX 64
+
+enum wiring_source {
+	WIRING_DEVICE,     // its channels are labelled
+	WIRING_WAVE_ORDER, // they are not, so this is a guess
+	WIRING_SETTING,
+	WIRING_TEST,
+};
+
+// The speaker that is plugged into each channel of a device, or SPEAKER_NONE. None comes twice.
+struct wiring {
+	enum wiring_source source;
+	unsigned count;
+	uint8_t speakers[DEVICE_CHANNELS_MAX];
+};
+
+// A wiring in one word, which threads can share. Each speaker has a byte: its channel plus 1.
+typedef uint64_t packed_wiring;
+
+// More than any channel if the speaker has none.
+static inline unsigned wiring_channel(packed_wiring wiring, enum speaker speaker) {
+	return (uint8_t)((wiring >> 8 * speaker) - 1);
+}
+
+packed_wiring wiring_pack(const struct wiring *wiring);
+speaker_set wiring_speakers(const struct wiring *wiring);
+// One channel for each, in WAVE order.
+struct wiring wiring_of_speakers(speaker_set speakers);
 
 const char *speaker_name(enum speaker speaker);
 const char *layout_name(enum layout layout);

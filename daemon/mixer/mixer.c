@@ -28,6 +28,9 @@ struct mix_client *mix_client_create(bool is_operator) {
 	listener_init(&client->listener);
 	buses_init(&client->buses);
 	client->effect_master = ramp_steady(1);
+	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+		client->volumes[bus] = ramp_steady(1);
+	}
 	for (unsigned i = 0; i < CURVE_STEPS; i++) {
 		client->curves.effect[i] = client->curves.song[i] = (float)i / (CURVE_STEPS - 1);
 		client->curves.left[i] = client->curves.right[i] = 1;
@@ -67,6 +70,10 @@ struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
 	}
 	client->partition->owner = client;
 	return client;
+}
+
+void mix_client_set_volume(struct mix_client *client, enum bus bus, float gain) {
+	client->volumes[bus] = ramp_steady(gain);
 }
 
 void mix_client_share(struct mix_client *client, struct shared_table *table) {
@@ -315,7 +322,8 @@ static void measure_output(struct mixer *mixer, unsigned output,
 				 mixer->horizon, rate);
 	if (mixer->meters.on && output != MAIN_OUTPUT) {
 		for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-			held_peak_add(&meter->peak, block->planes[speaker], 1, mixer->horizon, rate);
+			held_peak_add(&meter->peak, block->planes[speaker], 1, mixer->horizon,
+				      rate);
 		}
 	}
 }

@@ -27,6 +27,8 @@ struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
 bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned rate);
 // Has the mixer keep a status table for it. Only before its first command is submitted.
 void mix_client_share(struct mix_client *client, struct shared_table *table);
+// As MIX_VOLUME, before the client's first command.
+void mix_client_set_volume(struct mix_client *client, enum bus bus, float gain);
 void mix_client_destroy(struct mix_client *client);
 
 // For a MIX_QUERY, with room for that many reports. NULL without memory; free() it.

@@ -11,8 +11,14 @@
 
 struct output_device {
 	char name[OUTPUT_NAME_MAX], description[OUTPUT_NAME_MAX];
-	speaker_set speakers;
+	struct wiring wiring;
+	speaker_set speakers; // those of the wiring
 	bool headphones, is_default;
 };
+
+static inline void output_device_wire(struct output_device *device, struct wiring wiring) {
+	device->wiring = wiring;
+	device->speakers = wiring_speakers(&wiring);
+}
 
 #endif

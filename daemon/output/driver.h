@@ -26,6 +26,7 @@ struct driver {
 	// Set by the control thread, for the holder. A ring stays once it is there.
 	_Atomic(struct route_ring *) rings[MIX_OUTPUTS];
 	_Atomic(struct recorder *) recorder;
+	_Atomic packed_wiring wirings[MIX_OUTPUTS]; // for the streams
 
 	// Written by the holder, for any thread.
 	_Atomic int64_t origin_ns; // when the clock was at frame 0, had it never drifted or paused

@@ -30,18 +30,41 @@ static bool start_stream(struct feed *feed, struct pw_core *core, const char *ta
 	return feed->playback;
 }
 
+// The session manager may move a stream to a sink that needs another format, or the sink may
+// change.
+static bool has_wrong_format(const struct feed *feed, const struct sinks *sinks,
+			     struct output_device *linked) {
+	if (!sinks_find_fed_by(sinks, playback_node_id(feed->playback), linked) ||
+	    !(spa_streq(feed->target, OUTPUT_DEFAULT_DEVICE) ||
+	      spa_streq(feed->target, linked->name))) {
+		return false;
+	}
+	struct positions needed = sinks_positions_to_name(sinks, linked->name);
+	return memcmp(&needed, &feed->config.positions, sizeof(needed)) != 0;
+}
+
 bool feed_update(struct feed *feed, struct pw_core *core, const struct sinks *sinks, bool active) {
 	if (feed->faded_ns && now_ns() >= feed->faded_ns) {
 		feed_drop_stream(feed);
 	}
 	const char *target = find_target(feed, sinks);
+	struct output_device device;
 	if (!feed->playback) {
-		struct output_device device;
-		return !target || !sinks_find(sinks, target, &device) ||
-		       start_stream(feed, core, target, active);
+		if (!target || !sinks_find(sinks, target, &device)) {
+			return true;
+		}
+		feed->config.positions = sinks_positions_to_name(
+			sinks, *feed->next_sink ? feed->next_sink : device.name);
+		*feed->next_sink = '\0';
+		return start_stream(feed, core, target, active);
 	}
-	if (!feed->faded_ns &&
-	    (playback_is_lost(feed->playback) || !spa_streq(target, feed->target))) {
+	if (feed->faded_ns) {
+		return true;
+	}
+	bool is_misplaced = playback_is_lost(feed->playback) || !spa_streq(target, feed->target);
+	if (is_misplaced || has_wrong_format(feed, sinks, &device)) {
+		snprintf(feed->next_sink, sizeof(feed->next_sink), "%s",
+			 is_misplaced ? "" : device.name);
 		uint64_t frames = (uint64_t)LEAVING_CYCLES * feed->counters.quantum;
 		feed->faded_ns = now_ns() + driver_frames_to_ns(feed->config.driver, frames) +
 				 LEAVING_MARGIN_MS * SPA_NSEC_PER_MSEC;
@@ -74,11 +97,11 @@ struct pipewire_status feed_status(const struct feed *feed, const struct sinks *
 	if (!feed->playback || (feed->faded_ns && feed->config.output != MAIN_OUTPUT)) {
 		return status;
 	}
-	if (playback_is_streaming(feed->playback)) {
-		status.state = PIPEWIRE_STREAMING;
-		status.device.speakers = playback_speakers(feed->playback);
-	}
 	struct output_device linked;
+	if (playback_is_streaming(feed->playback) && !has_wrong_format(feed, sinks, &linked)) {
+		status.state = PIPEWIRE_STREAMING;
+		output_device_wire(&status.device, playback_wiring(feed->playback));
+	}
 	status.is_diverted = !spa_streq(feed->target, OUTPUT_DEFAULT_DEVICE) && !feed->faded_ns &&
 			     sinks_find_fed_by(sinks, playback_node_id(feed->playback), &linked) &&
 			     !spa_streq(linked.name, feed->target);

@@ -12,9 +12,11 @@ struct feed {
 	// While this sink is absent, the main output takes the default one and any other has none.
 	char chosen[OUTPUT_NAME_MAX];
 
-	struct playback *playback;    // or NULL
-	char target[OUTPUT_NAME_MAX]; // the stream's
-	int64_t faded_ns;             // when a stream that is leaving can go; else 0
+	struct playback *playback;       // or NULL
+	char target[OUTPUT_NAME_MAX];    // the stream's
+	char next_sink[OUTPUT_NAME_MAX]; // where the last stream was linked, if its format did not
+					 // fit
+	int64_t faded_ns;                // when a stream that is leaving can go; else 0
 };
 
 // Starts, fades out or replaces the stream. Call it again at `faded_ns`. False if a stream cannot

@@ -163,8 +163,9 @@ static void try_to_sleep(struct output *output) {
 }
 
 static bool same_device(const struct output_device *a, const struct output_device *b) {
-	return strcmp(a->name, b->name) == 0 && a->speakers == b->speakers &&
-	       a->headphones == b->headphones;
+	return strcmp(a->name, b->name) == 0 && a->wiring.count == b->wiring.count &&
+	       a->wiring.source == b->wiring.source &&
+	       wiring_pack(&a->wiring) == wiring_pack(&b->wiring) && a->headphones == b->headphones;
 }
 
 // PipeWire keeps no trace of a sink that has gone, and the sound may have moved to one that nobody
@@ -287,8 +288,6 @@ struct output *output_create(uv_loop_t *loop, struct mixer *mixer,
 	}
 	output->config = *config;
 	output->watched_cycles = UINT64_MAX;
-	output->announced.device.speakers =
-		config->speakers ? config->speakers : layout_speakers(LAYOUT_STEREO);
 	driver_init(&output->driver, mixer, config->rate);
 	uv_timer_init(loop, &output->timer);
 	output->timer.data = output;
@@ -369,10 +368,6 @@ static void add_pipewire_status(const struct output *output, struct output_statu
 		status->waiting_for = "PipeWire to run the stream";
 	}
 	status->device = stream.device;
-	// With no device the mix stays as it was, ready for the same one to return.
-	if (!stream.device.speakers) {
-		status->device.speakers = output->announced.device.speakers;
-	}
 	status->unplugged = *output->unplugged ? output->unplugged : NULL;
 	status->quantum = stream.quantum;
 	status->xruns = stream.xruns;
@@ -383,7 +378,6 @@ struct output_status output_status(struct output *output) {
 	struct output_status status = {
 		.state =
 			output->awake || output->config.manual_clock ? OUTPUT_RUNNING : OUTPUT_IDLE,
-		.device.speakers = output->config.speakers,
 		.quantum = output->config.quantum,
 		.realtime = output->realtime,
 		.load = output->driver.load,
@@ -392,6 +386,7 @@ struct output_status output_status(struct output *output) {
 	if (output->pipewire) {
 		add_pipewire_status(output, &status);
 	} else {
+		output_device_wire(&status.device, wiring_of_speakers(output->config.speakers));
 		snprintf(status.device.name, sizeof(status.device.name), "%s",
 			 output->file ? output->config.path : "none");
 	}
@@ -431,6 +426,13 @@ void output_choose_device(struct output *output, const char *name) {
 	if (output->pipewire) {
 		*output->unplugged = '\0';
 		pipewire_choose_device(output->pipewire, MAIN_OUTPUT, name);
+	}
+}
+
+void output_wire(struct output *output, unsigned index, const struct wiring *wiring) {
+	output->driver.wirings[index] = wiring_pack(wiring);
+	if (output->file && index == MAIN_OUTPUT) {
+		wav_sink_wire(output->file, wiring_pack(wiring));
 	}
 }
 

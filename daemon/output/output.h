@@ -22,9 +22,9 @@ enum output_state {
 
 struct output_status {
 	enum output_state state;
-	const char *waiting_for; // for people; NULL unless waiting
-	struct output_device device;
-	const char *unplugged; // a sink that went while in use and is not back, or NULL
+	const char *unplugged;       // a sink that went while in use and is not back, or NULL
+	const char *waiting_for;     // for people; NULL unless waiting
+	struct output_device device; // as it describes itself; zeroed while there is none
 	unsigned quantum;
 	bool realtime;
 	bool is_diverted; // the chosen sink is there, but the stream is linked to another
@@ -68,6 +68,8 @@ bool output_is_alive(struct output *output);
 size_t output_list(struct output *output, struct output_device devices[OUTPUT_DEVICES_MAX]);
 // While the named sink is absent the default one plays, and `changed` reports each move.
 void output_choose_device(struct output *output, const char *name);
+// Says which of a device's channels each speaker's sound goes to. A stream is silent until then.
+void output_wire(struct output *output, unsigned index, const struct wiring *wiring);
 
 // Plays one of the mixer's other outputs on the named sink whenever that is there, or with NULL on
 // none. `changed` reports when it becomes usable or ceases to be. False without memory.

@@ -3,10 +3,7 @@
 #include <spa/node/io.h>
 #include <spa/param/audio/format-utils.h>
 
-#include "output/positions.h"
-
-#define NO_CHANNEL UINT8_MAX
-#define FORMAT_POD_BYTES 256
+#define FORMAT_POD_BYTES 1024
 
 struct playback {
 	struct driver *driver;
@@ -15,11 +12,10 @@ struct playback {
 	struct pw_stream *stream;
 	struct spa_hook listener;
 	bool active, streaming, lost;
-	speaker_set speakers;
+	struct wiring wiring; // as the format has it
 
 	// Written on the control thread, for the audio thread.
 	_Atomic(struct spa_io_position *) position;
-	_Atomic uint8_t channels[SPEAKER_COUNT];
 	atomic_bool leaving, restarted;
 
 	struct {
@@ -93,8 +89,9 @@ static void on_process(void *data) {
 					 .period = playback->counters->quantum,
 					 .restarted = restarted,
 					 .fade_out = playback->leaving};
+	packed_wiring wiring = playback->driver->wirings[playback->output];
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		unsigned channel = playback->channels[speaker];
+		unsigned channel = wiring_channel(wiring, speaker);
 		if (channel < buffer->buffer->n_datas) {
 			request.planes[speaker] = buffer->buffer->datas[channel].data;
 		}
@@ -143,12 +140,7 @@ static void on_param(void *data, uint32_t id, const struct spa_pod *param) {
 		return;
 	}
 	give_mixer_back(playback);
-	struct positions positions = positions_from_format(param);
-	playback->speakers = positions.speakers;
-	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		bool present = positions.speakers & SPEAKER_BIT(speaker);
-		playback->channels[speaker] = present ? positions.channels[speaker] : NO_CHANNEL;
-	}
+	playback->wiring = positions_from_format(param);
 }
 
 // WirePlumber remembers a volume and a sink for each role, or failing that for each application's
@@ -192,11 +184,13 @@ static struct pw_stream *new_stream(struct pw_core *core, const struct playback_
 			     properties);
 }
 
-static bool connect_stream(struct playback *playback) {
+static bool connect_stream(struct playback *playback, const struct positions *positions) {
 	uint8_t bytes[FORMAT_POD_BYTES];
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(bytes, sizeof(bytes));
 	struct spa_audio_info_raw info = {.format = SPA_AUDIO_FORMAT_F32P,
-					  .rate = playback->driver->rate};
+					  .rate = playback->driver->rate,
+					  .channels = positions->count};
+	memcpy(info.position, positions->labels, sizeof(positions->labels));
 	const struct spa_pod *format =
 		spa_format_audio_raw_build(&builder, SPA_PARAM_EnumFormat, &info);
 	return pw_stream_connect(playback->stream, PW_DIRECTION_OUTPUT, PW_ID_ANY,
@@ -221,7 +215,7 @@ struct playback *playback_create(struct pw_core *core, const struct playback_con
 		return NULL;
 	}
 	pw_stream_add_listener(playback->stream, &playback->listener, &events, playback);
-	if (!connect_stream(playback)) {
+	if (!connect_stream(playback, &config->positions)) {
 		playback_destroy(playback);
 		return NULL;
 	}
@@ -249,15 +243,15 @@ void playback_leave(struct playback *playback) {
 }
 
 bool playback_is_streaming(const struct playback *playback) {
-	return playback->active && playback->streaming && playback->speakers;
+	return playback->active && playback->streaming && playback->wiring.count;
 }
 
 bool playback_is_lost(const struct playback *playback) {
 	return playback->lost;
 }
 
-speaker_set playback_speakers(const struct playback *playback) {
-	return playback->speakers;
+struct wiring playback_wiring(const struct playback *playback) {
+	return playback->wiring;
 }
 
 uint32_t playback_node_id(const struct playback *playback) {

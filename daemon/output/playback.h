@@ -1,10 +1,11 @@
-// A PipeWire playback stream. Its format names no channels, so it adopts its sink's layout.
+// A PipeWire playback stream. Where its format names no channels, it adopts its sink's layout.
 #ifndef FFSND_PLAYBACK_H
 #define FFSND_PLAYBACK_H
 
 #include <pipewire/pipewire.h>
 
 #include "output/driver.h"
+#include "output/positions.h"
 
 // Written on the audio thread; they outlive any one stream.
 struct playback_counters {
@@ -16,6 +17,7 @@ struct playback_config {
 	struct driver *driver;
 	unsigned output; // the main one's stream runs the mixer, and any other reads its ring
 	unsigned quantum;
+	struct positions positions;
 };
 
 struct playback;
@@ -33,7 +35,7 @@ void playback_leave(struct playback *playback);
 // When this turns false the stream has given the mixer back to the control thread.
 bool playback_is_streaming(const struct playback *playback);
 bool playback_is_lost(const struct playback *playback);
-speaker_set playback_speakers(const struct playback *playback);
+struct wiring playback_wiring(const struct playback *playback);
 uint32_t playback_node_id(const struct playback *playback);
 
 #endif

@@ -5,7 +5,6 @@
 #include <spa/pod/parser.h>
 
 #include "common/list.h"
-#include "output/positions.h"
 
 #define CARD_DEVICES_MAX 64
 
@@ -26,6 +25,7 @@ struct object {
 	union {
 		struct {
 			struct output_device device;
+			struct positions to_name;
 			uint32_t card_id, card_device;
 		} sink;
 		struct {
@@ -105,7 +105,8 @@ static void on_sink_ports(void *data, int sequence SPA_UNUSED, uint32_t id SPA_U
 				 SPA_PARAM_PORT_CONFIG_direction, SPA_POD_Id(&direction),
 				 SPA_PARAM_PORT_CONFIG_format, SPA_POD_Pod(&format)) >= 0 &&
 	    direction == SPA_DIRECTION_INPUT) {
-		object->sink.device.speakers = positions_from_format(format).speakers;
+		output_device_wire(&object->sink.device, positions_from_format(format));
+		object->sink.to_name = positions_to_name(format);
 	}
 }
 
@@ -326,6 +327,16 @@ bool sinks_find(const struct sinks *sinks, const char *name, struct output_devic
 		}
 	}
 	return wants_default && sinks_list(sinks, device, 1);
+}
+
+struct positions sinks_positions_to_name(const struct sinks *sinks, const char *name) {
+	list_for_each(link, &sinks->objects) {
+		const struct object *sink = object_of(link);
+		if (is_usable_sink(sink) && spa_streq(sink->sink.device.name, name)) {
+			return sink->sink.to_name;
+		}
+	}
+	return (struct positions){0};
 }
 
 bool sinks_find_fed_by(const struct sinks *sinks, uint32_t node_id, struct output_device *device) {

@@ -6,6 +6,7 @@
 #include <pipewire/pipewire.h>
 
 #include "output/device.h"
+#include "output/positions.h"
 
 struct sinks;
 
@@ -13,6 +14,8 @@ struct sinks *sinks_create(struct pw_core *core);
 void sinks_destroy(struct sinks *sinks);
 
 size_t sinks_list(const struct sinks *sinks, struct output_device *devices, size_t capacity);
+// See positions_to_name().
+struct positions sinks_positions_to_name(const struct sinks *sinks, const char *name);
 
 // These give false, and leave `device` alone, if there is no such sink.
 // "default" is the default sink, or any sink while none is the default.

@@ -49,7 +49,8 @@ struct wav_sink {
 	atomic_int error;
 	unsigned rate;
 	speaker_set speakers;
-	struct channel_map channels;
+	unsigned channel_count;
+	_Atomic packed_wiring wiring;
 	uint64_t skip_frames;
 	uint64_t flushed_frame; // of the clock: where the buffer begins
 	unsigned buffered_frames;
@@ -59,7 +60,7 @@ struct wav_sink {
 };
 
 static unsigned frame_bytes(const struct wav_sink *sink) {
-	return sink->channels.count * sizeof(float);
+	return sink->channel_count * sizeof(float);
 }
 
 static off_t offset_of_frame(const struct wav_sink *sink, uint64_t frame) {
@@ -75,7 +76,7 @@ static struct header make_header(const struct wav_sink *sink, uint64_t frames) {
 		.ds64 = {"JUNK", sizeof(header.sizes)},
 		.fmt = {"fmt ", sizeof(header.format)},
 		.format.tag = WAVE_FORMAT_EXTENSIBLE,
-		.format.channels = sink->channels.count,
+		.format.channels = sink->channel_count,
 		.format.rate = sink->rate,
 		.format.bytes_per_second = sink->rate * frame_bytes(sink),
 		.format.frame_bytes = frame_bytes(sink),
@@ -132,7 +133,7 @@ static uint64_t frames_before(const struct wav_sink *sink, uint64_t clock_frame)
 static bool write_buffer(struct wav_sink *sink) {
 	uint64_t first = frames_before(sink, sink->flushed_frame);
 	uint64_t kept = frames_before(sink, sink->flushed_frame + sink->buffered_frames) - first;
-	const float *samples = sink->buffer + (sink->buffered_frames - kept) * sink->channels.count;
+	const float *samples = sink->buffer + (sink->buffered_frames - kept) * sink->channel_count;
 	return write_at(sink, samples, kept * frame_bytes(sink), offset_of_frame(sink, first));
 }
 
@@ -154,11 +155,14 @@ static void flush(struct wav_sink *sink) {
 void wav_sink_write(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
 	static const uint32_t silence[MIX_BLOCK];
 	struct wav_sink *sink = context;
-	unsigned count = sink->channels.count;
+	unsigned count = sink->channel_count;
 	float *out = sink->buffer + sink->buffered_frames * count;
-	for (unsigned channel = 0; channel < count; channel++) {
-		const float *plane = planes[sink->channels.speakers[channel]];
-		if (memcmp(silence, (const void *)plane, sizeof(silence)) == 0) {
+	packed_wiring wiring = sink->wiring;
+	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		const float *plane = planes[speaker];
+		unsigned channel = wiring_channel(wiring, speaker);
+		if (channel >= count ||
+		    memcmp(silence, (const void *)plane, sizeof(silence)) == 0) {
 			continue;
 		}
 		for (unsigned frame = 0; frame < MIX_BLOCK; frame++) {
@@ -170,6 +174,10 @@ void wav_sink_write(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK])
 	if (sink->buffered_frames == BUFFER_FRAMES) {
 		flush(sink);
 	}
+}
+
+void wav_sink_wire(struct wav_sink *sink, packed_wiring wiring) {
+	sink->wiring = wiring;
 }
 
 void wav_sink_pass(struct wav_sink *sink, uint64_t frames) {
@@ -193,11 +201,9 @@ struct wav_sink *wav_sink_open(const struct output_config *config, struct fault 
 	sink->rate = config->rate;
 	sink->speakers = config->speakers;
 	sink->skip_frames = config->skip_frames;
-	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		if (config->speakers & SPEAKER_BIT(speaker)) {
-			sink->channels.speakers[sink->channels.count++] = speaker;
-		}
-	}
+	struct wiring wiring = wiring_of_speakers(config->speakers);
+	sink->channel_count = wiring.count;
+	sink->wiring = wiring_pack(&wiring);
 
 	// Without O_NONBLOCK, a named pipe would hang here instead of failing.
 	sink->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);

@@ -15,6 +15,8 @@ struct wav_sink *wav_sink_open(const struct output_config *config, struct fault 
 bool wav_sink_close(struct wav_sink *sink, uint64_t end_frame, struct fault *fault);
 
 mix_sink wav_sink_write;
+// Puts the speakers on other channels than the header says. Any thread.
+void wav_sink_wire(struct wav_sink *sink, packed_wiring wiring);
 // Writes silence as a hole in the file, in constant time.
 void wav_sink_pass(struct wav_sink *sink, uint64_t frames);
 // False once a write has failed; all later ones are dropped. Any thread.

@@ -13,6 +13,7 @@ daemon_sources += files(
 	'methods/record.c',
 	'methods/route.c',
 	'methods/session.c',
+	'methods/settings.c',
 	'methods/sound.c',
 	'methods/status.c',
 	'methods/stream.c',

@@ -40,13 +40,17 @@ struct server {
 };
 
 static const struct handler *const handlers[] = {
-	bank_handlers,     batch_handlers,    clock_handlers,
-	decoder_handlers,  ff8_handlers,      hello_handlers,
-	listener_handlers, mix_handlers,      music_handlers,
-	output_handlers,   record_handlers,   replay_handlers,
-	route_handlers,    session_handlers,  sound_handlers,
-	status_handlers,   stream_handlers,   trace_handlers,
-	voice_handlers,    writable_handlers, NULL,
+	bank_handlers,     batch_handlers,
+	clock_handlers,    decoder_handlers,
+	ff8_handlers,      hello_handlers,
+	listener_handlers, mix_handlers,
+	music_handlers,    output_handlers,
+	record_handlers,   replay_handlers,
+	route_handlers,    session_handlers,
+	settings_handlers, sound_handlers,
+	status_handlers,   stream_handlers,
+	trace_handlers,    voice_handlers,
+	writable_handlers, NULL,
 };
 
 struct engine *server_engine(struct server *server) {
@@ -169,7 +173,7 @@ static bool start_audio(struct server *server, const struct server_config *confi
 		.kind = config->output_kind,
 		.path = config->output_path,
 		.skip_frames = config->skip_frames,
-		.speakers = engine->out.setup.device,
+		.speakers = engine->out.device.speakers,
 		.device = settings_text(engine->settings, SETTING_DEVICE),
 		.manual_clock = config->manual_clock,
 		.rate = engine->rate,

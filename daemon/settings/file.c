@@ -14,46 +14,44 @@
 
 #define FILE_BYTES_MAX (1 << 20)
 #define LINE_BYTES_MAX (2 * PATH_MAX)
-#define SAVED_FORMAT "1"
+#define BYTE_ORDER_MARK "\ufeff"
+#define BLANKS " \t"
+// Format 2 adds sections that have an owner, so it reads format 1. See settings/saved.h.
+#define FIRST_FORMAT "1"
+#define SAVED_FORMAT "2"
 
 struct reading {
-	const char *next;
-	int line;
 	const char *folder;
 	bool wants_format;
 	struct setting_layer *layer;
 	struct fault *fault;
-	bool has_failed;
-};
 
-// inih does not tell its handler the line, so the lines are counted here.
-static char *give_line(char *line, int size, void *context) {
-	struct reading *reading = context;
-	if (reading->has_failed || !*reading->next) {
-		return NULL;
-	}
-	reading->line++;
-	size_t length = strcspn(reading->next, "\r\n");
-	if (length >= (size_t)size - 1) {
-		fault_set(reading->fault, FAULT_LIMIT, "the line is too long");
-		reading->has_failed = true;
-		return NULL;
-	}
-	*(char *)mempcpy(line, reading->next, length) = '\0';
-	reading->next += length;
-	reading->next += *reading->next == '\r';
-	reading->next += *reading->next == '\n';
-	return line;
-}
+	// From the last heading: the section, or the owner in `scope`.
+	enum setting_scope scope;
+	char heading[LINE_BYTES_MAX];
+};
 
 static bool is_comment_or_end(const char *text) {
 	return strchr(";#", text[strspn(text, " \t")]);
 }
 
-// Takes away the quotes and the comment. inih would cut a comment even inside quotes.
-static bool unwrap_value(const char *text, char *value, struct fault *fault) {
+// Gives what follows the closing quote; NULL if the text is not in quotes.
+static const char *unquote(const char *text, char *value) {
 	char quote = *text;
 	if (quote != '"' && quote != '\'') {
+		return NULL;
+	}
+	for (text++; *text && *text != quote; text++) {
+		text += text[0] == '\\' && (text[1] == quote || text[1] == '\\');
+		*value++ = *text;
+	}
+	*value = '\0';
+	return *text ? text + 1 : NULL;
+}
+
+// Takes away the quotes and the comment. inih would cut a comment even inside quotes.
+static bool unwrap_value(const char *text, char *value, struct fault *fault) {
+	if (*text != '"' && *text != '\'') {
 		const char *end = text;
 		while (*end &&
 		       !((end == text || isblank((unsigned char)*end)) && is_comment_or_end(end))) {
@@ -62,56 +60,116 @@ static bool unwrap_value(const char *text, char *value, struct fault *fault) {
 		*(char *)mempcpy(value, text, (size_t)(end - text)) = '\0';
 		return true;
 	}
-	for (text++; *text && *text != quote; text++) {
-		text += text[0] == '\\' && (text[1] == quote || text[1] == '\\');
-		*value++ = *text;
-	}
-	*value = '\0';
-	return (*text && is_comment_or_end(text + 1)) ||
+	const char *rest = unquote(text, value);
+	return (rest && is_comment_or_end(rest)) ||
 	       fault_set(fault, FAULT_BAD_ARGUMENT, "expected the value to end with a quote");
 }
 
 static bool take_format(struct reading *reading, const char *key, const char *value) {
 	reading->wants_format = false;
-	return (strcmp(key, "format") == 0 && strcmp(value, SAVED_FORMAT) == 0) ||
+	return (strcmp(key, "format") == 0 &&
+		(strcmp(value, SAVED_FORMAT) == 0 || strcmp(value, FIRST_FORMAT) == 0)) ||
 	       fault_set(reading->fault, FAULT_UNSUPPORTED,
 			 "expected format = " SAVED_FORMAT ", got %.20s = %.20s", key, value);
 }
 
-static bool take_setting(struct reading *reading, const char *section, const char *key,
-			 const char *text) {
-	enum setting setting = 0;
-	char value[LINE_BYTES_MAX];
-	char heading[64] = "";
-	sscanf(section, " %63[^]]", heading); // inih leaves the spaces of "[ output ]"
-	for (size_t end = strlen(heading); end > 0 && isblank((unsigned char)heading[end - 1]);) {
-		heading[--end] = '\0';
+static bool check_scope(struct setting_key key, struct fault *fault) {
+	if (setting_has_scope(key.setting, key.scope)) {
+		return !key.owner || setting_check_owner(key.owner, fault);
 	}
-	if (!setting_find(heading, key, &setting, reading->fault)) {
+	return key.owner
+		       ? fault_set(fault, FAULT_BAD_ARGUMENT,
+				   "a %s cannot have its own; put it under [%s]",
+				   setting_scope_name(key.scope), setting_name(key.setting).section)
+		       : fault_set(fault, FAULT_BAD_ARGUMENT,
+				   "put it under [client NAME] or [bus NAME]");
+}
+
+static bool take_setting(struct reading *reading, const char *name, const char *text) {
+	struct setting_key key = {.scope = reading->scope,
+				  .owner = reading->scope ? reading->heading : NULL};
+	char value[LINE_BYTES_MAX];
+	if (!setting_find(key.owner ? "" : reading->heading, name, &key.setting, reading->fault)) {
 		return false;
 	}
-	return (unwrap_value(text, value, reading->fault) &&
-		layer_parse(reading->layer, setting, value, reading->folder, reading->fault)) ||
-	       fault_prefix(reading->fault, "%s", setting_name(setting).full);
+	return (check_scope(key, reading->fault) && unwrap_value(text, value, reading->fault) &&
+		layer_parse(reading->layer, key, value, reading->folder, reading->fault)) ||
+	       fault_prefix(reading->fault, "%s", setting_name(key.setting).full);
 }
 
 static int take_pair(void *context, const char *section, const char *key, const char *text) {
+	(void)section;
 	struct reading *reading = context;
-	reading->has_failed = reading->wants_format ? !take_format(reading, key, text)
-						    : !take_setting(reading, section, key, text);
-	return !reading->has_failed;
+	return reading->wants_format ? take_format(reading, key, text)
+				     : take_setting(reading, key, text);
 }
 
-static bool parse(struct reading *reading, const char *path) {
-	ini_allow_multiline = false; // an indented line is a line like any other
+static bool refuse_syntax(struct fault *fault) {
+	return fault_set(fault, FAULT_BAD_ARGUMENT, "expected KEY = VALUE, [SECTION] or a comment");
+}
+
+// inih cuts a heading at 49 bytes, and sinks have longer names. One that lacks its bracket still
+// begins a section, so that the lines below it do not go to the owner above.
+static bool take_heading(struct reading *reading, const char *text) {
+	text += strspn(text, BLANKS);
+	size_t word = strcspn(text, BLANKS);
+	const char *name = text + word + strspn(text + word, BLANKS);
+	reading->scope = SCOPE_ALL;
+	for (enum setting_scope scope = SCOPE_DEVICE; scope < SCOPE_COUNT; scope++) {
+		const char *scope_name = setting_scope_name(scope);
+		if (word == strlen(scope_name) && strncasecmp(text, scope_name, word) == 0) {
+			reading->scope = scope;
+		}
+	}
+	text = reading->scope ? name : text;
+	const char *end = reading->scope ? unquote(text, reading->heading) : NULL;
+	if (!end) {
+		size_t length = strcspn(text, "]");
+		end = text + length;
+		while (length > 0 && isblank((unsigned char)text[length - 1])) {
+			length--;
+		}
+		*(char *)mempcpy(reading->heading, text, length) = '\0';
+	}
+	return end[strspn(end, BLANKS)] == ']' || refuse_syntax(reading->fault);
+}
+
+static bool take_line(struct reading *reading, const char *text, size_t length) {
+	char line[LINE_BYTES_MAX];
+	if (length >= sizeof(line) - 1) {
+		return fault_set(reading->fault, FAULT_LIMIT, "the line is too long");
+	}
+	*(char *)mempcpy(line, text, length) = '\0';
+	const char *start = line + strspn(line, BLANKS);
+	if (*start == '[') {
+		return take_heading(reading, start + 1);
+	}
+	reading->fault->code = FAULT_NONE;
+	return ini_parse_string(line, take_pair, reading) == 0 ||
+	       (!reading->fault->code && refuse_syntax(reading->fault));
+}
+
+// Without `on_bad_line`, the first bad line ends it.
+static bool parse(struct reading *reading, const char *path, const char *text,
+		  bad_line_handler *on_bad_line, void *context) {
 	ini_allow_inline_comments = false;
 	ini_max_line = LINE_BYTES_MAX;
-	int line = ini_parse_stream(give_line, reading, take_pair, reading);
-	if (line > 0 && (!reading->has_failed || line < reading->line)) {
-		return fault_set(reading->fault, FAULT_BAD_ARGUMENT,
-				 "%s:%d: expected KEY = VALUE, [SECTION] or a comment", path, line);
+	size_t mark = strlen(BYTE_ORDER_MARK);
+	text += strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+	for (int line = 1; *text; line++) {
+		size_t length = strcspn(text, "\r\n");
+		if (!take_line(reading, text, length)) {
+			fault_prefix(reading->fault, "%s:%d", path, line);
+			if (!on_bad_line) {
+				return false;
+			}
+			on_bad_line(context, reading->fault);
+		}
+		text += length;
+		text += *text == '\r';
+		text += *text == '\n';
 	}
-	return !reading->has_failed || fault_prefix(reading->fault, "%s:%d", path, reading->line);
+	return true;
 }
 
 static char *read_text(const char *path, struct fault *fault) {
@@ -132,9 +190,8 @@ static char *read_text(const char *path, struct fault *fault) {
 	return text;
 }
 
-bool setting_file_read(const char *path, enum setting_file_kind kind, struct setting_layer *layer,
-		       struct fault *fault) {
-	*layer = (struct setting_layer){0};
+static bool read_file(const char *path, struct setting_layer *layer, bad_line_handler *on_bad_line,
+		      void *context, struct fault *fault) {
 	char *text = read_text(path, fault);
 	if (!text) {
 		return false;
@@ -142,15 +199,23 @@ bool setting_file_read(const char *path, enum setting_file_kind kind, struct set
 	char folder[PATH_MAX];
 	snprintf(folder, sizeof(folder), "%s", path);
 	struct reading reading = {
-		.next = text,
 		.folder = dirname(folder),
-		.wants_format = kind == SETTING_FILE_SAVED,
+		.wants_format = !on_bad_line,
 		.layer = layer,
 		.fault = fault,
 	};
-	bool parsed = parse(&reading, path);
+	bool parsed = parse(&reading, path, text, on_bad_line, context);
 	free(text);
 	return parsed;
+}
+
+bool setting_file_read_config(const char *path, struct setting_layer *layer,
+			      bad_line_handler *on_bad_line, void *context, struct fault *fault) {
+	return read_file(path, layer, on_bad_line, context, fault);
+}
+
+bool setting_file_read_saved(const char *path, struct setting_layer *layer, struct fault *fault) {
+	return read_file(path, layer, NULL, NULL, fault);
 }
 
 static void print_quoted(FILE *file, const char *text) {
@@ -161,24 +226,34 @@ static void print_quoted(FILE *file, const char *text) {
 	fputc('"', file);
 }
 
+static void print_heading(FILE *file, struct setting_key key, const struct setting_key *previous) {
+	const char *section = setting_name(key.setting).section;
+	if (previous && previous->scope == key.scope &&
+	    (key.owner ? strcmp(key.owner, previous->owner)
+		       : strcmp(section, setting_name(previous->setting).section)) == 0) {
+		return;
+	}
+	fprintf(file, "\n[%s", key.owner ? setting_scope_name(key.scope) : section);
+	if (key.owner) {
+		fputc(' ', file);
+		print_quoted(file, key.owner);
+	}
+	fputs("]\n", file);
+}
+
 static void print_layer(FILE *file, const struct setting_layer *layer) {
 	fputs("# Written by ffsndd; `ffsndctl settings reset` forgets it. See ffsnd.conf(5).\n"
 	      "format = " SAVED_FORMAT "\n",
 	      file);
-	const char *section = "";
-	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-		if (!layer->given[setting]) {
-			continue;
-		}
-		struct setting_name name = setting_name(setting);
-		if (strcmp(name.section, section) != 0) {
-			section = name.section;
-			fprintf(file, "\n[%s]\n", section);
-		}
+	for (unsigned i = 0; i < layer->count; i++) {
+		const struct setting_entry *entry = &layer->entries[i];
+		print_heading(file, entry->key, i ? &entry[-1].key : NULL);
+		struct setting_name name = setting_name(entry->key.setting);
 		char value[PATH_MAX];
-		layer_format(layer, setting, value);
-		fprintf(file, "%s = ", name.key);
-		if (setting < SETTING_TEXT_COUNT) {
+		setting_format(entry->key.setting, entry->value, value);
+		bool is_in_range = entry->key.setting >= SETTING_TRIM_DB;
+		fprintf(file, "%s = ", entry->key.owner && is_in_range ? name.full : name.key);
+		if (entry->value.text) {
 			print_quoted(file, value);
 		} else {
 			fputs(value, file);
@@ -187,8 +262,9 @@ static void print_layer(FILE *file, const struct setting_layer *layer) {
 	}
 }
 
-// Errors are ignored here, since opening the file reports them.
-static void make_folders_above(char *path) {
+void setting_file_make_folders(const char *file) {
+	char path[PATH_MAX];
+	snprintf(path, sizeof(path), "%s", file);
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
 		mkdir(path, 0700);
@@ -197,8 +273,8 @@ static void make_folders_above(char *path) {
 }
 
 // Gives an errno value, or 0.
-static int write_temporary(char *temporary, const struct setting_layer *layer) {
-	make_folders_above(temporary);
+static int write_temporary(const char *temporary, const struct setting_layer *layer) {
+	setting_file_make_folders(temporary);
 	FILE *file = fopen(temporary, "we");
 	if (!file) {
 		return errno;

@@ -2,16 +2,18 @@
 #ifndef FFSND_SETTING_FILE_H
 #define FFSND_SETTING_FILE_H
 
-#include "settings/keys.h"
+#include "settings/layer.h"
 
-enum setting_file_kind {
-	SETTING_FILE_CONFIG,
-	SETTING_FILE_SAVED, // has a format version
-};
+// Is told of each line that is left out: "PATH:LINE: ...".
+typedef void bad_line_handler(void *context, const struct fault *fault);
 
-// Replaces all of `layer`. A missing file is `not_found`, and a bad line gives "PATH:LINE: ...".
-bool setting_file_read(const char *path, enum setting_file_kind kind, struct setting_layer *layer,
-		       struct fault *fault);
+// Adds the good lines of a file that people write to `layer`. A missing file is `not_found`.
+bool setting_file_read_config(const char *path, struct setting_layer *layer,
+			      bad_line_handler *on_bad_line, void *context, struct fault *fault);
+// The same for a saved file of any format so far, which fails at its first bad line.
+bool setting_file_read_saved(const char *path, struct setting_layer *layer, struct fault *fault);
+// Errors are ignored, since opening the file reports them.
+void setting_file_make_folders(const char *file);
 // Writes a saved file, and the folders above it. A failure or a crash leaves the old file intact.
 bool setting_file_write(const char *path, const struct setting_layer *layer, struct fault *fault);
 

@@ -18,7 +18,8 @@ enum type {
 	TYPE_BOOLEAN,
 	TYPE_LAYOUT,
 	TYPE_SPEAKERS,
-	TYPE_NAME,
+	TYPE_WIRING,
+	TYPE_DEVICE,
 	TYPE_PATH,
 };
 
@@ -31,10 +32,12 @@ struct rule {
 };
 
 static const struct rule rules[SETTING_COUNT] = {
-	[SETTING_DEVICE] = {"output", "device", TYPE_NAME},
+	[SETTING_DEVICE] = {"output", "device", TYPE_DEVICE},
 	[SETTING_HRTF] = {"output", "hrtf", TYPE_PATH},
 	[SETTING_LOG_FILE] = {"daemon", "log_file", TYPE_PATH},
 	[SETTING_INSTRUMENTS] = {"daemon", "instruments", TYPE_PATH},
+	[SETTING_CHANNELS] = {"output", "channels", TYPE_WIRING},
+	[SETTING_ROUTE] = {"output", "route", TYPE_DEVICE},
 	[SETTING_LAYOUT] = {"output", "layout", TYPE_LAYOUT, .initial = LAYOUT_AUTO},
 	[SETTING_RATE] = {"output", "rate", TYPE_INTEGER, 8000, 192000, 48000},
 	[SETTING_QUANTUM] = {"output", "quantum", TYPE_INTEGER, 16, 8192, 256},
@@ -47,7 +50,7 @@ static const struct rule rules[SETTING_COUNT] = {
 	[SETTING_TRIM_DB] = {"trim_db", NULL, TYPE_NUMBER, -60, 24, 0, speaker_choices},
 	[SETTING_DELAY_MS] = {"delay_ms", NULL, TYPE_NUMBER, 0, SPEAKER_DELAY_MAX_MS, 0,
 			      speaker_choices},
-	[SETTING_VOLUME] = {"volume", NULL, TYPE_NUMBER, 0, 16, 1, bus_choices},
+	[SETTING_VOLUME] = {"volume", NULL, TYPE_NUMBER, 0, VOLUME_MAX, 1, bus_choices},
 	[SETTING_MUTE] = {"mute", NULL, TYPE_BOOLEAN, .keys = bus_choices},
 };
 
@@ -66,6 +69,40 @@ struct setting_name setting_name(enum setting setting) {
 	struct setting_name name = {rule.section, rule.key};
 	snprintf(name.full, sizeof(name.full), "%s.%s", rule.section, rule.key);
 	return name;
+}
+
+const char *setting_scope_name(enum setting_scope scope) {
+	static const char *const names[] = {"", "device", "client", "bus"};
+	return names[scope];
+}
+
+struct setting_path setting_path(struct setting_key key) {
+	struct setting_path path;
+	const char *slash = key.owner ? "/" : "";
+	snprintf(path.text, sizeof(path.text), "%s%s%s%s%s", setting_scope_name(key.scope), slash,
+		 key.owner ? key.owner : "", slash, setting_name(key.setting).full);
+	return path;
+}
+
+bool setting_has_scope(enum setting setting, enum setting_scope scope) {
+	switch (scope) {
+	case SCOPE_DEVICE:
+		return setting == SETTING_LAYOUT || setting == SETTING_CHANNELS ||
+		       setting == SETTING_CROSSOVER_HZ || setting == SETTING_DISABLED ||
+		       (setting >= SETTING_TRIM_DB && setting < SETTING_VOLUME);
+	case SCOPE_CLIENT:
+		return setting == SETTING_ROUTE || setting >= SETTING_VOLUME;
+	case SCOPE_BUS:
+		return setting == SETTING_ROUTE;
+	default:
+		return setting != SETTING_ROUTE;
+	}
+}
+
+struct setting_key setting_key_on(const char *device, enum setting setting) {
+	return *device && setting_has_scope(setting, SCOPE_DEVICE)
+		       ? (struct setting_key){setting, SCOPE_DEVICE, device}
+		       : (struct setting_key){setting};
 }
 
 static bool is_spelling_of(const char *typed, const char *name) {
@@ -99,14 +136,27 @@ static struct setting_name nearest_setting(const char *section, const char *key)
 	return (struct setting_name){sections.best, keys.best};
 }
 
+// SECTION.KEY, or KEY alone where `section` is empty or the setting's own.
+static bool is_name_of(enum setting setting, const char *section, const char *key) {
+	char typed[64];
+	const char *dot = strchr(key, '.');
+	if (dot) {
+		snprintf(typed, sizeof(typed), "%.*s", (int)(dot - key), key);
+		section = typed;
+		key = dot + 1;
+	}
+	struct rule rule = rule_of(setting);
+	int alias = choice_find_alias(rule.keys, key, strlen(key));
+	return ((!dot && !*section) || is_spelling_of(section, rule.section)) &&
+	       is_spelling_of(alias < 0 ? key : rule.keys[alias], rule.key);
+}
+
 bool setting_find(const char *section, const char *key, enum setting *setting,
 		  struct fault *fault) {
 	const char *found_in = NULL;
 	for (enum setting candidate = 0; candidate < SETTING_COUNT; candidate++) {
 		struct setting_name name = setting_name(candidate);
-		bool in_section = !*section || is_spelling_of(section, name.section);
-		if (!is_spelling_of(key, name.full) &&
-		    !(in_section && is_spelling_of(key, name.key))) {
+		if (!is_name_of(candidate, section, key)) {
 			continue;
 		}
 		if (found_in) {
@@ -126,16 +176,12 @@ bool setting_find(const char *section, const char *key, enum setting *setting,
 			 nearest.section);
 }
 
-void layer_set_number(struct setting_layer *layer, enum setting setting, double number) {
-	layer->given[setting] = true;
-	layer->numbers[setting] = number;
-}
-
-void layer_fill_defaults(struct setting_layer *layer) {
-	*layer = (struct setting_layer){.texts[SETTING_DEVICE] = "default"};
-	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-		layer_set_number(layer, setting, rule_of(setting).initial);
-	}
+struct setting_value setting_default(enum setting setting) {
+	static const char *const texts[SETTING_COUNT] = {
+		[SETTING_DEVICE] = "default", [SETTING_HRTF] = "",
+		[SETTING_LOG_FILE] = "",      [SETTING_INSTRUMENTS] = "",
+		[SETTING_CHANNELS] = "auto",  [SETTING_ROUTE] = "default"};
+	return (struct setting_value){rule_of(setting).initial, texts[setting]};
 }
 
 static bool refuse(struct fault *fault, const char *expected, const char *text) {
@@ -149,7 +195,7 @@ static int find_word(const char *const *words, const char *text, size_t length) 
 			return i;
 		}
 	}
-	return -1;
+	return choice_find_alias(words, text, length);
 }
 
 static bool parse_number(struct rule rule, const char *text, double *number, struct fault *fault) {
@@ -174,16 +220,19 @@ static bool parse_boolean(const char *text, double *number, struct fault *fault)
 static bool parse_layout(const char *text, double *number, struct fault *fault) {
 	*number = find_word(layout_choices, text, strlen(text));
 	return *number >= 0 ||
-	       refuse(fault, "auto, mono, stereo, headphones, quad, 5.1 or 7.1", text);
+	       refuse(fault, "auto, mono, stereo, headphones, 2.1, quad, 4.1, 5.1 or 7.1", text);
 }
 
 static bool parse_speakers(const char *text, double *number, struct fault *fault) {
 	speaker_set speakers = 0;
+	text = strcasecmp(text, "none") == 0 ? "" : text;
 	for (const char *word = text; *(word += strspn(word, LIST_SEPARATORS));) {
 		size_t length = strcspn(word, LIST_SEPARATORS);
 		int speaker = find_word(speaker_choices, word, length);
 		if (speaker < 0) {
-			return refuse(fault, "a list of FL, FR, FC, LFE, RL, RR, SL and SR", text);
+			return refuse(fault,
+				      "none, or a list of FL, FR, FC, LFE, RL, RR, SL and SR",
+				      text);
 		}
 		speakers |= SPEAKER_BIT(speaker);
 		word += length;
@@ -192,14 +241,63 @@ static bool parse_speakers(const char *text, double *number, struct fault *fault
 	return true;
 }
 
-static bool parse_name(const char *text, char name[PATH_MAX], struct fault *fault) {
-	bool is_plain = *text && strlen(text) <= NAME_BYTES_MAX;
-	for (const char *letter = text; *letter; letter++) {
+static bool read_wiring(const char *text, struct wiring *wiring, struct fault *fault) {
+	*wiring = (struct wiring){WIRING_SETTING};
+	if (!*text || strcasecmp(text, "auto") == 0) {
+		return true;
+	}
+	for (const char *word = text; *(word += strspn(word, LIST_SEPARATORS));) {
+		size_t length = strcspn(word, LIST_SEPARATORS);
+		int speaker = length == 1 && *word == *NO_SPEAKER_WORD
+				      ? SPEAKER_NONE
+				      : find_word(speaker_choices, word, length);
+		if (speaker < 0 || wiring->count == DEVICE_CHANNELS_MAX) {
+			return refuse(fault,
+				      "auto, or up to 64 of FL, FR, FC, LFE, RL, RR, SL, SR and -",
+				      text);
+		}
+		if (wiring_speakers(wiring) & SPEAKER_BIT(speaker)) {
+			return refuse(fault, "each speaker on one channel only", text);
+		}
+		wiring->speakers[wiring->count++] = (uint8_t)speaker;
+		word += length;
+	}
+	return (wiring_speakers(wiring) & ~SPEAKER_BIT(SPEAKER_LFE)) ||
+	       refuse(fault, "at least one speaker besides the LFE", text);
+}
+
+struct wiring setting_wiring(const char *text) {
+	struct wiring wiring;
+	read_wiring(text, &wiring, &(struct fault){0});
+	return wiring;
+}
+
+static bool parse_wiring(const char *text, char tidy[PATH_MAX], struct fault *fault) {
+	struct wiring wiring;
+	if (!read_wiring(text, &wiring, fault)) {
+		return false;
+	}
+	char *end = stpcpy(tidy, wiring.count ? "" : "auto");
+	for (unsigned channel = 0; channel < wiring.count; channel++) {
+		enum speaker speaker = wiring.speakers[channel];
+		end = stpcpy(stpcpy(end, channel ? ", " : ""),
+			     speaker == SPEAKER_NONE ? NO_SPEAKER_WORD : speaker_name(speaker));
+	}
+	return true;
+}
+
+bool setting_check_owner(const char *name, struct fault *fault) {
+	bool is_plain = *name && strlen(name) <= NAME_BYTES_MAX;
+	for (const char *letter = name; *letter; letter++) {
 		is_plain = is_plain && !iscntrl((unsigned char)*letter);
 	}
-	snprintf(name, PATH_MAX, "%s", text);
 	return is_plain ||
-	       refuse(fault, "a name of 1 to 255 bytes, with no control character", text);
+	       refuse(fault, "a name of 1 to 255 bytes, with no control character", name);
+}
+
+static bool parse_device(const char *text, char name[PATH_MAX], struct fault *fault) {
+	snprintf(name, PATH_MAX, "%s", strcasecmp(text, "default") == 0 ? "default" : text);
+	return setting_check_owner(text, fault);
 }
 
 static bool parse_path(const char *text, const char *folder, char path[PATH_MAX],
@@ -214,11 +312,11 @@ static bool parse_path(const char *text, const char *folder, char path[PATH_MAX]
 	return length < PATH_MAX || refuse(fault, "a shorter path", text);
 }
 
-bool layer_parse(struct setting_layer *layer, enum setting setting, const char *text,
-		 const char *folder, struct fault *fault) {
+bool setting_parse(enum setting setting, const char *text, const char *folder,
+		   struct setting_value *value, char buffer[PATH_MAX], struct fault *fault) {
 	struct rule rule = rule_of(setting);
-	double *number = &layer->numbers[setting];
-	layer->given[setting] = true;
+	*value = (struct setting_value){.text = setting < SETTING_TEXT_COUNT ? buffer : NULL};
+	double *number = &value->number;
 	switch (rule.type) {
 	case TYPE_BOOLEAN:
 		return parse_boolean(text, number, fault);
@@ -226,10 +324,12 @@ bool layer_parse(struct setting_layer *layer, enum setting setting, const char *
 		return parse_layout(text, number, fault);
 	case TYPE_SPEAKERS:
 		return parse_speakers(text, number, fault);
-	case TYPE_NAME:
-		return parse_name(text, layer->texts[setting], fault);
+	case TYPE_WIRING:
+		return parse_wiring(text, buffer, fault);
+	case TYPE_DEVICE:
+		return parse_device(text, buffer, fault);
 	case TYPE_PATH:
-		return parse_path(text, folder, layer->texts[setting], fault);
+		return parse_path(text, folder, buffer, fault);
 	default:
 		return parse_number(rule, text, number, fault);
 	}
@@ -253,8 +353,8 @@ static void format_speakers(speaker_set speakers, char text[PATH_MAX]) {
 	}
 }
 
-void layer_format(const struct setting_layer *layer, enum setting setting, char text[PATH_MAX]) {
-	double number = layer->numbers[setting];
+void setting_format(enum setting setting, struct setting_value value, char text[PATH_MAX]) {
+	double number = value.number;
 	switch (rule_of(setting).type) {
 	case TYPE_NUMBER:
 		format_number((float)number, text);
@@ -272,21 +372,6 @@ void layer_format(const struct setting_layer *layer, enum setting setting, char 
 		format_speakers((speaker_set)number, text);
 		break;
 	default:
-		memcpy(text, layer->texts[setting], PATH_MAX);
-	}
-}
-
-void layer_merge(struct setting_layer *layer, const struct setting_layer *over) {
-	for (unsigned i = 0; i < over->routes.count; i++) {
-		route_list_set(&layer->routes, &over->routes.routes[i]);
-	}
-	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-		if (!over->given[setting]) {
-			continue;
-		}
-		layer_set_number(layer, setting, over->numbers[setting]);
-		if (setting < SETTING_TEXT_COUNT) {
-			memcpy(layer->texts[setting], over->texts[setting], PATH_MAX);
-		}
+		snprintf(text, PATH_MAX, "%s", value.text);
 	}
 }

@@ -6,7 +6,6 @@
 
 #include "common/fault.h"
 #include "mixer/values/params.h"
-#include "settings/routes.h"
 
 enum setting {
 	// These hold text.
@@ -14,6 +13,8 @@ enum setting {
 	SETTING_HRTF,
 	SETTING_LOG_FILE,
 	SETTING_INSTRUMENTS,
+	SETTING_CHANNELS, // see setting_wiring()
+	SETTING_ROUTE,    // a device
 	SETTING_TEXT_COUNT,
 
 	SETTING_LAYOUT = SETTING_TEXT_COUNT, // an enum layout, or LAYOUT_AUTO
@@ -34,13 +35,27 @@ enum setting {
 };
 
 #define LAYOUT_AUTO LAYOUT_COUNT
+#define VOLUME_MAX 16
+#define NO_SPEAKER_WORD "-"
 
-// The settings that one source gives. Zeroed, it gives none; it may be copied.
-struct setting_layer {
-	bool given[SETTING_COUNT];
-	double numbers[SETTING_COUNT];
-	char texts[SETTING_TEXT_COUNT][PATH_MAX];
-	struct route_list routes;
+// What a setting is for: everything, or the device, the clients or the bus of one name.
+enum setting_scope {
+	SCOPE_ALL,
+	SCOPE_DEVICE,
+	SCOPE_CLIENT,
+	SCOPE_BUS,
+	SCOPE_COUNT,
+};
+
+struct setting_key {
+	enum setting setting;
+	enum setting_scope scope;
+	const char *owner; // the name; NULL with SCOPE_ALL
+};
+
+struct setting_value {
+	double number;
+	const char *text; // NULL for a setting that is a number
 };
 
 struct setting_name {
@@ -48,18 +63,30 @@ struct setting_name {
 	char full[32]; // SECTION.KEY
 };
 
+struct setting_path {
+	char text[NAME_BYTES_MAX + 48];
+};
+
 struct setting_name setting_name(enum setting setting);
+// SECTION.KEY, after SCOPE/OWNER/ if it has an owner.
+struct setting_path setting_path(struct setting_key key);
+const char *setting_scope_name(enum setting_scope scope);
+bool setting_has_scope(enum setting setting, enum setting_scope scope);
+// The key of a device's own setting, if that setting can be one and the device has a name.
+struct setting_key setting_key_on(const char *device, enum setting setting);
 // Ignores case, and takes `-` for `_`. `section` may be empty if the key is unique.
 bool setting_find(const char *section, const char *key, enum setting *setting, struct fault *fault);
+// Whether a device, a client or a bus of this name can have settings.
+bool setting_check_owner(const char *name, struct fault *fault);
 
-void layer_fill_defaults(struct setting_layer *layer);
-void layer_set_number(struct setting_layer *layer, enum setting setting, double number);
-// A relative path is taken from `folder`. The message says what was expected.
-bool layer_parse(struct setting_layer *layer, enum setting setting, const char *text,
-		 const char *folder, struct fault *fault);
-// Formats a value in the syntax that layer_parse() reads.
-void layer_format(const struct setting_layer *layer, enum setting setting, char text[PATH_MAX]);
-// Copies each setting that `over` gives into `layer`.
-void layer_merge(struct setting_layer *layer, const struct setting_layer *over);
+struct setting_value setting_default(enum setting setting);
+// A relative path is taken from `folder`. The value's text is kept in `buffer`. The message says
+// what was expected.
+bool setting_parse(enum setting setting, const char *text, const char *folder,
+		   struct setting_value *value, char buffer[PATH_MAX], struct fault *fault);
+// Formats a value in the syntax that setting_parse() reads.
+void setting_format(enum setting setting, struct setting_value value, char text[PATH_MAX]);
+// What a value of SETTING_CHANNELS says. It has no channels for `auto`.
+struct wiring setting_wiring(const char *text);
 
 #endif

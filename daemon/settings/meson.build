@@ -1,2 +1,2 @@
-daemon_sources += files('file.c', 'keys.c', 'routes.c', 'settings.c')
+daemon_sources += files('config.c', 'file.c', 'keys.c', 'layer.c', 'saved.c', 'settings.c')
 daemon_dependencies += [dependency('inih'), protocol_schema]

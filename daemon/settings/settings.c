@@ -1,34 +1,49 @@
 #include "settings/settings.h"
 
-#include <errno.h>
+#include <argz.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "settings/file.h"
-
-void settings_init(struct settings *settings) {
-	*settings = (struct settings){0};
-	layer_fill_defaults(&settings->layers[SOURCE_DEFAULT]);
+static bool copy_list(struct text_list *copy, const struct text_list *list) {
+	*copy = (struct text_list){0};
+	return !list->size || argz_append(&copy->bytes, &copy->size, list->bytes, list->size) == 0;
 }
 
-static const char *working_folder(char folder[PATH_MAX]) {
-	return getcwd(folder, PATH_MAX) ? folder : ".";
+bool settings_copy(struct settings *copy, const struct settings *settings, struct fault *fault) {
+	*copy = *settings;
+	bool copied = copy_list(&copy->config_files, &settings->config_files);
+	copied &= copy_list(&copy->bad_lines, &settings->bad_lines);
+	for (enum setting_source source = 0; source < SOURCE_COUNT; source++) {
+		copy->layers[source] = (struct setting_layer){0};
+		copied &= layer_merge(&copy->layers[source], &settings->layers[source], fault);
+	}
+	return copied || fault_no_memory(fault);
+}
+
+void settings_release(struct settings *settings) {
+	for (enum setting_source source = 0; source < SOURCE_COUNT; source++) {
+		layer_release(&settings->layers[source]);
+	}
+	free(settings->config_files.bytes);
+	free(settings->bad_lines.bytes);
+	*settings = (struct settings){0};
 }
 
 bool settings_set_flag(struct settings *settings, enum setting setting, const char *text,
 		       struct fault *fault) {
 	char folder[PATH_MAX];
-	return layer_parse(&settings->layers[SOURCE_FLAG], setting, text, working_folder(folder),
-			   fault) ||
+	return layer_parse(&settings->layers[SOURCE_FLAG], (struct setting_key){setting}, text,
+			   getcwd(folder, PATH_MAX) ? folder : ".", fault) ||
 	       fault_prefix(fault, "--%s", setting_name(setting).key);
 }
 
-// By the XDG Base Directory Specification, a relative path in the variable does not count.
-static void find_xdg_file(char path[PATH_MAX], const char *variable, const char *under_home,
-			  const char *name) {
+// By the specification, a relative path in the variable does not count.
+void settings_find_xdg_file(char path[PATH_MAX], const char *variable, const char *under_home,
+			    const char *name) {
 	const char *base = getenv(variable), *home = getenv("HOME");
+	*path = '\0';
 	if (base && *base == '/') {
 		snprintf(path, PATH_MAX, "%s/ffsnd/%s", base, name);
 	} else if (home && *home) {
@@ -36,52 +51,27 @@ static void find_xdg_file(char path[PATH_MAX], const char *variable, const char 
 	}
 }
 
-bool settings_read_config(struct settings *settings, struct fault *fault) {
-	// /dev/null is the usual way to ask for no settings, and no other device is read.
-	if (!*settings->config_path || strcmp(settings->config_path, "/dev/null") == 0) {
-		return true;
-	}
-	settings->config_was_read = setting_file_read(settings->config_path, SETTING_FILE_CONFIG,
-						      &settings->layers[SOURCE_CONFIG], fault);
-	return settings->config_was_read ||
-	       (fault->code == FAULT_NOT_FOUND && !settings->config_is_required);
+static const struct setting_entry *find(const struct settings *settings, enum setting_source source,
+					struct setting_key key) {
+	const struct setting_layer *layer = &settings->layers[source];
+	const struct setting_entry *entry = layer_find(layer, key);
+	return entry || key.scope != SCOPE_DEVICE
+		       ? entry
+		       : layer_find(layer, (struct setting_key){key.setting});
 }
 
-static void read_saved(struct settings *settings) {
-	struct fault fault;
-	find_xdg_file(settings->saved_path, "XDG_STATE_HOME", ".local/state", "saved.conf");
-	if (*settings->saved_path &&
-	    !setting_file_read(settings->saved_path, SETTING_FILE_SAVED,
-			       &settings->layers[SOURCE_SAVED], &fault) &&
-	    fault.code != FAULT_NOT_FOUND) {
-		settings_forget_saved(settings);
-		settings->saved_fault = fault;
-	}
-}
-
-bool settings_read_files(struct settings *settings, const char *config, bool with_saved,
-			 struct fault *fault) {
-	char folder[PATH_MAX];
-	settings->config_is_required = config;
-	if (!config) {
-		find_xdg_file(settings->config_path, "XDG_CONFIG_HOME", ".config", "ffsnd.conf");
-	} else if (snprintf(settings->config_path, PATH_MAX, "%s%s%s",
-			    *config == '/' ? "" : working_folder(folder), *config == '/' ? "" : "/",
-			    config) >= PATH_MAX) {
-		return fault_from_errno(fault, ENAMETOOLONG, "--config");
-	}
-	if (with_saved) {
-		read_saved(settings);
-	}
-	return settings_read_config(settings, fault);
-}
-
-enum setting_source settings_source(const struct settings *settings, enum setting setting) {
-	enum setting_source source = settings->overrides_flag[setting] ? SOURCE_SAVED : SOURCE_FLAG;
-	while (!settings->layers[source].given[setting]) {
+enum setting_source settings_source(const struct settings *settings, struct setting_key key) {
+	const struct setting_entry *saved = find(settings, SOURCE_SAVED, key);
+	enum setting_source source = saved && saved->is_fresh ? SOURCE_SAVED : SOURCE_FLAG;
+	while (source != SOURCE_DEFAULT && !find(settings, source, key)) {
 		source--;
 	}
 	return source;
+}
+
+struct setting_value settings_get(const struct settings *settings, struct setting_key key) {
+	const struct setting_entry *entry = find(settings, settings_source(settings, key), key);
+	return entry ? entry->value : setting_default(key.setting);
 }
 
 const char *settings_source_name(enum setting_source source) {
@@ -89,8 +79,18 @@ const char *settings_source_name(enum setting_source source) {
 	return names[source];
 }
 
+const char *settings_next_owner(const struct settings *settings, enum setting_scope scope,
+				const char *previous) {
+	const char *next = NULL;
+	for (enum setting_source source = 0; source < SOURCE_COUNT; source++) {
+		const char *owner = layer_next_owner(&settings->layers[source], scope, previous);
+		next = owner && (!next || strcmp(owner, next) < 0) ? owner : next;
+	}
+	return next;
+}
+
 double settings_number(const struct settings *settings, enum setting setting) {
-	return settings->layers[settings_source(settings, setting)].numbers[setting];
+	return settings_get(settings, (struct setting_key){setting}).number;
 }
 
 unsigned settings_unsigned(const struct settings *settings, enum setting setting) {
@@ -98,54 +98,53 @@ unsigned settings_unsigned(const struct settings *settings, enum setting setting
 }
 
 const char *settings_text(const struct settings *settings, enum setting setting) {
-	const char *text = settings->layers[settings_source(settings, setting)].texts[setting];
+	const char *text = settings_get(settings, (struct setting_key){setting}).text;
 	return *text ? text : NULL;
 }
 
-const char *settings_route(const struct settings *settings, enum route_kind kind,
+const char *settings_device(const struct settings *settings, const char *playing) {
+	const char *chosen = settings_get(settings, (struct setting_key){SETTING_DEVICE}).text;
+	return *playing || strcmp(chosen, setting_default(SETTING_DEVICE).text) == 0 ? playing
+										     : chosen;
+}
+
+float settings_volume(const struct settings *settings, const char *client, enum bus bus) {
+	struct setting_key gain = {SETTING_VOLUME + bus, client ? SCOPE_CLIENT : SCOPE_ALL, client};
+	struct setting_key mute = {SETTING_MUTE + bus, gain.scope, client};
+	return settings_get(settings, mute).number != 0
+		       ? 0
+		       : (float)settings_get(settings, gain).number;
+}
+
+const char *settings_route(const struct settings *settings, enum setting_scope scope,
 			   const char *name) {
-	return route_list_find(&settings->layers[SOURCE_SAVED].routes, kind, name);
+	const char *device =
+		settings_get(settings, (struct setting_key){SETTING_ROUTE, scope, name}).text;
+	return strcmp(device, setting_default(SETTING_ROUTE).text) == 0 ? NULL : device;
 }
 
-void settings_list_routes(const struct settings *settings, struct route_list *list) {
-	*list = settings->layers[SOURCE_SAVED].routes;
+const char *settings_next_route(const struct settings *settings, struct setting_key *key) {
+	key->setting = SETTING_ROUTE;
+	for (key->scope = key->owner ? key->scope : SCOPE_CLIENT; key->scope < SCOPE_COUNT;
+	     key->scope++) {
+		while ((key->owner = settings_next_owner(settings, key->scope, key->owner))) {
+			const char *device = settings_route(settings, key->scope, key->owner);
+			if (device) {
+				return device;
+			}
+		}
+	}
+	return NULL;
 }
 
-void settings_change(struct settings *settings, const struct setting_layer *changes) {
-	layer_merge(&settings->layers[SOURCE_SAVED], changes);
-	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-		settings->overrides_flag[setting] |= changes->given[setting];
+const char *settings_next_error(const struct settings *settings, const char *previous) {
+	const struct fault *faults[] = {&settings->log_fault, &settings->saved_fault,
+					&settings->lock_fault};
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		if (!previous && faults[i]->code) {
+			return faults[i]->message;
+		}
+		previous = previous == faults[i]->message ? NULL : previous;
 	}
-}
-
-void settings_forget_saved(struct settings *settings) {
-	settings->layers[SOURCE_SAVED] = (struct setting_layer){0};
-	memset(settings->overrides_flag, 0, sizeof(settings->overrides_flag));
-}
-
-// A file that could not be read may be a newer version's, so it is not written over.
-static bool set_unread_file_aside(struct settings *settings, struct fault *fault) {
-	char aside[PATH_MAX + sizeof(".unread")];
-	snprintf(aside, sizeof(aside), "%s.unread", settings->saved_path);
-	if (settings->saved_fault.code && rename(settings->saved_path, aside) != 0 &&
-	    errno != ENOENT) {
-		return fault_from_errno(fault, errno, aside);
-	}
-	settings->saved_fault.code = FAULT_NONE;
-	return true;
-}
-
-bool settings_save(struct settings *settings, struct fault *fault) {
-	const char *path = settings->saved_path;
-	const struct setting_layer *saved = &settings->layers[SOURCE_SAVED];
-	if (!*path) {
-		return true;
-	}
-	if (!set_unread_file_aside(settings, fault)) {
-		return false;
-	}
-	if (memchr(saved->given, true, sizeof(saved->given))) {
-		return setting_file_write(path, saved, fault);
-	}
-	return unlink(path) == 0 || errno == ENOENT || fault_from_errno(fault, errno, path);
+	return argz_next(settings->bad_lines.bytes, settings->bad_lines.size, previous);
 }

@@ -1,9 +1,9 @@
 // The daemon's settings, in layers: defaults, ffsnd.conf, the operator's saved changes and flags.
-// The last layer that has a setting decides its value.
+// The last layer that has a setting decides its value. Within a layer, a device's own comes first.
 #ifndef FFSND_SETTINGS_H
 #define FFSND_SETTINGS_H
 
-#include "settings/keys.h"
+#include "settings/layer.h"
 
 enum setting_source {
 	SOURCE_DEFAULT,
@@ -13,43 +13,64 @@ enum setting_source {
 	SOURCE_COUNT,
 };
 
-// It holds no pointer, so a change can be tried on a copy.
-struct settings {
-	struct setting_layer layers[SOURCE_COUNT];
-	bool overrides_flag[SETTING_COUNT]; // the operator has set it since the daemon started
-
-	char config_path[PATH_MAX];
-	bool config_is_required, config_was_read;
-	char saved_path[PATH_MAX]; // empty when nothing is saved
-	struct fault saved_fault;  // why the saved file was ignored, if it was
+// Texts one after another, as in <argz.h>.
+struct text_list {
+	char *bytes;
+	size_t size;
 };
 
-void settings_init(struct settings *settings);
+// Zeroed, it has the defaults. A change is tried on a copy.
+struct settings {
+	struct setting_layer layers[SOURCE_COUNT]; // that of the defaults stays empty
+
+	// See config.h.
+	char config_path[PATH_MAX];               // from --config, or empty
+	struct text_list config_files, bad_lines; // as last read
+	struct fault log_fault;                   // why log_file cannot be written
+
+	// See saved.h.
+	char saved_path[PATH_MAX]; // empty when nothing is saved
+	int saved_folder;          // open, for its lock
+	struct fault saved_fault;  // why the saved file was ignored, if it was
+	struct fault lock_fault;   // why changes are not saved
+};
+
+// The copy must be released even after a failure.
+bool settings_copy(struct settings *copy, const struct settings *settings, struct fault *fault);
+void settings_release(struct settings *settings);
 // The message begins with the flag: "--rate: expected ...".
 bool settings_set_flag(struct settings *settings, enum setting setting, const char *text,
 		       struct fault *fault);
-// `config` is the value of --config, or NULL. A bad saved file only sets `saved_fault`: nobody
-// wrote it by hand, and it must not leave a machine silent.
-bool settings_read_files(struct settings *settings, const char *config, bool with_saved,
-			 struct fault *fault);
+// Where a file of ffsnd's goes by the XDG Base Directory Specification; empty without a home.
+void settings_find_xdg_file(char path[PATH_MAX], const char *variable, const char *under_home,
+			    const char *name);
 
-enum setting_source settings_source(const struct settings *settings, enum setting setting);
+// Texts are valid until the settings change.
+struct setting_value settings_get(const struct settings *settings, struct setting_key key);
+enum setting_source settings_source(const struct settings *settings, struct setting_key key);
 const char *settings_source_name(enum setting_source source);
+// As layer_next_owner(), over all layers.
+const char *settings_next_owner(const struct settings *settings, enum setting_scope scope,
+				const char *previous);
+
+// For settings without an owner.
 double settings_number(const struct settings *settings, enum setting setting);
 unsigned settings_unsigned(const struct settings *settings, enum setting setting);
 // NULL when it is empty.
 const char *settings_text(const struct settings *settings, enum setting setting);
 
-// The device, or NULL.
-const char *settings_route(const struct settings *settings, enum route_kind kind, const char *name);
-void settings_list_routes(const struct settings *settings, struct route_list *list);
+// The device whose settings are in force: the one that plays, else the chosen one, else "".
+const char *settings_device(const struct settings *settings, const char *playing);
+// The gain of a bus, 0 if it is muted: everyone's, or with a name that of those clients.
+float settings_volume(const struct settings *settings, const char *client, enum bus bus);
 
-// The operator's changes. They reach the disk with settings_save().
-void settings_change(struct settings *settings, const struct setting_layer *changes);
-void settings_forget_saved(struct settings *settings);
+// The device that the bus or the clients of this name are routed to, or NULL.
+const char *settings_route(const struct settings *settings, enum setting_scope scope,
+			   const char *name);
+// Steps a zeroed key through the routes, and gives each one's device; then NULL.
+const char *settings_next_route(const struct settings *settings, struct setting_key *key);
 
-// These block on the disk. After a failure, discard the copy that they were tried on.
-bool settings_read_config(struct settings *settings, struct fault *fault);
-bool settings_save(struct settings *settings, struct fault *fault);
+// All that is wrong with the files, in words. NULL gives the first, and follows the last.
+const char *settings_next_error(const struct settings *settings, const char *previous);
 
 #endif

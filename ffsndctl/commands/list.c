@@ -54,7 +54,7 @@ static const struct command own_commands[] = {
 
 	{"doctor", "Find out why there is no sound", doctor_command,
 	 PARAMS(OPTION(expect_layout, CHOICE, "any other layout is a fault",
-		       CHOICES("mono", "stereo", "headphones", "quad", "5.1", "7.1"))),
+		       CHOICES("mono", "stereo", "headphones", "2.1", "quad", "4.1", "5.1", "7.1"))),
 	 "Exits with 1 if it finds a fault."},
 
 	{"top", "Watch the voices, the music and the speakers", top_command, NO_PARAMS,
@@ -65,6 +65,8 @@ static const struct command own_commands[] = {
 		       .flags = PARAM_MAIN | PARAM_RIVAL),
 		OPTION(circle, BOOLEAN, "move a sound once round the listener, clockwise",
 		       .flags = PARAM_RIVAL),
+		OPTION(assign, BOOLEAN, "sound each of the device's channels, ask where it came "
+		       "from, and save the answers", .flags = PARAM_RIVAL),
 		OPTION(duration_ms, NUMBER, "for each speaker, or each quarter of the circle",
 		       RANGE(50, 60000), DEFAULT(1000)),
 		GAIN_PARAM)},

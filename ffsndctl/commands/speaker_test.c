@@ -1,19 +1,25 @@
-// The speaker-test command: plays noise on each speaker in turn, or circles it round the listener.
+// The speaker-test command: plays noise on each speaker in turn, circles it round the listener,
+// or plays it on each of the device's channels and asks where it came from.
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "ffsndctl/commands/handlers.h"
 #include "ffsndctl/support/interrupt.h"
 #include "ffsndctl/support/table.h"
 #include "ffsndctl/support/terminal.h"
 #include "ffsndctl/support/timeline.h"
+#include "protocol/choices.h"
 
+#define CLIENT_NAME "speaker-test"
+#define NO_SPEAKER "-"
 #define NOISE_RATE 48000
 #define NOISE_RMS 0.08
 // Noise is easier to place than a tone. A subwoofer gets only what it can play.
 #define FULL_RANGE_HZ 2000
 #define BASS_HZ 80
 #define FADE_MS 10
+#define PAUSE_MS 100 // round a change of channel, which is not smoothed
 #define SOUNDING_SHARE 0.8
 #define CIRCLE_STEPS 72
 // Outside min_distance, where a point would spread to every speaker.
@@ -75,10 +81,11 @@ static json_t *call_on_time(struct test *test, const char *method, json_t *param
 	return session_call(&test->session, method, taken, fault);
 }
 
+// On the master bus, which no volume or route of another bus can silence or lead astray.
 static bool start_noise(struct test *test, const char *sound, const char *place_key, json_t *place,
 			struct fault *fault) {
-	json_t *params = json_pack("{ss sb si si sf so}", "sound", sound, "loop", true, "priority",
-				   UINT8_MAX, "fade_ms", FADE_MS, "gain",
+	json_t *params = json_pack("{ss ss sb si si sf so}", "sound", sound, "bus", "master",
+				   "loop", true, "priority", UINT8_MAX, "fade_ms", FADE_MS, "gain",
 				   request_number(test->request, "gain"), place_key, place);
 	json_auto_t *started = call_on_time(test, "voice.play", params, fault);
 	test->voice = json_integer_at(started, "voice");
@@ -122,6 +129,15 @@ static bool sound_speaker(struct test *test, const char *speaker, const char *na
 	return stopped;
 }
 
+// Sound for a speaker that the layout lacks would come from another one.
+static bool check_layout(const json_t *output, const char *speaker, struct fault *fault) {
+	return !json_has(output, "layout_speakers") || // an older daemon
+	       json_lists_text(json_object_get(output, "layout_speakers"), speaker) ||
+	       fault_set(fault, FAULT_NOT_FOUND,
+			 "%s is left out, as the layout is %s; see 'ffsndctl output set --layout'",
+			 speaker, json_text_at(output, "layout"));
+}
+
 static bool sound_speakers(struct test *test, json_t *output, struct fault *fault) {
 	const char *only = json_text_at(test->request->params, "speaker");
 	json_t *present = json_object_get(output, "speakers");
@@ -135,9 +151,19 @@ static bool sound_speakers(struct test *test, json_t *output, struct fault *faul
 		free(names);
 		return false;
 	}
+	if (*only && !check_layout(output, only, fault)) {
+		return false;
+	}
+	if (text_is(json_text_at(output, "layout"), "mono") && !json_lists_text(present, "FC")) {
+		return sound_speaker(test, "FC", "centre (the others play its part)", fault);
+	}
 	for (size_t i = 0; i < COUNT_OF(speakers) && !interrupted(); i++) {
 		const char *speaker = speakers[i].speaker;
 		if (*only ? !text_is(only, speaker) : !json_lists_text(present, speaker)) {
+			continue;
+		}
+		if (!check_layout(output, speaker, fault)) {
+			terminal_line(stderr, "ffsndctl: %s", fault->message);
 			continue;
 		}
 		bool disabled = json_lists_text(json_object_get(output, "disabled"), speaker);
@@ -176,6 +202,148 @@ static bool sound_circle(struct test *test, struct fault *fault) {
 	return stop_noise(test, fault);
 }
 
+// By its short name, a word on an amplifier or its long name. NULL if it is none of those.
+static const char *find_speaker(const char *word) {
+	int alias = choice_find_alias(speaker_choices, word, strlen(word));
+	for (size_t i = 0; i < COUNT_OF(speakers); i++) {
+		if (strcasecmp(word, speakers[i].speaker) == 0 ||
+		    strcasecmp(word, speakers[i].name) == 0) {
+			return speakers[i].speaker;
+		}
+	}
+	return alias >= 0                                                   ? speaker_choices[alias]
+	       : text_is(word, NO_SPEAKER) || strcasecmp(word, "none") == 0 ? NO_SPEAKER
+									    : NULL;
+}
+
+// Without the spaces round it. The caller frees it. NULL at the end of the input.
+static char *read_answer(void) {
+	char *line = NULL;
+	size_t size = 0;
+	ssize_t length = getline(&line, &size, stdin);
+	while (length > 0 && strchr(" \t\r\n", line[length - 1])) {
+		line[--length] = '\0';
+	}
+	char *answer = length < 0 ? NULL : must(strdup(line + strspn(line, " \t")));
+	free(line);
+	return answer;
+}
+
+// Adds the answer to `channels`, or after "done" adds no speaker for all that are left.
+static bool ask_speaker(json_t *channels, const json_t *before, struct fault *fault) {
+	size_t channel = json_array_size(channels), count = json_array_size(before);
+	const char *was = json_string_value(json_array_get(before, channel));
+	while (json_array_size(channels) == channel) {
+		terminal_write(stderr, STYLE_PLAIN,
+			       "Channel %zu of %zu comes from [%s]: ", channel + 1, count, was);
+		char *answer = read_answer();
+		if (!answer) {
+			fputc('\n', stderr);
+			return fault_set(fault, FAULT_BAD_ARGUMENT,
+					 "no answer for channel %zu, so nothing is saved",
+					 channel + 1);
+		}
+		const char *speaker = *answer ? find_speaker(answer) : was;
+		if (strcasecmp(answer, "done") == 0) {
+			while (json_array_size(channels) < count) {
+				json_array_append_new(channels, json_string(NO_SPEAKER));
+			}
+		} else if (!speaker) {
+			terminal_line(stderr, "\"%.40s\" is not a speaker.", answer);
+		} else if (!text_is(speaker, NO_SPEAKER) && json_lists_text(channels, speaker)) {
+			terminal_line(stderr, "%s is on an earlier channel.", speaker);
+		} else {
+			json_array_append_new(channels, json_string(speaker));
+		}
+		free(answer);
+	}
+	return true;
+}
+
+// Both noises, since the channel may lead to a subwoofer. A person listens while the question is
+// up; answers from a pipe come at once, so then it sounds first.
+static bool assign_channel(struct test *test, struct session *operator, json_t * channels,
+			   const json_t *before, struct fault *fault) {
+	double frames_per_ms = test->timeline.frames_per_ms;
+	json_t *params =
+		json_pack("{sO sI}", "client", json_object_get(test->session.hello, "client"),
+			  "channel", (json_int_t)json_array_size(channels));
+	return session_do(operator, "output.test", params, fault) &&
+	       timeline_pass(&test->timeline, PAUSE_MS * frames_per_ms, fault) &&
+	       start_noise(test, "speaker-test", "speakers", json_pack("{si}", "FC", 1), fault) &&
+	       start_noise(test, "speaker-test bass", "speakers", json_pack("{si}", "FC", 1),
+			   fault) &&
+	       timeline_pass(&test->timeline,
+			     isatty(STDIN_FILENO) ? 0 : test->duration_ms * frames_per_ms, fault) &&
+	       ask_speaker(channels, before, fault) &&
+	       session_do(&test->session, "voice.stop",
+			  json_pack("{sb si}", "all", true, "fade_ms", FADE_MS), fault) &&
+	       timeline_open(&test->timeline, &test->session, fault) &&
+	       timeline_pass(&test->timeline, PAUSE_MS * frames_per_ms, fault);
+}
+
+static bool save_channels(struct test *test, struct session *operator, const json_t * output,
+			  json_t *channels, struct fault *fault) {
+	const char *device = json_text_at(output, "device");
+	json_auto_t *status = session_call(operator, "status", NULL, fault);
+	if (status && !text_is(json_text_at(json_object_get(status, "output"), "device"), device)) {
+		return fault_set(fault, FAULT_IO, "%s no longer plays, so nothing is saved",
+				 device);
+	}
+	if (!status ||
+	    !session_do(operator, "output.set",
+			json_pack("{sO ss}", "channels", channels, "for_device", device), fault) ||
+	    !session_do(operator, "output.test",
+			json_pack("{sO}", "client", json_object_get(test->session.hello, "client")),
+			fault)) {
+		return false;
+	}
+	if (request_wants_json(test->request)) {
+		json_auto_t *line = json_pack("{ss sO}", "device", device, "channels", channels);
+		json_print_line(line);
+	} else {
+		char *names = table_format_value(channels);
+		terminal_line(stdout, "%s: channels = %s", device, names);
+		free(names);
+	}
+	return true;
+}
+
+// An interrupt is left to end the process: the daemon then ends the test, and nothing is saved.
+static bool assign(struct test *test, const json_t *output, struct fault *fault) {
+	const json_t *before = json_object_get(output, "channels");
+	json_auto_t *channels = must(json_array());
+	struct session operator= {0};
+	bool is_going = session_open(&operator, test->request, NULL, fault);
+	if (is_going) {
+		terminal_line(stderr,
+			      "Answer FL, FR, FC, LFE, RL, RR, SL or SR; - if nothing sounds; "
+			      "done if no speaker is left.");
+	}
+	while (is_going && json_array_size(channels) < json_array_size(before)) {
+		is_going = assign_channel(test, &operator, channels, before, fault);
+	}
+	is_going = is_going && save_channels(test, &operator, output, channels, fault);
+	session_close(&operator);
+	return is_going;
+}
+
+static bool check_volume(const json_t *volumes, const char *option, struct fault *fault) {
+	const json_t *master = json_object_get(volumes, "master");
+	bool is_muted = json_true_at(master, "mute");
+	return !master || (!is_muted && json_number_at(master, "gain") > 0) ||
+	       fault_set(fault, FAULT_IO,
+			 "the master volume is %s, so nothing would be heard; run 'ffsndctl volume "
+			 "set master %s%s'",
+			 is_muted ? "muted" : "0", is_muted ? "--no-mute" : "--gain 1", option);
+}
+
+static bool check_audible(const json_t *status, struct fault *fault) {
+	return check_volume(json_object_get(status, "volumes"), "", fault) &&
+	       check_volume(json_object_get(json_object_get(status, "client_volumes"), CLIENT_NAME),
+			    " --client " CLIENT_NAME, fault);
+}
+
 static bool execute(struct test *test, struct fault *fault) {
 	struct session *session = &test->session;
 	json_auto_t *status = session_call(session, "status", NULL, fault);
@@ -184,10 +352,14 @@ static bool execute(struct test *test, struct fault *fault) {
 		return fault_set(fault, FAULT_IO,
 				 "there is no device to test; try 'ffsndctl doctor'");
 	}
-	if (!status || !load_noise(session, "speaker-test", false, fault) ||
+	if (!status || !check_audible(status, fault) ||
+	    !load_noise(session, "speaker-test", false, fault) ||
 	    !load_noise(session, "speaker-test bass", true, fault) ||
 	    !timeline_open(&test->timeline, session, fault)) {
 		return false;
+	}
+	if (json_true_at(test->request->params, "assign")) {
+		return assign(test, output, fault);
 	}
 	interrupt_catch();
 	bool sounded = json_true_at(test->request->params, "circle")
@@ -199,8 +371,8 @@ static bool execute(struct test *test, struct fault *fault) {
 
 bool speaker_test_command(const struct request *request, struct fault *fault) {
 	struct test test = {request, .duration_ms = request_number(request, "duration_ms")};
-	bool done = session_open(&test.session, request, "speaker-test", fault) &&
-		    execute(&test, fault);
+	bool done =
+		session_open(&test.session, request, CLIENT_NAME, fault) && execute(&test, fault);
 	session_close(&test.session);
 	return done;
 }

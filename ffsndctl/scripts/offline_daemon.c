@@ -26,9 +26,9 @@
 // The socket is handed over as systemd would, so there is no waiting for it to appear.
 static _Noreturn void become_daemon(const struct offline_daemon *daemon, int listener,
 				    const char *const *flags) {
-	const char *arguments[ARGUMENTS_MAX] = {"ffsndd", "--manual-clock", "--output",
-						daemon->temporary};
-	for (size_t count = 4; *flags && count < ARGUMENTS_MAX - 1; count++) {
+	const char *arguments[ARGUMENTS_MAX] = {"ffsndd",          "--manual-clock", "--output",
+						daemon->temporary, "--config",       "/dev/null"};
+	for (size_t count = 6; *flags && count < ARGUMENTS_MAX - 1; count++) {
 		arguments[count] = *flags++;
 	}
 	// Ctrl-C reaches only ffsndctl, which then stops the daemon.
@@ -41,7 +41,6 @@ static _Noreturn void become_daemon(const struct offline_daemon *daemon, int lis
 	setenv("LISTEN_FDS", "1", true);
 	setenv("LISTEN_PID", label_format("%d", (int)getpid()).text, true);
 	setenv("FFSND_SOCKET", daemon->socket, true);
-	setenv("XDG_CONFIG_HOME", daemon->folder, true);
 	unsetenv("NOTIFY_SOCKET");
 	unsetenv("WATCHDOG_USEC");
 	execvp(subprocess_find_daemon(), (char *const *)arguments);

@@ -31,6 +31,10 @@ static json_t *read_number(const char *word) {
 }
 
 static const char *find_choice(const char *const *choices, const char *word) {
+	int alias = choice_find_alias(choices, word, strlen(word));
+	if (alias >= 0) {
+		return choices[alias];
+	}
 	for (; *choices && strcasecmp(*choices, word) != 0; choices++) {
 	}
 	return *choices;

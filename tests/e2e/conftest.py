@@ -40,6 +40,7 @@ def private_environment(monkeypatch):
             monkeypatch.delenv(name, raising=False)
         for name in ("XDG_RUNTIME_DIR", "PIPEWIRE_RUNTIME_DIR"):
             monkeypatch.setenv(name, folder)
+        monkeypatch.setenv("FFSND_SYSTEM_CONFIG", f"{folder}/etc/ffsnd.conf")
         monkeypatch.setenv("XDG_CONFIG_HOME", f"{folder}/config")
         monkeypatch.setenv("XDG_STATE_HOME", f"{folder}/state")
         for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):

@@ -157,12 +157,16 @@ CASES = [
          room_db=7.0, room_hf_db=8.0, reflections_db=9.0, reflections_delay_ms=10.0, tail_db=11.0,
          tail_delay_ms=12.0, diffusion=13.0, room_size=14.0),
     case("volume_set(FFSND_BUS_MUSIC, WITH(volume_options, @))", "volume.set", {"bus": "music"},
-         gain=0.0, mute=True),
+         gain=0.0, mute=True, client="c", step_db=0.0),
+    case('settings_reset_key("k")', "settings.reset", {"key": "k"}),
+    case("output_test(2, 0)", "output.test", {"client": 2, "channel": 0}),
+    case("output_test(2, -1)", "output.test", {"client": 2}),
     case("output_set(WITH(output_options, @, .trim_db[FFSND_SPEAKER_FC] = ffsnd_float(-3),"
          ".delay_ms[FFSND_SPEAKER_RL] = ffsnd_float(0),"
+         '.channels = (const char *[]){"FR", "-"}, .channel_count = 2,'
          ".disabled = ffsnd_int(1 << FFSND_SPEAKER_SR)))", "output.set",
-         {"trim_db": {"FC": -3}, "delay_ms": {"RL": 0}, "disabled": ["SR"]}, layout="quad",
-         device="d", upmix=True, crossover_hz=0.0),
+         {"trim_db": {"FC": -3}, "delay_ms": {"RL": 0}, "disabled": ["SR"], "channels": ["FR", "-"]},
+         layout="quad", device="d", for_device="e", upmix=True, crossover_hz=0.0),
     case("output_list(NULL)", "output.list"),
     case('ff8_open("/p", WITH(ff8_options, @, .mods = (const char *[]){"/m"}, .mod_count = 1),'
          "NULL)", "ff8.open", {"path": "/p", "mods": ["/m"]}, exe="/e", xg=True, instruments="/i"),

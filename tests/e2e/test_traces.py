@@ -47,6 +47,7 @@ class Scene:
         self.game.call("music.play", path=self.song, channel=1, offset_ms=700, gain=0)
         self.operator.call("volume.set", bus="music", gain=0.8)
         self.operator.call("output.set", trim_db={"FL": -2})
+        self.operator.call("volume.set", client="game", bus="sfx", gain=0.9)
 
     def perform(self, pause):
         game = self.game
@@ -58,6 +59,7 @@ class Scene:
         pause(0.02)
         hum = game.call("voice.play", sound="hum", loop=True, position=[-3, 0, 1], reverb=0.5)
         game.notify("music.play", path=self.song, resume=True, bpm=600)
+        self.operator.call("volume.set", client="game", step_db=-1)
         for _ in range(3):
             game.notify("voice.play", sound="fx/zap", group="few", pitch=1.3)
         pause(0.1)

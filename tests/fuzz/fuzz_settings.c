@@ -8,13 +8,19 @@
 #include "fuzz.h"
 #include "settings/file.h"
 
-static void check_spelling(const struct setting_layer *layer, enum setting setting) {
-	static struct setting_layer again;
-	char first[PATH_MAX], second[PATH_MAX];
-	layer_format(layer, setting, first);
-	bool parsed = layer_parse(&again, setting, first, "/", &(struct fault){0});
-	layer_format(&again, setting, second);
-	assert(parsed && strcmp(first, second) == 0);
+static void check_spelling(const struct setting_entry *entry) {
+	enum setting setting = entry->key.setting;
+	struct setting_value again;
+	char first[PATH_MAX], buffer[PATH_MAX], second[PATH_MAX];
+	setting_format(setting, entry->value, first);
+	bool parsed = setting_parse(setting, first, "/", &again, buffer, &(struct fault){0});
+	assert(parsed);
+	setting_format(setting, again, second);
+	assert(strcmp(first, second) == 0);
+}
+
+static void check_bad_line(void *path, const struct fault *fault) {
+	assert(strstr(fault->message, path));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -24,15 +30,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 	char path[32];
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
 
-	static struct setting_layer layer;
+	struct setting_layer layer = {0};
 	struct fault fault = {0};
-	bool parsed = setting_file_read(path, SETTING_FILE_CONFIG, &layer, &fault);
+	bool parsed = setting_file_read_config(path, &layer, check_bad_line, path, &fault);
 	assert(parsed || strstr(fault.message, path));
-	for (enum setting setting = 0; parsed && setting < SETTING_COUNT; setting++) {
-		if (layer.given[setting]) {
-			check_spelling(&layer, setting);
-		}
+	for (unsigned i = 0; i < layer.count; i++) {
+		check_spelling(&layer.entries[i]);
 	}
+	layer_release(&layer);
 	close(file);
 	return 0;
 }

@@ -51,7 +51,7 @@ struct engine *serving_start(bool manual_clock) {
 	struct fault fault;
 	setlocale(LC_CTYPE, "C.UTF-8");
 	signal(SIGPIPE, SIG_IGN);
-	settings_init(&settings);
+	settings_release(&settings);
 	struct server_config config = {.socket = socket(AF_UNIX, SOCK_STREAM, 0),
 				       .settings = &settings,
 				       .output_kind = OUTPUT_NONE,

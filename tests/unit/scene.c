@@ -356,6 +356,7 @@ static void fill_mix_change(struct scene *scene, struct mix_command *command) {
 		command->effect_master = between(scene, 0, 1);
 		break;
 	case MIX_VOLUME:
+		command->client = one_in(scene, 2) ? command->client : NULL;
 		command->volume.bus = pick(scene, BUS_COUNT);
 		command->volume.gain = between(scene, 0.1F, 2);
 		break;

@@ -216,8 +216,8 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		update_client_gains(mixer, client, change.frames);
 		break;
 	case MIX_VOLUME:
-		ramp_to(&mixer->volumes[command->volume.bus], command->volume.gain, change.start,
-			change.frames);
+		ramp_to(&(command->client ? client->volumes : mixer->volumes)[command->volume.bus],
+			command->volume.gain, change.start, change.frames);
 		update_all_gains(mixer, change.frames);
 		break;
 	case MIX_RESERVE:

@@ -47,8 +47,10 @@ static ALWAYS_INLINE float total_gain(const struct mixer *mixer, const struct so
 		     buses_gain(&source->client->buses, source->bus, frame);
 	enum bus standard_bus = source->client->buses.standard[source->bus];
 	if (standard_bus != BUS_MASTER) {
-		gain *= ramp_at(&mixer->volumes[standard_bus], frame);
+		gain *= ramp_at(&mixer->volumes[standard_bus], frame) *
+			ramp_at(&source->client->volumes[standard_bus], frame);
 	}
+	gain *= ramp_at(&source->client->volumes[BUS_MASTER], frame);
 	if (source->curve != CURVE_NONE) {
 		gain *= curve_gain(source, frame);
 	}

@@ -51,17 +51,30 @@ void fold_gains(enum speaker speaker, speaker_set onto, float gains[SPEAKER_COUN
 	}
 }
 
-static void match_values(float values[SPEAKER_COUNT], enum speaker rear, enum speaker side) {
-	values[rear] = values[side] = values[side] != 0 ? values[side] : values[rear];
+speaker_set fold_separate_speakers(const struct speaker_setup *setup) {
+	speaker_set separate = 0;
+	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		speaker_set mixed = choose(speaker, layout_speakers(setup->layout)).speakers;
+		if (__builtin_popcount(mixed) == 1 &&
+		    choose(__builtin_ctz(mixed), setup->device).speakers == SPEAKER_BIT(speaker)) {
+			separate |= SPEAKER_BIT(speaker);
+		}
+	}
+	return separate;
+}
+
+static void match_values(float values[SPEAKER_COUNT], enum speaker own, enum speaker other) {
+	values[own] = values[other] = values[own] != 0 ? values[own] : values[other];
 }
 
 static void match_surround(struct speaker_setup *setup, enum speaker rear, enum speaker side) {
-	speaker_set both = SPEAKER_BIT(rear) | SPEAKER_BIT(side);
-	if ((layout_speakers(setup->layout) & both) == SPEAKER_BIT(rear) &&
-	    (setup->device & both) == SPEAKER_BIT(side)) {
+	speaker_set both = SPEAKER_BIT(rear) | SPEAKER_BIT(side), present = setup->device & both;
+	if ((layout_speakers(setup->layout) & both) == SPEAKER_BIT(rear) && present &&
+	    present != both) {
+		enum speaker own = present == SPEAKER_BIT(side) ? side : rear;
 		setup->disabled |= setup->disabled & both ? both : 0;
-		match_values(setup->trim_db, rear, side);
-		match_values(setup->delay_ms, rear, side);
+		match_values(setup->trim_db, own, rear + side - own);
+		match_values(setup->delay_ms, own, rear + side - own);
 	}
 }
 

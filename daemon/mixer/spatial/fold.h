@@ -9,9 +9,11 @@
 // level, each step towards the front or the centre costs 3 dB, and a missing LFE is dropped.
 // Takes SPEAKER_RC too, and SPEAKER_NONE, which is silent. `onto` may be any set.
 void fold_gains(enum speaker speaker, speaker_set onto, float gains[SPEAKER_COUNT]);
+// Those of the device's speakers that a sound can be sent to alone, through the layout.
+speaker_set fold_separate_speakers(const struct speaker_setup *setup);
 
-// Where the layout's rear pair is the device's side pair, an operator may use either name. This
-// copies what was set under one (`disabled`, trim, delay) to the other.
+// Where the layout and the device have one surround pair, an operator may call it rear or side.
+// This copies what was set under one name (`disabled`, trim, delay) to the other.
 void fold_match_surrounds(struct speaker_setup *setup);
 
 #endif

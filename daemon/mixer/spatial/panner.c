@@ -134,9 +134,11 @@ static void pan_to_speaker_angle(const struct panner *panner, enum layout layout
 
 void panner_init(struct panner *panner, enum layout layout, speaker_set disabled) {
 	speaker_set speakers = layout_speakers(layout);
+	// A subwoofer has no angle.
+	layout = layout == LAYOUT_2_1 ? LAYOUT_STEREO : layout == LAYOUT_4_1 ? LAYOUT_QUAD : layout;
 	*panner = (struct panner){
 		.is_mono = layout == LAYOUT_MONO,
-		.is_stereo = layout == LAYOUT_STEREO && !(disabled & speakers),
+		.is_stereo = layout == LAYOUT_STEREO && !(disabled & speakers & ~ONE(LFE)),
 		.ring = speakers & ~disabled & ~ONE(LFE),
 	};
 	build_ring(panner, layout);

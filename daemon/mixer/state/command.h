@@ -43,7 +43,7 @@ enum mix_op {
 	MIX_REVERB, // the unit becomes the client's
 	MIX_CURVES,
 	MIX_EFFECT_MASTER,
-	MIX_VOLUME,  // the operator's gain over everyone's bus
+	MIX_VOLUME,  // the operator's gain over its client's bus; with no client, over everyone's
 	MIX_RESERVE, // the slots inside any client's groups, in the partition of its client
 	MIX_SETUP,   // of the main output
 	MIX_ROUTED_SETUP,

@@ -37,6 +37,7 @@ struct mix_client {
 	struct buses buses;
 	struct curves curves;
 	struct ramp effect_master;
+	struct ramp volumes[BUS_COUNT]; // the operator's, for this client alone
 	struct culled_voices culled;
 
 	// The work that its commands have cost in the block `work_block`, and those that are due

@@ -6,7 +6,8 @@
 
 extern const struct handler bank_handlers[], batch_handlers[], clock_handlers[], decoder_handlers[],
 	hello_handlers[], listener_handlers[], mix_handlers[], music_handlers[], output_handlers[],
-	record_handlers[], route_handlers[], session_handlers[], sound_handlers[],
-	status_handlers[], stream_handlers[], voice_handlers[], writable_handlers[];
+	record_handlers[], route_handlers[], session_handlers[], settings_handlers[],
+	sound_handlers[], status_handlers[], stream_handlers[], voice_handlers[],
+	writable_handlers[];
 
 #endif

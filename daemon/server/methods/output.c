@@ -4,6 +4,7 @@
 
 #include "common/nearest.h"
 #include "dsp/isa.h"
+#include "mixer/spatial/fold.h"
 #include "server/methods/handlers.h"
 #include "server/rpc/event.h"
 #include "server/state/setting_changes.h"
@@ -19,11 +20,15 @@ static void pack_speakers(struct pack *pack, const char *key, speaker_set speake
 	pack_end(pack);
 }
 
-static void pack_by_speaker(struct pack *pack, const struct settings *settings,
-			    enum setting first) {
+static double own_number(const struct engine *engine, enum setting setting) {
+	return settings_get(engine->settings, setting_key_on(speaker_plan_owner(engine), setting))
+		.number;
+}
+
+static void pack_by_speaker(struct pack *pack, const struct engine *engine, enum setting first) {
 	pack_map(pack, setting_name(first).section);
 	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		double value = settings_number(settings, first + speaker);
+		double value = own_number(engine, first + speaker);
 		if (value != 0) {
 			pack_float(pack, speaker_name(speaker), (float)value);
 		}
@@ -31,12 +36,31 @@ static void pack_by_speaker(struct pack *pack, const struct settings *settings,
 	pack_end(pack);
 }
 
-static void pack_device(const struct output_device *device, struct pack *pack) {
-	pack_text(pack, "name", device->name);
-	pack_text(pack, "description", device->description);
-	pack_text(pack, "layout", layout_name(speaker_choice_suggest(device)));
-	pack_speakers(pack, "speakers", device->speakers);
-	pack_boolean(pack, "default", device->is_default);
+static void pack_wiring(struct pack *pack, const struct wiring *wiring) {
+	static const char *const sources[] = {[WIRING_DEVICE] = "device",
+					      [WIRING_WAVE_ORDER] = "wave_order",
+					      [WIRING_SETTING] = "setting",
+					      [WIRING_TEST] = "test"};
+	pack_list(pack, "channels");
+	for (unsigned channel = 0; channel < wiring->count; channel++) {
+		enum speaker speaker = wiring->speakers[channel];
+		pack_text(pack, NULL,
+			  speaker == SPEAKER_NONE ? NO_SPEAKER_WORD : speaker_name(speaker));
+	}
+	pack_end(pack);
+	pack_text(pack, "channels_source", sources[wiring->source]);
+}
+
+static void pack_device(const struct engine *engine, const struct output_device *own,
+			struct pack *pack) {
+	struct output_device device = speaker_choice_wire(&(struct speaker_facts){
+		.settings = engine->settings, .device = own, .owner = own->name});
+	pack_text(pack, "name", device.name);
+	pack_text(pack, "description", device.description);
+	pack_text(pack, "layout", layout_name(speaker_choice_suggest(&device)));
+	pack_speakers(pack, "speakers", device.speakers);
+	pack_boolean(pack, "default", device.is_default);
+	pack_wiring(pack, &device.wiring);
 }
 
 void output_pack_status(struct engine *engine, struct pack *pack) {
@@ -45,10 +69,10 @@ void output_pack_status(struct engine *engine, struct pack *pack) {
 	static const char *const kinds[] = {
 		[OUTPUT_PIPEWIRE] = "pipewire", [OUTPUT_NONE] = "none", [OUTPUT_FILE] = "file"};
 	struct output_status status = output_status(engine->out.output);
-	const struct output_device *device = &engine->out.device;
-	bool has_device = *device->name;
 	struct speaker_choice choice;
 	speaker_plan_choose(engine, &choice);
+	const struct output_device *device = &choice.device;
+	bool has_device = *device->name;
 
 	pack_text(pack, "state", states[status.state]);
 	pack_text(pack, "waiting_for", status.waiting_for);
@@ -69,9 +93,11 @@ void output_pack_status(struct engine *engine, struct pack *pack) {
 	pack_text(pack, "isa", isa_name(isa_current));
 	pack_boolean(pack, "upmix", choice.setup.upmix);
 	pack_float(pack, "crossover_hz", choice.setup.crossover_hz);
-	pack_by_speaker(pack, engine->settings, SETTING_TRIM_DB);
-	pack_by_speaker(pack, engine->settings, SETTING_DELAY_MS);
-	pack_speakers(pack, "disabled", settings_unsigned(engine->settings, SETTING_DISABLED));
+	pack_by_speaker(pack, engine, SETTING_TRIM_DB);
+	pack_by_speaker(pack, engine, SETTING_DELAY_MS);
+	pack_speakers(pack, "disabled", (speaker_set)own_number(engine, SETTING_DISABLED));
+	pack_wiring(pack, &device->wiring);
+	pack_speakers(pack, "layout_speakers", fold_separate_speakers(&choice.setup));
 }
 
 void output_pack_limiter(const struct engine *engine, const struct output_report *report,
@@ -91,32 +117,8 @@ void output_announce(struct engine *engine, struct pack *last) {
 	}
 }
 
-static void take_number(struct setting_layer *changes, enum setting setting,
-			const struct args *args, enum key key) {
-	if (args_has(args, key)) {
-		layer_set_number(changes, setting, args_number(args, key));
-	}
-}
-
-static void take_by_speaker(struct setting_layer *changes, enum setting first,
-			    const struct args *args, enum key key) {
-	const struct speaker_values *map = &args->values[key].speakers;
-	for (enum speaker speaker = 0; args_has(args, key) && speaker < SPEAKER_COUNT; speaker++) {
-		if (map->named & SPEAKER_BIT(speaker)) {
-			layer_set_number(changes, first + speaker, map->values[speaker]);
-		}
-	}
-}
-
-static bool set_volume(struct call *call) {
-	struct setting_layer changes = {0};
-	enum bus bus = args_unsigned(call->args, KEY_bus);
-	take_number(&changes, SETTING_VOLUME + bus, call->args, KEY_gain);
-	take_number(&changes, SETTING_MUTE + bus, call->args, KEY_mute);
-	return setting_change(call, &changes);
-}
-
-bool output_check_device(struct engine *engine, const char *name, struct fault *fault) {
+// A typing slip must not be saved. With no list to go by, any name will do.
+static bool check_device(struct engine *engine, const char *name, struct fault *fault) {
 	struct output_device devices[OUTPUT_DEVICES_MAX];
 	size_t count = output_list(engine->out.output, devices);
 	struct nearest nearest = nearest_begin(name, strlen(name));
@@ -129,26 +131,146 @@ bool output_check_device(struct engine *engine, const char *name, struct fault *
 			 name, nearest.best);
 }
 
-static bool take_device(struct setting_layer *changes, struct call *call) {
-	struct name name = args_name(call->args, KEY_device);
-	return !args_has(call->args, KEY_device) ||
-	       (layer_parse(changes, SETTING_DEVICE, name.text, NULL, &call->fault) &&
-		output_check_device(call->engine, name.text, &call->fault)) ||
-	       fault_prefix(&call->fault, "device");
+struct changes {
+	struct call *call;
+	struct setting_layer layer;
+	struct name device; // whose they are, where a setting can be a device's
+};
+
+static bool take_number(struct changes *changes, enum setting setting, double number) {
+	return layer_set_number(&changes->layer, setting_key_on(changes->device.text, setting),
+				number, &changes->call->fault);
+}
+
+static bool take_argument(struct changes *changes, enum setting setting, enum key key) {
+	const struct args *args = changes->call->args;
+	return !args_has(args, key) || take_number(changes, setting, args_number(args, key));
+}
+
+static bool take_by_speaker(struct changes *changes, enum setting first, enum key key) {
+	const struct args *args = changes->call->args;
+	const struct speaker_values *map = &args->values[key].speakers;
+	bool taken = true;
+	for (enum speaker speaker = 0; args_has(args, key) && speaker < SPEAKER_COUNT; speaker++) {
+		if (map->named & SPEAKER_BIT(speaker)) {
+			taken &= take_number(changes, first + speaker, map->values[speaker]);
+		}
+	}
+	return taken;
+}
+
+// Gives its number of channels, or 0 if it is absent. "default" becomes that sink's name.
+static unsigned look_up_device(struct engine *engine, struct name *name) {
+	struct output_device devices[OUTPUT_DEVICES_MAX];
+	size_t count = output_list(engine->out.output, devices);
+	bool wants_default = strcmp(name->text, OUTPUT_DEFAULT_DEVICE) == 0;
+	for (size_t i = 0; i < count; i++) {
+		if (wants_default ? devices[i].is_default
+				  : strcmp(devices[i].name, name->text) == 0) {
+			memcpy(name->text, devices[i].name, sizeof(name->text));
+			return devices[i].wiring.count;
+		}
+	}
+	return 0;
+}
+
+// The chosen device counts as in use once it is there, though the stream may still be on its way.
+static struct name find_owner(struct engine *engine, struct name named, unsigned *channels) {
+	struct name owner = named;
+	if (!*named.text) {
+		snprintf(owner.text, sizeof(owner.text), "%s",
+			 settings_device(engine->settings, ""));
+	}
+	*channels = look_up_device(engine, &owner);
+	bool is_absent_by_name = *named.text && strcmp(named.text, OUTPUT_DEFAULT_DEVICE) != 0;
+	if (engine->output_kind != OUTPUT_PIPEWIRE || !(*channels || is_absent_by_name)) {
+		snprintf(owner.text, sizeof(owner.text), "%s", speaker_plan_owner(engine));
+		*channels = *engine->out.device.name ? engine->out.device.wiring.count : 0;
+	}
+	return owner;
+}
+
+bool output_read_device(struct call *call, enum key key, const char *label, struct name *name) {
+	struct setting_value value;
+	char text[PATH_MAX];
+	if (!args_has(call->args, key)) {
+		return true;
+	}
+	if (!setting_parse(SETTING_DEVICE, args_name(call->args, key).text, NULL, &value, text,
+			   &call->fault) ||
+	    !check_device(call->engine, text, &call->fault)) {
+		return fault_prefix(&call->fault, "%s", label);
+	}
+	snprintf(name->text, sizeof(name->text), "%.*s", NAME_BYTES_MAX, text);
+	return true;
+}
+
+static bool take_channels(struct changes *changes, unsigned device_channels) {
+	struct call *call = changes->call;
+	if (!args_has(call->args, KEY_channels)) {
+		return true;
+	}
+	char text[DEVICE_CHANNELS_MAX * (NAME_BYTES_MAX + 2)] = "", *end = text;
+	struct arg_list list = call->args->values[KEY_channels].list;
+	for (unsigned i = 0, count = list.count; i < count; i++) {
+		end = stpcpy(stpcpy(end, i ? "," : ""), arg_list_name(&list).text);
+	}
+	unsigned count = setting_wiring(text).count;
+	return (layer_parse(&changes->layer, setting_key_on(changes->device.text, SETTING_CHANNELS),
+			    text, NULL, &call->fault) &&
+		(!device_channels || count <= device_channels ||
+		 fault_set(&call->fault, FAULT_BAD_ARGUMENT, "the device has %u, not %u",
+			   device_channels, count))) ||
+	       fault_prefix(&call->fault, "channels");
+}
+
+static bool take_output(struct changes *changes) {
+	struct call *call = changes->call;
+	const struct args *args = call->args;
+	struct name named = {""};
+	if (!output_read_device(call, KEY_device, "device", &named) ||
+	    (*named.text && !layer_parse(&changes->layer, (struct setting_key){SETTING_DEVICE},
+					 named.text, NULL, &call->fault)) ||
+	    !output_read_device(call, KEY_for_device, "for_device", &named)) {
+		return false;
+	}
+	unsigned channels = 0;
+	changes->device = find_owner(call->engine, named, &channels);
+	return take_argument(changes, SETTING_LAYOUT, KEY_layout) &&
+	       take_argument(changes, SETTING_UPMIX, KEY_upmix) &&
+	       take_argument(changes, SETTING_CROSSOVER_HZ, KEY_crossover_hz) &&
+	       take_by_speaker(changes, SETTING_TRIM_DB, KEY_trim_db) &&
+	       take_by_speaker(changes, SETTING_DELAY_MS, KEY_delay_ms) &&
+	       take_channels(changes, channels) &&
+	       (!args_has(args, KEY_disabled) ||
+		take_number(changes, SETTING_DISABLED, args->values[KEY_disabled].choices));
 }
 
 static bool set_output(struct call *call) {
-	const struct args *args = call->args;
-	struct setting_layer changes = {0};
-	take_number(&changes, SETTING_LAYOUT, args, KEY_layout);
-	take_number(&changes, SETTING_UPMIX, args, KEY_upmix);
-	take_number(&changes, SETTING_CROSSOVER_HZ, args, KEY_crossover_hz);
-	take_by_speaker(&changes, SETTING_TRIM_DB, args, KEY_trim_db);
-	take_by_speaker(&changes, SETTING_DELAY_MS, args, KEY_delay_ms);
-	if (args_has(args, KEY_disabled)) {
-		layer_set_number(&changes, SETTING_DISABLED, args->values[KEY_disabled].choices);
+	struct changes changes = {call};
+	bool is_accepted = take_output(&changes) && setting_change(call, &changes.layer);
+	layer_release(&changes.layer);
+	return is_accepted;
+}
+
+static bool test_channel(struct call *call) {
+	struct mixer_output *out = &call->engine->out;
+	bool begins = args_has(call->args, KEY_channel);
+	unsigned channel = args_unsigned(call->args, KEY_channel);
+	const struct client *client =
+		client_find_id(call->engine, args_unsigned(call->args, KEY_client));
+	if (!client) {
+		return fault_set(&call->fault, FAULT_NOT_FOUND, "client: there is no client %u",
+				 args_unsigned(call->args, KEY_client));
 	}
-	return take_device(&changes, call) && setting_change(call, &changes);
+	if (begins && channel >= out->device.wiring.count) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "channel: the device has 0 to %u", out->device.wiring.count - 1);
+	}
+	out->testing_client = begins ? client->id : 0;
+	out->tested_channel = channel;
+	setting_update_speakers(call->engine);
+	return true;
 }
 
 static bool list_outputs(struct call *call) {
@@ -158,21 +280,16 @@ static bool list_outputs(struct call *call) {
 	pack_list(result, "devices");
 	for (size_t i = 0; i < count; i++) {
 		pack_map(result, NULL);
-		pack_device(&devices[i], result);
+		pack_device(call->engine, &devices[i], result);
 		pack_end(result);
 	}
 	pack_end(result);
 	return true;
 }
 
-static bool reset_settings(struct call *call) {
-	return setting_change(call, NULL);
-}
-
 const struct handler output_handlers[] = {
-	{"volume.set", set_volume},
 	{"output.set", set_output},
+	{"output.test", test_channel},
 	{"output.list", list_outputs},
-	{"settings.reset", reset_settings},
 	{0},
 };

@@ -1,7 +1,8 @@
-// The operator's methods for volumes and the output, and the output's part of `status`.
+// The operator's methods for the output, and the output's part of `status`.
 #ifndef FFSND_METHODS_OUTPUT_H
 #define FFSND_METHODS_OUTPUT_H
 
+#include "protocol/args.h"
 #include "protocol/pack.h"
 #include "server/state/engine.h"
 
@@ -12,7 +13,7 @@ void output_pack_limiter(const struct engine *engine, const struct output_report
 			 struct pack *pack);
 // Sends `output.changed` unless it would say the same as `last`, which it updates.
 void output_announce(struct engine *engine, struct pack *last);
-// A typing slip must not be saved. With no list of devices to go by, any name will do.
-bool output_check_device(struct engine *engine, const char *name, struct fault *fault);
+// Reads and checks a parameter that names a device. Leaves `name` alone if it is absent.
+bool output_read_device(struct call *call, enum key key, const char *label, struct name *name);
 
 #endif

@@ -6,27 +6,31 @@
 #include "server/state/setting_changes.h"
 #include "server/state/speaker_plan.h"
 
-static unsigned count_devices(const struct route_list *list) {
-	unsigned count = 0;
-	for (unsigned i = 0; i < list->count; i++) {
+#define ROUTES_MAX 32
+
+// Counts what there would be with `route` in place of any other for its bus or client.
+static bool check_room(const struct settings *settings, struct setting_key route,
+		       const char *device, struct fault *fault) {
+	const char *devices[MIX_OUTPUTS] = {device};
+	unsigned route_count = 1, device_count = 1;
+	struct setting_key key = {0};
+	for (const char *other = NULL; (other = settings_next_route(settings, &key));) {
+		if (key.scope == route.scope && strcmp(key.owner, route.owner) == 0) {
+			continue;
+		}
 		unsigned first = 0;
-		while (strcmp(list->routes[first].device, list->routes[i].device) != 0) {
+		while (first < device_count && strcmp(devices[first], other) != 0) {
 			first++;
 		}
-		count += first == i;
+		if (first == device_count && device_count < MIX_OUTPUTS) {
+			devices[device_count++] = other;
+		}
+		route_count++;
 	}
-	return count;
-}
-
-static bool check_room(const struct settings *settings, const struct route_setting *route,
-		       struct fault *fault) {
-	struct route_list list;
-	settings_list_routes(settings, &list);
-	if (!route_list_set(&list, route)) {
+	if (route_count > ROUTES_MAX) {
 		return fault_set(fault, FAULT_LIMIT, "there may be %d routes at most", ROUTES_MAX);
 	}
-	return count_devices(&list) < MIX_OUTPUTS ||
-	       strcmp(route->device, OUTPUT_DEFAULT_DEVICE) == 0 ||
+	return device_count < MIX_OUTPUTS ||
 	       fault_set(fault, FAULT_LIMIT, "device: routes may name %d devices at most",
 			 MIX_OUTPUTS - 1);
 }
@@ -38,29 +42,32 @@ static bool handle_route(struct call *call) {
 		return fault_set(&call->fault, FAULT_BAD_ARGUMENT, "expected bus or client%s",
 				 is_bus ? ", not both" : "");
 	}
-	struct route_setting route = {is_bus ? ROUTE_BUS : ROUTE_CLIENT};
-	snprintf(route.name, sizeof(route.name), "%s",
-		 args_name(args, is_bus ? KEY_bus : KEY_client).text);
-	snprintf(route.device, sizeof(route.device), "%s", args_name(args, KEY_device).text);
-	if (!output_check_device(call->engine, route.device, &call->fault)) {
-		return fault_prefix(&call->fault, "device");
+	struct name owner = args_name(args, is_bus ? KEY_bus : KEY_client), device;
+	struct setting_key key = {SETTING_ROUTE, is_bus ? SCOPE_BUS : SCOPE_CLIENT, owner.text};
+	if (!setting_check_owner(owner.text, &call->fault)) {
+		return fault_prefix(&call->fault, "%s", setting_scope_name(key.scope));
 	}
-	struct setting_layer changes = {.routes = {1, {route}}};
-	return check_room(call->engine->settings, &route, &call->fault) &&
-	       setting_change(call, &changes);
+	struct setting_layer changes = {0};
+	bool is_accepted = output_read_device(call, KEY_device, "device", &device) &&
+			   (strcmp(device.text, OUTPUT_DEFAULT_DEVICE) == 0 ||
+			    check_room(call->engine->settings, key, device.text, &call->fault)) &&
+			   layer_parse(&changes, key, device.text, NULL, &call->fault) &&
+			   setting_change(call, &changes);
+	layer_release(&changes);
+	return is_accepted;
 }
 
-static void pack_route(struct engine *engine, const struct route_setting *route, const struct mix_snapshot *snapshot,
-		       struct pack *pack) {
-	unsigned index = route_plan_find(engine, route->device);
+static void pack_route(struct engine *engine, struct setting_key key, const char *device,
+		       const struct mix_snapshot *snapshot, struct pack *pack) {
+	unsigned index = route_plan_find(engine, device);
 	struct routed_status status = output_routed(engine->out.output, index);
 	const struct speaker_setup *setup =
 		status.is_usable ? &engine->out.routed[index].setup : &engine->out.setup;
 	pack_map(pack, NULL);
-	pack_text(pack, "bus", route->kind == ROUTE_BUS ? route->name : NULL);
-	pack_text(pack, "client", route->kind == ROUTE_CLIENT ? route->name : NULL);
-	pack_text(pack, "device", route->device);
-	pack_text(pack, "state", route_plan_state(engine, route->device));
+	pack_text(pack, "bus", key.scope == SCOPE_BUS ? key.owner : NULL);
+	pack_text(pack, "client", key.scope == SCOPE_CLIENT ? key.owner : NULL);
+	pack_text(pack, "device", device);
+	pack_text(pack, "state", route_plan_state(engine, device));
 	pack_text(pack, "layout", layout_name(setup->layout));
 	pack_text(pack, "path", speaker_path_name(setup));
 	pack_float(pack, "drift_ppm", status.ring.drift_ppm);
@@ -70,12 +77,12 @@ static void pack_route(struct engine *engine, const struct route_setting *route,
 	pack_end(pack);
 }
 
-void route_pack_status(struct engine *engine, const struct mix_snapshot *snapshot, struct pack *pack) {
-	struct route_list list;
-	settings_list_routes(engine->settings, &list);
+void route_pack_status(struct engine *engine, const struct mix_snapshot *snapshot,
+		       struct pack *pack) {
+	struct setting_key key = {0};
 	pack_list(pack, "routes");
-	for (unsigned i = 0; i < list.count; i++) {
-		pack_route(engine, &list.routes[i], snapshot, pack);
+	for (const char *device = NULL; (device = settings_next_route(engine->settings, &key));) {
+		pack_route(engine, key, device, snapshot, pack);
 	}
 	pack_end(pack);
 }

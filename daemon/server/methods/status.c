@@ -7,6 +7,7 @@
 #include "server/methods/query.h"
 #include "server/methods/record.h"
 #include "server/methods/route.h"
+#include "server/methods/settings.h"
 #include "server/methods/voice.h"
 #include "server/rpc/event.h"
 #include "server/state/banks.h"
@@ -164,30 +165,6 @@ static void pack_stats(struct pack *pack, struct engine *engine,
 	pack_end(pack);
 }
 
-static void pack_settings(struct engine *engine, struct pack *pack) {
-	const struct settings *settings = engine->settings;
-	pack_map(pack, "volumes");
-	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
-		pack_map(pack, bus_choices[bus]);
-		pack_float(pack, "gain", (float)settings_number(settings, SETTING_VOLUME + bus));
-		pack_boolean(pack, "mute", settings_unsigned(settings, SETTING_MUTE + bus));
-		pack_end(pack);
-	}
-	pack_end(pack);
-
-	pack_map(pack, "settings");
-	for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-		enum setting_source source = settings_source(settings, setting);
-		char value[PATH_MAX];
-		layer_format(&settings->layers[source], setting, value);
-		pack_map(pack, setting_name(setting).full);
-		pack_text(pack, "value", value);
-		pack_text(pack, "source", settings_source_name(source));
-		pack_end(pack);
-	}
-	pack_end(pack);
-}
-
 static void pack_files(struct engine *engine, struct pack *pack) {
 	const struct settings *settings = engine->settings;
 	const char *instruments = settings_text(settings, SETTING_INSTRUMENTS),
@@ -195,8 +172,7 @@ static void pack_files(struct engine *engine, struct pack *pack) {
 	// Only the system's own file is looked for: one that is set may be on a slow disk.
 	bool has_hrtf = !engine->hrtfs.fault.code &&
 			(settings_text(settings, SETTING_HRTF) || access(hrtf, R_OK) == 0);
-	pack_text(pack, "config", settings->config_was_read ? settings->config_path : NULL);
-	pack_text(pack, "saved", *settings->saved_path ? settings->saved_path : NULL);
+	settings_pack_files(settings, pack);
 	pack_text(pack, "instruments", instruments ? instruments : music_default_instruments());
 	pack_text(pack, "synth", music_synth_module());
 	pack_text(pack, "hrtf", has_hrtf ? hrtf : NULL);
@@ -218,7 +194,7 @@ static void answer(struct call *call, const struct mix_snapshot *snapshot, unsig
 	pack_sounds(result, engine, snapshot);
 	pack_clients(result, engine);
 	pack_stats(result, engine, snapshot);
-	pack_settings(engine, result);
+	settings_pack_status(engine, result);
 	pack_map(result, "files");
 	pack_files(engine, result);
 	pack_text(result, "trace", engine->recording_to);

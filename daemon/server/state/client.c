@@ -40,6 +40,10 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid,
 	} else {
 		snprintf(client->name.text, sizeof(client->name.text), "client-%u", id);
 	}
+	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+		mix_client_set_volume(mix, bus,
+				      settings_volume(engine->settings, client->name.text, bus));
+	}
 	client->bus_count = BUS_COUNT;
 	for (enum bus bus = 0; bus < BUSES_MAX; bus++) {
 		client->state.buses[bus] = bus_defaults;

@@ -147,7 +147,7 @@ void command_send(struct command *command) {
 	struct client *client = command->client;
 	struct mixer_output *out = output_of(command);
 	struct mix_command *mix = &command->mix;
-	if (mix->op == MIX_SETUP || mix->op == MIX_VOLUME || mix->op == MIX_JOIN ||
+	if (mix->op == MIX_SETUP || (mix->op == MIX_VOLUME && !client) || mix->op == MIX_JOIN ||
 	    mix->op == MIX_LEAVE) {
 		command->engine->observer->own_command(command);
 	}

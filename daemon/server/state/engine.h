@@ -37,6 +37,8 @@ struct observer {
 	void (*finished)(struct call *call);
 	// Before a MIX_SETUP, MIX_VOLUME, MIX_JOIN or MIX_LEAVE, which no call makes.
 	void (*own_command)(struct command *command);
+	// Instead of that, once for all the clients of a name, of which there may be none.
+	void (*client_volume)(struct engine *engine, const char *name, enum bus bus);
 };
 
 // One of the mixer's outputs that is not the main one. See route_plan.h.
@@ -56,7 +58,11 @@ struct mixer_output {
 	bool has_unsent_news; // one of those may make the mixer report something
 
 	struct speaker_setup setup; // as the mixer was last told
+	// As it describes itself. While there is none, the last one without its name.
 	struct output_device device;
+	char last_name[OUTPUT_NAME_MAX];
+	uint32_t testing_client; // or 0; see output.test
+	unsigned tested_channel;
 	char logged[2][LOG_LINE_MAX]; // the two lines that the log last had about the speakers
 
 	struct routed_output routed[MIX_OUTPUTS]; // the main one's is never used
@@ -89,6 +95,7 @@ struct engine {
 	struct hrtf_store hrtfs;
 	float volumes[BUS_COUNT];    // the operator's, as the mixer was last told
 	struct list setting_changes; // waiting their turn to be saved
+	bool has_failed_to_claim;    // so that it is not tried for ever; see settings/saved.h
 	void (*speakers_changed)(struct engine *engine);
 
 	struct budget budget;

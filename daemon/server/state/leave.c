@@ -2,6 +2,7 @@
 
 #include "server/state/group.h"
 #include "server/state/pending.h"
+#include "server/state/setting_changes.h"
 
 #define LEAVE_FADE_MS 50
 
@@ -15,6 +16,10 @@ void client_leave(struct client *client) {
 	command->mix.ramp_frames = engine_frames(client->engine, LEAVE_FADE_MS);
 	command_send(command);
 
+	if (client->out->testing_client == client->id && client->out->output) {
+		client->out->testing_client = 0;
+		setting_update_speakers(client->engine);
+	}
 	names_clear(&client->names);
 	groups_release_slots(client);
 	client_release(client);

@@ -36,11 +36,11 @@ const struct speaker_setup *route_plan_setup(const struct client *client) {
 
 static unsigned output_of_bus(const struct client *client, enum bus bus, unsigned parent_output) {
 	const struct engine *engine = client->engine;
-	const char *device = bus == BUS_MASTER ? settings_route(engine->settings, ROUTE_CLIENT,
+	const char *device = bus == BUS_MASTER ? settings_route(engine->settings, SCOPE_CLIENT,
 								client->name.text)
 					       : NULL;
 	device = device ? device
-			: settings_route(engine->settings, ROUTE_BUS, bus_name(client, bus));
+			: settings_route(engine->settings, SCOPE_BUS, bus_name(client, bus));
 	if (!device) {
 		return parent_output;
 	}
@@ -74,19 +74,25 @@ static void assign(struct engine *engine, unsigned index, const char *device) {
 	snprintf(routed->name, sizeof(routed->name), "%s", device ? device : "");
 }
 
+static bool has_route_to(const struct settings *settings, const char *name) {
+	struct setting_key key = {0};
+	const char *device = NULL;
+	while ((device = settings_next_route(settings, &key)) && strcmp(device, name) != 0) {
+	}
+	return device;
+}
+
 // The main device needs no second stream.
 static void assign_outputs(struct engine *engine) {
-	struct route_list routes;
-	settings_list_routes(engine->settings, &routes);
 	for_each_routed(index) {
 		const char *device = engine->out.routed[index].name;
 		if (*device &&
-		    (!route_list_names(&routes, device) || is_main_device(engine, device))) {
+		    (!has_route_to(engine->settings, device) || is_main_device(engine, device))) {
 			assign(engine, index, NULL);
 		}
 	}
-	for (unsigned i = 0; i < routes.count; i++) {
-		const char *device = routes.routes[i].device;
+	struct setting_key key = {0};
+	for (const char *device = NULL; (device = settings_next_route(engine->settings, &key));) {
 		unsigned spare = route_plan_find(engine, "");
 		if (spare && !route_plan_find(engine, device) && !is_main_device(engine, device)) {
 			assign(engine, spare, device);
@@ -117,6 +123,7 @@ static bool set_up(struct engine *engine, unsigned index, const struct output_de
 	speaker_choice_make(&choice, &(struct speaker_facts){.settings = engine->settings,
 							     .kind = engine->output_kind,
 							     .device = device,
+							     .owner = device->name,
 							     .hrtfs = &engine->hrtfs});
 	struct routed_output *routed = &engine->out.routed[index];
 	if (!speaker_plan_is_same(&choice.setup, &routed->setup)) {
@@ -125,6 +132,7 @@ static bool set_up(struct engine *engine, unsigned index, const struct output_de
 		command->mix.routed.setup = routed->setup = choice.setup;
 		command_send(command);
 	}
+	output_wire(engine->out.output, index, &choice.device.wiring);
 	return choice.lacks_hrtf && !engine->hrtfs.fault.code;
 }
 

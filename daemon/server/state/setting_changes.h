@@ -5,6 +5,7 @@
 #ifndef FFSND_SETTING_CHANGES_H
 #define FFSND_SETTING_CHANGES_H
 
+#include "protocol/args.h"
 #include "server/state/engine.h"
 
 // At start-up: the volumes, the memory budget, the log file and the speakers.
@@ -19,7 +20,9 @@ void setting_update_speakers(struct engine *engine);
 typedef void hrtf_callback(void *context, const struct hrtf *hrtf, const struct fault *fault);
 bool setting_load_hrtf(struct engine *engine, hrtf_callback *done, void *context);
 
-// For handlers: saves `changes`, or with NULL forgets what was saved. The call waits for that.
-bool setting_change(struct call *call, const struct setting_layer *changes);
+// For handlers, whose call then waits until the change is saved. The first takes the entries of
+// `changes` if it succeeds. The second forgets what was saved, all of it if `key` is empty.
+bool setting_change(struct call *call, struct setting_layer *changes);
+bool setting_reset(struct call *call, struct name key);
 
 #endif

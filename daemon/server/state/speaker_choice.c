@@ -12,17 +12,45 @@ enum layout speaker_choice_suggest(const struct output_device *device) {
 	return layout == LAYOUT_STEREO && device->headphones ? LAYOUT_HEADPHONES : layout;
 }
 
-static enum layout choose_layout(const struct settings *settings,
-				 const struct output_device *device) {
-	enum layout layout = settings_unsigned(settings, SETTING_LAYOUT);
-	return layout == LAYOUT_AUTO ? speaker_choice_suggest(device) : layout;
+static struct setting_value setting_of(const struct speaker_facts *facts, enum setting setting) {
+	return settings_get(facts->settings, setting_key_on(facts->owner, setting));
+}
+
+static struct wiring wiring_wanted(const struct speaker_facts *facts) {
+	if (!facts->tested_channel) {
+		return setting_wiring(setting_of(facts, SETTING_CHANNELS).text);
+	}
+	struct wiring wiring = {WIRING_TEST, *facts->tested_channel + 1};
+	memset(wiring.speakers, SPEAKER_NONE, wiring.count);
+	wiring.speakers[*facts->tested_channel] = SPEAKER_FC;
+	return wiring;
+}
+
+// A setting may have been made for a profile of the card with more channels, or with fewer.
+struct output_device speaker_choice_wire(const struct speaker_facts *facts) {
+	struct output_device device = *facts->device;
+	struct wiring wiring = wiring_wanted(facts);
+	memset(wiring.speakers + wiring.count, SPEAKER_NONE, DEVICE_CHANNELS_MAX - wiring.count);
+	wiring.count = device.wiring.count;
+	if (wiring_speakers(&wiring) & ~BASS) {
+		output_device_wire(&device, wiring);
+	}
+	return device;
+}
+
+static enum layout choose_layout(const struct speaker_facts *facts,
+				 const struct output_device *wired) {
+	enum layout layout = (enum layout)setting_of(facts, SETTING_LAYOUT).number;
+	return layout == LAYOUT_AUTO || wired->wiring.source == WIRING_TEST
+		       ? speaker_choice_suggest(wired)
+		       : layout;
 }
 
 // Two ears' signals summed into one speaker would be comb-filtered.
-bool speaker_choice_wants_hrtf(const struct settings *settings,
-			       const struct output_device *device) {
-	return choose_layout(settings, device) == LAYOUT_HEADPHONES &&
-	       layout_for_speakers(device->speakers) != LAYOUT_MONO;
+bool speaker_choice_wants_hrtf(const struct speaker_facts *facts) {
+	struct output_device wired = speaker_choice_wire(facts);
+	return choose_layout(facts, &wired) == LAYOUT_HEADPHONES &&
+	       layout_for_speakers(wired.speakers) != LAYOUT_MONO;
 }
 
 PRINTF_LIKE(2) static void say(struct speaker_choice *choice, const char *format, ...) {
@@ -33,16 +61,17 @@ PRINTF_LIKE(2) static void say(struct speaker_choice *choice, const char *format
 	va_end(arguments);
 }
 
-static void explain_layout(struct speaker_choice *choice, const struct settings *settings,
-			   enum output_kind kind, const struct output_device *device) {
+static void explain_layout(struct speaker_choice *choice, const struct speaker_facts *facts) {
 	static const char *const setters[] = {[SOURCE_CONFIG] = "ffsnd.conf",
 					      [SOURCE_SAVED] = "the operator",
 					      [SOURCE_FLAG] = "--layout"};
 	enum layout layout = choice->setup.layout;
-	if (settings_unsigned(settings, SETTING_LAYOUT) != LAYOUT_AUTO) {
-		say(choice, "%s asks for %s", setters[settings_source(settings, SETTING_LAYOUT)],
+	const struct output_device *device = &choice->device;
+	struct setting_key key = setting_key_on(facts->owner, SETTING_LAYOUT);
+	if (settings_get(facts->settings, key).number != LAYOUT_AUTO) {
+		say(choice, "%s asks for %s", setters[settings_source(facts->settings, key)],
 		    layout_name(layout));
-	} else if (kind != OUTPUT_PIPEWIRE) {
+	} else if (facts->kind != OUTPUT_PIPEWIRE) {
 		say(choice, "the output is %s", layout_name(layout));
 	} else if (!*device->name) {
 		say(choice, "%s until there is a device", layout_name(layout));
@@ -83,6 +112,21 @@ static void note_shortfall(struct speaker_choice *choice, bool applies, const ch
 	}
 }
 
+static void explain_wiring(struct speaker_choice *choice, const struct speaker_facts *facts) {
+	const struct wiring *wiring = &choice->device.wiring;
+	struct wiring wanted = wiring_wanted(facts);
+	if (wiring->source == WIRING_WAVE_ORDER) {
+		say(choice, "; the device does not say which speaker is on which channel, so WAVE "
+			    "order is assumed until `channels` is set");
+	}
+	if (wiring_speakers(&wanted) & ~choice->device.speakers ||
+	    (wanted.count && wiring->source != WIRING_SETTING)) {
+		say(choice, "; `channels` lists %u, and the device has only %u", wanted.count,
+		    wiring->count);
+		choice->falls_short = true;
+	}
+}
+
 static void explain_calibration(struct speaker_choice *choice) {
 	const struct speaker_setup *setup = &choice->setup;
 	speaker_set working = setup->device & ~setup->disabled;
@@ -110,30 +154,39 @@ static void explain_device(struct speaker_choice *choice, const struct speaker_f
 	}
 }
 
+static void calibrate(struct speaker_setup *setup, const struct speaker_facts *facts) {
+	setup->upmix = setting_of(facts, SETTING_UPMIX).number != 0;
+	setup->crossover_hz = (float)setting_of(facts, SETTING_CROSSOVER_HZ).number;
+	setup->disabled = (speaker_set)setting_of(facts, SETTING_DISABLED).number;
+	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
+		setup->trim_db[speaker] =
+			(float)setting_of(facts, SETTING_TRIM_DB + speaker).number;
+		setup->delay_ms[speaker] =
+			(float)setting_of(facts, SETTING_DELAY_MS + speaker).number;
+	}
+	fold_match_surrounds(setup);
+}
+
 void speaker_choice_make(struct speaker_choice *choice, const struct speaker_facts *facts) {
 	const struct settings *settings = facts->settings;
-	const struct output_device *device = facts->device;
-	bool wants_hrtf = speaker_choice_wants_hrtf(settings, device);
-	struct speaker_setup setup = {
-		.layout = choose_layout(settings, device),
-		.device = device->speakers,
-		.hrtf = wants_hrtf ? hrtf_store_find(facts->hrtfs, settings) : NULL,
-		.upmix = settings_unsigned(settings, SETTING_UPMIX),
-		.crossover_hz = (float)settings_number(settings, SETTING_CROSSOVER_HZ),
-		.disabled = settings_unsigned(settings, SETTING_DISABLED),
-	};
-	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		setup.trim_db[speaker] =
-			(float)settings_number(settings, SETTING_TRIM_DB + speaker);
-		setup.delay_ms[speaker] =
-			(float)settings_number(settings, SETTING_DELAY_MS + speaker);
+	const struct output_device *device = &choice->device;
+	*choice = (struct speaker_choice){.device = speaker_choice_wire(facts)};
+	choice->setup = (struct speaker_setup){choose_layout(facts, device), device->speakers};
+	if (device->wiring.source == WIRING_TEST) {
+		say(choice, "everything plays on the device's channel %u, for a test",
+		    *facts->tested_channel);
+		return;
 	}
-	fold_match_surrounds(&setup);
-	*choice = (struct speaker_choice){setup, .lacks_hrtf = wants_hrtf && !setup.hrtf};
+	calibrate(&choice->setup, facts);
+	if (speaker_choice_wants_hrtf(facts)) {
+		choice->setup.hrtf = hrtf_store_find(facts->hrtfs, settings);
+		choice->lacks_hrtf = !choice->setup.hrtf;
+	}
 
-	explain_layout(choice, settings, facts->kind, device);
+	explain_layout(choice, facts);
 	explain_path(choice, settings, facts->hrtfs);
 	if (*device->name) {
+		explain_wiring(choice, facts);
 		explain_calibration(choice);
 	}
 	if (*device->name && facts->kind == OUTPUT_PIPEWIRE) {

@@ -14,30 +14,43 @@ static bool is_chosen_device_present(struct engine *engine) {
 	return false;
 }
 
-void speaker_plan_choose(struct engine *engine, struct speaker_choice *choice) {
-	struct speaker_facts facts = {
+const char *speaker_plan_owner(const struct engine *engine) {
+	const char *name = settings_device(engine->settings, engine->out.device.name);
+	return engine->output_kind != OUTPUT_PIPEWIRE ? "" : *name ? name : engine->out.last_name;
+}
+
+static struct speaker_facts gather_facts(struct engine *engine) {
+	return (struct speaker_facts){
 		.settings = engine->settings,
 		.kind = engine->output_kind,
 		.device = &engine->out.device,
+		.owner = speaker_plan_owner(engine),
+		.tested_channel = engine->out.testing_client ? &engine->out.tested_channel : NULL,
 		.chosen_device_is_present = is_chosen_device_present(engine),
 		.hrtfs = &engine->hrtfs,
 		.is_diverted = engine->out.output && output_status(engine->out.output).is_diverted,
 	};
+}
+
+void speaker_plan_choose(struct engine *engine, struct speaker_choice *choice) {
+	struct speaker_facts facts = gather_facts(engine);
 	speaker_choice_make(choice, &facts);
 }
 
 void speaker_plan_init(struct engine *engine) {
 	struct mixer_output *out = &engine->out;
 	enum layout layout = settings_unsigned(engine->settings, SETTING_LAYOUT);
-	out->device.speakers = layout_speakers(layout == LAYOUT_AUTO ? LAYOUT_STEREO : layout);
+	speaker_set speakers = layout_speakers(layout == LAYOUT_AUTO ? LAYOUT_STEREO : layout);
+	output_device_wire(&out->device, wiring_of_speakers(speakers));
+	struct speaker_facts facts = gather_facts(engine);
 	// Nothing plays yet, and the first sound should not be different from the rest.
-	if (speaker_choice_wants_hrtf(engine->settings, &out->device)) {
+	if (speaker_choice_wants_hrtf(&facts)) {
 		struct hrtf_load load = {0};
 		hrtf_store_load(&engine->hrtfs, engine->settings, &load);
 		hrtf_store_add(&engine->hrtfs, &load);
 	}
 	struct speaker_choice choice;
-	speaker_plan_choose(engine, &choice);
+	speaker_choice_make(&choice, &facts);
 	out->setup = choice.setup;
 }
 
@@ -59,7 +72,7 @@ static void log_report(struct engine *engine, const struct output_status *status
 		snprintf(device, sizeof(device), "waiting for %s", status->waiting_for);
 	} else {
 		snprintf(device, sizeof(device), "device %s (%s)", out->device.name,
-			 layout_name(layout_for_speakers(out->device.speakers)));
+			 layout_name(layout_for_speakers(choice->device.speakers)));
 	}
 	snprintf(lines[0], LOG_LINE_MAX, "%s, rate %u Hz, quantum %u, %u voices, %s, %s priority",
 		 device, engine->rate, speaker_plan_quantum(engine, status), engine->shared.slots,
@@ -89,8 +102,12 @@ bool speaker_plan_update(struct engine *engine) {
 	struct mixer_output *out = &engine->out;
 	struct output_status status = output_status(engine->out.output);
 	// With no device the mix stays as it was, ready for the same one to return.
-	status.device.headphones |= !*status.device.name && out->device.headphones;
-	out->device = status.device;
+	if (status.device.speakers) {
+		out->device = status.device;
+		memcpy(out->last_name, out->device.name, sizeof(out->last_name));
+	} else {
+		*out->device.name = '\0';
+	}
 
 	struct speaker_choice choice;
 	speaker_plan_choose(engine, &choice);
@@ -101,6 +118,7 @@ bool speaker_plan_update(struct engine *engine) {
 		// At once, because a new sink's first frame may be pulled as soon as this returns.
 		commands_exchange(out);
 	}
+	output_wire(out->output, MAIN_OUTPUT, &choice.device.wiring);
 	log_report(engine, &status, &choice);
 	engine->speakers_changed(engine);
 	return choice.lacks_hrtf && !engine->hrtfs.fault.code;

@@ -10,6 +10,8 @@ void speaker_plan_init(struct engine *engine);
 // After a change of the device or of the settings. Gives true if an HRTF should now be loaded.
 bool speaker_plan_update(struct engine *engine);
 
+// The device whose settings are in force; "" if there is none yet, or the output is no sink.
+const char *speaker_plan_owner(const struct engine *engine);
 // What it would choose now.
 void speaker_plan_choose(struct engine *engine, struct speaker_choice *choice);
 bool speaker_plan_is_same(const struct speaker_setup *a, const struct speaker_setup *b);

@@ -272,25 +272,37 @@ static void release_held(const struct client *client) {
 	}
 }
 
-// These are recorded as calls, though no client can make them.
+// These are recorded as calls, though no client can make them. Takes the open map `params`.
+static void log_own(struct client *client, const char *method, struct pack *params) {
+	struct log_entry *entry = create(client->engine);
+	pack_end(params);
+	if (entry) {
+		entry->call.method = method;
+		entry->call.params = params->failed ? (struct kept_bytes){0}
+						    : kept_bytes_copy(pack_span(params));
+		entry->is_shown = strcmp(method, TRACE_DISCONNECT) == 0;
+		log_call(entry, client);
+		release(entry);
+	}
+	pack_release(params);
+}
+
 static void own_command(struct command *command) {
 	struct engine *engine = command->engine;
 	const struct mix_command *mix = &command->mix;
 	bool is_leave = mix->op == MIX_LEAVE;
 	bool is_wanted = engine->out.mixer &&
 			 (is_leave ? is_watching(engine) : command_log_of(engine)->trace != NULL);
-	struct log_entry *entry = is_wanted ? create(engine) : NULL;
 	if (is_leave) {
 		release_held(command->client);
 	}
-	if (!entry) {
+	if (!is_wanted) {
 		return;
 	}
 	struct pack params = {0};
 	pack_map(&params, NULL);
 	if (mix->op == MIX_VOLUME) {
-		pack_text(&params, "bus", bus_choices[mix->volume.bus]);
-		pack_float(&params, "gain", mix->volume.gain);
+		trace_state_pack_volume(&params, engine, NULL, mix->volume.bus);
 	} else if (mix->op == MIX_SETUP) {
 		trace_state_pack_output(&params, &mix->setup);
 	} else if (mix->op == MIX_JOIN) {
@@ -298,21 +310,25 @@ static void own_command(struct command *command) {
 		trace_state_pack_hello(&params, command->client);
 		command->client->observer_note = command_log_of(engine)->trace->serial;
 	}
-	pack_end(&params);
-	entry->call.method = is_leave                ? TRACE_DISCONNECT
+	const char *method = is_leave                ? TRACE_DISCONNECT
 			     : mix->op == MIX_JOIN   ? "hello"
 			     : mix->op == MIX_VOLUME ? TRACE_VOLUME
 						     : TRACE_OUTPUT;
-	entry->call.params =
-		params.failed ? (struct kept_bytes){0} : kept_bytes_copy(pack_span(&params));
-	entry->is_shown = is_leave;
-	pack_release(&params);
-	log_call(entry, command->client ? command->client : engine->operator_client);
-	release(entry);
+	log_own(command->client ? command->client : engine->operator_client, method, &params);
+}
+
+static void client_volume(struct engine *engine, const char *name, enum bus bus) {
+	if (command_log_of(engine)->trace) {
+		struct pack params = {0};
+		pack_map(&params, NULL);
+		trace_state_pack_volume(&params, engine, name, bus);
+		log_own(engine->operator_client, TRACE_VOLUME, &params);
+	}
 }
 
 void command_log_init(struct command_log *log, struct engine *engine) {
-	*log = (struct command_log){{choose, accepted, loaded, sent, finished, own_command}};
+	*log = (struct command_log){
+		{choose, accepted, loaded, sent, finished, own_command, client_volume}};
 	list_init(&log->held);
 	engine->observer = &log->observer;
 }

@@ -91,6 +91,15 @@ void trace_state_pack_output(struct pack *pack, const struct speaker_setup *setu
 	pack_end(pack);
 }
 
+void trace_state_pack_volume(struct pack *pack, const struct engine *engine, const char *client,
+			     enum bus bus) {
+	pack_text(pack, "bus", bus_choices[bus]);
+	pack_float(pack, "gain", settings_volume(engine->settings, client, bus));
+	if (client) {
+		pack_text(pack, "client", client);
+	}
+}
+
 void trace_state_pack_hello(struct pack *pack, const struct client *client) {
 	pack_text(pack, "name", client->name.text);
 	if (client_is_private(client)) {
@@ -122,14 +131,16 @@ static void write_output(const struct writer *writer, const struct engine *engin
 	struct pack *pack = begin(writer, TRACE_OUTPUT);
 	trace_state_pack_output(pack, &engine->out.setup);
 	pack_end(pack);
-	for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
-		if (engine->volumes[bus] != 1) {
-			begin(writer, TRACE_VOLUME);
-			pack_text(pack, "bus", bus_choices[bus]);
-			pack_float(pack, "gain", engine->volumes[bus]);
-			pack_end(pack);
+	const char *client = NULL; // everyone's come first
+	do {
+		for (enum bus bus = 0; bus < BUS_COUNT; bus++) {
+			if (settings_volume(engine->settings, client, bus) != 1) {
+				trace_state_pack_volume(begin(writer, TRACE_VOLUME), engine, client,
+							bus);
+				pack_end(pack);
+			}
 		}
-	}
+	} while ((client = settings_next_owner(engine->settings, SCOPE_CLIENT, client)));
 }
 
 static void write_creating_call(struct named *item, void *context) {

@@ -10,6 +10,8 @@ void trace_state_write_sounds(struct trace_file *file, struct engine *engine,
 			      const struct mix_snapshot *snapshot);
 
 // The parameters of the hello that founds such a client.
+void trace_state_pack_volume(struct pack *pack, const struct engine *engine, const char *client,
+			     enum bus bus);
 void trace_state_pack_hello(struct pack *pack, const struct client *client);
 // Writes the parameters of TRACE_OUTPUT into a map that is open.
 void trace_state_pack_output(struct pack *pack, const struct speaker_setup *setup);

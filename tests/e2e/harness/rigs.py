@@ -20,6 +20,9 @@ RIG = ROOT / "tests/rig"
 CANNOT_RUN_HERE = 77
 SINKS = {"stereo": "FL FR", "quad": "FL FR RL RR", "5.1": "FL FR FC LFE RL RR",
          "5.1-side": "FL FR FC LFE SL SR", "7.1": "FL FR FC LFE RL RR SL SR", "headphones": "FL FR"}
+# These are absent until they are added.
+SPARE_SINKS = {"2.1": "FL FR LFE", "4.1": "FL FR RL RR LFE", "5.1-alsa": "FL FR RL RR FC LFE",
+               "pro": " ".join(f"AUX{channel}" for channel in range(10))}
 # Runs inside a rig: prints its pid and environment, and waits until its input closes.
 HOLDER = ("import json, os, sys; print(json.dumps([os.getpid(), dict(os.environ)]), flush=True); "
           "sys.stdin.read()")
@@ -81,7 +84,7 @@ class PipeWire(Rig):
 class Recording:
     def __init__(self, pipewire, sink):
         self.render = None
-        self._speakers = SINKS[sink].split()
+        self._speakers = {**SINKS, **SPARE_SINKS}[sink].split()
         self._path = Path(pipewire.env["PW_RIG"]) / f"{sink}.wav"
         self._process = subprocess.Popen([RIG / "with-pipewire", "record", sink, self._path],
                                          env=pipewire.env)
