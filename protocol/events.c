@@ -8,6 +8,11 @@
 	{"channel", "integer", "0 or 1"}, {"track", "integer", "its id"}, FRAME_FIELD, OWNER_FIELD
 #define PRIVATE_FIELD {"private", "boolean", "it is a private client's own"}
 #define POSITION_FIELD {"position_ms", "number", "in the file"}
+#define CALIBRATION_FIELDS \
+	{"crossover_hz", "number", "as in output.set"}, \
+	{"trim_db", "map", "by speaker, where it is not 0"}, \
+	{"delay_ms", "map", "by speaker, where it is not 0"}, \
+	{"disabled", "list", "as in output.set"}
 #define LIMITER_FIELDS \
 	{"limiter_db", "number", "the limiter's lowest gain, held for a second; 0 while it rests"}, \
 	{"limited_ms", "number", "how long it has been at work in all"}
@@ -31,10 +36,7 @@ static const struct field output_fields[] = {
 	{"realtime", "boolean", "the audio thread has real-time priority"},
 	{"isa", "string", "scalar, avx2, avx512 or neon"},
 	{"upmix", "boolean", "as in output.set"},
-	{"crossover_hz", "number", "as in output.set"},
-	{"trim_db", "map", "by speaker, where it is not 0"},
-	{"delay_ms", "map", "by speaker, where it is not 0"},
-	{"disabled", "list", "as in output.set"},
+	CALIBRATION_FIELDS,
 	{"channels", "list", "the speaker on each of the device's channels, or - for none"},
 	{"channels_source", "string", "device, setting, test, or wave_order if none says"},
 	{"layout_speakers", "list", "those of the speakers that the layout has a channel for"},
@@ -146,6 +148,7 @@ const struct event protocol_records[] = {
 				    "main, if that is the same; diverted, if linked to another sink"},
 		{"layout", "string", "what it is mixed for now"},
 		{"path", "string", "speakers or hrtf"},
+		CALIBRATION_FIELDS,
 		{"drift_ppm", "number", "how much faster its clock is than the main device's"},
 		{"dropouts", "integer", "how often its sound had to be faded out and in again"},
 		{"peak", "number", "of its device over the last 100 ms, while anyone subscribes to meters"},

@@ -2,7 +2,7 @@
 #ifndef FFSND_FEED_H
 #define FFSND_FEED_H
 
-#include "output/pipewire.h"
+#include "output/pipewire_status.h"
 #include "output/playback.h"
 #include "output/sinks.h"
 

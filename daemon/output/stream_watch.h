@@ -2,7 +2,8 @@
 #ifndef FFSND_STREAM_WATCH_H
 #define FFSND_STREAM_WATCH_H
 
-#include "output/pipewire.h"
+#include "common/clock.h"
+#include "output/pipewire_status.h"
 
 #define STREAM_START_MS 2000 // for it to start; Bluetooth can take over a second
 #define STALL_MS 500         // a stream that has not been called for this long has stopped

@@ -28,14 +28,14 @@ static char *describe_by_speaker(json_t *values, const char *noun, const char *u
 	return text;
 }
 
-static char *describe_disabled(const json_t *speakers) {
+static char *list_speakers(const json_t *speakers) {
 	char *text = nothing();
 	size_t index = 0;
 	const json_t *speaker = NULL;
 	json_array_foreach(speakers, index, speaker) {
 		text = join(text, ", ", text_format("%s", json_string_value(speaker)));
 	}
-	return *text ? join(text, " ", text_format("disabled")) : text;
+	return text;
 }
 
 char *output_describe_calibration(const json_t *record) {
@@ -46,7 +46,15 @@ char *output_describe_calibration(const json_t *record) {
 	if (crossover_hz > 0) {
 		text = join(text, "; ", text_format("crossover %.3g Hz", crossover_hz));
 	}
-	return join(text, "; ", describe_disabled(json_object_get(record, "disabled")));
+	char *disabled = list_speakers(json_object_get(record, "disabled"));
+	text = join(text, "; ",
+		    *disabled ? join(disabled, " ", text_format("disabled")) : disabled);
+	if (text_is(json_text_at(record, "channels_source"), "setting")) {
+		text = join(text, "; ",
+			    join(text_format("channels"), " ",
+				 list_speakers(json_object_get(record, "channels"))));
+	}
+	return text;
 }
 
 static char *add_mutes(char *text, json_t *volumes, const char *client) {

@@ -160,8 +160,7 @@ static void print_recording(const json_t *status) {
 	}
 }
 
-static void print_volumes(json_t *volumes) {
-	print_heading("Volumes");
+static void print_gains(json_t *volumes) {
 	const char *bus = NULL, *separator = "";
 	json_t *volume = NULL;
 	json_object_foreach(volumes, bus, volume) {
@@ -173,6 +172,18 @@ static void print_volumes(json_t *volumes) {
 		separator = ", ";
 	}
 	putchar('\n');
+}
+
+static void print_volumes(const json_t *status) {
+	print_heading("Volumes");
+	print_gains(json_object_get(status, "volumes"));
+	const char *client = NULL;
+	json_t *volumes = NULL;
+	json_object_foreach(json_object_get(status, "client_volumes"), client, volumes) {
+		print_heading("");
+		terminal_write(stdout, STYLE_PLAIN, "for %s: ", client);
+		print_gains(volumes);
+	}
 }
 
 static void print_clients(const json_t *clients) {
@@ -289,7 +300,7 @@ void status_print(json_t *status) {
 	print_output(json_object_get(status, "output"));
 	print_routes(json_object_get(status, "routes"));
 	print_recording(status);
-	print_volumes(json_object_get(status, "volumes"));
+	print_volumes(status);
 	print_limiter(json_object_get(status, "stats"));
 	print_health(json_object_get(status, "stats"));
 	print_clients(json_object_get(status, "clients"));

@@ -8,6 +8,7 @@
 #include <pipewire/pipewire.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <spa/node/io.h>
 #include <spa/param/audio/format-utils.h>
 #include <stdio.h>
@@ -26,6 +27,7 @@ struct sink {
 	bool loud;
 	float last, before_last;
 	double ppm;
+	sem_t processed;
 	_Atomic(struct spa_io_position *) position;
 };
 
@@ -73,6 +75,15 @@ static void on_io(void *context, uint32_t id, void *area, uint32_t size SPA_UNUS
 	}
 }
 
+// Waits for its end. After a stall of the machine, the next cycle is due at once, and would
+// otherwise cut this one short.
+static void run_cycle(struct sink *sink) {
+	while (sem_trywait(&sink->processed) == 0) {
+	}
+	pw_stream_trigger_process(sink->stream);
+	sem_timedwait(&sink->processed, &(struct timespec){.tv_sec = time(NULL) + 2});
+}
+
 static void *drive(void *context) {
 	struct sink *sink = context;
 	become_realtime();
@@ -88,7 +99,7 @@ static void *drive(void *context) {
 		if (position && pw_stream_is_driving(sink->stream)) {
 			position->clock.nsec = ns;
 			position->clock.position = frame;
-			pw_stream_trigger_process(sink->stream);
+			run_cycle(sink);
 		}
 	}
 	return NULL;
@@ -107,6 +118,7 @@ static void on_process(void *context) {
 	listen_to(sink, SPA_PTROFF(data->data, data->chunk->offset, const void),
 		  data->chunk->size / sizeof(float[2]));
 	pw_stream_queue_buffer(sink->stream, buffer);
+	sem_post(&sink->processed);
 }
 
 int main(int argc, char **argv) {
@@ -124,6 +136,7 @@ int main(int argc, char **argv) {
 		pw_properties_setf(properties, PW_KEY_NODE_FORCE_QUANTUM, "%d", OWN_QUANTUM);
 	}
 	struct sink sink = {.ppm = drives ? strtod(argv[1], NULL) : 0};
+	sem_init(&sink.processed, 0, 0);
 	sink.stream = pw_stream_new_simple(pw_main_loop_get_loop(loop), "timing_sink", properties,
 					   &events, &sink);
 

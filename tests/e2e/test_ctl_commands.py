@@ -174,6 +174,10 @@ def test_status_tells_how_the_speakers_are_set_up(daemon):
                            crossover_hz=80, disabled=["FL"])
     assert "Speakers trim FL -4 dB, FR 1.5 dB; delay FR 2.6 ms; crossover 80 Hz; FL disabled" \
         in " ".join(daemon.ctl("status").stdout.split())
+    daemon.operator().call("output.set", channels=["FR", "FL"])
+    daemon.operator().call("volume.set", client="pinball", bus="music", gain=0.5, mute=True)
+    words = " ".join(daemon.ctl("status").stdout.split())
+    assert "; channels FR, FL" in words and "for pinball: music 0.5 (muted)" in words
 
 
 def test_status_counts_only_sounds_as_sounds(client, beep, tmp_path):

@@ -83,11 +83,12 @@ def test_it_shows_trims_mutes_and_the_limiter(daemon, client, start_terminal):
     operator.call("output.set", trim_db={"RL": -4.5, "FC": 2}, disabled=["RR"])
     operator.call("volume.set", bus="ui", mute=True)
     operator.call("volume.set", bus="music", gain=0)
+    operator.call("volume.set", client="pinball", mute=True)
     client.call("sound.load", sound="loud", data=wav_bytes(tone(500, RATE // 10, 0.5)))
     client.call("voice.play", sound="loud", loop=True, gain=4, speakers={"FL": 1})
     terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
     screen = terminal.wait_for(lambda screen: is_whole(screen) and "limiter" in screen)
-    assert screen.splitlines()[2] == "limiter -6.0 dB  muted: music, ui"
+    assert screen.splitlines()[2] == "limiter -6.0 dB  muted: music, ui, master of pinball"
     assert {"RL  ...... -4.5", "FC  ........ +2", "RR  ....... off"} \
         <= {row[65:] for row in screen.splitlines()}
 

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 import pytest
-from harness import (FFSNDCTL, RATE, frequency, onset, peak, read_wav, refused, run_ctl, tone,
-                     wait_until)
+from harness import (FFSNDCTL, RATE, db, frequency, onset, peak, read_wav, refused, run_ctl,
+                     tone, wait_until)
 from probes import STEADY, largest_step, load, load_steady, play
 
 # A long period, so that a busy machine does not make a stream or the recorder lose one.
@@ -95,6 +95,24 @@ def test_a_saved_route_takes_a_client_with_its_hrtf_and_reverb(start_daemon, pip
     # The first sound after a sleep is there whole. The far ear hears it 0.6 to 0.9 ms later.
     assert 28 <= np.argmax(np.abs(left)) - np.argmax(np.abs(right)) <= 44
     assert peak(right[onset(right) + RATE // 20:]) > 1e-4
+
+
+def test_each_device_has_its_own_trims_wiring_and_limiter(start_daemon, pipewire, tmp_path):
+    (tmp_path / "ffsnd.conf").write_text("[bus ui]\nroute = rig-quad\n")
+    daemon = start_daemon(pipewire=pipewire, **LONG_PERIOD, config=tmp_path / "ffsnd.conf")
+    operator = daemon.operator()
+    operator.call("output.set", trim_db={"FL": db(0.5)})
+    operator.call("output.set", for_device="rig-quad", trim_db={"FR": db(0.25)},
+                  channels=["FL", "RR", "RL", "FR"])
+    load_steady(operator)
+    play(operator, speakers={"FL": 1, "FR": 1})
+    play(operator, bus="ui", speakers={"FL": 1, "FR": 1}, gain=2 / STEADY)
+    wait_levels(pipewire, stereo={"FL": STEADY / 2, "FR": STEADY}, quad={"FL": 1, "RR": 0.25})
+    assert operator.call("status")["stats"]["limiter_db"] == 0
+    assert "bus ui on rig-quad (quad; limiter -6.0 dB; trim FR -12 dB)" \
+        in daemon.ctl("status").stdout
+    operator.call("output.route", bus="ui", device="default")
+    assert routes(operator) == []
 
 
 def test_a_tone_moves_over_and_back_without_a_click(start_daemon, pipewire, tmp_path):

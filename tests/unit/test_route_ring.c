@@ -69,12 +69,14 @@ static void read_cycle(struct bench *bench) {
 		&(struct driver_request){{out}, period, period, take_cycle(bench, &bench->reader)});
 	const float factor = (float)(2 * cos(TURN));
 	float older = bench->last[0], old = bench->last[1], kink = 0, step = 0, peak = 0;
-	for (unsigned i = 0; i < period; older = old, old = out[i++]) {
+	for (unsigned i = 0; i < period; i++) {
 		float miss = fabsf(out[i] - factor * old + older), move = fabsf(out[i] - old);
 		kink = miss > kink ? miss : kink;
 		step = move > step ? move : step;
 		peak = out[i] > peak ? out[i] : peak;
 		bench->turns += old < 0 && out[i] >= 0;
+		older = old;
+		old = out[i];
 	}
 	bench->last[0] = older;
 	bench->last[1] = old;

@@ -1,6 +1,15 @@
 // The methods bus.create, bus.set, bus.duck and reverb.set.
 #include "server/methods/handlers.h"
 #include "server/state/bus.h"
+#include "server/state/route_plan.h"
+
+static bool handle_bus_create(struct call *call) {
+	if (!bus_create(call)) {
+		return false;
+	}
+	route_plan_place(call->client);
+	return true;
+}
 
 static bool handle_bus_set(struct call *call) {
 	enum bus bus = 0;
@@ -78,7 +87,7 @@ static bool handle_reverb_set(struct call *call) {
 }
 
 const struct handler mix_handlers[] = {
-	{"bus.create", bus_create},
+	{"bus.create", handle_bus_create},
 	{"bus.set", handle_bus_set},
 	{"bus.duck", handle_bus_duck},
 	{"reverb.set", handle_reverb_set},

@@ -20,20 +20,27 @@ static void pack_speakers(struct pack *pack, const char *key, speaker_set speake
 	pack_end(pack);
 }
 
-static double own_number(const struct engine *engine, enum setting setting) {
-	return settings_get(engine->settings, setting_key_on(speaker_plan_owner(engine), setting))
-		.number;
+static double own_number(const struct engine *engine, const char *device, enum setting setting) {
+	return settings_get(engine->settings, setting_key_on(device, setting)).number;
 }
 
-static void pack_by_speaker(struct pack *pack, const struct engine *engine, enum setting first) {
+static void pack_by_speaker(struct pack *pack, const struct engine *engine, const char *device,
+			    enum setting first) {
 	pack_map(pack, setting_name(first).section);
 	for (enum speaker speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		double value = own_number(engine, first + speaker);
+		double value = own_number(engine, device, first + speaker);
 		if (value != 0) {
 			pack_float(pack, speaker_name(speaker), (float)value);
 		}
 	}
 	pack_end(pack);
+}
+
+void output_pack_calibration(const struct engine *engine, const char *device, struct pack *pack) {
+	pack_float(pack, "crossover_hz", (float)own_number(engine, device, SETTING_CROSSOVER_HZ));
+	pack_by_speaker(pack, engine, device, SETTING_TRIM_DB);
+	pack_by_speaker(pack, engine, device, SETTING_DELAY_MS);
+	pack_speakers(pack, "disabled", (speaker_set)own_number(engine, device, SETTING_DISABLED));
 }
 
 static void pack_wiring(struct pack *pack, const struct wiring *wiring) {
@@ -92,10 +99,7 @@ void output_pack_status(struct engine *engine, struct pack *pack) {
 	pack_boolean(pack, "realtime", status.realtime);
 	pack_text(pack, "isa", isa_name(isa_current));
 	pack_boolean(pack, "upmix", choice.setup.upmix);
-	pack_float(pack, "crossover_hz", choice.setup.crossover_hz);
-	pack_by_speaker(pack, engine, SETTING_TRIM_DB);
-	pack_by_speaker(pack, engine, SETTING_DELAY_MS);
-	pack_speakers(pack, "disabled", (speaker_set)own_number(engine, SETTING_DISABLED));
+	output_pack_calibration(engine, speaker_plan_owner(engine), pack);
 	pack_wiring(pack, &device->wiring);
 	pack_speakers(pack, "layout_speakers", fold_separate_speakers(&choice.setup));
 }

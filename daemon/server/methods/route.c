@@ -70,6 +70,7 @@ static void pack_route(struct engine *engine, struct setting_key key, const char
 	pack_text(pack, "state", route_plan_state(engine, device));
 	pack_text(pack, "layout", layout_name(setup->layout));
 	pack_text(pack, "path", speaker_path_name(setup));
+	output_pack_calibration(engine, device, pack);
 	pack_float(pack, "drift_ppm", status.ring.drift_ppm);
 	pack_unsigned(pack, "dropouts", status.ring.dropouts);
 	pack_float(pack, "peak", snapshot->outputs[index].peak);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "server/rpc/event.h"
+#include "server/state/route_plan.h"
 #include "server/state/status_table.h"
 
 // Less than this is copied out of the input, so that it does not pin the whole buffer.
@@ -14,7 +15,11 @@ bool call_found_client(struct call *call, const char *name, const struct private
 	struct connection *connection = request_of(call)->connection;
 	call->client = connection->client = client_create(call->engine, name, connection->pid, own);
 	connection->is_founder = call->client;
-	return call->client || fault_no_memory(&call->fault);
+	if (!call->client) {
+		return fault_no_memory(&call->fault);
+	}
+	route_plan_place(call->client);
+	return true;
 }
 
 struct pack *call_result(struct call *call) {

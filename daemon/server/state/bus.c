@@ -1,7 +1,6 @@
 #include "server/state/bus.h"
 
 #include "common/nearest.h"
-#include "server/state/route_plan.h"
 
 const char *bus_name(const struct client *client, enum bus bus) {
 	return bus < BUS_COUNT ? bus_choices[bus]
@@ -96,6 +95,5 @@ bool bus_create(struct call *call) {
 	}
 	command->mix.parent = parent;
 	client->created_buses[client->bus_count++ - BUS_COUNT] = (struct created_bus){name, parent};
-	route_plan_place(client);
 	return true;
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "server/state/route_plan.h"
 #include "server/state/status_table.h"
 
 #define OPERATOR_ID 1
@@ -60,7 +59,6 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid,
 		list_init(&client->job_queues[kind].link);
 	}
 	list_append(&engine->clients, &client->link);
-	route_plan_place(client);
 	return client;
 }
 

@@ -3,11 +3,8 @@
 #include "server/state/bus.h"
 #include "server/state/speaker_plan.h"
 
-#define for_each_routed(index) \
-	for (unsigned index = MAIN_OUTPUT + 1; (index) < MIX_OUTPUTS; (index)++)
-
 unsigned route_plan_find(const struct engine *engine, const char *device) {
-	for_each_routed(index) {
+	for (unsigned index = MAIN_OUTPUT + 1; index < MIX_OUTPUTS; index++) {
 		if (strcmp(engine->out.routed[index].name, device) == 0) {
 			return index;
 		}
@@ -84,7 +81,7 @@ static bool has_route_to(const struct settings *settings, const char *name) {
 
 // The main device needs no second stream.
 static void assign_outputs(struct engine *engine) {
-	for_each_routed(index) {
+	for (unsigned index = MAIN_OUTPUT + 1; index < MIX_OUTPUTS; index++) {
 		const char *device = engine->out.routed[index].name;
 		if (*device &&
 		    (!has_route_to(engine->settings, device) || is_main_device(engine, device))) {
@@ -139,7 +136,7 @@ static bool set_up(struct engine *engine, unsigned index, const struct output_de
 bool route_plan_update(struct engine *engine) {
 	bool lacks_hrtf = false;
 	assign_outputs(engine);
-	for_each_routed(index) {
+	for (unsigned index = MAIN_OUTPUT + 1; index < MIX_OUTPUTS; index++) {
 		struct routed_output *routed = &engine->out.routed[index];
 		struct routed_status status = output_routed(engine->out.output, index);
 		routed->is_usable = status.is_usable;
