@@ -880,7 +880,7 @@ struct ffsnd_volume_options {
 	struct ffsnd_optional_float gain;
 	struct ffsnd_optional_bool mute;
 	FFSND_ADDED const char *client;      /* only the clients of this name, now and later */
-	struct ffsnd_optional_float step_db; /* in place of `gain` */
+	FFSND_ADDED struct ffsnd_optional_float step_db; /* in place of `gain` */
 };
 
 /* WAITS. */
@@ -896,8 +896,8 @@ struct ffsnd_output_options {
 	struct ffsnd_optional_int disabled; /* a sum of 1 << enum ffsnd_speaker */
 	/* The speaker on each of the device's channels, such as "FL", or "-"; or "auto" alone. */
 	FFSND_ADDED const char *const *channels;
-	size_t channel_count;
-	const char *for_device; /* the device to set up, without choosing it */
+	FFSND_ADDED size_t channel_count;
+	FFSND_ADDED const char *for_device; /* the device to set up, without choosing it */
 };
 
 /* WAITS. */

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "settings/file.h"
 
 #define STEP_VOLUME_MIN 0.001 // -60 dB
@@ -81,31 +82,40 @@ static void read_file(struct settings *settings) {
 	}
 }
 
-// The lock is on the folder, as the file is replaced. Where there can be no lock, there is none.
+// The lock is on the folder, as the file is replaced, and lasts as long as the process. A file
+// system without locks counts as locked.
 static bool lock(struct settings *settings) {
+	static int folder = -1;
+	char path[PATH_MAX];
+	memcpy(path, settings->saved_path, sizeof(path));
+	folder = folder < 0 ? open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : folder;
 	settings->lock_fault.code = FAULT_NONE;
-	return flock(settings->saved_folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-	       fault_set(&settings->lock_fault, FAULT_BUSY,
-			 "changes are not saved while another ffsndd has %s; give each daemon its "
-			 "own XDG_STATE_HOME",
-			 settings->saved_path);
+	settings->has_lock =
+		folder >= 0 &&
+		(flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+		 fault_set(&settings->lock_fault, FAULT_BUSY,
+			   "changes are not saved while another ffsndd has %s; give each daemon its "
+			   "own XDG_STATE_HOME",
+			   settings->saved_path));
+	return settings->has_lock;
 }
 
 void saved_open(struct settings *settings) {
-	char folder[PATH_MAX];
-	settings_find_xdg_file(folder, "XDG_STATE_HOME", ".local/state", "saved.conf");
-	if (*folder) {
-		memcpy(settings->saved_path, folder, sizeof(folder));
-		setting_file_make_folders(folder);
-		settings->saved_folder = open(dirname(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	settings_find_xdg_file(settings->saved_path, "XDG_STATE_HOME", ".local/state", "saved.conf");
+	if (*settings->saved_path) {
 		lock(settings);
 		read_file(settings);
 	}
 }
 
-// If the other daemon has gone, this one goes on from what that one saved, and adds its own.
+// Another daemon may have saved before this one got the lock, so it goes on from what is there now,
+// and adds its own.
 bool saved_begin(struct settings *settings, struct fault *fault) {
-	if (!settings->lock_fault.code || !lock(settings)) {
+	if (!*settings->saved_path || settings->has_lock) {
+		return true;
+	}
+	setting_file_make_folders(settings->saved_path);
+	if (!lock(settings)) {
 		return true;
 	}
 	struct setting_layer *saved = &settings->layers[SOURCE_SAVED], own = *saved;
@@ -211,6 +221,9 @@ static bool set_unread_file_aside(struct settings *settings, struct fault *fault
 bool saved_write(struct settings *settings, struct fault *fault) {
 	const char *path = settings->saved_path;
 	const struct setting_layer *saved = &settings->layers[SOURCE_SAVED];
+	if (settings->lock_fault.code) {
+		log_warning("%s", settings->lock_fault.message);
+	}
 	if (!*path || settings->lock_fault.code) {
 		return true;
 	}

@@ -30,7 +30,7 @@ struct settings {
 
 	// See saved.h.
 	char saved_path[PATH_MAX]; // empty when nothing is saved
-	int saved_folder;          // open, for its lock
+	bool has_lock;             // and the saved layer was read under it
 	struct fault saved_fault;  // why the saved file was ignored, if it was
 	struct fault lock_fault;   // why changes are not saved
 };

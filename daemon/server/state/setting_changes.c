@@ -199,7 +199,7 @@ static bool edit(struct change *change, struct fault *fault) {
 	case CHANGE_RELOAD:
 		return reload(settings, fault);
 	case CHANGE_CLAIM:
-		return claim(settings, change->owner.text, fault);
+		return saved_begin(settings, fault) && claim(settings, change->owner.text, fault);
 	default:
 		return true;
 	}
