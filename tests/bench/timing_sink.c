@@ -2,7 +2,7 @@
 // CLOCK_MONOTONIC of the very frame: "click NS" when the left channel breaks its silence, "tone NS"
 // when the right one does, and "gap NS" for each cycle in which that tone is broken. It prints
 // "ready QUANTUM" when that changes. Given a number, it has a clock of its own, which is fast by
-// that many parts per million.
+// that many parts per million, and prints "stall NS" when the machine wakes it late.
 #include <err.h>
 #include <math.h>
 #include <pipewire/pipewire.h>
@@ -16,6 +16,7 @@
 
 #define RATE 48000
 #define OWN_QUANTUM 1024
+#define OWN_PERIOD_NS (OWN_QUANTUM * SPA_NSEC_PER_SEC / RATE)
 #define PRIORITY 80
 #define TONE_HZ 440
 #define CLICK_LEVEL 0.1F
@@ -75,26 +76,38 @@ static void on_io(void *context, uint32_t id, void *area, uint32_t size SPA_UNUS
 	}
 }
 
+static uint64_t now_ns(void) {
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return SPA_TIMESPEC_TO_NSEC(&now);
+}
+
+static struct timespec time_of(uint64_t ns) {
+	return (struct timespec){(time_t)(ns / SPA_NSEC_PER_SEC), (long)(ns % SPA_NSEC_PER_SEC)};
+}
+
 // Waits for its end. After a stall of the machine, the next cycle is due at once, and would
 // otherwise cut this one short.
 static void run_cycle(struct sink *sink) {
 	while (sem_trywait(&sink->processed) == 0) {
 	}
 	pw_stream_trigger_process(sink->stream);
-	sem_timedwait(&sink->processed, &(struct timespec){.tv_sec = time(NULL) + 2});
+	struct timespec limit = time_of(now_ns() + OWN_PERIOD_NS);
+	sem_clockwait(&sink->processed, CLOCK_MONOTONIC, &limit);
 }
 
 static void *drive(void *context) {
 	struct sink *sink = context;
 	become_realtime();
-	struct timespec start;
-	clock_gettime(CLOCK_MONOTONIC, &start);
-	for (uint64_t frame = 0;; frame += OWN_QUANTUM) {
-		uint64_t ns = SPA_TIMESPEC_TO_NSEC(&start) +
-			      (uint64_t)((double)frame * 1e9 / (RATE * (1 + sink->ppm * 1e-6)));
-		struct timespec due = {(time_t)(ns / SPA_NSEC_PER_SEC),
-				       (long)(ns % SPA_NSEC_PER_SEC)};
+	for (uint64_t start = now_ns(), frame = 0;; frame += OWN_QUANTUM) {
+		uint64_t ns =
+			start + (uint64_t)((double)frame * 1e9 / (RATE * (1 + sink->ppm * 1e-6)));
+		struct timespec due = time_of(ns);
+		uint64_t expected_ns = SPA_MAX(ns, now_ns());
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		if (now_ns() > expected_ns + OWN_PERIOD_NS / 2) {
+			report("stall", &due, 0);
+		}
 		struct spa_io_position *position = sink->position;
 		if (position && pw_stream_is_driving(sink->stream)) {
 			position->clock.nsec = ns;

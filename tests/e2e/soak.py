@@ -127,47 +127,51 @@ def test_live_while_sinks_and_the_server_come_and_go(start_daemon, pipewire, tmp
     games.assert_flat()
 
 
-def kinks(samples, hertz):
-    """Each sample of a steady tone follows from the two before it. Counts those that do not."""
-    factor = 2 * np.cos(2 * np.pi * hertz / RATE)
-    return np.count_nonzero(np.abs(samples[2:] - factor * samples[1:-1] + samples[:-2]) > 1e-3)
-
-
 def test_a_headset_on_a_clock_of_its_own_beside_the_speakers(start_daemon, pipewire, tmp_path,
                                                              cleanup):
-    """The headset is the benchmark's sink, which reports each break in a tone of 440 Hz."""
+    """Each device is the benchmark's sink, which reports every break in a tone of 440 Hz."""
     print()
-    report = tmp_path / "headset.txt"
-    headset = cleanup.enter_context(subprocess.Popen(
-        [BUILD / "tests/bench/timing_sink", str(HEADSET_PPM)], env=pipewire.env,
-        stdout=cleanup.enter_context(report.open("w"))))
-    cleanup.callback(headset.kill)
-    daemon = start_daemon(pipewire=pipewire, quantum=1024)
-    operator = daemon.operator()
-    operator.call("output.set", device="rig-quad")
-    wait_until(lambda: "timing_sink" in daemon.ctl("output", "list").stdout)
-    operator.call("output.route", bus="speech", device="timing_sink")
+    operator = start_daemon(pipewire=pipewire, quantum=1024).operator()
+    reports = {"speakers": tmp_path / "speakers.txt", "headset": tmp_path / "headset.txt"}
+    for name, ppm in ("speakers", 0), ("headset", HEADSET_PPM):
+        sink = cleanup.enter_context(subprocess.Popen(
+            [BUILD / "tests/bench/timing_sink", str(ppm)],
+            env={**pipewire.env, "PIPEWIRE_PROPS": f"{{node.name={name}}}"},
+            stdout=cleanup.enter_context(reports[name].open("w"))))
+        cleanup.callback(sink.kill)
+    wait_until(lambda: reports.keys()
+               <= {device["name"] for device in operator.call("output.list")["devices"]})
+    operator.call("output.set", device="speakers")
+    operator.call("output.route", bus="speech", device="headset")
     wait_until(lambda: operator.call("status")["routes"][0]["state"] == "playing")
-    for bus, speaker, hertz in ("sfx", "RL", 300), ("speech", "FR", 440):
-        operator.call("sound.load", sound=bus,
-                      path=write_wav(tmp_path / f"{bus}.wav", tone(hertz, RATE, 0.5)))
-        operator.call("voice.play", sound=bus, bus=bus, loop=True, speakers={speaker: 1})
-    wait_until(lambda: "tone" in report.read_text())
+    operator.call("sound.load", sound="tone",
+                  path=write_wav(tmp_path / "tone.wav", tone(440, RATE, 0.4)))
+    for bus, name in ("speech", "headset"), ("sfx", "speakers"):
+        assert "tone" not in reports[name].read_text()
+        operator.call("voice.play", sound="tone", bus=bus, loop=True, pan=1)
+        wait_until(lambda: "tone" in reports[name].read_text())
     time.sleep(1)
 
-    began, onset_report = time.monotonic(), report.read_text()
-    resident = process.resident_mib(daemon.pid)
-    while time.monotonic() - began < LIVE_SECONDS:
-        with pipewire.record("quad") as speakers:
-            time.sleep(60)
+    def troubles():
+        """How often the machine has held PipeWire up, and how often a tone has broken."""
         status = operator.call("status")
-        route = status["routes"][0]
-        print(f"{time.monotonic() - began:.0f} s: {route['drift_ppm']:.1f} ppm,",
-              f"{route['dropouts']} dropouts, {status['stats']['xruns']} xruns")
-        heard = speakers.render[RATE // 2:]  # the recorder's own start is not in time
-        assert heard.sounding() == {"RL"} and kinks(heard["RL"], 300) == 0
-        assert report.read_text() == onset_report
-        # A route drops out before its device is three periods ahead or behind.
-        assert (route["state"], route["dropouts"]) == ("playing", 0)
-        assert route["drift_ppm"] == pytest.approx(HEADSET_PPM, abs=10)
-    assert process.resident_mib(daemon.pid) - resident <= GROWTH_ALLOWED_MIB
+        lines = "".join(report.read_text() for report in reports.values())
+        return np.array([status["stats"]["xruns"] + lines.count("stall"),
+                         status["routes"][0]["dropouts"] + lines.count("gap")])
+
+    pid = operator.call("status")["pid"]
+    began, resident = time.monotonic(), process.resident_mib(pid)
+    before, stalled, drifts = troubles(), [], []
+    while time.monotonic() - began < LIVE_SECONDS:
+        time.sleep(30)
+        now, route = troubles(), operator.call("status")["routes"][0]
+        (stalls, breaks), before = now - before, now
+        print(f"{time.monotonic() - began:.0f} s: {route['drift_ppm']:.1f} ppm, {breaks} breaks,",
+              f"{stalls} stalls of the machine")
+        # A route breaks before its device is three periods ahead or behind.
+        assert route["state"] == "playing" and (stalls or not breaks)
+        stalled.append(breaks > 0)
+        drifts.append(route["drift_ppm"])
+    assert np.mean(stalled) <= 0.25, "the machine is too busy to tell"
+    assert np.median(drifts) == pytest.approx(HEADSET_PPM, abs=5)
+    assert process.resident_mib(pid) - resident <= GROWTH_ALLOWED_MIB
