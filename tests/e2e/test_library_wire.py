@@ -189,7 +189,8 @@ CASES = [
 ]
 # Paths that only restate what the daemon has, an `at` that a batch gives, and what is tested apart.
 LEFT_OUT = {("queue.open", "first_frame"),  # for restores and traces
-            ("bank.unload", "path"), ("trace.stop", "path"), ("ff8.concert", "at"),
+            ("bank.unload", "path"), ("trace.stop", "path"), ("record.stop", "path"),
+            ("ff8.concert", "at"),
             ("hello", "join"), ("hello", "private"), ("hello", "voices"), ("hello", "layout"),
             ("hello", "share")}
 # What the library sends only when it restores.

@@ -122,7 +122,7 @@ static const struct {
 	unsigned writer_period, reader_period;
 	double ppm, seconds;
 } cases[] = {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 	{256, 256, 200, 120},
 #else
 	{256, 256, 200, 3600}, // an uncorrected reader would be 0.72 s ahead by then
