@@ -879,7 +879,7 @@ struct ffsnd_volume_options {
 	size_t size;
 	struct ffsnd_optional_float gain;
 	struct ffsnd_optional_bool mute;
-	FFSND_ADDED const char *client;      /* only the clients of this name, now and later */
+	FFSND_ADDED const char *client; /* only the clients of this name, now and later */
 	FFSND_ADDED struct ffsnd_optional_float step_db; /* in place of `gain` */
 };
 

@@ -93,15 +93,17 @@ static bool lock(struct settings *settings) {
 	settings->has_lock =
 		folder >= 0 &&
 		(flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-		 fault_set(&settings->lock_fault, FAULT_BUSY,
-			   "changes are not saved while another ffsndd has %s; give each daemon its "
-			   "own XDG_STATE_HOME",
-			   settings->saved_path));
+		 fault_set(
+			 &settings->lock_fault, FAULT_BUSY,
+			 "changes are not saved while another ffsndd has %s; give each daemon its "
+			 "own XDG_STATE_HOME",
+			 settings->saved_path));
 	return settings->has_lock;
 }
 
 void saved_open(struct settings *settings) {
-	settings_find_xdg_file(settings->saved_path, "XDG_STATE_HOME", ".local/state", "saved.conf");
+	settings_find_xdg_file(settings->saved_path, "XDG_STATE_HOME", ".local/state",
+			       "saved.conf");
 	if (*settings->saved_path) {
 		lock(settings);
 		read_file(settings);

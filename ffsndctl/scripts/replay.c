@@ -70,7 +70,8 @@ static bool admit(struct replay *replay, json_int_t id, json_t *hello, struct fa
 	}
 	client->id = id;
 	// Any other name is kept, since the operator's volumes may be for it.
-	if (!*json_text_at(hello, "name") || text_is(json_text_at(hello, "name"), SESSION_OPERATOR)) {
+	if (!*json_text_at(hello, "name") ||
+	    text_is(json_text_at(hello, "name"), SESSION_OPERATOR)) {
 		json_object_set_new(hello, "name", json_string("replay"));
 	}
 	json_object_del(hello, "join");

@@ -368,8 +368,8 @@ def test_a_reset_forgets_one_key_a_section_or_an_owner(start):
     for name in ("game", 'game "2]"'):
         operator.call("volume.set", client=name, gain=0.5)
     restart(daemon)
-    for key, gone in [("trim_db.BL", {"trim_db.RL"}), ("layout", {"output.layout"}), ("upmix", set()),
-                      ("trim_db", {"trim_db.FL", "trim_db.RR"}),
+    for key, gone in [("trim_db.BL", {"trim_db.RL"}), ("layout", {"output.layout"}),
+                      ("upmix", set()), ("trim_db", {"trim_db.FL", "trim_db.RR"}),
                       ("client/game", {"client/game/volume.master"}),
                       ("device/spare/trim_db.FL", {"device/spare/trim_db.FL"})]:
         before = values(daemon, "saved")
@@ -396,7 +396,8 @@ def test_a_clients_volume_scales_that_name_alone_now_and_from_a_newcomers_first_
     late.call("sound.load", sound="level", data=wav_bytes(np.full(1000, 0.8)))
     late.call("voice.play", sound="level", speakers={"FR": 1})
     first = mixer.run(1000)
-    assert mixer.operator.call("status")["client_volumes"]["game"]["ui"] == {"gain": 1, "mute": True}
+    volumes = mixer.operator.call("status")["client_volumes"]
+    assert volumes["game"]["ui"] == {"gain": 1, "mute": True}
     mixer.operator.call("settings.reset")
     spans.append(mixer.listen())
     heard = mixer.finish()

@@ -79,7 +79,7 @@ def test_every_kind_of_sink_gets_each_speaker_on_its_own_channel(start_daemon, r
     assert "WAVE order" in daemon.log()
 
 
-def test_a_stream_that_follows_the_default_sink_reaches_every_aux_channel(start_daemon, rig, cleanup):
+def test_a_stream_that_follows_the_default_reaches_every_aux_channel(start_daemon, rig, cleanup):
     operator = start_daemon(pipewire=rig).operator()
     sound(operator, "FL FR RL RR")
     cleanup.callback(rig.control, "default", "quad")
@@ -99,7 +99,8 @@ def test_channels_are_those_of_one_device_and_outlast_a_restart(start_daemon, ri
     hear(rig, operator, "pro", levels("- FR FL - - - - - RL RR"))
     assert (output(operator)["layout"], output(operator)["channels_source"]) == ("quad", "setting")
     listed = {device["name"]: device for device in operator.call("output.list")["devices"]}
-    assert (listed["rig-pro"]["layout"], listed["rig-quad"]["channels_source"]) == ("quad", "device")
+    assert listed["rig-pro"]["layout"] == "quad"
+    assert listed["rig-quad"]["channels_source"] == "device"
     operator.call("output.set", device="rig-5.1-alsa")
     hear(rig, operator, "5.1-alsa", levels("FL FR - - RL RR"))
     operator.call("output.set", channels=["auto"])
