@@ -17,6 +17,7 @@ ffsndctl_core = declare_dependency(
 		'doctor/output.c',
 		'doctor/pipewire.c',
 		'doctor/service.c',
+		'doctor/settings.c',
 		'doctor/status.c',
 		'doctor/streams.c',
 		'doctor/user.c',

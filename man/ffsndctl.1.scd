@@ -227,7 +227,10 @@ do. The other verdicts are *ok* and *note*.
 |  user
 :< lingering, and the groups *audio* and *pipewire* that it needs
 |  output, layout
-:< absent devices; missing, disabled and trimmed speakers
+:< absent devices; missing, disabled and trimmed speakers; channels
+   taken in WAVE order
+|  routes
+:< whether each route's device is there and plays
 |  volume
 :< the operator's mutes and zero volumes
 |  games
@@ -239,7 +242,7 @@ do. The other verdicts are *ok* and *note*.
 |  synth, soundfont, hrtf
 :< the files that sequences and headphones need
 |  settings
-:< a bad line; each one not at its default, and its source
+:< bad lines, a fault once skipped; each one not at its default, and its source
 
 *--expect-layout* _LAYOUT_
 	It is a fault if another layout is mixed, or the device lacks its speakers.

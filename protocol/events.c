@@ -146,7 +146,9 @@ const struct event protocol_records[] = {
 		{"device", "string", "where to"},
 		{"state", "string", "playing; absent or waiting, while it plays on the main device; "
 				    "main, if that is the same; diverted, if linked to another sink"},
+		{"speakers", "list", "of the device that it plays on now"},
 		{"layout", "string", "what it is mixed for now"},
+		{"mixed", "list", "as in an output record"},
 		{"path", "string", "speakers or hrtf"},
 		CALIBRATION_FIELDS,
 		{"drift_ppm", "number", "how much faster its clock is than the main device's"},

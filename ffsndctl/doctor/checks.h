@@ -52,8 +52,7 @@ bool doctor_check_user(struct doctor *doctor, const char *path, bool is_named);
 // True if something listens there.
 bool doctor_check_socket(struct doctor *doctor, const char *path);
 void doctor_check_units(struct doctor *doctor);
-// Reads ffsnd.conf as it is now, which a running daemon may not have done.
-void doctor_check_config(struct doctor *doctor);
+void doctor_check_settings(struct doctor *doctor);
 // Asks PipeWire itself, so it works without a daemon.
 void doctor_check_pipewire(struct doctor *doctor);
 void doctor_check_streams(struct doctor *doctor);

@@ -98,7 +98,6 @@ static void examine(struct doctor *doctor, const char *path) {
 		check_daemon(doctor, path);
 	}
 	doctor_check_units(doctor);
-	doctor_check_config(doctor);
 	doctor_check_pipewire(doctor);
 	doctor_check_lingering(doctor);
 	if (doctor->status) {
@@ -106,6 +105,7 @@ static void examine(struct doctor *doctor, const char *path) {
 		doctor_check_volumes(doctor);
 		doctor_check_status(doctor);
 	}
+	doctor_check_settings(doctor);
 }
 
 bool doctor_command(const struct request *request, struct fault *fault) {

@@ -1,4 +1,4 @@
-// The doctor's checks of what starts the daemon: the socket, the systemd units and ffsnd.conf.
+// The doctor's checks of what starts the daemon: the socket and the systemd units.
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -148,24 +148,4 @@ void doctor_check_units(struct doctor *doctor) {
 		doctor_find(doctor, "units", VERDICT_NOTE, "no systemd user manager (%s)",
 			    fault.message);
 	}
-}
-
-void doctor_check_config(struct doctor *doctor) {
-	const char *path = json_text_at(json_object_get(doctor->status, "files"), "config");
-	char *daemon = subprocess_find_daemon();
-	struct fault ignored;
-	// A file that has gone may have been the default one, which need not exist.
-	const char *option = access(path, F_OK) == 0 ? "--config" : NULL;
-	char *errors = subprocess_read_errors(
-		(const char *[]){daemon, "--check", option, path, NULL}, &ignored);
-	if (errors && text_starts_with(errors, DAEMON_ERROR_PREFIX)) {
-		const char *cause = errors + strlen(DAEMON_ERROR_PREFIX);
-		doctor_find(doctor, "settings", doctor->status ? VERDICT_WARNING : VERDICT_FAULT,
-			    "%.*s", (int)strcspn(cause, "\n"), cause);
-		doctor_advise(doctor,
-			      "Correct that: until then the daemon can neither start nor reload. "
-			      "Then run 'systemctl --user reload-or-restart ffsnd'.");
-	}
-	free(errors);
-	free(daemon);
 }

@@ -96,31 +96,9 @@ static void check_files(struct doctor *doctor) {
 	}
 }
 
-static void check_settings(struct doctor *doctor) {
-	const json_t *files = json_object_get(doctor->status, "files");
-	size_t before = json_array_size(doctor->findings);
-	const char *key = NULL;
-	json_t *setting = NULL;
-	json_object_foreach(json_object_get(doctor->status, "settings"), key, setting) {
-		const char *source = json_text_at(setting, "source");
-		if (text_is(source, "default")) {
-			continue;
-		}
-		// The sources config and saved are also the keys of their files.
-		doctor_find(doctor, "settings", VERDICT_NOTE, "%s = %s, from %s", key,
-			    json_text_at(setting, "value"),
-			    json_has(files, source)   ? json_text_at(files, source)
-			    : text_is(source, "flag") ? "a flag of ffsndd"
-						      : "the operator");
-	}
-	doctor_find(doctor, "settings", VERDICT_OK, "%s at their defaults",
-		    json_array_size(doctor->findings) == before ? "all are" : "the rest are");
-}
-
 void doctor_check_status(struct doctor *doctor) {
 	check_path(doctor);
 	check_priority(doctor);
 	check_timing(doctor);
 	check_files(doctor);
-	check_settings(doctor);
 }

@@ -98,13 +98,19 @@ static void check_links(struct doctor *doctor, const json_t *stream, const char 
 			const json_t *sink) {
 	json_auto_t *missing = missing_links(doctor->graph, stream, sink);
 	char *channels = NULL, *commands = NULL;
-	const char *channel = NULL;
+	const char *channel = NULL, *target = graph_text(stream, "target.object");
 	const json_t *command = NULL;
 	json_object_foreach(missing, channel, command) {
 		text_append(&channels, " ", channel);
 		text_append(&commands, " && ", json_string_value(command));
 	}
-	if (channels) {
+	if (sink && is_daemons_stream(doctor, stream) && *target &&
+	    !text_is(target, graph_text(sink, "node.name"))) {
+		doctor_find(doctor, "links", VERDICT_FAULT, "%s is linked to %s instead of %s",
+			    what, graph_text(sink, "node.name"), target);
+		doctor_advise(doctor, "Close the patchbay that did it, and run 'systemctl --user "
+				      "restart ffsnd'.");
+	} else if (channels) {
 		doctor_find(doctor, "links", VERDICT_FAULT, "%s is not linked to %s on %s", what,
 			    graph_text(sink, "node.name"), channels);
 		doctor_advise(doctor, "Run '%s'.", commands);

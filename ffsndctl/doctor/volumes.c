@@ -20,6 +20,20 @@ static void check_volume(struct doctor *doctor, const json_t *volume, const char
 	}
 }
 
+static void check_client_volumes(struct doctor *doctor, const char *client, json_t *volumes) {
+	char *name = doctor_quote(client);
+	const char *bus = NULL;
+	const json_t *volume = NULL;
+	json_object_foreach(volumes, bus, volume) {
+		char *what = text_format("%s of %s", bus, client);
+		char *target = text_format("%s --client=%s", bus, name);
+		check_volume(doctor, volume, what, target);
+		free(target);
+		free(what);
+	}
+	free(name);
+}
+
 static void find_bus(struct doctor *doctor, const json_t *client, const json_t *bus,
 		     const char *state, const char *cure) {
 	char *name = doctor_quote(json_text_at(bus, "bus"));
@@ -75,6 +89,9 @@ void doctor_check_volumes(struct doctor *doctor) {
 	json_t *volume = NULL;
 	json_object_foreach(json_object_get(doctor->status, "volumes"), name, volume) {
 		check_volume(doctor, volume, name, name);
+	}
+	json_object_foreach(json_object_get(doctor->status, "client_volumes"), name, volume) {
+		check_client_volumes(doctor, name, volume);
 	}
 	if (json_array_size(doctor->findings) == before) {
 		doctor_find(doctor, "volume", VERDICT_OK, "no bus is muted or at 0");

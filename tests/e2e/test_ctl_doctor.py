@@ -101,11 +101,25 @@ def test_headphones_and_profiles_may_come_and_go(live, cabinet):
     assert not Report(live.ctl).faults
 
 
+def test_channels_taken_in_wave_order(live, cabinet):
+    cabinet.control("add", "pro")
+    live.ctl("output", "set", "--device", "rig-pro")
+    wait_for_output(live, device="rig-pro")
+    report = Report(live.ctl)
+    assert not report.faults
+    finding = report.find("layout", "warning", "WAVE order: FL,FR,FC,LFE,RL,RR,SL,SR,-,-")
+    live.ctl(*shlex.split(advised_command(finding))[1:])
+    assert not any("WAVE" in each["message"] for each in Report(live.ctl).findings)
+
+
 def test_the_wrong_layout(live, cabinet):
     live.ctl("output", "set", "--layout", "quad")
     Report(live.ctl, "--expect-layout", "5.1").find("layout", "fault", "but quad is mixed")
     assert not Report(live.ctl, "--expect-layout", "quad").faults
     live.ctl("output", "set", "--layout", "auto")
+    cabinet.control("default", "quad")
+    wait_for_output(live, device="rig-quad", layout="quad")
+    Report(live.ctl, "--expect-layout", "2.1").find("layout", "fault", "device is only quad")
     cabinet.control("default", "stereo")
     wait_for_output(live, device="rig-stereo", layout="stereo")
     assert not Report(live.ctl).faults

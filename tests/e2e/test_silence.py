@@ -13,12 +13,12 @@ from harness.doctor import Report, advised_command
 
 # `cause` is a line for the shell or a function of the cabinet. A function may return the cure,
 # where that is not a command. `left` is what still sounds; None if there is nothing to record.
-Way = namedtuple("Way", "row cause check message left", defaults=[set()])
+Way = namedtuple("Way", "row cause check message left cured", defaults=[set(), SPEAKERS])
 FRONT = SPEAKERS - {"RL", "RR"}
 EQUALISER = "An equaliser or another virtual sink passes nothing on"
 HIDDEN = "Its `softMute`, `softVolumes` or `volume` is off, which mixers do not show"
 GAME = "A game has its own bus at 0, paused or blocked"
-OPERATOR = "The operator has muted a bus, or set it to 0"
+OPERATOR = "The operator has muted a bus or a game, or set it to 0"
 ZEROS = "[1.0, 1.0, 1.0, 1.0, 0.0, 0.0]"
 
 
@@ -83,6 +83,50 @@ def unplug(*sinks, before="", after=""):
     return cause
 
 
+def unplug_the_routes_device(cabinet):
+    cabinet.ctl("output", "route", "sfx", "--device", "rig-stereo")
+    cabinet.wait_to_hear(set())
+    cabinet.pipewire.control("remove", "stereo")
+
+    def mend():
+        cabinet.sh(advised_command(cabinet.examine().find("routes", "fault")))
+        wait_for_health(cabinet)
+        cabinet.pipewire.control("add", "stereo")
+    return mend
+
+
+def silence_a_route(line):
+    """Routes the game back to the speakers, which are then not the main device."""
+    def cause(cabinet):
+        cabinet.sh("ffsndctl output set --device rig-quad")
+        cabinet.wait_to_hear(set())
+        cabinet.sh("ffsndctl output route sfx --device rig-5.1")
+        cabinet.wait_to_hear(SPEAKERS)
+        cabinet.sh(line)
+    return cause
+
+
+def divert(cabinet):
+    cabinet.ctl("output", "set", "--device", "rig-5.1")
+    wait_until(lambda: "target.object" in (cabinet.pipewire.node("ffsnd") or {"info": {
+        "props": {}}})["info"]["props"])
+    wait_for_health(cabinet)
+    cabinet.sh("pw-link ffsnd:output_FL rig-stereo:playback_FL; " + unlink(SPEAKERS))
+
+
+def spoil_settings(cabinet):
+    path = cabinet.systemd.home / ".config/ffsnd/ffsnd.conf"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("upmix = true\nlayuot = quad\n")
+    cabinet.sh("systemctl --user restart ffsnd")
+
+    def mend():
+        finding, = (each for each in cabinet.examine().findings if "layuot" in each["message"])
+        path.write_text("upmix = true\n")
+        cabinet.sh(advised_command(finding))
+    return mend
+
+
 def unlink(speakers, stream="ffsnd"):
     return "; ".join(f"pw-link -d {stream}:output_{each} rig-5.1:playback_{each}"
                      for each in speakers)
@@ -120,6 +164,8 @@ WAYS = [
     Way("The units are masked", "systemctl --user mask --now ffsnd.socket ffsnd",
         "units", "masked"),
     Way("The daemon fails as it starts", fail_to_start, "units", "has failed"),
+    Way("The daemon has skipped a bad line of `ffsnd.conf`", spoil_settings,
+        "settings", "ffsnd.conf:2: ", None),
     Way("The daemon is frozen", unrecorded("systemctl --user kill --signal STOP ffsnd"),
         "daemon", "does not answer", None),
     Way("PipeWire is stopped", unrecorded("systemctl --user stop pipewire.socket pipewire"),
@@ -141,6 +187,10 @@ WAYS = [
     Way("The device chosen in ffsnd is absent",
         unplug("5.1", before="ffsndctl output set --device rig-5.1"),
         "output", "rig-5.1 is absent", None),
+    Way("A route's device is absent", unplug_the_routes_device,
+        "routes", "rig-stereo is absent, so sfx plays on the main device", SPEAKERS),
+    Way("A patchbay has linked the stream to another sink than the chosen one", divert,
+        "links", "linked to rig-stereo instead of rig-5.1"),
     Way("Some of the stream's links are removed", unlink(["RL", "RR"]),
         "links", "not linked to rig-5.1 on RL RR", FRONT),
     Way("All of its links are removed, even while idle", unlink_while_idle,
@@ -150,16 +200,26 @@ WAYS = [
     Way("The stream or a sink has a channel at volume 0",
         set_props("ffsnd", f"{{channelVolumes: {ZEROS}}}"),
         "sink", "volume 0 in PipeWire on RL RR", FRONT),
+    Way("The stream or a sink is muted", silence_a_route(
+        "pw-cli set-param ffsnd-route-1 Props '{mute: true}'"),
+        "sink", "ffsnd-route-1's stream is muted"),
     Way(HIDDEN, set_props("ffsnd", "{softMute: true}"), "sink", "stream has softMute"),
     Way("Every speaker is disabled", "ffsndctl output set --disabled FL,FR,FC,LFE,RL,RR",
         "layout", "every speaker"),
     Way("Every speaker is disabled", "ffsndctl output set --layout quad --disabled FL,FR,RL,RR",
-        "layout", "every speaker"),
+        "layout", "every speaker", cured=SPEAKERS - {"FC", "LFE"}),
+    Way("Every speaker is disabled", silence_a_route(
+        "ffsndctl output set --for-device rig-5.1 --disabled FL,FR,FC,LFE,RL,RR"),
+        "layout", "on rig-5.1, every speaker"),
+    Way("`channels` leaves out speakers of the layout",
+        "ffsndctl output set --layout 5.1 --channels=FL,FR,FC,LFE,-,-",
+        "layout", "the setting channels", FRONT),
     Way("A speaker is trimmed by 40 dB or more", "ffsndctl output set --trim-db RL=-60",
         "layout", "RL is trimmed to -60 dB", SPEAKERS - {"RL"}),
     Way(OPERATOR, "ffsndctl volume set master --mute", "volume", "master is muted"),
     Way(OPERATOR, "ffsndctl volume set sfx --gain 0", "volume", "sfx has volume 0"),
     Way(OPERATOR, "ffsndctl volume set sfx --gain 0.00001", "volume", "volume -100 dB"),
+    Way(OPERATOR, "ffsndctl volume set --client racer --mute", "volume", "of racer is muted"),
     Way(GAME, game_bus("master", gain=0), "games", "racer has its own bus master at gain 0"),
     Way(GAME, game_bus("sfx", paused=True), "games", "bus sfx paused"),
     Way(GAME, game_bus('-"$x" `y`!\\', gain=0), "games", 'bus -"$x" `y`!\\ at gain 0'),
@@ -200,18 +260,18 @@ def silence_and_cure(cabinet, way):
          and (each["check"], each["verdict"]) == (way.check, "fault")), None), way.message)
     mend() if callable(mend) else cabinet.sh(advised_command(finding))
     wait_for_health(cabinet)
-    if "--layout" in str(way.cause):
-        cabinet.ctl("output", "set", "--layout", "auto")
     if way.row != GAME:
         cabinet.start_game()
     elif way.cause is block:
         cabinet.play()
-    cabinet.wait_to_hear(SPEAKERS)
+    cabinet.wait_to_hear(way.cured)
 
 
 @pytest.mark.parametrize("way", WAYS, ids=lambda way: f"{way.check}: {way.message}")
 def test_it_is_named_and_cured(cabinet, way):
     silence_and_cure(cabinet, way)
+    cabinet.ctl("settings", "reset")
+    wait_for_health(cabinet)
 
 
 def test_through_an_equaliser(cabinet):

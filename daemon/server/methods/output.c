@@ -43,6 +43,12 @@ void output_pack_calibration(const struct engine *engine, const char *device, st
 	pack_speakers(pack, "disabled", (speaker_set)own_number(engine, device, SETTING_DISABLED));
 }
 
+void output_pack_layout(const struct speaker_setup *setup, struct pack *pack) {
+	pack_speakers(pack, "speakers", setup->device);
+	pack_text(pack, "layout", layout_name(setup->layout));
+	pack_speakers(pack, "mixed", layout_speakers(setup->layout) & ~setup->disabled);
+}
+
 static void pack_wiring(struct pack *pack, const struct wiring *wiring) {
 	static const char *const sources[] = {[WIRING_DEVICE] = "device",
 					      [WIRING_WAVE_ORDER] = "wave_order",
@@ -89,9 +95,7 @@ void output_pack_status(struct engine *engine, struct pack *pack) {
 	pack_text(pack, "unplugged", status.unplugged);
 	pack_text(pack, "device_layout",
 		  has_device ? layout_name(layout_for_speakers(device->speakers)) : NULL);
-	pack_speakers(pack, "speakers", device->speakers);
-	pack_text(pack, "layout", layout_name(choice.setup.layout));
-	pack_speakers(pack, "mixed", layout_speakers(choice.setup.layout) & ~choice.setup.disabled);
+	output_pack_layout(&choice.setup, pack);
 	pack_text(pack, "path", speaker_path_name(&choice.setup));
 	pack_text(pack, "reason", choice.reason);
 	pack_unsigned(pack, "rate", engine->rate);

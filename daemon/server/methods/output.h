@@ -8,6 +8,8 @@
 
 // Writes the fields of `status.output` into a map that is open.
 void output_pack_status(struct engine *engine, struct pack *pack);
+// `speakers`, `layout` and `mixed`.
+void output_pack_layout(const struct speaker_setup *setup, struct pack *pack);
 // The `crossover_hz`, `trim_db`, `delay_ms` and `disabled` of that device.
 void output_pack_calibration(const struct engine *engine, const char *device, struct pack *pack);
 // `limiter_db` and `limited_ms`.

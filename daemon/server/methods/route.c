@@ -68,7 +68,7 @@ static void pack_route(struct engine *engine, struct setting_key key, const char
 	pack_text(pack, "client", key.scope == SCOPE_CLIENT ? key.owner : NULL);
 	pack_text(pack, "device", device);
 	pack_text(pack, "state", route_plan_state(engine, device));
-	pack_text(pack, "layout", layout_name(setup->layout));
+	output_pack_layout(setup, pack);
 	pack_text(pack, "path", speaker_path_name(setup));
 	output_pack_calibration(engine, device, pack);
 	pack_float(pack, "drift_ppm", status.ring.drift_ppm);
