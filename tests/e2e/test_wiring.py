@@ -12,7 +12,7 @@ from probes import load, play
 
 # Each speaker is known by its level.
 LEVELS = {"FL": 0.1, "FR": 0.2, "FC": 0.3, "LFE": 0.4, "RL": 0.5, "RR": 0.6, "SL": 0.7, "SR": 0.8}
-# As release 1.1.0 saves them with the default device.
+# As release 1.0.0 saves them with the default device.
 FORMAT_1 = """\
 # Written by ffsndd; `ffsndctl settings reset` forgets it. See ffsnd.conf(5).
 format = 1
