@@ -47,8 +47,8 @@ A trace is a stream of MessagePack maps. A reader skips the maps and keys that
 it does not know. Every later release opens format 1.
 
 The first map has *ffsnd_trace* (the format, 1), *version*, *isa*, *rate*,
-*slots*, *memory_mib*, *hrtf* and *instruments*. The rest are told apart by a
-key:
+*slots*, *memory_mib*, *hrtf*, *instruments* and *opl_bank*. The rest are told
+apart by a key:
 
 *method*
 	A call by *client*; the next map is its parameters, as they were sent.

@@ -129,6 +129,10 @@ boolean.
 	that the first sequence does not wait for them. Off by default, because they
 	take memory that a daemon with no sequences to play does not need.
 
+*opl_bank* = _path_
+	The AIL bank, GENMIDI lump or WAD for sequences on the OPL that name none. The
+	default is an installed Freedoom's.
+
 # [device NAME], [client NAME] AND [bus NAME]
 
 These sections hold the settings of one device, or of the clients or buses of one

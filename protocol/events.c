@@ -137,6 +137,7 @@ const struct event protocol_records[] = {
 		{"configs", "list", "all of them, in order"},
 		{"saved", "string", "where the operator's settings are saved"},
 		{"instruments", "string", "the General MIDI font"},
+		{"opl_bank", "string", "the instruments for the OPL"},
 		{"synth", "string", "the synthesiser module"},
 		{"hrtf", "string", "the SOFA file for headphones"},
 		{"trace", "string", "the trace being written"})},

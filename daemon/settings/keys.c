@@ -36,6 +36,7 @@ static const struct rule rules[SETTING_COUNT] = {
 	[SETTING_HRTF] = {"output", "hrtf", TYPE_PATH},
 	[SETTING_LOG_FILE] = {"daemon", "log_file", TYPE_PATH},
 	[SETTING_INSTRUMENTS] = {"daemon", "instruments", TYPE_PATH},
+	[SETTING_OPL_BANK] = {"daemon", "opl_bank", TYPE_PATH},
 	[SETTING_CHANNELS] = {"output", "channels", TYPE_WIRING},
 	[SETTING_ROUTE] = {"output", "route", TYPE_DEVICE},
 	[SETTING_LAYOUT] = {"output", "layout", TYPE_LAYOUT, .initial = LAYOUT_AUTO},
@@ -179,8 +180,9 @@ bool setting_find(const char *section, const char *key, enum setting *setting,
 struct setting_value setting_default(enum setting setting) {
 	static const char *const texts[SETTING_COUNT] = {
 		[SETTING_DEVICE] = "default", [SETTING_HRTF] = "",
-		[SETTING_LOG_FILE] = "",      [SETTING_INSTRUMENTS] = "",
-		[SETTING_CHANNELS] = "auto",  [SETTING_ROUTE] = "default"};
+		[SETTING_OPL_BANK] = "",      [SETTING_LOG_FILE] = "",
+		[SETTING_INSTRUMENTS] = "",   [SETTING_CHANNELS] = "auto",
+		[SETTING_ROUTE] = "default"};
 	return (struct setting_value){rule_of(setting).initial, texts[setting]};
 }
 

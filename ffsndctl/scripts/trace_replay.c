@@ -89,7 +89,7 @@ static struct label first_device_layout(const struct trace *trace) {
 
 // The traced daemon's other settings, as a file in memory.
 static int write_settings(const json_t *header, struct fault *fault) {
-	static const char *const paths[] = {"instruments", "hrtf"};
+	static const char *const paths[] = {"instruments", "opl_bank", "hrtf"};
 	int file = memfd_create("ffsnd.conf", MFD_CLOEXEC);
 	if (file < 0) {
 		fault_from_errno(fault, errno, "the settings for the replay");

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+from builders.dls import sine_bank
 from builders.dos import (OPERATOR_PEAK, ail_bank, ail_timbre, genmidi, genmidi_record, mus,
                           mus_note, wad)
 from builders.scores import bend, control, end, notes, program, smf, xmi, xmi_note
@@ -193,6 +194,24 @@ def test_a_trace_begun_in_mid_play_replays_on_the_opl(daemon, tmp_path):
     for harmonic in 1, 2, 3:
         assert level(replayed, harmonic * hertz(72)) == pytest.approx(
             level(heard, harmonic * hertz(72)), rel=0.1, abs=5e-4)
+
+
+def test_the_operators_bank_is_for_the_opl_alone_and_a_trace_keeps_it(start_daemon, tmp_path):
+    config, trace = tmp_path / "ffsnd.conf", tmp_path / "run.trace"
+    config.write_text("opl_bank = low.ad\ninstruments = sines.dls\n")
+    (tmp_path / "low.ad").write_bytes(ail_bank({(0, 0): ail_timbre(-12)}))
+    (tmp_path / "sines.dls").write_bytes(sine_bank())
+    music = MusicSession(start_daemon(config=config))
+    operator = music.daemon.operator()
+    assert operator.call("status")["files"]["opl_bank"] == str(tmp_path / "low.ad")
+    operator.call("trace.start", path=trace)
+    for i, synth in enumerate(["opl", None, "wavetable"]):
+        music.play(A_NOTE, synth=synth, instruments=None)
+        music.run_to((i + 1) / 10)
+    operator.call("trace.stop")
+    assert tenths(music.finish(0.3), 3) == [57, 69, 69]
+    run_ctl("trace", "replay", trace, "--output", tmp_path / "replay.wav")
+    assert tenths(read_wav(tmp_path / "replay.wav"), 3) == [57, 69, 69]
 
 
 def test_ffsndctl_plays_it(tmp_path):

@@ -174,6 +174,8 @@ static void pack_files(struct engine *engine, struct pack *pack) {
 			(settings_text(settings, SETTING_HRTF) || access(hrtf, R_OK) == 0);
 	settings_pack_files(settings, pack);
 	pack_text(pack, "instruments", instruments ? instruments : music_default_instruments());
+	const char *opl_bank = settings_text(settings, SETTING_OPL_BANK);
+	pack_text(pack, "opl_bank", opl_bank ? opl_bank : music_default_opl_bank());
 	pack_text(pack, "synth", music_synth_module());
 	pack_text(pack, "hrtf", has_hrtf ? hrtf : NULL);
 }

@@ -308,8 +308,14 @@ static void open_start(struct blob_waiter *waiter) {
 }
 
 const char *track_operator_bank(const struct engine *engine, enum synth_choice synth) {
-	return synth <= SYNTH_WAVETABLE ? settings_text(engine->settings, SETTING_INSTRUMENTS)
-					: NULL;
+	switch (synth) {
+	case SYNTH_BY_INSTRUMENTS:
+	case SYNTH_WAVETABLE:
+		return settings_text(engine->settings, SETTING_INSTRUMENTS);
+	case SYNTH_OPL:
+		return settings_text(engine->settings, SETTING_OPL_BANK);
+	}
+	return NULL;
 }
 
 static bool copy_text(const char **copy, const char *text) {

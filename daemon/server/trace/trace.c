@@ -51,6 +51,7 @@ static void write_header(struct engine *engine) {
 	pack_unsigned(pack, "slots", engine->shared.slots);
 	pack_text(pack, "hrtf", settings_text(engine->settings, SETTING_HRTF));
 	pack_text(pack, "instruments", settings_text(engine->settings, SETTING_INSTRUMENTS));
+	pack_text(pack, "opl_bank", settings_text(engine->settings, SETTING_OPL_BANK));
 	pack_unsigned(pack, "memory_mib", engine->budget.limit >> 20);
 	pack_end(pack);
 }
