@@ -50,8 +50,11 @@ def opl(bench):
     for name, params in [("DMX", {"data": first_level, "synth": "opl"}),
                          ("AIL", {"path": SONG, "instruments": sines})]:
         for what, offset_ms in (("a start", 0), ("a start two minutes in", 120e3)):
-            times = [start_ms(client, offset_ms=offset_ms, **params) for _ in range(15)]
+            before = cpu_ns(daemon.pid)
+            times = [start_ms(client, offset_ms=offset_ms, **params) for _ in range(ROUNDS)]
             bench.report(f"{name}: {what}; median", np.median(times), "ms", "<= 20")
+            bench.report(f"{name}: its CPU time", (cpu_ns(daemon.pid) - before) / ROUNDS / 1e6,
+                         "ms")
         ratio, share = cost_against_the_library(bench, client, daemon, params)
         bench.report(f"{name}: playing", 100 * share, "% of core")
         bench.report(f"{name}: against the library alone", ratio, "x", "<= 1.2")
@@ -61,8 +64,8 @@ def opl(bench):
 def chocolate_doom(bench):
     """The first 10 s of each song of Freedoom 2 on the OPL, against Chocolate Doom's output"""
     client = bench.daemon().connect()
-    songs = [data for name, data in wad_lumps(doom.FREEDOOM.read_bytes()).items()
-             if name.startswith("D_")]
+    songs = [doom.within_its_volume(data)
+             for name, data in wad_lumps(doom.FREEDOOM.read_bytes()).items() if name.startswith("D_")]
     found = np.abs([doom.difference(doom.ffsnd(client, song, 10),
                                     doom.chocolate_doom(bench.folder, song, 10)) for song in songs])
     bench.report("songs", len(songs), "")

@@ -24,6 +24,35 @@ def from_first_sound(samples):
     return samples[np.argmax(loud):] if loud.any() else samples[:0]
 
 
+def within_its_volume(midi):
+    """Caps controller 7 at 120, as Chocolate Doom's highest volume does. The file must be tidy."""
+    data, at, status = bytearray(midi), 14, 0
+
+    def quantity():
+        nonlocal at
+        value = 0
+        while True:
+            value, at = value << 7 | data[at] & 0x7F, at + 1
+            if data[at - 1] < 0x80:
+                return value
+
+    while data[at:at + 4] == b"MTrk":
+        track_end, at = at + 8 + int.from_bytes(data[at + 4:at + 8], "big"), at + 8
+        while at < track_end:
+            quantity()
+            if data[at] >= 0xF0:
+                at += 1 + (data[at] == 0xFF)
+                size = quantity()
+                at += size
+                continue
+            if data[at] >= 0x80:
+                status, at = data[at] >> 4, at + 1
+            if status == 0xB and data[at] == 7:
+                data[at + 1] = min(data[at + 1], 120)
+            at += 1 if status in (0xC, 0xD) else 2
+    return bytes(data)
+
+
 def chocolate_doom(folder, song, seconds, *more_lumps):
     """One side of its output, at the chip's rate and its highest volume."""
     (folder / "song.wad").write_bytes(wad(("D_RUNNIN", song), *more_lumps))
