@@ -64,8 +64,8 @@ def opl(bench):
 def chocolate_doom(bench):
     """The first 10 s of each song of Freedoom 2 on the OPL, against Chocolate Doom's output"""
     client = bench.daemon().connect()
-    songs = [doom.within_its_volume(data)
-             for name, data in wad_lumps(doom.FREEDOOM.read_bytes()).items() if name.startswith("D_")]
+    lumps = wad_lumps(doom.FREEDOOM.read_bytes())
+    songs = [doom.within_its_volume(lumps[name]) for name in lumps if name.startswith("D_")]
     found = np.abs([doom.difference(doom.ffsnd(client, song, 10),
                                     doom.chocolate_doom(bench.folder, song, 10)) for song in songs])
     bench.report("songs", len(songs), "")
