@@ -62,12 +62,14 @@ struct ffsnd {
 
 	struct transport transport;
 	enum link link;
-	bool connecting; // ffsnd_connect() has not yet returned
+	bool connecting;   // ffsnd_connect() has not yet returned
+	bool awaits_start; // a daemon is on its way
+	bool is_unsettled; // the journal has more that is done than the last step had time for
+	bool has_watched;  // a play `is_watched`
 	struct buffer hello;
 	struct failure absence; // why the link is not open
 	int64_t retry_ns, backoff_ns;
 	struct autostart autostart;
-	bool awaits_start;  // a daemon is on its way
 	int64_t drained_ns; // when the socket was last found empty
 
 	uint32_t last_query;
@@ -88,13 +90,11 @@ struct ffsnd {
 
 	struct journal journal;
 	struct restore_state restore;
-	bool is_unsettled; // the journal has more that is done than the last step had time for
 	struct events events;
 
 	struct plays plays;
 	const struct shared_table *table; // or NULL
-	bool has_watched;                 // a play `is_watched`
-	struct buffer questions;          // about those, that have no answer yet
+	struct buffer questions;          // about watched plays, that have no answer yet
 	int64_t asked_ns;
 	struct uploads uploads;
 };

@@ -36,8 +36,9 @@ static bool has_loop_points(const struct buffer *buffer) {
 }
 
 bool buffer_is_sound(const struct buffer *buffer) {
-	return fits_sound(buffer) && (has_loop_points(buffer) ||
-	       buffer->pcm.frames * buffer->pcm.channels <= QUICK_SAMPLES_MAX);
+	return fits_sound(buffer) &&
+	       (has_loop_points(buffer) ||
+		buffer->pcm.frames * buffer->pcm.channels <= QUICK_SAMPLES_MAX);
 }
 
 bool buffer_load(struct context *context, struct buffer *buffer) {

@@ -107,8 +107,8 @@ static bool make_socket(struct endpoint *endpoint, struct fault *fault) {
 // Closing the result unlocks. Anyone can lock a shared folder, so this gives up after a second.
 static int lock_folder(struct sockaddr_un address) {
 	int folder = open(dirname(address.sun_path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	for (int i = 0; i < LOCK_TRIES && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
-	     i++) {
+	for (int i = 0;
+	     i < LOCK_TRIES && flock(folder, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK; i++) {
 		usleep(LOCK_PAUSE_US);
 	}
 	return folder;

@@ -6,7 +6,10 @@
 
 #include "ffsndctl/support/status.h"
 
-enum { MIDDLE_ROW = MAP_ROWS / 2, MIDDLE_COLUMN = MAP_COLUMNS / 2 };
+enum {
+	MIDDLE_ROW = MAP_ROWS / 2,
+	MIDDLE_COLUMN = MAP_COLUMNS / 2
+};
 
 // The edge stands for the farthest source, and no less than this.
 #define RANGE_MIN 4

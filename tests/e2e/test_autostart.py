@@ -22,41 +22,41 @@ SOURCE = r"""
 #include <sys/wait.h>
 
 static long long daemon_pid(struct ffsnd *audio) {
-	struct ffsnd_value status;
-	ffsnd_status(audio, &status);
-	return ffsnd_value_int(ffsnd_value_get(status, "pid"));
+    struct ffsnd_value status;
+    ffsnd_status(audio, &status);
+    return ffsnd_value_int(ffsnd_value_get(status, "pid"));
 }
 
 int main(int argc, char **argv) {
-	sigset_t blocked;
-	sigemptyset(&blocked);
-	sigaddset(&blocked, SIGUSR1);
-	sigprocmask(SIG_BLOCK, &blocked, NULL);
-	signal(SIGUSR2, SIG_IGN);
-	open(argv[0], O_RDONLY);
-	setvbuf(stdout, NULL, _IONBF, 0);
-	struct ffsnd_connect_options options = {sizeof(options), .autostart = true};
-	struct ffsnd *audio = ffsnd_connect("game", &options);
-	struct pollfd ready = {ffsnd_fd(audio), POLLIN};
-	for (char line[8]; fgets(line, sizeof(line), stdin);) {
-		if (*line == 'p') {
-			ffsnd_sound_load(audio, "beep", "beep.wav", NULL, NULL);
-			ffsnd_voice_play(audio, "beep", NULL);
-			ffsnd_clock_advance(audio, 4800);
-		}
-		while (*line == 'r' && !daemon_pid(audio)) {
-			poll(&ready, 1, -1);
-			ffsnd_update(audio);
-		}
-		for (int i = 0; *line == 'u' && i < 60; i++) {
-			poll(NULL, 0, 5);
-			ffsnd_update(audio);
-		}
-		long long pid = daemon_pid(audio);
-		printf("%lld %s\n", pid, pid ? "" : ffsnd_error_message(audio));
-	}
-	ffsnd_disconnect(audio);
-	return waitpid(-1, NULL, WNOHANG) >= 0; // it has no child left
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
+    signal(SIGUSR2, SIG_IGN);
+    open(argv[0], O_RDONLY);
+    setvbuf(stdout, NULL, _IONBF, 0);
+    struct ffsnd_connect_options options = {sizeof(options), .autostart = true};
+    struct ffsnd *audio = ffsnd_connect("game", &options);
+    struct pollfd ready = {ffsnd_fd(audio), POLLIN};
+    for (char line[8]; fgets(line, sizeof(line), stdin);) {
+        if (*line == 'p') {
+            ffsnd_sound_load(audio, "beep", "beep.wav", NULL, NULL);
+            ffsnd_voice_play(audio, "beep", NULL);
+            ffsnd_clock_advance(audio, 4800);
+        }
+        while (*line == 'r' && !daemon_pid(audio)) {
+            poll(&ready, 1, -1);
+            ffsnd_update(audio);
+        }
+        for (int i = 0; *line == 'u' && i < 60; i++) {
+            poll(NULL, 0, 5);
+            ffsnd_update(audio);
+        }
+        long long pid = daemon_pid(audio);
+        printf("%lld %s\n", pid, pid ? "" : ffsnd_error_message(audio));
+    }
+    ffsnd_disconnect(audio);
+    return waitpid(-1, NULL, WNOHANG) >= 0; // it has no child left
 }
 """.replace("\t", "    ")
 

@@ -350,7 +350,7 @@ def test_a_drop_in_that_is_left_in_a_prefix_gives_way_to_the_displaced_dll(wine,
 
 def test_a_game_is_heard_after_the_menu_that_started_it_has_gone(wine, daemon, tmp_path):
     pod = build_program("pod", tmp_path, bits=64)
-    with wine.talk_to(*launched(daemon, "cmd", "/c", "start", "/b", pod)) as game:
+    with wine.talk_to(*launched(daemon, "cmd", "/c", "start", "/b", "/unix", pod)) as game:
         assert game.hear() == "4 128"
         game.ask("turn", 90)
         wait_until(lambda: len(voices(daemon)) == 33)

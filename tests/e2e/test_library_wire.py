@@ -165,7 +165,8 @@ CASES = [
          ".delay_ms[FFSND_SPEAKER_RL] = ffsnd_float(0),"
          '.channels = (const char *[]){"FR", "-"}, .channel_count = 2,'
          ".disabled = ffsnd_int(1 << FFSND_SPEAKER_SR)))", "output.set",
-         {"trim_db": {"FC": -3}, "delay_ms": {"RL": 0}, "disabled": ["SR"], "channels": ["FR", "-"]},
+         {"trim_db": {"FC": -3}, "delay_ms": {"RL": 0}, "disabled": ["SR"],
+          "channels": ["FR", "-"]},
          layout="quad", device="d", for_device="e", upmix=True, crossover_hz=0.0),
     case("output_list(NULL)", "output.list"),
     case('ff8_open("/p", WITH(ff8_options, @, .mods = (const char *[]){"/m"}, .mod_count = 1),'

@@ -208,7 +208,8 @@ def test_music_is_peeked_by_channel_and_by_track(daemon, reach, start, tmp_path)
         LOOK;""", stop="""
         ADVANCE(60000);
         struct ffsnd_music_status_result now = music(FFSND_CHANNEL_DEFAULT);
-        SAY(now.path), SAY(now.gain), SAY(now.track), SAY(now.loops), SAY((int)(now.position_ms + 0.5));
+        SAY(now.path), SAY(now.gain), SAY(now.track), SAY(now.loops);
+        SAY((int)(now.position_ms + 0.5));
         ffsnd_music_stop(audio, FFSND_CHANNEL_DEFAULT, NULL);
         SAY(track(6).state);
         ffsnd_music_play(audio, "missing.wav", NULL);
@@ -303,7 +304,8 @@ def test_a_daemon_that_knows_no_sharing_is_greeted_again(stand_in, start):
             raise RpcError("bad_argument", "hello: share: no such parameter")
         return agree(method, params)
     server = stand_in(respond)
-    game = start(server.socket, play='OK(ffsnd_sync(audio)); PEEK(ffsnd_voice_play(audio, "a", NULL));')
+    game = start(server.socket,
+                 play='OK(ffsnd_sync(audio)); PEEK(ffsnd_voice_play(audio, "a", NULL));')
     assert game.run("play") == [PLAYING, 0]
     assert server.calls[1] == ("hello", {"name": "game"})
 

@@ -21,8 +21,10 @@ def test_its_music_plays_and_is_back_after_a_crash(game, start_daemon, tmp_path,
     daemon = start_daemon(manual_clock=False)
     env = {"HOME": str(tmp_path), "PATH": os.environ["PATH"] + ":/usr/games",
            "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+    # The test starts the second daemon, so the game must not.
     process = cleanup.enter_context(running(
-        [FFSNDCTL, "launch", "--socket", daemon.socket, "--", *game.command], env, tmp_path))
+        [FFSNDCTL, "launch", "--socket", daemon.socket, "--", "env", "FFSND_DAEMON=/bin/true",
+         *game.command], env, tmp_path))
     wait_until(lambda: position_ms(daemon) > 700, "the title's music")
     daemon.kill()
     daemon.start()

@@ -28,5 +28,7 @@ def seeds():
     yield (announce("sound.load", sound="a") + send(play) + step(FILL, WAV)
            + send([RING_PIECE, 0, 50], [PIECE, WAV[50:]]) + step(SCRIBBLE, b"\xff" * 99))
     yield (announce("music.play", resume=True, track=1)
-           + send([2, "music.seek", [{"position_ms": 1}]], [2, "subscribe", [{"topics": ["commands"]}]])
-           + announce("music.crossfade") + send([PIECE, WAV], [2, "music.stop", []], [2, "reset", []]))
+           + send([2, "music.seek", [{"position_ms": 1}]],
+                  [2, "subscribe", [{"topics": ["commands"]}]])
+           + announce("music.crossfade")
+           + send([PIECE, WAV], [2, "music.stop", []], [2, "reset", []]))

@@ -33,8 +33,9 @@ def doom(command, uses, **options):
 
 def setgid(name, uses, *arguments):
     """The loader gives such a program no drop-in, so a plain copy is run."""
-    return Game(name, SDL1, [f"{name}=/usr/games/{name}"], [f"./{name}", *arguments], uses,
-                prepare=lambda home: shutil.copyfile(f"/usr/games/{name}", home / name).chmod(0o755))
+    path = f"/usr/games/{name}"
+    return Game(name, SDL1, [f"{name}={path}"], [f"./{name}", *arguments], uses,
+                prepare=lambda home: shutil.copyfile(path, home / name).chmod(0o755))
 
 
 def outcomes(arguments, folder, on_ffsnd):

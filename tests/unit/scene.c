@@ -13,11 +13,6 @@
 #define VOICE_IDS 24
 #define REVERB_PRESETS 36
 
-unsigned random_below(uint64_t *state, unsigned bound) {
-	*state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-	return (unsigned)((*state >> 32) * bound >> 32);
-}
-
 static unsigned pick(struct scene *scene, unsigned bound) {
 	return random_below(&scene->random, bound);
 }
@@ -505,7 +500,7 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 		scene->streams[i] = make_ring(scene, pick_rate(scene), STREAM_FRAMES);
 	}
 	for (unsigned i = 0; i < SCENE_PAGED; i++) {
-		scene_pages_init(&scene->paged[i], &scene->random, i > 0);
+		scene_pages_init(&scene->paged[i], &scene->random, i > 0, SCENE_RATE);
 	}
 	// Some scenes are so dense that the mixer runs out of sources to fade.
 	unsigned spacing = seed % 4 == 3 ? 2 : 250;

@@ -4,6 +4,7 @@
 
 #include "mixer/mixer.h"
 #include "protocol/shared.h"
+#include "random.h"
 #include "scene_pages.h"
 
 #define SCENE_RATE 48000
@@ -57,6 +58,5 @@ void scene_free_command(struct mix_command *command);
 void scene_destroy(struct scene *scene);
 
 // Below `bound`.
-unsigned random_below(uint64_t *state, unsigned bound);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "dsp/sinc.h"
 #include "mixer/playback/sample.h"
-#include "scene.h"
+#include "random.h"
 
 #define NOISE_BYTES 8192
 #define PAGE_SHIFT 5
@@ -22,8 +22,9 @@ static void make_table(struct scene_pages *sound, uint64_t *random) {
 	}
 }
 
-void scene_pages_init(struct scene_pages *sound, uint64_t *random, bool is_queue) {
-	static const unsigned rates[] = {SCENE_RATE, 22050, 192000};
+void scene_pages_init(struct scene_pages *sound, uint64_t *random, bool is_queue,
+		      unsigned output_rate) {
+	const unsigned rates[] = {output_rate, 22050, 192000};
 	unsigned channels = 1 + random_below(random, 3);
 	bool is_u8 = random_below(random, 2);
 	unsigned sample_size = is_u8 ? 1 : 2;
@@ -42,7 +43,7 @@ void scene_pages_init(struct scene_pages *sound, uint64_t *random, bool is_queue
 				    channel_map_default(channels),
 				    is_queue ? 0 : sound->newest.end};
 	sound->first_table = sound->newest.table;
-	sound->sample = sample_create_paged(&shape, &sound->newest, is_queue, SCENE_RATE);
+	sound->sample = sample_create_paged(&shape, &sound->newest, is_queue, output_rate);
 }
 
 struct mix_pages scene_pages_change(struct scene_pages *sound, uint64_t *random) {

@@ -12,7 +12,8 @@ struct scene_pages {
 	uint8_t *noise; // that every page lies in
 };
 
-void scene_pages_init(struct scene_pages *sound, uint64_t *random, bool is_queue);
+void scene_pages_init(struct scene_pages *sound, uint64_t *random, bool is_queue,
+		      unsigned output_rate);
 // Rewrites it, or appends and removes. The version's table is the caller's, to free at the end.
 struct mix_pages scene_pages_change(struct scene_pages *sound, uint64_t *random);
 void scene_pages_finish(struct scene_pages *sound);

@@ -252,8 +252,8 @@ static bool retire_network(struct reverb *reverb, const struct effect_input *inp
 	if (!current->running) {
 		// The tail of an earlier preset must not outlast the fade to off.
 		if (old->running && reverb->params.preset == PRESET_OFF) {
-			old->fade_step = fmaxf(old->fade_step,
-					       1 / (float)plane_count(OFF_MS, reverb->rate));
+			old->fade_step =
+				fmaxf(old->fade_step, 1 / (float)plane_count(OFF_MS, reverb->rate));
 		}
 		return false;
 	}

@@ -19,12 +19,12 @@ struct sound {
 	unsigned holds;
 	enum sound_state state;
 	struct sample *sample;
-	struct stream *stream;   // one allocation, freed with the sound
-	struct frame_ring *ring; // the stream's
+	struct stream *stream;     // one allocation, freed with the sound
+	struct frame_ring *ring;   // the stream's
 	struct writable *writable; // holds the sample's pages, if it has any
 	void (*destroy_writable)(void *writable);
-	char *path;              // of the file that it came from, if any
-	size_t reserved;         // of the budget
+	char *path;      // of the file that it came from, if any
+	size_t reserved; // of the budget
 
 	struct list waiters;
 	struct sound *previous;    // while it loads: what gets the name back if that fails

@@ -199,9 +199,8 @@ static void store(struct stream *stream, struct span data, size_t frame_size) {
 bool stream_write(struct call *call, struct sound *sound, struct span data) {
 	struct stream *stream = sound->stream;
 	size_t frame_size = pcm_sample_size(stream->layout.format) * stream->layout.channels;
-	struct command *command = check_write(call, sound, data, frame_size)
-					  ? call_command(call, MIX_STREAM)
-					  : NULL;
+	struct command *command =
+		check_write(call, sound, data, frame_size) ? call_command(call, MIX_STREAM) : NULL;
 	if (command) {
 		store(stream, data, frame_size);
 		fill_command(command, sound, false);
