@@ -97,6 +97,7 @@ static bool decode(SDL_RWops *stream, struct pcm *pcm) {
 	return decoded;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses the use in the initialiser
 static Mix_Chunk *create_chunk(Uint8 *samples, Uint32 size, bool is_allocated) {
 	Mix_Chunk *chunk = SDL_malloc(sizeof(*chunk));
 	if (chunk) {

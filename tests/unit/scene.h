@@ -57,6 +57,4 @@ void scene_free_command(struct mix_command *command);
 // Every command must have come back.
 void scene_destroy(struct scene *scene);
 
-// Below `bound`.
-
 #endif
