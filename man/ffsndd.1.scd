@@ -128,8 +128,8 @@ periods. *ffsndctl doctor* says which is the case.
 	*scalar*, *avx2*, *avx512* or *neon*: the instruction set to mix with, in place
 	of the best that the processor has.
 
-*FFSND_OPL*, *FFSND_SYNTH*, *FFSND_TRACKER*
-	The OPL, synthesiser or tracker module to load, in place of the installed one.
+*FFSND_CHIP*, *FFSND_OPL*, *FFSND_SYNTH*, *FFSND_TRACKER*
+	The chip, OPL, synthesiser or tracker module to use, in place of the installed one.
 
 *XDG_DATA_DIRS*
 	Where to look for the system's General MIDI font.

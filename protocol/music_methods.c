@@ -108,7 +108,7 @@ const struct method music_methods[] = {
 
 	{"music.info", "Describe a music file, and ready its instruments",
 	 PARAMS(SOURCE_PARAMS),
-	 FIELDS({"format", "string", "midi, xmi, mus, sgt; mod, s3m, xm, it or module; or a recording's: wav, "
+	 FIELDS({"format", "string", "midi, xmi, mus, sgt; mod, s3m, xm, it or module; nsf, spc, vgm, gbs and their kin; or a recording's: wav, "
 		 "flac, vorbis and so on"},
 		{"tags", "map", "those of title, artist, album and copyright that the file has"},
 		{"sequences", "list", "a sequence record for each; one for a recording"},

@@ -36,7 +36,7 @@ LAYERS = [
             "daemon/settings",
             "daemon/sounds",
             "daemon/music",
-            Beside("daemon/opl", "daemon/synth", "daemon/tracker"),
+            Beside("daemon/opl", "daemon/chip", "daemon/synth", "daemon/tracker"),
             Beside("daemon/formats/score", "daemon/formats/instruments"),
             "daemon/formats/audio",
             "daemon/formats",

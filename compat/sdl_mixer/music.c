@@ -171,6 +171,14 @@ bool music_seek(double seconds) {
 	return route(place);
 }
 
+bool music_restart(void) {
+	struct music_place top = {0, present_place().passes};
+	stop_track();
+	close_reader();
+	now_playing.has_ended = false;
+	return route(top);
+}
+
 bool music_jump_to_order(int order) {
 	if (now_playing.file->info.type != MUS_MOD || order < 0) {
 		return mixer_fail(false, "Jump not implemented for music type");

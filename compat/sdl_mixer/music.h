@@ -17,6 +17,8 @@ struct music_file *music_playing(void); // or NULL
 // `passes` is 0 for ever. Each of these three gives false with SDL's error set.
 bool music_play(struct music_file *file, int passes, int fade_ms, double seconds);
 bool music_seek(double seconds);
+// From the top of the song that its file has now selected.
+bool music_restart(void);
 bool music_jump_to_order(int order);
 double music_position(void);
 void music_halt(bool calls_back);

@@ -214,7 +214,8 @@ double Mix_GetMusicPosition(Mix_Music *music) {
 	return require_playing() ? music_position() : -1;
 }
 
-// The music, or else what is playing, once the daemon has described it. After that it is constant.
+// The music, or else what is playing, once the daemon has described it. After that only
+// Mix_StartTrack() changes it.
 static const struct music_file *described(const Mix_Music *music) {
 	mixer_lock_state();
 	struct music_file *file = music || !require_playing() ? file_of(music) : music_playing();
@@ -277,15 +278,21 @@ DECLSPEC int Mix_GetNumTracks(Mix_Music *music);
 DECLSPEC int Mix_StartTrack(Mix_Music *music, int track);
 #endif
 
-// Only game consoles' music files have tracks, and none of those loads.
+// Only game consoles' music files have tracks.
 int Mix_GetNumTracks(Mix_Music *music) {
-	(void)music;
-	return mixer_fail(-1, "That operation is not supported");
+	const struct music_file *file = music ? described(music) : NULL;
+	return file && file->info.tracks ? file->info.tracks
+					 : mixer_fail(-1, "That operation is not supported");
 }
 
 int Mix_StartTrack(Mix_Music *music, int track) {
-	(void)track;
-	return Mix_GetNumTracks(music);
+	int count = Mix_GetNumTracks(music);
+	if (count < 0 ||
+	    !music_file_select(file_of(music), track >= 0 && track < count ? track : count - 1)) {
+		return -1;
+	}
+	HOLD_STATE;
+	return music_playing() != file_of(music) || music_restart() ? 0 : -1;
 }
 
 #endif

@@ -14,9 +14,11 @@
 #if IS_SDL2
 #define TYPE_OF_MP3 MUS_MP3
 #define TYPE_OF_OPUS MUS_OPUS
+#define TYPE_OF_CHIP ((Mix_MusicType)12) // MUS_GME, from 2.8
 #else
 #define TYPE_OF_MP3 MUS_MP3_MAD
 #define TYPE_OF_OPUS MUS_OGG
+#define TYPE_OF_CHIP MUS_WAV
 #endif
 
 #define XM_CHANNELS_OFFSET 68
@@ -45,6 +47,16 @@ static const struct kind {
 	{"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
 	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080},
 	{"module", MUS_MOD, 0, 0, "MMD0"},
+	{"ay", TYPE_OF_CHIP, 0, 0, "ZXAYEMUL"},
+	{"gbs", TYPE_OF_CHIP, 0, 0, "GBS\1"},
+	{"gym", TYPE_OF_CHIP, 0, 0, "GYMX"},
+	{"hes", TYPE_OF_CHIP, 0, 0, "HESM"},
+	{"kss", TYPE_OF_CHIP, 0, 0, "KSCC"},
+	{"nsf", TYPE_OF_CHIP, 0, 0, "NESM\x1a"},
+	{"nsfe", TYPE_OF_CHIP, 0, 0, "NSFE"},
+	{"sap", TYPE_OF_CHIP, 0, 0, "SAP\r\n"},
+	{"spc", TYPE_OF_CHIP, 0, 0, "SNES-SPC700"},
+	{"vgm", TYPE_OF_CHIP, 0, 0, "Vgm "},
 };
 
 static float gain_of(const struct kind *kind, const struct source *source) {
@@ -97,7 +109,8 @@ static int info_job(struct ffsnd *ffsnd, const char *name, void *user) {
 				  gain_of(kind, file->source),
 				  result.duration_ms / 1000,
 				  result.loop_start_ms / 1000,
-				  result.loop_end_ms / 1000};
+				  result.loop_end_ms / 1000,
+				  IS_SDL2 && kind->type == TYPE_OF_CHIP ? result.sequences : 0};
 	for (int i = 0; i < MUSIC_TAGS; i++) {
 		ffsnd_value_text(ffsnd_value_get(result.tags, tags[i]), info.tags[i],
 				 sizeof(info.tags[i]));
@@ -195,6 +208,14 @@ void music_file_destroy(struct music_file *file) {
 	}
 	source_release(file->source);
 	free(file);
+}
+
+bool music_file_select(struct music_file *file, int track) {
+	mixer_lock_state();
+	file->source->sequence = track;
+	file->info.is_known = false;
+	mixer_unlock_state();
+	return connection_run(info_job, file, CONNECTION_PATIENCE_MS) >= 0;
 }
 
 void music_file_learn(struct music_file *file) {

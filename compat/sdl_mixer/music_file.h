@@ -17,6 +17,7 @@ struct music_info {
 	Mix_MusicType type;
 	float gain;                            // which makes it as loud as in the real library
 	double duration, loop_start, loop_end; // seconds; the last two are 0 without a loop
+	int tracks;                            // 0 unless it is a console's music
 	char tags[MUSIC_TAGS][256];
 };
 
@@ -32,6 +33,8 @@ struct music_file {
 struct music_file *music_file_from_path(const char *path);
 struct music_file *music_file_from_stream(SDL_RWops *stream, bool closes_stream);
 void music_file_destroy(struct music_file *file);
+// Chooses the song that plays from now on, and waits for its `info`.
+bool music_file_select(struct music_file *file, int track);
 // Waits for `info`, if the load did not.
 void music_file_learn(struct music_file *file);
 

@@ -137,8 +137,9 @@ static bool is_still_at_path(const struct source *source) {
 }
 
 struct source_request source_request(const struct source *source) {
-	struct source_request request = {
-		.options = *OPTIONS(music, .instruments = source->instruments)};
+	struct source_request request = {.options =
+						 *OPTIONS(music, .instruments = source->instruments,
+							  .sequence = source->sequence)};
 	if (source->bytes) {
 		request.options.data = source->bytes;
 		request.options.data_size = source->size;

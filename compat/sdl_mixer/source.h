@@ -11,9 +11,10 @@ struct source {
 	atomic_int references;
 	Uint8 *bytes; // all of a small file or a stream; else NULL
 	size_t size;
-	int file;          // or a descriptor
-	char *path;        // of `file`; NULL if the daemon cannot open it
-	char *instruments; // for MIDI; NULL for the daemon's own
+	int file;            // or a descriptor
+	char *path;          // of `file`; NULL if the daemon cannot open it
+	atomic_int sequence; // of the songs in it
+	char *instruments;   // for MIDI; NULL for the daemon's own
 };
 
 // Both give NULL with SDL's error set. A stream is read from where it is to its end.

@@ -29,6 +29,7 @@ struct plugin {
 	const char *name, *symbol;
 	const char *variable; // of the environment, to name another file
 	const char *title, *needed_by, *library;
+	const char *program; // in place of NAME.so, for a module that is run and not loaded
 	struct places places;
 	const void *loaded; // for good: GLib cannot be unloaded
 };
@@ -38,6 +39,8 @@ static struct plugin synth = {"synth",       SYNTH_SYMBOL,      "FFSND_SYNTH",
 static struct plugin tracker = {"tracker", TRACKER_SYMBOL,  "FFSND_TRACKER",
 				"tracker", "tracker music", "libopenmpt"};
 static struct plugin opl = {"opl", OPL_SYMBOL, "FFSND_OPL", "OPL", "FM music", "libadplug"};
+static struct plugin chip = {"chip",       NULL,     "FFSND_CHIP", "chip player",
+			     "chip music", "libgme", "ffsnd-chip"};
 static struct places font_places, opl_bank_places;
 
 static void add_place(struct places *places, const char *folder, size_t folder_size,
@@ -56,7 +59,8 @@ static void list_plugin_places(struct plugin *plugin) {
 		return;
 	}
 	char program[PATH_MAX], name[NAME_MAX];
-	snprintf(name, sizeof(name), "/%s/%s.so", plugin->name, plugin->name);
+	snprintf(name, sizeof(name), "/%s/%s%s", plugin->name,
+		 plugin->program ? plugin->program : plugin->name, plugin->program ? "" : ".so");
 	if (realpath("/proc/self/exe", program)) { // to run from the build folder
 		const char *folder = dirname(program);
 		add_place(&plugin->places, folder, strlen(folder), name);
@@ -86,6 +90,7 @@ static void list_places(void) {
 	// The two folders that Doom's engines search.
 	static const char *const wads[] = {"/games/doom/freedoom2.wad", "/games/doom/freedoom1.wad",
 					   "/doom/freedoom2.wad", "/doom/freedoom1.wad"};
+	list_plugin_places(&chip);
 	list_plugin_places(&opl);
 	list_plugin_places(&synth);
 	list_plugin_places(&tracker);
@@ -136,11 +141,25 @@ const char *installed_opl_bank(struct fault *fault) {
 	return path;
 }
 
-static const void *open_plugin(const struct plugin *plugin, struct fault *fault) {
+static const char *find_plugin(const struct plugin *plugin, struct fault *fault) {
 	const char *path = first_present(&plugin->places);
 	if (!path) {
 		fault_set(fault, FAULT_UNSUPPORTED, "%s needs the %s module; " INSTALL,
 			  plugin->needed_by, plugin->title, plugin->name, plugin->library);
+	}
+	return path;
+}
+
+static bool refuse_plugin(const struct plugin *plugin, const char *path, struct fault *fault) {
+	return fault_set(fault, FAULT_UNSUPPORTED,
+			 "%s: not the %s of ffsnd " FFSND_VERSION
+			 "; restart ffsndd after an upgrade, or " INSTALL,
+			 path, plugin->title, plugin->name, plugin->library);
+}
+
+static const void *open_plugin(const struct plugin *plugin, struct fault *fault) {
+	const char *path = find_plugin(plugin, fault);
+	if (!path) {
 		return NULL;
 	}
 	void *library = dlopen(path, RTLD_NOW);
@@ -151,10 +170,7 @@ static const void *open_plugin(const struct plugin *plugin, struct fault *fault)
 	}
 	const char *const *version = dlsym(library, plugin->symbol);
 	if (!version || strcmp(*version, FFSND_VERSION) != 0) {
-		fault_set(fault, FAULT_UNSUPPORTED,
-			  "%s: not the %s of ffsnd " FFSND_VERSION
-			  "; restart ffsndd after an upgrade, or " INSTALL,
-			  path, plugin->title, plugin->name, plugin->library);
+		refuse_plugin(plugin, path, fault);
 		dlclose(library);
 		return NULL;
 	}
@@ -170,6 +186,15 @@ static const void *load_plugin(struct plugin *plugin, struct fault *fault) {
 	const void *loaded = plugin->loaded;
 	pthread_mutex_unlock(&lock);
 	return loaded;
+}
+
+const char *installed_chip(struct fault *fault) {
+	return find_plugin(&chip, fault);
+}
+
+bool installed_chip_is_unfit(struct fault *fault) {
+	const char *path = find_plugin(&chip, fault);
+	return path && refuse_plugin(&chip, path, fault);
 }
 
 const struct opl_module *installed_opl(struct fault *fault) {

@@ -18,6 +18,9 @@ const char *music_synth_module(void);
 // package to install. Any thread; they block on the disk.
 const struct synth_module *installed_synth(struct fault *fault);
 const struct tracker_module *installed_tracker(struct fault *fault);
+const char *installed_chip(struct fault *fault); // the path of a program
+// Sets the fault for a program that is there and does not run. Gives false.
+bool installed_chip_is_unfit(struct fault *fault);
 const char *installed_font(struct fault *fault);
 const struct opl_module *installed_opl(struct fault *fault);
 const char *installed_opl_bank(struct fault *fault);

@@ -1,5 +1,7 @@
 daemon_sources += files(
 	'stem_renderer.c',
+	'chip_process.c',
+	'chip_stem.c',
 	'cue_writer.c',
 	'file_cache.c',
 	'fm.c',

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "music/chip_stem.h"
 #include "music/recording.h"
 #include "music/sequence_stem.h"
 #include "music/standby.h"
@@ -130,7 +131,8 @@ struct stem *music_open_stem(struct music *music, const struct music_request *re
 			     struct fault *fault) {
 	struct loop_request loop = is_first ? request->loop_points : loop_of_file;
 	bool is_tracker = input_holds_common_tracker(input);
-	if (!is_tracker && !input_holds_score(input)) {
+	bool is_chip = !is_tracker && input_holds_chip(input);
+	if (!is_tracker && !is_chip && !input_holds_score(input)) {
 		struct stem *stem = recording_open(input, loop, fault);
 		if (stem || !is_rare_tracker(input, fault)) {
 			return check_recording(stem, request, input, fault);
@@ -144,8 +146,12 @@ struct stem *music_open_stem(struct music *music, const struct music_request *re
 			  input->name);
 		return NULL;
 	}
-	return is_tracker ? tracker_stem_open(input, request->sequence, fault)
-			  : open_sequence(music, request, input, warning, fault);
+	if (is_chip) {
+		return chip_stem_open(input, request->sequence, fault);
+	}
+	return is_tracker
+		       ? tracker_stem_open(input, request->sequence, request->offset_ms == 0, fault)
+		       : open_sequence(music, request, input, warning, fault);
 }
 
 static struct sequence_info describe(const struct score *score) {
@@ -177,6 +183,24 @@ static bool inspect_tracker(const struct input *input, struct music_info *info,
 		score_free(&form);
 	}
 	tracker_file_close(&file);
+	return ok;
+}
+
+static bool inspect_chip(const struct input *input, struct music_info *info, struct fault *fault) {
+	struct stem *stem = chip_stem_open(input, 0, fault);
+	if (!stem) {
+		return false;
+	}
+	info->format = stem->format;
+	info->tags = *stem->tags;
+	info->sequence_count = stem->form->sequence_count;
+	warning_report(&info->warning, input->name, &stem->form->warning);
+	bool ok = true;
+	for (unsigned i = 0; ok && i < info->sequence_count; i++) {
+		ok = chip_stem_select(stem, i, fault);
+		info->sequences[i] = describe(stem->form);
+	}
+	stem->class->destroy(stem);
 	return ok;
 }
 
@@ -260,6 +284,8 @@ bool music_inspect(struct music *music, const struct music_request *request,
 	bool ok;
 	if (input_holds_common_tracker(&input)) {
 		ok = inspect_tracker(&input, info, fault);
+	} else if (input_holds_chip(&input)) {
+		ok = inspect_chip(&input, info, fault);
 	} else if (input_holds_score(&input)) {
 		ok = inspect_score(music, request, &input, info, fault);
 	} else {

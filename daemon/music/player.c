@@ -143,9 +143,10 @@ static enum loop_mode choose_mode(const struct player *player, bool loop, bool l
 static struct timeline_plan make_plan(const struct player *player,
 				      const struct music_request *request) {
 	const struct stem *first = player->renderer.stems[0];
-	struct timeline_plan plan = {
+	return (struct timeline_plan){
 		.score = first->form,
 		.rate = first->rate,
+		.length = stem_renderer_length(&player->renderer),
 		.mode = choose_mode(player, request->loop, request->loop_as_written),
 		.passes = request->loop_count,
 		.offset = request->offset_ms / 1000,
@@ -153,10 +154,6 @@ static struct timeline_plan make_plan(const struct player *player,
 		.beats_per_bar =
 			request->beats_per_bar ? request->beats_per_bar : DEFAULT_BEATS_PER_BAR,
 	};
-	for (unsigned i = 0; i < player->track.stem_count; i++) {
-		plan.length = fmax(plan.length, player->renderer.stems[i]->form->length);
-	}
-	return plan;
 }
 
 static bool start(struct player *player, const struct music_request *request, struct fault *fault) {
@@ -262,7 +259,7 @@ bool player_is_endless(const struct player *player, bool loop_as_written) {
 }
 
 bool player_has_branch(const struct player *player, unsigned branch) {
-	return timeline_find_branch(&player->renderer.timeline, branch) != NULL;
+	return timeline_find_branch(player->renderer.stems[0]->form, branch) != NULL;
 }
 
 void player_close(struct player *player) {

@@ -25,8 +25,11 @@ struct stem {
 	unsigned rate;
 	struct channel_map channels;
 	const struct score *form; // its length and loops; a recording's has nothing else
-	const struct tags *tags;  // a recording's
-	size_t bytes;             // its working memory, for the budget
+	// Set while it plays, where `form` had only the opening's beats and loops, for a quick
+	// start.
+	const struct score *full_form;
+	const struct tags *tags; // a recording's
+	size_t bytes;            // its working memory, for the budget
 
 	// Set by the player.
 	struct frame_ring *ring;

@@ -14,6 +14,14 @@ size_t stem_renderer_ring_frames(unsigned rate) {
 	return frames_in_ms(rate, TRACK_AHEAD_MS + RING_SLACK_MS);
 }
 
+double stem_renderer_length(const struct stem_renderer *renderer) {
+	double length = 0;
+	for (unsigned i = 0; i < renderer->track->stem_count; i++) {
+		length = fmax(length, renderer->stems[i]->form->length);
+	}
+	return length;
+}
+
 static unsigned first_rate(const struct stem_renderer *renderer) {
 	return renderer->stems[0]->rate;
 }
@@ -100,10 +108,20 @@ static void apply_request(struct stem_renderer *renderer, struct request request
 	}
 }
 
+// A module is scanned while it plays, and a chip's song may turn out to be over.
+static void follow_forms(struct stem_renderer *renderer) {
+	const struct score *full_form = renderer->stems[0]->full_form;
+	if (full_form && full_form != renderer->timeline.plan.score) {
+		timeline_replace_score(&renderer->timeline, full_form, renderer->now);
+	}
+	renderer->timeline.plan.length = stem_renderer_length(renderer);
+}
+
 // Renders up to the next thing that happens, and does it. Nothing happens on `limit` itself,
 // because a request for that frame may still come, and requests go first.
 static bool render_step(struct stem_renderer *renderer, double limit, struct fault *fault) {
 	bool playing = renderer->state == RENDERER_PLAYING;
+	follow_forms(renderer);
 	double due = playing ? timeline_due(&renderer->timeline) : renderer->tail_check;
 	struct request request;
 	bool requested = peek_request(renderer->track, &request) && (double)request.frame <= due;

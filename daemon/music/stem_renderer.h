@@ -24,6 +24,8 @@ struct stem_renderer {
 
 // The frames that a stem's ring must hold.
 size_t stem_renderer_ring_frames(unsigned rate);
+// Of the longest stem, in seconds.
+double stem_renderer_length(const struct stem_renderer *renderer);
 // `track` and `stems` must be set.
 void stem_renderer_begin(struct stem_renderer *renderer, const struct timeline_plan *plan);
 // Renders up to `ahead_ms`, at most TRACK_AHEAD_MS, past what the mixer has consumed, or until

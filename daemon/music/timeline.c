@@ -264,8 +264,14 @@ struct timeline_step timeline_take(struct timeline *timeline, double frame) {
 	}
 }
 
-const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch) {
-	const struct score *score = timeline->plan.score;
+void timeline_replace_score(struct timeline *timeline, const struct score *score, double frame) {
+	timeline->plan.score = score;
+	size_t index = score_find(score, (frame - timeline->shift) / timeline->plan.rate);
+	open_loops_around(timeline, index);
+	find_flow_from(timeline, index);
+}
+
+const struct score_event *timeline_find_branch(const struct score *score, unsigned branch) {
 	for (size_t i = 0; (i = score_skip_plain(score, i)) < score->event_count; i++) {
 		if (score->events[i].kind == SCORE_BRANCH && score->events[i].value == branch) {
 			return &score->events[i];
@@ -275,7 +281,7 @@ const struct score_event *timeline_find_branch(const struct timeline *timeline, 
 }
 
 struct timeline_step timeline_branch(struct timeline *timeline, unsigned branch, double frame) {
-	const struct score_event *target = timeline_find_branch(timeline, branch);
+	const struct score_event *target = timeline_find_branch(timeline->plan.score, branch);
 	if (!target) {
 		return (struct timeline_step){0};
 	}

@@ -76,6 +76,8 @@ double timeline_due(const struct timeline *timeline);
 struct timeline_step timeline_take(struct timeline *timeline, double frame);
 // Without such a branch the step is empty.
 struct timeline_step timeline_branch(struct timeline *timeline, unsigned branch, double frame);
-const struct score_event *timeline_find_branch(const struct timeline *timeline, unsigned branch);
+// Goes on from `frame` in a score that has the same beats up to there. No jump may have been taken.
+void timeline_replace_score(struct timeline *timeline, const struct score *score, double frame);
+const struct score_event *timeline_find_branch(const struct score *score, unsigned branch);
 
 #endif

@@ -7,13 +7,17 @@
 
 #include "music/installed.h"
 
-// What trackers mark by default. libopenmpt does not tell a file's own choice.
+// What trackers mark by default.
 #define ROWS_PER_BEAT 4
-#define BEATS_PER_BAR 4
+#define ROWS_PER_BAR 16
+#define IT_HIGHLIGHTS_OFFSET 0x1e
+#define DEFERRED_SECONDS_MAX 600 // a longer song's scan could outlast what its ring holds
 #define ORDERS_MAX 65536
 #define ROWS_MAX (1 << 20)
 
 struct scan {
+	const struct tracker_file *file;
+	bool is_opening;
 	struct score *form;
 	struct fault *fault;
 	size_t rows;
@@ -67,6 +71,19 @@ bool input_holds_any_tracker(const struct input *input) {
 	return module && module->recognise(head, size, input->size);
 }
 
+// Of the common formats only IT says how its rows are counted, and libopenmpt does not pass it on.
+static void read_metre(struct tracker_file *file) {
+	file->rows_per_beat = ROWS_PER_BEAT;
+	file->rows_per_bar = ROWS_PER_BAR;
+	if (strcmp(file->format, "it") == 0 && file->size > IT_HIGHLIGHTS_OFFSET + 1) {
+		const uint8_t *rows = file->bytes + IT_HIGHLIGHTS_OFFSET;
+		if (rows[0] > 0 && rows[1] >= rows[0]) {
+			file->rows_per_beat = rows[0];
+			file->rows_per_bar = rows[1];
+		}
+	}
+}
+
 bool tracker_file_open(struct tracker_file *file, const struct input *input, struct fault *fault) {
 	*file = (struct tracker_file){
 		.module = installed_tracker(fault), .name = input->name, .size = input->size};
@@ -75,6 +92,7 @@ bool tracker_file_open(struct tracker_file *file, const struct input *input, str
 	}
 	const char *format = find_common_format(file->bytes, file->size);
 	file->format = format ? format : "module";
+	read_metre(file);
 	file->silent = file->module->open(file->bytes, file->size, false);
 	file->song_count = file->silent ? file->module->count_songs(file->silent) : 0;
 	if (file->song_count > 0 && file->song_count <= SCORE_SEQUENCES_MAX) {
@@ -95,6 +113,8 @@ void tracker_file_close(struct tracker_file *file) {
 		file->module->close(file->silent);
 	}
 	free(file->bytes);
+	file->silent = NULL;
+	file->bytes = NULL;
 }
 
 // Doubles an array each time that its count is a power of two. NULL if memory runs out.
@@ -102,7 +122,7 @@ static void *make_room(void *items, size_t count, size_t item_size) {
 	return count & (count - 1) ? items : reallocarray(items, count ? 2 * count : 1, item_size);
 }
 
-// Keeps the events in the order of time, and a loop's start before the branch of the same time.
+// Events come in the order of time, but for a loop's start. It goes before its time's branch.
 static bool add_event(struct scan *scan, struct score_event event) {
 	struct score *form = scan->form;
 	struct score_event *events = make_room(form->events, form->event_count, sizeof(event));
@@ -110,22 +130,50 @@ static bool add_event(struct scan *scan, struct score_event event) {
 		return fault_no_memory(scan->fault);
 	}
 	form->events = events;
-	size_t index = score_find(form, event.time);
+	size_t index =
+		event.kind == SCORE_LOOP_START ? score_find(form, event.time) : form->event_count;
 	memmove(events + index + 1, events + index, (form->event_count++ - index) * sizeof(event));
 	events[index] = event;
 	return true;
 }
 
 static bool add_beat(struct scan *scan, struct tracker_row row) {
+	unsigned in_bar = row.row % scan->file->rows_per_bar;
+	if (in_bar % scan->file->rows_per_beat != 0) {
+		return true;
+	}
 	struct score *form = scan->form;
 	struct score_beat *beats = make_room(form->beats, form->beat_count, sizeof(*beats));
 	if (!beats) {
 		return fault_no_memory(scan->fault);
 	}
 	form->beats = beats;
-	unsigned beat = row.row / ROWS_PER_BEAT % BEATS_PER_BAR;
+	unsigned beat = in_bar / scan->file->rows_per_beat;
 	scan->bar += beat == 0 && form->beat_count > 0;
 	beats[form->beat_count++] = (struct score_beat){row.time, scan->bar, beat};
+	return true;
+}
+
+// Only an order's first playing has a branch.
+static bool add_branch(struct scan *scan, unsigned order, double time) {
+	if (order >= ORDERS_MAX || scan->orders_seen[order / 8] & 1 << order % 8) {
+		return true;
+	}
+	scan->orders_seen[order / 8] |= 1 << order % 8;
+	return add_event(scan,
+			 (struct score_event){.kind = SCORE_BRANCH, .time = time, .value = order});
+}
+
+// Which orders belong to other songs is not known yet. A branch to one of those will do nothing.
+static bool add_later_branches(struct scan *scan) {
+	const struct tracker_file *file = scan->file;
+	unsigned count = file->module->count_orders(file->silent);
+	for (unsigned order = 0; order < count; order++) {
+		if (file->module->has_pattern(file->silent, order) &&
+		    !add_branch(scan, order, scan->form->length)) {
+			return false;
+		}
+	}
 	return true;
 }
 
@@ -134,18 +182,13 @@ static bool visit_row(void *context, struct tracker_row row) {
 	if (++scan->rows > ROWS_MAX) {
 		return fault_set(scan->fault, FAULT_LIMIT, "plays more than %d rows", ROWS_MAX);
 	}
+	if (scan->is_opening && row.time >= TRACKER_OPENING_SECONDS) {
+		return false;
+	}
 	if (row.time >= scan->form->length) {
 		return row.time < 2 * TRACKER_SECONDS_MAX;
 	}
-	if (row.order < ORDERS_MAX && !(scan->orders_seen[row.order / 8] & 1 << row.order % 8)) {
-		scan->orders_seen[row.order / 8] |= 1 << row.order % 8;
-		struct score_event branch = {
-			.kind = SCORE_BRANCH, .time = row.time, .value = row.order};
-		if (!add_event(scan, branch)) {
-			return false;
-		}
-	}
-	return row.row % ROWS_PER_BEAT != 0 || add_beat(scan, row);
+	return add_branch(scan, row.order, row.time) && add_beat(scan, row);
 }
 
 static double nearest_frame(double time) {
@@ -165,7 +208,7 @@ static bool add_loop(struct scan *scan, double start) {
 	return true;
 }
 
-static bool scan_song(struct tracker_file *file, unsigned song, struct score *form,
+static bool scan_song(struct tracker_file *file, unsigned song, bool is_opening, struct score *form,
 		      struct fault *fault) {
 	if (song >= file->song_count) {
 		return fault_set(fault, FAULT_BAD_ARGUMENT, "sequence: expected 0 to %u, found %u",
@@ -176,20 +219,40 @@ static bool scan_song(struct tracker_file *file, unsigned song, struct score *fo
 		return fault_set(fault, FAULT_LIMIT, "lasts more than %d hours",
 				 TRACKER_SECONDS_MAX / 3600);
 	}
+	if ((file->seconds_scanned += form->length) > TRACKER_FILE_SECONDS_MAX) {
+		return fault_set(fault, FAULT_LIMIT, "its songs last more than %d hours together",
+				 TRACKER_FILE_SECONDS_MAX / 3600);
+	}
 	form->plays_once = form->length <= 0;
-	struct scan scan = {.form = form, .fault = fault};
+	struct scan scan = {.file = file, .is_opening = is_opening, .form = form, .fault = fault};
 	fault->code = FAULT_NONE;
 	double loop_start = nearest_frame(file->module->scan(file->silent, visit_row, &scan));
 	bool has_intro = loop_start > 0 && loop_start < form->length;
-	return fault->code == FAULT_NONE && (!has_intro || add_loop(&scan, loop_start));
+	return fault->code == FAULT_NONE &&
+	       (is_opening ? add_later_branches(&scan) : !has_intro || add_loop(&scan, loop_start));
 }
 
-bool tracker_file_scan(struct tracker_file *file, unsigned song, struct score *form,
-		       struct fault *fault) {
+static bool scan_into(struct tracker_file *file, unsigned song, bool is_opening, struct score *form,
+		      struct fault *fault) {
 	*form = (struct score){.sequence_count = file->song_count};
-	if (!scan_song(file, song, form, fault)) {
+	if (!scan_song(file, song, is_opening, form, fault)) {
 		score_free(form);
 		return fault_prefix(fault, "%s", file->name);
 	}
 	return true;
+}
+
+bool tracker_file_scan(struct tracker_file *file, unsigned song, struct score *form,
+		       struct fault *fault) {
+	return scan_into(file, song, false, form, fault);
+}
+
+bool tracker_file_can_defer(struct tracker_file *file, unsigned song) {
+	double length = song < file->song_count ? file->module->select(file->silent, song) : 0;
+	return length > 2 * TRACKER_OPENING_SECONDS && length <= DEFERRED_SECONDS_MAX;
+}
+
+bool tracker_file_scan_opening(struct tracker_file *file, unsigned song, struct score *form,
+			       struct fault *fault) {
+	return scan_into(file, song, true, form, fault);
 }

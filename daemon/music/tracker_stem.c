@@ -7,15 +7,22 @@
 #include "music/tracker_file.h"
 
 #define BLOCK_FRAMES 512
-#define RELEASE_FRAMES 240       // a song ends in mid-note, so its last value is faded out
-#define PLAYER_BYTES (512 << 10) // an allowance for libopenmpt's own state
-#define UNPACKED_SIZE_FACTOR 4   // and for samples that the file holds compressed
+#define RELEASE_FRAMES 240            // a song ends in mid-note, so its last value is faded out
+#define BEATS_PER_SECOND 16           // an allowance, until they are counted
+#define PLAYER_BYTES (512 << 10)      // an allowance for libopenmpt's own state
+#define UNPACKED_SIZE_FACTOR 4        // and for samples that the file holds compressed
+#define SCAN_FRAME (TRACKER_RATE / 5) // the ring is then full enough to outlast a scan
+
+_Static_assert(SCAN_FRAME < TRACKER_RATE / 1000 * TRACK_AHEAD_MS,
+	       "no branch comes before the scan");
 
 struct tracker_stem {
 	struct stem stem;
 	const struct tracker_module *module;
 	struct tracker *tracker;
-	struct score form;
+	struct tracker_file file; // open until the whole song has been scanned
+	unsigned index;
+	struct score opening, form;
 	uint64_t frames, loop_start; // of one pass
 	uint64_t position;
 	bool is_finished;
@@ -36,8 +43,19 @@ static void render_release(struct tracker_stem *song, float *stereo, size_t fram
 	}
 }
 
+static bool scan_whole(struct tracker_stem *song, struct fault *fault) {
+	const struct score *form = &song->form;
+	bool ok = tracker_file_scan(&song->file, song->index, &song->form, fault);
+	tracker_file_close(&song->file);
+	if (ok && form->main_loop) {
+		song->loop_start =
+			(uint64_t)llround(form->events[form->main_loop->value].time * TRACKER_RATE);
+	}
+	song->stem.full_form = ok ? form : NULL;
+	return ok;
+}
+
 static bool tracker_render(struct stem *stem, double until, struct fault *fault) {
-	(void)fault;
 	struct tracker_stem *song = tracker_of(stem);
 	uint64_t end = (uint64_t)llround(until);
 	for (uint64_t stored; (stored = frame_ring_stored(stem->ring)) < end;) {
@@ -55,7 +73,7 @@ static bool tracker_render(struct stem *stem, double until, struct fault *fault)
 		}
 		frame_ring_store(stem->ring, stereo, frames);
 	}
-	return true;
+	return stem->full_form || end < SCAN_FRAME || scan_whole(song, fault);
 }
 
 static void tracker_jump(struct stem *stem, const struct jump *jump, double frame) {
@@ -84,6 +102,8 @@ static void tracker_destroy(struct stem *stem) {
 	if (song->tracker) {
 		song->module->close(song->tracker);
 	}
+	tracker_file_close(&song->file);
+	score_free(&song->opening);
 	score_free(&song->form);
 	free(song);
 }
@@ -96,48 +116,47 @@ static const struct stem_class tracker_class = {
 	.destroy = tracker_destroy,
 };
 
-static bool start(struct tracker_stem *song, struct tracker_file *file, unsigned index,
-		  struct fault *fault) {
-	const struct score *form = &song->form;
-	if (!tracker_file_scan(file, index, &song->form, fault)) {
-		return false;
-	}
+static bool start(struct tracker_stem *song, unsigned index, bool at_top, struct fault *fault) {
+	struct tracker_file *file = &song->file;
 	song->module = file->module;
+	song->index = index;
 	song->tracker = file->module->open(file->bytes, file->size, true);
 	if (!song->tracker) {
 		return fault_set(fault, FAULT_CORRUPT, "%s: its samples cannot be read",
 				 file->name);
 	}
+	bool defers = at_top && tracker_file_can_defer(file, index);
+	if (defers ? !tracker_file_scan_opening(file, index, &song->opening, fault)
+		   : !scan_whole(song, fault)) {
+		return false;
+	}
+	const struct score *form = defers ? &song->opening : &song->form;
+	size_t beats = defers ? (size_t)(form->length * BEATS_PER_SECOND) : form->beat_count;
 	song->module->select(song->tracker, index);
 	song->frames = (uint64_t)llround(form->length * TRACKER_RATE);
-	if (form->main_loop) {
-		song->loop_start =
-			(uint64_t)llround(form->events[form->main_loop->value].time * TRACKER_RATE);
-	}
 	song->stem = (struct stem){
 		.class = &tracker_class,
 		.format = file->format,
 		.rate = TRACKER_RATE,
 		.channels = channel_map_default(2),
 		.form = form,
+		.full_form = song->stem.full_form,
 		.bytes = PLAYER_BYTES + UNPACKED_SIZE_FACTOR * file->size +
-			 form->beat_count * sizeof(*form->beats),
+			 beats * sizeof(*form->beats),
 	};
 	return true;
 }
 
-struct stem *tracker_stem_open(const struct input *input, unsigned index, struct fault *fault) {
-	struct tracker_file file;
-	if (!tracker_file_open(&file, input, fault)) {
-		return NULL;
-	}
+struct stem *tracker_stem_open(const struct input *input, unsigned index, bool at_top,
+			       struct fault *fault) {
 	struct tracker_stem *song = calloc(1, sizeof(*song));
 	if (!song) {
 		fault_no_memory(fault);
-	} else if (!start(song, &file, index, fault)) {
-		tracker_destroy(&song->stem);
-		song = NULL;
+		return NULL;
 	}
-	tracker_file_close(&file);
-	return song ? &song->stem : NULL;
+	if (!tracker_file_open(&song->file, input, fault) || !start(song, index, at_top, fault)) {
+		tracker_destroy(&song->stem);
+		return NULL;
+	}
+	return &song->stem;
 }

@@ -5,7 +5,9 @@
 #include "formats/input.h"
 #include "music/stem.h"
 
-// Keeps nothing of `input`.
-struct stem *tracker_stem_open(const struct input *input, unsigned index, struct fault *fault);
+// Keeps nothing of `input` but its name. A start `at_top` is quicker, and must not jump before
+// TRACK_AHEAD_MS.
+struct stem *tracker_stem_open(const struct input *input, unsigned index, bool at_top,
+			       struct fault *fault);
 
 #endif

@@ -34,6 +34,7 @@ void service_hold_signals(void) {
 	// A closed socket and a limit on file size are then errors like any other.
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL); // if a parent ignored it, a child's id could be reused unseen
 }
 
 static void on_signal(uv_poll_t *poll, int status, int events) {

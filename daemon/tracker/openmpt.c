@@ -50,6 +50,16 @@ static unsigned count_songs(struct tracker *tracker) {
 	return (unsigned)openmpt_module_get_num_subsongs(module_of(tracker));
 }
 
+static unsigned count_orders(struct tracker *tracker) {
+	return (unsigned)openmpt_module_get_num_orders(module_of(tracker));
+}
+
+static bool has_pattern(struct tracker *tracker, unsigned order) {
+	openmpt_module *module = module_of(tracker);
+	int32_t pattern = openmpt_module_get_order_pattern(module, (int32_t)order);
+	return openmpt_module_get_pattern_num_rows(module, pattern) > 0;
+}
+
 static double select_song(struct tracker *tracker, unsigned song) {
 	openmpt_module *module = module_of(tracker);
 	openmpt_module_set_repeat_count(module, -1);
@@ -129,6 +139,8 @@ __attribute__((visibility("default"))) const struct tracker_module ffsnd_tracker
 	.close = close_tracker,
 	.get_text = get_text,
 	.count_songs = count_songs,
+	.count_orders = count_orders,
+	.has_pattern = has_pattern,
 	.select = select_song,
 	.scan = scan,
 	.seek = seek,

@@ -36,6 +36,9 @@ struct tracker_module {
 	// Copies "title" or "artist", as UTF-8.
 	void (*get_text)(struct tracker *tracker, const char *key, char *text, size_t capacity);
 	unsigned (*count_songs)(struct tracker *tracker);
+	unsigned (*count_orders)(struct tracker *tracker);
+	// An order may be a mere separator.
+	bool (*has_pattern)(struct tracker *tracker, unsigned order);
 	// Goes to the top of a song, and gives the seconds that one pass of it lasts.
 	double (*select)(struct tracker *tracker, unsigned song);
 	// Visits the rows of one pass of the song just selected, and gives the time of the row that

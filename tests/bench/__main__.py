@@ -21,6 +21,7 @@ MODULES = [
     "isolation",
     "music",
     "opl",
+    "classic",
     "live",
     "streams",
     "openal",

@@ -7,6 +7,11 @@ executable('game_calls', 'game_calls.c', dependencies: libffsnd)
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)
 executable('openal_game', 'openal_game.c', dependencies: [dependency('openal'), libm])
 executable('peer_opl', 'peer_opl.c', dependencies: adplug.found() ? adplug : disabler())
+executable(
+	'peer_player',
+	'peer_player.c',
+	dependencies: gme.found() and openmpt.found() ? [gme, openmpt] : disabler(),
+)
 
 # Only ./dev bench installs the peers.
 foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}

@@ -141,8 +141,8 @@ def test_installed_as_packages(corpus, cabinet, tmp_path):
     assert all(f"/ffsnd/compat/dsound/win{bits}/dsound.dll" in contents for bits in (32, 64))
 
     systemd.overlay(tmp_path / "changes", "etc", "usr", "var")
-    names = ["ffsnd", "ffsnd-compat", "ffsnd-opl", "ffsnd-synth", "ffsnd-tracker", "libffsnd1",
-             "libffsnd-dev"]
+    names = ["ffsnd", "ffsnd-chip", "ffsnd-compat", "ffsnd-opl", "ffsnd-synth", "ffsnd-tracker",
+             "libffsnd1", "libffsnd-dev"]
     systemd.run("dpkg", "--install", *(packages[name] for name in names))
     # What the next login does.
     assert systemd.systemctl("--global", "is-enabled", "ffsnd.socket") == "enabled"

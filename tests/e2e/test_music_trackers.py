@@ -1,11 +1,12 @@
 """Tracker modules as music."""
 
 import os
+import random
 
 import numpy as np
 import pytest
-from builders.modules import BREAK, JUMP, ROW_SECONDS, SPEED, cell, hertz, mod
-from harness import RATE, frequency, refused
+from builders.modules import BREAK, JUMP, ROW_SECONDS, SPEED, cell, hertz, mod, silent_it
+from harness import RATE, RpcError, frequency, refused
 from music_session import MusicSession, during
 
 LOW, MIDDLE, HIGH = 428, 285, 214  # periods
@@ -80,6 +81,57 @@ def test_beats_follow_the_speed_and_the_tempo_and_cue_a_change(music):
     beats = [0, 0.48, third, third + 12 * tick]
     assert music.times("music.beat")[:4] == pytest.approx(beats, abs=1.5 / RATE)
     assert_parts(render, [HIGH], start=third + 24 * tick)
+
+
+def test_an_it_file_says_how_its_rows_are_counted(music):
+    music.play(silent_it(6, 18))
+    music.run_to(3)
+    beats = music.client.take_events("music.beat")
+    assert [beat["frame"] / RATE for beat in beats] == pytest.approx(np.arange(5) * 6 * ROW_SECONDS)
+    assert [beat["beat"] - beats[0]["beat"] for beat in beats] == [0, 1, 2, 0, 1]
+
+
+@pytest.mark.parametrize("intro_rows", [1, 12])
+def test_a_song_that_is_scanned_while_it_plays_has_all_its_beats_and_its_loop(music, intro_rows):
+    """The loop begins before the scan, or after all that a start looks at."""
+    intro = intro_rows * ROW_SECONDS
+    music.play(mod({intro_rows - 1: [cell(effect=BREAK)]}, part(LOW), part(MIDDLE), part(LOW),
+                   part(HIGH, cell(effect=JUMP, value=1))))
+    render = music.finish(intro + 9 * PART - 0.01)
+    assert_parts(render, [LOW, MIDDLE, LOW, HIGH] * 2, start=intro)
+    assert music.times("music.looped") == pytest.approx([intro + 4 * PART, intro + 8 * PART])
+    assert music.times("music.beat") == pytest.approx(
+        [*np.arange(0, intro_rows, 4) * ROW_SECONDS, *intro + np.arange(9) * PART])
+
+
+def test_a_branch_is_known_before_the_scan_reaches_it(music):
+    music.play(mod(*[part(LOW)] * 5, part(HIGH), part(MIDDLE)))
+    with refused("not_found", "no branch 7"):
+        music.call("music.seek", branch=7)
+    music.call("music.seek", branch=5)
+    assert_parts(music.finish(1.3), [HIGH, MIDDLE], start=0.25)
+
+
+def test_many_long_songs_are_refused(music):
+    slow = [cell(effect=SPEED, value=31), cell(effect=SPEED, value=32)]
+    held = {row: [*slow, cell(effect=0xE, value=0xEF)] for row in range(64)}  # 41 minutes
+    songs = mod(*({**held, 63: [*held[0], cell(effect=JUMP, value=i)]} for i in range(12)))
+    with refused("limit", "6 hours together"):
+        music.call("music.info", data=songs)
+
+
+def test_modules_with_random_damage_play_or_are_refused(music):
+    chance = random.Random(1)
+    for data in [SONGS, silent_it(4, 16)] * 15:
+        spoilt = bytearray(data[:chance.randrange(len(data) // 2, 2 * len(data))])
+        for _ in range(len(data) // 30):
+            spoilt[chance.randrange(4, len(spoilt))] = chance.randrange(256)
+        try:
+            music.play(bytes(spoilt), offset_ms=chance.choice([0, 1000]))
+        except RpcError as error:
+            assert error.code in ("corrupt", "unsupported", "limit")
+    music.play(SONGS)
+    assert_parts(music.finish(PART), [LOW])
 
 
 def test_a_format_without_a_signature_is_known(music):

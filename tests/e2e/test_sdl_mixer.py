@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import dos, scores
+from builders import chips, dos, scores
 from builders.modules import BREAK, cell, mod
 from games.comparison import first_sound
-from harness import (BUILD, PATIENCE, RATE, SANITIZED, Render, db, level, rms, run, tone,
-                     wait_until, write_wav)
+from harness import (BUILD, PATIENCE, RATE, SANITIZED, Render, db, frequency, level, rms, run,
+                     tone, wait_until, write_wav)
 from harness.programs import SANITIZER_REPORT
 from scipy.signal import fftconvolve
 
@@ -248,6 +248,19 @@ def test_mus_plays_on_an_opl_bank_that_is_named_as_a_soundfont(start, tmp_path, 
     render = scene.render()
     assert level(render["FL"][first_sound(render):][:RATE // 5], 440) == pytest.approx(
         dos.OPERATOR_PEAK / 2, rel=0.03)
+
+
+def test_chip_music_plays_and_sdl2_can_choose_its_track(start, program, tmp_path):
+    song = tmp_path / "songs.nsf"
+    song.write_bytes(chips.nsf(440, 660, 880))
+    scene = start("tracks", song)
+    output = scene.daemon.output
+    wait_until(lambda: len(output.read_bytes()[1000:].lstrip(b"\0")) > 0.6 * RATE * 8, "the song")
+    render = scene.render()
+    is_sdl2 = program.name == "SDL2_mixer"
+    assert ("count_tracks(music) = 3" in scene.output) == is_sdl2
+    heard = render["FL"][first_sound(render) + int(0.4 * RATE):][:RATE // 10]
+    assert frequency(heard) == pytest.approx(880 if is_sdl2 else 440, rel=0.02)
 
 
 def test_sdl_can_hold_the_callbacks_off(start):

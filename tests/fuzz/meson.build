@@ -22,6 +22,7 @@ fuzz_targets = {
 	'sharing': {'sources': 'serving.c', 'wrap': ['path_find', 'recorder_open', 'trace_file_create']},
 	'smf': {'sources': 'scoring.c'},
 	'trace': {'subject': ffsndctl_core},
+	'vgm': {'subject': vgm},
 	'xmi': {'sources': 'scoring.c'},
 }
 

@@ -72,7 +72,8 @@ static bool open_by_content(struct decoder *decoder, struct fault *fault) {
 		return fault_set(
 			fault, FAULT_UNSUPPORTED,
 			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU, VOC or DMX, or "
-			"as music a MIDI, XMI or MUS file, a segment or a tracker module",
+			"as music a MIDI, XMI or MUS file, a segment, a tracker module or chip "
+			"music",
 			decoder->stream.input.size ? "not a known recording" : "empty");
 	}
 	format = format ? format : &mp3_format;

@@ -11,6 +11,7 @@
 // ahead of it.
 #define FILTER_REACH (SINC_TAPS_MAX / 2)
 #define SPARE_FRAMES SINC_TAPS_MAX
+#define GROUP_FRAMES 16
 
 struct frame_ring {
 	unsigned rate, channels;
@@ -56,13 +57,27 @@ size_t frame_ring_space(const struct frame_ring *ring) {
 	return ring->ahead - (ring->stored - frame_ring_consumed(ring));
 }
 
+// With a count that it knows, the compiler makes vectors of this.
+static void store_stereo_group(const float *restrict interleaved, float *restrict left,
+			       float *restrict right) {
+	for (size_t i = 0; i < GROUP_FRAMES; i++) {
+		left[i] = kernel_input(interleaved[2 * i]);
+		right[i] = kernel_input(interleaved[2 * i + 1]);
+	}
+}
+
 void frame_ring_store(struct frame_ring *ring, const float *interleaved, size_t frames) {
 	while (frames > 0) {
 		size_t index = ring->stored % ring->capacity;
 		size_t run = MIN(frames, ring->capacity - index);
+		size_t done = 0;
+		for (; ring->channels == 2 && done + GROUP_FRAMES <= run; done += GROUP_FRAMES) {
+			float *left = ring->planes + index + done;
+			store_stereo_group(interleaved + 2 * done, left, left + ring->capacity);
+		}
 		for (size_t channel = 0; channel < ring->channels; channel++) {
 			float *out = ring->planes + channel * ring->capacity + index;
-			for (size_t i = 0; i < run; i++) {
+			for (size_t i = done; i < run; i++) {
 				out[i] = kernel_input(interleaved[i * ring->channels + channel]);
 			}
 		}

@@ -1,4 +1,4 @@
-"""Writes ProTracker modules with one instrument, a looped sine."""
+"""Writes modules. ProTracker's have one instrument, a looped sine."""
 
 import math
 import struct
@@ -30,3 +30,10 @@ def mod(*patterns, title=b"", old=False):
     for pattern in patterns:
         data += b"".join(b"".join(pattern.get(row, [])).ljust(16, b"\0") for row in range(64))
     return data + sine * 2
+
+
+def silent_it(rows_per_beat, rows_per_bar):
+    """An Impulse Tracker module of one empty pattern of 64 rows."""
+    header = struct.pack("<4s26s2B8H6B", b"IMPM", b"", rows_per_beat, rows_per_bar, 2, 0, 0, 1,
+                         0x214, 0x214, 9, 4, 128, 48, 6, 125, 128, 0)
+    return header.ljust(64, b"\0") + bytes([32] * 64 + [64] * 64 + [0, 255]) + bytes(4)

@@ -23,6 +23,17 @@ def cpu_ns(pid):
     return time.clock_gettime_ns(~pid << 3 | 2)  # as clock_getcpuclockid() makes the id
 
 
+def children(pid):
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                found.append(int(stat.parent.name))
+        except (FileNotFoundError, ProcessLookupError):
+            pass
+    return found
+
+
 def threads(pid):
     """Each thread's name, by its id."""
     names = {}

@@ -2,6 +2,7 @@
 // the files of its working folder, and prints what it is told. test_sdl_mixer.py listens.
 #include <SDL.h>
 #include <SDL_mixer.h>
+#include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -305,6 +306,23 @@ static void play_song(char **words) {
 	Mix_FreeMusic(music), Mix_CloseAudio();
 }
 
+// The calls are SDL_mixer 2.8's, which the drop-in has even where the header is older.
+static void play_last_track(char **words) {
+	open_audio(AUDIO_S16SYS, 2);
+	Mix_Music *music = Mix_LoadMUS(words[0]);
+	Mix_PlayMusic(music, -1);
+	int (*count_tracks)(Mix_Music *), (*start_track)(Mix_Music *, int);
+	*(void **)&count_tracks = dlsym(dlopen(NULL, RTLD_NOW), "Mix_GetNumTracks");
+	*(void **)&start_track = dlsym(dlopen(NULL, RTLD_NOW), "Mix_StartTrack");
+	if (start_track) {
+		SHOW(count_tracks(music));
+		SHOW(start_track(music, 2));
+	}
+	while (getchar() != EOF) {
+	}
+	Mix_FreeMusic(music), Mix_CloseAudio();
+}
+
 static void count_block(void *blocks, Uint8 *stream, int size) {
 	memset(stream, 0, size);
 	++*(atomic_int *)blocks;
@@ -370,14 +388,9 @@ int main(int count, char **words) {
 	static const struct {
 		const char *name;
 		void (*play)(char **words);
-	} scenes[] = {{"ask", ask},
-		      {"tones", play_tones},
-		      {"lengths", play_lengths},
-		      {"rewrite", rewrite},
-		      {"song", play_song},
-		      {"guards", use_guards},
-		      {"threads", use_threads},
-		      {"joins", play_joins}};
+	} scenes[] = {{"ask", ask},           {"tones", play_tones},    {"lengths", play_lengths},
+		      {"rewrite", rewrite},   {"song", play_song},      {"tracks", play_last_track},
+		      {"guards", use_guards}, {"threads", use_threads}, {"joins", play_joins}};
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	main_thread = pthread_self();
 	for (size_t i = 0; count > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
