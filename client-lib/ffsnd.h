@@ -429,7 +429,7 @@ int ffsnd_sound_unload(struct ffsnd *ffsnd, const char *sound);
 /* WAITS. An array of names: those of `bank`, if it is not NULL. Returns how many. */
 int ffsnd_sound_list(struct ffsnd *ffsnd, const char *bank, struct ffsnd_value *names);
 
-/* WAITS. A folder or an audio.fmt, as sounds named BANK/STEM or BANK/ID. Returns how many. */
+/* WAITS. A folder, an audio.fmt or an .hd, as sounds BANK/STEM or BANK/ID. Returns how many. */
 int ffsnd_bank_load(struct ffsnd *ffsnd, const char *bank, const char *path);
 
 int ffsnd_bank_unload(struct ffsnd *ffsnd, const char *bank);
@@ -674,7 +674,8 @@ int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options 
 enum ffsnd_synth {
 	FFSND_SYNTH_DEFAULT = 0, /* what `instruments` calls for, else the wavetable */
 	FFSND_SYNTH_WAVETABLE,
-	FFSND_SYNTH_OPL
+	FFSND_SYNTH_OPL,
+	FFSND_SYNTH_SPU
 };
 
 struct ffsnd_music_options {

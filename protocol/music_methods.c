@@ -14,7 +14,7 @@
 #define SOURCE_PARAMS \
 	PARAM(path, PATH, "a recording or a sequence", .flags = PARAM_ONE_OF | PARAM_MAIN), \
 	PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF), \
-	PARAM(instruments, PATH, "an SF2, SF3, DLS or OPL bank; by default the system's"), \
+	PARAM(instruments, PATH, "an SF2, SF3, DLS, OPL or .hd bank; by default the system's"), \
 	PARAM(synth, CHOICE, "what plays a sequence; by default what instruments calls for", \
 	      .choices = synth_choices)
 
@@ -101,14 +101,14 @@ const struct method music_methods[] = {
 	 METHOD_PASSIVE},
 
 	{"music.preload", "Load the synthesiser and an instrument bank ahead of time",
-	 PARAMS(PARAM(instruments, PATH, "an SF2, SF3, DLS or OPL bank; by default the General MIDI font",
+	 PARAMS(PARAM(instruments, PATH, "an SF2, SF3, DLS, OPL or .hd bank; by default the General MIDI font",
 		      .flags = PARAM_MAIN)),
 	 NO_FIELDS, METHOD_PASSIVE,
 	 "Answers once they are ready. The bank stays until its memory is needed."},
 
 	{"music.info", "Describe a music file, and ready its instruments",
 	 PARAMS(SOURCE_PARAMS),
-	 FIELDS({"format", "string", "midi, xmi, mus, sgt; mod, s3m, xm, it or module; nsf, spc, vgm, gbs and their kin; or a recording's: wav, "
+	 FIELDS({"format", "string", "midi, xmi, mus, sq, sgt; mod, s3m, xm, it or module; nsf, spc, vgm, gbs and their kin; or a recording's: wav, "
 		 "flac, vorbis and so on"},
 		{"tags", "map", "those of title, artist, album and copyright that the file has"},
 		{"sequences", "list", "a sequence record for each; one for a recording"},

@@ -76,9 +76,9 @@ const struct method sound_methods[] = {
 	 PARAMS(PARAM(bank, NAME, "only this bank's", .flags = PARAM_MAIN)),
 	 FIELDS({"sounds", "list", "names, as voice.play takes them"}), METHOD_PASSIVE},
 
-	{"bank.load", "Name all the sounds of a folder or an audio.fmt",
+	{"bank.load", "Name all the sounds of a folder, an audio.fmt or an .hd",
 	 PARAMS(PARAM(bank, NAME, "the bank's name, without a slash", SUBJECT),
-		PARAM(path, PATH, "a folder, or an audio.fmt beside its audio.dat", REQUIRED)),
+		PARAM(path, PATH, "a folder, an audio.fmt beside its .dat, or an .hd beside its .bd", REQUIRED)),
 	 FIELDS({"sounds", "integer", "how many it has"}), 0,
 	 "Names are BANK/STEM or BANK/ID. Each sound is decoded on first use."},
 

@@ -4,9 +4,11 @@
 //	main VOLUME         everything; each volume is 0..256
 //	mode mono|stereo
 //	effects VOLUME      the effects port
-//	effect FILE
+//	effect FILE|NUMBER  a recording such as a .vag, or a wave of the effects' bank
+//	effect-bank FILE    an .hd, beside its .bd
+//	music-bank FILE     another, for the sequences that follow
 //	port 0|1|2 VOLUME   a sequence port
-//	sequence PORT FILE  changes the music to that port's, in an empty hall
+//	sequence PORT FILE  changes the music to that port's .sq or other file, in an empty hall
 //	stream FILE         speech or a jingle; ignored while a movie plays
 //	movie FILE          headerless stereo at 48 kHz, 16 bits, fed as a decoder would
 //	wait MS
@@ -31,6 +33,7 @@ struct jukebox {
 	int port;    // whose sequence is playing
 	FILE *movie; // until all of it has been fed
 	int64_t movie_voice;
+	char *music_bank;
 };
 
 static void block_streams(struct jukebox *box, bool blocked) {
@@ -81,10 +84,26 @@ static void do_mode(struct jukebox *box, const char *text) {
 	ffsnd_bus_set(box->stage.audio, FFSND_BUS_MASTER, &mode);
 }
 
-static void do_effect(struct jukebox *box, const char *path) {
-	stage_check(&box->stage, ffsnd_sound_load(box->stage.audio, "effect", path, NULL, NULL));
-	ffsnd_voice_play(box->stage.audio, "effect",
+static void do_effect_bank(struct jukebox *box, const char *path) {
+	stage_check(&box->stage, ffsnd_bank_load(box->stage.audio, "effects", path));
+}
+
+static void do_effect(struct jukebox *box, const char *text) {
+	char sound[32] = "effect";
+	if (text[strspn(text, "0123456789")] == '\0') {
+		snprintf(sound, sizeof(sound), "effects/%d", take_number(&text, UINT16_MAX));
+	} else {
+		stage_check(&box->stage,
+			    ffsnd_sound_load(box->stage.audio, sound, text, NULL, NULL));
+	}
+	ffsnd_voice_play(box->stage.audio, sound,
 			 &(struct ffsnd_voice_options){.pan_law = FFSND_PAN_BALANCE});
+}
+
+static void do_music_bank(struct jukebox *box, const char *path) {
+	free(box->music_bank);
+	box->music_bank = strdup(path);
+	ffsnd_music_preload(box->stage.audio, path);
 }
 
 static void do_port(struct jukebox *box, const char *text) {
@@ -102,6 +121,7 @@ static void do_sequence(struct jukebox *box, const char *text) {
 	box->port = take_number(&text, PORTS - 1);
 	struct ffsnd_music_options music = {
 		.channel = ffsnd_int(SEQUENCE_CHANNEL),
+		.instruments = box->music_bank,
 		.gain = ffsnd_float(box->port_gains[box->port]),
 		.reverb = ffsnd_float(1),
 	};
@@ -168,9 +188,17 @@ static void obey(struct jukebox *box, const char *line) {
 		const char *word;
 		void (*run)(struct jukebox *box, const char *text);
 	} commands[] = {
-		{"main ", do_main},     {"mode ", do_mode},   {"effects ", do_effects},
-		{"effect ", do_effect}, {"port ", do_port},   {"sequence ", do_sequence},
-		{"stream ", do_stream}, {"movie ", do_movie}, {"wait ", do_wait},
+		{"main ", do_main},
+		{"mode ", do_mode},
+		{"effects ", do_effects},
+		{"effect ", do_effect},
+		{"port ", do_port},
+		{"sequence ", do_sequence},
+		{"stream ", do_stream},
+		{"movie ", do_movie},
+		{"wait ", do_wait},
+		{"effect-bank ", do_effect_bank},
+		{"music-bank ", do_music_bank},
 	};
 	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++) {
 		size_t length = strlen(commands[i].word);
@@ -180,8 +208,8 @@ static void obey(struct jukebox *box, const char *line) {
 			return;
 		}
 	}
-	errx(2, "expected main, mode, effects, effect, port, sequence, stream, movie or wait, and "
-		"its argument");
+	errx(2, "expected main, mode, effects, effect, effect-bank, music-bank, port, sequence, "
+		"stream, movie or wait, and its argument");
 }
 
 int main(void) {
@@ -196,6 +224,7 @@ int main(void) {
 	if (box.movie) {
 		fclose(box.movie);
 	}
+	free(box.music_bank);
 	ffsnd_disconnect(box.stage.audio);
 	return 0;
 }

@@ -62,7 +62,8 @@ static int decode_job(struct ffsnd *ffsnd, const char *name, void *user) {
 
 // Some games take SDL_mixer 1.2's refusal of other files as the sign to load them as music.
 static bool can_be_chunk(const struct source *source) {
-	static const char *const signatures[] = {"RIFF", "FORM", "OggS", "fLaC", "Crea", "\3"};
+	static const char *const signatures[] = {"RIFF", "FORM", "OggS", "fLaC",
+						 "Crea", "VAGp", "\3"};
 	bool found = IS_SDL2;
 	for (size_t i = 0; i < COUNT_OF(signatures); i++) {
 		found |= source_has(source, 0, signatures[i]);

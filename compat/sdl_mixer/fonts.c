@@ -63,7 +63,7 @@ static int take_font(const char *path, void *user) {
 	return true;
 }
 
-bool fonts_is_opl_bank(const char *path) {
+bool fonts_is_chip_bank(const char *path) {
 	char id[4]; // every SF2, SF3 and DLS file begins alike
 	FILE *file = path ? fopen(path, "rbe") : NULL;
 	bool is_other =

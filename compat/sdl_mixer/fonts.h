@@ -6,7 +6,7 @@
 
 // The font to play on, to be freed; NULL for the daemon's own. Call it without the state lock.
 char *fonts_choose(void);
-// Takes NULL.
-bool fonts_is_opl_bank(const char *path);
+// Whether it is for the OPL or the PS2. Takes NULL.
+bool fonts_is_chip_bank(const char *path);
 
 #endif

@@ -32,35 +32,23 @@ static const struct kind {
 	const char *signature;
 	size_t offset;
 } kinds[] = {
-	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},
-	{"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
-	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},
-	{"flac", MUS_FLAC, 0, 0, "fLaC"},
-	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},
-	{"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
-	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},
-	{"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
-	{"mus", MUS_MID, 9.54F, 6.02F, "MUS\x1a"},
-	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},
-	{"xm", MUS_MOD, 2, -3.1F, "Extended Module:"},
-	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},
-	{"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
-	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080},
-	{"module", MUS_MOD, 0, 0, "MMD0"},
-	{"ay", TYPE_OF_CHIP, 0, 0, "ZXAYEMUL"},
-	{"gbs", TYPE_OF_CHIP, 0, 0, "GBS\1"},
-	{"gym", TYPE_OF_CHIP, 0, 0, "GYMX"},
-	{"hes", TYPE_OF_CHIP, 0, 0, "HESM"},
-	{"kss", TYPE_OF_CHIP, 0, 0, "KSCC"},
-	{"nsf", TYPE_OF_CHIP, 0, 0, "NESM\x1a"},
-	{"nsfe", TYPE_OF_CHIP, 0, 0, "NSFE"},
-	{"sap", TYPE_OF_CHIP, 0, 0, "SAP\r\n"},
-	{"spc", TYPE_OF_CHIP, 0, 0, "SNES-SPC700"},
-	{"vgm", TYPE_OF_CHIP, 0, 0, "Vgm "},
+	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},       {"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
+	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},   {"flac", MUS_FLAC, 0, 0, "fLaC"},
+	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},           {"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
+	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},     {"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
+	{"mus", MUS_MID, 9.54F, 6.02F, "MUS\x1a"},   {"sq", MUS_MID, 9.54F, 6.02F, "IECSuqeS", 16},
+	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},   {"xm", MUS_MOD, 2, -3.1F, "Extended Module:"},
+	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},         {"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
+	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080}, {"module", MUS_MOD, 0, 0, "MMD0"},
+	{"ay", TYPE_OF_CHIP, 0, 0, "ZXAYEMUL"},      {"gbs", TYPE_OF_CHIP, 0, 0, "GBS\1"},
+	{"gym", TYPE_OF_CHIP, 0, 0, "GYMX"},         {"hes", TYPE_OF_CHIP, 0, 0, "HESM"},
+	{"kss", TYPE_OF_CHIP, 0, 0, "KSCC"},         {"nsf", TYPE_OF_CHIP, 0, 0, "NESM\x1a"},
+	{"nsfe", TYPE_OF_CHIP, 0, 0, "NSFE"},        {"sap", TYPE_OF_CHIP, 0, 0, "SAP\r\n"},
+	{"spc", TYPE_OF_CHIP, 0, 0, "SNES-SPC700"},  {"vgm", TYPE_OF_CHIP, 0, 0, "Vgm "},
 };
 
 static float gain_of(const struct kind *kind, const struct source *source) {
-	if (fonts_is_opl_bank(source->instruments)) {
+	if (fonts_is_chip_bank(source->instruments)) {
 		return 1; // the chip's full scale is the output's
 	}
 	float db = IS_SDL2 ? kind->sdl2_db : kind->sdl1_db;

@@ -2,6 +2,7 @@
 #ifndef FFSND_SPEAKERS_H
 #define FFSND_SPEAKERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // In WAVE channel order.
@@ -41,7 +42,15 @@ enum layout {
 struct channel_map {
 	unsigned count;
 	uint8_t speakers[CHANNELS_MAX]; // enum speaker
+	bool has_own_send; // its second half is what the first half sends to the reverb
 };
+
+// Those of its channels that are heard directly.
+static inline struct channel_map channel_map_direct(struct channel_map map) {
+	map.count /= map.has_own_send ? 2 : 1;
+	map.has_own_send = false;
+	return map;
+}
 
 #define DEVICE_CHANNELS_MAX 64
 

@@ -137,6 +137,7 @@ static struct synthesiser *fm_open(struct file_cache *cache, struct instrument_s
 			.rate = OPL_RATE,
 			.bytes = sizeof(*fm) + OPL_BYTES,
 			.is_ail = bank->rules == OPL_AIL,
+			.starts_at_full_volume = bank->rules == OPL_AIL,
 		};
 		fm->mirrors_pan = sources.score->is_from_mt32; // AIL has the MT-32's sides
 		if ((fm->driver =

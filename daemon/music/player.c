@@ -210,12 +210,13 @@ void player_start_reading(struct player *player, unsigned rate) {
 
 struct audio_shape player_shape(const struct player *player) {
 	const struct stem *stem = player->renderer.stems[0];
-	return (struct audio_shape){player->read_rate, stem->channels,
+	return (struct audio_shape){player->read_rate, channel_map_direct(stem->channels),
 				    (uint64_t)llround(stem->form->length * player->read_rate)};
 }
 
 bool player_read(struct player *player, float *samples, size_t *frames, struct fault *fault) {
 	struct playhead *head = &player->read_head;
+	unsigned channels = player_shape(player).channels.count;
 	size_t done = 0;
 	while (done < *frames && !playhead_ended(head)) {
 		unsigned count = MIN(*frames - done, DSP_BLOCK), first = DSP_BLOCK - count;
@@ -227,7 +228,7 @@ bool player_read(struct player *player, float *samples, size_t *frames, struct f
 		float planes[CHANNELS_MAX][DSP_BLOCK];
 		unsigned end = playhead_read(head, 1, first, planes);
 		for (unsigned i = first; i < end; i++, done++) {
-			for (unsigned channel = 0; channel < head->channels; channel++) {
+			for (unsigned channel = 0; channel < channels; channel++) {
 				*samples++ = planes[channel][i];
 			}
 		}

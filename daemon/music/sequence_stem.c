@@ -30,7 +30,7 @@ struct sequence {
 	size_t chased;
 	bool starts_otherwise; // so the shared checkpoints do not apply
 
-	float block[2 * SYNTH_BLOCK];
+	float block[SYNTH_CHANNELS_MAX * SYNTH_BLOCK];
 	uint64_t rendered;   // frames, to the end of `block`
 	uint64_t last_sound; // frame
 };
@@ -70,7 +70,7 @@ static void render_block(struct sequence *sequence) {
 	sequence->rendered += SYNTH_BLOCK;
 
 	bool sounds = false;
-	for (size_t i = 0; i < COUNT_OF(sequence->block); i++) {
+	for (size_t i = 0; i < (size_t)sequence->stem.channels.count * SYNTH_BLOCK; i++) {
 		if (!isfinite(sequence->block[i])) {
 			sequence->block[i] = 0;
 		}
@@ -90,7 +90,9 @@ static bool sequence_render(struct stem *stem, double until, struct fault *fault
 			render_block(sequence);
 		}
 		size_t frames = MIN(end, sequence->rendered) - stored;
-		frame_ring_store(stem->ring, sequence->block + 2 * (stored % SYNTH_BLOCK), frames);
+		frame_ring_store(stem->ring,
+				 sequence->block + stem->channels.count * (stored % SYNTH_BLOCK),
+				 frames);
 		stored += frames;
 	}
 	return true;
@@ -177,9 +179,9 @@ static const struct stem_class sequence_class = {
 	.destroy = sequence_destroy,
 };
 
-static void set_first_state(struct sequence *sequence, const struct score *prelude, bool is_ail) {
+static void set_first_state(struct sequence *sequence, const struct score *prelude, bool is_full) {
 	midi_state_init(&sequence->first_midi, sequence->score);
-	for (unsigned channel = 0; is_ail && channel < sequence->score->channel_count; channel++) {
+	for (unsigned channel = 0; is_full && channel < sequence->score->channel_count; channel++) {
 		sequence->first_midi.channels[channel].controls[CONTROL_VOLUME] = MIDI_MAX;
 	}
 	for (size_t i = 0; prelude && i < prelude->event_count; i++) {
@@ -190,7 +192,7 @@ static void set_first_state(struct sequence *sequence, const struct score *prelu
 		}
 	}
 	sequence->chased_midi = sequence->first_midi;
-	sequence->starts_otherwise = prelude || is_ail;
+	sequence->starts_otherwise = prelude || is_full;
 }
 
 struct stem *sequence_stem_open(struct shared_score *shared, const struct score *prelude,
@@ -208,11 +210,13 @@ struct stem *sequence_stem_open(struct shared_score *shared, const struct score 
 		.class = &sequence_class,
 		.format = shared->score.format,
 		.rate = synth->rate,
-		.channels = {2, {SPEAKER_FL, SPEAKER_FR}},
+		.channels = {synthesiser_channels(synth),
+			     {SPEAKER_FL, SPEAKER_FR},
+			     synth->has_own_send},
 		.form = sequence->score,
 		.bytes = sizeof(*sequence) + synth->bytes,
 	};
-	set_first_state(sequence, prelude, synth->is_ail);
+	set_first_state(sequence, prelude, synth->starts_at_full_volume);
 	sequencer_init(&sequence->sequencer, sequence->score, synth);
 	return &sequence->stem;
 }

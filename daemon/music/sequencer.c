@@ -16,7 +16,7 @@ void sequencer_init(struct sequencer *sequencer, const struct score *score,
 	midi_state_init(&sequencer->midi, score);
 	for (unsigned channel = 0; channel < score->channel_count; channel++) {
 		sequencer->channels[channel].sent = midi_channel_initial(false);
-		if (synth->is_ail) {
+		if (synth->starts_at_full_volume) {
 			sequencer->channels[channel].sent.controls[CONTROL_VOLUME] = MIDI_MAX;
 		}
 	}
@@ -205,25 +205,27 @@ void sequencer_play(struct sequencer *sequencer, const struct score_event *event
 	}
 }
 
-static void apply_volume(struct sequencer *sequencer, float stereo[2 * SYNTH_BLOCK]) {
+static void apply_volume(struct sequencer *sequencer, float *block) {
 	float volume = (float)sequencer->midi.volume / MIDI_WIDE_MAX;
 	float to = volume * volume, from = sequencer->gain < 0 ? to : sequencer->gain;
-	for (unsigned i = 0; i < 2 * SYNTH_BLOCK; i += 2) {
-		float gain = from + (to - from) * (float)i / (2 * SYNTH_BLOCK);
-		stereo[i] *= gain;
-		stereo[i + 1] *= gain;
+	unsigned channels = synthesiser_channels(sequencer->synth);
+	for (unsigned frame = 0; frame < SYNTH_BLOCK; frame++) {
+		float gain = from + (to - from) * (float)frame / SYNTH_BLOCK;
+		for (unsigned channel = 0; channel < channels; channel++) {
+			*block++ *= gain;
+		}
 	}
 	sequencer->gain = to;
 }
 
-void sequencer_render(struct sequencer *sequencer, float stereo[2 * SYNTH_BLOCK]) {
+void sequencer_render(struct sequencer *sequencer, float *block) {
 	for (unsigned channel = 0; channel < sequencer->score->channel_count; channel++) {
 		if (sequencer->channels[channel].changed &&
 		    !sequencer->channels[channel].deferred) {
 			sync_changes(sequencer, channel);
 		}
 	}
-	sequencer->synth->class->render(sequencer->synth, stereo);
-	apply_volume(sequencer, stereo);
+	sequencer->synth->class->render(sequencer->synth, block);
+	apply_volume(sequencer, block);
 	sequencer->sent_in_block = 0;
 }

@@ -44,6 +44,6 @@ void sequencer_restore(struct sequencer *sequencer, const struct midi_state *mid
 void sequencer_release_until(struct sequencer *sequencer, double frame);
 // Releases all notes, and lifts the pedals.
 void sequencer_release_all(struct sequencer *sequencer);
-void sequencer_render(struct sequencer *sequencer, float stereo[2 * SYNTH_BLOCK]);
+void sequencer_render(struct sequencer *sequencer, float *block);
 
 #endif

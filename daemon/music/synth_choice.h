@@ -9,6 +9,7 @@ enum synth_choice {
 	SYNTH_BY_INSTRUMENTS,
 	SYNTH_WAVETABLE,
 	SYNTH_OPL,
+	SYNTH_SPU,
 };
 
 // `instruments` may be NULL. Blocks on the disk only for SYNTH_BY_INSTRUMENTS with instruments.

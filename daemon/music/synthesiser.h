@@ -19,7 +19,9 @@ struct synthesiser {
 	const struct synthesiser_class *class;
 	unsigned rate;
 	size_t bytes; // its working memory, for the budget
-	bool is_ail;  // its volumes begin at full, and it takes AIL's own controllers
+	bool is_ail;  // it takes AIL's own controllers
+	bool starts_at_full_volume;
+	bool has_own_send; // after each frame's stereo pair comes a pair for the reverb
 };
 
 // What is sent takes effect with the next block that is rendered.
@@ -45,7 +47,14 @@ struct synthesiser_class {
 		     unsigned second);
 	// A SCORE_SYSEX, without F0 and F7. Optional.
 	void (*send_sysex)(struct synthesiser *synth, const uint8_t *bytes, size_t size);
-	void (*render)(struct synthesiser *synth, float stereo[2 * SYNTH_BLOCK]);
+	void (*render)(struct synthesiser *synth, float *block);
 };
+
+#define SYNTH_CHANNELS_MAX 4
+
+// The samples in each of a block's SYNTH_BLOCK frames.
+static inline unsigned synthesiser_channels(const struct synthesiser *synth) {
+	return synth->has_own_send ? SYNTH_CHANNELS_MAX : 2;
+}
 
 #endif

@@ -7,13 +7,16 @@
 
 #include "base/log.h"
 #include "formats/audio/audio_fmt.h"
+#include "formats/audio/spu_adpcm.h"
+#include "formats/instruments/hd.h"
 
 #define INDEX_SIZE_MAX (16 << 20)
 
-// A sound of an audio.fmt. It has an entry, a replacement or both.
+// A wave of an .hd, or a sound of an audio.fmt, which has an entry, a replacement or both.
 struct effect {
 	unsigned id;
 	char name[sizeof("65536")];
+	const struct hd_wave *wave;
 	const struct audio_entry *entry;
 	char *replacement; // a path
 };
@@ -22,6 +25,7 @@ struct bank {
 	struct folder folder; // or, when that has no path, all the rest
 	uint8_t *index_bytes;
 	struct audio_fmt index;
+	struct hd hd;
 	char *data_path;
 	struct input data;
 	struct effect *effects; // by id
@@ -48,16 +52,11 @@ static struct effect *find_effect(const struct bank *bank, const struct effect *
 	return bsearch(key, bank->effects, bank->count, sizeof(*key), compare_effects);
 }
 
-static bool read_index(struct bank *bank, const char *path, struct fault *fault) {
-	struct input input;
-	if (!input_open(&input, path, fault)) {
-		return false;
-	}
-	bank->index_bytes = input_read_all(&input, INDEX_SIZE_MAX, fault);
-	input_close(&input);
+static bool read_index(struct bank *bank, const struct input *input, struct fault *fault) {
+	bank->index_bytes = input_read_all(input, INDEX_SIZE_MAX, fault);
 	if (!bank->index_bytes ||
-	    !audio_fmt_parse(&bank->index, bank->index_bytes, input.size, fault)) {
-		return fault_prefix(fault, "%s", path);
+	    !audio_fmt_parse(&bank->index, bank->index_bytes, input->size, fault)) {
+		return fault_prefix(fault, "%s", input->name);
 	}
 	bank->effects = calloc(bank->index.count + 1, sizeof(*bank->effects));
 	if (!bank->effects) {
@@ -71,17 +70,45 @@ static bool read_index(struct bank *bank, const char *path, struct fault *fault)
 	return true;
 }
 
-static bool open_index(struct bank *bank, const char *path, struct fault *fault) {
-	const char *dot = strrchr(path, '.');
+static bool open_audio_fmt(struct bank *bank, const struct input *input, struct fault *fault) {
+	const char *path = input->name, *dot = strrchr(path, '.');
 	if (!dot || strcasecmp(dot, ".fmt") != 0) {
 		return fault_set(fault, FAULT_BAD_ARGUMENT,
-				 "%s: expected a folder, or an audio.fmt", path);
+				 "%s: expected a folder, or an audio.fmt or .hd", path);
 	}
-	if (!read_index(bank, path, fault)) {
+	if (!read_index(bank, input, fault)) {
 		return false;
 	}
 	bank->data_path = path_findf(fault, "%.*s.dat", (int)(dot - path), path);
 	return bank->data_path && input_open(&bank->data, bank->data_path, fault);
+}
+
+static bool open_hd(struct bank *bank, const struct input *input, struct fault *fault) {
+	if (!hd_load(&bank->hd, input, NULL, fault)) {
+		return fault_prefix(fault, "%s", input->name);
+	}
+	bank->effects = calloc(bank->hd.wave_count + 1, sizeof(*bank->effects));
+	bank->data_path = hd_samples_path(input->name);
+	if (!bank->effects || !bank->data_path) {
+		return fault_no_memory(fault);
+	}
+	for (; bank->count < bank->hd.wave_count; bank->count++) {
+		bank->effects[bank->count] = effect_of(bank->hd.waves[bank->count].id);
+		bank->effects[bank->count].wave = &bank->hd.waves[bank->count];
+	}
+	return input_open(&bank->data, bank->data_path, fault) &&
+	       (hd_check_samples(&bank->hd, bank->data.size, NULL, fault) ||
+		fault_prefix(fault, "%s", bank->data_path));
+}
+
+static bool open_index(struct bank *bank, const char *path, struct fault *fault) {
+	struct input input;
+	if (!input_open(&input, path, fault)) {
+		return false;
+	}
+	bool opened = (hd_recognise(&input) ? open_hd : open_audio_fmt)(bank, &input, fault);
+	input_close(&input);
+	return opened;
 }
 
 // A folder with no recordings stands for the audio.fmt in it.
@@ -158,13 +185,26 @@ static struct sample *load_file(const char *path, bool loops, const struct load_
 	return load_sample(context, &request, fault);
 }
 
+static struct decoder *open_wave(const struct hd_wave *wave, const struct input *data,
+				 struct fault *fault) {
+	struct input rest = input_slice(data, wave->offset, UINT64_MAX);
+	if (rest.size < SPU_BLOCK_SIZE) {
+		fault_set(fault, FAULT_CORRUPT, "%s: lies past the end of the file", data->name);
+		return NULL;
+	}
+	struct wave_format format = {.tag = WAVE_SPU_ADPCM, .channels = 1, .rate = wave->rate};
+	return decoder_open_wave(&rest, &format, fault);
+}
+
 static struct sample *load_entry(const struct bank *bank, const struct effect *effect,
 				 const struct load_context *context, struct fault *fault) {
 	char name[PATH_MAX];
 	snprintf(name, sizeof(name), "%s: entry %s", bank->data_path, effect->name);
 	struct input data = bank->data;
 	data.name = name;
-	struct decoder *decoder = audio_fmt_open(&bank->index, effect->entry, &data, fault);
+	struct decoder *decoder =
+		effect->wave ? open_wave(effect->wave, &data, fault)
+			     : audio_fmt_open(&bank->index, effect->entry, &data, fault);
 	struct sample *sample =
 		decoder ? load_decoded(context, decoder, decoder_shape(decoder), fault) : NULL;
 	decoder_close(decoder);
@@ -209,6 +249,7 @@ void bank_close(struct bank *bank) {
 	free(bank->effects);
 	input_close(&bank->data);
 	free(bank->data_path);
+	hd_free(&bank->hd);
 	audio_fmt_finish(&bank->index);
 	free(bank->index_bytes);
 	folder_finish(&bank->folder);

@@ -1,5 +1,5 @@
-// A bank of sounds: a folder of recordings, or an audio.fmt. Opening lists the sounds, and each is
-// decoded when it is first wanted.
+// A bank of sounds: a folder of recordings, an audio.fmt or an .hd. Opening lists the sounds, and
+// each is decoded when it is first wanted.
 #ifndef FFSND_BANK_H
 #define FFSND_BANK_H
 

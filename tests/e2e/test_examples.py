@@ -6,6 +6,8 @@ import sys
 
 import numpy as np
 import pytest
+from builders import ps2
+from builders.scores import notes
 from harness import BUILD, RATE, ROOT, db, level, onset, peak, run, tone, write_wav
 
 EXAMPLES = BUILD / "client-lib/examples"
@@ -140,6 +142,20 @@ def test_the_jukebox_starts_each_port_at_its_volume_in_an_empty_hall(jukebox, tm
         assert onset(song[RATE // 100:], 1e-3) + RATE // 100 == len(rest) + 1
         assert peak(between(song, 0.1, 0.105)) == pytest.approx(0.25 * gain, rel=0.02)
         assert between(song, 0.1, 0.4) == pytest.approx(gain * between(first, 0.1, 0.4), abs=1e-4)
+
+
+def test_the_jukebox_plays_the_consoles_own_files(jukebox, tmp_path):
+    hd, bd = ps2.bank([ps2.program_of(ps2.split(ps2.sample()))],
+                      [ps2.SINE, ps2.adpcm(np.full(28 * 100, 0.5))])
+    files = {"bank.hd": hd, "bank.bd": bd, "song.sq": ps2.sq(ps2.track(notes(0, 96), 960)),
+             "hit.vag": ps2.vag(ps2.adpcm(np.full(28 * 100, 0.25)))}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    left = jukebox("effect-bank bank.hd", "effect 1", "wait 100", "effect hit.vag", "wait 100",
+                   "music-bank bank.hd", "port 0 128", "sequence 0 song.sq", "wait 400")["FL"]
+    assert [left[1000], left[RATE // 10 + 1000]] == pytest.approx([0.5, 0.25])
+    assert level(between(left, 0.205, 0.24), ps2.BASE_HERTZ) == pytest.approx(0.125, rel=0.04)
+    assert peak(between(left, 0.45, 0.55)) > 0.002, "the hall rings"
 
 
 def test_the_jukebox_ignores_streams_while_a_movie_plays(jukebox, tmp_path):

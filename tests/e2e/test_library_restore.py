@@ -8,7 +8,7 @@ import time
 import ff8_game
 import numpy as np
 import pytest
-from builders import ff8
+from builders import ff8, ps2, scores
 from harness import (PATIENCE, RATE, ROOT, SANITIZED, frequency, level, peak, tone, wait_until,
                      write_wav)
 
@@ -324,6 +324,23 @@ def test_a_crossfade_comes_back_on_the_channel_that_the_daemon_chose(daemon, sta
     restart(daemon, game)
     game.run("settle")
     assert states() == ["stopped", "playing"]
+
+
+def test_a_ps2_sequence_and_bank_come_back(daemon, start_game, tmp_path):
+    hd, bd = ps2.bank([ps2.program_of(ps2.split(ps2.sample()))], [ps2.SINE, ps2.STEADY])
+    for name, data in ("a.hd", hd), ("a.bd", bd), ("a.sq", ps2.sq(ps2.track(scores.notes(0, 480)))):
+        (tmp_path / name).write_bytes(data)
+    game = start_game(daemon.socket, sync=SYNC, settle=SETTLE, before="""
+        ffsnd_bank_load(audio, "se", "a.hd");
+        ffsnd_voice_play(audio, "se/1", VOICE(LOOPING, .pan_law = FFSND_PAN_BALANCE));
+        ffsnd_music_play(audio, "a.sq", MUSIC(.instruments = "a.hd", .synth = FFSND_SYNTH_SPU));
+        """ + SYNC)
+    game.run("before")
+    restart(daemon, game)
+    game.run("settle")
+    heard = daemon.finish()["FL"][-RATE:]
+    assert heard.mean() == pytest.approx(ps2.AMPLITUDE, rel=0.02)
+    assert heard.std() == pytest.approx(ps2.AMPLITUDE / np.sqrt(2), rel=0.03)
 
 
 def test_stems_keep_their_gains_and_music_that_ended_stays_so(daemon, start_game, tmp_path):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import chips, dos, scores
+from builders import chips, dos, ps2, scores
 from builders.modules import BREAK, cell, mod
 from games.comparison import first_sound
 from harness import (BUILD, PATIENCE, RATE, SANITIZED, Render, db, frequency, level, rms, run,
@@ -261,6 +261,19 @@ def test_chip_music_plays_and_sdl2_can_choose_its_track(start, program, tmp_path
     assert ("count_tracks(music) = 3" in scene.output) == is_sdl2
     heard = render["FL"][first_sound(render) + int(0.4 * RATE):][:RATE // 10]
     assert frequency(heard) == pytest.approx(880 if is_sdl2 else 440, rel=0.02)
+
+
+def test_an_sq_plays_on_an_hd_that_is_named_as_a_soundfont(start, tmp_path, monkeypatch):
+    hd, bd = ps2.bank([ps2.program_of(ps2.split(ps2.sample()))], [ps2.SINE])
+    for name, data in ("a.hd", hd), ("a.bd", bd), ("a.sq", ps2.sq(ps2.track(scores.notes(0, 960)))):
+        (tmp_path / name).write_bytes(data)
+    monkeypatch.setenv("SDL_SOUNDFONTS", str(tmp_path / "a.hd"))
+    scene = start("song", tmp_path / "a.sq")
+    output = scene.daemon.output
+    wait_until(lambda: len(output.read_bytes()[1000:].lstrip(b"\0")) > 0.3 * RATE * 8, "the song")
+    render = scene.render()
+    assert level(render["FL"][first_sound(render):][:RATE // 5], ps2.BASE_HERTZ) == pytest.approx(
+        ps2.AMPLITUDE / 2, rel=0.04)
 
 
 def test_sdl_can_hold_the_callbacks_off(start):

@@ -6,6 +6,7 @@ import numpy as np
 
 from builders import recordings as make
 from builders.dos import dmx_lump
+from builders.ps2 import adpcm, vag
 from decoding import ffmpeg_encode
 from harness import wav_bytes
 
@@ -38,6 +39,7 @@ def seeds():
         yield make.plain_wave(make.wave_format(tag, 2, bits=4, block_size=40), b"\x80" + bytes(99))
     yield make.aiff(stereo, b"ima4")
     yield struct.pack(">4s5I", b".snd", 24, 120, 23, 8000, 1) + make.u8(mono)
+    yield vag(adpcm(np.zeros(28 * 4), loop_start=28))
     yield dmx_lump(make.u8(mono))
     with tempfile.TemporaryDirectory() as folder:
         for kind in "flac", "ogg", "oga", "opus", "mp3":

@@ -71,9 +71,9 @@ static bool open_by_content(struct decoder *decoder, struct fault *fault) {
 	if (!format && !has_id3) {
 		return fault_set(
 			fault, FAULT_UNSUPPORTED,
-			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU, VOC or DMX, or "
-			"as music a MIDI, XMI or MUS file, a segment, a tracker module or chip "
-			"music",
+			"%s; expected WAV, FLAC, Ogg Vorbis, Opus, MP3, AIFF, AU, VOC, VAG or DMX, "
+			"or as music a MIDI, XMI, MUS or SQ file, a segment, a tracker module or "
+			"chip music",
 			decoder->stream.input.size ? "not a known recording" : "empty");
 	}
 	format = format ? format : &mp3_format;

@@ -180,6 +180,23 @@ static bool decode_g722(struct encoding *encoding, const uint8_t *block, size_t 
 	return true;
 }
 
+static void plan_spu(struct encoding *encoding, struct warning *warning) {
+	(void)warning;
+	encoding->block_size = SPU_BLOCK_SIZE;
+}
+
+static size_t count_spu(const struct wave_format *format, size_t size) {
+	(void)format;
+	return size / SPU_BLOCK_SIZE * SPU_BLOCK_FRAMES;
+}
+
+static bool decode_spu(struct encoding *encoding, const uint8_t *block, size_t frames,
+		       float *samples) {
+	(void)frames;
+	spu_adpcm_decode(&encoding->state.spu, block, samples);
+	return true;
+}
+
 static const struct encoding_class classes[] = {
 	{WAVE_PCM, BITS(1, 64), plan_pcm, count_codes, decode_pcm},
 	{WAVE_FLOAT, BITS(32, 32) | BITS(64, 64), plan_pcm, count_codes, decode_pcm},
@@ -201,6 +218,7 @@ static const struct encoding_class classes[] = {
 	{WAVE_G722, ANY_BITS, plan_codes, count_codes, decode_g722},
 	{WAVE_SOUND_BLASTER_ADPCM, BITS(2, 4), plan_codes, count_sound_blaster,
 	 decode_sound_blaster},
+	{WAVE_SPU_ADPCM, ANY_BITS, plan_spu, count_spu, decode_spu},
 };
 
 static const struct encoding_class *find_class(const struct wave_format *format) {

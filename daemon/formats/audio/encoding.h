@@ -8,12 +8,14 @@
 #include "formats/audio/adpcm.h"
 #include "formats/audio/g722.h"
 #include "formats/audio/g726.h"
+#include "formats/audio/spu_adpcm.h"
 
 // What an encoding carries from one block to the next. Zeroed at the start of a sound.
 union encoding_state {
 	struct g726_state g726[CHANNELS_MAX];
 	struct adpcm_state adpcm[CHANNELS_MAX];
 	struct g722_state g722;
+	struct spu_adpcm_state spu;
 };
 
 struct encoding {

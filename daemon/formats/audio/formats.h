@@ -15,12 +15,13 @@
 	ROW(voc_format, "voc") \
 	ROW(au_format, "au") \
 	ROW(mp3_format, "mp2") \
+	ROW(vag_format, "vag") \
 	ROW(dmx_format, "lmp")
 
 struct audio_format {
 	const char *name; // as music.info gives it, unless `open` sets another
 	// How its files begin. `?` stands for any byte.
-	const char *signatures[4];
+	const char *signatures[5];
 	// Reads the headers from the decoder's stream, sets its shape, and attaches a codec.
 	bool (*open)(struct decoder *decoder, struct fault *fault);
 	// Optional, for a file with no format's signature: whether this format's data is in it.

@@ -61,6 +61,12 @@ static bool is_gsm(const struct wave_format *format) {
 	return format->tag == WAVE_GSM || format->tag == WAVE_PLAIN_GSM;
 }
 
+static void follow_spu_flags(struct decoder *decoder) {
+	struct spu_extent extent = spu_adpcm_measure(&decoder->stream);
+	input_stream_narrow(&decoder->stream, 0, extent.size);
+	decoder->loop = (struct loop_tags){extent.loop.end > 0, extent.loop.start, extent.loop.end};
+}
+
 bool samples_open(struct decoder *decoder, const struct wave_format *format, struct fault *fault) {
 	static const struct codec codec = {samples_decode, samples_seek};
 	if (is_mpeg(format)) {
@@ -72,6 +78,9 @@ bool samples_open(struct decoder *decoder, const struct wave_format *format, str
 	decoder->shape.channels = channels_from_mask(format->channels, format->speaker_mask);
 	if (is_gsm(format)) {
 		return gsm_open(decoder, format->tag == WAVE_GSM, fault);
+	}
+	if (format->tag == WAVE_SPU_ADPCM) {
+		follow_spu_flags(decoder);
 	}
 	struct encoding encoding;
 	if (!encoding_init(&encoding, format, &decoder->warning, fault)) {

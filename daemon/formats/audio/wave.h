@@ -30,6 +30,7 @@ enum wave_tag {
 	WAVE_PLAIN_GSM,           // in frames of 33 bytes
 	WAVE_G726_LOW_FIRST,      // codes fill each byte from its lowest bit
 	WAVE_SOUND_BLASTER_ADPCM, // `bits` is 2, 4, or 3 for three codes to a byte
+	WAVE_SPU_ADPCM,           // mono, and its flags give its end and its loop
 };
 
 #define WAVE_FORMAT_SIZE 18 // up to and with the count of extra bytes

@@ -13,7 +13,7 @@
 #define SCORE_SEQUENCES_MAX 1024
 #define SCORE_SECONDS_MAX (24 * 3600)
 #define SCORE_CHANNELS_MAX 256
-#define SCORE_LOOP_DEPTH 4
+#define SCORE_LOOP_DEPTH 8
 
 enum score_kind {
 	// For the synthesiser.
@@ -58,7 +58,7 @@ struct score_beat {
 
 // Loops nest properly, at most SCORE_LOOP_DEPTH deep, and time passes in each.
 struct score {
-	const char *format;      // "midi", "xmi", "mus" or "sgt"
+	const char *format;      // "midi", "xmi", "mus", "sq" or "sgt"
 	unsigned sequence_count; // in the file
 	unsigned channel_count;
 	bool drum_channels[SCORE_CHANNELS_MAX]; // at the start

@@ -273,7 +273,8 @@ void builder_pair_notes(struct score_builder *builder) {
 }
 
 void builder_begin(struct score_builder *builder, struct score *score, struct fault *fault) {
-	*builder = (struct score_builder){.score = score, .fault = fault};
+	*builder = (struct score_builder){
+		.score = score, .fault = fault, .loop_depth = SCORE_LOOP_DEPTH};
 	score->channel_count = MIDI_CHANNELS;
 	score->drum_channels[MIDI_DRUM_CHANNEL] = true;
 	add_change(builder, (struct tempo_change){.quarter_seconds = DEFAULT_QUARTER_SECONDS,
@@ -338,7 +339,7 @@ static void match_loops(struct score_builder *builder) {
 	unsigned depth = 0;
 	for (size_t i = 0; i < score->event_count; i++) {
 		struct score_event *event = &score->events[i];
-		if (event->kind == SCORE_LOOP_START && depth < SCORE_LOOP_DEPTH) {
+		if (event->kind == SCORE_LOOP_START && depth < builder->loop_depth) {
 			open[depth++] = event;
 		} else if (event->kind == SCORE_LOOP_END && depth > 0) {
 			close_loop(builder, open[--depth], event);

@@ -29,7 +29,8 @@ struct score_builder {
 	struct fault *fault;
 	struct tempo_map tempo;
 	double start_tick, end_tick;
-	double end_seconds; // in place of `end_tick`, unless 0
+	double end_seconds;  // in place of `end_tick`, unless 0
+	unsigned loop_depth; // deeper loops are ignored
 	bool counted_loop_is_main;
 	bool silent_loop_ends; // an endless loop without a note, at the end, means "play once"
 

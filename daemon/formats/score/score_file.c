@@ -7,7 +7,9 @@
 #include "formats/score/mus.h"
 #include "formats/score/segment.h"
 #include "formats/score/smf.h"
+#include "formats/score/sq.h"
 #include "formats/score/xmi.h"
+#include "formats/sony_chunk.h"
 
 #define SIGNATURE_SIZE 12
 
@@ -17,6 +19,7 @@ enum score_format {
 	FORMAT_XMI,
 	FORMAT_SEGMENT,
 	FORMAT_MUS,
+	FORMAT_SQ,
 };
 
 static enum score_format find_format(const uint8_t signature[SIGNATURE_SIZE]) {
@@ -27,10 +30,10 @@ static enum score_format find_format(const uint8_t signature[SIGNATURE_SIZE]) {
 		{"MThd", "", FORMAT_SMF},        {"RIFF", "RMID", FORMAT_SMF},
 		{"FORM", "XDIR", FORMAT_XMI},    {"FORM", "XMID", FORMAT_XMI},
 		{"CAT ", "XMID", FORMAT_XMI},    {"RIFF", "DMSG", FORMAT_SEGMENT},
-		{MUS_SIGNATURE, "", FORMAT_MUS},
+		{MUS_SIGNATURE, "", FORMAT_MUS}, {SONY_SIGNATURE, "", FORMAT_SQ},
 	};
 	for (size_t i = 0; i < COUNT_OF(known); i++) {
-		if (memcmp(signature, known[i].id, 4) == 0 &&
+		if (memcmp(signature, known[i].id, strlen(known[i].id)) == 0 &&
 		    memcmp(signature + 8, known[i].type, strlen(known[i].type)) == 0) {
 			return known[i].format;
 		}
@@ -103,9 +106,11 @@ static bool parse_format(struct score_builder *builder, struct reader file,
 		return segment_parse(builder, file);
 	case FORMAT_MUS:
 		return mus_parse(builder, file);
+	case FORMAT_SQ:
+		return sq_parse(builder, file, options.sequence);
 	default:
 		return fault_set(builder->fault, FAULT_UNSUPPORTED,
-				 "expected a MIDI, XMI or MUS file, or a DirectMusic segment");
+				 "expected a MIDI, XMI, MUS or SQ file, or a DirectMusic segment");
 	}
 }
 

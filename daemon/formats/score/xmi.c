@@ -8,6 +8,7 @@
 #include "formats/chunk.h"
 
 #define XMI_HERTZ 120
+#define XMI_LOOP_DEPTH 4
 #define BRANCHES_MAX 256
 #define BRANCH_SIZE 6
 #define FORM_HEADER_SIZE 12
@@ -189,6 +190,7 @@ bool xmi_parse(struct score_builder *builder, struct reader file, struct score_o
 	struct score *score = builder->score;
 	score->format = "xmi";
 	score->loops_carry_state = true;
+	builder->loop_depth = XMI_LOOP_DEPTH;
 	builder->tempo.tick_seconds = 1.0 / XMI_HERTZ;
 
 	reader_skip(&file, distance_to_form(&file));

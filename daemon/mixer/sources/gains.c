@@ -172,7 +172,7 @@ static bool is_upmixed(const struct mixer *mixer, const struct source *source,
 static void set_input_goals(struct mixer *mixer, const struct source *source,
 			    const struct gain_factors *factors, struct source_input *input,
 			    float stem_gain) {
-	const struct channel_map *map = &input->map;
+	const struct channel_map direct = channel_map_direct(input->map), *map = &direct;
 	for (unsigned channel = 0; channel < map->count; channel++) {
 		struct channel_gains gains = {0};
 		float dry = factors->gain * factors->audible * stem_gain * factors->master;
@@ -192,6 +192,12 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 		if (is_upmixed(mixer, source, map)) {
 			panner_upmix(panner_of(mixer, source), &gains);
 		}
+		struct gain_ramp *ramp = &input->gain_ramps[channel];
+		if (input->map.has_own_send) {
+			gain_ramp_set_goals(ramp, &gains, source_target(source)->planes);
+			gains = (struct channel_gains){0};
+			ramp += map->count;
+		}
 		if (factors->send > 0) {
 			struct channel_gains pair = {0};
 			float wet =
@@ -201,8 +207,7 @@ static void set_input_goals(struct mixer *mixer, const struct source *source,
 			channel_gains_add(&gains, left, pair.gains[SPEAKER_FL]);
 			channel_gains_add(&gains, left + 1, pair.gains[SPEAKER_FR]);
 		}
-		gain_ramp_set_goals(&input->gain_ramps[channel], &gains,
-				    source_target(source)->planes);
+		gain_ramp_set_goals(ramp, &gains, source_target(source)->planes);
 	}
 }
 

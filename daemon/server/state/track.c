@@ -314,6 +314,8 @@ const char *track_operator_bank(const struct engine *engine, enum synth_choice s
 		return settings_text(engine->settings, SETTING_INSTRUMENTS);
 	case SYNTH_OPL:
 		return settings_text(engine->settings, SETTING_OPL_BANK);
+	case SYNTH_SPU:
+		break;
 	}
 	return NULL;
 }

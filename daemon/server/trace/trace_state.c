@@ -1,7 +1,10 @@
 #include "server/trace/trace_state.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
+#include "formats/instruments/hd.h"
 #include "protocol/trace_format.h"
 #include "server/state/banks.h"
 #include "server/state/bus.h"
@@ -111,6 +114,15 @@ void trace_state_pack_hello(struct pack *pack, const struct client *client) {
 	}
 }
 
+// This thread may not look into the bank, so its name has to tell whether it has a second file.
+static void note_instruments(struct trace_file *file, const char *path) {
+	const char *extension = path ? strrchr(path, '.') : NULL;
+	char *samples = extension && !strcasecmp(extension, ".hd") ? hd_samples_path(path) : NULL;
+	trace_file_note(file, path);
+	trace_file_note(file, samples);
+	free(samples);
+}
+
 void trace_state_note_files(struct trace_file *file, const struct mix_command *start) {
 	if (start->op == MIX_VOICE_PLAY) {
 		trace_file_note(file, ((const struct sound *)command_of(start)->subject)->path);
@@ -123,7 +135,7 @@ void trace_state_note_files(struct trace_file *file, const struct mix_command *s
 	}
 	if (track_player(track) && player_has_sequence(track_player(track))) {
 		trace_file_note(file, request->prelude);
-		trace_file_note(file, music_request_bank(request));
+		note_instruments(file, music_request_bank(request));
 	}
 }
 
