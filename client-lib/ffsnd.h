@@ -675,7 +675,8 @@ enum ffsnd_synth {
 	FFSND_SYNTH_DEFAULT = 0, /* what `instruments` calls for, else the wavetable */
 	FFSND_SYNTH_WAVETABLE,
 	FFSND_SYNTH_OPL,
-	FFSND_SYNTH_SPU
+	FFSND_SYNTH_SPU,
+	FFSND_SYNTH_PORT /* `port`, or the operator's MIDI port */
 };
 
 struct ffsnd_music_options {
@@ -716,6 +717,7 @@ struct ffsnd_music_options {
 	FFSND_ADDED int64_t track;
 	FFSND_ADDED int loop_count; /* passes of the loop, or of the whole; then it ends */
 	FFSND_ADDED enum ffsnd_synth synth;
+	FFSND_ADDED const char *port; /* a name from ffsnd_midi_port_list() */
 };
 
 /* `path` is NULL with `data` or `stems`. */
@@ -803,7 +805,7 @@ struct ffsnd_music_info_result {
 	FFSND_ADDED struct ffsnd_value tags; /* a map: title, artist, album, copyright */
 };
 
-/* WAITS. Reads `data`, `sequence`, `synth` and `instruments`, and readies the instruments. */
+/* WAITS. Reads `data`, `sequence`, `synth`, `port` and `instruments`, and readies those. */
 int ffsnd_music_info(struct ffsnd *ffsnd, const char *path,
 		     const struct ffsnd_music_options *options,
 		     struct ffsnd_music_info_result *info);
@@ -874,7 +876,7 @@ struct ffsnd_reverb_options {
 int ffsnd_reverb_set(struct ffsnd *ffsnd, const char *preset,
 		     const struct ffsnd_reverb_options *options);
 
-/* ---- The operator's calls: join "operator" for all but ffsnd_output_list() ---- */
+/* ---- The operator's calls: join "operator" for all but the two lists ---- */
 
 struct ffsnd_volume_options {
 	size_t size;
@@ -919,8 +921,9 @@ struct ffsnd_route_options {
 int ffsnd_output_route(struct ffsnd *ffsnd, const char *device,
 		       const struct ffsnd_route_options *options);
 
-/* WAITS. An array of maps. Returns how many. */
+/* Each WAITS. An array of maps. Returns how many. */
 int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices);
+int ffsnd_midi_port_list(struct ffsnd *ffsnd, struct ffsnd_value *ports);
 
 /* Each WAITS. */
 int ffsnd_settings_reset(struct ffsnd *ffsnd);

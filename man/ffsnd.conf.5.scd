@@ -86,6 +86,11 @@ the file's own folder, and an empty one is the default.
 	silent. The default, *auto*, takes the device's own labels, or WAVE order if it
 	has none.
 
+*midi_port* = _name_
+	The MIDI port for music that asks for *synth* _port_ and names none, as
+	*ffsndctl output list* shows it. The daemon silences it when it starts. A change
+	applies to the music that is started afterwards. None by default.
+
 *hrtf* = _path_
 	The SOFA file, of the SimpleFreeFieldHRIR convention, that places sounds on
 	headphones. The default is the one that comes with libmysofa. If it cannot be

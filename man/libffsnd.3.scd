@@ -254,7 +254,8 @@ Those marked (w) wait.
 	command, but a bad name, a bad parent or a 33rd bus is refused at once. A handle that has
 	joined a client gets the number of one of its buses by creating it again.
 
-*ffsnd_bus_set*, *ffsnd_bus_duck*, *ffsnd_reverb_set*, *ffsnd_output_list* (w)
+*ffsnd_bus_set*, *ffsnd_bus_duck*, *ffsnd_reverb_set*, *ffsnd_output_list* (w),
+*ffsnd_midi_port_list* (w)
 
 For the operator, and all waiting: *ffsnd_volume_set*, *ffsnd_output_set*, *ffsnd_settings_reset*,
 *ffsnd_settings_reset_key*, *ffsnd_output_test*,

@@ -12,7 +12,7 @@ const char *const distance_model_choices[] = {
 	"inverse_clamped", "linear_clamped", "exponent_clamped", "inverse", "linear", "exponent", NULL,
 };
 const char *const steal_choices[] = {"oldest", "quietest", "none", NULL};
-const char *const synth_choices[] = {"wavetable", "opl", "spu", NULL};
+const char *const synth_choices[] = {"wavetable", "opl", "spu", "port", NULL};
 const char *const bus_choices[] = {"master", "sfx", "music", "speech", "ui", "movie", NULL};
 const char *const speaker_choices[] = {"FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR", NULL};
 const char *const layout_choices[] = {

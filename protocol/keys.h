@@ -17,8 +17,8 @@
 	X(metres_per_unit) X(min_distance) X(min_gain) X(min_gap_ms) X(mods) X(mono) X(mt32) \
 	X(mute) X(mute_at_max) X(name) X(number) X(obstruction) X(occlusion) X(offset_frames) \
 	X(offset_ms) X(offsets_ms) X(on) X(pan) X(pan_law) X(parent) X(path) X(paused) X(pitch) \
-	X(pitch_spread) X(position) X(position_ms) X(preset) X(priority) X(private) X(radius) \
-	X(ramp_ms) X(rate) X(raw) X(reflections_db) X(reflections_delay_ms) X(relative) \
+	X(pitch_spread) X(port) X(position) X(position_ms) X(preset) X(priority) X(private) \
+	X(radius) X(ramp_ms) X(rate) X(raw) X(reflections_db) X(reflections_delay_ms) X(relative) \
 	X(release_ms) X(resume) X(resume_key) X(reverb) X(reverb_absorption) X(reverb_rolloff) \
 	X(reverb_unit) X(right_handed) X(rolloff) X(room_db) X(room_hf_db) X(room_size) X(seed) \
 	X(sequence) X(share) X(slot) X(slots) X(song) X(sound) X(speakers) X(speed_of_sound) \

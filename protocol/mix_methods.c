@@ -87,8 +87,10 @@ const struct method mix_methods[] = {
 	 METHOD_OPERATOR | METHOD_PASSIVE,
 	 "It fails if a write has failed, and ends the recording all the same."},
 
-	{"output.list", "List the devices",
-	 NO_PARAMS, FIELDS({"devices", "list", "device records"}), METHOD_PASSIVE},
+	{"output.list", "List the devices and the MIDI ports",
+	 NO_PARAMS,
+	 FIELDS({"devices", "list", "device records"}, {"midi_ports", "list", "midi_port records"}),
+	 METHOD_PASSIVE},
 
 	{"settings.reset", "Forget the saved volumes and output",
 	 PARAMS(PARAM(key, NAME, "only this one of status.settings, or those that begin so, "

@@ -18,8 +18,11 @@
 	PARAM(synth, CHOICE, "what plays a sequence; by default what instruments calls for", \
 	      .choices = synth_choices)
 
+#define PORT_PARAM \
+	PARAM(port, NAME, "a MIDI port of output.list, for synth port; by default the setting midi_port")
+
 #define PLAY_PARAMS \
-	SOURCE_PARAMS, \
+	SOURCE_PARAMS, PORT_PARAM, \
 	PARAM(stems, PATHS, "files to play in lockstep", RANGE(1, 8), .flags = PARAM_ONE_OF), \
 	PARAM(sequence, INTEGER, "which of the file's sequences", RANGE(0, 65535), DEFAULT(0)), \
 	PARAM(mt32, BOOLEAN, "the score was written for the Roland MT-32", DEFAULT(false)), \
@@ -107,7 +110,7 @@ const struct method music_methods[] = {
 	 "Answers once they are ready. The bank stays until its memory is needed."},
 
 	{"music.info", "Describe a music file, and ready its instruments",
-	 PARAMS(SOURCE_PARAMS),
+	 PARAMS(SOURCE_PARAMS, PORT_PARAM),
 	 FIELDS({"format", "string", "midi, xmi, mus, sq, sgt; mod, s3m, xm, it or module; nsf, spc, vgm, gbs and their kin; or a recording's: wav, "
 		 "flac, vorbis and so on"},
 		{"tags", "map", "those of title, artist, album and copyright that the file has"},

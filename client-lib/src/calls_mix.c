@@ -151,6 +151,10 @@ int ffsnd_output_list(struct ffsnd *ffsnd, struct ffsnd_value *devices) {
 	return request_ask_list(request_begin(ffsnd, "output.list"), "devices", devices);
 }
 
+int ffsnd_midi_port_list(struct ffsnd *ffsnd, struct ffsnd_value *ports) {
+	return request_ask_list(request_begin(ffsnd, "output.list"), "midi_ports", ports);
+}
+
 int ffsnd_settings_reset(struct ffsnd *ffsnd) {
 	return request_ask(request_begin(ffsnd, "settings.reset"));
 }

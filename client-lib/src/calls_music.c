@@ -9,6 +9,7 @@ static void put_source(struct ffsnd *ffsnd, const char *path,
 	put_bytes(ffsnd, "data", options->data, options->data_size);
 	put_path(ffsnd, "instruments", options->instruments);
 	put_choice(ffsnd, "synth", options->synth, synth_choices);
+	put_text(ffsnd, "port", options->port);
 }
 
 static int start(struct ffsnd *ffsnd, enum method method, const char *path,

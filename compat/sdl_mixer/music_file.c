@@ -48,8 +48,8 @@ static const struct kind {
 };
 
 static float gain_of(const struct kind *kind, const struct source *source) {
-	if (fonts_is_chip_bank(source->instruments)) {
-		return 1; // the chip's full scale is the output's
+	if (source->is_on_port || fonts_is_chip_bank(source->instruments)) {
+		return 1; // the chip's full scale is the output's, and a port's is the score's
 	}
 	float db = IS_SDL2 ? kind->sdl2_db : kind->sdl1_db;
 	Uint8 channels;
@@ -85,6 +85,7 @@ static int info_job(struct ffsnd *ffsnd, const char *name, void *user) {
 	(void)name;
 	struct music_file *file = user;
 	struct source_request request = source_request(file->source);
+	request.options.synth = file->source->is_on_port ? FFSND_SYNTH_PORT : FFSND_SYNTH_DEFAULT;
 	struct ffsnd_music_info_result result = {sizeof(result)};
 	int error = ffsnd_music_info(ffsnd, request.path, &request.options, &result);
 	free(request.copy);
@@ -120,6 +121,11 @@ static bool inspect(struct music_file *file) {
 	bool is_plausible = file->info.type != MUS_NONE;
 	int timeout_ms = is_plausible ? QUICK_ANSWER_MS : CONNECTION_PATIENCE_MS;
 	int error = connection_run(info_job, file, timeout_ms);
+	if (error < 0 && !is_unanswered(error) && source->is_on_port) {
+		log_once("SDL_mixer: SDL_NATIVE_MUSIC is ignored: %s", SDL_GetError());
+		source->is_on_port = false;
+		error = connection_run(info_job, file, timeout_ms);
+	}
 	if (error < 0 && !is_unanswered(error) && source->path) {
 		free(source->path);
 		source->path = NULL;
@@ -148,6 +154,8 @@ static struct music_file *create(struct source *source) {
 	const struct kind *kind = kind_by_signature(source);
 	if (kind) {
 		source->instruments = kind->type == MUS_MID ? fonts_choose() : NULL;
+		const char *native = getenv("SDL_NATIVE_MUSIC");
+		source->is_on_port = kind->type == MUS_MID && native && *native && *native != '0';
 		file->info = (struct music_info){false, kind->type, gain_of(kind, source)};
 	}
 	if (!inspect(file)) {

@@ -15,6 +15,7 @@ struct source {
 	char *path;          // of `file`; NULL if the daemon cannot open it
 	atomic_int sequence; // of the songs in it
 	char *instruments;   // for MIDI; NULL for the daemon's own
+	bool is_on_port;     // MIDI that plays on the operator's MIDI port
 };
 
 // Both give NULL with SDL's error set. A stream is read from where it is to its end.

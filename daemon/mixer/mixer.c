@@ -9,6 +9,7 @@
 #include "mixer/commands/routes.h"
 #include "mixer/commands/virtual_voices.h"
 #include "mixer/denormals.h"
+#include "mixer/playback/midi_stream.h"
 #include "mixer/residency.h"
 #include "mixer/sources/culling.h"
 #include "mixer/sources/music_source.h"
@@ -160,6 +161,7 @@ struct mixer *mixer_create(const struct mixer_config *config) {
 	list_init(&mixer->sources);
 	list_init(&mixer->awake);
 	list_init(&mixer->music_sources);
+	list_init(&mixer->midi_streams);
 	list_init(&mixer->clients);
 	residency_init(mixer);
 	list_init(&mixer->backlogged);
@@ -384,7 +386,9 @@ static bool step(struct mixer *mixer, uint64_t goal, bool waits_for_music, mix_s
 	bool partial = goal < end || mixer_next_due(mixer) < end || mixer->follower_count ||
 		       music_channels_are_cued(mixer);
 	render_sources(mixer, partial);
-	mixer->clock = earlier(earlier(goal, end), mixer_next_due(mixer));
+	uint64_t until = earlier(earlier(goal, end), mixer_next_due(mixer));
+	midi_streams_play(&mixer->midi_streams, mixer->clock, until);
+	mixer->clock = until;
 	if (mixer->clock == end) {
 		close_block(mixer, sink, context);
 	}

@@ -10,6 +10,7 @@ daemon_sources += files(
 	'music.c',
 	'sequencer.c',
 	'player.c',
+	'port.c',
 	'recording.c',
 	'sequence_stem.c',
 	'midi_state.c',

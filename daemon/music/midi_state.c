@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#define DEFAULT_BEND_SEMITONES 2
 #define SEMITONES_MAX 24 // of a bend or a coarse tuning, as on a GS or XG synthesiser
 
 static void choose_no_parameter(struct midi_channel *state) {
@@ -27,7 +26,7 @@ struct midi_channel midi_channel_initial(bool drums) {
 		.controls[CONTROL_VOLUME] = MIDI_DEFAULT_VOLUME,
 		.controls[CONTROL_BALANCE] = MIDI_CENTRE,
 		.controls[CONTROL_PAN] = MIDI_CENTRE,
-		.parameters[RPN_BEND_RANGE] = DEFAULT_BEND_SEMITONES << 7,
+		.parameters[RPN_BEND_RANGE] = MIDI_DEFAULT_BEND_SEMITONES << 7,
 		.parameters[RPN_FINE_TUNE] = MIDI_WIDE_CENTRE,
 		.parameters[RPN_COARSE_TUNE] = MIDI_WIDE_CENTRE,
 		.parameters[RPN_TUNING_PROGRAM] = PARAMETER_UNSET,

@@ -89,12 +89,13 @@ static struct stem *open_sequence(struct music *music, const struct music_reques
 				  const struct input *input, struct warning *warning,
 				  struct fault *fault) {
 	const struct synthesiser_class *class = synth_choose(request->synth, request->instruments);
-	struct score_options options = {.sequence = request->sequence, .mt32 = request->mt32};
+	struct score_options options = {request->sequence, request->mt32, class->is_external};
 	struct shared_score *shared = shared_score_acquire(&music->files, input, options, fault);
 	if (!shared) {
 		return NULL;
 	}
-	struct instrument_sources sources = {request->instruments, &shared->score, input};
+	struct instrument_sources sources = {request->instruments, &shared->score, input,
+					     &request->port};
 	struct shared_score *prelude = NULL;
 	struct synthesiser *synth;
 	struct stem *stem = NULL;
@@ -244,7 +245,7 @@ static bool ready_instruments(struct music *music, const struct music_request *r
 			(music_default_instruments() && installed_synth(&(struct fault){0}))))) {
 		return true;
 	}
-	struct instrument_sources sources = {request->instruments, score, input};
+	struct instrument_sources sources = {request->instruments, score, input, &request->port};
 	return synth_choose(request->synth, request->instruments)
 		->ready(&music->files, sources, &info->warning, fault);
 }

@@ -7,6 +7,7 @@
 #include "formats/audio/tags.h"
 #include "mixer/playback/track_buffer.h"
 #include "music/installed.h"
+#include "music/port_request.h"
 #include "music/synth_choice.h"
 
 #define MUSIC_SEQUENCES_MAX 1024
@@ -33,7 +34,8 @@ struct music_request {
 	unsigned sequence;
 	enum synth_choice synth;
 	const char *instruments; // NULL: the system's
-	const char *prelude;     // a sequence whose messages reach the synthesiser first, or NULL
+	struct port_request port;
+	const char *prelude; // a sequence whose messages reach the synthesiser first, or NULL
 	bool mt32;
 
 	bool loop;

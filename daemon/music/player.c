@@ -130,6 +130,7 @@ static bool add_stem(struct player *player, const struct music_request *request,
 		return false;
 	}
 	player->track.stems[index] = stem->ring;
+	player->track.midi[index] = stem->midi;
 	return true;
 }
 

@@ -12,6 +12,8 @@
 #define SILENCE 1e-5F
 #define SILENCE_SECONDS 0.02 // half a period of the lowest note
 #define TAIL_SECONDS_MAX 15
+#define ROLAND 0x41
+#define ROLAND_DISPLAY 0x45 // the model
 
 struct sequence {
 	struct stem stem;
@@ -35,6 +37,10 @@ struct sequence {
 	uint64_t last_sound; // frame
 };
 
+static bool is_external(const struct sequence *sequence) {
+	return sequence->sequencer.synth->class->is_external;
+}
+
 static double next_frame(const struct sequence *sequence) {
 	if (sequence->next >= sequence->score->event_count) {
 		return INFINITY;
@@ -45,7 +51,8 @@ static double next_frame(const struct sequence *sequence) {
 static void play_next(struct sequence *sequence) {
 	const struct score_event *event = &sequence->score->events[sequence->next];
 	sequencer_play(&sequence->sequencer, event, next_frame(sequence));
-	if (event->kind == SCORE_NOTE) {
+	// The ring must outlast a port's last message, which is sent as its frame is played.
+	if (event->kind == SCORE_NOTE || is_external(sequence)) {
 		sequence->last_sound = sequence->rendered + SYNTH_BLOCK;
 	}
 	sequence->next++;
@@ -98,6 +105,31 @@ static bool sequence_render(struct stem *stem, double until, struct fault *fault
 	return true;
 }
 
+// Whether an external synthesiser keeps something of an event that a midi_state does not. Programs
+// count, since they reset parameters. Roland's pictures and texts do not, since files have
+// hundreds.
+static bool sets_up(const struct score *score, const struct score_event *event) {
+	unsigned number = event->data[0];
+	if (event->kind == SCORE_SYSEX) {
+		const uint8_t *bytes = score->blobs + event->blob;
+		return !(event->value > 4 && bytes[1] == ROLAND && bytes[3] == ROLAND_DISPLAY);
+	}
+	if (event->kind == SCORE_MESSAGE && event->status == MIDI_CONTROL) {
+		return number == CONTROL_BANK || number == CONTROL_BANK_LOW ||
+		       (midi_is_step_control(number) && number != CONTROL_GLIDE_FROM);
+	}
+	return event->kind == SCORE_RESET ||
+	       (event->kind == SCORE_MESSAGE && event->status == MIDI_PROGRAM);
+}
+
+static void replay_setup(struct sequence *sequence) {
+	for (size_t i = 0; i < sequence->next; i++) {
+		if (sets_up(sequence->score, &sequence->score->events[i])) {
+			sequencer_play(&sequence->sequencer, &sequence->score->events[i], 0);
+		}
+	}
+}
+
 // Sets programs and controllers as playing from the top would have them before the event `index`.
 static void chase(struct sequence *sequence, size_t index) {
 	const struct score *score = sequence->score;
@@ -106,7 +138,8 @@ static void chase(struct sequence *sequence, size_t index) {
 		sequence->chased = 0;
 	}
 	// Tunings are kept by the synthesiser, and are no part of a midi_state.
-	for (size_t i = sequence->chased; (i = score_skip_plain(score, i)) < index; i++) {
+	for (size_t i = sequence->chased;
+	     !is_external(sequence) && (i = score_skip_plain(score, i)) < index; i++) {
 		if (score->events[i].kind == SCORE_SYSEX) {
 			sequencer_play(&sequence->sequencer, &score->events[i], 0);
 		}
@@ -125,7 +158,7 @@ static void chase(struct sequence *sequence, size_t index) {
 static void play_up_to_jump(struct sequence *sequence, const struct jump *jump, double frame) {
 	if (jump->kind == JUMP_BRANCH) {
 		play_before(sequence, frame - BLOCK_TOLERANCE);
-		sequencer_release_all(&sequence->sequencer);
+		sequencer_release_all(&sequence->sequencer, frame);
 	} else if (jump->kind != JUMP_START && sequence->stem.is_first) {
 		while (sequence->next < jump->from) {
 			play_next(sequence);
@@ -143,6 +176,9 @@ static void sequence_jump(struct stem *stem, const struct jump *jump, double fra
 	sequence->next =
 		stem->is_first ? jump->to : score_find(score, jump->time - SEAM_TOLERANCE_SECONDS);
 	sequence->shift = frame - jump->time * stem->rate;
+	if (jump->kind == JUMP_START && is_external(sequence)) {
+		replay_setup(sequence);
+	}
 	if (jump->kind == JUMP_START || jump->kind == JUMP_REPEAT || !score->loops_carry_state) {
 		chase(sequence, sequence->next);
 	}
@@ -151,7 +187,7 @@ static void sequence_jump(struct stem *stem, const struct jump *jump, double fra
 static void sequence_finish(struct stem *stem, double frame) {
 	struct sequence *sequence = CONTAINER_OF(stem, struct sequence, stem);
 	play_before(sequence, frame + BLOCK_TOLERANCE);
-	sequencer_release_all(&sequence->sequencer);
+	sequencer_release_all(&sequence->sequencer, frame);
 	sequence->next = sequence->score->event_count;
 	sequence->finished = true;
 	sequence->finish_frame = frame;
@@ -215,6 +251,7 @@ struct stem *sequence_stem_open(struct shared_score *shared, const struct score 
 			     synth->has_own_send},
 		.form = sequence->score,
 		.bytes = sizeof(*sequence) + synth->bytes,
+		.midi = synth->midi,
 	};
 	set_first_state(sequence, prelude, synth->starts_at_full_volume);
 	sequencer_init(&sequence->sequencer, sequence->score, synth);

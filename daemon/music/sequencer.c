@@ -39,7 +39,7 @@ static void send_parameter(struct sequencer *sequencer, unsigned channel, unsign
 // Whether a controller is a setting of the synthesiser's, and not a step in some other message.
 static bool is_setting(unsigned number) {
 	return number != CONTROL_BANK && number != CONTROL_BANK_LOW &&
-	       number != CONTROL_GLIDE_FROM && (number < CONTROL_DATA_UP || number > CONTROL_RPN);
+	       !midi_is_step_control(number);
 }
 
 static void sync_control(struct sequencer *sequencer, unsigned channel, unsigned number) {
@@ -94,26 +94,58 @@ static void defer_channels(struct sequencer *sequencer) {
 	}
 }
 
+static bool is_external(const struct sequencer *sequencer) {
+	return sequencer->synth->class->is_external;
+}
+
 void sequencer_restore(struct sequencer *sequencer, const struct midi_state *midi) {
-	sequencer->midi = *midi;
-	defer_channels(sequencer);
+	if (!is_external(sequencer)) {
+		sequencer->midi = *midi;
+		defer_channels(sequencer);
+		return;
+	}
+	for (unsigned channel = 0; channel < sequencer->score->channel_count; channel++) {
+		struct sequencer_channel *state = &sequencer->channels[channel];
+		*state = (struct sequencer_channel){sequencer->midi.channels[channel], true};
+		sequencer->midi.channels[channel] = midi->channels[channel];
+		sync_changes(sequencer, channel);
+		if (!state->has_patch) {
+			sequencer->synth->class->select(sequencer->synth, channel,
+							state->sent.patch, midi->xg);
+		}
+	}
+}
+
+static void move_to(struct sequencer *sequencer, double frame) {
+	sequencer->synth->frame = fmax(sequencer->synth->frame, frame);
+}
+
+static void forget_notes(struct sequencer *sequencer, unsigned first, unsigned count) {
+	sequencer->note_count -= count;
+	memmove(&sequencer->notes[first], &sequencer->notes[first + count],
+		(sequencer->note_count - first) * sizeof(*sequencer->notes));
+}
+
+// Releases the notes that end by `until`, none of them later than on `frame`.
+static void release(struct sequencer *sequencer, double until, double frame) {
+	unsigned count = 0;
+	for (; count < sequencer->note_count && sequencer->notes[count].end <= until; count++) {
+		struct held_note note = sequencer->notes[count];
+		move_to(sequencer, fmin(note.end, frame));
+		send(sequencer, note.channel, MIDI_NOTE_OFF, note.key, 0);
+	}
+	if (count) {
+		forget_notes(sequencer, 0, count);
+	}
+	move_to(sequencer, frame);
 }
 
 void sequencer_release_until(struct sequencer *sequencer, double frame) {
-	unsigned kept = 0;
-	for (unsigned i = 0; i < sequencer->note_count; i++) {
-		struct held_note note = sequencer->notes[i];
-		if (note.end <= frame + FRAME_TOLERANCE) {
-			send(sequencer, note.channel, MIDI_NOTE_OFF, note.key, 0);
-		} else {
-			sequencer->notes[kept++] = note;
-		}
-	}
-	sequencer->note_count = kept;
+	release(sequencer, frame + FRAME_TOLERANCE, frame);
 }
 
-void sequencer_release_all(struct sequencer *sequencer) {
-	sequencer_release_until(sequencer, INFINITY);
+void sequencer_release_all(struct sequencer *sequencer, double frame) {
+	release(sequencer, INFINITY, frame);
 	for (unsigned channel = 0; channel < sequencer->score->channel_count; channel++) {
 		uint8_t *controls = sequencer->midi.channels[channel].controls;
 		controls[CONTROL_SUSTAIN] = controls[CONTROL_SOSTENUTO] = 0;
@@ -123,22 +155,27 @@ void sequencer_release_all(struct sequencer *sequencer) {
 
 // A key that is struck again while it is down stays down until the later of its two ends.
 static bool hold(struct sequencer *sequencer, struct held_note note) {
+	struct held_note *notes = sequencer->notes;
 	for (unsigned i = 0; i < sequencer->note_count; i++) {
-		struct held_note *held = &sequencer->notes[i];
-		if (held->channel == note.channel && held->key == note.key) {
-			held->end = fmax(held->end, note.end);
-			return true;
+		if (notes[i].channel == note.channel && notes[i].key == note.key) {
+			note.end = fmax(notes[i].end, note.end);
+			forget_notes(sequencer, i, 1);
+			break;
 		}
 	}
 	if (sequencer->note_count == SEQUENCER_NOTES_MAX) {
 		return false;
 	}
-	sequencer->notes[sequencer->note_count++] = note;
+	unsigned place = sequencer->note_count++;
+	for (; place > 0 && notes[place - 1].end > note.end; place--) {
+		notes[place] = notes[place - 1];
+	}
+	notes[place] = note;
 	return true;
 }
 
 static bool block_has_room(struct sequencer *sequencer) {
-	return sequencer->sent_in_block++ < BLOCK_MESSAGES_MAX;
+	return is_external(sequencer) || sequencer->sent_in_block++ < BLOCK_MESSAGES_MAX;
 }
 
 static void play_note(struct sequencer *sequencer, const struct score_event *note, double frame) {
@@ -152,7 +189,7 @@ static void play_note(struct sequencer *sequencer, const struct score_event *not
 	if (state->changed) {
 		sync_changes(sequencer, channel);
 	}
-	if (!state->has_patch) {
+	if (!state->has_patch && !is_external(sequencer)) {
 		sequencer->synth->class->select(sequencer->synth, channel, state->sent.patch,
 						sequencer->midi.xg);
 		state->has_patch = true;
@@ -177,6 +214,15 @@ static void play_action(struct sequencer *sequencer, const struct score_event *m
 	}
 }
 
+static void forward(struct sequencer *sequencer, const struct score_event *message) {
+	unsigned channel = message->channel;
+	sequencer->channels[channel].sent = sequencer->midi.channels[channel];
+	if (message->kind == SCORE_MESSAGE &&
+	    !(message->status == MIDI_CONTROL && midi_is_ail_control(message->data[0]))) {
+		send(sequencer, channel, message->status, message->data[0], message->data[1]);
+	}
+}
+
 void sequencer_play(struct sequencer *sequencer, const struct score_event *event, double frame) {
 	sequencer_release_until(sequencer, frame);
 	midi_state_apply(&sequencer->midi, sequencer->score, event);
@@ -186,6 +232,10 @@ void sequencer_play(struct sequencer *sequencer, const struct score_event *event
 		break;
 	case SCORE_MESSAGE:
 	case SCORE_DRUMS:
+		if (is_external(sequencer)) {
+			forward(sequencer, event);
+			break;
+		}
 		sequencer->channels[event->channel].changed = true;
 		sync_pedals(sequencer, event->channel);
 		play_action(sequencer, event);
@@ -198,7 +248,11 @@ void sequencer_play(struct sequencer *sequencer, const struct score_event *event
 		}
 		break;
 	case SCORE_RESET:
-		defer_channels(sequencer);
+		if (is_external(sequencer)) {
+			send(sequencer, 0, MIDI_RESET, 0, 0);
+		} else {
+			defer_channels(sequencer);
+		}
 		break;
 	default:
 		break;

@@ -2,6 +2,7 @@
 //
 // Messages change a midi_state, and the synthesiser is sent the difference once a block and before
 // each note. So chasing costs it nothing, and a flood of controllers cannot overrun it.
+// An external synthesiser is sent each message as it comes, and a difference only after a jump.
 // Frames are those of the stem, which never go back: a note outlasts any jump.
 #ifndef FFSND_SEQUENCER_H
 #define FFSND_SEQUENCER_H
@@ -26,7 +27,7 @@ struct sequencer {
 	struct held_note {
 		double end; // frame
 		uint8_t channel, key;
-	} notes[SEQUENCER_NOTES_MAX];
+	} notes[SEQUENCER_NOTES_MAX]; // in the order of their ends
 	unsigned note_count;
 
 	unsigned sent_in_block; // notes, and other messages that cannot be merged
@@ -43,7 +44,7 @@ void sequencer_restore(struct sequencer *sequencer, const struct midi_state *mid
 // Releases the notes that end by `frame`.
 void sequencer_release_until(struct sequencer *sequencer, double frame);
 // Releases all notes, and lifts the pedals.
-void sequencer_release_all(struct sequencer *sequencer);
+void sequencer_release_all(struct sequencer *sequencer, double frame);
 void sequencer_render(struct sequencer *sequencer, float *block);
 
 #endif

@@ -78,7 +78,7 @@ static void unload(struct cached_file *file) {
 static bool load(struct cached_file *file, const struct input *input, struct fault *fault) {
 	struct shared_score *shared = CONTAINER_OF(file, struct shared_score, file);
 	struct budget *budget = file->cache->budget;
-	struct score_options options = {.sequence = file->variant / 2, .mt32 = file->variant % 2};
+	struct score_options options = {file->variant / 4, file->variant & 1, file->variant & 2};
 	uint8_t *bytes = score_bytes_read(input, budget, fault);
 	bool ok = bytes && score_parse(&shared->score, bytes, input->size, options, budget, fault);
 	score_bytes_free(bytes, input, budget);
@@ -96,8 +96,8 @@ struct shared_score *shared_score_acquire(struct file_cache *cache, const struct
 		.load = load,
 		.unload = unload,
 	};
-	struct cached_file *file = file_cache_acquire(cache, &class, input,
-						      2 * options.sequence + options.mt32, fault);
+	unsigned variant = 4 * options.sequence + 2 * options.for_port + options.mt32;
+	struct cached_file *file = file_cache_acquire(cache, &class, input, variant, fault);
 	if (!file) {
 		fault_prefix(fault, "%s", input->name);
 		return NULL;

@@ -4,6 +4,7 @@
 
 #include "music/timeline.h"
 
+struct midi_stream;
 struct stem;
 struct tags;
 
@@ -28,8 +29,9 @@ struct stem {
 	// Set while it plays, where `form` had only the opening's beats and loops, for a quick
 	// start.
 	const struct score *full_form;
-	const struct tags *tags; // a recording's
-	size_t bytes;            // its working memory, for the budget
+	const struct tags *tags;  // a recording's
+	size_t bytes;             // its working memory, for the budget
+	struct midi_stream *midi; // if it plays on a port
 
 	// Set by the player.
 	struct frame_ring *ring;

@@ -1,6 +1,7 @@
 #include "music/synth_choice.h"
 
 #include "music/fm.h"
+#include "music/port.h"
 #include "music/sampler.h"
 #include "music/wavetable.h"
 
@@ -8,6 +9,7 @@ static const struct synthesiser_class *const classes[] = {
 	[SYNTH_WAVETABLE] = &wavetable_class,
 	[SYNTH_OPL] = &fm_class,
 	[SYNTH_SPU] = &sampler_class,
+	[SYNTH_PORT] = &port_class,
 };
 
 // A bank that cannot be read, or that nothing takes, is the wavetable's to refuse.

@@ -10,6 +10,7 @@ enum synth_choice {
 	SYNTH_WAVETABLE,
 	SYNTH_OPL,
 	SYNTH_SPU,
+	SYNTH_PORT,
 };
 
 // `instruments` may be NULL. Blocks on the disk only for SYNTH_BY_INSTRUMENTS with instruments.

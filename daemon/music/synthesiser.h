@@ -4,7 +4,10 @@
 
 #include "music/file_cache.h"
 #include "music/midi_state.h"
+#include "music/port_request.h"
 #include "synth/synth.h"
+
+struct midi_stream;
 
 // Where a sequence's instruments come from.
 struct instrument_sources {
@@ -12,6 +15,7 @@ struct instrument_sources {
 	// Both NULL, to load the bank at `path` alone.
 	const struct score *score;
 	const struct input *score_input;
+	const struct port_request *port;
 };
 
 // One track's. Only its music thread uses it once it is open.
@@ -21,11 +25,15 @@ struct synthesiser {
 	size_t bytes; // its working memory, for the budget
 	bool is_ail;  // it takes AIL's own controllers
 	bool starts_at_full_volume;
-	bool has_own_send; // after each frame's stereo pair comes a pair for the reverb
+	bool has_own_send;        // after each frame's stereo pair comes a pair for the reverb
+	double frame;             // of the stem: when the score has what is now being sent
+	struct midi_stream *midi; // for the mixer, if it plays on a port
 };
 
 // What is sent takes effect with the next block that is rendered.
 struct synthesiser_class {
+	// It is sent every message as the score has it, and MIDI_RESET after one that resets it.
+	bool is_external;
 	// Whether a file of instruments calls for this synthesiser.
 	bool (*takes_bank)(const struct input *bank);
 	// The path of the system's bank, or NULL if there is none.
@@ -45,7 +53,7 @@ struct synthesiser_class {
 	// A channel message other than a program change. Channels begin as midi_channel_initial().
 	void (*send)(struct synthesiser *synth, unsigned channel, unsigned status, unsigned first,
 		     unsigned second);
-	// A SCORE_SYSEX, without F0 and F7. Optional.
+	// A SCORE_SYSEX. Optional.
 	void (*send_sysex)(struct synthesiser *synth, const uint8_t *bytes, size_t size);
 	void (*render)(struct synthesiser *synth, float *block);
 };

@@ -1,6 +1,7 @@
 #include "output/driver.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "base/prefault.h"
@@ -85,6 +86,8 @@ void driver_appoint(struct driver *driver, enum driver_holder holder) {
 		nanosleep(&(struct timespec){.tv_nsec = HANDOVER_POLL_NS}, NULL);
 	}
 	driver->resumed = true;
+	driver->ahead_count = 0;
+	driver->ahead_ns = 0;
 	driver->appointed = holder;
 	driver->holder = holder;
 }
@@ -96,6 +99,13 @@ struct recorder *driver_set_recorder(struct driver *driver, struct recorder *rec
 		nanosleep(&(struct timespec){.tv_nsec = HANDOVER_POLL_NS}, NULL);
 	}
 	return old;
+}
+
+bool driver_allow_mixing_ahead(struct driver *driver) {
+	if (!driver->ahead) {
+		driver->ahead = prefault_calloc(DRIVER_AHEAD_BLOCKS, sizeof(struct driver_block));
+	}
+	return driver->ahead;
 }
 
 // Gives the time. A new holder may be a new thread, whose stack has never been this deep.
@@ -183,6 +193,62 @@ static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOC
 	copy_spare(fill);
 }
 
+static void keep_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
+	struct driver *driver = context;
+	unsigned index = (driver->ahead_first + driver->ahead_count++) % DRIVER_AHEAD_BLOCKS;
+	memcpy(&driver->ahead[index], planes, sizeof(struct driver_block));
+}
+
+// Gives the frames in the blocks taken.
+static uint64_t take_kept_blocks(struct fill *fill) {
+	struct driver *driver = fill->driver;
+	uint64_t frames = 0;
+	for (; driver->ahead_count && fill->frames < fill->request->frames; frames += MIX_BLOCK) {
+		const struct driver_block *block = &driver->ahead[driver->ahead_first];
+		take_block(fill, block->planes);
+		driver->ahead_first = (driver->ahead_first + 1) % DRIVER_AHEAD_BLOCKS;
+		driver->ahead_count--;
+	}
+	return frames;
+}
+
+// The mixer gives a block each time its clock reaches a multiple of MIX_BLOCK.
+static void mix_blocks(struct driver *driver, unsigned frames, mix_sink *sink, void *context) {
+	uint64_t blocks = (frames + MIX_BLOCK - 1) / MIX_BLOCK;
+	mixer_run(driver->mixer, blocks * MIX_BLOCK - mixer_frame(driver->mixer) % MIX_BLOCK, false,
+		  sink, context);
+}
+
+static unsigned unplayed_frames(const struct driver *driver) {
+	return driver->spare_frames + driver->ahead_count * MIX_BLOCK;
+}
+
+// The limiter holds one block back.
+static int64_t next_played_frame(const struct driver *driver) {
+	int64_t mixed = (int64_t)(mixer_frame(driver->mixer) / MIX_BLOCK * MIX_BLOCK);
+	return mixed - MIX_BLOCK - unplayed_frames(driver);
+}
+
+struct driver_span driver_span_of_cycle(struct driver *driver, int64_t cycle_ns, unsigned frames) {
+	if (!take_from(driver, HOLDER_STREAM, HOLDER_BUSY)) {
+		return (struct driver_span){(int64_t)mixer_frame(driver->mixer) - frames, INT64_MAX,
+					    frames};
+	}
+	bool has_played = cycle_ns == driver->cycle_ns;
+	int64_t first = has_played ? driver->cycle_first : next_played_frame(driver);
+	// A sound that is under way may first need skip_layout_ramp().
+	if (!has_played && !(driver->resumed && driver->sounding)) {
+		int64_t began_ns = begin_cycle(driver);
+		unsigned wanted = MIN(frames, (DRIVER_AHEAD_BLOCKS - 1) * MIX_BLOCK);
+		while (unplayed_frames(driver) < wanted) {
+			mix_blocks(driver, wanted - unplayed_frames(driver), keep_block, driver);
+		}
+		driver->ahead_ns += now_ns() - began_ns;
+	}
+	driver->holder = HOLDER_STREAM;
+	return (struct driver_span){first, first + frames, frames};
+}
+
 // After a change of layout, gains ramp from the old routing to the new. This discards the frames of
 // that ramp, so that the new device never plays the old routing.
 static void skip_layout_ramp(struct driver *driver, const struct driver_request *request) {
@@ -201,19 +267,22 @@ bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	if (!take_from(driver, HOLDER_STREAM, HOLDER_BUSY)) {
 		return false;
 	}
-	int64_t began_ns = begin_cycle(driver);
+	int64_t began_ns = begin_cycle(driver) - driver->ahead_ns;
+	driver->ahead_ns = 0;
 	uint64_t first_frame = mixer_frame(driver->mixer);
 
 	if (driver->resumed) {
 		skip_layout_ramp(driver, request);
 	}
+	if (request->cycle_ns != driver->cycle_ns) {
+		driver->cycle_ns = request->cycle_ns;
+		driver->cycle_first = next_played_frame(driver);
+	}
 	struct fill fill = {driver, request};
 	copy_spare(&fill);
+	first_frame -= take_kept_blocks(&fill);
 	while (fill.frames < request->frames) {
-		// The mixer gives a block each time its clock reaches a multiple of MIX_BLOCK.
-		uint64_t blocks = (request->frames - fill.frames + MIX_BLOCK - 1) / MIX_BLOCK;
-		uint64_t frames = blocks * MIX_BLOCK - mixer_frame(driver->mixer) % MIX_BLOCK;
-		mixer_run(driver->mixer, frames, false, take_block, &fill);
+		mix_blocks(driver, request->frames - fill.frames, take_block, &fill);
 	}
 	// A sound that was under way on another device, or on none, must not begin with a click.
 	if (driver->resumed && driver->sounding) {
@@ -224,9 +293,9 @@ bool driver_fill(struct driver *driver, const struct driver_request *request) {
 	}
 
 	pin_clock(driver, request->cycle_ns);
-	time_rings(driver, request->cycle_ns, driver->spare_frames, request->period);
+	time_rings(driver, request->cycle_ns, unplayed_frames(driver), request->period);
 	driver->latency_frames =
-		request->delay_frames + request->frames + driver->spare_frames + MIX_BLOCK;
+		request->delay_frames + request->frames + unplayed_frames(driver) + MIX_BLOCK;
 	end_cycle(driver, HOLDER_STREAM, began_ns, mixer_frame(driver->mixer) - first_frame);
 	return true;
 }

@@ -17,6 +17,19 @@ enum driver_holder {
 	HOLDER_BUSY, // the ticker or the stream, in the middle of a cycle
 };
 
+struct driver_block {
+	float planes[SPEAKER_COUNT][MIX_BLOCK];
+};
+
+#define DRIVER_AHEAD_BLOCKS (8192 / MIX_BLOCK + 1) // for PipeWire's longest cycle
+
+// The frames of the mixer's clock that the stream plays in one cycle of the graph.
+struct driver_span {
+	int64_t first;
+	int64_t due_before; // the frame after its last, or INT64_MAX while no stream runs the mixer
+	unsigned frames;
+};
+
 struct driver {
 	struct mixer *mixer;
 	unsigned rate;
@@ -26,6 +39,7 @@ struct driver {
 	// Set by the control thread, for the holder. A ring stays once it is there.
 	_Atomic(struct route_ring *) rings[MIX_OUTPUTS];
 	_Atomic(struct recorder *) recorder;
+	_Atomic(struct driver_block *) ahead;       // DRIVER_AHEAD_BLOCKS of them; it stays too
 	_Atomic packed_wiring wirings[MIX_OUTPUTS]; // for the streams
 
 	// Written by the holder, for any thread.
@@ -39,6 +53,10 @@ struct driver {
 	speaker_set speakers;  // of the last stream
 	unsigned spare_frames; // at the end of `spare`: mixed, but more than the stream asked for
 	float spare[SPEAKER_COUNT][MIX_BLOCK];
+	unsigned ahead_first,
+		ahead_count;           // blocks that follow `spare`, mixed before the stream asked
+	int64_t ahead_ns;              // the time that they took
+	int64_t cycle_ns, cycle_first; // the stream's last cycle, and its first frame
 };
 
 void driver_init(struct driver *driver, struct mixer *mixer, unsigned rate);
@@ -50,6 +68,8 @@ int64_t driver_frames_to_ns(const struct driver *driver, uint64_t frames);
 void driver_appoint(struct driver *driver, enum driver_holder holder);
 // Gives the recorder that it had, which no cycle uses any longer.
 struct recorder *driver_set_recorder(struct driver *driver, struct recorder *recorder);
+// Makes the memory that driver_span_of_cycle() needs. False if there is none.
+bool driver_allow_mixing_ahead(struct driver *driver);
 // These two need HOLDER_CONTROL. The first skips the clock forward to the present if the mixer is
 // silent, but never past a scheduled command. The second then applies the queued commands.
 void driver_catch_up(struct driver *driver);
@@ -61,5 +81,9 @@ void driver_apply(struct driver *driver);
 bool driver_tick(struct driver *driver, mix_sink *sink, void *context);
 
 bool driver_fill(struct driver *driver, const struct driver_request *request);
+
+// For a node in the stream's group, on the same thread. PipeWire may run that node first, and then
+// this mixes the cycle's frames for the stream to find.
+struct driver_span driver_span_of_cycle(struct driver *driver, int64_t cycle_ns, unsigned frames);
 
 #endif

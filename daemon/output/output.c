@@ -94,7 +94,8 @@ static enum driver_holder choose_holder(struct output *output) {
 	}
 	struct pipewire_status stream = pipewire_status(output->pipewire, MAIN_OUTPUT);
 	enum stream_health health = stream_watch_update(&output->watch, &stream);
-	if (health == STREAM_STARTING || awaits_routed(output)) {
+	bool awaits_midi = pipewire_awaits_midi(output->pipewire) && mixer_can_wait(output);
+	if (health == STREAM_STARTING || awaits_routed(output) || awaits_midi) {
 		return HOLDER_CONTROL;
 	}
 	return health == STREAM_RUNNING ? HOLDER_STREAM : HOLDER_TICKER;
@@ -319,6 +320,7 @@ bool output_destroy(struct output *output, struct fault *fault) {
 	for (unsigned index = 0; index < MIX_OUTPUTS; index++) {
 		free(output->driver.rings[index]);
 	}
+	free(output->driver.ahead);
 	uv_close((uv_handle_t *)&output->timer, on_closed);
 	return complete;
 }
@@ -487,4 +489,19 @@ struct recorder *output_stop_recording(struct output *output) {
 
 const struct recorder *output_recorder(const struct output *output) {
 	return output->driver.recorder;
+}
+
+size_t output_list_midi(const struct output *output,
+			struct midi_port ports[OUTPUT_MIDI_PORTS_MAX]) {
+	return output->pipewire ? pipewire_list_midi(output->pipewire, ports, OUTPUT_MIDI_PORTS_MAX)
+				: 0;
+}
+
+bool output_lacks_midi(const struct output *output, const char *name) {
+	return output->pipewire && pipewire_lacks_midi(output->pipewire, name);
+}
+
+bool output_open_midi(struct output *output, const char *name, struct midi_out **out) {
+	*out = output->pipewire ? pipewire_open_midi(output->pipewire, name) : NULL;
+	return *out || !output->pipewire;
 }

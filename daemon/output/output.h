@@ -13,6 +13,7 @@
 #include "output/route_ring.h"
 
 #define OUTPUT_DEVICES_MAX 64
+#define OUTPUT_MIDI_PORTS_MAX 256
 
 enum output_state {
 	OUTPUT_RUNNING,
@@ -45,6 +46,7 @@ struct output_clock {
 	uint64_t latency_frames;
 };
 
+struct midi_out;
 struct output;
 
 struct output *output_create(uv_loop_t *loop, struct mixer *mixer,
@@ -81,5 +83,12 @@ void output_start_recording(struct output *output, struct recorder *recorder);
 // Gives the recorder back to be closed; NULL if there is none.
 struct recorder *output_stop_recording(struct output *output);
 const struct recorder *output_recorder(const struct output *output);
+
+size_t output_list_midi(const struct output *output, struct midi_port ports[OUTPUT_MIDI_PORTS_MAX]);
+// Whether PipeWire is there and has no such port.
+bool output_lacks_midi(const struct output *output, const char *name);
+// Links to a MIDI port whenever it is there, until the output sleeps while nobody holds `*out`.
+// That is NULL if the output is not PipeWire. False without memory.
+bool output_open_midi(struct output *output, const char *name, struct midi_out **out);
 
 #endif

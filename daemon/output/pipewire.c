@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "output/feed.h"
+#include "output/midi_links.h"
 
 #define RECONNECT_MS 500
 #define DISCOVERY_MS 500
@@ -16,7 +17,7 @@ struct pipewire {
 	void *context;
 
 	uv_poll_t poll;
-	uv_timer_t timer; // to connect again, or to replace a stream that has faded out
+	uv_timer_t timer; // to connect again, or for a feed or a MIDI link that is due
 	struct pw_loop *loop;
 	struct pw_context *pw_context;
 	pid_t control_thread;
@@ -26,6 +27,7 @@ struct pipewire {
 
 	bool active;
 	struct feed feeds[MIX_OUTPUTS];
+	struct midi_links midi;
 
 	// The state of one connection. All of it is empty while `core` is NULL.
 	struct pw_core *core;
@@ -55,7 +57,8 @@ static void connect_server(struct pipewire *pipewire) {
 	if (pipewire->core) {
 		pw_core_add_listener(pipewire->core, &pipewire->core_listener, &events, pipewire);
 		pipewire->sinks = sinks_create(pipewire->core);
-		pipewire->broken = !pipewire->sinks;
+		pipewire->broken =
+			!pipewire->sinks || !midi_links_connect(&pipewire->midi, pipewire->core);
 	}
 }
 
@@ -64,6 +67,7 @@ static void disconnect_server(struct pipewire *pipewire) {
 		feed_drop_stream(&pipewire->feeds[output]);
 	}
 	uv_timer_stop(&pipewire->timer);
+	midi_links_disconnect(&pipewire->midi);
 	sinks_destroy(pipewire->sinks);
 	spa_hook_remove(&pipewire->core_listener);
 	pw_core_disconnect(pipewire->core);
@@ -75,7 +79,7 @@ static void disconnect_server(struct pipewire *pipewire) {
 static void on_timer(uv_timer_t *timer);
 
 static void update_feeds(struct pipewire *pipewire) {
-	int64_t due_ns = INT64_MAX;
+	int64_t due_ns = midi_links_update(&pipewire->midi);
 	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
 		struct feed *feed = &pipewire->feeds[output];
 		pipewire->broken |=
@@ -203,6 +207,7 @@ struct pipewire *pipewire_create(uv_loop_t *loop, struct driver *driver,
 		pipewire->feeds[output] = (struct feed){{driver, output, config->quantum},
 							.counters.quantum = config->quantum};
 	}
+	midi_links_init(&pipewire->midi, driver);
 
 	pw_init(NULL, NULL);
 	pipewire->loop = pw_loop_new(NULL);
@@ -240,6 +245,7 @@ void pipewire_destroy(struct pipewire *pipewire) {
 	if (!pipewire) {
 		return;
 	}
+	midi_links_clear(&pipewire->midi);
 	if (pipewire->core) {
 		disconnect_server(pipewire);
 	}
@@ -250,6 +256,7 @@ void pipewire_destroy(struct pipewire *pipewire) {
 
 void pipewire_set_active(struct pipewire *pipewire, bool active) {
 	pipewire->active = active;
+	midi_links_set_active(&pipewire->midi, active);
 	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
 		if (pipewire->feeds[output].playback) {
 			playback_set_active(pipewire->feeds[output].playback, active);
@@ -271,6 +278,26 @@ struct pipewire_status pipewire_status(const struct pipewire *pipewire, unsigned
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
 		     size_t capacity) {
 	return pipewire->sinks ? sinks_list(pipewire->sinks, devices, capacity) : 0;
+}
+
+size_t pipewire_list_midi(const struct pipewire *pipewire, struct midi_port *ports,
+			  size_t capacity) {
+	return pipewire->midi.ports ? midi_ports_list(pipewire->midi.ports, ports, capacity) : 0;
+}
+
+bool pipewire_lacks_midi(const struct pipewire *pipewire, const char *name) {
+	return pipewire->midi.ports &&
+	       !midi_ports_find(pipewire->midi.ports, name, &(struct midi_port){0});
+}
+
+struct midi_out *pipewire_open_midi(struct pipewire *pipewire, const char *name) {
+	struct midi_out *out = midi_links_open(&pipewire->midi, name);
+	reconcile(pipewire);
+	return out;
+}
+
+bool pipewire_awaits_midi(const struct pipewire *pipewire) {
+	return midi_links_are_awaited(&pipewire->midi);
 }
 
 // Not cached, since rtkit grants the priority some moments after the thread starts.

@@ -10,6 +10,7 @@
 #include "output/driver.h"
 #include "output/pipewire_status.h"
 
+struct midi_out;
 struct pipewire;
 
 // Waits briefly for the list of sinks. `changed` is called from the loop, never from these calls.
@@ -26,6 +27,15 @@ void pipewire_choose_device(struct pipewire *pipewire, unsigned output, const ch
 struct pipewire_status pipewire_status(const struct pipewire *pipewire, unsigned output);
 size_t pipewire_list(const struct pipewire *pipewire, struct output_device *devices,
 		     size_t capacity);
+
+// See output.h.
+size_t pipewire_list_midi(const struct pipewire *pipewire, struct midi_port *ports,
+			  size_t capacity);
+bool pipewire_lacks_midi(const struct pipewire *pipewire, const char *name);
+struct midi_out *pipewire_open_midi(struct pipewire *pipewire, const char *name);
+// Whether a MIDI port that a track holds is about to run.
+bool pipewire_awaits_midi(const struct pipewire *pipewire);
+
 bool pipewire_is_realtime(const struct pipewire *pipewire);
 // Pings the audio thread. False if it has not answered the previous ping.
 bool pipewire_ping(struct pipewire *pipewire);

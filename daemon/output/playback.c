@@ -2,6 +2,7 @@
 
 #include <spa/node/io.h>
 #include <spa/param/audio/format-utils.h>
+#include <unistd.h>
 
 #define FORMAT_POD_BYTES 1024
 
@@ -25,7 +26,7 @@ struct playback {
 	} audio_thread;
 };
 
-static uint64_t ticks_to_frames(uint64_t ticks, struct spa_fraction tick, unsigned rate) {
+uint64_t playback_ticks_to_frames(uint64_t ticks, struct spa_fraction tick, unsigned rate) {
 	return tick.denom ? ticks * tick.num * rate / tick.denom : 0;
 }
 
@@ -44,7 +45,7 @@ static void read_graph_clock(struct playback *playback, bool restarted) {
 	playback->audio_thread.clock_id = clock->id;
 	playback->audio_thread.next_position = clock->position + clock->duration;
 	playback->counters->quantum =
-		ticks_to_frames(clock->duration, clock->rate, playback->driver->rate);
+		playback_ticks_to_frames(clock->duration, clock->rate, playback->driver->rate);
 }
 
 static void time_request(struct playback *playback, struct driver_request *request) {
@@ -53,9 +54,9 @@ static void time_request(struct playback *playback, struct driver_request *reque
 		time = (struct pw_time){.now = now_ns()};
 	}
 	request->cycle_ns = time.now;
-	request->delay_frames =
-		ticks_to_frames(SPA_MAX(time.delay, 0), time.rate, playback->driver->rate) +
-		time.queued + time.buffered;
+	request->delay_frames = playback_ticks_to_frames(SPA_MAX(time.delay, 0), time.rate,
+							 playback->driver->rate) +
+				time.queued + time.buffered;
 }
 
 // Gives the number of frames, which is what was asked for if that fits.
@@ -143,12 +144,17 @@ static void on_param(void *data, uint32_t id, const struct spa_pod *param) {
 	playback->wiring = positions_from_format(param);
 }
 
+void playback_join_group(struct pw_properties *properties) {
+	pw_properties_setf(properties, PW_KEY_NODE_GROUP, "ffsnd.%d", getpid());
+}
+
 // WirePlumber remembers a volume and a sink for each role, or failing that for each application's
 // id. A routed stream must not be given those of the main one.
 static void name_stream(struct pw_properties *properties, unsigned output, const char *target) {
 	if (output == MAIN_OUTPUT) {
 		pw_properties_set(properties, PW_KEY_MEDIA_ROLE, "Game");
 		pw_properties_set(properties, PW_KEY_NODE_NAME, "ffsnd");
+		playback_join_group(properties);
 	} else {
 		pw_properties_setf(properties, PW_KEY_APP_ID, "ffsnd.route.%s", target);
 		pw_properties_setf(properties, PW_KEY_NODE_NAME, "ffsnd-route-%u", output);

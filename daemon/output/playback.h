@@ -38,4 +38,8 @@ bool playback_is_lost(const struct playback *playback);
 struct wiring playback_wiring(const struct playback *playback);
 uint32_t playback_node_id(const struct playback *playback);
 
+// Has a node run in the same cycles as the main output's stream.
+void playback_join_group(struct pw_properties *properties);
+uint64_t playback_ticks_to_frames(uint64_t ticks, struct spa_fraction tick, unsigned rate);
+
 #endif

@@ -70,15 +70,6 @@ static bool means_headphones(const char *word) {
 	       spa_streq(word, "headset");
 }
 
-// Cuts between characters, so that the text stays valid UTF-8.
-static void copy_name(char name[OUTPUT_NAME_MAX], const char *text) {
-	size_t length = strnlen(text, OUTPUT_NAME_MAX - 1);
-	while (length && (text[length] & 0xc0) == 0x80) {
-		length--;
-	}
-	snprintf(name, OUTPUT_NAME_MAX, "%.*s", (int)length, text);
-}
-
 static void on_sink_info(void *data, const struct pw_node_info *info) {
 	struct object *object = data;
 	if (!(info->change_mask & PW_NODE_CHANGE_MASK_PROPS)) {
@@ -87,8 +78,8 @@ static void on_sink_info(void *data, const struct pw_node_info *info) {
 	const char *name = spa_dict_lookup(info->props, PW_KEY_NODE_NAME);
 	const char *description = spa_dict_lookup(info->props, PW_KEY_NODE_DESCRIPTION);
 	struct output_device *device = &object->sink.device;
-	copy_name(device->name, name ? name : "");
-	copy_name(device->description, description ? description : device->name);
+	output_name_copy(device->name, name ? name : "");
+	output_name_copy(device->description, description ? description : device->name);
 	device->headphones =
 		means_headphones(spa_dict_lookup(info->props, PW_KEY_DEVICE_FORM_FACTOR));
 	object->sink.card_id = id_property(info->props, PW_KEY_DEVICE_ID);
@@ -159,7 +150,7 @@ static int on_default(void *data, uint32_t subject, const char *key, const char 
 	}
 	struct pw_properties *fields = pw_properties_new_string(value ? value : "");
 	const char *name = fields ? pw_properties_get(fields, "name") : NULL;
-	copy_name(sinks->default_name, name ? name : "");
+	output_name_copy(sinks->default_name, name ? name : "");
 	pw_properties_free(fields);
 	return 0;
 }

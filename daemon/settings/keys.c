@@ -20,6 +20,7 @@ enum type {
 	TYPE_SPEAKERS,
 	TYPE_WIRING,
 	TYPE_DEVICE,
+	TYPE_PORT,
 	TYPE_PATH,
 };
 
@@ -37,6 +38,7 @@ static const struct rule rules[SETTING_COUNT] = {
 	[SETTING_LOG_FILE] = {"daemon", "log_file", TYPE_PATH},
 	[SETTING_INSTRUMENTS] = {"daemon", "instruments", TYPE_PATH},
 	[SETTING_OPL_BANK] = {"daemon", "opl_bank", TYPE_PATH},
+	[SETTING_MIDI_PORT] = {"output", "midi_port", TYPE_PORT},
 	[SETTING_CHANNELS] = {"output", "channels", TYPE_WIRING},
 	[SETTING_ROUTE] = {"output", "route", TYPE_DEVICE},
 	[SETTING_LAYOUT] = {"output", "layout", TYPE_LAYOUT, .initial = LAYOUT_AUTO},
@@ -182,7 +184,7 @@ struct setting_value setting_default(enum setting setting) {
 		[SETTING_DEVICE] = "default", [SETTING_HRTF] = "",
 		[SETTING_OPL_BANK] = "",      [SETTING_LOG_FILE] = "",
 		[SETTING_INSTRUMENTS] = "",   [SETTING_CHANNELS] = "auto",
-		[SETTING_ROUTE] = "default"};
+		[SETTING_ROUTE] = "default",  [SETTING_MIDI_PORT] = ""};
 	return (struct setting_value){rule_of(setting).initial, texts[setting]};
 }
 
@@ -330,6 +332,9 @@ bool setting_parse(enum setting setting, const char *text, const char *folder,
 		return parse_wiring(text, buffer, fault);
 	case TYPE_DEVICE:
 		return parse_device(text, buffer, fault);
+	case TYPE_PORT:
+		snprintf(buffer, PATH_MAX, "%s", text);
+		return !*text || setting_check_owner(text, fault);
 	case TYPE_PATH:
 		return parse_path(text, folder, buffer, fault);
 	default:

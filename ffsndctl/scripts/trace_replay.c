@@ -96,6 +96,8 @@ static int write_settings(const json_t *header, struct fault *fault) {
 		return -1;
 	}
 	dprintf(file, "memory_mib = %lld\n", json_integer_at(header, "memory_mib"));
+	dprintf(file,
+		"midi_port = replay\n"); // music for the operator's port keeps its time, unheard
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {
 		const char *path = json_text_at(header, paths[i]);
 		if (path[0] && !strpbrk(path, "\r\n") && access(path, R_OK) == 0) {

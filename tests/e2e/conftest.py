@@ -11,7 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "dsound_session", "mixer_session", "music_session")
 
 # After the line above, so that their asserts are explained.
-from harness import FFSNDCTL, ROOT, Daemon, openal, rigs  # noqa: E402
+from harness import FFSNDCTL, ROOT, Daemon, midi_receiver, openal, rigs  # noqa: E402
 from harness.game import Game  # noqa: E402
 from harness.relay import Relay  # noqa: E402
 from harness.stand_in import StandIn, agree  # noqa: E402
@@ -133,6 +133,18 @@ def start_pipewire(cleanup):
 @pytest.fixture
 def pipewire(start_pipewire):
     return start_pipewire()
+
+
+@pytest.fixture(scope="session")
+def receiver_program(tmp_path_factory):
+    return midi_receiver.build(tmp_path_factory.mktemp("receiver"))
+
+
+@pytest.fixture
+def start_receiver(receiver_program, tmp_path, cleanup):
+    """start_receiver(pipewire): a node `synth` with a MIDI port `in`."""
+    return lambda pipewire, name="synth": cleanup.enter_context(contextlib.closing(
+        midi_receiver.Receiver(receiver_program, pipewire, tmp_path / f"{name}.log", name)))
 
 
 @pytest.fixture

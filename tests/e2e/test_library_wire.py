@@ -144,6 +144,9 @@ CASES = [
     *(case(f'music_{verb}("/p", MUSIC(.synth = FFSND_SYNTH_WAVETABLE){more})', f"music.{verb}",
            {"path": "/p", "synth": "wavetable"})
       for verb, more in [("play", ""), ("crossfade", ""), ("info", ", NULL")]),
+    *(case(f'music_{verb}("/p", MUSIC(.synth = FFSND_SYNTH_PORT, .port = "a:b"){more})',
+           f"music.{verb}", {"path": "/p", "synth": "port", "port": "a:b"})
+      for verb, more in [("play", ""), ("crossfade", ""), ("info", ", NULL")]),
     case("bus_set(FFSND_BUS_MASTER, WITH(bus_options, @))", "bus.set", {"bus": "master"}, at=1,
          ramp_ms=2, gain=0.0, paused=True, mono=False, blocked=True, lowpass_hz=3.0,
          highpass_hz=4.0),
@@ -169,6 +172,7 @@ CASES = [
           "channels": ["FR", "-"]},
          layout="quad", device="d", for_device="e", upmix=True, crossover_hz=0.0),
     case("output_list(NULL)", "output.list"),
+    case("midi_port_list(NULL)", "output.list"),
     case('ff8_open("/p", WITH(ff8_options, @, .mods = (const char *[]){"/m"}, .mod_count = 1),'
          "NULL)", "ff8.open", {"path": "/p", "mods": ["/m"]}, exe="/e", xg=True, instruments="/i"),
     case("ff8_sfx_set(WITH(ff8_sfx_options, @))", "ff8.sfx_set", at=1, mask=2, all=True, volume=0,

@@ -276,6 +276,20 @@ def test_an_sq_plays_on_an_hd_that_is_named_as_a_soundfont(start, tmp_path, monk
         ps2.AMPLITUDE / 2, rel=0.04)
 
 
+def test_native_music_goes_to_the_operator_s_midi_port(program, files, tmp_path, start_daemon,
+                                                       start_receiver, pipewire, monkeypatch):
+    synth = start_receiver(pipewire)
+    (tmp_path / "ffsnd.conf").write_text("midi_port = synth\n")
+    daemon = start_daemon(pipewire=pipewire, quantum=2048, config=tmp_path / "ffsnd.conf")
+    monkeypatch.setenv("SDL_NATIVE_MUSIC", "1")
+    scene = Scene(program, tmp_path, ["song", shutil.copy(files / "song.mid", tmp_path)], daemon)
+    with scene.process:
+        synth.wait(b"\x90\x45\x7F")
+        synth.wait(bytes([0xB0, 7, round(100 * 0.5 ** 0.5)]))
+        scene.finish()
+    synth.wait_held()
+
+
 def test_sdl_can_hold_the_callbacks_off(start):
     ours, real = start("guards"), start("guards", real=True)
     assert ours.finish().output == real.finish().output

@@ -20,7 +20,7 @@ enum score_kind {
 	SCORE_NOTE,    // a whole note: `data` is the key and the velocity
 	SCORE_MESSAGE, // any other channel message
 	SCORE_DRUMS,   // `value` is the channel's score_drums from now on
-	SCORE_SYSEX,   // `value` bytes at `blob`, without F0 and F7
+	SCORE_SYSEX,   // `value` bytes at `blob`; they have F0 and F7 only for a port
 	SCORE_RESET,   // a GM, GS or XG reset; `value` says whether it is XG's
 	SCORE_VOLUME,  // the master volume, a `value` of 14 bits
 
@@ -95,7 +95,8 @@ struct score {
 
 struct score_options {
 	unsigned sequence;
-	bool mt32; // the programs, the pan and the bend range are those of a Roland MT-32
+	bool mt32;     // the programs, the pan and the bend range are those of a Roland MT-32
+	bool for_port; // every system-exclusive message is kept, as a SCORE_SYSEX
 };
 
 void score_free(struct score *score);

@@ -112,6 +112,7 @@ void builder_add_parameter(struct score_builder *builder, enum event_rank rank, 
 static uint32_t add_blob(struct score_builder *builder, const uint8_t *bytes, size_t size) {
 	struct score *score = builder->score;
 	size_t start = builder->blob_size;
+	builder->open_sysex = 0;
 	score->blobs = grow(builder, score->blobs, &builder->blob_room, start + size + 1);
 	if (builder_ok(builder)) {
 		memcpy(score->blobs + start, bytes, size);
@@ -140,9 +141,54 @@ static uint8_t channel_of_gs_part(unsigned part) {
 	return part <= MIDI_DRUM_CHANNEL ? part - 1 : part;
 }
 
+// Joins the pieces of a message, which is played at the time of the last.
+static void add_sysex_piece(struct score_builder *builder, enum event_rank rank, double tick,
+			    struct reader piece, bool is_first) {
+	size_t held = is_first ? 1 : builder->open_sysex, size = held + piece.size;
+	builder->open_sysex = 0;
+	if (held == 0 || piece.size == 0) {
+		return;
+	}
+	bool is_last = piece.bytes[piece.size - 1] == MIDI_SYSEX_END;
+	bool is_data = true;
+	for (size_t i = 0; i < piece.size - is_last; i++) {
+		is_data &= piece.bytes[i] <= MIDI_MAX;
+	}
+	if (!is_data || size > MIDI_MESSAGE_MAX) {
+		warning_add(&builder->score->warning, "a system-exclusive message %s is left out",
+			    is_data ? "of over 2,000 bytes" : "with a byte above 127");
+		return;
+	}
+	if (is_first) {
+		add_blob(builder, &(uint8_t){MIDI_SYSEX}, 1);
+	}
+	builder->blob_size -= builder_ok(builder); // the zero after the piece before
+	uint32_t start = add_blob(builder, piece.bytes, piece.size) - held;
+	builder->open_sysex = is_last ? 0 : size;
+	if (is_last) {
+		builder_add(
+			builder, rank,
+			(struct score_event){
+				.time = tick, .kind = SCORE_SYSEX, .value = size, .blob = start});
+	}
+}
+
+// An F7 event: the next piece of a message, or one that brings its own F0.
+static void add_escape(struct score_builder *builder, double tick, struct reader body) {
+	if (body.size > 0 && body.bytes[0] == MIDI_SYSEX) {
+		reader_skip(&body, 1);
+		builder_add_sysex(builder, RANK_PLAIN, tick, body);
+	} else {
+		add_sysex_piece(builder, RANK_PLAIN, tick, body, false);
+	}
+}
+
 void builder_add_sysex(struct score_builder *builder, enum event_rank rank, double tick,
 		       struct reader body) {
 	body = reader_slice(&body, reader_left(&body));
+	if (builder->for_port) {
+		add_sysex_piece(builder, rank, tick, body, true);
+	}
 	if (body.size < 2 || body.bytes[--body.size] != MIDI_SYSEX_END) {
 		return; // sent in pieces, as only dumps for one make of synthesiser are
 	}
@@ -163,7 +209,8 @@ void builder_add_sysex(struct score_builder *builder, enum event_rank rank, doub
 		event.kind = SCORE_DRUMS; // XG's part mode
 		event.channel = bytes[4];
 		event.value = bytes[6] ? DRUMS_ON : DRUMS_OFF;
-	} else if (BEGINS_WITH(body, "\x7e?\x08") || BEGINS_WITH(body, "\x7f?\x08")) { // tunings
+	} else if (!builder->for_port &&
+		   (BEGINS_WITH(body, "\x7e?\x08") || BEGINS_WITH(body, "\x7f?\x08"))) { // tunings
 		event.kind = SCORE_SYSEX;
 		event.value = body.size;
 		event.blob = add_blob(builder, bytes, body.size);
@@ -219,6 +266,8 @@ void builder_add_midi(struct score_builder *builder, double tick, const struct m
 		add_meta(builder, tick, event->data[0], event->body);
 	} else if (event->status == MIDI_SYSEX) {
 		builder_add_sysex(builder, RANK_PLAIN, tick, event->body);
+	} else if (event->status == MIDI_SYSEX_END && builder->for_port) {
+		add_escape(builder, tick, event->body);
 	} else if (event->status < MIDI_SYSEX) {
 		builder_add_message(builder, RANK_PLAIN, tick, event->channel, event->status,
 				    event->data[0], event->data[1]);

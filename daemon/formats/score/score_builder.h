@@ -33,7 +33,10 @@ struct score_builder {
 	unsigned loop_depth; // deeper loops are ignored
 	bool counted_loop_is_main;
 	bool silent_loop_ends; // an endless loop without a note, at the end, means "play once"
+	bool for_port;
 
+	size_t open_sysex;   // for a port: the bytes so far of a message in pieces, which end the
+			     // blobs
 	struct fault damage; // the first; see builder_note_damage()
 	uint32_t added;
 	size_t blob_size;

@@ -130,6 +130,7 @@ bool score_parse(struct score *score, const uint8_t *bytes, size_t size,
 	struct reader file = reader_begin(bytes, size, fault);
 	struct score_builder builder;
 	builder_begin(&builder, score, fault);
+	builder.for_port = options.for_port;
 	if (parse_format(&builder, file, options)) {
 		check_sequence(score, options.sequence, fault);
 		if (options.sequence > 0) { // the file is sound enough to have reached this one

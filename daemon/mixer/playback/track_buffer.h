@@ -13,6 +13,8 @@
 #define TRACK_CUES 256
 #define TRACK_REQUESTS 64
 
+struct midi_stream;
+
 enum cue_kind {
 	CUE_POSITION, // the first cue, and each jump that is not a loop
 	CUE_LOOPED,
@@ -48,6 +50,7 @@ struct request {
 struct track_buffer {
 	unsigned stem_count;
 	struct frame_ring *stems[TRACK_STEMS_MAX]; // each with a rate and channels of its own
+	struct midi_stream *midi[TRACK_STEMS_MAX]; // of those that play on a MIDI port
 	bool has_beats;
 	bool counts_passes; // so it ends though it loops
 	atomic_bool failed; // the rings ended early, on a fault

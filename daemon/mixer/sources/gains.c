@@ -250,7 +250,9 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 		set_input_goals(mixer, source, factors, &source->inputs[i],
 				source->music ? factors->params->stems[i] : 1);
 	}
-	if (!source->music) {
+	if (source->music) {
+		source->music->gain = factors->gain * factors->audible * factors->master;
+	} else {
 		set_filter_goals(mixer, source, factors);
 	}
 }

@@ -3,6 +3,7 @@
 #include "mixer/sources/cued_starts.h"
 #include "mixer/sources/followers.h"
 #include "mixer/sources/inputs.h"
+#include "mixer/sources/midi_source.h"
 
 #define POSITIONS_PER_SECOND 4
 #define REFILL_BELOW_MS 190
@@ -12,8 +13,7 @@ void music_source_open(struct mixer *mixer, struct source *source, unsigned chan
 	list_append(&mixer->music_sources, &source->music->link);
 }
 
-void music_source_attach(const struct mixer *mixer, struct source *source,
-			 struct track_buffer *track) {
+void music_source_attach(struct mixer *mixer, struct source *source, struct track_buffer *track) {
 	struct music_source *music = source->music;
 	music->track = track;
 	music->rate = frame_ring_state(track->stems[0]).rate;
@@ -23,6 +23,7 @@ void music_source_attach(const struct mixer *mixer, struct source *source,
 	for (unsigned i = 0; i < track->stem_count; i++) {
 		source_add_ring(mixer, source, track->stems[i], false);
 	}
+	midi_source_attach(mixer, source);
 	if (music->loop_changed) {
 		music_source_set_loop(source);
 	}
@@ -72,6 +73,7 @@ void music_source_close(struct mixer *mixer, struct source *source) {
 	if (!music->track) {
 		return;
 	}
+	midi_source_close(mixer, source);
 	if (source->ending == MIX_FINISHED && music->track->failed) {
 		source->ending = MIX_FAILED;
 	}
@@ -187,14 +189,15 @@ static void read_cues(struct mixer *mixer, struct source *source, unsigned frame
 }
 
 bool music_source_enter_block(struct mixer *mixer, struct source *source, unsigned first) {
-	if (!has_block(source, source->block_pitch)) {
-		mixer->underruns += !source->starved;
-		source->starved = true;
-		return false;
+	bool is_starved = !has_block(source, source->block_pitch);
+	mixer->underruns += is_starved && !source->starved;
+	source->starved = is_starved;
+	bool waits = is_starved || midi_source_must_wait(source);
+	midi_source_enter_block(mixer, source, waits);
+	if (!waits) {
+		read_cues(mixer, source, MIX_BLOCK - first);
 	}
-	source->starved = false;
-	read_cues(mixer, source, MIX_BLOCK - first);
-	return true;
+	return !waits;
 }
 
 static void report_position(struct mixer *mixer, struct source *source, double frame) {

@@ -6,12 +6,12 @@
 
 void music_source_open(struct mixer *mixer, struct source *source, unsigned channel);
 // Adds the track's stems as the source's inputs.
-void music_source_attach(const struct mixer *mixer, struct source *source,
-			 struct track_buffer *track);
+void music_source_attach(struct mixer *mixer, struct source *source, struct track_buffer *track);
 void music_source_close(struct mixer *mixer, struct source *source);
 // False when the music thread has not yet given enough for a block. It is then woken.
 bool music_source_is_ready(const struct source *source);
-// Around the mixing of its stems. False is an underrun: none of them may move.
+// Around the mixing of its stems. False when none of them may move: in an underrun, or while a MIDI
+// port is not ready.
 bool music_source_enter_block(struct mixer *mixer, struct source *source, unsigned first);
 void music_source_leave_block(struct mixer *mixer, struct source *source);
 // Tells the track where `resume` would start.

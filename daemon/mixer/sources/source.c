@@ -2,6 +2,7 @@
 
 #include "mixer/sources/awake_list.h"
 #include "mixer/sources/culling.h"
+#include "mixer/sources/midi_source.h"
 #include "mixer/sources/music_source.h"
 #include "mixer/sources/publish.h"
 #include "mixer/state/schedule.h"
@@ -146,6 +147,9 @@ void source_review(struct mixer *mixer, struct source *source, uint64_t ramp_fra
 			earlier(source->silent_at,
 				grid_ceiling(change.start +
 					     (change.frames ? change.frames : change.smoothing)));
+		if (source->music) {
+			midi_source_review(mixer, source);
+		}
 	}
 }
 
@@ -226,6 +230,9 @@ static void fade_out(struct mixer *mixer, struct source *source, struct ramp fad
 	source->equal_power = equal_power;
 	source->silent_at = earlier(source->silent_at, stop_frame(source));
 	source->next_update = 0;
+	if (source->music) {
+		midi_source_review(mixer, source);
+	}
 	if (source->state == SOURCE_RESTING) {
 		source_retire(mixer, source);
 	} else if (source->state == SOURCE_LOADING) {

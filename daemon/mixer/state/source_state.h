@@ -142,6 +142,7 @@ struct music_source {
 	uint32_t id;                       // 0 once a later track has taken it
 	struct anchor anchor, last_anchor; // cues are read up to a block ahead of the clock
 	uint64_t next_position_at;
+	float gain;        // the goal of all its gains together, for a MIDI port
 	bool loop_changed; // since the track was opened
 	bool loop_unsent;
 };

@@ -88,6 +88,7 @@ struct mixer {
 	struct list partitions; // the shared one, and then the others, oldest first
 	uint64_t voice_serial;
 	struct list music_sources; // the sources that play music
+	struct list midi_streams;  // of their stems
 
 	struct command_heap scheduled;
 	uint64_t submitted;

@@ -110,6 +110,11 @@ static bool handle_open(struct call *call) {
 		return fault_set(&call->fault, FAULT_LIMIT, "a client may have %d decoders at most",
 				 DECODERS_MAX);
 	}
+	if (args_has(call->args, KEY_synth) &&
+	    args_unsigned(call->args, KEY_synth) + 1 == SYNTH_PORT) {
+		return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+				 "synth: a MIDI port gives no samples");
+	}
 	struct client_decoder *decoder = calloc(1, sizeof(*decoder));
 	if (!decoder) {
 		return fault_no_memory(&call->fault);

@@ -63,6 +63,27 @@ void music_source_add_instruments(const struct call *call, struct music_request 
 	}
 }
 
+// What is wrong with the port itself is told only for a sequence, which is all that needs one.
+static bool read_port(struct call *call, struct music_request *request) {
+	struct port_request *port = &request->port;
+	const char *operators = settings_text(call->engine->settings, SETTING_MIDI_PORT);
+	if (args_has(call->args, KEY_port)) {
+		if (request->synth != SYNTH_BY_INSTRUMENTS && request->synth != SYNTH_PORT) {
+			return fault_set(&call->fault, FAULT_BAD_ARGUMENT,
+					 "port: only for synth port, not %s",
+					 synth_choices[request->synth - 1]);
+		}
+		request->synth = SYNTH_PORT;
+		output_name_copy(port->name, args_name(call->args, KEY_port).text);
+	} else if (request->synth == SYNTH_PORT && operators) {
+		output_name_copy(port->name, operators);
+	}
+	struct output *output = call->engine->out.output;
+	port->is_missing = *port->name && output_lacks_midi(output, port->name);
+	return !*port->name || port->is_missing ||
+	       output_open_midi(output, port->name, &port->out) || fault_no_memory(&call->fault);
+}
+
 static unsigned channel_of(struct call *call) {
 	return args_has(call->args, KEY_channel)
 		       ? args_unsigned(call->args, KEY_channel)
@@ -81,7 +102,7 @@ static bool start_music(struct call *call, unsigned channel, bool crossfade) {
 	struct music_request request;
 	struct creating_call kept = {0};
 	struct mix_command *mix = NULL;
-	if (music_source_read(call, &request, &kept)) {
+	if (music_source_read(call, &request, &kept) && read_port(call, &request)) {
 		request.sequence = args_unsigned(args, KEY_sequence);
 		request.mt32 = args_boolean(args, KEY_mt32);
 		request.loop = args_boolean(args, KEY_loop);
@@ -322,7 +343,8 @@ static bool handle_info(struct call *call) {
 		return fault_no_memory(&call->fault);
 	}
 	struct music_request *request = &inspection->request;
-	if (!music_source_read(call, request, &inspection->creating_call)) {
+	if (!music_source_read(call, request, &inspection->creating_call) ||
+	    !read_port(call, request)) {
 		inspection_free(inspection);
 		return false;
 	}

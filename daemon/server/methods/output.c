@@ -281,6 +281,19 @@ static bool test_channel(struct call *call) {
 	return true;
 }
 
+static void pack_midi_ports(const struct output *output, struct pack *pack) {
+	struct midi_port ports[OUTPUT_MIDI_PORTS_MAX];
+	size_t count = output_list_midi(output, ports);
+	pack_list(pack, "midi_ports");
+	for (size_t i = 0; i < count; i++) {
+		pack_map(pack, NULL);
+		pack_text(pack, "name", ports[i].name);
+		pack_text(pack, "description", ports[i].description);
+		pack_end(pack);
+	}
+	pack_end(pack);
+}
+
 static bool list_outputs(struct call *call) {
 	struct output_device devices[OUTPUT_DEVICES_MAX];
 	size_t count = output_list(call->engine->out.output, devices);
@@ -292,6 +305,7 @@ static bool list_outputs(struct call *call) {
 		pack_end(result);
 	}
 	pack_end(result);
+	pack_midi_ports(call->engine->out.output, result);
 	return true;
 }
 

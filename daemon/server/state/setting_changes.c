@@ -128,6 +128,11 @@ void setting_apply_all(struct engine *engine) {
 		log_warning("starting without the settings that are wrong");
 	}
 	apply(engine, NULL);
+	// A new link silences its receiver, which a daemon that crashed could not.
+	const char *port = settings_text(settings, SETTING_MIDI_PORT);
+	if (port) {
+		output_open_midi(engine->out.output, port, &(struct midi_out *){0});
+	}
 	setting_update_speakers(engine);
 	self_test_start(engine);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mixer/playback/midi_out.h"
 #include "server/state/banks.h"
 #include "server/state/job.h"
 #include "server/state/pending.h"
@@ -38,6 +39,7 @@ static void release(struct track *track) {
 	}
 	free((char *)track->request.instruments);
 	free((char *)track->request.prelude);
+	midi_out_release(track->request.port.out);
 	budget_release(&track->engine->budget, track->reserved);
 	creating_call_release(&track->creating_call);
 	client_release(track->client);
@@ -315,6 +317,7 @@ const char *track_operator_bank(const struct engine *engine, enum synth_choice s
 	case SYNTH_OPL:
 		return settings_text(engine->settings, SETTING_OPL_BANK);
 	case SYNTH_SPU:
+	case SYNTH_PORT:
 		break;
 	}
 	return NULL;
@@ -330,6 +333,7 @@ static bool copy_request(struct track *track, const struct music_request *from,
 	struct music_request *request = &track->request;
 	const char *font = track_operator_bank(track->engine, from->synth);
 	*request = *from;
+	midi_out_hold(request->port.out);
 	bool copied = copy_text(&request->prelude, from->prelude);
 	copied &= copy_text(&request->instruments, from->instruments ? from->instruments : font);
 	for (unsigned i = 0; i < from->path_count; i++) {

@@ -451,6 +451,9 @@ static void write_music(const struct writer *writer, const struct music_report *
 	if (request->synth != SYNTH_BY_INSTRUMENTS) {
 		pack_text(pack, "synth", synth_choices[request->synth - 1]);
 	}
+	if (*request->port.name) {
+		pack_text(pack, "port", request->port.name);
+	}
 	pack_text(pack, "instruments", request->instruments);
 	pack_boolean(pack, "mt32", request->mt32);
 	pack_boolean(pack, "loop", request->loop || request->loop_as_written);
