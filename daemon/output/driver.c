@@ -223,10 +223,10 @@ static unsigned unplayed_frames(const struct driver *driver) {
 	return driver->spare_frames + driver->ahead_count * MIX_BLOCK;
 }
 
-// The limiter holds one block back.
+// The limiter holds one block back, and gives none from before frame 0.
 static int64_t next_played_frame(const struct driver *driver) {
 	int64_t mixed = (int64_t)(mixer_frame(driver->mixer) / MIX_BLOCK * MIX_BLOCK);
-	return mixed - MIX_BLOCK - unplayed_frames(driver);
+	return MAX(mixed - MIX_BLOCK - unplayed_frames(driver), 0);
 }
 
 struct driver_span driver_span_of_cycle(struct driver *driver, int64_t cycle_ns, unsigned frames) {

@@ -3,6 +3,7 @@ scene = ['scene.c', 'scene_pages.c']
 # NAME: [the sources that test_NAME.c needs besides the daemon's]
 unit_tests = {
 	'binaural': [],
+	'driver': scene,
 	'inserts': scene,
 	'master': [],
 	'mixer': scene,
