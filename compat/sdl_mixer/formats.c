@@ -29,8 +29,8 @@ const SDL_version *Mix_Linked_Version(void) {
 }
 
 int Mix_Init(int flags) {
-	int all = initialised |= flags & KNOWN_FLAGS;
-	return IS_SDL2 ? all : flags & KNOWN_FLAGS;
+	int known = flags & KNOWN_FLAGS, earlier = atomic_fetch_or(&initialised, known);
+	return IS_SDL2 ? earlier | known : known;
 }
 
 void Mix_Quit(void) {

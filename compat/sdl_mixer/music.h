@@ -31,7 +31,7 @@ float music_fade_out_left_ms(void);
 void music_pause(bool is_paused);
 bool music_is_paused(void);
 // Gives the one before, and below 0 changes nothing.
-int music_set_volume(int volume);
+int music_set_volume(int wanted);
 int music_faded_volume(void);
 
 // The music stands still while the game's hook plays in its place.

@@ -14,7 +14,8 @@ Mix_Music *Mix_LoadMUS(const char *file) {
 	return (Mix_Music *)music_file_from_path(file);
 }
 
-// The content decides the type.
+// The content decides the type. The two versions' headers name the stream differently.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 Mix_Music *Mix_LoadMUSType_RW(SDL_RWops *src, Mix_MusicType type, int freesrc) {
 	(void)type;
 	return (Mix_Music *)music_file_from_stream(src, freesrc);

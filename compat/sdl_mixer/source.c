@@ -20,8 +20,21 @@ static struct source *create(void) {
 	return source;
 }
 
+static void destroy(struct source *source) {
+	if (!source) {
+		return;
+	}
+	if (source->file >= 0) {
+		close(source->file);
+	}
+	free(source->bytes);
+	free(source->path);
+	free(source->instruments);
+	free(source);
+}
+
 static struct source *fail(struct source *source, const char *why) {
-	source_release(source);
+	destroy(source);
 	mixer_fail(0, why);
 	return NULL;
 }
@@ -36,7 +49,7 @@ struct source *source_from_path(const char *path) {
 			source->path = realpath(path, NULL);
 			return source;
 		}
-		source_release(source);
+		destroy(source);
 	}
 	SDL_RWops *stream = SDL_RWFromFile(path, "rb");
 	if (!stream) {
@@ -100,16 +113,9 @@ struct source *source_share(struct source *source) {
 }
 
 void source_release(struct source *source) {
-	if (!source || --source->references > 0) {
-		return;
+	if (source && --source->references == 0) {
+		destroy(source);
 	}
-	if (source->file >= 0) {
-		close(source->file);
-	}
-	free(source->bytes);
-	free(source->path);
-	free(source->instruments);
-	free(source);
 }
 
 bool source_read(const struct source *source, size_t offset, void *bytes, size_t size) {

@@ -197,7 +197,7 @@ static bool serve_once(struct relay *relay) {
 			relay->starter = NULL;
 		}
 	}
-	if (watched[OFFERED].revents) {
+	if (has_room && watched[OFFERED].revents) {
 		take_offered(relay);
 	}
 	return !watched[STOP].revents;
@@ -245,17 +245,14 @@ struct relay *relay_start(const char *socket_path, struct fault *fault) {
 	} else if (!mkdtemp(relay->folder) ||
 		   (relay->folder_file = open(relay->folder, O_PATH | O_CLOEXEC)) < 0 ||
 		   (relay->stop = eventfd(0, EFD_CLOEXEC)) < 0 || !offer(relay) ||
-		   !start_thread(relay)) {
+		   // Before the thread, which reads the environment to start a daemon.
+		   setenv(RELAY_VARIABLE, relay->folder, true) < 0 || !start_thread(relay)) {
 		fault_from_errno(fault, errno, relay->folder);
 	} else {
 		return relay;
 	}
 	destroy(relay);
 	return NULL;
-}
-
-const char *relay_folder(const struct relay *relay) {
-	return relay->folder;
 }
 
 bool relay_stop(struct relay *relay) {

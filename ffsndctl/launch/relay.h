@@ -7,10 +7,9 @@
 
 struct relay;
 
-// Makes a folder that only this user can enter, and serves it on a thread. If nothing listens at
-// the socket when a program connects, it starts a daemon.
+// Makes a folder that only this user can enter, names it in the environment, and serves it on a
+// thread. If nothing listens at the socket when a program connects, it starts a daemon.
 struct relay *relay_start(const char *socket_path, struct fault *fault);
-const char *relay_folder(const struct relay *relay);
 // Removes the folder. True if any program reached the daemon.
 bool relay_stop(struct relay *relay);
 

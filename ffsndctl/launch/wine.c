@@ -118,7 +118,6 @@ static bool begin(struct wine_run *run, const char *prefix, const char *dlls,
 		wine_end(run);
 		return false;
 	}
-	setenv(RELAY_VARIABLE, relay_folder(run->relay), true);
 	return true;
 }
 

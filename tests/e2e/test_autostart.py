@@ -148,12 +148,9 @@ def test_a_running_daemon_is_used_as_it_is(start, daemon, tmp_path):
 
 
 def test_a_daemon_that_cannot_start_says_why_and_is_not_started_over_and_over(start, tmp_path):
-    settings = Path(os.environ["XDG_CONFIG_HOME"]) / "ffsnd/ffsnd.conf"
-    settings.parent.mkdir(parents=True)
-    settings.write_text("rate = fast\n")
-    game = start()
+    game = start(FFSND_ISA="fast")
     pid, error = game("status")
-    assert not pid and error.startswith("cannot start ffsndd: ") and "ffsnd.conf:1" in error
+    assert not pid and error.startswith("cannot start ffsndd: ") and "FFSND_ISA" in error
     game("update")
     assert len((tmp_path / "starts").read_text()) <= 5
     game.end()

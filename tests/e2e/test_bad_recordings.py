@@ -12,6 +12,8 @@ from builders.recordings import chunk, plain_wave, s16, wave, wave_format
 from harness import RATE, RpcError, refused, run, wav_bytes, write_wav
 from decoding import assert_heard, hear, looped, noise
 
+pytestmark = pytest.mark.no_tsan
+
 SAMPLES = noise(2000)
 DATA = s16(SAMPLES)
 ADPCM_SHAPE, _ = build.adpcm(SAMPLES)

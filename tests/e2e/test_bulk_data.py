@@ -52,6 +52,7 @@ def test_a_level_of_loads_is_taken_while_the_daemon_stands_still(
                                      RAW(.background = true), NULL));
         }
         OK(ffsnd_voice_play(audio, "s499", NULL));""", ask="""
+        ffsnd_set_timeout(audio, FFSND_FOREVER);
         OK(ffsnd_sync(audio));
         struct ffsnd_sound_info_result info = {0};
         OK(ffsnd_sound_info(audio, "s499", &info));

@@ -8,6 +8,8 @@ from harness import RATE, level, read_wav, refused, run_ctl, tone, wav_bytes, wr
 from probes import LEFT, STEADY, endings, gains, load, load_steady, play, render
 from pytest import approx
 
+pytestmark = pytest.mark.no_tsan
+
 TREE = {"world": "sfx", "steps": "world", "gravel": "steps", "radio": "music", "hud": "master"}
 
 

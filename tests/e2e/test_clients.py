@@ -52,7 +52,8 @@ def test_only_the_operator_may_call_its_methods(client):
     methods = client.call("describe")["methods"]
     guarded = {name for name, method in methods.items() if method["operator"]}
     assert guarded == {"trace.start", "trace.stop", "quit", "volume.set", "output.set",
-                       "settings.reset"}
+                       "settings.reset", "output.route", "output.test", "record.start",
+                       "record.stop"}
     for method in guarded:
         with refused("denied", method):
             client.call(method)

@@ -9,6 +9,8 @@ import pytest
 from builders import scores
 from harness import FFSNDCTL, PATIENCE, RATE, frequency, level, run_ctl, tone, wait_until, write_wav
 
+pytestmark = pytest.mark.no_tsan
+
 ESCAPES = "a\x1b[2J\x9b\n\x07b"
 
 

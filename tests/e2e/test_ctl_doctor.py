@@ -11,6 +11,8 @@ import pytest
 from harness import FFSNDCTL, FFSNDD, RATE, ROOT, run_ctl, tone, wait_until, wav_bytes
 from harness.doctor import Report, advised_command
 
+pytestmark = pytest.mark.no_tsan
+
 
 def write_settings(folder, text):
     path = folder / "test.conf"

@@ -40,6 +40,7 @@ def test_the_program_gets_what_print_shows():
             result.stdout.splitlines())
 
 
+@pytest.mark.no_tsan  # there the HRTF can take longer to load than a drop-in waits
 def test_headphones_are_for_that_game_alone(start_daemon, openal_program, cleanup):
     daemon = start_daemon(layout="quad")
     al = openal.DropIn(openal_program, daemon,

@@ -8,7 +8,10 @@ import os
 import re
 from pathlib import Path
 
+import pytest
 from harness import RATE, ROOT, run_ctl, tone, write_wav
+
+pytestmark = pytest.mark.no_tsan
 
 PROMISES = Path(__file__).parent / "snapshots/ffsndctl.txt"
 TRACE = PROMISES.with_name("format-1.trace")

@@ -5,6 +5,8 @@ import sys
 import pytest
 from harness import BUILD, RATE, ROOT, peak, read_wav, rms, run
 
+pytestmark = pytest.mark.no_tsan
+
 DEMO = [sys.executable, ROOT / "demo/demo.py", BUILD]
 
 

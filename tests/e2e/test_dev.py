@@ -6,7 +6,7 @@ import shutil
 import pytest
 from harness import ROOT, run
 
-pytestmark = pytest.mark.installed
+pytestmark = pytest.mark.slow
 
 
 def dev_with_only(folder, programs, *arguments):

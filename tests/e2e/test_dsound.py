@@ -19,7 +19,7 @@ from harness import PATIENCE, RATE, db, frequency, level, onset, peak, tone, wai
 from harness.wine import build_program, launched
 from pytest import approx
 
-pytestmark = pytest.mark.installed
+pytestmark = pytest.mark.slow
 
 EAX1_LISTENER = guid("4a4e6fc1-c341-11d1-b73a-444553540000")
 EAX1_BUFFER = guid("4a4e6fc0-c341-11d1-b73a-444553540000")

@@ -10,7 +10,7 @@ from harness.wine import (CONFORMANCE_TESTS, build_program, conformance_program,
                           conformance_result, launched)
 from pytest import approx
 
-pytestmark = pytest.mark.installed
+pytestmark = pytest.mark.slow
 
 QUAD = {"FL": -45, "FR": 45, "RL": -135, "RR": 135}
 # How many checks Wine 8.0's tests make of Wine's own DLL, with one device.

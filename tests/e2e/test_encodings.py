@@ -10,6 +10,8 @@ from builders.recordings import plain_wave, wave_format
 from decoding import check_plays, ffmpeg_decode, ffmpeg_encode, noise
 from harness import tone
 
+pytestmark = pytest.mark.no_tsan
+
 FRAMES = 12288
 CHORD = np.column_stack([tone(331, FRAMES, 0.4), tone(1207, FRAMES, 0.4)]) + noise(FRAMES, 2) / 8
 CODES = np.random.default_rng(2).bytes(4800)

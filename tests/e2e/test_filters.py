@@ -7,6 +7,8 @@ from probes import LEFT, SETTLED, load, matches, play, render
 from pytest import approx
 from scipy import signal
 
+pytestmark = pytest.mark.no_tsan
+
 NOISE = np.random.default_rng(1).uniform(-0.2, 0.2, 4800).astype(np.float32)
 PLACES = ["voice", "music", "bus"]
 

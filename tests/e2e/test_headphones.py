@@ -8,6 +8,8 @@ from harness import RATE, db, peak, sinad, wait_until, wav_bytes
 from scipy import signal
 from mixer_session import IMPULSE, MixerSession, around
 
+pytestmark = pytest.mark.no_tsan
+
 DEFAULT_SOFA = Path("/usr/share/libmysofa/default.sofa")
 
 

@@ -7,7 +7,7 @@ import pytest
 from builders import scores
 from harness import RATE, ROOT, frequency, peak, run, tone, write_wav
 
-pytestmark = pytest.mark.installed
+pytestmark = pytest.mark.slow
 
 BUILD_SECONDS = 1500
 GAME = r"""

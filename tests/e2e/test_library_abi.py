@@ -8,6 +8,8 @@ import pytest
 from harness import ROOT, SANITIZED, run
 from harness.game import HEADER, LIBRARY, compile_program
 
+pytestmark = pytest.mark.no_tsan
+
 # After an addition: python3 tests/e2e/abi.py client-lib/ffsnd.h > tests/e2e/snapshots/abi.txt
 SNAPSHOT = (Path(__file__).parent / "snapshots/abi.txt").read_text().splitlines()
 FUNCTIONS = abi.functions(HEADER.read_text())

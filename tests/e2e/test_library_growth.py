@@ -18,6 +18,8 @@ from harness import BUILD, ROOT, run
 from harness.game import HEADER, compile_program
 from harness.stand_in import HELLO, StandIn
 
+pytestmark = pytest.mark.no_tsan
+
 RELEASE = "733ccfe"
 ASAN = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # For each struct of the release: a call that takes it as `s`, a value for its last member, and the

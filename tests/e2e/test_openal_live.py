@@ -144,7 +144,7 @@ def test_without_a_daemon_no_device_opens(openal_program, daemon):
     assert "no sound" in al.log()
 
 
-@pytest.mark.installed
+@pytest.mark.slow
 def test_a_real_game_plays_and_its_music_is_back_after_a_crash(start_daemon, tmp_path, cleanup):
     daemon = start_daemon(manual_clock=False)
     env = {"HOME": str(tmp_path), "PATH": os.environ["PATH"] + ":/usr/games",

@@ -7,6 +7,8 @@ from harness import RATE, db, frequency, level, onset, rms, sinad, tone
 from harness.openal import AL, ALC, floats, ints
 from pytest import approx
 
+pytestmark = pytest.mark.no_tsan
+
 AHEAD = 0.596  # each side's gain for a mono source in front
 STEP = 4096  # frames for each case of a scene, of which the first half is left to settle
 

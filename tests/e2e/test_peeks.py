@@ -235,6 +235,7 @@ def test_the_clock_is_peeked_while_memory_is_shared(daemon, start):
     assert game.run("peek") == [-100, 0, 0]
 
 
+@pytest.mark.no_tsan  # whose own system calls would end the child
 def test_a_peek_makes_no_system_call(daemon, start):
     # Strict mode kills on all but read, write and exit. The manual clock needs no time of day.
     game = start(daemon.socket, play="""

@@ -10,6 +10,8 @@ from builders.recordings import chunk, plain_wave, s16, u8, wave, wave_format
 from harness import RATE, frequency, refused, run, tone, wav_bytes, write_wav
 from decoding import assert_heard, hear, hear_music, hear_sound, looped, noise, sox_decode
 
+pytestmark = pytest.mark.no_tsan
+
 SHAPE = ("rate", "channels", "frames", "loop_start", "loop_end")
 FRAMES = 3000
 STEREO = noise(FRAMES, 2)

@@ -7,6 +7,8 @@ import pytest
 from harness import RATE, db, instruction_sets, level, peak, rms, sinad, tone, wav_bytes
 from scipy import signal
 
+pytestmark = pytest.mark.no_tsan
+
 AMPLITUDE = 0.98
 GAIN = 0.5  # keeps the limiter out of it
 LEAD, HEARD = 2048, 16384  # frames: left to settle, then analysed

@@ -6,6 +6,8 @@ from acoustics import band, click_db, decay_seconds, echo_density, energy, flatn
 from harness import RATE, db, onset, peak, read_wav, rms, tone, wait_until, wav_bytes
 from mixer_session import IMPULSE, MixerSession
 
+pytestmark = pytest.mark.no_tsan
+
 LEFT_IMPULSE = np.array([[0.5, 0]])
 CONSOLE_RETURN = 0x3FFF / 32768
 

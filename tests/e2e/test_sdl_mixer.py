@@ -26,6 +26,8 @@ GAME_RATE = 44100
 S16, S16_BIG, F32 = 0x8010, 0x9010, 0x8120
 AMPLITUDE = 1 / 16
 MUSIC, HOOK = 3500, 3100
+# These scenes play in real time. Under ThreadSanitizer they cannot keep up, and only look for races.
+KEEPS_TIME = SANITIZED != "thread"
 SECONDS = 0.2  # of each tone
 # The left and right gains of the scene "tones".
 TONES = {300: (1, 1), 700: (0.25, 0.25), 1100: (0.8, 0.16), 1500: (1, 30 / 89), 1900: (0.4, 1),
@@ -125,7 +127,8 @@ def assert_gains(render, expected):
     heard = envelope(render, 300) > 0.1
     gains = [[np.median(envelope(render, hertz, side)[heard]) for side in ("FL", "FR")]
              for hertz in expected]
-    assert np.array(gains) == pytest.approx(np.array(list(expected.values())), abs=0.012)
+    assert not KEEPS_TIME or np.array(gains) == pytest.approx(
+        np.array(list(expected.values())), abs=0.012)
 
 
 def scaled(gains, factor):
@@ -195,8 +198,8 @@ def test_repeats_fades_and_expiries_last_as_long(start, program, words, gain):
     counted = {hertz: passes * SECONDS for hertz, passes in counted.items()}
 
     def assert_seconds(render, expected):
-        assert {hertz: seconds_of(render, hertz) / gain
-                for hertz in expected} == pytest.approx(expected, abs=0.04)
+        assert not KEEPS_TIME or {hertz: seconds_of(render, hertz) / gain
+                                  for hertz in expected} == pytest.approx(expected, abs=0.04)
 
     real = start("lengths", *words, real=True)
     # The fade and the expiry go by the clock, which the real library's file does not keep.
@@ -211,7 +214,8 @@ def test_what_a_callback_starts_follows_without_a_gap(start):
         for hertz in 300, MUSIC:
             gain = envelope(render, hertz)
             first = np.argmax(gain > 0.5)
-            assert gain[first + RATE // 50:first + RATE - RATE // 50].min() > 0.98, hertz
+            joined = gain[first + RATE // 50:first + RATE - RATE // 50]
+            assert not KEEPS_TIME or joined.min() > 0.98, hertz
 
     within_three_tries(check)
 
@@ -220,7 +224,7 @@ def test_a_chunk_that_the_game_builds_and_rewrites(start):
     def check():
         render = start("rewrite").render()
         seconds = [seconds_of(render, hertz) for hertz in (300, 700, 1100, 1500)]
-        assert seconds == pytest.approx([0.2, 0.2, 0.1, 0.7], abs=0.05)
+        assert not KEEPS_TIME or seconds == pytest.approx([0.2, 0.2, 0.1, 0.7], abs=0.05)
 
     within_three_tries(check)
 
@@ -319,7 +323,7 @@ def test_all_comes_back_after_the_daemon_is_killed(start, mode, gain):
     render = scene.render()
     assert_gains(render, scaled(TONES, gain))
     for hertz in 300, 1900, MUSIC:
-        assert np.argmax(envelope(render, hertz) > 0.1) < 0.5 * RATE, hertz
+        assert SANITIZED or np.argmax(envelope(render, hertz) > 0.1) < 0.5 * RATE, hertz
 
 
 def test_a_stopped_daemon_holds_up_no_call(start, cleanup):

@@ -15,7 +15,7 @@ def position_ms(daemon):
                     if channel["state"] == "playing"), default=0)
 
 
-@pytest.mark.installed
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [PEKKA_KANA, GEM_DROP], ids=lambda game: game.name)
 def test_its_music_plays_and_is_back_after_a_crash(game, start_daemon, tmp_path, cleanup):
     daemon = start_daemon(manual_clock=False)

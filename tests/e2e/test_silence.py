@@ -11,6 +11,8 @@ from harness import ROOT, rigs, wait_until
 from harness.cabinet import SPEAKERS, Cabinet
 from harness.doctor import Report, advised_command
 
+pytestmark = pytest.mark.no_tsan
+
 # `cause` is a line for the shell or a function of the cabinet. A function may return the cure,
 # where that is not a command. `left` is what still sounds; None if there is nothing to record.
 Way = namedtuple("Way", "row cause check message left cured", defaults=[set(), SPEAKERS])

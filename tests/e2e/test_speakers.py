@@ -4,6 +4,8 @@ from acoustics import click_db
 from harness import RATE, db, level, onset, peak, refused, tone, wait_until, wav_bytes
 from mixer_session import IMPULSE, MixerSession, around
 
+pytestmark = pytest.mark.no_tsan
+
 HALF = np.sqrt(0.5)
 TONES = {"FL": 400, "FR": 600, "FC": 800, "LFE": 1000, "RL": 1200, "RR": 1400, "SL": 1600,
          "SR": 1800}

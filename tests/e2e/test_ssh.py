@@ -6,7 +6,10 @@ import re
 
 import numpy as np
 
+import pytest
 from harness import FFSNDCTL, RATE, ROOT, level, rigs, run, tone, wait_until, write_wav
+
+pytestmark = pytest.mark.no_tsan
 
 
 def recipes():

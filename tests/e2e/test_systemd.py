@@ -114,9 +114,10 @@ def test_a_bad_settings_file_is_named_and_mending_it_is_enough(systemd):
     settings.write_text("layuot = mono\n")
     with Client(systemd.socket) as client:
         wait_until(lambda: f"{settings}:1" in systemd.journal())
-        (settings.parent / "mended").write_text("layout = mono\n")
-        (settings.parent / "mended").replace(settings)
-        assert client.call("hello")["layout"] == "mono"
+        assert client.call("hello")["layout"] == "stereo"
+        settings.write_text("layout = mono\n")
+        systemd.systemctl("reload", "ffsnd")
+        wait_until(lambda: status(systemd)["output"]["layout"] == "mono")
 
 
 def test_a_game_plays_on_through_100_kills(systemd, pipewire, start_game, tmp_path):

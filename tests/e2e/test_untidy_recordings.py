@@ -14,6 +14,8 @@ from decoding import (assert_heard, check_plays, ffmpeg, ffmpeg_decode, ffmpeg_e
                       hear_sound, noise, sox_decode)
 from harness import RATE, frequency, level, run, tone, write_wav
 
+pytestmark = pytest.mark.no_tsan
+
 FRAMES = 30000
 SOURCE = noise(FRAMES, 2) / 2
 TOLERANCES = {"opus": 5e-3}  # ffmpeg has a decoder of its own

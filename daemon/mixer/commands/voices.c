@@ -279,8 +279,8 @@ static bool is_on_target_bus(const struct mix_command *command, const struct mix
 			     enum bus bus) {
 	const struct mix_voice_change *change = &command->voice_change;
 	return change->target == TARGET_ALL ||
-	       ((change->bus < BUS_COUNT || owner == command->client) &&
-		buses_is_below(&owner->buses, bus, change->bus));
+	       (buses_is_below(&owner->buses, bus, change->bus) &&
+		(change->bus < BUS_COUNT || owner == command->client));
 }
 
 static void change_waiting(struct mixer *mixer, const struct mix_command *command,

@@ -6,9 +6,11 @@ static struct midi_stream *stream_of_stem(const struct source *source, unsigned 
 	return source->music->track->midi[stem];
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `stem`
 #define for_each_midi_stem(stem, source) \
 	for (unsigned stem = 0; (stem) < (source)->input_count; (stem)++) \
 		if (stream_of_stem(source, stem))
+// NOLINTEND(bugprone-macro-parentheses)
 
 void midi_source_attach(struct mixer *mixer, const struct source *source) {
 	for_each_midi_stem(stem, source) {

@@ -48,6 +48,8 @@ static const uint8_t *ring_at(const struct uploads *uploads, uint64_t position) 
 	return ring->bytes + position % UPLOAD_RING_BYTES;
 }
 
+// The analyser follows neither list_remove() nor a blob's count of users.
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 static void release_ring(const struct uploads *uploads) {
 	struct upload_ring *ring = uploads->memory.bytes;
 	ring->released = list_empty(&uploads->pieces) ? uploads->reached
@@ -130,7 +132,8 @@ static bool read_place(struct uploads *uploads, struct wire *wire, uint64_t *pos
 		       uint64_t *size, struct fault *fault) {
 	if (!read_count(wire, position) || !read_count(wire, size) || !uploads->memory.bytes ||
 	    !*size || *size > UPLOAD_RING_BYTES - *position % UPLOAD_RING_BYTES) {
-		return refuse(fault, "a position and a size that lie in the shared memory");
+		refuse(fault, "a position and a size that lie in the shared memory");
+		return false;
 	}
 	uploads->reached = *position + *size;
 	return true;
@@ -283,6 +286,7 @@ static bool take_piece(struct uploads *uploads, struct wire *wire, struct fault 
 	blob_release(piece.blob);
 	return true;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 bool uploads_dispatch(struct connection *connection, struct span message, struct fault *fault) {
 	if (!connection->uploads) {
