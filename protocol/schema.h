@@ -44,6 +44,7 @@ enum param_flag {
 struct param {
 	const char *name; // NULL ends a list
 	uint8_t name_length;
+	bool takes_created_bus; // a choice that also takes any name, for its handler to look up
 	enum key key;
 	enum param_type type;
 	unsigned flags;
@@ -52,7 +53,6 @@ struct param {
 	double initial[3];          // the default: a number, a truth, a choice's index or a vector
 	const char *const *choices; // NULL ends it
 	const struct param *members;
-	bool takes_created_bus; // a choice that also takes any name, for its handler to look up
 };
 
 // A field of a result or of an event.

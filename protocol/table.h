@@ -12,8 +12,8 @@
 #define NO_FIELDS ((const struct field[]){{0}})
 
 // A name, a type and a line of help, then any other members of struct param.
-#define PARAM(key, type, ...) \
-	{ #key, sizeof(#key) - 1, KEY_##key, PARAM_##type, .help = __VA_ARGS__ }
+#define PARAM(name, type, ...) \
+	{ #name, sizeof(#name) - 1, .key = KEY_##name, PARAM_##type, .help = __VA_ARGS__ }
 // The same from a row of params.h, with a comma after it.
 #define AS_PARAM(key, bit, type, treatment, initial, ...) PARAM(key, type, __VA_ARGS__, initial),
 #define RANGE(low, high) .min = (low), .max = (high)

@@ -153,7 +153,7 @@ int transport_open(struct transport *transport, const char *path) {
 	*fifos = (struct fifos){to, from, .users = 3};
 	transport->fifos = fifos;
 	start_thread(fifos, read_all, from);
-	start_thread(fifos, write_all, to);
+	start_thread(fifos, write_all, to); // NOLINT(clang-analyzer-unix.Malloc): it has users left
 	return 0;
 }
 

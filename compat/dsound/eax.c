@@ -72,14 +72,13 @@ enum set_index {
 // The id after `all` is the struct's first member. An id before it has no value, and only commits.
 static const struct set {
 	GUID guid;
-	ULONG all;
+	ULONG all, count;
 	const struct range *ranges;
-	ULONG count;
 } sets[] = {
-	[LISTENER1] = {EAX1_GUID(0x4a4e6fc1), 0, listener1_ranges, COUNT_OF(listener1_ranges)},
-	[BUFFER1] = {EAX1_GUID(0x4a4e6fc0), 0, buffer1_ranges, COUNT_OF(buffer1_ranges)},
-	[LISTENER2] = {EAX2_GUID(0x0306a6a8), 1, listener2_ranges, COUNT_OF(listener2_ranges)},
-	[BUFFER2] = {EAX2_GUID(0x0306a6a7), 1, buffer2_ranges, COUNT_OF(buffer2_ranges)},
+	[LISTENER1] = {EAX1_GUID(0x4a4e6fc1), 0, COUNT_OF(listener1_ranges), listener1_ranges},
+	[BUFFER1] = {EAX1_GUID(0x4a4e6fc0), 0, COUNT_OF(buffer1_ranges), buffer1_ranges},
+	[LISTENER2] = {EAX2_GUID(0x0306a6a8), 1, COUNT_OF(listener2_ranges), listener2_ranges},
+	[BUFFER2] = {EAX2_GUID(0x0306a6a7), 1, COUNT_OF(buffer2_ranges), buffer2_ranges},
 };
 
 // The members that a property stands for.
@@ -202,8 +201,8 @@ void eax_buffer_init(struct eax_buffer *buffer) {
 }
 
 bool eax_listeners_are_equal(const struct eax_listener *a, const struct eax_listener *b) {
-	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): no member is NaN, and -0 may
-	// differ
+	// No member is NaN, and -0 may differ.
+	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
 	return a->is_used == b->is_used && !memcmp(&a->version2, &b->version2, sizeof(a->version2));
 }
 

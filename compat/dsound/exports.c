@@ -52,6 +52,8 @@ static HRESULT create(bool is_version8, const GUID *guid, void **created, IUnkno
 	return result;
 }
 
+// The names of the parameters are our own.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 HRESULT WINAPI DirectSoundCreate(const GUID *guid, IDirectSound **created, IUnknown *outer) {
 	return is_launched() ? create(false, guid, (void **)created, outer)
 			     : PASS_ON(DirectSoundCreate, guid, created, outer);
@@ -135,6 +137,7 @@ HRESULT WINAPI DirectSoundFullDuplexCreate(const GUID *input, const GUID *output
 		       output_description, window, level, created, input_buffer, output_buffer,
 		       outer);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 // The two class factories are static, so their references are not counted.
 struct factory {

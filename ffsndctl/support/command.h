@@ -7,8 +7,8 @@
 #include "protocol/schema.h"
 
 // A parameter of ffsndctl's own: a name, a type, a line of help, then any more of struct param.
-#define OPTION(name, type, ...) \
-	{ #name, sizeof(#name) - 1, 0, PARAM_##type, .help = __VA_ARGS__ }
+#define OPTION(name, kind, ...) \
+	{ #name, sizeof(#name) - 1, .type = PARAM_##kind, .help = __VA_ARGS__ }
 
 // More values for the flags of struct param.
 enum option_flag {

@@ -26,7 +26,7 @@ GAME_RATE = 44100
 S16, S16_BIG, F32 = 0x8010, 0x9010, 0x8120
 AMPLITUDE = 1 / 16
 MUSIC, HOOK = 3500, 3100
-# These scenes play in real time. Under ThreadSanitizer they cannot keep up, and only look for races.
+# These scenes play in real time. Under ThreadSanitizer they fall behind, and only look for races.
 KEEPS_TIME = SANITIZED != "thread"
 SECONDS = 0.2  # of each tone
 # The left and right gains of the scene "tones".

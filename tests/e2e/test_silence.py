@@ -339,4 +339,7 @@ def test_a_lingering_user_needs_groups(cabinets):
         cabinet.systemd.systemctl("stop", "ffsnd.socket", "ffsnd")
         cabinet.sh(f"setsid -f {cabinet.folder}/daemon/ffsndd >/dev/null 2>&1")
         wait_until(lambda: cabinet.ctl("status", status=None).returncode == 0)
-        cabinet.examine().find("user", "ok", "has the groups")
+        try:
+            cabinet.examine().find("user", "ok", "has the groups")
+        finally:
+            cabinet.ctl("quit")  # it is outside the rig's cgroup

@@ -56,7 +56,7 @@ int main(void) {
 			printf("%p", write_bytes(address, strtok(NULL, SEPARATORS)));
 		} else {
 			const BYTE *address = (const BYTE *)next_number();
-			for (size_t size = next_number(); size; size--) {
+			for (size_t size = next_number(); address && size; size--) {
 				printf("%02x", *address++);
 			}
 		}

@@ -18,6 +18,8 @@
 #include <string.h>
 #include <windows.h>
 
+#include <mmsystem.h>
+
 #include <dsound.h>
 
 #define PI 3.14159265358979
