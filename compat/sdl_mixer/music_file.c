@@ -21,10 +21,8 @@
 #define TYPE_OF_CHIP MUS_WAV
 #endif
 
-#define XM_CHANNELS_OFFSET 68
-
 // For MIDI, the real libraries give FluidSynth a gain of 1.2 and 0.8, where the daemon's is 0.4.
-// For modules these are libmodplug's and MikMod's median levels over libopenmpt's, in 74 songs.
+// For modules these are libmodplug's and MikMod's median levels over libopenmpt's.
 static const struct kind {
 	const char *format; // as music.info names it
 	Mix_MusicType type;
@@ -32,33 +30,39 @@ static const struct kind {
 	const char *signature;
 	size_t offset;
 } kinds[] = {
-	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},       {"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
-	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},   {"flac", MUS_FLAC, 0, 0, "fLaC"},
-	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},           {"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
-	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},     {"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
-	{"mus", MUS_MID, 9.54F, 6.02F, "MUS\x1a"},   {"sq", MUS_MID, 9.54F, 6.02F, "IECSuqeS", 16},
-	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},   {"xm", MUS_MOD, 2, -3.1F, "Extended Module:"},
-	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},         {"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
-	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080}, {"module", MUS_MOD, 0, 0, "MMD0"},
-	{"ay", TYPE_OF_CHIP, 0, 0, "ZXAYEMUL"},      {"gbs", TYPE_OF_CHIP, 0, 0, "GBS\1"},
-	{"gym", TYPE_OF_CHIP, 0, 0, "GYMX"},         {"hes", TYPE_OF_CHIP, 0, 0, "HESM"},
-	{"kss", TYPE_OF_CHIP, 0, 0, "KSCC"},         {"nsf", TYPE_OF_CHIP, 0, 0, "NESM\x1a"},
-	{"nsfe", TYPE_OF_CHIP, 0, 0, "NSFE"},        {"sap", TYPE_OF_CHIP, 0, 0, "SAP\r\n"},
-	{"spc", TYPE_OF_CHIP, 0, 0, "SNES-SPC700"},  {"vgm", TYPE_OF_CHIP, 0, 0, "Vgm "},
+	{"wav", MUS_WAV, 0, 0, "WAVEfmt ", 8},
+	{"opus", TYPE_OF_OPUS, 0, 0, "OpusHead", 28},
+	{"vorbis", MUS_OGG, 0, 0, "\1vorbis", 28},
+	{"flac", MUS_FLAC, 0, 0, "fLaC"},
+	{"mp3", TYPE_OF_MP3, 0, 0, "ID3"},
+	{"mp3", TYPE_OF_MP3, 0, 0, "\xff\xfb"},
+	{"midi", MUS_MID, 9.54F, 6.02F, "MThd"},
+	{"xmi", MUS_MID, 9.54F, 6.02F, "XDIR", 8},
+	{"mus", MUS_MID, 9.54F, 6.02F, "MUS\x1a"},
+	{"sq", MUS_MID, 9.54F, 6.02F, "IECSuqeS", 16},
+	{"sgt", MUS_MID, 9.54F, 6.02F, "DMSG", 8},
+	{"xm", MUS_MOD, -1.5F, -3.1F, "Extended Module:"},
+	{"it", MUS_MOD, 2.5F, 0.4F, "IMPM"},
+	{"s3m", MUS_MOD, 2.1F, -0.1F, "SCRM", 44},
+	{"mod", MUS_MOD, 2.4F, -2.7F, "M.K.", 1080},
+	{"module", MUS_MOD, 0, 0, "MMD0"},
+	{"ay", TYPE_OF_CHIP, 0, 0, "ZXAYEMUL"},
+	{"gbs", TYPE_OF_CHIP, 0, 0, "GBS\1"},
+	{"gym", TYPE_OF_CHIP, 0, 0, "GYMX"},
+	{"hes", TYPE_OF_CHIP, 0, 0, "HESM"},
+	{"kss", TYPE_OF_CHIP, 0, 0, "KSCC"},
+	{"nsf", TYPE_OF_CHIP, 0, 0, "NESM\x1a"},
+	{"nsfe", TYPE_OF_CHIP, 0, 0, "NSFE"},
+	{"sap", TYPE_OF_CHIP, 0, 0, "SAP\r\n"},
+	{"spc", TYPE_OF_CHIP, 0, 0, "SNES-SPC700"},
+	{"vgm", TYPE_OF_CHIP, 0, 0, "Vgm "},
 };
 
 static float gain_of(const struct kind *kind, const struct source *source) {
 	if (source->is_on_port || fonts_is_chip_bank(source->instruments)) {
 		return 1; // the chip's full scale is the output's, and a port's is the score's
 	}
-	float db = IS_SDL2 ? kind->sdl2_db : kind->sdl1_db;
-	Uint8 channels;
-	if (IS_SDL2 && strcmp(kind->format, "xm") == 0 &&
-	    source_read(source, XM_CHANNELS_OFFSET, &channels, 1) && channels > 4) {
-		db -= fminf(2.2F * log2f((float)channels / 4),
-			    6); // as libmodplug makes room for them
-	}
-	return powf(10, db / 20);
+	return powf(10, (IS_SDL2 ? kind->sdl2_db : kind->sdl1_db) / 20);
 }
 
 static const struct kind *kind_by_signature(const struct source *source) {

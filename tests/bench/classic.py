@@ -7,7 +7,7 @@ import numpy as np
 from bench import PROGRAMS, require_sound, row
 from builders.chips import fm_tone, nsf, psg_tone, spc, vgm, wait
 from builders.modules import cell, mod
-from harness import RATE, run
+from harness import RATE, run, wait_until
 from harness.process import children, cpu_ns, threads
 from music import start_ms
 
@@ -22,6 +22,8 @@ def cost_of_playing(client, daemon):
                      for thread, name in threads(daemon.pid).items() if name == "ffsnd-music")
         return np.array([player, cpu_ns(daemon.pid)]) + emulator
     client.advance(RATE // 2)
+    # The last track's emulator may take a moment to go.
+    wait_until(lambda: len(children(daemon.pid)) <= 1)
     emulators = children(daemon.pid)
     before = costs()
     client.advance(SECONDS * RATE)

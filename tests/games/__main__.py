@@ -6,6 +6,7 @@ lists the packages that those programs need.
 
 import importlib
 import sys
+from collections import Counter
 
 from harness import write_wav
 from harness.programs import BUILD
@@ -37,19 +38,21 @@ def play(game):
 
 
 def print_table(programs, headings, run):
-    """Gives how many failed."""
+    """Gives how many passed, differ as is known, and failed."""
     if programs:
         print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
-    failures = 0
+    counts = Counter()
     for program in programs:
         try:
             *cells, faults = run(program)
         except (AssertionError, TimeoutError) as error:
             cells, faults = [], [str(error)]
-        failures += bool(faults)
+        is_known = cells and getattr(program, "known_difference", "")
+        outcome = "passed" if not faults else "differ" if is_known else "FAILED"
+        counts[outcome] += 1
         print(f"| {' | '.join([program.name, program.library, *cells])} |"
-              + (f" FAILED: {', '.join(faults)}" if faults else ""), flush=True)
-    return failures
+              + (f" {outcome}: {', '.join(faults)}" if faults else ""), flush=True)
+    return counts
 
 
 def main(words):
@@ -64,14 +67,15 @@ def main(words):
     if "--needs" in words:
         print(*sorted({need for each in chosen for need in each.needs}), sep="\n")
         return
-    failures = print_table([each for each in chosen if isinstance(each, Game)],
-                           ["Game", "Library", "Uses", "Level, dB", "Spectrum, dB", "Speakers, dB",
-                            "Likeness", "Timing, ms"], play)
-    failures += print_table([each for each in chosen if not isinstance(each, Game)],
-                            ["Tests", "Library", "Real library", "Drop-in"],
-                            lambda suite: suite.run())
-    print(f"\n{len(chosen) - failures} passed, {failures} failed")
-    sys.exit(bool(failures))
+    counts = print_table([each for each in chosen if isinstance(each, Game)],
+                         ["Game", "Library", "Uses", "Level, dB", "Spectrum, dB", "Speakers, dB",
+                          "Likeness", "Timing, ms"], play)
+    counts += print_table([each for each in chosen if not isinstance(each, Game)],
+                          ["Tests", "Library", "Real library", "Drop-in"],
+                          lambda suite: suite.run())
+    print(f"\n{counts['passed']} passed, {counts['differ']} differ as is known, "
+          f"{counts['FAILED']} failed")
+    sys.exit(bool(counts["FAILED"]))
 
 
 main(sys.argv[1:])

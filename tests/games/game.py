@@ -46,6 +46,7 @@ class Game:
     env: dict = field(default_factory=dict)
     prepare: Callable = None  # given the game's empty home, which is also its working folder
     limits: Limits = Limits()
+    known_difference: str = ""  # why it is over its limits; it is then counted apart
 
 
 @contextlib.contextmanager

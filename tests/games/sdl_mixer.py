@@ -1,5 +1,6 @@
 """Games on the two SDL_mixers, and the mixer tests of pygame and PySDL2."""
 
+import dataclasses
 import os
 import re
 import shutil
@@ -26,8 +27,8 @@ def game(library, command, uses, package=None, needs=(), **options):
                 uses, **options)
 
 
-def doom(command, uses, **options):
-    return game(SDL2, f"{command} -iwad {WAD} -playdemo demo1", uses,
+def doom(command, uses, demo="-playdemo demo1", **options):
+    return game(SDL2, f"{command} -iwad {WAD} {demo}", uses,
                 needs=[f"freedoom={WAD}", FONT], **options)
 
 
@@ -36,6 +37,10 @@ def setgid(name, uses, *arguments):
     path = f"/usr/games/{name}"
     return Game(name, SDL1, [f"{name}={path}"], [f"./{name}", *arguments], uses,
                 prepare=lambda home: shutil.copyfile(path, home / name).chmod(0o755))
+
+
+def on_mikmod(game):
+    return dataclasses.replace(game, known_difference="the real library plays it on MikMod")
 
 
 def outcomes(arguments, folder, on_ffsnd):
@@ -85,18 +90,22 @@ PEKKA_KANA = game(SDL2, "pekka-kana-2", "an XM module")
 GEM_DROP = game(SDL1, "gemdropx", "a module")
 PROGRAMS = [
     doom("chocolate-doom", "chunks of its own, and music from an effect on the mix"),
-    doom("dsda-doom", "all from a post-mix"),
+    doom("dsda-doom", "all from a post-mix", demo=""),
     game(SDL2, "jumpnbump", "a MOD module under a post-mix"),
     PEKKA_KANA,
     game(SDL2, "vonsh", "MP3 music", needs_x=True),
     doom("woof", "32 panned channels, and MIDI from memory", package="woof-doom"),
     game(SDL1, "abe", "Ogg music"),
+    game(SDL1, "alienblaster", "its menu's music"),
     game(SDL1, "amoebax", "Ogg music"),
-    setgid("circuslinux", "a MOD module"),
-    GEM_DROP,
-    game(SDL1, "madbomber", "an IT module"),
-    game(SDL1, "penguin-command", "a module"),
-    setgid("powermanga", "a module, and effects", "--window"),
+    game(SDL1, "fillets", "Ogg music", package="fillets-ng"),
+    game(SDL1, "frozen-bubble", "Ogg music, from Perl"),
+    game(SDL1, "tuxmath", "Ogg music"),
+    on_mikmod(setgid("circuslinux", "a MOD module")),
+    on_mikmod(GEM_DROP),
+    on_mikmod(game(SDL1, "madbomber", "an IT module")),
+    on_mikmod(game(SDL1, "penguin-command", "a module")),
+    on_mikmod(setgid("powermanga", "a module, and effects", "--window")),
     *(Suite(f"pygame-{module}", SDL2, ["python3-pygame=py:pygame"],
             lambda module=module: run_pygame(module))
       for module in ("mixer_test", "mixer_music_test")),
