@@ -6,8 +6,8 @@ import ff8_game
 import msgpack
 import numpy as np
 import pytest
-from builders import ff8
-from harness import RATE, wait_until, write_wav
+from builders import chips, dos, ff8, ps2, scores
+from harness import RATE, frequency, wait_until, write_wav
 from harness.stand_in import agree
 
 STEADY = 0.25
@@ -176,6 +176,30 @@ def test_music_that_waits_for_a_cue_still_waits(scripted):
     heard = scripted.render(7 * RATE)
     assert heard[[1000, -1]] == pytest.approx([STEADY, STEADY / 2], abs=0.001)
     assert scripted.endings("music.ended") == ["replaced"]
+
+
+def classic_songs(folder):
+    """Each is silent for 2 s, and then has one pitch. Gives its options and that pitch."""
+    hd, bd = ps2.bank([ps2.program_of(ps2.split(ps2.sample()))], [ps2.SINE])
+    notes = [event for beat in range(4, 240)
+             for event in scores.notes(beat * scores.DIVISION, scores.DIVISION)]
+    for name, data in {
+        "a.vgm": chips.vgm(chips.wait(2) + chips.psg_tone(880) + chips.wait(120)),
+        "a.mid": scores.smf(notes),
+        "a.ad": dos.ail_bank({(0, 0): dos.ail_timbre()}), "a.hd": hd, "a.bd": bd,
+        "a.sq": ps2.sq(ps2.track(notes)),
+    }.items():
+        (folder / name).write_bytes(data)
+    return {"chip": ({"path": "a.vgm"}, 880),
+            "opl": ({"path": "a.mid", "synth": "opl", "instruments": str(folder / "a.ad")}, 440),
+            "spu": ({"path": "a.sq", "instruments": str(folder / "a.hd")}, ps2.BASE_HERTZ)}
+
+
+@pytest.mark.parametrize("kind", ["chip", "opl", "spu"])
+def test_classic_music_comes_back_on_its_own_synthesiser_and_not_from_the_top(scripted, kind):
+    options, hertz = classic_songs(scripted.folder)[kind]
+    scripted.send_and_crash([("music.play", {**options, "offset_ms": 3000})])
+    assert frequency(scripted.render(RATE)[RATE // 2:]) == pytest.approx(hertz, rel=0.01)
 
 
 RAMPS = {

@@ -100,7 +100,7 @@ PROGRAMS = [
     game(SDL1, "amoebax", "Ogg music"),
     game(SDL1, "fillets", "Ogg music", package="fillets-ng"),
     game(SDL1, "frozen-bubble", "Ogg music, from Perl"),
-    game(SDL1, "tuxmath", "Ogg music"),
+    game(SDL1, "tuxmath", "Ogg music", known_difference="the real one has more at 8 kHz"),
     on_mikmod(setgid("circuslinux", "a MOD module")),
     on_mikmod(GEM_DROP),
     on_mikmod(game(SDL1, "madbomber", "an IT module")),

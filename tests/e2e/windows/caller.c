@@ -56,7 +56,8 @@ int main(void) {
 			printf("%p", write_bytes(address, strtok(NULL, SEPARATORS)));
 		} else {
 			const BYTE *address = (const BYTE *)next_number();
-			for (size_t size = next_number(); address && size; size--) {
+			for (size_t size = next_number(); size; size--) {
+				// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): for a crash
 				printf("%02x", *address++);
 			}
 		}
