@@ -149,6 +149,8 @@ class Systemd(Rig):
         if SANITIZED:
             # Sanitizers inspect their own process, and may start it anew, in ways that are barred.
             service = re.sub(r"(?m)^(SystemCall|LockPersonality|MemoryDeny).*$", "", service)
+            # PipeWire may load libdbus to ask rtkit. Unloaded, its globals would look like leaks.
+            service = service.replace("[Service]", "[Service]\nEnvironment=PIPEWIRE_DLCLOSE=false")
         (self.units / "ffsnd.service").write_text(service)
         shutil.copy(ROOT / "systemd/ffsnd.socket", self.units)
         self.systemctl("daemon-reload")

@@ -367,6 +367,9 @@ static void *hammer(void *music) {
 		}
 		SDL_Delay(1), Mix_FreeChunk(chunk);
 	}
+#if IS_SDL2
+	SDL_TLSCleanup(); // the text of the last error, which only SDL's own threads free
+#endif
 	return NULL;
 }
 
