@@ -49,6 +49,7 @@ daemon_sources += files(
 	'reader.c',
 	'riff.c',
 	'score/curve.c',
+	'score/module_length.c',
 	'score/mt32.c',
 	'score/mus.c',
 	'score/score.c',

@@ -181,6 +181,9 @@ static bool inspect_tracker(const struct input *input, struct music_info *info,
 		struct score form;
 		ok = tracker_file_scan(&file, i, &form, fault);
 		info->sequences[i] = describe(&form);
+		if (i == 0) {
+			warning_report(&info->warning, input->name, &form.warning);
+		}
 		score_free(&form);
 	}
 	tracker_file_close(&file);

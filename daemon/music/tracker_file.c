@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/score/module_length.h"
 #include "music/installed.h"
 
 // What trackers mark by default.
@@ -92,6 +93,7 @@ bool tracker_file_open(struct tracker_file *file, const struct input *input, str
 	}
 	const char *format = find_common_format(file->bytes, file->size);
 	file->format = format ? format : "module";
+	file->is_cut_short = module_is_cut_short(file->format, file->bytes, file->size);
 	read_metre(file);
 	file->silent = file->module->open(file->bytes, file->size, false);
 	file->song_count = file->silent ? file->module->count_songs(file->silent) : 0;
@@ -238,6 +240,10 @@ static bool scan_into(struct tracker_file *file, unsigned song, bool is_opening,
 	if (!scan_song(file, song, is_opening, form, fault)) {
 		score_free(form);
 		return fault_prefix(fault, "%s", file->name);
+	}
+	if (file->is_cut_short) {
+		warning_add(&form->warning,
+			    "cut short; it plays without the samples that are missing");
 	}
 	return true;
 }

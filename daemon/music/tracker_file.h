@@ -19,6 +19,7 @@ struct tracker_file {
 	uint8_t *bytes;
 	size_t size;
 	struct tracker *silent; // without its samples
+	bool is_cut_short;
 	unsigned song_count;
 	unsigned rows_per_beat, rows_per_bar;
 	double seconds_scanned;

@@ -86,8 +86,10 @@ static bool check_scope(struct setting_key key, struct fault *fault) {
 }
 
 static bool take_setting(struct reading *reading, const char *name, const char *text) {
-	struct setting_key key = {.scope = reading->scope,
-				  .owner = reading->scope ? reading->heading : NULL};
+	struct setting_key key = {
+		.scope = reading->scope,
+		.owner = reading->scope ? setting_owner_name(reading->scope, reading->heading)
+					: NULL};
 	char value[LINE_BYTES_MAX];
 	if (!setting_find(key.owner ? "" : reading->heading, name, &key.setting, reading->fault)) {
 		return false;

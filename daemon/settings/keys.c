@@ -87,6 +87,15 @@ struct setting_path setting_path(struct setting_key key) {
 	return path;
 }
 
+const char *setting_owner_name(enum setting_scope scope, const char *typed) {
+	for (int i = 0; scope == SCOPE_BUS && bus_choices[i]; i++) {
+		if (strcasecmp(typed, bus_choices[i]) == 0) {
+			return bus_choices[i];
+		}
+	}
+	return typed;
+}
+
 bool setting_has_scope(enum setting setting, enum setting_scope scope) {
 	switch (scope) {
 	case SCOPE_DEVICE:

@@ -73,6 +73,8 @@ struct setting_name setting_name(enum setting setting);
 // SECTION.KEY, after SCOPE/OWNER/ if it has an owner.
 struct setting_path setting_path(struct setting_key key);
 const char *setting_scope_name(enum setting_scope scope);
+// A standard bus may be named in any case. Other owners are as they are typed.
+const char *setting_owner_name(enum setting_scope scope, const char *typed);
 bool setting_has_scope(enum setting setting, enum setting_scope scope);
 // The key of a device's own setting, if that setting can be one and the device has a name.
 struct setting_key setting_key_on(const char *device, enum setting setting);

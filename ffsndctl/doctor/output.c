@@ -141,6 +141,13 @@ static bool is_any_left(const json_t *speakers, const json_t *disabled) {
 	return !speakers;
 }
 
+// A device's only surround pair may be called RL and RR, or SL and SR.
+static bool is_on_device(const json_t *speakers, const char *speaker) {
+	char other[] = {*speaker == 'S' ? 'R' : 'S', speaker[strlen(speaker) > 0], '\0'};
+	return json_lists_text(speakers, speaker) ||
+	       ((*speaker == 'S' || *speaker == 'R') && json_lists_text(speakers, other));
+}
+
 // `record` is the output or a route. `name` goes before a finding, and `option` after its cure.
 static void check_calibration(struct doctor *doctor, const json_t *record, const char *name,
 			      const char *option) {
@@ -162,7 +169,7 @@ static void check_calibration(struct doctor *doctor, const json_t *record, const
 	const json_t *trim = NULL;
 	json_object_foreach(json_object_get(record, "trim_db"), speaker, trim) {
 		if (json_number_value(trim) <= SILENCING_TRIM_DB &&
-		    json_lists_text(speakers, speaker)) {
+		    is_on_device(speakers, speaker)) {
 			doctor_find(doctor, "layout", VERDICT_FAULT, "%s%s is trimmed to %g dB",
 				    name, speaker, json_number_value(trim));
 			doctor_advise(doctor, "Run 'ffsndctl output set --trim-db %s=0%s'.",

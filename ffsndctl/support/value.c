@@ -286,7 +286,7 @@ json_t *value_read(const struct param *param, const char *word, const char *fold
 		}
 		resolve_value(param, value, folder);
 	} else {
-		bool is_none = param->type == PARAM_CHOICES && text_is(word, "none");
+		bool is_none = param->type == PARAM_CHOICES && strcasecmp(word, "none") == 0;
 		value = read_items(param, is_none ? "" : word, folder);
 	}
 	if (!is_valid(param, value)) {

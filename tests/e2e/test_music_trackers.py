@@ -134,6 +134,16 @@ def test_modules_with_random_damage_play_or_are_refused(music):
     assert_parts(music.finish(PART), [LOW])
 
 
+@pytest.mark.parametrize("name", ["area3-game.mod", "loser.s3m", "finalman-quickie.xm",
+                                  "biniax_common02.it"])
+def test_one_that_is_cut_short_says_so(music, corpus, name):
+    whole = (corpus / "classic/tracker" / name).read_bytes()
+    for method in "music.info", "music.play":
+        assert "warning" not in music.call(method, data=whole)
+        for size in len(whole) // 4, len(whole) * 3 // 4:
+            assert "cut short" in music.call(method, data=whole[:size])["warning"]
+
+
 def test_a_format_without_a_signature_is_known(music):
     old = mod({0: [cell(MIDDLE)]}, title=b"old", old=True)
     assert music.call("music.info", data=old)["format"] == "module"

@@ -162,7 +162,7 @@ def test_a_route_outlives_the_server_and_top_shows_it(start_daemon, pipewire, st
 def test_a_bad_route_changes_nothing(start_daemon, pipewire):
     daemon = start_daemon(pipewire=pipewire)
     operator = daemon.operator()
-    for bus, sink in ("ui", "quad"), ("speech", "5.1"), ("music", "7.1"):
+    for bus, sink in ("ui", "quad"), ("Speech", "5.1"), ("music", "7.1"):
         operator.call("output.route", bus=bus, device=f"rig-{sink}")
     for code, words, params in [
             ("bad_argument", "bus or client", {"device": "rig-quad"}),

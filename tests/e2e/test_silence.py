@@ -218,6 +218,8 @@ WAYS = [
         "layout", "the setting channels", FRONT),
     Way("A speaker is trimmed by 40 dB or more", "ffsndctl output set --trim-db RL=-60",
         "layout", "RL is trimmed to -60 dB", SPEAKERS - {"RL"}),
+    Way("A speaker is trimmed by 40 dB or more", "ffsndctl output set --trim-db Ls=-60",
+        "layout", "SL is trimmed to -60 dB", SPEAKERS - {"RL"}),
     Way(OPERATOR, "ffsndctl volume set master --mute", "volume", "master is muted"),
     Way(OPERATOR, "ffsndctl volume set sfx --gain 0", "volume", "sfx has volume 0"),
     Way(OPERATOR, "ffsndctl volume set sfx --gain 0.00001", "volume", "volume -100 dB"),

@@ -195,3 +195,15 @@ def test_a_side_labelled_device_is_trimmed_by_either_name(start_daemon, start_pi
     assert render.sounding() == {"SL", "SR"}
     assert [db(peak(render[name]) / 0.5) for name in ("SL", "SR")] == pytest.approx(
         [-6, -12], abs=0.1)
+
+
+@pytest.mark.parametrize("first, second", [("SL", "RL"), ("RL", "SL")])
+def test_the_last_value_wins_under_either_name_of_a_surround(start_daemon, first, second):
+    daemon = start_daemon(layout="5.1")
+    with daemon.operator() as operator:
+        for trim_db in -6, 0:
+            operator.call("output.set", trim_db={first: -20}, delay_ms={first: 5})
+            operator.call("output.set", trim_db={second: trim_db}, delay_ms={second: 0})
+            output = operator.call("status")["output"]
+            assert output["trim_db"] == ({second: trim_db} if trim_db else {})
+            assert output["delay_ms"] == {}

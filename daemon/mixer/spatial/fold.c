@@ -67,18 +67,24 @@ static void match_values(float values[SPEAKER_COUNT], enum speaker own, enum spe
 	values[own] = values[other] = values[own] != 0 ? values[own] : values[other];
 }
 
-static void match_surround(struct speaker_setup *setup, enum speaker rear, enum speaker side) {
+enum speaker fold_other_name(const struct speaker_setup *setup, enum speaker speaker) {
+	bool is_left = speaker == SPEAKER_RL || speaker == SPEAKER_SL;
+	enum speaker rear = is_left ? SPEAKER_RL : SPEAKER_RR,
+		     side = is_left ? SPEAKER_SL : SPEAKER_SR;
 	speaker_set both = SPEAKER_BIT(rear) | SPEAKER_BIT(side), present = setup->device & both;
-	if ((layout_speakers(setup->layout) & both) == SPEAKER_BIT(rear) && present &&
-	    present != both) {
-		enum speaker own = present == SPEAKER_BIT(side) ? side : rear;
-		setup->disabled |= setup->disabled & both ? both : 0;
-		match_values(setup->trim_db, own, rear + side - own);
-		match_values(setup->delay_ms, own, rear + side - own);
-	}
+	bool has_one_pair = (layout_speakers(setup->layout) & both) == SPEAKER_BIT(rear) &&
+			    present && present != both;
+	return has_one_pair && both & SPEAKER_BIT(speaker) ? rear + side - speaker : SPEAKER_NONE;
 }
 
 void fold_match_surrounds(struct speaker_setup *setup) {
-	match_surround(setup, SPEAKER_RL, SPEAKER_SL);
-	match_surround(setup, SPEAKER_RR, SPEAKER_SR);
+	for (enum speaker own = 0; own < SPEAKER_COUNT; own++) {
+		enum speaker other = fold_other_name(setup, own);
+		if (other != SPEAKER_NONE && setup->device & SPEAKER_BIT(own)) {
+			speaker_set both = SPEAKER_BIT(own) | SPEAKER_BIT(other);
+			setup->disabled |= setup->disabled & both ? both : 0;
+			match_values(setup->trim_db, own, other);
+			match_values(setup->delay_ms, own, other);
+		}
+	}
 }

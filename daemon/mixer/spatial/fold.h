@@ -13,7 +13,9 @@ void fold_gains(enum speaker speaker, speaker_set onto, float gains[SPEAKER_COUN
 speaker_set fold_separate_speakers(const struct speaker_setup *setup);
 
 // Where the layout and the device have one surround pair, an operator may call it rear or side.
-// This copies what was set under one name (`disabled`, trim, delay) to the other.
+// This gives such a speaker's other name, and SPEAKER_NONE for any other speaker.
+enum speaker fold_other_name(const struct speaker_setup *setup, enum speaker speaker);
+// Copies what was set under one name (`disabled`, trim, delay) to the other.
 void fold_match_surrounds(struct speaker_setup *setup);
 
 #endif

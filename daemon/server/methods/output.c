@@ -7,6 +7,7 @@
 #include "mixer/spatial/fold.h"
 #include "server/methods/handlers.h"
 #include "server/rpc/event.h"
+#include "server/state/route_plan.h"
 #include "server/state/setting_changes.h"
 #include "server/state/speaker_plan.h"
 
@@ -155,13 +156,26 @@ static bool take_argument(struct changes *changes, enum setting setting, enum ke
 	return !args_has(args, key) || take_number(changes, setting, args_number(args, key));
 }
 
+// What was set under a surround speaker's other name would otherwise come back, or stay on top.
+static bool clear_other_name(struct changes *changes, enum setting first, enum speaker speaker,
+			     speaker_set named) {
+	struct engine *engine = changes->call->engine;
+	const char *device = changes->device.text;
+	const struct speaker_setup *setup = route_plan_setup_of_device(engine, device);
+	enum speaker other = setup ? fold_other_name(setup, speaker) : SPEAKER_NONE;
+	return other == SPEAKER_NONE || named & SPEAKER_BIT(other) ||
+	       own_number(engine, device, first + other) == 0 ||
+	       take_number(changes, first + other, 0);
+}
+
 static bool take_by_speaker(struct changes *changes, enum setting first, enum key key) {
 	const struct args *args = changes->call->args;
 	const struct speaker_values *map = &args->values[key].speakers;
 	bool taken = true;
 	for (enum speaker speaker = 0; args_has(args, key) && speaker < SPEAKER_COUNT; speaker++) {
 		if (map->named & SPEAKER_BIT(speaker)) {
-			taken &= take_number(changes, first + speaker, map->values[speaker]);
+			taken &= take_number(changes, first + speaker, map->values[speaker]) &&
+				 clear_other_name(changes, first, speaker, map->named);
 		}
 	}
 	return taken;

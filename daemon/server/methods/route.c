@@ -43,7 +43,8 @@ static bool handle_route(struct call *call) {
 				 is_bus ? ", not both" : "");
 	}
 	struct name owner = args_name(args, is_bus ? KEY_bus : KEY_client), device;
-	struct setting_key key = {SETTING_ROUTE, is_bus ? SCOPE_BUS : SCOPE_CLIENT, owner.text};
+	enum setting_scope scope = is_bus ? SCOPE_BUS : SCOPE_CLIENT;
+	struct setting_key key = {SETTING_ROUTE, scope, setting_owner_name(scope, owner.text)};
 	if (!setting_check_owner(owner.text, &call->fault)) {
 		return fault_prefix(&call->fault, "%s", setting_scope_name(key.scope));
 	}

@@ -31,6 +31,14 @@ const struct speaker_setup *route_plan_setup(const struct client *client) {
 	return index == MAIN_OUTPUT ? &client->out->setup : &client->out->routed[index].setup;
 }
 
+const struct speaker_setup *route_plan_setup_of_device(struct engine *engine, const char *device) {
+	if (strcmp(device, speaker_plan_owner(engine)) == 0) {
+		return &engine->out.setup;
+	}
+	unsigned index = *device ? route_plan_find(engine, device) : MAIN_OUTPUT;
+	return index == MAIN_OUTPUT ? NULL : &engine->out.routed[index].setup;
+}
+
 static unsigned output_of_bus(const struct client *client, enum bus bus, unsigned parent_output) {
 	const struct engine *engine = client->engine;
 	const char *device = bus == BUS_MASTER ? settings_route(engine->settings, SCOPE_CLIENT,

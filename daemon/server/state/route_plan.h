@@ -16,5 +16,7 @@ unsigned route_plan_find(const struct engine *engine, const char *device);
 const char *route_plan_state(const struct engine *engine, const char *device);
 // Of the output that the client's master bus is on.
 const struct speaker_setup *route_plan_setup(const struct client *client);
+// NULL for a device that is not in use.
+const struct speaker_setup *route_plan_setup_of_device(struct engine *engine, const char *device);
 
 #endif
