@@ -29,8 +29,8 @@ const SDL_version *Mix_Linked_Version(void) {
 }
 
 int Mix_Init(int flags) {
-	int known = flags & KNOWN_FLAGS, earlier = atomic_fetch_or(&initialised, known);
-	return IS_SDL2 ? earlier | known : known;
+	atomic_fetch_or(&initialised, flags & KNOWN_FLAGS);
+	return IS_SDL2 ? atomic_load(&initialised) : flags & KNOWN_FLAGS;
 }
 
 void Mix_Quit(void) {
