@@ -4,7 +4,7 @@ import os
 import tempfile
 
 import pytest
-from builders import scores
+from builders import chips, dos, modules, scores
 from harness import RATE, ROOT, frequency, peak, run, tone, write_wav
 
 pytestmark = pytest.mark.slow
@@ -80,12 +80,19 @@ def assert_music_in_front_and_effect_behind(systemd, pipewire, corpus, game, **e
 
 
 def assert_it_plays_files(systemd, pipewire, ffsndctl, folder):
-    """The second needs the synthesiser's module, from where it was installed."""
+    """All but the first need a module, from where it was installed."""
     (folder / "a.mid").write_bytes(scores.smf(scores.notes(0, scores.DIVISION, key=69)))
-    for path in write_wav(folder / "a.wav", tone(440, RATE // 2)), folder / "a.mid":
+    (folder / "a.ad").write_bytes(dos.ail_bank({(0, 0): dos.ail_timbre()}))
+    (folder / "a.vgm").write_bytes(chips.vgm(chips.psg_tone(440) + chips.wait(0.5)))
+    (folder / "a.mod").write_bytes(
+        modules.mod({0: [modules.cell(214)], 3: [modules.cell(effect=modules.BREAK)]}))
+    for hertz, *words in [(440, write_wav(folder / "a.wav", tone(440, RATE // 2))),
+                          (440, folder / "a.mid"),
+                          (440, folder / "a.mid", "--instruments", folder / "a.ad"),
+                          (440, folder / "a.vgm"), (modules.hertz(214), folder / "a.mod")]:
         with pipewire.record("5.1") as recording:
-            systemd.run(ffsndctl, "play", path)
-        assert frequency(recording.render["FL"]) == pytest.approx(440, rel=0.02)
+            systemd.run(ffsndctl, "play", *words)
+        assert frequency(recording.render["FL"]) == pytest.approx(hertz, rel=0.02), words
 
 
 def assert_it_launches_games(systemd, pipewire, ffsndctl, folder):
