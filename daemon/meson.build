@@ -4,6 +4,14 @@ daemon_libraries = []
 daemon_dependencies = [common, libm, threads]
 daemon_include = include_directories('.')
 plugin_folder = get_option('prefix') / get_option('libdir') / 'ffsnd'
+# For each module that the daemon loads.
+plugin_options = {
+	'name_prefix': '',
+	'gnu_symbol_visibility': 'hidden',
+	'include_directories': [daemon_include, top_include],
+	'install': true,
+	'install_dir': plugin_folder,
+}
 
 subdir('base')
 subdir('dsp')

@@ -95,15 +95,10 @@ static struct music_place present_place(void) {
 				    passes ? (int)MAX(1, passes - status.loops) : 0};
 }
 
-static bool is_on_port(void) {
-	return now_playing.file->source->is_on_port;
-}
-
 static bool start_track(struct music_place place) {
 	static int64_t tracks;
 	struct source_request request = source_request(now_playing.file->source);
 	music_place_apply(place, &request.options);
-	request.options.synth = is_on_port() ? FFSND_SYNTH_PORT : FFSND_SYNTH_DEFAULT;
 	request.options.channel = ffsnd_int(CHANNEL);
 	request.options.on = follows ? FFSND_ON_END : 0;
 	request.options.gain = ffsnd_float(present_gain());
@@ -135,7 +130,7 @@ static void close_reader(void) {
 
 // Gives it a track, a reader or both, as the use of the mix calls for. A port's is not in the mix.
 static bool route(struct music_place place) {
-	enum mix_use use = is_on_port() ? MIX_UNUSED : mix_use;
+	enum mix_use use = now_playing.file->source->is_on_port ? MIX_UNUSED : mix_use;
 	if (use == MIX_UNUSED) {
 		close_reader();
 	} else if (!now_playing.reader) {

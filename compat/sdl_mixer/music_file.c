@@ -89,7 +89,6 @@ static int info_job(struct ffsnd *ffsnd, const char *name, void *user) {
 	(void)name;
 	struct music_file *file = user;
 	struct source_request request = source_request(file->source);
-	request.options.synth = file->source->is_on_port ? FFSND_SYNTH_PORT : FFSND_SYNTH_DEFAULT;
 	struct ffsnd_music_info_result result = {sizeof(result)};
 	int error = ffsnd_music_info(ffsnd, request.path, &request.options, &result);
 	free(request.copy);

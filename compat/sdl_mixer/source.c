@@ -143,9 +143,10 @@ static bool is_still_at_path(const struct source *source) {
 }
 
 struct source_request source_request(const struct source *source) {
-	struct source_request request = {.options =
-						 *OPTIONS(music, .instruments = source->instruments,
-							  .sequence = source->sequence)};
+	struct source_request request = {
+		.options = *OPTIONS(
+			music, .instruments = source->instruments, .sequence = source->sequence,
+			.synth = source->is_on_port ? FFSND_SYNTH_PORT : FFSND_SYNTH_DEFAULT)};
 	if (source->bytes) {
 		request.options.data = source->bytes;
 		request.options.data_size = source->size;

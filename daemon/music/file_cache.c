@@ -119,6 +119,21 @@ struct cached_file *file_cache_acquire(struct file_cache *cache, const struct ca
 	return file;
 }
 
+struct cached_file *file_cache_acquire_path(struct file_cache *cache,
+					    const struct cached_class *class, const char *path,
+					    struct fault *fault) {
+	struct input input;
+	if (!input_open(&input, path, fault)) {
+		return NULL;
+	}
+	struct cached_file *file = file_cache_acquire(cache, class, &input, 0, fault);
+	input_close(&input);
+	if (!file) {
+		fault_prefix(fault, "%s", path);
+	}
+	return file;
+}
+
 void file_cache_release(struct cached_file *file) {
 	struct file_cache *cache = file->cache;
 	pthread_mutex_lock(&cache->lock);

@@ -53,6 +53,10 @@ void file_cache_clear(struct file_cache *cache);
 struct cached_file *file_cache_acquire(struct file_cache *cache, const struct cached_class *class,
 				       const struct input *input, unsigned variant,
 				       struct fault *fault);
+// The same for the file at a path, which the message does name.
+struct cached_file *file_cache_acquire_path(struct file_cache *cache,
+					    const struct cached_class *class, const char *path,
+					    struct fault *fault);
 void file_cache_release(struct cached_file *file);
 
 #endif

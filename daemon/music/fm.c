@@ -75,14 +75,9 @@ static struct shared_bank *acquire_bank(struct file_cache *cache, struct instrum
 		.unload = unload,
 	};
 	const char *path = sources.path ? sources.path : installed_opl_bank(fault);
-	struct input input;
-	if (!path || !input_open(&input, path, fault)) {
-		return NULL;
-	}
-	struct cached_file *file = file_cache_acquire(cache, &class, &input, 0, fault);
-	input_close(&input);
+	struct cached_file *file =
+		path ? file_cache_acquire_path(cache, &class, path, fault) : NULL;
 	if (!file) {
-		fault_prefix(fault, "%s", path);
 		return NULL;
 	}
 	const struct opl_bank *bank = &shared_of(file)->bank;

@@ -16,19 +16,20 @@ static void unload(struct cached_file *file) {
 	font_free(&font_of(file)->font);
 }
 
-static struct shared_font *acquire(struct file_cache *cache, const struct input *input,
-				   struct warning *warning, struct fault *fault) {
-	static const struct cached_class class = {
-		.size = sizeof(struct shared_font),
-		.outlasts_users = true,
-		.load = load,
-		.unload = unload,
-	};
-	struct cached_file *file = file_cache_acquire(cache, &class, input, 0, fault);
+static const struct cached_class font_class = {
+	.size = sizeof(struct shared_font),
+	.outlasts_users = true,
+	.load = load,
+	.unload = unload,
+};
+
+// Reports the font's warning. Takes NULL.
+static struct shared_font *take(struct cached_file *file, const char *name,
+				struct warning *warning) {
 	if (!file) {
 		return NULL;
 	}
-	warning_report(warning, input->name, &font_of(file)->font.warning);
+	warning_report(warning, name, &font_of(file)->font.warning);
 	return font_of(file);
 }
 
@@ -38,7 +39,8 @@ static bool acquire_embedded(struct instruments *instruments, struct file_cache 
 			     struct fault *fault) {
 	const struct embedded_bank *bank = &sources.score->embedded_bank;
 	struct input input = input_slice(sources.score_input, bank->start, bank->size);
-	instruments->embedded = acquire(cache, &input, warning, fault);
+	instruments->embedded =
+		take(file_cache_acquire(cache, &font_class, &input, 0, fault), input.name, warning);
 	instruments->bank_offset = bank->bank_offset;
 	if (instruments->embedded) {
 		return true;
@@ -58,13 +60,12 @@ static bool acquire_general(struct instruments *instruments, struct file_cache *
 	if (!path && instruments->embedded && !music_default_instruments()) {
 		return true;
 	}
-	struct input input;
-	if ((!path && !(path = installed_font(fault))) || !input_open(&input, path, fault)) {
+	if (!path && !(path = installed_font(fault))) {
 		return false;
 	}
-	instruments->general = acquire(cache, &input, warning, fault);
-	input_close(&input);
-	return instruments->general || fault_prefix(fault, "%s", path);
+	instruments->general =
+		take(file_cache_acquire_path(cache, &font_class, path, fault), path, warning);
+	return instruments->general;
 }
 
 bool instruments_acquire(struct instruments *instruments, struct file_cache *cache,

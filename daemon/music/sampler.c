@@ -53,20 +53,6 @@ static bool load_bd(struct cached_file *file, const struct input *input, struct 
 static const struct cached_class hd_class = {sizeof(struct shared_hd), true, load_hd, unload_hd};
 static const struct cached_class bd_class = {sizeof(struct shared_bd), true, load_bd, unload_bd};
 
-static struct cached_file *acquire(struct file_cache *cache, const struct cached_class *class,
-				   const char *path, struct fault *fault) {
-	struct input input;
-	if (!input_open(&input, path, fault)) {
-		return NULL;
-	}
-	struct cached_file *file = file_cache_acquire(cache, class, &input, 0, fault);
-	input_close(&input);
-	if (!file) {
-		fault_prefix(fault, "%s", path);
-	}
-	return file;
-}
-
 static bool acquire_bank(struct sampler *sampler, struct file_cache *cache, const char *path,
 			 struct warning *warning, struct fault *fault) {
 	if (!path) {
@@ -74,7 +60,7 @@ static bool acquire_bank(struct sampler *sampler, struct file_cache *cache, cons
 			fault, FAULT_BAD_ARGUMENT,
 			"instruments: expected an .hd bank, as the spu has none of its own");
 	}
-	if (!(sampler->hd = acquire(cache, &hd_class, path, fault))) {
+	if (!(sampler->hd = file_cache_acquire_path(cache, &hd_class, path, fault))) {
 		return false;
 	}
 	char *bd_path = hd_samples_path(path);
@@ -82,7 +68,7 @@ static bool acquire_bank(struct sampler *sampler, struct file_cache *cache, cons
 		return fault_no_memory(fault);
 	}
 	struct warning found = {0};
-	bool ok = (sampler->bd = acquire(cache, &bd_class, bd_path, fault)) &&
+	bool ok = (sampler->bd = file_cache_acquire_path(cache, &bd_class, bd_path, fault)) &&
 		  (hd_check_samples(hd_of(sampler->hd), sampler->bd->size, &found, fault) ||
 		   fault_prefix(fault, "%s", bd_path));
 	warning_report(warning, path, &hd_of(sampler->hd)->warning);

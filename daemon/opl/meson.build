@@ -8,11 +8,7 @@ if adplug.found()
 		'chip.c',
 		'dmx.c',
 		'module.c',
-		name_prefix: '',
-		gnu_symbol_visibility: 'hidden',
 		dependencies: [adplug, libm],
-		include_directories: [daemon_include, top_include],
-		install: true,
-		install_dir: plugin_folder,
+		kwargs: plugin_options,
 	)
 endif

@@ -6,11 +6,7 @@ if fluidsynth.found()
 		'fluid.c',
 		'note.c',
 		'settings.c',
-		name_prefix: '',
-		gnu_symbol_visibility: 'hidden',
 		dependencies: [fluidsynth, libm, threads],
-		include_directories: [daemon_include, top_include],
-		install: true,
-		install_dir: plugin_folder,
+		kwargs: plugin_options,
 	)
 endif

@@ -4,11 +4,7 @@ if openmpt.found()
 	shared_library(
 		'tracker',
 		'openmpt.c',
-		name_prefix: '',
-		gnu_symbol_visibility: 'hidden',
 		dependencies: [openmpt, libm],
-		include_directories: [daemon_include, top_include],
-		install: true,
-		install_dir: plugin_folder,
+		kwargs: plugin_options,
 	)
 endif

@@ -163,8 +163,7 @@ static bool handle_stop(struct call *call) {
 	}
 	const char *path = trace_file_path(trace->file);
 	struct span named = call->args->values[KEY_path].span;
-	if (args_has(call->args, KEY_path) &&
-	    (named.size != strlen(path) || memcmp(named.bytes, path, named.size) != 0)) {
+	if (args_has(call->args, KEY_path) && !span_spells(named, path, strlen(path))) {
 		return fault_set(&call->fault, FAULT_NOT_FOUND,
 				 "path: the trace being written is %s", path);
 	}
