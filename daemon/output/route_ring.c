@@ -21,7 +21,9 @@
 // jitter of the time stamps hardly moves the pitch.
 #define LOOP_RADIANS_PER_SECOND 0.3
 #define ERROR_SMOOTHING_SECONDS 0.5
-#define CORRECTION_MAX 0.002 // 3.5 cents
+// 2.6 cents. It covers clocks 1,000 ppm apart with the loop's overshoot, and is also the pitch at
+// which a lost cycle is made up.
+#define CORRECTION_MAX 0.0015
 
 struct route_ring {
 	unsigned rate;

@@ -161,8 +161,23 @@ START_TEST(test_a_stall_on_either_side_is_faded_over) {
 }
 END_TEST
 
+// One lost cycle is made up by the pitch, which is then as far off as it ever gets.
+START_TEST(test_a_lost_cycle_bends_the_pitch_by_under_three_cents) {
+	struct bench *bench = bench_create(2048, 2048, 0);
+	(_i ? &bench->reader : &bench->writer)->next_s += 2048.0 / RATE;
+	run(bench, 1);
+	run(bench, 20.48);
+	double cents = 1200 * log2((double)bench->turns / (20.48 * RATE / CYCLE));
+	ck_assert_double_gt(_i ? cents : -cents, 1);
+	ck_assert_double_lt(fabs(cents), 3);
+	ck_assert_double_lt(bench->kink, KINK_MAX);
+	bench_destroy(bench);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
 	tcase_add_loop_test(tests, test_a_tone_crosses_without_a_click_or_drift, 0,
 			    COUNT_OF(cases));
 	tcase_add_loop_test(tests, test_a_stall_on_either_side_is_faded_over, 0, 2);
+	tcase_add_loop_test(tests, test_a_lost_cycle_bends_the_pitch_by_under_three_cents, 0, 2);
 }
