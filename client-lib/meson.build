@@ -36,6 +36,7 @@ libffsnd_portable_sources = files(
 	'src/calls_sounds.c',
 	'src/calls_voices.c',
 	'src/connection.c',
+	'src/moves.c',
 	'src/request.c',
 	'src/sharing.c',
 	'src/sizes.c',

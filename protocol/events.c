@@ -1,4 +1,5 @@
 // The protocol's events, and the records that appear inside results.
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

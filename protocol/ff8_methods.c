@@ -1,4 +1,5 @@
 // The protocol's methods for Final Fantasy VIII, in the game's own units.
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

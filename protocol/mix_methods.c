@@ -1,5 +1,6 @@
 // The protocol's methods for buses, reverbs and the output.
 #include "protocol/params.h"
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

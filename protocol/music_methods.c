@@ -1,5 +1,6 @@
 // The protocol's methods for the two music channels, and for decoders.
 #include "protocol/params.h"
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

@@ -1,4 +1,5 @@
 // The protocol's methods for the connection, the clock and traces.
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

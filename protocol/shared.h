@@ -62,6 +62,7 @@ struct shared_entry {
 struct shared_receipt {
 	alignas(8) _Atomic uint64_t voices;
 	_Atomic uint64_t music; // stops short of a start or a seek that is still opening its file
+	_Atomic uint64_t moves; // only while nothing of them still waits; see protocol/moves.h
 };
 
 struct shared_table {
@@ -76,7 +77,7 @@ struct shared_table {
 };
 
 _Static_assert(sizeof(struct shared_entry) == 128 && sizeof(struct shared_status) == 96 &&
-		       sizeof(struct shared_table) == 4212864,
+		       sizeof(struct shared_table) == 4213888,
 	       "a change of layout needs a new SHARED_VERSION");
 
 // With this `origin_ns`, all that has been mixed has been heard.

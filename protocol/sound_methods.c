@@ -1,4 +1,5 @@
 // The protocol's methods for sounds, banks, streams and queues.
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

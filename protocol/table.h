@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-#include "protocol/schema.h"
+#include "protocol/param.h"
 
 #define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
 #define NO_PARAMS ((const struct param[]){{0}})

@@ -1,5 +1,6 @@
 // The protocol's methods for voices, their groups and the listener.
 #include "protocol/params.h"
+#include "protocol/schema.h"
 #include "protocol/table.h"
 
 // clang-format off

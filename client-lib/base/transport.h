@@ -12,7 +12,7 @@
 #define UNSENT_BYTES_MAX (1 << 20)
 
 #define ENVELOPE_BYTES_MAX 16
-#define DESCRIPTORS_MAX 2
+#define DESCRIPTORS_MAX 3
 
 struct transport {
 	int epoll, timer;

@@ -128,6 +128,7 @@ static void take_messages(struct ffsnd *ffsnd) {
 }
 
 int connection_write(struct ffsnd *ffsnd) {
+	moves_flush(ffsnd);
 	ffsnd->transport.send_limit = journal_send_limit(&ffsnd->journal);
 	return transport_write(&ffsnd->transport);
 }

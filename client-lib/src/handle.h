@@ -8,6 +8,7 @@
 #include "client-lib/restore/journal.h"
 #include "client-lib/restore/restore_state.h"
 #include "client-lib/src/autostart.h"
+#include "client-lib/src/moves.h"
 #include "client-lib/src/sizes.h"
 #include "client-lib/src/streams.h"
 #include "client-lib/src/uploads.h"
@@ -97,6 +98,7 @@ struct ffsnd {
 	struct buffer questions;          // about watched plays, that have no answer yet
 	int64_t asked_ns;
 	struct uploads uploads;
+	struct moves moves;
 };
 
 // Each returns the error, for the caller to return in turn.
@@ -147,6 +149,9 @@ void sharing_take_ending(struct events *events, enum ffsnd_event_type type, int6
 
 // Journals a call and, if there is a daemon, queues it. Returns its id, or 0 for want of memory.
 uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call);
+// Queues a command that is within the limits, and journals it if a restore follows it. False for
+// want of memory.
+bool submit_accepted(struct ffsnd *ffsnd, const struct call *call, const char *name);
 // `method` is METHOD_OTHER for what the library does not follow.
 int submit_command(struct ffsnd *ffsnd, enum method method, const char *name,
 		   struct ffsnd_value params);

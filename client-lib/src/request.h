@@ -44,6 +44,32 @@ static inline const void *request_options(struct ffsnd *ffsnd, const void *optio
 #define OPTIONS(ffsnd, options) \
 	request_options(ffsnd, options, sizeof(*(options)), FIRST_SIZE(options))
 
+static inline const void *request_options_if_valid(struct ffsnd *ffsnd, const void *options,
+						   size_t size, size_t first_size) {
+	if (!ffsnd || !options) {
+		return NULL;
+	}
+	return options_match(options, size, first_size)                  ? options
+	       : options_copy(ffsnd->options, options, size, first_size) ? ffsnd->options
+									 : NULL;
+}
+
+// The same outside a request. NULL for a NULL handle, NULL options, or ones that it would refuse.
+#define OPTIONS_IF_VALID(ffsnd, options) \
+	request_options_if_valid(ffsnd, options, sizeof(*(options)), FIRST_SIZE(options))
+
+// Whether PUT() would write a member that has a row in protocol/params.h.
+// clang-format off
+#define IS_GIVEN(member) _Generic(options->member, \
+	struct ffsnd_optional_bool: has_bool, struct ffsnd_optional_int: has_int, \
+	struct ffsnd_optional_float: has_float, struct ffsnd_optional_vector: has_vector, \
+	default: has_other)(options->member)
+#define DEFINE_HAS(type) \
+	static inline bool has_##type(struct ffsnd_optional_##type value) { return value.given; }
+DEFINE_HAS(bool) DEFINE_HAS(int) DEFINE_HAS(float) DEFINE_HAS(vector)
+static inline bool has_other(bool is_nonzero) { return is_nonzero; }
+// clang-format on
+
 // Writes a member of `options` under its own name, if it is given, in the way that its type
 // implies.
 // clang-format off

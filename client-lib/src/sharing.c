@@ -22,6 +22,11 @@ void sharing_begin(struct ffsnd *ffsnd, struct ffsnd_value hello) {
 			   &by_path);
 	ffsnd->uploads.ring = map(ffsnd, ffsnd_value_get(shared, "ring"),
 				  sizeof(struct upload_ring), true, &by_path);
+	if (ffsnd->table) {
+		ffsnd->moves.ring = map(ffsnd, ffsnd_value_get(shared, "moves"),
+					sizeof(struct move_ring), true, &by_path);
+		ffsnd->moves.published = ffsnd->moves.head = ffsnd->moves.tail = 0;
+	}
 	ffsnd->uploads.may_follow = shared.size && !map_int(shared, "manual_clock");
 	// A system that has no descriptors has no CLOCK_MONOTONIC either.
 	plays_connect(&ffsnd->plays, hello, ffsnd->table, by_path);
@@ -29,6 +34,12 @@ void sharing_begin(struct ffsnd *ffsnd, struct ffsnd_value hello) {
 }
 
 void sharing_end(struct ffsnd *ffsnd) {
+	if (ffsnd->moves.ring) {
+		moves_queue(ffsnd);
+		moves_journal(ffsnd);
+		system_unmap(ffsnd->moves.ring, sizeof(struct move_ring));
+		ffsnd->moves.ring = NULL;
+	}
 	plays_disconnect(&ffsnd->plays);
 	if (ffsnd->table) {
 		system_unmap(ffsnd->table, sizeof(*ffsnd->table));

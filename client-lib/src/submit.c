@@ -15,6 +15,7 @@ static bool queue(struct ffsnd *ffsnd, uint32_t id, const char *method, struct f
 
 uint32_t submit_call(struct ffsnd *ffsnd, const struct call *call) {
 	bool open = ffsnd->link == LINK_OPEN;
+	moves_journal(ffsnd);
 	// A buffer that the call has stretched is handed over, which saves copying it.
 	struct entry *entry =
 		journal_add(&ffsnd->journal, call, open ? VERDICT_AWAITED : VERDICT_DONE,
@@ -69,8 +70,11 @@ static bool is_remembered(const struct ffsnd *ffsnd, const struct call *call) {
 	return call->method != METHOD_OTHER && !(is_set && ffsnd->forgets_sets);
 }
 
-// It gets no answer, which spares each side a wake-up.
-static bool notify(struct ffsnd *ffsnd, const struct call *call, const char *name) {
+bool submit_accepted(struct ffsnd *ffsnd, const struct call *call, const char *name) {
+	if (is_remembered(ffsnd, call)) {
+		return submit_call(ffsnd, call);
+	}
+	// It gets no answer, which spares each side a wake-up.
 	if (ffsnd->link == LINK_OPEN && !queue(ffsnd, 0, name, call->params, NULL)) {
 		return false;
 	}
@@ -82,6 +86,7 @@ static bool notify(struct ffsnd *ffsnd, const struct call *call, const char *nam
 
 static int send_command(struct ffsnd *ffsnd, const struct call *call, const char *name,
 			bool stops) {
+	moves_queue(ffsnd);
 	if (!has_room(ffsnd, call, stops)) {
 		connection_step(ffsnd);
 		if (!has_room(ffsnd, call, stops)) {
@@ -99,8 +104,7 @@ static int send_command(struct ffsnd *ffsnd, const struct call *call, const char
 				   "%s: too many events are waiting for ffsnd_update()", name);
 	}
 	bool is_bulk = call_is_bulk(call);
-	bool queued = is_remembered(ffsnd, call) ? submit_call(ffsnd, call) != 0
-						 : notify(ffsnd, call, name);
+	bool queued = submit_accepted(ffsnd, call, name);
 	if (open && (is_bulk || call->params.size > UNSENT_BYTES_MAX / 2)) {
 		ffsnd->bulk_end = transport_end(&ffsnd->transport);
 	}
@@ -266,6 +270,7 @@ int submit_request(struct ffsnd *ffsnd, const char *name, struct ffsnd_value par
 		   int timeout_ms) {
 	struct call call = {method_find(text_bytes(name)), .params = params};
 	int64_t deadline_ns = deadline_after(timeout_ms);
+	moves_flush(ffsnd);
 	if (ffsnd->link != LINK_OPEN) {
 		connection_step(ffsnd);
 	}

@@ -2,6 +2,7 @@ daemon_sources += files(
 	'commands/apply.c',
 	'commands/inserts.c',
 	'commands/instances.c',
+	'commands/moves.c',
 	'commands/music_channels.c',
 	'commands/query.c',
 	'commands/routes.c',

@@ -25,8 +25,10 @@ struct mix_client *mix_client_create_private(unsigned rate, unsigned slots,
 					     const struct hrtf *hrtf);
 // Makes the memory for a bus's filter, which the client then keeps. False if there is none.
 bool mix_client_prepare_insert(struct mix_client *client, enum bus bus, unsigned rate);
-// Has the mixer keep a status table for it. Only before its first command is submitted.
-void mix_client_share(struct mix_client *client, struct shared_table *table);
+// Has the mixer keep a status table for it, and take its moves unless that is NULL. Only before its
+// first command is submitted.
+void mix_client_share(struct mix_client *client, struct shared_table *table,
+		      struct move_ring *moves);
 // As MIX_VOLUME, before the client's first command.
 void mix_client_set_volume(struct mix_client *client, enum bus bus, float gain);
 void mix_client_destroy(struct mix_client *client);

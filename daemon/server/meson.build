@@ -33,6 +33,7 @@ daemon_sources += files(
 	'state/bus.c',
 	'state/channels.c',
 	'state/client.c',
+	'state/client_moves.c',
 	'state/command.c',
 	'state/engine.c',
 	'state/group.c',

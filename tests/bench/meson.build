@@ -5,6 +5,7 @@ executable(
 )
 executable('game_calls', 'game_calls.c', dependencies: libffsnd)
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)
+executable('moving_game', 'moving_game.c', dependencies: [libffsnd, libm])
 executable('openal_game', 'openal_game.c', dependencies: [dependency('openal'), libm])
 executable('peer_opl', 'peer_opl.c', dependencies: adplug.found() ? adplug : disabler())
 executable(

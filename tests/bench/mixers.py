@@ -13,7 +13,7 @@ from bench import PROGRAMS, noise, notification, require_sound
 from harness import peak, wait_until, wav_bytes
 from harness.process import cpu_ns
 
-# These agree with peer.c.
+# These agree with orbit.h and peer.h.
 SLICE_FRAMES = 11520
 ORBIT_STEPS, ORBIT_SPACING, ORBIT_RADIUS = 750, 287, 2
 GAIN = 0.05
@@ -56,37 +56,45 @@ def start_voices(client, voices, reverb=False):
 
 
 class Ffsnd:
-    """With `waiting`, each block is sent only when the one before has been answered."""
+    """A game and its daemon. `client` acts as the game, and `clock_costs` has what was taken off."""
 
-    def __init__(self, bench, voices, layout, reverb=False, isa="", waiting=False):
-        self.voices, self.waiting, self.tick = voices, waiting, 0
+    def __init__(self, bench, voices, layout, reverb=False, isa=""):
+        self.voices, self.tick, self.clock_costs = voices, 0, []
         self.daemon = bench.daemon(layout=layout, voices=voices, env={"FFSND_ISA": isa},
                                    memory_mib=2048)
-        self.client = self.daemon.connect(name="bench")
+        self.game = bench.spawn(PROGRAMS / "moving_game", voices, stdin=subprocess.PIPE,
+                                stdout=subprocess.PIPE, bufsize=0, env=self.daemon.env)
+        self.client = self.daemon.connect(join=int(self.game.stdout.readline()))
         start_voices(self.client, voices, reverb)
         path = "hrtf" if layout == "headphones" else "speakers"
         wait_until(lambda: self._output()["path"] == path, f"the {path} path")
-        self.name = f"ffsnd, {self._output()['isa']}" + ", woken for each block" * waiting
+        self.name = f"ffsnd, {self._output()['isa']}"
+        # On one core neither waits for an idle processor to wake, whose cost varies widely.
+        for pid in self.daemon.pid, self.game.pid:
+            os.sched_setaffinity(pid, {max(os.sched_getaffinity(0))})
 
     def _output(self):
         return self.client.call("status")["output"]
 
-    def take_turn(self):
-        blocks = [moves(self.tick + block, self.voices) for block in range(SLICE_FRAMES // BLOCK)]
-        self.tick += len(blocks)
-        if not self.waiting:
-            blocks = [notification("clock.advance", frames=BLOCK).join(blocks)]
+    def _cost(self, order):
         start = cpu_ns(self.daemon.pid)
-        for commands in blocks:
-            # The last call is a request, written along with the rest.
-            self.client.socket.sendall(commands + ADVANCE)
-            self.client.result(ADVANCE_ID)
-        time.sleep(0.001)  # its time is up to date only once it sleeps
-        return (cpu_ns(self.daemon.pid) - start) / SLICE_FRAMES
+        self.game.stdin.write(order)
+        game = float(self.game.stdout.readline())
+        time.sleep(0.001)  # the daemon's time is up to date only once it sleeps
+        return (game + cpu_ns(self.daemon.pid) - start) / SLICE_FRAMES
+
+    def take_turn(self):
+        """The round trips that move the clock stand for the device, which no peer has."""
+        self.tick += SLICE_FRAMES // BLOCK
+        whole = self._cost(b"m")
+        self.clock_costs.append(self._cost(b"c"))
+        return whole - self.clock_costs[-1]
 
     def check(self):
         status = self.client.call("status")
         assert status["frame"] == self.tick * BLOCK and len(status["voices"]) == self.voices
+        last = status["voices"][-1]
+        assert np.allclose(last["position"], orbit(self.tick - 1, last["voice"] - 1), atol=1e-3)
         require_sound(self.client)
 
 

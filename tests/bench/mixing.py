@@ -12,12 +12,14 @@ def race(bench, voices, ours, peers, rounds, also=()):
     costs = dict(zip(mixers, take_turns(mixers, rounds)))
     for mixer in mixers:
         bench.report(mixer.name, np.median(costs[mixer]) / voices, "ns/voice")
+    bench.report("taken off ours, for moving the clock", np.median(ours.clock_costs) / voices,
+                 "ns/voice")
     for peer, goal in peers.items():
         bench.report(f"faster than {peer.name}", np.median(costs[peer] / costs[ours]), "x", goal)
 
 
 def speaker_peers(bench, voices, layout):
-    return {OpenAL(bench, voices, layout, SINC): ">= 6",
+    return {OpenAL(bench, voices, layout, SINC): ">= 10" if "avx512" in instruction_sets() else ">= 7",
             OpenAL(bench, voices, layout, SPLINE): "> 1",
             FAudio(bench, voices, layout): "> 1"}
 
@@ -27,7 +29,7 @@ def quad(bench):
     """32 moving voices into quad, for each frame"""
     narrower = [Ffsnd(bench, 32, "quad", isa=isa) for isa in instruction_sets()[1:-1]]
     race(bench, 32, Ffsnd(bench, 32, "quad"), speaker_peers(bench, 32, "quad"), 200,
-         also=[*narrower, Ffsnd(bench, 32, "quad", waiting=True)])
+         also=narrower)
 
 
 @row
@@ -74,7 +76,7 @@ def plain_c(bench):
 def headphones(bench):
     """32 moving voices through an HRTF, for each frame"""
     race(bench, 32, Ffsnd(bench, 32, "headphones"),
-         {OpenAL(bench, 32, "headphones", SINC): ">= 5"}, 100)
+         {OpenAL(bench, 32, "headphones", SINC): ">= 14"}, 100)
 
 
 @row
@@ -97,4 +99,4 @@ def reverb(bench):
     ours, theirs = np.median(our_wet - our_dry), np.median(their_wet - their_dry)
     bench.report(mixers[0].name, ours, "ns")
     bench.report(mixers[2].name, theirs, "ns")
-    bench.report("faster", theirs / ours, "x", ">= 2")
+    bench.report("faster", theirs / ours, "x", ">= 5")

@@ -7,26 +7,14 @@
 #include "peer.h"
 
 #include <err.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#define SLICE_FRAMES 11520 // a multiple of every peer's block
+#include "orbit.h"
+
 #define SOUND_FRAMES_MAX (1 << 17)
 #define CHANNELS_MAX 6
-#define ORBIT_STEPS 750
-#define ORBIT_SPACING 287
-#define ORBIT_RADIUS 2
-
-static float orbit[ORBIT_STEPS][2];
-
-static double cpu_ns(void) {
-	struct timespec now;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
 
 static struct peer_setup read_arguments(char **argv, bool still) {
 	static int16_t sound[SOUND_FRAMES_MAX];
@@ -62,7 +50,7 @@ static void render_slice(const struct peer_setup *setup, unsigned block, bool st
 	double start = cpu_ns();
 	for (unsigned frame = 0; frame < SLICE_FRAMES; frame += block, tick += !still) {
 		for (unsigned voice = 0; voice < setup->voices; voice++) {
-			const float *place = orbit[(tick + voice * ORBIT_SPACING) % ORBIT_STEPS];
+			const float *place = orbit_place(tick, voice);
 			peer_move(voice, place[0], place[1]);
 		}
 		peer_render(out);
@@ -87,10 +75,7 @@ int main(int argc, char **argv) {
 	}
 	bool still = strcmp(argv[6], "still") == 0 || strcmp(argv[6], "tail") == 0;
 	struct peer_setup setup = read_arguments(argv, still);
-	for (int i = 0; i < ORBIT_STEPS; i++) {
-		orbit[i][0] = (float)(ORBIT_RADIUS * sin(2 * M_PI * i / ORBIT_STEPS));
-		orbit[i][1] = (float)(ORBIT_RADIUS * cos(2 * M_PI * i / ORBIT_STEPS));
-	}
+	orbit_prepare();
 	unsigned block = peer_open(&setup);
 	peer_print_name();
 	fflush(stdout);

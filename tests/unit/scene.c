@@ -494,7 +494,7 @@ struct scene *scene_create(struct assets *assets, uint64_t seed, bool stalls) {
 			is_private
 				? mix_client_create_private(SCENE_RATE, scene->config.slots, hrtf)
 				: mix_client_create(i == 0);
-		mix_client_share(scene->clients[i], scene->table);
+		mix_client_share(scene->clients[i], scene->table, NULL);
 	}
 	for (unsigned i = 0; i < SCENE_STREAMS; i++) {
 		scene->streams[i] = make_ring(scene, pick_rate(scene), STREAM_FRAMES);

@@ -1,12 +1,12 @@
 #include "mixer/commands/apply.h"
 
 #include "mixer/commands/inserts.h"
+#include "mixer/commands/moves.h"
 #include "mixer/commands/music_channels.h"
 #include "mixer/commands/query.h"
 #include "mixer/commands/routes.h"
 #include "mixer/commands/voices.h"
 #include "mixer/sources/cued_starts.h"
-#include "mixer/sources/culling.h"
 #include "mixer/sources/followers.h"
 #include "mixer/sources/source.h"
 #include "mixer/spatial/fold.h"
@@ -189,10 +189,7 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 		sample_set_pages(command->pages.sample, &command->pages.version);
 		break;
 	case MIX_LISTENER:
-		culling_follow_listener(
-			mixer, client,
-			listener_change(&client->listener, &command->listener, &change));
-		client->changed_at = change.start;
+		moves_set_listener(mixer, client, &command->listener, command->ramp_frames);
 		break;
 	case MIX_BUS_CREATE:
 		buses_add(&client->buses, command->parent);
@@ -250,6 +247,15 @@ static void carry_out(struct mixer *mixer, struct mix_client *client,
 	}
 }
 
+// Moves would pass a backlog, and are not looked for until the client's first command.
+static void take_receipt(struct mixer *mixer, struct mix_receipt *receipt) {
+	const struct mix_client *client = receipt->client;
+	if (!client || list_empty(&client->link) || !list_empty(&client->backlog)) {
+		receipt->moves = 0;
+	}
+	list_append(&mixer->receipts, &receipt->link);
+}
+
 static void apply(struct mixer *mixer, struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
 	if (command->stage == STAGE_ENDING) {
@@ -270,7 +276,7 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 		} else if (command->op == MIX_LEAVE) {
 			leave(mixer, client, command);
 		} else if (command->op == MIX_RECEIPT) {
-			list_append(&mixer->receipts, &command->receipt.link);
+			take_receipt(mixer, &command->receipt);
 			schedule_hand_back(mixer, command, MIX_FINISHED);
 		} else {
 			carry_out(mixer, client, command);
@@ -332,6 +338,7 @@ static void set_at_once(struct mixer *mixer, struct mix_command *command) {
 void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
+	moves_apply(mixer); // only now, so that it finds all that were published before these commands
 	if (!command) {
 		return;
 	}

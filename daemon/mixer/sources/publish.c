@@ -156,6 +156,8 @@ void publish_changes(struct mixer *mixer) {
 				      memory_order_release);
 		atomic_store_explicit(&receipt->shared->music, receipt->music,
 				      memory_order_release);
+		atomic_store_explicit(&receipt->shared->moves, receipt->moves,
+				      memory_order_release);
 	}
 	list_init(&mixer->receipts);
 }

@@ -18,6 +18,7 @@ struct controls;
 struct frame_ring;
 struct mix_client;
 struct mix_snapshot;
+struct move_ring;
 struct sample;
 struct shared_entry;
 struct shared_receipt;
@@ -207,7 +208,8 @@ struct mix_pages {
 
 struct mix_receipt {
 	struct shared_receipt *shared;
-	uint64_t voices, music;
+	uint64_t voices, music, moves;
+	const struct mix_client *client; // whose moves; or NULL
 	struct list link; // the mixer's own
 };
 

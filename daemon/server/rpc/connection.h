@@ -53,7 +53,7 @@ struct connection {
 	struct receipt *receipt; // see sharing.h; or NULL
 	struct uploads *uploads; // or NULL
 	struct blob *assembled;  // holds the call being handled, unless `input` does
-	int descriptors[2];      // go with the next write
+	int descriptors[3];      // go with the next write
 	unsigned descriptor_count;
 
 	struct pack output;

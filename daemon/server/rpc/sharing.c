@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include "server/rpc/uploads.h"
+#include "server/state/client_moves.h"
 #include "server/state/status_table.h"
 
 // Outlives its connection until the mixer has written it for the last time.
 struct receipt {
 	struct client *client;
 	unsigned index, holds;
-	uint64_t voices, music; // as last sent
+	uint64_t voices, music, moves; // as last sent
 };
 
 static struct receipt *receipt_create(struct client *client) {
@@ -23,6 +24,7 @@ static struct receipt *receipt_create(struct client *client) {
 					    (unsigned)(spare - table->receipt_is_taken), 1};
 		table->shared->receipts[receipt->index].voices = 0;
 		table->shared->receipts[receipt->index].music = 0;
+		table->shared->receipts[receipt->index].moves = 0;
 	}
 	return receipt;
 }
@@ -49,7 +51,8 @@ void sharing_begin(struct call *call) {
 	struct client *client = call->client;
 	// A client that the mixer already knows has sounds that a new table would lack.
 	if (connection->is_founder && (client->status_table = status_table_create())) {
-		mix_client_share(client->mix, client->status_table->shared);
+		client_moves_create(client);
+		mix_client_share(client->mix, client->status_table->shared, client->moves.bytes);
 	}
 	connection->receipt = client->status_table ? receipt_create(client) : NULL;
 	if (!(connection->uploads = uploads_create())) {
@@ -64,6 +67,9 @@ void sharing_begin(struct call *call) {
 	}
 	if (uploads_ring(connection->uploads)->bytes) {
 		offer(call, "ring", uploads_ring(connection->uploads));
+	}
+	if (connection->is_founder && connection->receipt && client->moves.bytes) {
+		offer(call, "moves", &client->moves);
 	}
 	pack_end(result);
 }
@@ -97,22 +103,26 @@ static void on_returned(struct command *command) {
 static void confirm(struct connection *connection) {
 	static const struct command_hooks hooks = {on_returned};
 	struct receipt *receipt = connection->receipt;
-	if (!receipt || receipt->music == connection->messages) {
+	if (!receipt || receipt->moves == connection->messages) {
 		return;
 	}
 	uint64_t music = count_before_pending_music(connection);
-	if (receipt->voices == connection->messages && receipt->music == music) {
+	// A move must pass neither a call that is pending nor one that later messages wait for.
+	bool waits = connection->blocker || !list_empty(&connection->client->pending);
+	uint64_t moves = waits ? 0 : connection->messages;
+	if (receipt->voices == connection->messages && receipt->music == music && !moves) {
 		return;
 	}
 	receipt->voices = connection->messages;
 	receipt->music = music;
+	receipt->moves = moves;
 	receipt->holds++;
 	struct command *command = command_create_or_die(connection->rpc->engine, NULL, MIX_RECEIPT);
 	command->hooks = &hooks;
 	command->subject = receipt;
 	command->mix.receipt = (struct mix_receipt){
 		&receipt->client->status_table->shared->receipts[receipt->index], receipt->voices,
-		music};
+		music, moves, receipt->client->mix};
 	command_send(command);
 }
 

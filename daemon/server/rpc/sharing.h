@@ -1,5 +1,6 @@
 // What a connection shares with a local library: its client's status table, in it a receipt that
-// says how many of the connection's messages the table reflects, and a ring for bulk data.
+// says how many of the connection's messages the table reflects, a ring for bulk data, and for the
+// client's founder a ring of moves.
 #ifndef FFSND_SHARING_H
 #define FFSND_SHARING_H
 

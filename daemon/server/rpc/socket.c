@@ -6,6 +6,7 @@
 #include "server/rpc/event.h"
 #include "server/rpc/sharing.h"
 #include "server/rpc/uploads.h"
+#include "server/state/client_moves.h"
 #include "server/state/leave.h"
 
 #define CONNECTIONS_MAX 64
@@ -102,6 +103,7 @@ bool socket_dispatch(struct rpc *rpc) {
 		more |= sharing_continue(connection_of(link));
 		more |= request_give_turn(connection_of(link));
 	}
+	client_moves_review(rpc->engine);
 	return more;
 }
 

@@ -70,6 +70,7 @@ void client_destroy(struct client *client) {
 	partition_release(&client->own_partition);
 	mix_client_destroy(client->mix);
 	status_table_destroy(client->status_table);
+	shared_memory_release(&client->moves);
 	free(client);
 }
 

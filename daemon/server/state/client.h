@@ -8,6 +8,7 @@
 #include "server/state/engine.h"
 #include "server/state/names.h"
 #include "server/state/resume_point.h"
+#include "server/state/shared_memory.h"
 
 #define OPERATOR_NAME "operator"
 #define PRIVATE_SLOTS_MAX 4096 // of all clients together
@@ -82,6 +83,7 @@ struct client {
 	struct mixer_output *out; // where its commands go
 	struct mix_client *mix;
 	struct status_table *status_table; // or NULL
+	struct shared_memory moves;        // a struct move_ring, or none
 	struct partition *partition;       // the shared one, or `own_partition`
 	struct partition own_partition;
 	uint8_t outputs[BUSES_MAX]; // of its buses, as the mixer was last told

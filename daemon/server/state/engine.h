@@ -39,6 +39,8 @@ struct observer {
 	void (*own_command)(struct command *command);
 	// Instead of that, once for all the clients of a name, of which there may be none.
 	void (*client_volume)(struct engine *engine, const char *name, enum bus bus);
+	// Whether it wants to see every call, now or in a moment.
+	bool (*is_watching)(const struct engine *engine);
 };
 
 // One of the mixer's outputs that is not the main one. See route_plan.h.
@@ -88,6 +90,7 @@ struct engine {
 	unsigned rate;
 	enum output_kind output_kind;
 	bool manual_clock, quitting;
+	bool moves_are_closed; // see client_moves.h
 	char instance[17];
 	uint64_t last_serial;
 

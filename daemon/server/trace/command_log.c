@@ -326,9 +326,13 @@ static void client_volume(struct engine *engine, const char *name, enum bus bus)
 	}
 }
 
+static bool is_or_will_be_watching(const struct engine *engine) {
+	return is_watching(engine) || command_log_of(engine)->is_creating_trace;
+}
+
 void command_log_init(struct command_log *log, struct engine *engine) {
 	*log = (struct command_log){
-		{choose, accepted, loaded, sent, finished, own_command, client_volume}};
+		{choose, accepted, loaded, sent, finished, own_command, client_volume, is_or_will_be_watching}};
 	list_init(&log->held);
 	engine->observer = &log->observer;
 }

@@ -8,6 +8,7 @@
 #include "protocol/trace_format.h"
 #include "server/state/banks.h"
 #include "server/state/bus.h"
+#include "server/state/client_moves.h"
 #include "server/state/group.h"
 #include "server/state/sound.h"
 #include "server/state/sound_settings.h"
@@ -291,8 +292,8 @@ static void write_ff8(const struct writer *writer) {
 	}
 }
 
-static void write_client(struct writer *writer) {
-	const struct client *client = writer->client;
+static void write_client(struct trace_file *file, struct client *client) {
+	struct writer *writer = &(struct writer){file, client};
 	struct pack *pack = begin(writer, "hello");
 	trace_state_pack_hello(pack, client);
 	pack_end(pack);
@@ -303,9 +304,9 @@ static void write_client(struct writer *writer) {
 	if (client->ff8_game) {
 		write_ff8(writer);
 	}
-	if (client->state.listener.named) {
-		params_pack(begin(writer, "listener.set"), &client->state.listener,
-			    client->state.listener.named);
+	const struct listener_params *listener = client_listener(client);
+	if (listener->named) {
+		params_pack(begin(writer, "listener.set"), listener, listener->named);
 		pack_end(pack);
 	}
 	write_buses(writer);
@@ -314,7 +315,7 @@ static void write_client(struct writer *writer) {
 void trace_state_write_clients(struct trace_file *file, struct engine *engine) {
 	write_output(&(struct writer){file, engine->operator_client}, engine);
 	list_for_each(link, &engine->clients) {
-		write_client(&(struct writer){file, CONTAINER_OF(link, struct client, link)});
+		write_client(file, CONTAINER_OF(link, struct client, link));
 	}
 }
 
