@@ -51,12 +51,6 @@ static struct ffsnd *on_target(struct ffsnd *ffsnd, const char *method,
 	return ffsnd;
 }
 
-static ALWAYS_INLINE bool has_play_options(const struct ffsnd_voice_options *options) {
-	return options->voice || options->slot.given || options->group || options->priority.given ||
-	       options->bus || options->offset_ms != 0 || options->fade_ms != 0 || options->on ||
-	       options->loop_count || options->offset_frames || options->is_virtual;
-}
-
 static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *options) {
 	options = OPTIONS(ffsnd, options);
 	if (has_play_options(options)) {
@@ -69,38 +63,8 @@ static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *optio
 	return request_send(ffsnd, METHOD_VOICE_SET);
 }
 
-#define VOICE_MOVES (VOICE_POSITION | VOICE_VELOCITY | VOICE_DIRECTION | VOICE_GAIN | VOICE_PITCH)
-#define LISTENER_MOVES (LISTENER_POSITION | LISTENER_VELOCITY | LISTENER_FORWARD | LISTENER_UP)
-#define OR_NO_VOICE_MOVE(member, bit, ...) | (!((bit)&VOICE_MOVES) && IS_GIVEN(member))
-#define OR_NO_LISTENER_MOVE(member, bit, ...) | (!((bit)&LISTENER_MOVES) && IS_GIVEN(member))
-#define XYZ(vector) \
-	{ (vector).x, (vector).y, (vector).z }
-
-// False if the set is no move, or has to be sent as a call this time.
-static bool move_voice(struct ffsnd *ffsnd, int64_t voice,
-		       const struct ffsnd_voice_options *options) {
-	if (voice < 1 || voice > UINT32_MAX || !(options = OPTIONS_IF_VALID(ffsnd, options)) ||
-	    options->at || options->ramp_ms != 0 || has_play_options(options) ||
-	    (0 VOICE_PARAMS(OR_NO_VOICE_MOVE))) {
-		return false;
-	}
-	struct move move = {
-		.voice = (uint32_t)voice,
-		.named = options->position.given * MOVE_POSITION |
-			 options->velocity.given * MOVE_VELOCITY |
-			 options->direction.given * MOVE_DIRECTION |
-			 options->gain.given * MOVE_GAIN | options->pitch.given * MOVE_PITCH,
-		.position = XYZ(options->position),
-		.velocity = XYZ(options->velocity),
-		.direction = XYZ(options->direction),
-		.gain = options->gain.value,
-		.pitch = options->pitch.value,
-	};
-	return moves_add(ffsnd, &move);
-}
-
 int ffsnd_voice_set(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_voice_options *options) {
-	return move_voice(ffsnd, voice, options)
+	return moves_add_voice(ffsnd, voice, options)
 		       ? FFSND_OK
 		       : send_set(on_voice(ffsnd, "voice.set", voice), options);
 }
@@ -153,28 +117,8 @@ int ffsnd_group_set(struct ffsnd *ffsnd, const char *group, int first, int last,
 	return request_send(ffsnd, METHOD_GROUP_SET);
 }
 
-// Only the daemon can tell whether `forward` or `up` alone is parallel to the other.
-static bool move_listener(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options) {
-	if (!(options = OPTIONS_IF_VALID(ffsnd, options)) || options->at || options->ramp_ms != 0 ||
-	    options->forward.given != options->up.given ||
-	    (0 LISTENER_PARAMS(OR_NO_LISTENER_MOVE))) {
-		return false;
-	}
-	struct move move = {
-		.voice = MOVE_LISTENER,
-		.named = options->position.given * MOVE_POSITION |
-			 options->velocity.given * MOVE_VELOCITY |
-			 options->forward.given * MOVE_DIRECTION,
-		.position = XYZ(options->position),
-		.velocity = XYZ(options->velocity),
-		.direction = XYZ(options->forward),
-		.up = XYZ(options->up),
-	};
-	return moves_add(ffsnd, &move);
-}
-
 int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options) {
-	if (move_listener(ffsnd, options)) {
+	if (moves_add_listener(ffsnd, options)) {
 		return FFSND_OK;
 	}
 	options = OPTIONS(request_begin(ffsnd, "listener.set"), options);

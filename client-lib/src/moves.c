@@ -1,8 +1,13 @@
 #include "client-lib/src/moves.h"
 
-#include "client-lib/src/handle.h"
+#include "client-lib/src/request.h"
 
 #define PARAMS_BYTES 160 // enough for a move's
+
+#define VOICE_MOVES (VOICE_POSITION | VOICE_VELOCITY | VOICE_DIRECTION | VOICE_GAIN | VOICE_PITCH)
+#define LISTENER_MOVES (LISTENER_POSITION | LISTENER_VELOCITY | LISTENER_FORWARD | LISTENER_UP)
+#define OR_NO_VOICE_MOVE(member, bit, ...) | (!((bit)&VOICE_MOVES) && IS_GIVEN(member))
+#define OR_NO_LISTENER_MOVE(member, bit, ...) | (!((bit)&LISTENER_MOVES) && IS_GIVEN(member))
 
 static bool may_publish(const struct ffsnd *ffsnd) {
 	return atomic_load_explicit(&ffsnd->plays.receipt->moves, memory_order_acquire) ==
@@ -17,21 +22,65 @@ static bool has_room(struct moves *moves) {
 	return moves->head - moves->tail < size;
 }
 
-bool moves_add(struct ffsnd *ffsnd, const struct move *move) {
+// Where to write the next move, or NULL if it has to be a call.
+static ALWAYS_INLINE struct move *next_place(struct ffsnd *ffsnd) {
 	struct moves *moves = &ffsnd->moves;
-	struct move_ring *ring = moves->ring;
-	if (!ring || ffsnd->batch.open || !move_is_valid(move) || !has_room(moves)) {
+	bool is_usable = moves->ring && !ffsnd->batch.open && has_room(moves) &&
+			 (moves->head != moves->published ||
+			  (moves->ring->head & MOVE_RING_OPEN && may_publish(ffsnd)));
+	return is_usable ? move_ring_at(moves->ring, moves->head) : NULL;
+}
+
+// One that is not valid goes as a call, so that the daemon says why.
+static ALWAYS_INLINE bool accept_if_valid(struct moves *moves, const struct move *move) {
+	bool is_valid = move_is_valid(move);
+	moves->head += is_valid ? MOVE_RING_STEP : 0;
+	return is_valid;
+}
+
+static inline unsigned take_vector(float to[3], const struct ffsnd_optional_vector *from,
+				   unsigned bit) {
+	to[0] = from->x, to[1] = from->y, to[2] = from->z;
+	return from->given ? bit : 0;
+}
+
+bool moves_add_voice(struct ffsnd *ffsnd, int64_t voice,
+		     const struct ffsnd_voice_options *options) {
+	struct move *move;
+	if (voice < 1 || voice > UINT32_MAX || !(options = OPTIONS_IF_VALID(ffsnd, options)) ||
+	    options->at || options->ramp_ms != 0 || has_play_options(options) ||
+	    (0 VOICE_PARAMS(OR_NO_VOICE_MOVE)) || !(move = next_place(ffsnd))) {
 		return false;
 	}
-	if (moves->head == moves->published && !(ring->head & MOVE_RING_OPEN && may_publish(ffsnd))) {
+	move->voice = (uint32_t)voice;
+	move->gain = options->gain.value;
+	move->pitch = options->pitch.value;
+	move->named = take_vector(move->position, &options->position, MOVE_POSITION) |
+		      take_vector(move->velocity, &options->velocity, MOVE_VELOCITY) |
+		      take_vector(move->direction, &options->direction, MOVE_DIRECTION) |
+		      (options->gain.given ? MOVE_GAIN : 0) |
+		      (options->pitch.given ? MOVE_PITCH : 0);
+	return accept_if_valid(&ffsnd->moves, move);
+}
+
+// Only the daemon can tell whether `forward` or `up` alone is parallel to the other.
+bool moves_add_listener(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options) {
+	struct move *move;
+	if (!(options = OPTIONS_IF_VALID(ffsnd, options)) || options->at || options->ramp_ms != 0 ||
+	    options->forward.given != options->up.given ||
+	    (0 LISTENER_PARAMS(OR_NO_LISTENER_MOVE)) || !(move = next_place(ffsnd))) {
 		return false;
 	}
-	*move_ring_at(ring, moves->head) = *move;
-	moves->head += MOVE_RING_STEP;
-	if (move->voice == MOVE_LISTENER) {
-		move_merge(&ring->listener, move);
-		ring->listener_named |= move->named;
+	move->voice = MOVE_LISTENER;
+	move->named = take_vector(move->position, &options->position, MOVE_POSITION) |
+		      take_vector(move->velocity, &options->velocity, MOVE_VELOCITY) |
+		      take_vector(move->direction, &options->forward, MOVE_DIRECTION) |
+		      take_vector(move->up, &options->up, MOVE_DIRECTION);
+	if (!accept_if_valid(&ffsnd->moves, move)) {
+		return false;
 	}
+	move_merge(&ffsnd->moves.ring->listener, move);
+	ffsnd->moves.ring->listener_named |= move->named;
 	return true;
 }
 

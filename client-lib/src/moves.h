@@ -2,11 +2,10 @@
 #ifndef FFSND_LIBRARY_MOVES_H
 #define FFSND_LIBRARY_MOVES_H
 
+#include "client-lib/ffsnd.h"
 #include "protocol/moves.h"
 
 #define MOVES_KEPT 1024
-
-struct ffsnd;
 
 struct kept_move {
 	struct move move;
@@ -25,8 +24,9 @@ struct moves {
 	unsigned kept_count;
 };
 
-// Takes the move, unless it has to be sent as a call.
-bool moves_add(struct ffsnd *ffsnd, const struct move *move);
+// Each gives false if the set is no move, or has to be sent as a call this time.
+bool moves_add_voice(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_voice_options *options);
+bool moves_add_listener(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options);
 // Publishes those that were added, or else queues them as calls.
 void moves_flush(struct ffsnd *ffsnd);
 // Queues them as calls, so that they reach the daemon together with the command that comes next.

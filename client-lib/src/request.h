@@ -102,6 +102,12 @@ void put_flags(struct ffsnd *ffsnd, const char *key, uint64_t flags, const char 
 int64_t put_new_voice(struct ffsnd *ffsnd, int64_t voice);
 void put_stop_options(struct ffsnd *ffsnd, const struct ffsnd_stop_options *options);
 
+static ALWAYS_INLINE bool has_play_options(const struct ffsnd_voice_options *options) {
+	return options->voice || options->slot.given || options->group || options->priority.given ||
+	       options->bus || options->offset_ms != 0 || options->fade_ms != 0 || options->on ||
+	       options->loop_count || options->offset_frames || options->is_virtual;
+}
+
 // Writes a key, and returns the buffer to write its value in. The handle is not NULL.
 static ALWAYS_INLINE struct buffer *put_key(struct ffsnd *ffsnd, const char *key) {
 	return map_add(&ffsnd->request.map, key);

@@ -41,7 +41,7 @@ struct kernels {
 	// from -0.5 to 0.5 between the middle two of six taps, the output is a polynomial in t.
 	// Its even terms weigh the sums of mirrored taps, and its odd terms their differences.
 	// There is no table to look up, so each SIMD lane makes an output of its own.
-	// Reads eight samples from in[position] on, the first being the first tap.
+	// Reads up to twelve samples from in[position] on, the first being the first tap.
 	void (*polynomial)(float *out, unsigned count, const int16_t *in, uint64_t position,
 			   uint64_t step, float scale);
 	// Weighs the taps from in[position] on by the two nearest rows, and blends the two sums.

@@ -5,7 +5,6 @@ executable(
 )
 executable('game_calls', 'game_calls.c', dependencies: libffsnd)
 executable('library_calls', 'library_calls.c', dependencies: libffsnd)
-executable('moving_game', 'moving_game.c', dependencies: [libffsnd, libm])
 executable('openal_game', 'openal_game.c', dependencies: [dependency('openal'), libm])
 executable('peer_opl', 'peer_opl.c', dependencies: adplug.found() ? adplug : disabler())
 executable(
@@ -13,6 +12,7 @@ executable(
 	'peer_player.c',
 	dependencies: gme.found() and openmpt.found() ? [gme, openmpt] : disabler(),
 )
+executable('peer_ffsnd', ['peer.c', 'peer_ffsnd.c'], dependencies: [daemon_core, libffsnd])
 
 # Only ./dev bench installs the peers.
 foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}

@@ -4,16 +4,14 @@ import math
 import os
 import struct
 import subprocess
-import time
 from pathlib import Path
 
 import msgpack
 import numpy as np
-from bench import PROGRAMS, noise, notification, require_sound
-from harness import peak, wait_until, wav_bytes
-from harness.process import cpu_ns
+from bench import PROGRAMS, noise, notification
+from harness import instruction_sets, peak, wav_bytes
 
-# These agree with orbit.h and peer.h.
+# These agree with peer.c.
 SLICE_FRAMES = 11520
 ORBIT_STEPS, ORBIT_SPACING, ORBIT_RADIUS = 750, 287, 2
 GAIN = 0.05
@@ -55,59 +53,17 @@ def start_voices(client, voices, reverb=False):
                     reverb=float(reverb))
 
 
-class Ffsnd:
-    """A game and its daemon. `client` acts as the game, and `clock_costs` has what was taken off."""
-
-    def __init__(self, bench, voices, layout, reverb=False, isa=""):
-        self.voices, self.tick, self.clock_costs = voices, 0, []
-        self.daemon = bench.daemon(layout=layout, voices=voices, env={"FFSND_ISA": isa},
-                                   memory_mib=2048)
-        self.game = bench.spawn(PROGRAMS / "moving_game", voices, stdin=subprocess.PIPE,
-                                stdout=subprocess.PIPE, bufsize=0, env=self.daemon.env)
-        self.client = self.daemon.connect(join=int(self.game.stdout.readline()))
-        start_voices(self.client, voices, reverb)
-        path = "hrtf" if layout == "headphones" else "speakers"
-        wait_until(lambda: self._output()["path"] == path, f"the {path} path")
-        self.name = f"ffsnd, {self._output()['isa']}"
-        # On one core neither waits for an idle processor to wake, whose cost varies widely.
-        for pid in self.daemon.pid, self.game.pid:
-            os.sched_setaffinity(pid, {max(os.sched_getaffinity(0))})
-
-    def _output(self):
-        return self.client.call("status")["output"]
-
-    def _cost(self, order):
-        start = cpu_ns(self.daemon.pid)
-        self.game.stdin.write(order)
-        game = float(self.game.stdout.readline())
-        time.sleep(0.001)  # the daemon's time is up to date only once it sleeps
-        return (game + cpu_ns(self.daemon.pid) - start) / SLICE_FRAMES
-
-    def take_turn(self):
-        """The round trips that move the clock stand for the device, which no peer has."""
-        self.tick += SLICE_FRAMES // BLOCK
-        whole = self._cost(b"m")
-        self.clock_costs.append(self._cost(b"c"))
-        return whole - self.clock_costs[-1]
-
-    def check(self):
-        status = self.client.call("status")
-        assert status["frame"] == self.tick * BLOCK and len(status["voices"]) == self.voices
-        last = status["voices"][-1]
-        assert np.allclose(last["position"], orbit(self.tick - 1, last["voice"] - 1), atol=1e-3)
-        require_sound(self.client)
-
-
 class Peer:
-    def __init__(self, bench, program, voices, layout, resampler, mode, sound, rate, env):
+    def __init__(self, bench, program, voices, layout, resampler, mode, sound, rate, env,
+                 **options):
         path = bench.folder / f"{id(self)}.s16"
         np.round(sound * 32768).astype("<i2").tofile(path)
         self.heard = None
         self.process = bench.spawn(PROGRAMS / program, voices, CHANNELS[layout],
-                                   RESAMPLERS[resampler], path, rate,
+                                   RESAMPLERS.get(resampler, ""), path, rate,
                                    "hrtf" if layout == "headphones" else mode,
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                   env={**os.environ, **env})
+                                   env={**os.environ, **env}, **options)
         self.name = f"{self.process.stdout.readline().decode().strip()}, {resampler}"
 
     def take_turn(self):
@@ -120,6 +76,30 @@ class Peer:
 
     def check(self):
         assert peak(self.heard) > 1e-3, f"{self.name} is silent"
+
+
+class Ffsnd(Peer):
+    """A game and its daemon. Between turns, `client` can act as the game."""
+
+    def __init__(self, bench, voices, layout, mode="moving", isa=""):
+        self.tick = 0
+        self.daemon = bench.daemon(start=False, env={"FFSND_ISA": isa})
+        log = bench.keep(self.daemon.log_path.open("wb"))
+        super().__init__(bench, "peer_ffsnd", voices, layout, isa or instruction_sets()[0], mode,
+                         SOUND, SOUND_RATE, self.daemon.env, stderr=log)
+        assert self.process.poll() is None, self.daemon.log()
+        self.client = self.daemon.connect(join="bench")
+
+    def take_turn(self):
+        self.tick += SLICE_FRAMES // BLOCK
+        return super().take_turn()
+
+    def check(self):
+        super().check()
+        status = self.client.call("status")
+        last = status["voices"][-1]
+        assert status["frame"] == self.tick * BLOCK
+        assert np.allclose(last["position"], orbit(self.tick - 1, last["voice"] - 1), atol=1e-3)
 
 
 class OpenAL(Peer):

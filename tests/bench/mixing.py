@@ -12,14 +12,13 @@ def race(bench, voices, ours, peers, rounds, also=()):
     costs = dict(zip(mixers, take_turns(mixers, rounds)))
     for mixer in mixers:
         bench.report(mixer.name, np.median(costs[mixer]) / voices, "ns/voice")
-    bench.report("taken off ours, for moving the clock", np.median(ours.clock_costs) / voices,
-                 "ns/voice")
     for peer, goal in peers.items():
         bench.report(f"faster than {peer.name}", np.median(costs[peer] / costs[ours]), "x", goal)
 
 
 def speaker_peers(bench, voices, layout):
-    return {OpenAL(bench, voices, layout, SINC): ">= 10" if "avx512" in instruction_sets() else ">= 7",
+    goal = ">= 10" if "avx512" in instruction_sets() else ">= 7"
+    return {OpenAL(bench, voices, layout, SINC): goal,
             OpenAL(bench, voices, layout, SPLINE): "> 1",
             FAudio(bench, voices, layout): "> 1"}
 
@@ -93,7 +92,7 @@ def filters(bench):
 @row
 def reverb(bench):
     """What one EAX reverb with 32 sends adds to a frame of quad"""
-    mixers = [Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad", reverb=True),
+    mixers = [Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad", "reverb"),
               OpenAL(bench, 32, "quad", SINC), OpenAL(bench, 32, "quad", SINC, "reverb")]
     our_dry, our_wet, their_dry, their_wet = take_turns(mixers, 150)
     ours, theirs = np.median(our_wet - our_dry), np.median(their_wet - their_dry)

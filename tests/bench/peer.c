@@ -7,14 +7,26 @@
 #include "peer.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#include "orbit.h"
-
+#define SLICE_FRAMES 11520 // a multiple of every peer's block
 #define SOUND_FRAMES_MAX (1 << 17)
 #define CHANNELS_MAX 6
+#define ORBIT_STEPS 750
+#define ORBIT_SPACING 287
+#define ORBIT_RADIUS 2
+
+static float orbit[ORBIT_STEPS][2];
+
+static double cpu_ns(void) {
+	struct timespec now;
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
 
 static struct peer_setup read_arguments(char **argv, bool still) {
 	static int16_t sound[SOUND_FRAMES_MAX];
@@ -50,13 +62,13 @@ static void render_slice(const struct peer_setup *setup, unsigned block, bool st
 	double start = cpu_ns();
 	for (unsigned frame = 0; frame < SLICE_FRAMES; frame += block, tick += !still) {
 		for (unsigned voice = 0; voice < setup->voices; voice++) {
-			const float *place = orbit_place(tick, voice);
+			const float *place = orbit[(tick + voice * ORBIT_SPACING) % ORBIT_STEPS];
 			peer_move(voice, place[0], place[1]);
 		}
 		peer_render(out);
 		// The last block is enough to show that a timed slice was not silent.
 		for (unsigned i = 0; i < block && (still || frame + block == SLICE_FRAMES); i++) {
-			heard[frame + i] = out[i * setup->channels];
+			heard[frame + i] = out[peer_is_planar ? i : i * setup->channels];
 		}
 	}
 	double cost = (cpu_ns() - start) / SLICE_FRAMES;
@@ -75,7 +87,10 @@ int main(int argc, char **argv) {
 	}
 	bool still = strcmp(argv[6], "still") == 0 || strcmp(argv[6], "tail") == 0;
 	struct peer_setup setup = read_arguments(argv, still);
-	orbit_prepare();
+	for (int i = 0; i < ORBIT_STEPS; i++) {
+		orbit[i][0] = (float)(ORBIT_RADIUS * sin(2 * M_PI * i / ORBIT_STEPS));
+		orbit[i][1] = (float)(ORBIT_RADIUS * cos(2 * M_PI * i / ORBIT_STEPS));
+	}
 	unsigned block = peer_open(&setup);
 	peer_print_name();
 	fflush(stdout);

@@ -1,4 +1,4 @@
-// Another mixer, rendering offline. peer.c drives one of these.
+// A mixer, rendering offline. peer.c drives one of these.
 #ifndef FFSND_BENCH_PEER_H
 #define FFSND_BENCH_PEER_H
 
@@ -21,11 +21,13 @@ struct peer_setup {
 	const float *pitches;
 };
 
+extern const bool peer_is_planar;
+
 // Gives the frames in a block. These exit on failure.
 unsigned peer_open(const struct peer_setup *setup);
 void peer_print_name(void);
 void peer_move(unsigned voice, float right, float ahead);
-void peer_render(float *interleaved);
+void peer_render(float *out); // interleaved, or else a block of each channel in turn
 void peer_check_playing(unsigned voice);
 
 #endif

@@ -12,6 +12,8 @@
 
 #define BLOCK 480 // FAudio's own, and fixed
 
+const bool peer_is_planar = false;
+
 static FAudio *audio;
 static FAudioMasteringVoice *master;
 static FAudioSourceVoice *sources[PEER_VOICES_MAX];

@@ -13,6 +13,8 @@
 
 #define BLOCK 256
 
+const bool peer_is_planar = false;
+
 static ALCdevice *device;
 static ALuint sources[PEER_VOICES_MAX];
 
@@ -89,8 +91,8 @@ void peer_move(unsigned voice, float right, float ahead) {
 	alSource3f(sources[voice], AL_POSITION, right, 0, -ahead);
 }
 
-void peer_render(float *interleaved) {
-	alcRenderSamplesSOFT(device, interleaved, BLOCK);
+void peer_render(float *out) {
+	alcRenderSamplesSOFT(device, out, BLOCK);
 }
 
 void peer_check_playing(unsigned voice) {

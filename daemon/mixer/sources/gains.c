@@ -84,7 +84,7 @@ static ALWAYS_INLINE void evaluate_factors(struct mixer *mixer, struct source *s
 	factors->audible = source->slot == MIX_VIRTUAL ? 0 : ramp_at(&source->audible, frame);
 	factors->master = ramp_at(&mixer->volumes[BUS_MASTER], frame) * params->direct;
 	factors->send = sends ? params->reverb : 0;
-	factors->send_gain = factors->is_point && factors->send > 0
+	factors->send_gain = factors->is_point && factors->send > 0 && send_has_own_rolloff(params)
 				     ? send_gain_of_point(mixer, source, frame, &factors->location)
 				     : gain;
 	factors->is_mono = buses_include(client->buses.mono, source->bus);
@@ -257,26 +257,41 @@ static NOINLINE void set_all_goals(struct mixer *mixer, struct source *source,
 	}
 }
 
-// A fast path for the commonest change: a point has moved, but is between the same two speakers.
-static inline bool update_speaker_pair(const struct mixer *mixer, struct source *source,
-				       const struct gain_factors *factors) {
-	if (!source->fast_path || !factors->is_point || factors->send > 0 || factors->is_mono ||
+// A pair that names one speaker twice has all its gain in `from`.
+static inline plane_set put_pair(struct channel_gains *gains, unsigned first_plane,
+				 struct pair pair, float gain) {
+	gains->gains[first_plane + pair.to] = pair.to_gain * gain;
+	gains->gains[first_plane + pair.from] = pair.from_gain * gain;
+	return (PLANE_BIT(pair.from) | PLANE_BIT(pair.to)) << first_plane;
+}
+
+// A fast path for the commonest change: a point has moved, but is between the same speakers.
+static inline bool update_point(const struct mixer *mixer, struct source *source,
+				const struct gain_factors *factors) {
+	const struct location *location = &factors->location;
+	if (!source->fast_path || !factors->is_point || factors->is_mono ||
 	    has_hrtf(mixer, source) || factors->audible < 1 || factors->gain == 0 ||
 	    has_loss(factors)) {
 		return false;
 	}
-	const struct location *location = &factors->location;
-	struct pair pair;
-	if (is_cardioid(mixer, source)) {
-		pair = panner_cardioid_pair(location->position, location->inside);
-	} else if (location->spread > 0) {
+	const struct panner *panner = &source_output(mixer, source)->panner;
+	bool cardioid = is_cardioid(mixer, source), sends = factors->send > 0;
+	if (!panner->arc_count || (location->spread > 0 && (sends || !cardioid))) {
 		return false;
-	} else {
-		pair = panner_pair(&source_output(mixer, source)->panner, location->position);
 	}
-	float gain = factors->gain * factors->master;
-	return gain_ramp_set_pair(source->inputs[0].gain_ramps, pair.from, pair.from_gain * gain,
-				  pair.to, pair.to_gain * gain);
+	float azimuth = panner_azimuth(location->position);
+	struct channel_gains gains;
+	gains.used = put_pair(&gains, 0,
+			      cardioid ? panner_cardioid_pair(location->position, location->inside)
+				       : panner_pair(panner, azimuth),
+			      factors->gain * factors->master);
+	if (sends) {
+		static_assert(SPEAKER_FL == 0 && SPEAKER_FR == 1, "as the two planes of a send");
+		gains.used |= put_pair(&gains, SEND_PLANE(factors->params->reverb_unit),
+				       panner_pair(&mixer->send_panner, azimuth),
+				       factors->send_gain * factors->send);
+	}
+	return gain_ramp_update_goals(source->inputs[0].gain_ramps, &gains);
 }
 
 static void compute_goals(struct mixer *mixer, struct source *source, uint64_t frame) {
@@ -288,7 +303,7 @@ static void compute_goals(struct mixer *mixer, struct source *source, uint64_t f
 		source->pitch.goal = pitch;
 		publish_note_change(mixer, source);
 	}
-	if (!update_speaker_pair(mixer, source, &factors)) {
+	if (!update_point(mixer, source, &factors)) {
 		set_all_goals(mixer, source, &factors);
 	}
 }

@@ -35,36 +35,6 @@ static const struct {
 			 AT(FL, 330)}},
 };
 
-// Clockwise from +z, 0..1, within 2e-6 of a turn: a polynomial arctangent over one octant,
-// mirrored.
-static inline float azimuth_of(float x, float z) {
-	float across = fabsf(x), along = fabsf(z);
-	bool sideways = across > along;
-	float longer = sideways ? across : along, shorter = sideways ? along : across;
-	float slope = longer > 0 ? shorter / longer : 0, square = slope * slope;
-	float low = 0.9998660F - 0.3302995F * square;
-	float high = 0.1801410F + square * (-0.0851330F + square * 0.0208351F);
-	float turns = slope * (low + square * square * high) * (float)(0.5 / M_PI);
-	turns = sideways ? 0.25F - turns : turns;
-	turns = z < 0 ? 0.5F - turns : turns;
-	return x < 0 ? 1 - turns : turns;
-}
-
-static inline struct pair pair_at(const struct panner *panner, float turns) {
-	turns += turns < panner->arcs[0].start ? 1.0F : 0.0F;
-	const struct arc *arc = panner->arcs;
-	for (unsigned i = 1; i < panner->arc_count; i++) {
-		arc += turns >= panner->arcs[i].start;
-	}
-	float part = (turns - arc->start) * arc->per_turn;
-	part = part < 1 ? part : 1;
-	return (struct pair){arc->from, arc->to, quarter_sine(1 - part), quarter_sine(part)};
-}
-
-struct pair panner_pair(const struct panner *panner, const float position[3]) {
-	return pair_at(panner, azimuth_of(position[0], position[2]));
-}
-
 struct pair panner_cardioid_pair(const float position[3], float inside) {
 	double x = position[0], y = position[1], z = position[2];
 	double flat = sqrt(x * x + z * z), length = sqrt(x * x + y * y + z * z);
@@ -86,7 +56,7 @@ static void pan_to_angle(const struct panner *panner, float turns, float spread,
 	if (!panner->arc_count) {
 		return;
 	}
-	struct pair pair = pair_at(panner, turns);
+	struct pair pair = panner_pair(panner, turns);
 	float from = pair.from_gain, to = pair.to_gain;
 	if (spread < SPREAD_MIN) {
 		channel_gains_add(gains, pair.from, from * gain);
@@ -223,7 +193,7 @@ void panner_assign(const struct panner *panner, const struct channel_map *map, u
 
 void panner_point(const struct panner *panner, const float position[3], float spread, float gain,
 		  struct channel_gains *gains) {
-	pan_to_angle(panner, azimuth_of(position[0], position[2]), spread, gain, gains);
+	pan_to_angle(panner, panner_azimuth(position), spread, gain, gains);
 }
 
 void panner_upmix(const struct panner *panner, struct channel_gains *gains) {

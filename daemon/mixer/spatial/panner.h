@@ -3,6 +3,8 @@
 #ifndef FFSND_PANNER_H
 #define FFSND_PANNER_H
 
+#include <math.h>
+
 #include "mixer/values/channel_gains.h"
 
 // From one speaker clockwise to the next. Angles are in turns, from straight ahead.
@@ -40,13 +42,39 @@ static inline float quarter_sine(float part) {
 	return part + part * (1 - square) * correction;
 }
 
+// Clockwise from +z, 0..1, within 2e-6 of a turn: a polynomial arctangent over one octant,
+// mirrored.
+static inline float panner_azimuth(const float position[3]) {
+	float x = position[0], z = position[2];
+	float across = fabsf(x), along = fabsf(z);
+	bool sideways = across > along;
+	float longer = sideways ? across : along, shorter = sideways ? along : across;
+	float slope = longer > 0 ? shorter / longer : 0, square = slope * slope;
+	float low = 0.9998660F - 0.3302995F * square;
+	float high = 0.1801410F + square * (-0.0851330F + square * 0.0208351F);
+	float turns = slope * (low + square * square * high) * (float)(0.5 / M_PI);
+	turns = sideways ? 0.25F - turns : turns;
+	turns = z < 0 ? 0.5F - turns : turns;
+	return x < 0 ? 1 - turns : turns;
+}
+
+// For a point that is not spread, and a panner that has an arc.
+static inline struct pair panner_pair(const struct panner *panner, float turns) {
+	turns += turns < panner->arcs[0].start ? 1.0F : 0.0F;
+	const struct arc *arc = panner->arcs;
+	for (unsigned i = 1; i < panner->arc_count; i++) {
+		arc += turns >= panner->arcs[i].start;
+	}
+	float part = (turns - arc->start) * arc->per_turn;
+	part = part < 1 ? part : 1;
+	return (struct pair){arc->from, arc->to, quarter_sine(1 - part), quarter_sine(part)};
+}
+
 void panner_init(struct panner *panner, enum layout layout, speaker_set disabled);
 struct sides sides_of_pan(float pan, bool constant_power);
 // A channel's weight when its sound is downmixed to mono.
 float channel_mono_weight(const struct channel_map *map, unsigned channel);
-// For a point that is not spread. With every speaker disabled, it names one speaker twice.
-struct pair panner_pair(const struct panner *panner, const float position[3]);
-// The same for a stereo panner, as a first-order Ambisonic decoder gives it: two cardioids that
+// The pair of a stereo panner as a first-order Ambisonic decoder gives it: two cardioids that
 // face left and right, and a little forward. `inside` is that of struct location.
 struct pair panner_cardioid_pair(const float position[3], float inside);
 

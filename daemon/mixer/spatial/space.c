@@ -263,9 +263,6 @@ double listener_margin(const struct listener *listener, const struct voice_param
 float listener_send_gain(const struct listener *listener, const struct voice_params *point,
 			 const struct location *location) {
 	const struct listener_params *now = &listener->controls.now;
-	if (point->reverb_rolloff == point->rolloff && point->reverb_absorption == 0) {
-		return location->gain;
-	}
 	double rolloff = (double)now->rolloff * point->reverb_rolloff;
 	double db = point->reverb_absorption * metres_beyond(now, point, location->distance);
 	return (float)(distance_gain(point, location->distance, rolloff) * location->cone *

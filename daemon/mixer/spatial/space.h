@@ -48,7 +48,12 @@ void listener_locate(struct listener *listener, const struct voice_params *point
 // less unless distance has silenced the point, reverb send included.
 double listener_margin(const struct listener *listener, const struct voice_params *point,
 		       uint64_t frame);
-// What takes the place of the location's `gain` for the point's reverb send.
+
+static inline bool send_has_own_rolloff(const struct voice_params *point) {
+	return point->reverb_rolloff != point->rolloff || point->reverb_absorption != 0;
+}
+
+// What takes the place of the location's `gain` for such a point's reverb send.
 float listener_send_gain(const struct listener *listener, const struct voice_params *point,
 			 const struct location *location);
 

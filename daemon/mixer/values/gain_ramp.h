@@ -30,15 +30,16 @@ static inline void gain_ramp_advance(struct gain_ramp *ramp, float part) {
 	}
 }
 
-// A fast path for a channel that already reaches just these two planes. False if it does not.
-static inline bool gain_ramp_set_pair(struct gain_ramp *ramp, unsigned first, float first_goal,
-				      unsigned second, float second_goal) {
-	if (ramp->used != (PLANE_BIT(first) | PLANE_BIT(second)) || first == second) {
+// A fast path for a channel that already reaches just the planes that `gains` uses, which alone
+// need have a value. False if it does not.
+static inline bool gain_ramp_update_goals(struct gain_ramp *ramp,
+					  const struct channel_gains *gains) {
+	if (ramp->used != gains->used) {
 		return false;
 	}
-	bool swapped = ramp->planes[0] != first;
-	ramp->goals[swapped] = first_goal;
-	ramp->goals[!swapped] = second_goal;
+	for (unsigned i = 0; i < ramp->count; i++) {
+		ramp->goals[i] = gains->gains[ramp->planes[i]];
+	}
 	return true;
 }
 
