@@ -1,17 +1,22 @@
 """Starting and playing music, on the manual clock."""
 
+import contextlib
 import struct
+import time
 from pathlib import Path
 
 import numpy as np
 from bench import milliseconds, noise, require_sound, row
 from builders.dls import bank, instrument, region, release, wave
 from builders.scores import notes, program, smf
-from harness import RATE, run, wav_bytes
+from fluidsynth_alone import FluidSynth
+from harness import RATE, peak, run, wav_bytes
 from harness.process import cpu_ns, resident_mib
 
 SONG = Path("/usr/share/games/openttd/baseset/openmsx/keep_on_rolling.mid")  # the largest there
 HOUR = 3600 * 44100  # frames
+PIANO, STRINGS = 0, 48
+BARS = 5  # of two seconds
 
 
 def write_hour_of_wav(path):
@@ -56,12 +61,17 @@ def long_track(bench):
         bench.report(f"{name}: more memory, at the peak", np.median(growths), "MiB", "< 8")
 
 
+def chord(bar):
+    """The key, velocity and channel of each note."""
+    return [(40 + voice + bar % BARS, 60, voice % 4) for voice in range(32)]
+
+
 def chords(number):
     """32 notes at all times, struck anew every two seconds."""
     events = [program(0, number, channel) for channel in range(4)]
-    for bar in range(5):
-        for voice in range(32):
-            events += notes(bar * 1920, 1920, 40 + voice + bar, 60, voice % 4)
+    for bar in range(BARS):
+        for note in chord(bar):
+            events += notes(bar * 1920, 1920, *note)
     return smf(events)
 
 
@@ -74,6 +84,26 @@ def percent_of_core(daemon, client, **params):
     with daemon.operator() as operator:
         require_sound(operator)
     return 100 * share
+
+
+def cost_against_fluidsynth(daemon, client, font, number):
+    """They play the chords in turns of a bar. Gives the median of the ratio."""
+    ratios = []
+    client.call("music.play", data=chords(number), instruments=font, loop=True)
+    with contextlib.closing(FluidSynth(font)) as alone:
+        for channel in range(4):
+            alone.call("program_change", channel, number)
+        for bar in range(3 * BARS):
+            before = cpu_ns(daemon.pid)
+            client.advance(2 * RATE)
+            start = time.thread_time_ns()
+            heard = alone.play_chord(chord(bar), 2 * RATE)
+            its = time.thread_time_ns() - start
+            ratios.append((cpu_ns(daemon.pid) - before) / its)
+            assert peak(heard) > 1e-3, "the library alone is silent"
+    with daemon.operator() as operator:
+        require_sound(operator)
+    return np.median(ratios)
 
 
 @row
@@ -106,9 +136,11 @@ def sequence(bench):
     sines.write_bytes(bank([instrument(0, region(), articulation=[release(0.3)])], [wave()]))
     for what, params, goal in [
         ("32 notes at a time on a DLS bank", {"data": chords(0), "instruments": sines}, "< 3"),
-        ("the same on the font's piano", {"data": chords(0), "instruments": font}, "< 3"),
+        ("the same on the font's piano", {"data": chords(PIANO), "instruments": font}, "< 3"),
         ("on its strings, which have layers and long releases",
-         {"data": chords(48), "instruments": font}, ""),
+         {"data": chords(STRINGS), "instruments": font}, ""),
         ("the largest song of OpenMSX", {"path": SONG, "instruments": font}, ""),
     ]:
         bench.report(what, percent_of_core(daemon, client, **params), "% of core", goal)
+    bench.report("the strings against FluidSynth alone, with its defaults",
+                 cost_against_fluidsynth(daemon, client, font, STRINGS), "x", "<= 0.5")
