@@ -38,6 +38,8 @@ so when that may not hold:
 - The trace's *end* counts *overtaken* calls.
 - The trace was cut short, or a call fails that had succeeded.
 
+Sound that was routed to another device is replayed on the main one.
+
 A call that waited for data is kept waiting for just as long, so a race between
 a load and later calls has the same outcome.
 

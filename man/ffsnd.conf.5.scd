@@ -17,7 +17,7 @@ No file is needed. Each setting comes from the last of these that gives it:
 
 . its default
 . the files above, in that order and within a folder by name; or only the one named by *ffsndd --config*
-. what the operator has saved, with *ffsndctl volume set* and *ffsndctl output set*
+. what the operator has saved, with *ffsndctl volume set*, *output set* and *output route*
 . a flag of *ffsndd*(1), until the operator sets the same thing
 
 *ffsndctl doctor* says where each one came from. If a line of this file seems to
@@ -32,8 +32,8 @@ To apply a change while sounds play, send the daemon *SIGHUP*, or:
 A bad line is logged with its file, its number and the nearest key. The daemon
 starts without that line, and lists it under *settings_errors* in its status. A
 reload keeps all of the old settings while there is one. *ffsndd --check* prints
-each bad line and fails, as it does if *log_file* cannot be written; so then does
-*systemctl reload*, which runs it first.
+each bad line and fails; it also fails if *log_file* cannot be written.
+*systemctl reload* runs that check first.
 
 # SYNTAX
 
@@ -114,8 +114,8 @@ boolean.
 # [daemon]
 
 *voices* = _count_
-	How many effects can sound at once, 1 to 1024; the default is 32. Needs a
-	restart.
+	How many voice slots games share, 1 to 1024; the default is 32. Private
+	clients, such as launched games, have their own. Needs a restart.
 
 *memory_mib* = _mebibytes_
 	The most that sounds, music data and instruments may hold together; the
@@ -162,10 +162,9 @@ once, at start-up. It has the syntax above after a first line of *format = 2*, s
 its other lines can be moved to ffsnd.conf.
 
 Speaker settings are saved for the device that they were set on. Those in a file
-of *format = 1*, or set before there was any device, name none. They go to the
-chosen device, or else to the first default one that plays; a two-channel device
-does not take them if they involve other speakers. Until then they hold for every
-device.
+of *format = 1*, or set before there was any device, hold for every device until
+one takes them over: the chosen device, or else the first default one that plays.
+A two-channel device does not take them if they involve other speakers.
 
 *ffsndctl settings reset* forgets all that is saved. With a key from
 *ffsndctl status --json* it forgets only that: *trim_db.RL*, *layout*, or a whole

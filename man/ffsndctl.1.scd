@@ -10,8 +10,8 @@ ffsndctl - control, watch and test the ffsnd game audio daemon
 
 # DESCRIPTION
 
-*ffsndctl* has a subcommand for every method of *ffsndd*(1), and tools that play
-files and scripts, show what the daemon is doing and find out why it is silent.
+*ffsndctl* launches games, plays files and scripts, shows what *ffsndd*(1) is doing
+and finds out why it is silent. It also has a subcommand for each of its methods.
 *ffsndctl* _COMMAND_ *--help* lists a command's options with their ranges and
 defaults.
 
@@ -40,69 +40,6 @@ These may stand anywhere on the line.
 *--version*
 	Print the version.
 
-# METHODS
-
-The method _noun_._verb_ of *ffsnd-protocol*(7) is *ffsndctl* _noun_ _verb_, and each
-of its parameters is an option, with a hyphen for every underscore. Its main
-parameter needs no option, nor does the path after a sound's or bank's name.
-
-The daemon
-	*status*, *hello*, *describe*, *sync*, *batch*, *subscribe*, *reset*, *quit*,
-	*clock get*, *clock advance*, *trace start*, *trace stop*
-
-Sounds
-	*sound load*, *sound set*, *sound info*,
-	*sound unload*, *sound list*, *bank load*,
-	*bank unload*, *stream open*, *stream write*, *stream status*, *stream flush*,
-	*stream close*, *sound create*, *sound write*, *queue open*, *queue append*,
-	*queue remove*
-
-Voices
-	*voice play*, *voice set*, *voice stop*, *voice seek*, *voice status*,
-	*group set*,
-	*listener set*
-
-Music
-	*music play*, *music crossfade*, *music set*, *music seek*, *music stop*,
-	*music resume-set*, *music status*, *music info*, *music preload*,
-	*decoder open*, *decoder read*, *decoder close*
-
-The mix and the output
-	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,
-	*output route*, *output test*, *output list*, *settings reset*, *record start*, *record stop*
-
-Final Fantasy VIII
-	*ff8 open*, *ff8 sfx-play*, *ff8 sfx-set*, *ff8 sfx-stop*, *ff8 sfx-master*,
-	*ff8 music-play*, *ff8 music-cross*, *ff8 music-volume*, *ff8 concert*
-
-*subscribe* prints events as *monitor* does, until it is interrupted.
-
-## Values
-
-A value follows its option as the next word, or after an equals sign. After *--*,
-no word is an option.
-
-[[ *Kind*
-:< *Written as*
-|  number
-:< --gain 0.5, --mask 0x10
-|  boolean
-:< --loop, --no-loop, --loop false
-|  vector
-:< --position -1,0,2
-|  list
-:< --slots 0,1,2, or the option repeated; --disabled none
-|  by speaker
-:< --speakers FL=1,RR=0.5
-|  headerless PCM
-:< --raw format=u8,rate=11025,channels=1
-|  bytes
-:< --data FILE, or - for standard input
-|  path
-:< relative to the working folder, or to the script
-
-Vectors, lists and maps may also be JSON, as the calls of *batch* must be.
-
 # TOOLS
 
 ## launch [OPTION...] -- PROGRAM [ARGUMENT...]
@@ -113,10 +50,12 @@ one that exits after its last client. All words from _PROGRAM_ on are the game's
 
 *launch* passes signals on, and ends as the game does: with its exit status, or of
 its signal. The status is 127 for a program that is not found, and 126 for one
-that cannot be run. It warns if the program will pass the drop-ins by, as one
-does that is setgid, has an RPATH or is of another word size, and if the program
-has ended without connecting. What a drop-in cannot serve, it names once on the
-game's standard error, in a line that begins with "ffsnd:".
+that cannot be run.
+
+It warns of a program that will bypass the drop-ins because it is setgid, has an
+RPATH or is of another word size, and of one that ends without connecting. A
+drop-in reports each unsupported feature once on the game's standard error, in a
+line that begins with "ffsnd:".
 
 A Windows game gets the drop-in dsound.dll, with DirectSound3D and EAX, if a word
 of the command is *wine* or ends in .exe, or if *WINEPREFIX* is set. For that
@@ -138,14 +77,14 @@ ended.
 
 ## play FILE
 
-*play* plays a recording or a sequence once, as a client of its own, and returns
+*play* plays a sound or music file once, as a client of its own, and returns
 when it has been heard. With *--loop* it plays until it is interrupted, and
 comes back after a restart of the daemon unless *--as* is given. It takes
 the options of *voice play*, *music play* and *sound load*.
 
-A sequence, a recording over 5 minutes, or any file given an option that only
-music has, such as *--sequence* or *--channel*, plays on a music channel: a free
-one if there is one. Anything else plays as a voice, and can be placed.
+A recording of up to 5 minutes plays as a voice, and can be placed. Any other
+file plays on a music channel, a free one if there is one. So does a file given an
+option that only music has, such as *--sequence* or *--channel*.
 
 With *--json* it prints the _reason_ that the sound ended for. A sound that is
 stolen, dropped or replaced is a failure.
@@ -159,9 +98,10 @@ On a manual clock, waiting moves the clock.
 
 ## render FILE --output FILE.wav
 
-*render* plays a script, a recording or a sequence into a 32-bit float WAV file,
-as fast as it can be mixed. It starts a private daemon, and disturbs no other. A
-file of text is taken for a script; any other also takes the options of *play*.
+*render* plays a script, or a sound or music file, into a 32-bit float WAV
+file, as fast as it can be mixed. It starts a private daemon, and disturbs no
+other. A file of text is taken for a script; any other also takes the options of
+*play*.
 
 The render lasts until the last wait is over, the sounds that do not loop have
 ended and fade-outs have finished, to within 128 frames. Loops are cut there. If
@@ -242,7 +182,8 @@ do. The other verdicts are *ok* and *note*.
 |  synth, soundfont, hrtf
 :< the files that sequences and headphones need
 |  settings
-:< bad lines, a fault once skipped; each one not at its default, and its source
+:< bad lines, which are a fault if the daemon skipped them; each setting
+   that is not at its default, and its source
 
 *--expect-layout* _LAYOUT_
 	It is a fault if another layout is mixed, or the device lacks its speakers.
@@ -257,22 +198,37 @@ is socket-activated.
 xruns, live. It shows 32 slots at 80x24, and waits for a daemon that goes away.
 The arrow and page keys scroll, and *q* quits.
 
-A meter spans 60 dB. Where room is short, a pan is a side and a percentage (L50),
-and a point is its distance to the right of and ahead of its listener (@-3,2).
-Below the slots, up to four clients have a line with the buses that they have
-created or set: each with its gain unless that is 1, the band that its filters
-pass (<600 Hz), and its switches. *status* lists them all, with their parents.
-A private client's voices come before the shared slots, and its music after the
-shared channels. Their numbers begin with p, here and in *status*. Virtual
-voices come last, with a v for a slot.
-The map marks each point with its slot's number. The listener is the ^, facing
-up, and distance is logarithmic. A number gives way a little to its neighbours,
-and +_N_ in the heading counts those that found no room.
+Third line
+	The limiter's gain reduction, a recording under way, and the buses that the
+	operator has muted or set to 0.
 
-The third line tells when the limiter is at work and by how much, whether a
-recording is under way, and which buses the operator has muted or set to 0. A
-speaker's meter ends with its trim in dB, or with off if it is disabled. Up to
-three routes have a line, with the level on their device; *status* lists them all.
+Voices
+	Private clients' come first, numbered p0, p1 and so on; then the shared slots;
+	then virtual voices, marked v. Where room is short, a pan is a side and a
+	percentage (L50), and a point is its distance to the right of and ahead of its
+	listener (@-3,2).
+
+Speakers
+	A meter spans 60 dB. It ends with the speaker's trim in dB, or with off if that
+	is disabled.
+
+Map
+	Each point is marked with its slot's number, moved a little if it would overlap
+	another. The listener is the ^, facing up, and distance is logarithmic. +_N_ in
+	the heading counts the points that did not fit.
+
+Buses
+	A line each for up to four clients, with the buses that they have created or
+	set: the gain unless it is 1, the band that the filters pass (<600 Hz), and
+	the switches.
+
+Routes
+	Up to three, with the level on their device.
+
+Music
+	The shared channels, then private ones, whose numbers begin with p.
+
+*status* lists all buses and routes.
 
 ## speaker-test [SPEAKER]
 
@@ -320,6 +276,69 @@ With *--json* each line has the event's fields, and its name as _event_.
 *call* sends any method, with its parameters as a JSON object, or from standard
 input for *-*. Paths are made absolute, and bytes are a list of numbers. Only the
 daemon checks them.
+
+# METHODS
+
+The method _noun_._verb_ of *ffsnd-protocol*(7) is *ffsndctl* _noun_ _verb_, and each
+of its parameters is an option, with a hyphen for every underscore. Its main
+parameter needs no option, nor does the path after a sound's or bank's name.
+
+The daemon
+	*status*, *hello*, *describe*, *sync*, *batch*, *subscribe*, *reset*, *quit*,
+	*clock get*, *clock advance*, *trace start*, *trace stop*
+
+Sounds
+	*sound load*, *sound set*, *sound info*,
+	*sound unload*, *sound list*, *bank load*,
+	*bank unload*, *stream open*, *stream write*, *stream status*, *stream flush*,
+	*stream close*, *sound create*, *sound write*, *queue open*, *queue append*,
+	*queue remove*
+
+Voices
+	*voice play*, *voice set*, *voice stop*, *voice seek*, *voice status*,
+	*group set*,
+	*listener set*
+
+Music
+	*music play*, *music crossfade*, *music set*, *music seek*, *music stop*,
+	*music resume-set*, *music status*, *music info*, *music preload*,
+	*decoder open*, *decoder read*, *decoder close*
+
+The mix and the output
+	*bus create*, *bus set*, *bus duck*, *reverb set*, *volume set*, *output set*,
+	*output route*, *output test*, *output list*, *settings reset*, *record start*, *record stop*
+
+Final Fantasy VIII
+	*ff8 open*, *ff8 sfx-play*, *ff8 sfx-set*, *ff8 sfx-stop*, *ff8 sfx-master*,
+	*ff8 music-play*, *ff8 music-cross*, *ff8 music-volume*, *ff8 concert*
+
+*subscribe* prints events as *monitor* does, until it is interrupted.
+
+## Values
+
+A value follows its option as the next word, or after an equals sign. After *--*,
+no word is an option.
+
+[[ *Kind*
+:< *Written as*
+|  number
+:< --gain 0.5, --mask 0x10
+|  boolean
+:< --loop, --no-loop, --loop false
+|  vector
+:< --position -1,0,2
+|  list
+:< --slots 0,1,2, or the option repeated; --disabled none
+|  by speaker
+:< --speakers FL=1,RR=0.5
+|  headerless PCM
+:< --raw format=u8,rate=11025,channels=1
+|  bytes
+:< --data FILE, or - for standard input
+|  path
+:< relative to the working folder, or to the script
+
+Vectors, lists and maps may also be JSON, as the calls of *batch* must be.
 
 # SCRIPTS
 
@@ -370,6 +389,13 @@ a success. *launch* ends as its program does.
 	If set and not empty, there is no colour, even on a terminal.
 
 # EXAMPLES
+
+Launch a Linux game and a Windows one:
+
+```
+ffsndctl launch -- openarena
+ffsndctl launch -- wine MW4.exe
+```
 
 Play a file behind the listener, and the second song of an XMI:
 

@@ -12,7 +12,8 @@ ffsndd - game audio daemon
 
 *ffsndd* mixes games' effects and music, and plays them through PipeWire. Games
 reach it through *libffsnd*(3), or by speaking *ffsnd-protocol*(7) on its socket.
-An operator uses *ffsndctl*(1).
+An operator uses *ffsndctl*(1), which also launches unchanged OpenAL, SDL\_mixer
+and DirectSound games.
 
 It follows the default sink and that sink's speakers as they change. While there
 is no sink, or no PipeWire, it keeps answering and its sounds keep time. After
@@ -31,7 +32,7 @@ Without *--autostart* it stays in the foreground, and logs to standard error or 
 
 *--config* _FILE_
 	Read _FILE_, which must exist, in place of the system's and the user's
-	*ffsnd.conf*(5) and their drop-ins.
+	*ffsnd.conf*(5) and their ffsnd.conf.d folders.
 
 *--output* *pipewire* | *none* | _FILE.wav_
 	Where the mix goes. The default is *pipewire*. The other two run on a timer,
@@ -83,7 +84,8 @@ their ranges, and what the operator has saved:
 	limits; *ffsndctl status* shows the period in use.
 
 *--voices* _N_
-	How many effects can sound at once, up to 1024. The default is 32.
+	How many voice slots games share, up to 1024. The default is 32. Private
+	clients, such as launched games, have their own.
 
 *--hrtf* _FILE_
 	The SOFA file that places sounds on headphones.
@@ -124,6 +126,9 @@ periods. *ffsndctl doctor* says which is the case.
 *FFSND_SOCKET*, *XDG_RUNTIME_DIR*
 	See *--socket*.
 
+*FFSND_SYSTEM_CONFIG*
+	A file to read in place of /etc/ffsnd/ffsnd.conf.
+
 *FFSND_ISA*
 	*scalar*, *avx2*, *avx512* or *neon*: the instruction set to mix with, in place
 	of the best that the processor has.
@@ -132,7 +137,7 @@ periods. *ffsndctl doctor* says which is the case.
 	The chip, OPL, synthesiser or tracker module to use, in place of the installed one.
 
 *XDG_DATA_DIRS*
-	Where to look for the system's General MIDI font.
+	Where to look for the system's General MIDI font and OPL bank.
 
 *PIPEWIRE_REMOTE*, *PIPEWIRE_RUNTIME_DIR*
 	Which PipeWire server to play on.
@@ -144,8 +149,8 @@ periods. *ffsndctl doctor* says which is the case.
 	default. None need exist.
 
 *$XDG_STATE_HOME/ffsnd/*
-	The volumes and output that the operator has set; under ~/.local/state by
-	default.
+	The volumes, output and routes that the operator has set; under
+	~/.local/state by default.
 
 # EXIT STATUS
 

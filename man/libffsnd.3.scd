@@ -28,9 +28,33 @@ It needs only the C library. It has no threads, signal handlers or globals, and 
 a handle from one thread at a time, and after *fork*(2) in only one of the two processes. A child
 that merely holds the socket does not keep a dead game sounding; see *ffsnd-protocol*(7).
 
+## The game loop
+
+Call *ffsnd_update*() once a frame. It sends commands, reconnects, and calls the event handler,
+which no other call does. The handler may make any call but *ffsnd_update*() and
+*ffsnd_disconnect*().
+
+```
+static void on_event(void *user, const struct ffsnd_event *event) {
+	if (event->type == FFSND_EVENT_ERROR) {
+		fprintf(stderr, "%s\\n", event->text);
+	}
+}
+
+ffsnd_set_event_handler(audio, on_event, NULL);
+```
+
+A program with an event loop of its own polls *ffsnd_fd*() for reading instead, calls
+*ffsnd_update*() when it is ready, and *ffsnd_flush*() before it sleeps. The descriptor is the same
+for the handle's life.
+
+Every voice id that a play returns gets exactly one *FFSND_EVENT_VOICE_ENDED*, even if the play
+fails or there is no daemon. Past 4 MiB of undelivered events, all but endings are dropped and
+counted in *FFSND_EVENT_OVERFLOW*; past 8 MiB, commands other than stops are refused as busy.
+
 ## Commands and calls that wait
 
-A *command* never blocks, but for a write to a stream that may be full. It is buffered until the
+A *command* never blocks, except for a write to a stream that may be full. It is buffered until the
 next *ffsnd_update*(), *ffsnd_flush*() or call that waits. It allocates nothing unless it carries
 bulk data, adds to a table that is full, or finds the buffer full. An error from the daemon comes back as
 *FFSND_EVENT_ERROR*.
@@ -41,43 +65,6 @@ room again. One other command of over 512 KiB may wait besides.
 A call that *waits* sends all that is buffered, then waits for its answer: 10 s, unless the connect
 options or *ffsnd_set_timeout*() say otherwise. After *FFSND_ERROR_TIMEOUT* the daemon may still
 carry it out.
-
-## Bulk data
-
-The bytes of a load or of music from memory are copied once during the call, and follow the call to
-the daemon: through shared memory, or through a forwarded socket in pieces of 128 KiB. Later commands
-pass them. A play of such a sound starts when the sound is ready, as with a file.
-
-They do not count towards the 1 MiB, and nor does a write or an append of 8 KiB or more. A call with
-such data is refused as busy only with 1 GiB unanswered.
-
-Up to 6 MiB goes with the next flush. The rest moves on in each *ffsnd_update*(), *ffsnd_flush*()
-or call that waits, for a quarter of a millisecond at a time, and *ffsnd_fd*() is readable while
-there is more. A call with bulk data may send the commands before it.
-
-Data stays in order with commands, and so in front of later ones, in a write or an append, in a
-batch, on a manual clock, and past 4,096 loads that have yet to be sent.
-
-## Peeks
-
-*ffsnd_voice_peek*(), *ffsnd_music_peek*() and *ffsnd_track_peek*() read a table that the daemon
-keeps in shared memory. They neither wait nor make a system call, and never fail for want of a
-daemon. Set the result's _size_ to get _frame_ and _track_.
-
-- They agree with the handle's own calls, sent or not. A voice just played is playing, or waiting if
-  it is scheduled; one just stopped, paused or sought says so. If the daemon refuses the call, they
-  follow the daemon.
-- A position is the one that is heard now, so it trails the _position_ms_ of a status call by the
-  output's latency. It is exact to the frame at a steady pitch, and goes back only at a loop or a
-  seek. A paused voice gives the frame that it will resume from.
-- A sound has ended once it is mixed to its end, which is when its event is sent.
-- They tell only of the client's own music.
-
-With no daemon, through a forwarded socket, and for a handle that has joined the operator, there is
-no table. The answer is then worked out from the handle's calls, the time, and the events that
-*ffsnd_update*() has read. To correct it, *ffsnd_update*() asks the daemon about the voices that
-were peeked at, up to 20 times a second and without waiting. Music is corrected by its events, and a
-pause of it that was scheduled or is another client's goes unseen.
 
 ## Options and results
 
@@ -107,29 +94,42 @@ An earlier library refuses options that give a field that it lacks, with
 the library's own and has no _size_: a program that reads an added field of it needs a library that
 has the field, or can look in _fields_ instead.
 
-## The game loop
+## Peeks
 
-Call *ffsnd_update*() once a frame. It sends commands, reconnects, and calls the event handler,
-which no other call does. The handler may make any call but *ffsnd_update*() and
-*ffsnd_disconnect*().
+*ffsnd_voice_peek*(), *ffsnd_music_peek*() and *ffsnd_track_peek*() read a table that the daemon
+keeps in shared memory. They neither wait nor make a system call, and never fail for want of a
+daemon. Set the result's _size_ to get _frame_ and _track_.
 
-```
-static void on_event(void *user, const struct ffsnd_event *event) {
-	if (event->type == FFSND_EVENT_ERROR) {
-		fprintf(stderr, "%s\\n", event->text);
-	}
-}
+- They agree with the handle's own calls, sent or not. A voice just played is playing, or waiting if
+  it is scheduled; one just stopped, paused or moved by a seek says so. If the daemon refuses the call, they
+  follow the daemon.
+- A position is the one that is heard now, so it trails the _position_ms_ of a status call by the
+  output's latency. It is exact to the frame at a steady pitch, and goes back only at a loop or a
+  seek. A paused voice gives the frame that it will resume from.
+- A sound has ended once it is mixed to its end, which is when its event is sent.
+- They tell only of the client's own music.
 
-ffsnd_set_event_handler(audio, on_event, NULL);
-```
+With no daemon, through a forwarded socket, and for a handle that has joined the operator, there is
+no table. The answer is then worked out from the handle's calls, the time, and the events that
+*ffsnd_update*() has read. To correct it, *ffsnd_update*() asks the daemon about the voices that
+were peeked at, up to 20 times a second and without waiting. Music is corrected by its events, and a
+pause of it that was scheduled or is another client's goes unseen.
 
-A program with an event loop of its own polls *ffsnd_fd*() for reading instead, calls
-*ffsnd_update*() when it is ready, and *ffsnd_flush*() before it sleeps. The descriptor is the same
-for the handle's life.
+## Bulk data
 
-Every voice id that a play returns gets exactly one *FFSND_EVENT_VOICE_ENDED*, even if the play
-fails or there is no daemon. Past 4 MiB of undelivered events, all but endings are dropped and
-counted in *FFSND_EVENT_OVERFLOW*; past 8 MiB, commands other than stops are refused as busy.
+The bytes of a load or of music from memory are copied once during the call, and follow the call to
+the daemon: through shared memory, or through a forwarded socket in pieces of 128 KiB. Later commands
+do not wait for them. A play of such a sound starts when the sound is ready, as with a file.
+
+They do not count towards the 1 MiB, and nor does a write or an append of 8 KiB or more. A call with
+such data is refused as busy only with 1 GiB unanswered.
+
+Up to 6 MiB goes with the next flush. The rest moves on in each *ffsnd_update*(), *ffsnd_flush*()
+or call that waits, for a quarter of a millisecond at a time, and *ffsnd_fd*() is readable while
+there is more. A call with bulk data may send the commands before it.
+
+Later commands do wait for the data of a write or an append, and for any data in a batch, on a manual
+clock, or past 4,096 loads that have yet to be sent.
 
 # FUNCTIONS
 
@@ -143,9 +143,11 @@ Those marked (w) wait.
 	Without a daemon it gives a handle that is offline. With _once_ the handle never reconnects,
 	and every call fails while it is offline.
 
+	The options below need _size_ to be set; see *Structs that grow*.
+
 	With _is_private_ the client has _voices_ slots, two music channels and two reverb units that
-	no other can take, and with _layout_ "headphones" it alone is mixed for those. If the daemon
-	refuses, the handle is offline and *ffsnd_hello*() says why.
+	no other can take, and with _layout_ "headphones" its sounds alone are mixed for headphones.
+	If the daemon refuses, the handle is offline and *ffsnd_hello*() says why.
 
 	With _forget_sets_, sets of voices and of the listener outside a batch are not restored. They
 	need no answer then, which makes them cheaper. It is for a game that starts its voices and
@@ -196,7 +198,8 @@ Those marked (w) wait.
 	among. A variant that is not loaded is an error, and then nothing changes.
 
 *ffsnd_sound_create*, *ffsnd_sound_write*
-	A sound of a fixed length, silent at first, whose frames the game replaces while it plays.
+	A rewritable sound: of a fixed length, silent at first, whose frames the game replaces while
+	it plays.
 
 *ffsnd_queue_open*, *ffsnd_queue_append*, *ffsnd_queue_remove*
 	A queue of buffers of any size, whose frames count from the first ever appended. A voice
@@ -204,8 +207,8 @@ Those marked (w) wait.
 	finished, or with _loop_ goes back to the oldest. If its buffer is removed it skips to the
 	oldest one left.
 
-	These five cannot be in a batch. The library keeps a copy of what each sound holds now, and
-	*ffsnd_sound_unload* frees it.
+	The calls on rewritable sounds and queues cannot be in a batch. The library keeps a copy of
+	what each holds, and *ffsnd_sound_unload* frees it.
 
 ## Voices
 
@@ -246,7 +249,7 @@ Those marked (w) wait.
 	cannot open it, now or after a restart. Only such an id is the same after a restart.
 
 *ffsnd_decoder_open* (w), *ffsnd_decoder_read* (w), *ffsnd_decoder_close*
-	Give the game the samples of a recording, a sequence or a module. A decoder is not restored.
+	Give the game the samples of anything that plays as music. A decoder is not restored.
 
 *ffsnd_bus_create*
 	Returns a number that serves as an *enum ffsnd_bus* for the handle's life, also across
@@ -297,7 +300,7 @@ The new daemon is given, with no code in the game, and in this order:
 - music, where it would be by now. A track that takes over 60 ms to open is moved on to its place
   once the restore is over. A shorter delay stays until the next restore, which makes it up;
 - looping voices, from the top, with their sounds, ids, FF8 channels and last parameters. One
-  that was sought, or started with _offset_frames_, comes back where it would be by now;
+  that had a seek, or started with _offset_frames_, comes back where it would be by now;
 - scheduled calls and batches, for the same moment, and music that waits for a cue;
 - all other banks, sounds and empty streams. A rewritable sound or a queue holds what it did, and
   a queue's frames keep their numbers.
@@ -354,7 +357,8 @@ The daemon that _autostart_ runs is *$FFSND_DAEMON*, else the installed one, els
 In _client-lib/examples_ of the source, and _/usr/share/doc/libffsnd-dev/examples_ on Debian:
 _game_loop.c_ is the place to start, _pod.c_ is an arcade cabinet on four speakers, and _jukebox.c_
 is a PlayStation 2 game's sound driver. _dungeon.c_ is a private client that starts its own daemon,
-with buses, filters, variants, stems and peeks. _game_loop.py_ does without the library.
+with buses, filters, variants, stems and peeks. _dos_sound.h_ is a DOS game's sound layer, and
+_ff8_battle.c_ a battle of Final Fantasy VIII. _game_loop.py_ does without the library.
 
 # SEE ALSO
 
