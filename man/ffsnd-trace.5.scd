@@ -90,7 +90,8 @@ apart by a key:
 
 *end*
 	The trace's last frame, and how many *underruns* it spans. *overtaken*, if
-	present, counts races that the trace does not fully record.
+	present, counts races that the trace does not fully record. *routed*, if
+	present, says that a bus was on another device for some of the time.
 
 # SEE ALSO
 

@@ -62,6 +62,12 @@ bulk data, adds to a table that is full, or finds the buffer full. An error from
 With 1 MiB unsent, commands fail with *FFSND_ERROR_BUSY*; stops and *ffsnd_reset*() have as much
 room again. One other command of over 512 KiB may wait besides.
 
+The sets of every frame are the cheapest commands: a voice's _position_, _velocity_, _direction_,
+_gain_ and _pitch_, and the listener's _position_, _velocity_, and _forward_ together with _up_. A
+frame that has only these, with no _at_, _ramp_ms_ or batch, passes through shared memory and does
+not wake the daemon. That needs a local daemon and a handle that has not joined a client, and stops
+while a trace or a monitor is running. The sound is the same either way.
+
 A call that *waits* sends all that is buffered, then waits for its answer: 10 s, unless the connect
 options or *ffsnd_set_timeout*() say otherwise. After *FFSND_ERROR_TIMEOUT* the daemon may still
 carry it out.

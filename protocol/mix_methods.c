@@ -93,7 +93,7 @@ const struct method mix_methods[] = {
 	 FIELDS({"devices", "list", "device records"}, {"midi_ports", "list", "midi_port records"}),
 	 METHOD_PASSIVE},
 
-	{"settings.reset", "Forget the saved volumes and output",
+	{"settings.reset", "Forget the saved volumes, output and routes",
 	 PARAMS(PARAM(key, NAME, "only this one of status.settings, or those that begin so, "
 		      "such as trim_db or client/NAME", .flags = PARAM_MAIN)),
 	 NO_FIELDS, METHOD_OPERATOR},

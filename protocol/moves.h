@@ -40,7 +40,8 @@ struct move {
 struct move_ring {
 	alignas(64) _Atomic uint32_t head;
 	alignas(64) _Atomic uint32_t tail; // the mixer's; never read back
-	// The listener's last values, for the control thread, which takes the bits that it has seen.
+	// The listener's last values, for the control thread, which takes the bits that it has
+	// seen.
 	alignas(64) _Atomic uint32_t listener_named;
 	struct move listener;
 	alignas(64) struct move moves[MOVE_RING_SIZE];

@@ -13,7 +13,7 @@
 	      RANGE(1, UINT32_MAX), .flags = PARAM_RIVAL)
 #define DECODER_PARAM PARAM(decoder, NAME, "the decoder's name", SUBJECT)
 #define SOURCE_PARAMS \
-	PARAM(path, PATH, "a recording or a sequence", .flags = PARAM_ONE_OF | PARAM_MAIN), \
+	PARAM(path, PATH, "a recording, a sequence, a module or chip music", .flags = PARAM_ONE_OF | PARAM_MAIN), \
 	PARAM(data, BYTES, "the file's bytes", .flags = PARAM_ONE_OF), \
 	PARAM(instruments, PATH, "an SF2, SF3, DLS, OPL or .hd bank; by default the system's"), \
 	PARAM(synth, CHOICE, "what plays a sequence; by default what instruments calls for", \
@@ -74,7 +74,7 @@ const struct method music_methods[] = {
 	{"music.seek", "Jump within the music",
 	 PARAMS(PARAM(position_ms, NUMBER, "a place in the file", OFFSET_RANGE,
 		      .flags = PARAM_ONE_OF | PARAM_MAIN),
-		PARAM(branch, INTEGER, "an XMI branch, taken 250 ms of music later", RANGE(0, 65535),
+		PARAM(branch, INTEGER, "an XMI branch or a module's order, taken 250 ms of music later", RANGE(0, 65535),
 		      .flags = PARAM_ONE_OF),
 		TARGET_CHANNEL_PARAM(CHANNEL_HELP, 0), TARGET_TRACK_PARAM, AT_PARAM),
 	 NO_FIELDS},

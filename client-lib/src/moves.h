@@ -17,8 +17,8 @@ struct moves {
 	// Positions in the ring. Those between the first two have yet to be flushed.
 	uint32_t published, head, tail;
 
-	// The last values of each voice, by its id. Noting every move in the restore state would cost
-	// several times the rest of it, so these enter only before another call does.
+	// The last values of each voice, by its id. Noting every move in the restore state would
+	// cost several times the rest of it, so these enter only before another call does.
 	struct kept_move kept[MOVES_KEPT];
 	uint16_t kept_places[MOVES_KEPT];
 	unsigned kept_count;

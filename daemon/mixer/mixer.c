@@ -77,7 +77,8 @@ void mix_client_set_volume(struct mix_client *client, enum bus bus, float gain) 
 	client->volumes[bus] = ramp_steady(gain);
 }
 
-void mix_client_share(struct mix_client *client, struct shared_table *table, struct move_ring *moves) {
+void mix_client_share(struct mix_client *client, struct shared_table *table,
+		      struct move_ring *moves) {
 	client->table = table;
 	client->moves = moves;
 }

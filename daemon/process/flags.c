@@ -21,7 +21,7 @@ const char flags_help[] =
 	"                    5.1 or 7.1\n"
 	"  --rate HZ         frames a second (48000)\n"
 	"  --quantum FRAMES  the period to ask PipeWire for (256)\n"
-	"  --voices N        how many effects can sound at once (32)\n"
+	"  --voices N        how many shared effects can sound at once (32)\n"
 	"  --hrtf FILE       the SOFA file for headphones\n"
 	"  --autostart       go into the background, and exit after the last client\n"
 	"  --check           only read the settings, and say what is wrong with them\n"

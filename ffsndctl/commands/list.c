@@ -21,7 +21,7 @@ static const struct command own_commands[] = {
 	 "as the program does."},
 
 	{"play", "Play a sound or music file, and wait for its end", play_command,
-	 PARAMS(OPTION(file, PATH, "a recording or a sequence", SUBJECT)),
+	 PARAMS(OPTION(file, PATH, "a recording, a sequence, a module or chip music", SUBJECT)),
 	 "A sequence, a recording over 5 minutes, or any file given an option that only music has, "
 	 "plays on a music channel: a free one, unless --channel names it. Anything else plays as "
 	 "a voice.", .plays_file = true},
@@ -31,7 +31,7 @@ static const struct command own_commands[] = {
 		       .flags = PARAM_REQUIRED | PARAM_MAIN | OPTION_TEXT))},
 
 	{"render", "Render a script, a sound or music into a WAV file", render_command,
-	 PARAMS(OPTION(file, PATH, "a script, a recording or a sequence",
+	 PARAMS(OPTION(file, PATH, "a script, or any file that play takes",
 		       .flags = PARAM_REQUIRED | PARAM_MAIN | OPTION_TEXT),
 		OPTION(output, PATH, "the WAV file to write", REQUIRED),
 		OPTION(layout, CHOICE, "the file's speakers", .choices = layout_choices, DEFAULT(1)),

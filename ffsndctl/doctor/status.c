@@ -72,7 +72,9 @@ static void check_files(struct doctor *doctor) {
 	static const struct {
 		const char *check, *key, *lack, *advice;
 	} needs[] = {
-		{"synth", "synth", "there is no synthesiser module, so sequences cannot play",
+		{"synth", "synth",
+		 "there is no synthesiser module, so sequences cannot play on SoundFont or DLS "
+		 "instruments",
 		 "Install the ffsnd-synth package."},
 		{"soundfont", "instruments", "there is no SoundFont, so MIDI and XMI cannot play",
 		 "Install one (timgm6mb-soundfont on Debian), or correct instruments in "

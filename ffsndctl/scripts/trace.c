@@ -113,6 +113,7 @@ static void take_record(struct reader *reader, json_t *record) {
 		trace->end = MAX(trace->end, frame_at(record, "end"));
 		trace->underruns = json_integer_at(record, "underruns");
 		trace->overtaken = json_integer_at(record, "overtaken");
+		trace->was_routed = json_is_true(json_object_get(record, "routed"));
 	}
 }
 

@@ -37,7 +37,7 @@ struct trace {
 	size_t count, capacity;
 	int64_t start, end;
 	json_int_t underruns, overtaken;
-	bool was_idle, is_whole;
+	bool was_idle, was_routed, is_whole;
 };
 
 // Release the trace even if these fail. The bytes must outlive it.

@@ -66,6 +66,10 @@ static void check_trace(struct replay *replay) {
 		replay_doubt(replay, "music fell behind %lld times, which a replay never does",
 			     trace->underruns);
 	}
+	if (trace->was_routed) {
+		replay_doubt(replay,
+			     "a route to another device was in use, and a replay has only one");
+	}
 	if (trace->overtaken) {
 		replay_doubt(replay,
 			     "a call was overtaken by a later one while it waited for data");

@@ -1,6 +1,6 @@
 // ffsnd as a loopback device. The daemon's server runs on a thread of this process, on a manual
-// clock, and the game reaches it through libffsnd at $FFSND_SOCKET. The game's thread then calls the
-// mixer as the audio thread would, so that no wake-up is timed here or for any other mixer.
+// clock, and the game reaches it through libffsnd at $FFSND_SOCKET. The game's thread then calls
+// the mixer as the audio thread would, so that no wake-up is timed here or for any other mixer.
 #include <err.h>
 #include <ffsnd.h>
 #include <pthread.h>
@@ -110,7 +110,8 @@ void peer_print_name(void) {
 }
 
 void peer_move(unsigned voice, float right, float ahead) {
-	struct ffsnd_voice_options moved = {sizeof(moved), .position = ffsnd_vector(right, 0, ahead)};
+	struct ffsnd_voice_options moved = {sizeof(moved),
+					    .position = ffsnd_vector(right, 0, ahead)};
 	check(ffsnd_voice_set(audio, voice + 1, &moved));
 }
 

@@ -139,7 +139,8 @@ def test_a_tone_moves_over_and_back_without_a_click(start_daemon, pipewire, tmp_
     assert np.median([frequency(part) for part in stretches]) == pytest.approx(100, abs=0.2)
 
     # A replay has one device, and plays everything there.
-    run_ctl("trace", "replay", tmp_path / "trace", "--output", tmp_path / "replay.wav")
+    replay = run_ctl("trace", "replay", tmp_path / "trace", "--output", tmp_path / "replay.wav")
+    assert "not exact: a route to another device" in replay.stderr
     replayed = read_wav(tmp_path / "replay.wav")["FL"]
     assert np.count_nonzero(replayed[onset(replayed):] == 0) < 500 < len(replayed) - RATE
 

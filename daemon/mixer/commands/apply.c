@@ -338,7 +338,8 @@ static void set_at_once(struct mixer *mixer, struct mix_command *command) {
 void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
-	moves_apply(mixer); // only now, so that it finds all that were published before these commands
+	moves_apply(
+		mixer); // only now, so that it finds all that were published before these commands
 	if (!command) {
 		return;
 	}

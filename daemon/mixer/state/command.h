@@ -210,7 +210,7 @@ struct mix_receipt {
 	struct shared_receipt *shared;
 	uint64_t voices, music, moves;
 	const struct mix_client *client; // whose moves; or NULL
-	struct list link; // the mixer's own
+	struct list link;                // the mixer's own
 };
 
 struct mix_route {

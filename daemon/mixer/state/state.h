@@ -50,8 +50,8 @@ struct mix_client {
 	unsigned markers_told;
 
 	bool is_operator;
-	struct shared_table *table;      // or NULL
-	struct move_ring *moves;         // or NULL
+	struct shared_table *table; // or NULL
+	struct move_ring *moves;    // or NULL
 	uint32_t moves_tail;
 	struct mix_partition *partition; // of a private client, else NULL
 	struct list link;                // in the mixer's, from its first command on

@@ -93,6 +93,7 @@ struct engine {
 	bool moves_are_closed; // see client_moves.h
 	char instance[17];
 	uint64_t last_serial;
+	uint64_t last_route_serial; // taken when a bus last changed its output
 
 	struct mixer_output out;
 	struct hrtf_store hrtfs;

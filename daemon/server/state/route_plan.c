@@ -63,10 +63,21 @@ void route_plan_place(struct client *client) {
 	if (!client->has_left &&
 	    memcmp(route.outputs, client->outputs, sizeof(route.outputs)) != 0) {
 		memcpy(client->outputs, route.outputs, sizeof(route.outputs));
+		client->engine->last_route_serial = engine_serial(client->engine);
 		struct command *command = command_create_or_die(client->engine, NULL, MIX_ROUTE);
 		command->mix.route = route;
 		command_send(command);
 	}
+}
+
+bool route_plan_was_used_since(const struct engine *engine, uint64_t serial) {
+	static const uint8_t all_main[BUSES_MAX];
+	bool was_used = engine->last_route_serial > serial;
+	list_for_each(link, &engine->clients) {
+		const struct client *client = CONTAINER_OF(link, struct client, link);
+		was_used |= memcmp(client->outputs, all_main, sizeof(all_main)) != 0;
+	}
+	return was_used;
 }
 
 static void assign(struct engine *engine, unsigned index, const char *device) {

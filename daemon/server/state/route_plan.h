@@ -9,6 +9,8 @@
 bool route_plan_update(struct engine *engine);
 // For a new client, and one that has a new bus.
 void route_plan_place(struct client *client);
+// Whether a bus has been on another device at any time since that engine_serial().
+bool route_plan_was_used_since(const struct engine *engine, uint64_t serial);
 
 // The output that is kept for a device, whether or not it plays; MAIN_OUTPUT for none.
 unsigned route_plan_find(const struct engine *engine, const char *device);

@@ -331,8 +331,8 @@ static bool is_or_will_be_watching(const struct engine *engine) {
 }
 
 void command_log_init(struct command_log *log, struct engine *engine) {
-	*log = (struct command_log){
-		{choose, accepted, loaded, sent, finished, own_command, client_volume, is_or_will_be_watching}};
+	*log = (struct command_log){{choose, accepted, loaded, sent, finished, own_command,
+				     client_volume, is_or_will_be_watching}};
 	list_init(&log->held);
 	engine->observer = &log->observer;
 }

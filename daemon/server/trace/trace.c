@@ -6,6 +6,7 @@
 #include "protocol/trace_format.h"
 #include "server/methods/query.h"
 #include "server/state/job.h"
+#include "server/state/route_plan.h"
 #include "server/trace/command_log.h"
 #include "server/trace/trace_state.h"
 
@@ -24,19 +25,22 @@ static void close_trace(struct engine *engine, struct call *call) {
 	free(trace);
 }
 
-static void write_end(struct trace *trace, uint64_t frame, uint64_t underruns) {
+static void write_end(const struct engine *engine, uint64_t frame, uint64_t underruns) {
+	const struct trace *trace = command_log_of(engine)->trace;
 	struct pack *pack = trace_file_pack(trace->file);
 	pack_map(pack, NULL);
 	pack_unsigned(pack, "end", frame);
 	pack_unsigned(pack, "underruns", underruns - trace->underruns);
-
+	if (route_plan_was_used_since(engine, trace->serial)) {
+		pack_boolean(pack, "routed", true);
+	}
 	pack_end(pack);
 }
 
 void trace_close(struct engine *engine, uint64_t frame) {
 	struct trace *trace = command_log_of(engine)->trace;
 	if (trace) {
-		write_end(trace, frame, trace->underruns);
+		write_end(engine, frame, trace->underruns);
 		close_trace(engine, NULL);
 	}
 }
@@ -149,7 +153,7 @@ static bool handle_start(struct call *call) {
 static void on_stopped(struct call *call, const struct mix_snapshot *snapshot, unsigned unused) {
 	(void)unused;
 	struct trace *trace = command_log_of(call->engine)->trace;
-	write_end(trace, snapshot->frame, snapshot->underruns);
+	write_end(call->engine, snapshot->frame, snapshot->underruns);
 	pack_text(call_result(call), "path", trace_file_path(trace->file));
 	pack_unsigned(call_result(call), "commands", trace->calls);
 	call_wait(call, WAIT_FOR_RESULT);
