@@ -3,6 +3,8 @@
 #ifndef FFSND_DELAY_LINE_H
 #define FFSND_DELAY_LINE_H
 
+#include <sys/param.h>
+
 #include "dsp/plane.h"
 
 struct delay_line {
@@ -23,19 +25,31 @@ static inline float *delay_line_init(struct delay_line *line, float *memory, uns
 	return memory + floats;
 }
 
-static inline void delay_line_write(struct delay_line *line, const float *block) {
+// Where the next block goes, for a caller that makes it in place. No read overlaps it.
+static inline float *delay_line_next(const struct delay_line *line) {
+	unsigned next = line->position + PLANE_FRAMES;
+	return line->samples + (next == line->size ? 0 : next);
+}
+
+// Makes that block the one that was written last.
+static inline void delay_line_advance(struct delay_line *line) {
 	line->position += PLANE_FRAMES;
 	if (line->position == line->size) {
 		line->position = 0;
-		plane_copy(line->samples + line->size, block);
+		plane_copy(line->samples + line->size, line->samples);
 	}
-	plane_copy(line->samples + line->position, block);
+}
+
+static inline void delay_line_write(struct delay_line *line, const float *block) {
+	plane_copy(delay_line_next(line), block);
+	delay_line_advance(line);
 }
 
 // The block that was written last, `delay` frames late.
 static inline const float *delay_line_read(const struct delay_line *line, unsigned delay) {
-	unsigned start = line->position + (line->position < delay ? line->size : 0) - delay;
-	return line->samples + start;
+	// Whichever did not wrap below 0. A minimum needs no branch, which would often be mispredicted.
+	unsigned start = line->position - delay;
+	return line->samples + MIN(start, start + line->size);
 }
 
 // The same for the block that will be written next, as feedback needs. `delay` is a block or more.

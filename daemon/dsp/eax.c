@@ -1,11 +1,8 @@
-// in -> tone -> direct -+-> reflections ------------------------------------------+-> out
-//                       +-> diffusers -> injections -> (+) -> Hadamard matrix -+--+
-//                                                       ^-- damping <- lines <-+
-//
-// Every delay inside a loop is a block or longer, so each stage runs over a whole block at a time.
+// Chooses the reverb's delays, gains and filters for an environment. eax_block.h runs them.
 #include "dsp/eax.h"
 
-#include <stdalign.h>
+#include "dsp/eax_block.h"
+#include "dsp/isa.h"
 
 #define SOUND_METRES_PER_MS 0.3433F
 #define DECAY_DB (-60.0F)
@@ -20,7 +17,6 @@
 #define LINE_PER_CROSSING 0.15F
 #define LINE_MAX_MS 110.0F
 #define LINE_SPREAD 2.6F // the longest over the shortest
-#define DIFFUSER_GAIN 0.62F
 #define DIFFUSER_SCALE_MAX_MS 45.0F
 #define REFLECTIONS_MIN_MS 8.0F // from the first to the last
 #define REFLECTIONS_FALL_DB (-6.0F)
@@ -151,7 +147,7 @@ static float tune_damping(struct eax *eax) {
 			.reference = high_frequency(eax),
 			.corner = corner,
 		};
-		high_shelf4_tune(&eax->damping[i / VEC4_LANES], i % VEC4_LANES, shape);
+		high_shelf_tune(&eax->damping, i, shape);
 		kept += gain * gain / EAX_LINES;
 	}
 	return kept;
@@ -180,8 +176,8 @@ static void tune_tone(struct eax *eax) {
 		.corner = high_frequency(eax),
 	};
 	for (unsigned side = 0; side < 2; side++) {
-		high_shelf4_tune(&eax->tone[0], side, shape);
-		high_shelf4_tune(&eax->tone[1], side, shape);
+		high_shelf_tune(&eax->tone, side, shape);
+		high_shelf_tune(&eax->tone, EAX_SECOND_TONE + side, shape);
 	}
 }
 
@@ -280,109 +276,12 @@ void eax_approach(struct eax *eax, const struct eax_environment *goal) {
 	approach_by_step(&now->diffusion, goal->diffusion, DIFFUSION_STEP);
 }
 
-// A Schroeder all-pass, which turns each echo into a train of them.
-static void diffuse(struct delay_line *line, unsigned delay, float gain, float *restrict sound) {
-	const float *restrict delayed = delay_line_read_ahead(line, delay);
-	plane stored;
-	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
-		vec4 old = vec4_load(delayed + i), next = vec4_load(sound + i) - gain * old;
-		vec4_store(stored + i, next);
-		vec4_store(sound + i, old + gain * next);
-	}
-	delay_line_write(line, stored);
-}
-
-static void take_input(struct eax *eax, plane in[2]) {
-	plane toned[VEC4_LANES]; // two lanes are spare
-	const float *sides[] = {in[0], in[1], in[0], in[1]};
-	float *out[] = {toned[0], toned[1], toned[2], toned[3]};
-	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
-		struct vec4x4 once = high_shelf4_run(&eax->tone[0], vec4_gather(sides, frame));
-		vec4_scatter(out, frame, high_shelf4_run(&eax->tone[1], once));
-	}
-	float gain = DIFFUSER_GAIN * sqrtf(eax->environment.diffusion);
-	for (unsigned i = 0; i < 2; i++) {
-		struct eax_side *side = &eax->sides[i];
-		delay_line_write(&side->direct, toned[i]);
-		plane_copy(toned[i], delay_line_read(&side->direct, eax->tail_delay));
-		for (unsigned stage = 0; stage < EAX_DIFFUSERS; stage++) {
-			diffuse(&side->diffusers[stage], side->diffuser_delays[stage], gain,
-				toned[i]);
-		}
-		delay_line_write(&side->diffused, toned[i]);
-	}
-}
-
-// Two of the matrix's four stages, among four lines that lie `stride` apart.
-static inline void butterflies(plane *lines, size_t stride) {
-	float *a = lines[0], *b = lines[stride], *c = lines[2 * stride], *d = lines[3 * stride];
-	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
-		vec4 w = vec4_load(a + i), x = vec4_load(b + i);
-		vec4 y = vec4_load(c + i), z = vec4_load(d + i);
-		vec4_store(a + i, (w + x) + (y + z));
-		vec4_store(b + i, (w - x) + (y - z));
-		vec4_store(c + i, (w + x) - (y + z));
-		vec4_store(d + i, (w - x) - (y - z));
-	}
-}
-
-static void run_feedback_network(struct eax *eax, plane tail[EAX_LINES]) {
-	const float *delayed[EAX_LINES];
-	float *damped[EAX_LINES];
-	for (unsigned i = 0; i < EAX_LINES; i++) {
-		delayed[i] = delay_line_read_ahead(&eax->lines[i], eax->line_delays[i]);
-		damped[i] = tail[i];
-	}
-	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
-		for (unsigned i = 0; i < EAX_LINES; i += VEC4_LANES) {
-			struct vec4x4 old = vec4_gather(delayed + i, frame);
-			vec4_scatter(damped + i, frame,
-				     high_shelf4_run(&eax->damping[i / VEC4_LANES], old));
-		}
-	}
-	for (unsigned i = 0; i < EAX_LINES; i++) {
-		struct eax_tap injection = eax->injections[i];
-		plane_add(tail[i], delay_line_read(&eax->sides[i % 2].diffused, injection.delay),
-			  injection.gain);
-	}
-	for (size_t i = 0; i < 4; i++) {
-		butterflies(tail + 4 * i, 1);
-	}
-	for (size_t i = 0; i < 4; i++) {
-		butterflies(tail + i, 4);
-	}
-	for (unsigned i = 0; i < EAX_LINES; i++) {
-		delay_line_write(&eax->lines[i], tail[i]);
-	}
-}
-
-static void add_reflections(const struct eax *eax, unsigned output, const float *tail, float *out) {
-	const struct eax_tap *taps = eax->reflections[output];
-	const float *sources[EAX_REFLECTIONS];
-	float gains[EAX_REFLECTIONS];
-	for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
-		sources[i] = delay_line_read(&eax->sides[i % 2].direct, taps[i].delay);
-		gains[i] = taps[i].gain;
-	}
-	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
-		vec4 sum = vec4_load(tail + frame);
-#pragma GCC unroll 8
-		for (unsigned i = 0; i < EAX_REFLECTIONS; i++) {
-			sum += gains[i] * vec4_load(sources[i] + frame);
-		}
-		vec4_store(out + frame, sum);
-	}
-}
-
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted) {
-	alignas(vec4) plane tail[EAX_LINES];
-	take_input(eax, in);
-	run_feedback_network(eax, tail);
-	for (size_t output = 0; output < EAX_OUTPUTS; output++) {
-		if (wanted >> output & 1) {
-			// Only the even rows are unlike each other when just one side feeds the
-			// lines.
-			add_reflections(eax, output, tail[2 * output], out[output]);
-		}
+#if HAVE_AVX2
+	if (isa_uses_avx2()) {
+		eax_run_avx2(eax, in, out, wanted);
+		return;
 	}
+#endif
+	eax_block(eax, in, out, wanted);
 }

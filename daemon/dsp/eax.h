@@ -7,9 +7,10 @@
 #include "dsp/high_shelf.h"
 
 #define EAX_OUTPUTS 8
-#define EAX_LINES 16
+#define EAX_LINES HIGH_SHELVES
 #define EAX_DIFFUSERS 4
 #define EAX_REFLECTIONS 6 // for each output
+#define EAX_SECOND_TONE 8 // in `tone`, where each stage starts a vector with its left and right
 
 struct eax_tap {
 	unsigned delay; // frames
@@ -27,7 +28,7 @@ struct eax {
 	unsigned longest_gap; // frames of silent output after which it must be empty
 	uint32_t reflections_seed;
 	unsigned tail_delay;
-	struct high_shelf4 tone[2], damping[EAX_LINES / VEC4_LANES];
+	struct high_shelves tone, damping;
 	struct eax_side sides[2];
 	// Even taps read the left side, and odd ones the right.
 	struct eax_tap reflections[EAX_OUTPUTS][EAX_REFLECTIONS], injections[EAX_LINES];
@@ -46,5 +47,7 @@ void eax_approach(struct eax *eax, const struct eax_environment *goal);
 // Processes a block, and fills the outputs whose bits are set in `wanted`. They are uncorrelated,
 // and each has the whole of the environment's level.
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
+
+void eax_run_avx2(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
 
 #endif

@@ -13,7 +13,7 @@ static struct quadratic butterworth(double k) {
 
 // With w the frequency over the corner's, the power is (1 + top w^4) / (1 + w^4 / top). Setting
 // that to what is wanted at the reference gives a quadratic in `top`, the gain at the very top.
-void high_shelf4_tune(struct high_shelf4 *filters, unsigned lane, struct high_shelf_shape shape) {
+void high_shelf_tune(struct high_shelves *bank, unsigned index, struct high_shelf_shape shape) {
 	double corner = tan(M_PI * shape.corner);
 	double w4 = pow(tan(M_PI * shape.reference) / corner, 4);
 	double power = (double)shape.high_gain * shape.high_gain;
@@ -22,9 +22,9 @@ void high_shelf4_tune(struct high_shelf4 *filters, unsigned lane, struct high_sh
 	double split = pow(top, 0.25);
 	struct quadratic zeros = butterworth(split / corner);
 	struct quadratic poles = butterworth(1 / (split * corner));
-	filters->b0[lane] = (float)(shape.gain * zeros.z0 / poles.z0);
-	filters->b1[lane] = (float)(shape.gain * zeros.z1 / poles.z0);
-	filters->b2[lane] = (float)(shape.gain * zeros.z2 / poles.z0);
-	filters->a1[lane] = (float)(poles.z1 / poles.z0);
-	filters->a2[lane] = (float)(poles.z2 / poles.z0);
+	bank->b0[index] = (float)(shape.gain * zeros.z0 / poles.z0);
+	bank->b1[index] = (float)(shape.gain * zeros.z1 / poles.z0);
+	bank->b2[index] = (float)(shape.gain * zeros.z2 / poles.z0);
+	bank->a1[index] = (float)(-poles.z1 / poles.z0);
+	bank->a2[index] = (float)(-poles.z2 / poles.z0);
 }

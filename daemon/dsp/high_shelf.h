@@ -1,12 +1,25 @@
-// Four second-order high-shelf filters, one in each lane of a vector.
+// A bank of second-order high-shelf filters, which run with one in each lane of a vector.
 #ifndef FFSND_HIGH_SHELF_H
 #define FFSND_HIGH_SHELF_H
 
-#include "dsp/vec4.h"
+#include <stdalign.h>
 
-struct high_shelf4 {
-	vec4 b0, b1, b2, a1, a2;
-	vec4 state[2];
+#include "dsp/vec.h"
+
+#define HIGH_SHELVES 16
+
+// In direct form I, where an output waits for only one multiply-add on the output before it.
+// a1 and a2 are negated.
+struct high_shelves {
+	alignas(32) float b0[HIGH_SHELVES], b1[HIGH_SHELVES], b2[HIGH_SHELVES];
+	float a1[HIGH_SHELVES], a2[HIGH_SHELVES];
+	float x1[HIGH_SHELVES], x2[HIGH_SHELVES], y1[HIGH_SHELVES], y2[HIGH_SHELVES];
+};
+
+// VEC_LANES of them, in registers for the length of a block.
+struct high_shelf_lanes {
+	vec b0, b1, b2, a1, a2;
+	vec x1, x2, y1, y2;
 };
 
 // Frequencies are fractions of the sample rate.
@@ -17,21 +30,36 @@ struct high_shelf_shape {
 };
 
 // Leaves the state as it is.
-void high_shelf4_tune(struct high_shelf4 *filters, unsigned lane, struct high_shelf_shape shape);
+void high_shelf_tune(struct high_shelves *bank, unsigned index, struct high_shelf_shape shape);
 
-// Filters four frames of each channel.
-static inline struct vec4x4 high_shelf4_run(struct high_shelf4 *filters, struct vec4x4 frames) {
-	vec4 first = filters->state[0], second = filters->state[1];
-#pragma GCC unroll 4
-	for (int i = 0; i < VEC4_LANES; i++) {
-		vec4 x = frames.rows[i], y = filters->b0 * x + first;
-		first = filters->b1 * x + second - filters->a1 * y;
-		second = filters->b2 * x - filters->a2 * y;
-		frames.rows[i] = y;
-	}
-	filters->state[0] = first;
-	filters->state[1] = second;
-	return frames;
+static inline struct high_shelf_lanes high_shelf_load(const struct high_shelves *bank,
+						      unsigned first) {
+	return (struct high_shelf_lanes){
+		vec_load(bank->b0 + first), vec_load(bank->b1 + first), vec_load(bank->b2 + first),
+		vec_load(bank->a1 + first), vec_load(bank->a2 + first), vec_load(bank->x1 + first),
+		vec_load(bank->x2 + first), vec_load(bank->y1 + first), vec_load(bank->y2 + first),
+	};
+}
+
+static inline void high_shelf_store(struct high_shelves *bank, unsigned first,
+				    const struct high_shelf_lanes *lanes) {
+	vec_store(bank->x1 + first, lanes->x1);
+	vec_store(bank->x2 + first, lanes->x2);
+	vec_store(bank->y1 + first, lanes->y1);
+	vec_store(bank->y2 + first, lanes->y2);
+}
+
+// Filters one frame.
+static inline vec high_shelf_run(struct high_shelf_lanes *lanes, vec x) {
+	vec y = vec_mul_add(lanes->b1, lanes->x1, lanes->b2 * lanes->x2);
+	y = vec_mul_add(lanes->b0, x, y);
+	y = vec_mul_add(lanes->a2, lanes->y2, y);
+	y = vec_mul_add(lanes->a1, lanes->y1, y);
+	lanes->x2 = lanes->x1;
+	lanes->x1 = x;
+	lanes->y2 = lanes->y1;
+	lanes->y1 = y;
+	return y;
 }
 
 #endif

@@ -16,6 +16,7 @@ kernel_sources = files(
 	'spu_presets.c',
 )
 avx2_sources = files(
+	'eax_avx2.c',
 	'fir_avx2.c',
 	'kernels_avx2.c',
 )

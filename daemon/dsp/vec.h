@@ -1,0 +1,84 @@
+// The widest vector of floats that the including file is compiled for, so that one source serves
+// each instruction set. It must not appear in a struct that files share.
+#ifndef FFSND_VEC_H
+#define FFSND_VEC_H
+
+#include "dsp/vec4.h"
+
+#if defined(__AVX2__) && defined(__FMA__)
+#include <immintrin.h>
+
+#define VEC_LANES 8
+
+typedef __m256 vec;
+
+static inline vec vec_all(float value) {
+	return _mm256_set1_ps(value);
+}
+
+static inline vec vec_mul_add(vec a, vec b, vec addend) {
+	return _mm256_fmadd_ps(a, b, addend);
+}
+
+// Transposes each half by itself, since a shuffle across the halves is slow.
+static inline void vec_transpose_halves(vec rows[VEC4_LANES]) {
+	vec ab_low = _mm256_shuffle_ps(rows[0], rows[1], 0x44);
+	vec ab_high = _mm256_shuffle_ps(rows[0], rows[1], 0xEE);
+	vec cd_low = _mm256_shuffle_ps(rows[2], rows[3], 0x44);
+	vec cd_high = _mm256_shuffle_ps(rows[2], rows[3], 0xEE);
+	rows[0] = _mm256_shuffle_ps(ab_low, cd_low, 0x88);
+	rows[1] = _mm256_shuffle_ps(ab_low, cd_low, 0xDD);
+	rows[2] = _mm256_shuffle_ps(ab_high, cd_high, 0x88);
+	rows[3] = _mm256_shuffle_ps(ab_high, cd_high, 0xDD);
+}
+
+// Four frames of a channel for each lane, a frame in each row.
+static inline void vec_gather(vec rows[VEC4_LANES], const float *const *channels, int frame) {
+#pragma GCC unroll 4
+	for (int i = 0; i < VEC4_LANES; i++) {
+		rows[i] = _mm256_loadu2_m128(channels[i + VEC4_LANES] + frame, channels[i] + frame);
+	}
+	vec_transpose_halves(rows);
+}
+
+static inline void vec_scatter(float *const *channels, int frame, vec rows[VEC4_LANES]) {
+	vec_transpose_halves(rows);
+#pragma GCC unroll 4
+	for (int i = 0; i < VEC4_LANES; i++) {
+		_mm256_storeu2_m128(channels[i + VEC4_LANES] + frame, channels[i] + frame, rows[i]);
+	}
+}
+#else
+#define VEC_LANES VEC4_LANES
+
+typedef vec4 vec;
+
+static inline vec vec_all(float value) {
+	return (vec){value, value, value, value};
+}
+
+static inline vec vec_mul_add(vec a, vec b, vec addend) {
+	return a * b + addend;
+}
+
+static inline void vec_gather(vec rows[VEC4_LANES], const float *const *channels, int frame) {
+	struct vec4x4 frames = vec4_gather(channels, frame);
+	memcpy(rows, frames.rows, sizeof(frames.rows));
+}
+
+static inline void vec_scatter(float *const *channels, int frame, vec rows[VEC4_LANES]) {
+	vec4_scatter(channels, frame, (struct vec4x4){{rows[0], rows[1], rows[2], rows[3]}});
+}
+#endif
+
+static inline vec vec_load(const float *samples) {
+	vec loaded;
+	memcpy(&loaded, samples, sizeof(loaded));
+	return loaded;
+}
+
+static inline void vec_store(float *samples, vec stored) {
+	memcpy(samples, &stored, sizeof(stored));
+}
+
+#endif
