@@ -5,7 +5,10 @@
 
 #include <sys/param.h>
 
+#include "common/util.h"
 #include "dsp/plane.h"
+
+#define CACHE_LINE_FLOATS 16
 
 struct delay_line {
 	float *samples;
@@ -47,7 +50,8 @@ static inline void delay_line_write(struct delay_line *line, const float *block)
 
 // The block that was written last, `delay` frames late.
 static inline const float *delay_line_read(const struct delay_line *line, unsigned delay) {
-	// Whichever did not wrap below 0. A minimum needs no branch, which would often be mispredicted.
+	// Whichever did not wrap below 0. A minimum needs no branch, which would often be
+	// mispredicted.
 	unsigned start = line->position - delay;
 	return line->samples + MIN(start, start + line->size);
 }
@@ -55,6 +59,16 @@ static inline const float *delay_line_read(const struct delay_line *line, unsign
 // The same for the block that will be written next, as feedback needs. `delay` is a block or more.
 static inline const float *delay_line_read_ahead(const struct delay_line *line, unsigned delay) {
 	return delay_line_read(line, delay - PLANE_FRAMES);
+}
+
+// Fetches what delay_line_read_ahead() will give, for a line that is too long to stay in the cache.
+static ALWAYS_INLINE void delay_line_prefetch(const struct delay_line *line, unsigned delay) {
+	const float *block = delay_line_read_ahead(line, delay);
+	// The read before has brought the cache line in which it starts.
+#pragma GCC unroll 4
+	for (int i = CACHE_LINE_FLOATS - 1; i < PLANE_FRAMES; i += CACHE_LINE_FLOATS) {
+		__builtin_prefetch(block + i, 0, 2);
+	}
 }
 
 #endif

@@ -67,14 +67,18 @@ static inline void damp(struct eax *eax, unsigned first, plane damped[EAX_LINES]
 		out[i] = damped[first + i];
 	}
 	struct high_shelf_lanes filters = high_shelf_load(&eax->damping, first);
+	vec rows[VEC4_LANES], filtered[VEC4_LANES] = {0};
 	for (int frame = 0; frame < PLANE_FRAMES; frame += VEC4_LANES) {
-		vec rows[VEC4_LANES];
 		vec_gather(rows, in, frame);
-		for (unsigned i = 0; i < VEC4_LANES; i++) {
-			rows[i] = high_shelf_run(&filters, rows[i]);
+		// Storing a step late gives the recursion time to finish.
+		if (frame) {
+			vec_scatter(out, frame - VEC4_LANES, filtered);
 		}
-		vec_scatter(out, frame, rows);
+		for (unsigned i = 0; i < VEC4_LANES; i++) {
+			filtered[i] = high_shelf_run(&filters, rows[i]);
+		}
 	}
+	vec_scatter(out, PLANE_FRAMES - VEC4_LANES, filtered);
 	high_shelf_store(&eax->damping, first, &filters);
 }
 
@@ -119,7 +123,9 @@ static inline void feed_back(struct eax *eax, unsigned first, plane damped[EAX_L
 		store_butterflies(out, frame, sums);
 	}
 	for (unsigned i = 0; i < RADIX; i++) {
-		delay_line_advance(&eax->lines[first + i * RADIX]);
+		unsigned line = first + i * RADIX;
+		delay_line_advance(&eax->lines[line]);
+		delay_line_prefetch(&eax->lines[line], eax->line_delays[line]);
 	}
 }
 

@@ -2,6 +2,7 @@
 //
 // A kernel's variants live in NOUN_avx2.c, NOUN_avx512.c and NOUN_neon.c, each in its own list in
 // meson.build. The first two exist only where HAVE_AVX2 is 1, and the last where HAVE_NEON is.
+// Where only the width differs, the variants share one source, written on the type of vec.h.
 #ifndef FFSND_ISA_H
 #define FFSND_ISA_H
 
