@@ -170,27 +170,33 @@ struct fill {
 	unsigned frames;
 };
 
-static void copy_spare(struct fill *fill) {
-	struct driver *driver = fill->driver;
-	unsigned room = fill->request->frames - fill->frames;
-	unsigned count = driver->spare_frames < room ? driver->spare_frames : room;
+// Copies as many of a block's last `frames` as there is room for, and gives how many are left.
+static unsigned copy_frames(struct fill *fill, const float planes[SPEAKER_COUNT][MIX_BLOCK],
+			    unsigned frames) {
+	unsigned count = MIN(frames, fill->request->frames - fill->frames);
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		float *plane = fill->request->planes[speaker];
-		if (plane) {
-			memcpy(plane + fill->frames,
-			       &driver->spare[speaker][MIX_BLOCK - driver->spare_frames],
+		float *out = fill->request->planes[speaker];
+		if (out) {
+			memcpy(out + fill->frames, &planes[speaker][MIX_BLOCK - frames],
 			       count * sizeof(float));
 		}
 	}
-	driver->spare_frames -= count;
 	fill->frames += count;
+	return frames - count;
+}
+
+static void copy_spare(struct fill *fill) {
+	struct driver *driver = fill->driver;
+	driver->spare_frames =
+		copy_frames(fill, (const float(*)[MIX_BLOCK])driver->spare, driver->spare_frames);
 }
 
 static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
 	struct fill *fill = context;
-	memcpy(fill->driver->spare, planes, sizeof(fill->driver->spare));
-	fill->driver->spare_frames = MIX_BLOCK;
-	copy_spare(fill);
+	fill->driver->spare_frames = copy_frames(fill, planes, MIX_BLOCK);
+	if (fill->driver->spare_frames) {
+		memcpy(fill->driver->spare, planes, sizeof(fill->driver->spare));
+	}
 }
 
 static void keep_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
