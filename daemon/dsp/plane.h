@@ -39,9 +39,17 @@ static inline void plane_copy(float *restrict out, const float *restrict in) {
 }
 
 static inline void plane_add(float *restrict out, const float *restrict in, float gain) {
-#pragma GCC unroll 4
-	for (int i = 0; i < PLANE_FRAMES; i++) {
-		out[i] += in[i] * gain;
+#pragma GCC unroll 16
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		vec4_store(out + i, vec4_load(out + i) + vec4_load(in + i) * gain);
+	}
+}
+
+// The same as plane_clear() and then plane_add(), which never leaves -0.
+static inline void plane_copy_scaled(float *restrict out, const float *restrict in, float gain) {
+#pragma GCC unroll 16
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		vec4_store(out + i, 0.0F + vec4_load(in + i) * gain);
 	}
 }
 
@@ -75,9 +83,34 @@ static inline bool plane_exceeds(const float *samples, float limit) {
 	return margins < 0;
 }
 
+// A faster test, for where a sample within rounding of the limit may count either way. The
+// exponent's top bit is set in NaN, and in every float of magnitude 2 or more.
+static inline bool plane_reaches(const float *samples, float limit) {
+	typedef uint32_t bits4 __attribute__((vector_size(sizeof(vec4))));
+	bits4 bits = {0};
+#pragma GCC unroll 16
+	for (int i = 0; i < PLANE_FRAMES; i += VEC4_LANES) {
+		bits |= (bits4)(vec4_load(samples + i) * (2 / limit));
+	}
+	return (bits[0] | bits[1] | bits[2] | bits[3]) >> 30 & 1;
+}
+
+// The highest magnitude. No sample may be NaN. Integers let compilers vectorise the maximum.
+static inline float plane_peak(const float *samples) {
+	int32_t highest = 0;
+	for (int i = 0; i < PLANE_FRAMES; i++) {
+		int32_t bits;
+		memcpy(&bits, &samples[i], sizeof(bits));
+		highest = (bits & INT32_MAX) > highest ? bits & INT32_MAX : highest;
+	}
+	float peak;
+	memcpy(&peak, &highest, sizeof(peak));
+	return peak;
+}
+
 // Zeroes NaNs and huge samples, which would stay in a filter's state for ever.
 static inline void plane_sanitize(float *samples) {
-	if (plane_exceeds(samples, PLANE_SAMPLE_MAX)) {
+	if (plane_reaches(samples, PLANE_SAMPLE_MAX / 2)) {
 		for (int i = 0; i < PLANE_FRAMES; i++) {
 			samples[i] = fabsf(samples[i]) <= PLANE_SAMPLE_MAX ? samples[i] : 0;
 		}

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/util.h"
+#include "dsp/isa.h"
 #include "mixer/master/master.h"
 #include "mixer/spatial/fold.h"
 #include "unit.h"
@@ -13,6 +14,7 @@
 #define PRESET_COUNT 36
 #define SPU_ROOM 1
 #define SPU_ECHO 7
+#define EAX_FIRST 10
 #define EAX_ROOM 12
 #define ALL_SETS SPEAKER_BIT(SPEAKER_COUNT)
 #define LFE_BIT SPEAKER_BIT(SPEAKER_LFE)
@@ -46,7 +48,8 @@ static void destroy(struct section *section) {
 
 static const struct master_output *run(struct section *section, const struct block *block) {
 	memcpy(section->reverbs.sends, block->sends, sizeof(block->sends));
-	return master_block(section->master, &block->input);
+	struct master_input input = block->input;
+	return master_block(section->master, &input);
 }
 
 static float random_sample(unsigned *seed) {
@@ -55,10 +58,10 @@ static float random_sample(unsigned *seed) {
 
 static struct block noise(unsigned *seed, float amplitude, speaker_set speakers) {
 	struct block block = {
-		.input = {.dry_used = speakers, .send_used = {true, true}, .return_gain = 1}};
+		.input = {.mix.used = speakers, .send_used = {true, true}, .return_gain = 1}};
 	for (unsigned i = 0; i < MIX_BLOCK; i++) {
 		for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-			block.input.dry[speaker][i] = amplitude * random_sample(seed);
+			block.input.mix.of[speaker][i] = amplitude * random_sample(seed);
 		}
 		for (unsigned send = 0; send < 2 * MIX_REVERB_UNITS; send++) {
 			block.sends[send / 2][send % 2][i] = amplitude * random_sample(seed);
@@ -138,6 +141,34 @@ START_TEST(test_after_its_tails_it_is_like_a_new_one) {
 }
 END_TEST
 
+START_TEST(test_an_environment_is_the_same_on_the_best_instruction_set) {
+	struct fault fault;
+	ck_assert(isa_choose(NULL, &fault));
+	enum isa best_isa = isa_current;
+	struct speaker_setup setup = {.layout = LAYOUT_7_1, .device = layout_speakers(LAYOUT_7_1)};
+	struct section *plain = create(RATE, &setup), *best = create(RATE, &setup);
+	set_preset(plain, 0, _i);
+	set_preset(best, 0, _i);
+	unsigned seed = 4;
+	double energy = 0, error = 0;
+	for (unsigned block = 0; block < SECOND; block++) {
+		struct block input = noise(&seed, 0.05F, 0);
+		isa_current = best_isa;
+		const struct master_output *actual = run(best, &input);
+		isa_current = ISA_SCALAR;
+		const struct master_output *expected = run(plain, &input);
+		for (unsigned i = 0; i < SPEAKER_COUNT * MIX_BLOCK; i++) {
+			double sample = expected->planes[i / MIX_BLOCK][i % MIX_BLOCK];
+			energy += sample * sample;
+			error += pow(actual->planes[i / MIX_BLOCK][i % MIX_BLOCK] - sample, 2);
+		}
+	}
+	ck_assert_double_lt(error, energy * 1e-9); // -90 dB
+	destroy(plain);
+	destroy(best);
+}
+END_TEST
+
 static const float bad_samples[] = {NAN, INFINITY, -INFINITY, 3e38F};
 
 START_TEST(test_a_nan_or_huge_sample_does_no_lasting_harm) {
@@ -147,7 +178,7 @@ START_TEST(test_a_nan_or_huge_sample_does_no_lasting_harm) {
 	for (unsigned block = 0; block < SECOND; block++) {
 		struct block input = noise(&seed, 0.1F, layout_speakers(LAYOUT_5_1));
 		if (block == 5) {
-			input.input.dry[SPEAKER_RL][9] = input.sends[0][0][9] =
+			input.input.mix.of[SPEAKER_RL][9] = input.sends[0][0][9] =
 				input.sends[1][1][9] = bad_samples[_i];
 		}
 		last = peak(run(section, &input));
@@ -231,8 +262,8 @@ START_TEST(test_a_side_labelled_device_answers_to_both_names) {
 	setup.trim_db[_i ? SPEAKER_RL : SPEAKER_SL] = -20;
 	setup.disabled = SPEAKER_BIT(_i ? SPEAKER_RR : SPEAKER_SR);
 	struct section *section = create(RATE, &setup);
-	struct block input = {.input.dry_used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
-	input.input.dry[SPEAKER_RL][0] = input.input.dry[SPEAKER_RR][0] = 0.5F;
+	struct block input = {.input.mix.used = SPEAKER_BIT(SPEAKER_RL) | SPEAKER_BIT(SPEAKER_RR)};
+	input.input.mix.of[SPEAKER_RL][0] = input.input.mix.of[SPEAKER_RR][0] = 0.5F;
 	run(section, &input);
 	const struct master_output *output = run(section, &nothing);
 	ck_assert_float_eq_tol(output->planes[SPEAKER_SL][0], 0.05F, 1e-6F);
@@ -243,6 +274,8 @@ START_TEST(test_a_side_labelled_device_answers_to_both_names) {
 END_TEST
 
 void add_tests(TCase *tests) {
+	tcase_add_loop_test(tests, test_an_environment_is_the_same_on_the_best_instruction_set,
+			    EAX_FIRST, PRESET_COUNT);
 	tcase_add_loop_test(tests, test_after_its_tails_it_is_like_a_new_one, 0, 2);
 	tcase_add_loop_test(tests, test_a_nan_or_huge_sample_does_no_lasting_harm, 0,
 			    COUNT_OF(bad_samples));

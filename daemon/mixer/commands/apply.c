@@ -29,6 +29,7 @@ static void update_all_gains(struct mixer *mixer, uint64_t frames) {
 
 // A change need not wait for the block's end if nothing in the block can be heard.
 static void note_master_change(struct mixer *mixer) {
+	mixer->mix.masters_changed = true;
 	if (mixer->clock == mixer->horizon ||
 	    (!mixer->mix.used && mix_block_inserts_are_idle(&mixer->mix) &&
 	     mix_block_masters_are_quiet(&mixer->mix))) {

@@ -25,6 +25,7 @@ struct reverb_network {
 	unsigned silent_frames;
 	float level, fade_step;     // 1 and 0 until it is replaced
 	float gains[SPEAKER_COUNT]; // of its returns, at the end of the last block
+	speaker_set audible;        // where those are above 0
 	float *memory;
 	union {
 		struct spu spu;
@@ -137,17 +138,16 @@ static bool same_network(const struct reverb_params *a, const struct reverb_para
 	       (!is_echo(a) || (a->delay == b->delay && a->feedback == b->feedback));
 }
 
-static void wanted_gains(const struct reverb_network *network, const struct effect_input *input,
-			 float gains[SPEAKER_COUNT]) {
-	speaker_set speakers = FRONT_PLANES;
+// Gives the gain that the returns should have, and the speakers that they should reach.
+static float wanted_gain(const struct reverb_network *network, const struct effect_input *input,
+			 speaker_set *speakers) {
 	float gain = network->params.gain * input->return_gain;
+	*speakers = FRONT_PLANES;
 	if (is_eax(&network->params) && input->speakers) {
-		speakers = input->speakers;
-		gain /= sqrtf((float)__builtin_popcount(speakers));
+		*speakers = input->speakers;
+		gain /= sqrtf((float)__builtin_popcount(*speakers));
 	}
-	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		gains[speaker] = speakers & SPEAKER_BIT(speaker) ? gain : 0;
-	}
+	return gain;
 }
 
 static void start(struct reverb *reverb, struct reverb_network *network,
@@ -155,7 +155,12 @@ static void start(struct reverb *reverb, struct reverb_network *network,
 	const struct reverb_params *params = &reverb->params;
 	*network = (struct reverb_network){
 		.running = true, .params = *params, .level = 1, .memory = network->memory};
-	wanted_gains(network, input, network->gains);
+	speaker_set speakers;
+	float gain = wanted_gain(network, input, &speakers);
+	for_each_bit(speaker, speakers) {
+		network->gains[speaker] = gain;
+	}
+	network->audible = gain > 0 ? speakers : 0;
 	if (is_eax(params)) {
 		eax_start(&network->eax, network->memory, reverb->rate, &reverb->environment);
 	} else {
@@ -180,20 +185,20 @@ static void stop_if_silent(struct reverb_network *network, bool sounding) {
 static void run(const struct reverb *reverb, struct reverb_network *network,
 		const struct effect_input *input, float send_from, float send_to,
 		struct planes *out) {
-	alignas(64) plane in[2];
-	plane_clear(in[0]);
-	plane_clear(in[1]);
+	struct planes sends;
+	sends.used = 0;
 	for_each_bit(side, input->used & FRONT_PLANES) {
-		plane_add_ramped(in[side], input->planes[side], send_from, send_to);
-		plane_sanitize(in[side]);
+		planes_add(&sends, side, input->planes[side], send_from, send_to);
 	}
-	float gains[SPEAKER_COUNT];
-	wanted_gains(network, input, gains);
-	speaker_set heard = FRONT_PLANES; // even when muted, to tell when the tail ends
-	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		heard |= gains[speaker] > 0 || network->gains[speaker] > 0 ? SPEAKER_BIT(speaker)
-									   : 0;
+	for_each_bit(side, FRONT_PLANES) {
+		plane_sanitize(planes_use(&sends, side));
 	}
+	plane *in = sends.of;
+	speaker_set wanted;
+	float gain = wanted_gain(network, input, &wanted);
+	wanted = gain > 0 ? wanted : 0;
+	// The front pair is made even when muted, to tell when the tail ends.
+	speaker_set heard = FRONT_PLANES | wanted | network->audible;
 
 	alignas(64) plane wet[SPEAKER_COUNT];
 	if (is_eax(&network->params)) {
@@ -204,12 +209,16 @@ static void run(const struct reverb *reverb, struct reverb_network *network,
 	}
 
 	float level = approach(network->level, 0, network->fade_step), loudest = 1;
+	network->audible = 0;
 	for_each_bit(speaker, heard) {
-		float from = network->gains[speaker];
+		float from = network->gains[speaker], to = wanted & SPEAKER_BIT(speaker) ? gain : 0;
 		loudest = from > loudest ? from : loudest;
-		float to = approach(from, gains[speaker], loudest / (float)reverb->cut_blocks);
+		if (to != from) {
+			to = approach(from, to, loudest / (float)reverb->cut_blocks);
+		}
 		planes_add(out, speaker, wet[speaker], from * network->level, to * level);
 		network->gains[speaker] = to;
+		network->audible |= to > 0 ? SPEAKER_BIT(speaker) : 0;
 	}
 	network->level = level;
 	stop_if_silent(network,

@@ -74,12 +74,10 @@ void calibration_settle(struct calibration *calibration) {
 	}
 }
 
-void calibration_begin(struct calibration *calibration) {
-	if (calibration->changed && !is_crossfading(calibration)) {
-		calibration->tuning = calibration->next;
-		calibration->changed = false;
-		calibration->blocks_done = 0;
-	}
+static void begin_crossfade(struct calibration *calibration) {
+	calibration->tuning = calibration->next;
+	calibration->changed = false;
+	calibration->blocks_done = 0;
 }
 
 // This block's part of the crossfade from `old` to `new`.
@@ -92,14 +90,19 @@ static struct block_ramp crossfade(const struct calibration *calibration, float 
 	return (struct block_ramp){from, from + step};
 }
 
-void calibration_fold(const struct calibration *calibration, const plane *in, speaker_set used,
-		      struct planes *out) {
-	for_each_bit(from, used) {
+static void fold(const struct calibration *calibration, const struct planes *in,
+		 struct planes *out) {
+	speaker_set unfolded = calibration->old.enabled & calibration->tuning.enabled;
+	for_each_bit(from, in->used) {
+		if (unfolded & SPEAKER_BIT(from)) {
+			planes_add(out, from, in->of[from], 1, 1);
+			continue;
+		}
 		for_each_bit(to, calibration->old.routes[from] | calibration->tuning.routes[from]) {
 			struct block_ramp gain =
 				crossfade(calibration, calibration->old.fold[from][to],
 					  calibration->tuning.fold[from][to]);
-			planes_add(out, to, in[from], gain.from, gain.to);
+			planes_add(out, to, in->of[from], gain.from, gain.to);
 		}
 	}
 }
@@ -191,7 +194,11 @@ static void end_crossfade(struct calibration *calibration) {
 	}
 }
 
-void calibration_end(struct calibration *calibration, struct planes *out) {
+void calibration_run(struct calibration *calibration, const struct planes *in, struct planes *out) {
+	if (calibration->changed && !is_crossfading(calibration)) {
+		begin_crossfade(calibration);
+	}
+	fold(calibration, in, out);
 	if (has_tail(&calibration->old) || has_tail(&calibration->tuning)) {
 		filter_and_delay(calibration, out);
 	}

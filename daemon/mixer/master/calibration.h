@@ -9,9 +9,9 @@
 
 struct calibration_tuning {
 	speaker_set enabled, trimmed, delayed;
+	float crossover;                   // a fraction of the rate; 0 is off
 	speaker_set routes[SPEAKER_COUNT]; // where each speaker of the mix goes
 	float fold[SPEAKER_COUNT][SPEAKER_COUNT];
-	float crossover; // a fraction of the rate; 0 is off
 	float trims[SPEAKER_COUNT];
 	unsigned delays[SPEAKER_COUNT]; // frames
 };
@@ -19,15 +19,15 @@ struct calibration_tuning {
 // Private to calibration.c.
 struct calibration {
 	unsigned rate;
-	// A change crossfades from `old` to `tuning`. One that comes meanwhile waits in `next`.
-	struct calibration_tuning old, tuning, next;
 	bool changed;
 	unsigned ramp_blocks, blocks_done;
+	unsigned tail_blocks; // blocks until the filters and delays have emptied
+	// A change crossfades from `old` to `tuning`. One that comes meanwhile waits in `next`.
+	struct calibration_tuning old, tuning, next;
 	struct crossover crossover;
 	float *memory;
 	struct delay_line lines[SPEAKER_COUNT];
 	speaker_set lines_in_use;
-	unsigned tail_blocks; // blocks until the filters and delays have emptied
 };
 
 bool calibration_init(struct calibration *calibration, unsigned rate);
@@ -38,11 +38,8 @@ void calibration_set(struct calibration *calibration, const struct speaker_setup
 // Applies changes at once, without a crossfade. Call it only in silence.
 void calibration_settle(struct calibration *calibration);
 
-// A block goes through in three steps: begin, fold each part of the mix, end.
-void calibration_begin(struct calibration *calibration);
-void calibration_fold(const struct calibration *calibration, const plane *in, speaker_set used,
-		      struct planes *out);
-void calibration_end(struct calibration *calibration, struct planes *out);
+// Takes a block from the mix's speakers to the device's. `out` starts with no plane in use.
+void calibration_run(struct calibration *calibration, const struct planes *in, struct planes *out);
 
 static inline bool calibration_is_quiet(const struct calibration *calibration) {
 	return !calibration->tail_blocks;

@@ -25,11 +25,10 @@ static float allowed_gain(struct planes *block) {
 	float peak = CEILING;
 	for_each_bit(speaker, block->used) {
 		float *samples = block->of[speaker];
-		if (plane_exceeds(samples, peak)) {
+		if (plane_reaches(samples, CEILING)) {
 			plane_sanitize(samples);
-			for (int i = 0; i < PLANE_FRAMES; i++) {
-				peak = fabsf(samples[i]) > peak ? fabsf(samples[i]) : peak;
-			}
+			float own = plane_peak(samples);
+			peak = own > peak ? own : peak;
 		}
 	}
 	return CEILING / peak;

@@ -11,10 +11,10 @@
 
 struct master {
 	struct limiter limiter;
-	struct calibration calibration;
 	struct list reverbs; // of each partition
 	bool is_ringing;
 	speaker_set reverb_speakers; // those that the returns may use
+	struct calibration calibration;
 
 	// Changes that wait for master_commit().
 	bool changed, setup_changed;
@@ -124,7 +124,7 @@ void master_commit(struct master *master) {
 }
 
 static void run_reverbs(const struct master *master, struct reverb_units *units,
-			const struct master_input *input, struct planes *returns) {
+			struct master_input *input) {
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
 		if (input->send_used[unit] || units->ringing >> unit & 1) {
 			struct effect_input sends = {
@@ -134,35 +134,26 @@ static void run_reverbs(const struct master *master, struct reverb_units *units,
 					units->front_only ? FRONT_PLANES : master->reverb_speakers,
 				.return_gain = input->return_gain,
 			};
-			effect_process(units->effects[unit], &sends, returns);
-			memset(units->sends[unit], 0, sizeof(units->sends[unit]));
+			effect_process(units->effects[unit], &sends, &input->mix);
+			plane_clear(units->sends[unit][0]);
+			plane_clear(units->sends[unit][1]);
 			units->ringing &= ~(1U << unit);
 			units->ringing |= (unsigned)effect_has_tail(units->effects[unit]) << unit;
 		}
 	}
 }
 
-static void add_returns(struct master *master, const struct master_input *input,
-			struct planes *out) {
-	struct planes returns;
-	returns.used = 0;
-	master->is_ringing = false;
-	list_for_each(link, &master->reverbs) {
-		run_reverbs(master, units_of(link), input, &returns);
-		master->is_ringing |= units_of(link)->ringing != 0;
-	}
-	calibration_fold(&master->calibration, (const plane *)returns.of, returns.used, out);
-}
-
-const struct master_output *master_block(struct master *master, const struct master_input *input) {
+const struct master_output *master_block(struct master *master, struct master_input *input) {
 	if (master_is_quiet(master)) {
 		calibration_settle(&master->calibration);
 	}
-	struct planes *mix = limiter_input(&master->limiter);
-	calibration_begin(&master->calibration);
-	calibration_fold(&master->calibration, input->dry, input->dry_used, mix);
-	add_returns(master, input, mix);
-	calibration_end(&master->calibration, mix);
+	master->is_ringing = false;
+	list_for_each(link, &master->reverbs) {
+		run_reverbs(master, units_of(link), input);
+		master->is_ringing |= units_of(link)->ringing != 0;
+	}
+	struct planes *out = limiter_input(&master->limiter);
+	calibration_run(&master->calibration, &input->mix, out);
 	return (const struct master_output *)limiter_run(&master->limiter)->of;
 }
 

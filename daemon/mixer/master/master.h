@@ -9,7 +9,7 @@
 #include <stdalign.h>
 
 #include "common/list.h"
-#include "mixer/values/params.h"
+#include "mixer/values/planes.h"
 
 struct effect;
 struct master;
@@ -26,11 +26,11 @@ struct reverb_units {
 
 // One block of the mix. Planes that are not marked are taken as silent, and are never read.
 struct master_input {
-	alignas(64) float dry[SPEAKER_COUNT][MIX_BLOCK];
-	// Any speakers, since two layouts sound together while one crossfades to the other.
-	speaker_set dry_used;
+	// Any speakers, since two layouts sound together while one crossfades to the other. The
+	// master adds the reverbs' returns to it.
+	struct planes mix;
 	bool send_used[MIX_REVERB_UNITS]; // in any partition
-	// The operator's master volume, 0 when muted. It is already in the dry planes, but not in
+	// The operator's master volume, 0 when muted. It is already in the mix, but not in
 	// the sends: it scales the returns, so that it also reaches tails. Steps are smoothed.
 	float return_gain;
 };
@@ -67,7 +67,7 @@ void master_commit(struct master *master);
 
 // Takes a block and gives the one before it, since the limiter looks MIX_BLOCK frames ahead.
 // The result is valid until the next call. No sample of it is above 1.0 or not finite.
-const struct master_output *master_block(struct master *master, const struct master_input *input);
+const struct master_output *master_block(struct master *master, struct master_input *input);
 
 // What the limiter let through at the end of the last block; 1 while it is not at work.
 float master_limiter_gain(const struct master *master);

@@ -12,7 +12,7 @@ void mix_block_add_target(struct mix_block *block, unsigned output, struct submi
 			  struct reverb_units *reverbs) {
 	float **planes = target->planes;
 	for (unsigned speaker = 0; speaker < SPEAKER_COUNT; speaker++) {
-		planes[speaker] = block->outputs[output].master_input.dry[speaker];
+		planes[speaker] = block->outputs[output].master_input.mix.of[speaker];
 	}
 	planes[PLANE_HRTF] = block->hrtf_input;
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
@@ -40,13 +40,13 @@ void mix_block_open(struct mix_block *block) {
 
 static const struct master_output *close_output(struct mix_output *output, plane_set used) {
 	struct master_input *input = &output->master_input;
-	input->dry_used = used & (PLANE_BIT(SPEAKER_COUNT) - 1);
+	input->mix.used = used & (PLANE_BIT(SPEAKER_COUNT) - 1);
 	for (unsigned unit = 0; unit < MIX_REVERB_UNITS; unit++) {
 		input->send_used[unit] = used & SEND_PLANES(unit);
 	}
 	const struct master_output *result = master_block(output->master, input);
-	for_each_bit(speaker, input->dry_used) {
-		plane_clear(input->dry[speaker]);
+	for_each_bit(speaker, input->mix.used) {
+		plane_clear(input->mix.of[speaker]);
 	}
 	return result;
 }
@@ -72,9 +72,10 @@ void mix_block_set_return_gain(struct mix_block *block, float gain) {
 }
 
 void mix_block_commit(struct mix_block *block) {
-	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+	for (unsigned output = 0; block->masters_changed && output < MIX_OUTPUTS; output++) {
 		master_commit(block->outputs[output].master);
 	}
+	block->masters_changed = false;
 }
 
 bool mix_block_masters_are_quiet(const struct mix_block *block) {

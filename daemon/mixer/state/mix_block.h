@@ -14,6 +14,7 @@ struct mix_block {
 	struct list inserts;   // of all clients; each comes before the one that it feeds
 	struct list targets;   // one for each partition and output
 	unsigned output_count; // the later ones have never been used
+	bool masters_changed;  // since mix_block_commit(); whoever changes one sets it
 	struct mix_output outputs[MIX_OUTPUTS];
 };
 

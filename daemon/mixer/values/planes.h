@@ -27,17 +27,23 @@ static inline float *planes_use(struct planes *planes, unsigned index) {
 // Adds `in` at a gain that moves in a straight line.
 static inline void planes_add(struct planes *planes, unsigned index, const float *in, float from,
 			      float to) {
-	if (from == 1 && to == 1 && !(planes->used & PLANE_BIT(index))) {
-		planes->used |= PLANE_BIT(index);
-		plane_copy(planes->of[index], in);
-	} else if (from != 0 || to != 0) {
-		plane_add_ramped(planes_use(planes, index), in, from, to);
+	if (from == 0 && to == 0) {
+		return;
 	}
+	if (from != to || planes->used & PLANE_BIT(index)) {
+		plane_add_ramped(planes_use(planes, index), in, from, to);
+	} else if (to == 1) {
+		plane_copy(planes->of[index], in);
+	} else {
+		plane_copy_scaled(planes->of[index], in, to);
+	}
+	planes->used |= PLANE_BIT(index);
 }
 
 static inline bool planes_exceed(const plane *planes, plane_set among, float limit) {
 	for_each_bit(index, among) {
-		if (plane_exceeds(planes[index], limit)) {
+		// In a plane that sounds, the first sample nearly always tells.
+		if (fabsf(planes[index][0]) > limit || plane_exceeds(planes[index], limit)) {
 			return true;
 		}
 	}
