@@ -1,9 +1,6 @@
 // Chooses the reverb's delays, gains and filters for an environment. eax_block.h runs them.
 #include "dsp/eax.h"
 
-#include "dsp/eax_block.h"
-#include "dsp/isa.h"
-
 #define SOUND_METRES_PER_MS 0.3433F
 #define DECAY_DB (-60.0F)
 #define DECAY_STEP 1.01F
@@ -274,14 +271,4 @@ void eax_approach(struct eax *eax, const struct eax_environment *goal) {
 		tune_reflections(eax);
 	}
 	approach_by_step(&now->diffusion, goal->diffusion, DIFFUSION_STEP);
-}
-
-void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted) {
-#if HAVE_AVX2
-	if (isa_uses_avx2()) {
-		eax_run_avx2(eax, in, out, wanted);
-		return;
-	}
-#endif
-	eax_block(eax, in, out, wanted);
 }

@@ -1,4 +1,4 @@
-// One block of the EAX reverb. eax.c and eax_avx2.c each compile it for their own vectors.
+// One block of the EAX reverb. eax_block.c and eax_avx2.c each compile it for their own vectors.
 //
 // in -> tone -> direct -+-> reflections ------------------------------------------+-> out
 //                       +-> diffusers -> injections -> (+) -> Hadamard matrix -+--+

@@ -3,6 +3,7 @@ kernel_sources = files(
 	'copies.c',
 	'crossover.c',
 	'eax.c',
+	'eax_block.c',
 	'fir.c',
 	'high_shelf.c',
 	'hrtf.c',

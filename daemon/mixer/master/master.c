@@ -11,10 +11,10 @@
 
 struct master {
 	struct limiter limiter;
+	struct calibration calibration;
 	struct list reverbs; // of each partition
 	bool is_ringing;
 	speaker_set reverb_speakers; // those that the returns may use
-	struct calibration calibration;
 
 	// Changes that wait for master_commit().
 	bool changed, setup_changed;
