@@ -3,6 +3,7 @@ kernel_sources = files(
 	'copies.c',
 	'crossover.c',
 	'eax.c',
+	'eax_block.c',
 	'fir.c',
 	'high_shelf.c',
 	'hrtf.c',
@@ -16,6 +17,7 @@ kernel_sources = files(
 	'spu_presets.c',
 )
 avx2_sources = files(
+	'eax_avx2.c',
 	'fir_avx2.c',
 	'kernels_avx2.c',
 )
