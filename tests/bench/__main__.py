@@ -22,6 +22,7 @@ MODULES = [
     "music",
     "opl",
     "classic",
+    "scene",
     "live",
     "streams",
     "openal",

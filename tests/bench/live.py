@@ -10,12 +10,11 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from bench import PROGRAMS, noise, notification, require_sound, row
-from harness import BUILD, RATE, run, tone, wait_until, write_wav
-from harness.process import cpu_ns, resident_mib, status_number
-from mixers import ADVANCE, ADVANCE_ID, BLOCK, moves, start_voices
+from bench import PROGRAMS, require_sound, row
+from harness import BUILD, RATE, tone, wait_until, write_wav
+from harness.process import resident_mib, status_number
+from mixers import BLOCK, start_voices
 
-UPDATES_A_SECOND = 60
 TONE_HZ = 440  # as in timing_sink.c
 CLICK = np.repeat([[0.5, 0]], 48, axis=0)
 
@@ -70,91 +69,6 @@ class Game:
 
 def wait_for_idle(client):
     wait_until(lambda: client.call("status")["output"]["state"] == "idle", "ffsndd to be idle")
-
-
-def start_scene(daemon, music):
-    client = daemon.connect()
-    start_voices(client, 32, reverb=True)
-    for channel in (0, 1):
-        client.call("music.play", channel=channel, path=music, gain=0.3)
-    return client
-
-
-def check_scene(client, manual_clock):
-    require_sound(client, manual_clock)
-    status = client.call("status")
-    assert len(status["voices"]) == 32
-    assert [music["state"] for music in status["music"]] == ["playing"] * 2
-
-
-def worst_block_ns(bench, music):
-    """Each block's least cost over three like runs, which leaves out the machine's own stalls."""
-    runs = []
-    for _ in range(3):
-        daemon = bench.daemon(layout="5.1")
-        client = start_scene(daemon, music)
-        times = []
-        for tick in range(1000):
-            client.socket.sendall(moves(tick, 32) + ADVANCE)
-            client.result(ADVANCE_ID)
-            time.sleep(0.001)
-            # On the manual clock, the main thread mixes.
-            times.append(int(Path(f"/proc/{daemon.pid}/schedstat").read_text().split()[0]))
-        check_scene(client, manual_clock=True)
-        runs.append(np.diff(times))
-    return np.min(runs, axis=0).max()
-
-
-def live_share(daemon, client, seconds=10):
-    """Of a core, while the voices are moved in real time."""
-    time.sleep(1)
-    start, start_cpu = time.monotonic(), cpu_ns(daemon.pid)
-    for tick in range(seconds * UPDATES_A_SECOND):
-        client.socket.sendall(moves(3 * tick, 32))
-        time.sleep(max(0, start + (tick + 1) / UPDATES_A_SECOND - time.monotonic()))
-    share = (cpu_ns(daemon.pid) - start_cpu) / 1e9 / (time.monotonic() - start)
-    output = client.call("status")["output"]
-    assert (output["state"], output["layout"], output["quantum"]) == ("running", "5.1", BLOCK)
-    return share
-
-
-def offline_share(bench, music, seconds=10):
-    """Of the time that it renders, with never a pause in which the caches go cold."""
-    daemon = bench.daemon(layout="5.1")
-    client = start_scene(daemon, music)
-    advance = notification("clock.advance", frames=RATE // UPDATES_A_SECOND)
-    ticks = b"".join(moves(3 * tick, 32) + advance for tick in range(seconds * UPDATES_A_SECOND))
-    client.advance(RATE)
-    start = cpu_ns(daemon.pid)
-    client.socket.sendall(ticks)
-    assert client.advance(0) == (1 + seconds) * RATE
-    share = (cpu_ns(daemon.pid) - start) / 1e9 / seconds
-    check_scene(client, manual_clock=True)
-    return share
-
-
-@row
-def scene(bench):
-    """32 voices moved 60 times a second, two Vorbis tracks and a reverb, into a 5.1 sink"""
-    music, pipewire = bench.folder / "music.ogg", bench.pipewire("5.1")
-    run("oggenc", "--quality", 5, write_wav(bench.folder / "music.wav", noise(20 * 44100, 2), 44100,
-                                            bits=16))
-    with bench.part():
-        daemon = bench.daemon(pipewire)
-        client = start_scene(daemon, music)
-        bench.report("all its threads", 100 * live_share(daemon, client), "% of core", "< 2")
-        check_scene(client, manual_clock=False)
-    with bench.part():
-        daemon = bench.daemon(pipewire)
-        client = daemon.connect()
-        start_voices(client, 1)
-        bench.report("the same wake-ups, with one voice and nothing else",
-                     100 * live_share(daemon, client), "% of core")
-        require_sound(client, manual_clock=False)
-    bench.report("the whole scene offline, without wake-ups", 100 * offline_share(bench, music),
-                 "% of core")
-    bench.report("the worst block of 256 frames, of its period",
-                 100 * worst_block_ns(bench, music) / 1e9 / (BLOCK / RATE), "%")
 
 
 def measure_latency(bench, quantum):

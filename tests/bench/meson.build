@@ -21,3 +21,17 @@ foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}
 		dependencies: [dependency(package, required: false, disabler: true), libm],
 	)
 endforeach
+
+vorbisfile = dependency('vorbisfile')
+executable('scene_ffsnd', ['scene_game.c', 'scene_ffsnd.c'], dependencies: [libffsnd, libm])
+executable(
+	'scene_openal',
+	['scene_game.c', 'scene_openal.c'],
+	dependencies: [dependency('openal'), vorbisfile, libm],
+)
+executable('peer_vorbis', 'peer_vorbis.c', dependencies: vorbisfile)
+executable(
+	'tone_client',
+	'tone_client.c',
+	dependencies: [dependency('libpipewire-0.3', include_type: 'system'), libm],
+)
