@@ -4,6 +4,7 @@
 
 #include "dsp/kernels.h"
 #include "dsp/polynomial.h"
+#include "dsp/sinc.h"
 
 #define LANES 8
 
@@ -71,26 +72,50 @@ static ALWAYS_INLINE void polynomial(float *out, unsigned count, const int16_t *
 	}
 }
 
-static inline float add_lanes(__m256 lanes) {
-	__m128 sum = _mm_add_ps(_mm256_castps256_ps128(lanes), _mm256_extractf128_ps(lanes, 1));
-	sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
-	return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
+// Four parts, whose sum is one output.
+static ALWAYS_INLINE __m128 sinc_parts(const float *in, uint64_t position,
+				       const struct sinc *table) {
+	float blend;
+	const float *row = sinc_row(table, position, &blend), *next = row + table->taps;
+	const float *taps = in + (position >> FRACTION_BITS);
+	__m256 before = _mm256_setzero_ps(), after = before;
+	for (size_t tap = 0; tap < table->taps; tap += LANES) {
+		__m256 samples = _mm256_loadu_ps(taps + tap);
+		before = _mm256_fmadd_ps(samples, _mm256_loadu_ps(row + tap), before);
+		after = _mm256_fmadd_ps(samples, _mm256_loadu_ps(next + tap), after);
+	}
+	__m256 sums = _mm256_fmadd_ps(_mm256_sub_ps(after, before), _mm256_set1_ps(blend), before);
+	return _mm_add_ps(_mm256_castps256_ps128(sums), _mm256_extractf128_ps(sums, 1));
 }
 
+// The sum of each, in one order whichever lane it has.
+static inline __m128 add_parts(__m128 a, __m128 b, __m128 c, __m128 d) {
+	return _mm_hadd_ps(_mm_add_ps(_mm_movelh_ps(a, b), _mm_movehl_ps(b, a)),
+			   _mm_add_ps(_mm_movelh_ps(c, d), _mm_movehl_ps(d, c)));
+}
+
+static ALWAYS_INLINE void sinc_any(float *out, unsigned count, const float *in, uint64_t position,
+				   uint64_t step, struct sinc table) {
+	for (; count >= 4; count -= 4, out += 4, position += 4 * step) {
+		_mm_storeu_ps(out, add_parts(sinc_parts(in, position, &table),
+					     sinc_parts(in, position + step, &table),
+					     sinc_parts(in, position + 2 * step, &table),
+					     sinc_parts(in, position + 3 * step, &table)));
+	}
+	for (; count > 0; count--, position += step) {
+		__m128 parts = sinc_parts(in, position, &table);
+		*out++ = _mm_cvtss_f32(add_parts(parts, parts, parts, parts));
+	}
+}
+
+// Nearly all music is read by the shortest filter, whose loop a constant length unrolls.
 static void sinc(float *out, unsigned count, const float *in, uint64_t position, uint64_t step,
 		 const struct sinc *table) {
-	for (unsigned i = 0; i < count; i++, position += step) {
-		float blend;
-		const float *row = sinc_row(table, position, &blend), *next = row + table->taps;
-		const float *taps = in + (position >> FRACTION_BITS);
-		__m256 before = _mm256_setzero_ps(), after = before;
-		for (size_t tap = 0; tap < table->taps; tap += LANES) {
-			__m256 samples = _mm256_loadu_ps(taps + tap);
-			before = _mm256_fmadd_ps(samples, _mm256_loadu_ps(row + tap), before);
-			after = _mm256_fmadd_ps(samples, _mm256_loadu_ps(next + tap), after);
-		}
-		out[i] = add_lanes(_mm256_fmadd_ps(_mm256_sub_ps(after, before),
-						   _mm256_set1_ps(blend), before));
+	if (table->taps == SINC_TAPS) {
+		sinc_any(out, count, in, position, step,
+			 (struct sinc){table->rows, SINC_TAPS, table->phase_bits});
+	} else {
+		sinc_any(out, count, in, position, step, *table);
 	}
 }
 
