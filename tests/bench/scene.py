@@ -92,8 +92,8 @@ def compare_live(bench, music):
     shares = np.array([[turn.share for turn in own] for own in turns])
     for own, share in zip(turns, shares):
         bench.report(own[0].name, np.median(share), "% of core")
-        if own[0].switches:
-            bench.report("  its context switches", round(np.median([t.switches for t in own])), "/s")
+        if switches := round(np.median([turn.switches for turn in own])):
+            bench.report("its context switches", switches, "a second")
     ffsnd, openal, tone, decoding = shares
     bench.report("less than OpenAL Soft", np.median(openal / ffsnd), "x", ">= 2")
     bench.report("of the tone and the decoding together", np.median(ffsnd / (tone + decoding)), "x",
