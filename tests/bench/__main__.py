@@ -39,10 +39,12 @@ def parse_arguments():
         epilog="rows:\n" + "\n".join(f"  {name:14} {row.__doc__}" for name, row in ROWS.items()))
     parser.add_argument("rows", nargs="*", metavar="ROW", help="run only these")
     parser.add_argument("--record", action="store_true",
-                        help="write the figures and the plot into docs/performance.md")
+                        help="run the headline rows, and write them into docs/performance.md")
     arguments = parser.parse_args()
     for name in set(arguments.rows) - set(ROWS):
         parser.error(f"no row is named {name}; --help lists them")
+    if arguments.record:
+        arguments.rows += [row for row, _, _ in record.HEADLINES]
     return arguments
 
 
@@ -66,12 +68,10 @@ def main():
         importlib.import_module(module)
     arguments = parse_arguments()
     print(record.hardware())
-    runs = {}
-    for name in arguments.rows or ROWS:
-        runs[name] = run_row(name)
-        if runs[name] and arguments.record:
-            record.write(name, runs[name])
+    runs = {name: run_row(name) for name in dict.fromkeys(arguments.rows or ROWS)}
     finished = {name: bench for name, bench in runs.items() if bench}
+    if arguments.record and len(finished) == len(runs):
+        record.write(runs)
     print()
     for name, bench in finished.items():
         for figure in bench.figures:

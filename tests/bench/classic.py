@@ -1,4 +1,8 @@
-"""Tracker modules and chip music: their cost against their libraries alone, and their starts."""
+"""Tracker modules and chip music: their cost against their libraries alone, and their starts.
+
+The player is the track's own thread, with ffsnd-chip for a chip: all that runs in place of the
+library. The files are those of FFSND_CORPUS, or else generated tones.
+"""
 
 import os
 from pathlib import Path

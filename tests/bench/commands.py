@@ -54,6 +54,7 @@ def library(bench):
     """A buffered ffsnd_voice_set()"""
     daemon = bench.daemon(manual_clock=False)
     sound = write_wav(bench.folder / "sound.wav", SOUND)
-    cost, allocations = run(PROGRAMS / "library_calls", sound, env=daemon.env).stdout.split()
-    bench.report("a call", float(cost), "ns", "< 200")
+    move, call, allocations = run(PROGRAMS / "library_calls", sound, env=daemon.env).stdout.split()
+    bench.report("a move, through shared memory", float(move), "ns", "< 200")
+    bench.report("a set with a ramp, which is a message", float(call), "ns", "< 200")
     bench.report("allocations", int(allocations), "", "<= 0")

@@ -1,4 +1,9 @@
-"""tests/e2e/windows/pod.c under Wine: on the drop-in dsound.dll, and on Wine's own."""
+"""tests/e2e/windows/pod.c under Wine: on the drop-in dsound.dll, and on Wine's own.
+
+Wine's own DLL plays through Wine's ALSA driver and PipeWire's ALSA plug-in, into the same stereo
+sink. The CPU time is that of the program, Wine's server and services and PipeWire, and on the
+drop-in also of the launcher and the daemon.
+"""
 
 import contextlib
 import os

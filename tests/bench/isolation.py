@@ -1,4 +1,8 @@
-"""A game's response times while other clients misbehave."""
+"""A game's response times while other clients misbehave.
+
+An answer waits for the mixer's next period, and the control thread is kept busy by a flood that two
+of the other clients are monitoring.
+"""
 
 import time
 

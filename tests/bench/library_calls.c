@@ -1,12 +1,15 @@
 // library_calls FILE: moves voices of that sound through libffsnd. Prints the nanoseconds of a
-// buffered call in the median burst, and how many allocations all the calls made.
+// buffered call in the median burst, first for a move and then for a set that has to be a message,
+// and how many allocations all the calls made.
 #include <err.h>
 #include <ffsnd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #define VOICES 32
+#define PERIODS_US 8000 // in which the mixer confirms all calls so far
 #define BURSTS 201
 #define CALLS 1024 // in a burst
 
@@ -65,21 +68,26 @@ int main(int argc, char **argv) {
 		errx(EXIT_FAILURE, "the library's allocations are not being counted");
 	}
 
-	double costs[BURSTS];
 	unsigned long made = 0;
-	for (int burst = 0; burst < BURSTS; burst++) {
-		checked(audio, ffsnd_sync(audio));
-		unsigned long before = allocations;
-		double start = now_ns();
-		for (int i = 0; i < CALLS; i++) {
-			struct ffsnd_voice_options moved = {.position = ffsnd_vector(i, 0, 2)};
-			checked(audio, ffsnd_voice_set(audio, voices[i % VOICES], &moved));
+	for (int ramp_ms = 0; ramp_ms <= 1; ramp_ms++) {
+		double costs[BURSTS];
+		for (int burst = 0; burst < BURSTS; burst++) {
+			checked(audio, ffsnd_sync(audio));
+			usleep(PERIODS_US);
+			unsigned long before = allocations;
+			double start = now_ns();
+			for (int i = 0; i < CALLS; i++) {
+				struct ffsnd_voice_options moved = {
+					.position = ffsnd_vector(i, 0, 2), .ramp_ms = ramp_ms};
+				checked(audio, ffsnd_voice_set(audio, voices[i % VOICES], &moved));
+			}
+			costs[burst] = (now_ns() - start) / CALLS;
+			made += allocations - before;
 		}
-		costs[burst] = (now_ns() - start) / CALLS;
-		made += allocations - before;
+		qsort(costs, BURSTS, sizeof(*costs), compare);
+		printf("%.1f ", costs[BURSTS / 2]);
 	}
-	qsort(costs, BURSTS, sizeof(*costs), compare);
-	printf("%.1f %lu\n", costs[BURSTS / 2], made);
+	printf("%lu\n", made);
 	ffsnd_disconnect(audio);
 	return EXIT_SUCCESS;
 }

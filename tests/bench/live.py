@@ -1,4 +1,9 @@
-"""The daemon in real time, on a private PipeWire."""
+"""The daemon in real time, on a private PipeWire.
+
+The sinks are null sinks, so no device's own delay is counted. A sink notes the time of the frame on
+which a click reaches it, which includes the limiter's look-ahead of 64 frames. An xrun is a cycle
+in which a steady tone arrives broken.
+"""
 
 import ctypes
 import math

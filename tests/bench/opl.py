@@ -1,4 +1,9 @@
-"""Music on the OPL: its cost against the chip's emulator alone, and its sound against Doom's."""
+"""Music on the OPL: its cost against the chip's emulator alone, and its sound against Doom's.
+
+The emulator alone is libadplug's chip, given the register writes that the daemon made for the same
+song. In `chocolate-doom` both render at the chip's rate, with channel volumes capped at that game's
+120. A band is a third of an octave over 0.1 s, where it is within 40 dB of the loudest.
+"""
 
 import doom
 import numpy as np

@@ -1,4 +1,9 @@
-"""Whether time and memory grow faster than the job."""
+"""Whether time and memory grow faster than the job.
+
+Each job runs at both sizes in turn, five times, each on a new daemon. Its cost is the daemon's CPU
+time and the growth of its memory, where under 1 MiB counts as 1. For a script and a trace it is the
+whole of ffsndctl and its daemon, start-up included.
+"""
 
 import numpy as np
 from bench import noise, row

@@ -1,4 +1,9 @@
-"""Peeks, bulk data and autostart, as a C game meets them."""
+"""Peeks, bulk data and autostart, as a C game meets them.
+
+In `behind-music` the time runs from the effect's call, made as soon as ffsnd_music_play() returns.
+In `level-load` the game makes all its calls at once and then updates 60 times a second. The longest
+call includes any time for which the game was preempted, so its CPU time is given too.
+"""
 
 import collections
 import math

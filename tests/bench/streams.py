@@ -1,4 +1,7 @@
-"""Sound that the game makes: how far ahead it must be written, and what it costs."""
+"""Sound that the game makes: how far ahead it must be written, and what it costs.
+
+In `stream-lead` a game tops a stream up to a given lead, which is raised until the tone is whole.
+"""
 
 import ctypes
 import math

@@ -1,4 +1,8 @@
-"""The cost of voices that cannot be heard."""
+"""The cost of voices that cannot be heard.
+
+The listener runs at 6 units a second and is set 60 times a second; the distant points lie 10 to 490
+units beyond their range. Silent voices need slots, so they belong to a second private client.
+"""
 
 import math
 import time
