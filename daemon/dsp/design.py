@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Designs the resampler's coefficients.
+"""Designs the resampler's coefficients, and tabulates those of fir_kernels.h.
 
     daemon/dsp/design.py > daemon/dsp/coefficients.h
 
@@ -96,12 +96,19 @@ def design() -> dict[str, Array]:
         times = np.arange(count) - (count // 2 - 1.0)
         return low_pass(times, top, lambda f: droop(f / 2) / droop(f))
 
+    def turned(circles: Array) -> Array:
+        """The real parts, then the imaginary ones."""
+        angles = -2 * np.pi * circles.ravel()
+        return np.array([np.cos(angles), np.sin(angles)]).round(12).ravel()
+
     return {
         "polynomial_weights": polynomial,
         "first_copy_taps": raising(2, 1, 0.5, 88),
         "second_copy_taps": raising(3, 2, 0.5**1.5, 64),
         "even_copy_taps": halving(0.25, 176),
         "odd_copy_taps": halving(0.5**1.5 / 1.5, 188),
+        "fir_turns": turned(np.arange(64) / 256),
+        "fir_twiddles": turned(np.outer(np.arange(8), np.arange(8)) / 64),
     }
 
 

@@ -1,21 +1,43 @@
-// A short FIR filter, by direct convolution, a block at a time.
+// FIR filters of up to a block of taps, by overlap-save. Many filters can add to one spectrum,
+// which then needs a single inverse transform.
 #ifndef FFSND_FIR_H
 #define FFSND_FIR_H
 
+#include <stdalign.h>
+
+#include "dsp/isa.h"
 #include "dsp/plane.h"
 
-#define FIR_GROUP 32
+#define FIR_HISTORY_STEP 32 // frames
 
-struct fir {
-	const float *taps;
-	unsigned count;  // a multiple of FIR_GROUP
-	const float *in; // a block, with `count` - 1 earlier frames before it
+// Of two blocks of a real signal. Bin k lies at (k + 1/4) / PLANE_FRAMES of the rate.
+struct fir_spectrum {
+	alignas(64) float real[PLANE_FRAMES];
+	float imaginary[PLANE_FRAMES];
 };
 
-// Adds the filtered block to `out`, at a gain that moves in a straight line.
-void fir_add(float *out, const struct fir *fir, float from, float to);
+struct fir_kernels {
+	// Moves the `history` frames before `block` on by a block, and copies `next` into it. They
+	// are a multiple of FIR_HISTORY_STEP.
+	void (*append)(float *block, size_t history, const float *next);
+	void (*transform)(struct fir_spectrum *out, const float *taps);
+	// Adds the block to each sum, through the filter of the same index. It also reads the block
+	// before this one.
+	void (*convolve)(struct fir_spectrum *sums, const struct fir_spectrum *filters,
+			 size_t count, const float *block);
+	// Adds the filtered block to `out`, at a gain that moves in a straight line. Clears `sum`.
+	void (*drain)(float *out, struct fir_spectrum *sum, float from, float to);
+};
 
-void fir_add_scalar(float *out, const struct fir *fir, float from, float to);
-void fir_add_avx2(float *out, const struct fir *fir, float from, float to);
+extern const struct fir_kernels fir_scalar, fir_avx2;
+
+static inline const struct fir_kernels *fir_kernels(void) {
+#if HAVE_AVX2
+	if (isa_uses_avx2()) {
+		return &fir_avx2;
+	}
+#endif
+	return &fir_scalar;
+}
 
 #endif

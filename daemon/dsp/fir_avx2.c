@@ -1,48 +1,36 @@
-// fir_add() with AVX2 and FMA.
+// The kernels of fir.h with AVX2 and FMA.
 #include <immintrin.h>
-#include <stddef.h>
-
-#include "dsp/fir.h"
 
 #define WIDTH 8
-#define SUMS (PLANE_FRAMES / WIDTH)
-#define WEIGHTS (FIR_GROUP / WIDTH)
 
-// Taps that lie a vector apart meet the same vectors of input, so each load serves four of them.
-static inline void add_taps(__m256 sums[SUMS], const float *taps, const float *in) {
-	__m256 weights[WEIGHTS];
-	for (ptrdiff_t i = 0; i < WEIGHTS; i++) {
-		weights[i] = _mm256_set1_ps(taps[i * WIDTH]);
+typedef __m256 vector;
+
+static inline vector multiply_add(vector a, vector b, vector sum) {
+	return _mm256_fmadd_ps(a, b, sum);
+}
+
+static inline vector multiply_subtract(vector a, vector b, vector sum) {
+	return _mm256_fnmadd_ps(a, b, sum);
+}
+
+static inline void transpose(vector rows[WIDTH]) {
+	vector twos[WIDTH], fours[WIDTH];
+	for (int i = 0; i < WIDTH; i += 2) {
+		twos[i] = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+		twos[i + 1] = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
 	}
-#pragma GCC unroll 16
-	for (ptrdiff_t vector = 1 - WEIGHTS; vector < SUMS; vector++) {
-		__m256 frames = _mm256_loadu_ps(in + vector * WIDTH);
-		for (ptrdiff_t i = 0; i < WEIGHTS; i++) {
-			if (vector + i >= 0 && vector + i < SUMS) {
-				sums[vector + i] =
-					_mm256_fmadd_ps(weights[i], frames, sums[vector + i]);
-			}
-		}
+	for (int i = 0; i < WIDTH; i += 2) {
+		int from = i / 4 * 4 + i / 2 % 2;
+		fours[i] = _mm256_shuffle_ps(twos[from], twos[from + 2], _MM_SHUFFLE(1, 0, 1, 0));
+		fours[i + 1] =
+			_mm256_shuffle_ps(twos[from], twos[from + 2], _MM_SHUFFLE(3, 2, 3, 2));
+	}
+	for (int i = 0; i < WIDTH / 2; i++) {
+		rows[i] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x20);
+		rows[i + 4] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x31);
 	}
 }
 
-// The whole block of sums stays in registers.
-void fir_add_avx2(float *out, const struct fir *fir, float from, float to) {
-	__m256 sums[SUMS];
-	for (size_t i = 0; i < SUMS; i++) {
-		sums[i] = _mm256_setzero_ps();
-	}
-	for (size_t group = 0; group < fir->count; group += FIR_GROUP) {
-#pragma GCC unroll 1
-		for (size_t tap = group; tap < group + WIDTH; tap++) {
-			add_taps(sums, fir->taps + tap, fir->in - tap);
-		}
-	}
-	float step = (to - from) / PLANE_FRAMES;
-	__m256 gain = from + step * _mm256_setr_ps(1, 2, 3, 4, 5, 6, 7, 8);
-	for (size_t i = 0; i < SUMS; i++) {
-		_mm256_storeu_ps(out + i * WIDTH,
-				 _mm256_loadu_ps(out + i * WIDTH) + gain * sums[i]);
-		gain += step * WIDTH;
-	}
-}
+#include "dsp/fir_kernels.h"
+
+const struct fir_kernels fir_avx2 = {append, transform, convolve, drain};

@@ -7,6 +7,7 @@
 
 #define HRTF_EARS 2          // left, then right
 #define HRTF_TAPS_MAX 128    // frames
+#define HRTF_TAP_GROUP 32    // frames
 #define HRTF_DELAY_MAX 192   // frames
 #define HRTF_FRACTION_TAPS 4 // the room that a delay of part of a frame needs in a filter
 #define HRTF_AZIMUTHS 72     // clockwise from straight ahead
@@ -14,7 +15,7 @@
 #define HRTF_NODES ((size_t)HRTF_AZIMUTHS * HRTF_ELEVATIONS)
 
 struct hrtf {
-	unsigned taps;    // with HRTF_FRACTION_TAPS more, a multiple of FIR_GROUP
+	unsigned taps;    // with HRTF_FRACTION_TAPS more, a multiple of HRTF_TAP_GROUP
 	unsigned longest; // frames that any filter looks back, delay included
 	float delays[HRTF_NODES][HRTF_EARS]; // frames; the nearer ear's is 0
 	float responses[];                   // [HRTF_NODES][HRTF_EARS][taps]

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "dsp/fir.h"
 #include "dsp/hrtf.h"
 #include "dsp/spectrum.h"
 
@@ -230,8 +229,8 @@ static void fill(struct hrtf *hrtf, struct design *design) {
 
 struct hrtf *hrtf_design(const struct hrtf_measurements *measured, unsigned rate) {
 	float wanted = fminf(FILTER_SECONDS * (float)rate, HRTF_TAPS_MAX);
-	unsigned taps =
-		FIR_GROUP * (unsigned)fmaxf(roundf(wanted / FIR_GROUP), 1) - HRTF_FRACTION_TAPS;
+	unsigned taps = HRTF_TAP_GROUP * (unsigned)fmaxf(roundf(wanted / HRTF_TAP_GROUP), 1) -
+			HRTF_FRACTION_TAPS;
 	struct hrtf *hrtf = malloc(sizeof(*hrtf) + HRTF_NODES * HRTF_EARS * taps * sizeof(float));
 	struct design *design = calloc(1, sizeof(*design));
 	if (!hrtf || !design) {

@@ -3,7 +3,7 @@ kernel_sources = files(
 	'copies.c',
 	'crossover.c',
 	'eax.c',
-	'fir.c',
+	'fir_scalar.c',
 	'high_shelf.c',
 	'hrtf.c',
 	'hrtf_design.c',

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "common/util.h"
-#include "dsp/fir.h"
 #include "dsp/isa.h"
 #include "mixer/spatial/binaural.h"
 #include "unit.h"
@@ -48,8 +47,10 @@ struct heard {
 static void render_click(const struct hrtf *hrtf, const float direction[3], float spread,
 			 float out[HRTF_EARS][HEARD_FRAMES]) {
 	struct binaural binaural = {0};
+	struct binaural_mix mix = {0};
 	float click[MIX_BLOCK] = {[MIX_BLOCK - 1] = 1};
-	binaural_render(&binaural, hrtf, click, direction, spread, out[0], out[1]);
+	binaural_render(&binaural, hrtf, click, direction, spread, &mix);
+	binaural_drain(&mix, out[0], out[1]);
 	for (int i = MIX_BLOCK; binaural_flush(&binaural, out[0] + i, out[1] + i); i += MIX_BLOCK) {
 		ck_assert_int_lt(i + MIX_BLOCK, HEARD_FRAMES);
 	}
@@ -177,27 +178,131 @@ START_TEST(test_the_delay_between_the_ears_survives_a_flawed_measurement) {
 }
 END_TEST
 
-START_TEST(test_each_instruction_set_convolves_as_defined) {
-	isa_current = isa_available(_i) ? (enum isa)_i : ISA_SCALAR;
-	unsigned seed = 1;
-	float samples[2 * HRTF_TAPS_MAX + MIX_BLOCK];
-	for (size_t i = 0; i < COUNT_OF(samples); i++) {
-		samples[i] = (float)rand_r(&seed) / (float)RAND_MAX - 0.5F;
+static float noise(unsigned *seed) {
+	return (float)rand_r(seed) / (float)RAND_MAX - 0.5F;
+}
+
+// Every node has responses and delays of its own, up to the longest that there may be.
+static struct hrtf *make_noisy_set(unsigned count, unsigned *seed) {
+	size_t floats = HRTF_NODES * HRTF_EARS * (count - HRTF_FRACTION_TAPS);
+	struct hrtf *hrtf = malloc(sizeof(*hrtf) + floats * sizeof(float));
+	hrtf->taps = count - HRTF_FRACTION_TAPS;
+	hrtf->longest = HRTF_DELAY_MAX - 1 + count;
+	for (size_t i = 0; i < floats; i++) {
+		hrtf->responses[i] = noise(seed);
 	}
-	for (int count = FIR_GROUP; count <= HRTF_TAPS_MAX; count += FIR_GROUP) {
-		struct fir fir = {samples, count, samples + COUNT_OF(samples) - MIX_BLOCK};
-		float out[MIX_BLOCK];
-		plane_copy(out, samples);
-		fir_add(out, &fir, 1, 0.25F);
-		for (int i = 0; i < MIX_BLOCK; i++) {
-			double sum = 0;
-			for (int tap = 0; tap < count; tap++) {
-				sum += fir.taps[tap] * fir.in[i - tap];
-			}
-			ck_assert_double_eq_tol(
-				out[i], samples[i] + sum * (1 - 0.75 * (i + 1) / MIX_BLOCK), 1e-5);
+	for (size_t node = 0; node < HRTF_NODES; node++) {
+		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+			hrtf->delays[node][ear] =
+				(HRTF_DELAY_MAX - 1) * fminf(fmaxf(0.5F + 3 * noise(seed), 0), 1);
 		}
 	}
+	return hrtf;
+}
+
+#define PLAYED_BLOCKS 40
+#define TAIL_BLOCKS (BINAURAL_HISTORY / MIX_BLOCK)
+
+static void convolve_directly(double out[HRTF_EARS][MIX_BLOCK], const float *block,
+			      const struct hrtf_filter *filter, int count, double from, double to) {
+	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+		const float *in = block - filter->delay[ear];
+		for (int i = 0; i < MIX_BLOCK; i++) {
+			double gain = from + (to - from) * (i + 1) / MIX_BLOCK;
+			for (int tap = 0; tap < count; tap++) {
+				out[ear][i] += gain * in[i - tap] * filter->taps[ear][tap];
+			}
+		}
+	}
+}
+
+struct voice {
+	struct binaural binaural;
+	struct hrtf_filter filter;
+	float direction[3];
+	float samples[BINAURAL_HISTORY + (PLAYED_BLOCKS + TAIL_BLOCKS) * MIX_BLOCK];
+};
+
+// One voice jumps in every block and one in every third, and then both end.
+static void compare_with_direct_convolution(unsigned count) {
+	unsigned seed = count;
+	struct hrtf *hrtf = make_noisy_set(count, &seed);
+	struct voice voices[2] = {0};
+	struct binaural_mix mix = {0};
+	for (unsigned block = 0; block < PLAYED_BLOCKS + TAIL_BLOCKS; block++) {
+		float out[HRTF_EARS][MIX_BLOCK] = {0};
+		double expected[HRTF_EARS][MIX_BLOCK] = {0};
+		for (unsigned v = 0; v < COUNT_OF(voices); v++) {
+			struct voice *voice = &voices[v];
+			float *mono = voice->samples + BINAURAL_HISTORY + block * MIX_BLOCK;
+			struct hrtf_filter old = voice->filter;
+			if (block < PLAYED_BLOCKS && block % (1 + 2 * v) == 0) {
+				memset(voice->direction, 0, sizeof(voice->direction));
+				voice->direction[rand_r(&seed) % 3] = rand_r(&seed) % 2 ? 1 : -1;
+				hrtf_interpolate(hrtf, voice->direction, &voice->filter);
+			}
+			if (block < PLAYED_BLOCKS) {
+				for (unsigned i = 0; i < MIX_BLOCK; i++) {
+					mono[i] = noise(&seed);
+				}
+				binaural_render(&voice->binaural, hrtf, mono, voice->direction, 0,
+						&mix);
+			} else {
+				binaural_flush(&voice->binaural, out[0], out[1]);
+			}
+			convolve_directly(expected, mono, block ? &old : &voice->filter, count, 1,
+					  0);
+			convolve_directly(expected, mono, &voice->filter, count, 0, 1);
+		}
+		binaural_drain(&mix, out[0], out[1]);
+		for (unsigned i = 0; i < MIX_BLOCK; i++) {
+			ck_assert_double_eq_tol(out[0][i], expected[0][i], 1e-5);
+			ck_assert_double_eq_tol(out[1][i], expected[1][i], 1e-5);
+		}
+	}
+	hrtf_destroy(hrtf);
+}
+
+START_TEST(test_each_instruction_set_convolves_as_defined) {
+	isa_current = isa_available(_i) ? (enum isa)_i : ISA_SCALAR;
+	for (unsigned count = HRTF_TAP_GROUP; count <= HRTF_TAPS_MAX; count += HRTF_TAP_GROUP) {
+		compare_with_direct_convolution(count);
+	}
+}
+END_TEST
+
+// Here a node's delays are its column and its row, so a filter's delays say where it was taken.
+START_TEST(test_a_direction_finds_its_place_on_the_grid) {
+	unsigned seed = 1;
+	struct hrtf *hrtf = make_noisy_set(HRTF_TAP_GROUP, &seed);
+	memset(hrtf->responses, 0, HRTF_NODES * HRTF_EARS * hrtf->taps * sizeof(float));
+	for (size_t node = 0; node < HRTF_NODES; node++) {
+		div_t place = div((int)node, HRTF_AZIMUTHS);
+		hrtf->delays[node][0] = (float)place.rem;
+		hrtf->delays[node][1] = (float)place.quot;
+		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+			hrtf->responses[(node * HRTF_EARS + ear) * hrtf->taps] = 1;
+		}
+	}
+	for (unsigned trial = 0; trial < 2000; trial++) {
+		double column = (HRTF_AZIMUTHS - 1) * (0.5 + noise(&seed));
+		double row = (HRTF_ELEVATIONS - 1) * (0.5 + noise(&seed));
+		double azimuth = 2 * M_PI * column / HRTF_AZIMUTHS;
+		double elevation = M_PI * (row / (HRTF_ELEVATIONS - 1) - 0.5);
+		struct hrtf_filter filter;
+		hrtf_interpolate(hrtf,
+				 (float[]){cos(elevation) * sin(azimuth), sin(elevation),
+					   cos(elevation) * cos(azimuth)},
+				 &filter);
+		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+			double delay = filter.delay[ear];
+			for (int tap = 0; tap < HRTF_TAP_GROUP; tap++) {
+				delay += (tap - 1.0) * filter.taps[ear][tap];
+			}
+			ck_assert_double_eq_tol(delay, ear ? row : column, 1e-4);
+		}
+	}
+	hrtf_destroy(hrtf);
 }
 END_TEST
 
@@ -207,4 +312,5 @@ void add_tests(TCase *tests) {
 	tcase_add_loop_test(tests, test_the_delay_between_the_ears_survives_a_flawed_measurement, 0,
 			    COUNT_OF(flawed_sets));
 	tcase_add_loop_test(tests, test_each_instruction_set_convolves_as_defined, 0, ISA_COUNT);
+	tcase_add_test(tests, test_a_direction_finds_its_place_on_the_grid);
 }

@@ -163,12 +163,13 @@ static void tune_occlusion(const struct mixer *mixer, struct source *source) {
 static void mix_binaural(struct mixer *mixer, struct source *source) {
 	struct voice_filters *filters = source->filters;
 	struct mix_block *mix = &mixer->mix;
-	float *const *planes = source_target(source)->planes;
+	struct submix *target = source_target(source);
+	float *const *planes = target->planes;
 	if (mix->used & PLANE_BIT(PLANE_HRTF)) {
 		const struct hrtf *own = source->partition->hrtf;
 		binaural_render(filters->binaural, own ? own : source_output(mixer, source)->hrtf,
 				mix->hrtf_input, filters->direction, filters->spread,
-				planes[SPEAKER_FL], planes[SPEAKER_FR]);
+				&target->hrtf);
 		plane_clear(mix->hrtf_input);
 	} else {
 		source->binaural =

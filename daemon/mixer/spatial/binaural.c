@@ -1,6 +1,8 @@
 #include "mixer/spatial/binaural.h"
 
-#include "dsp/fir.h"
+#include <sys/param.h>
+
+#include "common/util.h"
 
 // Turning by less than this, about 0.05 degrees, is not worth a new filter yet.
 #define DIRECTION_TOLERANCE 0.001F
@@ -22,56 +24,124 @@ static float *block_of(struct binaural *binaural) {
 	return binaural->samples + BINAURAL_HISTORY;
 }
 
-// Adds the block, through the current filter, at a gain that ramps.
-static void convolve(struct binaural *binaural, float from, float to, float *left, float *right) {
-	const struct hrtf_filter *filter = &binaural->filter;
-	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
-		struct fir fir = {
-			.taps = filter->taps[ear],
-			.count = binaural->hrtf->taps + HRTF_FRACTION_TAPS,
-			.in = block_of(binaural) - filter->delay[ear],
-		};
-		fir_add(ear ? right : left, &fir, from, to);
+static unsigned partitions_of(const struct hrtf *hrtf) {
+	return howmany(hrtf->taps + HRTF_FRACTION_TAPS, MIX_BLOCK);
+}
+
+static inline void append(struct binaural *binaural, const float *mono) {
+	const struct hrtf *hrtf = binaural->hrtf;
+	unsigned history =
+		MAX(roundup(hrtf->longest, FIR_HISTORY_STEP), partitions_of(hrtf) * MIX_BLOCK);
+	fir_kernels()->append(block_of(binaural), history, mono);
+}
+
+// The ears share the voice's transform if they have the same lag, as they nearly always do at 48
+// kHz.
+static inline void convolve(struct binaural *binaural, struct fir_spectrum sums[HRTF_EARS]) {
+	unsigned ears = binaural->lags[0] == binaural->lags[1] ? HRTF_EARS : 1;
+	for (unsigned i = 0; i < partitions_of(binaural->hrtf); i++) {
+		for (unsigned ear = 0; ear < HRTF_EARS; ear += ears) {
+			fir_kernels()->convolve(&sums[ear], &binaural->partitions[i][ear], ears,
+						block_of(binaural) - binaural->lags[ear] -
+							i * MIX_BLOCK);
+		}
 	}
 }
 
-static void keep_history(struct binaural *binaural) {
-	unsigned frames = binaural->hrtf->longest;
-	float *history = block_of(binaural) - frames;
-	memmove(history, history + MIX_BLOCK, frames * sizeof(float));
+static struct fir_spectrum *use_sums(struct binaural_mix *mix, enum binaural_fade fade) {
+	mix->used |= 1U << fade;
+	return mix->sums[fade];
+}
+
+// As much of an ear's delay as fits goes before its taps.
+static void set_filter(struct binaural *binaural, const struct hrtf_filter *filter) {
+	unsigned taps = binaural->hrtf->taps + HRTF_FRACTION_TAPS;
+	unsigned partitions = partitions_of(binaural->hrtf);
+	alignas(64) float delayed[HRTF_EARS][HRTF_TAPS_MAX];
+	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+		unsigned first = MIN(filter->delay[ear], partitions * MIX_BLOCK - taps);
+		binaural->lags[ear] = filter->delay[ear] - first;
+		for (unsigned i = 0; i < partitions; i++) {
+			plane_clear(delayed[ear] + i * MIX_BLOCK);
+		}
+		for (unsigned i = 0; i < taps; i += HRTF_TAP_GROUP) {
+			memcpy(delayed[ear] + first + i, filter->taps[ear] + i,
+			       HRTF_TAP_GROUP * sizeof(float));
+		}
+	}
+	for (unsigned i = 0; i < partitions; i++) {
+		for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+			fir_kernels()->transform(&binaural->partitions[i][ear],
+						 delayed[ear] + i * MIX_BLOCK);
+		}
+	}
+}
+
+// Makes a new filter if the voice needs one, and fades out the old. Gives the fade of the new.
+static NOINLINE enum binaural_fade follow(struct binaural *binaural, const struct hrtf *hrtf,
+					  struct binaural_mix *mix) {
+	float scaled_direction[3];
+	scale_direction(scaled_direction, binaural->direction, binaural->spread);
+	if (binaural->tail_frames && hrtf == binaural->hrtf &&
+	    !has_moved(binaural->scaled_direction, scaled_direction)) {
+		return BINAURAL_STEADY;
+	}
+	struct hrtf_filter filter;
+	hrtf_interpolate(hrtf, scaled_direction, &filter);
+	if (binaural->tail_frames) {
+		convolve(binaural, use_sums(mix, BINAURAL_OUT));
+	}
+	binaural->hrtf = hrtf;
+	memcpy(binaural->scaled_direction, scaled_direction, sizeof(scaled_direction));
+	set_filter(binaural, &filter);
+	return binaural->tail_frames ? BINAURAL_IN : BINAURAL_STEADY;
 }
 
 void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
 		     const float mono[MIX_BLOCK], const float direction[3], float spread,
-		     float left[MIX_BLOCK], float right[MIX_BLOCK]) {
-	float scaled_direction[3], gain = 1;
-	scale_direction(scaled_direction, direction, spread);
-	plane_copy(block_of(binaural), mono);
+		     struct binaural_mix *mix) {
 	if (!binaural->tail_frames) {
-		memset(binaural->samples, 0, BINAURAL_HISTORY * sizeof(float));
-	}
-	if (!binaural->tail_frames || hrtf != binaural->hrtf ||
-	    has_moved(binaural->scaled_direction, scaled_direction)) {
-		if (binaural->tail_frames) {
-			convolve(binaural, 1, 0, left, right);
-			gain = 0;
-		}
+		memset(binaural->samples, 0, sizeof(binaural->samples));
 		binaural->hrtf = hrtf;
-		memcpy(binaural->scaled_direction, scaled_direction, sizeof(scaled_direction));
-		hrtf_interpolate(hrtf, scaled_direction, &binaural->filter);
 	}
-	convolve(binaural, gain, 1, left, right);
-	keep_history(binaural);
+	append(binaural, mono);
+	enum binaural_fade fade = BINAURAL_STEADY;
+	float *last = binaural->direction;
+	if (!binaural->tail_frames || hrtf != binaural->hrtf || direction[0] != last[0] ||
+	    direction[1] != last[1] || direction[2] != last[2] || spread != binaural->spread) {
+		memcpy(last, direction, sizeof(binaural->direction));
+		binaural->spread = spread;
+		fade = follow(binaural, hrtf, mix);
+	}
+	convolve(binaural, use_sums(mix, fade));
 	binaural->tail_frames = hrtf->longest;
+}
+
+static void drain(struct fir_spectrum sums[HRTF_EARS], enum binaural_fade fade, float *left,
+		  float *right) {
+	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
+		fir_kernels()->drain(ear ? right : left, &sums[ear], fade != BINAURAL_IN,
+				     fade != BINAURAL_OUT);
+	}
+}
+
+void binaural_drain(struct binaural_mix *mix, float left[MIX_BLOCK], float right[MIX_BLOCK]) {
+	for (unsigned fade = 0; fade < BINAURAL_FADES; fade++) {
+		if (mix->used & 1U << fade) {
+			drain(mix->sums[fade], fade, left, right);
+		}
+	}
+	mix->used = 0;
 }
 
 bool binaural_flush(struct binaural *binaural, float left[MIX_BLOCK], float right[MIX_BLOCK]) {
 	if (binaural->tail_frames) {
-		plane_clear(block_of(binaural));
-		convolve(binaural, 1, 1, left, right);
-		keep_history(binaural);
-		binaural->tail_frames -=
-			binaural->tail_frames < MIX_BLOCK ? binaural->tail_frames : MIX_BLOCK;
+		static const plane silence;
+		struct fir_spectrum sums[HRTF_EARS] = {0};
+		append(binaural, silence);
+		convolve(binaural, sums);
+		drain(sums, BINAURAL_STEADY, left, right);
+		binaural->tail_frames -= MIN(binaural->tail_frames, MIX_BLOCK);
 	}
 	return binaural->tail_frames;
 }

@@ -51,9 +51,20 @@ static const struct master_output *close_output(struct mix_output *output, plane
 	return result;
 }
 
+static void close_target(struct submix *target) {
+	if (target->hrtf.used) {
+		binaural_drain(&target->hrtf, target->planes[SPEAKER_FL],
+			       target->planes[SPEAKER_FR]);
+	}
+}
+
 void mix_block_close(struct mix_block *block, uint64_t frame,
 		     const struct master_output *results[MIX_OUTPUTS]) {
+	list_for_each(link, &block->targets) {
+		close_target(target_of(link));
+	}
 	list_for_each(link, &block->inserts) {
+		close_target(&insert_of(link)->input);
 		block->used |= insert_process(insert_of(link), frame);
 	}
 	for (unsigned output = 0; output < block->output_count; output++) {

@@ -14,6 +14,7 @@ struct submix {
 	// The HRTF tails of voices that have ended or paused, from the next block on.
 	unsigned hrtf_tail_blocks;
 	float hrtf_tails[HRTF_TAIL_BLOCKS][HRTF_EARS][MIX_BLOCK];
+	struct binaural_mix hrtf; // joins the front pair as the block closes
 };
 
 // Takes the whole tail of a voice whose last block is being mixed.
