@@ -237,8 +237,8 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 		filters->send_loss.goal = shared_loss(factors) + params->exclusion;
 	}
 	if (factors->is_point && goes_through_hrtf(mixer, source, factors)) {
+		source->fast_path &= source->binaural;
 		source->binaural = true;
-		source->fast_path = false;
 		memcpy(filters->direction, factors->location.position, sizeof(filters->direction));
 		filters->spread = factors->location.inside;
 	}

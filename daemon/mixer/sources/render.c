@@ -178,6 +178,17 @@ static void mix_binaural(struct mixer *mixer, struct source *source) {
 	mix->used = (mix->used & ~PLANE_BIT(PLANE_HRTF)) | FRONT_PLANES;
 }
 
+// Only the general path plays the tail of a voice that no longer reaches PLANE_HRTF.
+static inline bool is_leaving_hrtf(const struct source *source) {
+	const struct gain_ramp *gain_ramp = source->inputs[0].gain_ramps;
+	for (unsigned i = 0; i < gain_ramp->count; i++) {
+		if (gain_ramp->planes[i] == PLANE_HRTF) {
+			return gain_ramp->goals[i] == 0;
+		}
+	}
+	return source->binaural;
+}
+
 static void note_underrun(struct mixer *mixer, struct source *source, unsigned first,
 			  unsigned end) {
 	source->starved &= end == first;
@@ -307,13 +318,13 @@ static NOINLINE void render_any(struct mixer *mixer, struct source *source, bool
 	}
 	source->is_new = false;
 	source->fast_path = !source->music && !source->is_stream && !source->is_occluded &&
-			    !source->is_filtered && !source->binaural && !source->seeks &&
+			    !source->is_filtered && !is_leaving_hrtf(source) && !source->seeks &&
 			    !source->has_markers && source->inputs[0].map.count == 1 &&
 			    !source->inputs[0].head.is_queue;
 	check_for_end(mixer, source, end, planes_reached(&source->inputs[0]));
 }
 
-// The fast path, for one channel of a sample that is under way and has no filter.
+// The fast path, for one channel of a sample that is under way and has at most the HRTF.
 static inline void render_fast(struct mixer *mixer, struct source *source) {
 	struct playhead *head = &source->inputs[0].head;
 	struct gain_ramp *gain_ramp = source->inputs[0].gain_ramps;
@@ -327,6 +338,10 @@ static inline void render_fast(struct mixer *mixer, struct source *source) {
 	unsigned end = gain_ramp->count ? playhead_mix(head, source->block_pitch, 0,
 						       gain_ramp->gains, gain_ramp->count)
 					: playhead_skip(head, source->block_pitch, 0);
+	if (gain_ramp->used & PLANE_BIT(PLANE_HRTF)) {
+		mix_binaural(mixer, source);
+		source->fast_path = !is_leaving_hrtf(source);
+	}
 	check_for_end(mixer, source, playhead_ended(head) ? end : NOT_ENDED, gain_ramp->count);
 }
 

@@ -64,7 +64,7 @@ struct source {
 	uint8_t state;       // enum source_state
 	uint8_t ramp_blocks; // until the gains reach their goals
 	bool gains_moved;    // the gains moved in the last block
-	bool fast_path;      // one channel of a sample, under way and with no filter
+	bool fast_path;      // one channel of a sample, under way and with no filter but the HRTF
 
 	struct music_source *music; // NULL for a voice
 	struct mix_partition *partition;
