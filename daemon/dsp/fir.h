@@ -17,8 +17,8 @@ struct fir_spectrum {
 };
 
 struct fir_kernels {
-	// Moves the `history` frames before `block` on by a block, and copies `next` into it. They
-	// are a multiple of FIR_HISTORY_STEP.
+	// Copies `next` to `block`, and keeps `history` earlier frames before it: a multiple of
+	// FIR_HISTORY_STEP.
 	void (*append)(float *block, size_t history, const float *next);
 	void (*transform)(struct fir_spectrum *out, const float *taps);
 	// Adds the block to each sum, through the filter of the same index. It also reads the block

@@ -105,7 +105,7 @@ static ALWAYS_INLINE void dft8(struct points points[RADIX]) {
 	}
 }
 
-// In these two, [i][row] is vector i of a row, so that each lane works down a column of its own.
+// `in` is WIDTH columns, which become rows from `first_row` on. out[i][row] is a row's vector i.
 static ALWAYS_INLINE void transpose_points(struct points out[ROW][RADIX], size_t first_row,
 					   const struct points in[RADIX]) {
 	UNROLLED

@@ -33,10 +33,14 @@ static inline void append(struct binaural *binaural, const float *mono) {
 	unsigned history =
 		MAX(roundup(hrtf->longest, FIR_HISTORY_STEP), partitions_of(hrtf) * MIX_BLOCK);
 	fir_kernels()->append(block_of(binaural), history, mono);
+	// A few dozen voices' filters already outgrow the L1 cache.
+#pragma GCC unroll 16
+	for (size_t offset = 0; offset < sizeof(binaural->partitions[0]); offset += 64) {
+		__builtin_prefetch((const char *)binaural->partitions + offset);
+	}
 }
 
-// The ears share the voice's transform if they have the same lag, as they nearly always do at 48
-// kHz.
+// The ears share the voice's transform if they have the same lag, as they mostly do at 48 kHz.
 static inline void convolve(struct binaural *binaural, struct fir_spectrum sums[HRTF_EARS]) {
 	unsigned ears = binaural->lags[0] == binaural->lags[1] ? HRTF_EARS : 1;
 	for (unsigned i = 0; i < partitions_of(binaural->hrtf); i++) {
