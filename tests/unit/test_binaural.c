@@ -49,8 +49,11 @@ static void render_click(const struct hrtf *hrtf, const float direction[3], floa
 	struct binaural binaural = {0};
 	struct binaural_mix mix = {0};
 	float click[MIX_BLOCK] = {[MIX_BLOCK - 1] = 1};
-	binaural_render(&binaural, hrtf, click, direction, spread, &mix);
+	binaural_render(&binaural, hrtf, click, direction, spread, &mix, out[0], out[1]);
 	binaural_drain(&mix, out[0], out[1]);
+	for (int i = 0; i < MIX_BLOCK - 1; i++) {
+		ck_assert(out[0][i] == 0 && out[1][i] == 0);
+	}
 	for (int i = MIX_BLOCK; binaural_flush(&binaural, out[0] + i, out[1] + i); i += MIX_BLOCK) {
 		ck_assert_int_lt(i + MIX_BLOCK, HEARD_FRAMES);
 	}
@@ -246,7 +249,7 @@ static void compare_with_direct_convolution(unsigned count) {
 					mono[i] = noise(&seed);
 				}
 				binaural_render(&voice->binaural, hrtf, mono, voice->direction, 0,
-						&mix);
+						&mix, out[0], out[1]);
 			} else {
 				binaural_flush(&voice->binaural, out[0], out[1]);
 			}

@@ -168,8 +168,8 @@ static void mix_binaural(struct mixer *mixer, struct source *source) {
 	if (mix->used & PLANE_BIT(PLANE_HRTF)) {
 		const struct hrtf *own = source->partition->hrtf;
 		binaural_render(filters->binaural, own ? own : source_output(mixer, source)->hrtf,
-				mix->hrtf_input, filters->direction, filters->spread,
-				&target->hrtf);
+				mix->hrtf_input, filters->direction, filters->spread, &target->hrtf,
+				planes[SPEAKER_FL], planes[SPEAKER_FR]);
 		plane_clear(mix->hrtf_input);
 	} else {
 		source->binaural =

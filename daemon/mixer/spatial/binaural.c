@@ -58,9 +58,10 @@ static struct fir_spectrum *use_sums(struct binaural_mix *mix, enum binaural_fad
 }
 
 // As much of an ear's delay as fits goes before its taps.
-static void set_filter(struct binaural *binaural, const struct hrtf_filter *filter) {
-	unsigned taps = binaural->hrtf->taps + HRTF_FRACTION_TAPS;
-	unsigned partitions = partitions_of(binaural->hrtf);
+static inline void set_filter(struct binaural *binaural, const struct hrtf *hrtf,
+			      const struct hrtf_filter *filter) {
+	unsigned taps = hrtf->taps + HRTF_FRACTION_TAPS, partitions = partitions_of(hrtf);
+	binaural->hrtf = hrtf;
 	alignas(64) float delayed[HRTF_EARS][HRTF_TAPS_MAX];
 	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
 		unsigned first = MIN(filter->delay[ear], partitions * MIX_BLOCK - taps);
@@ -81,52 +82,77 @@ static void set_filter(struct binaural *binaural, const struct hrtf_filter *filt
 	}
 }
 
-// Makes a new filter if the voice needs one, and fades out the old. Gives the fade of the new.
-static NOINLINE enum binaural_fade follow(struct binaural *binaural, const struct hrtf *hrtf,
-					  struct binaural_mix *mix) {
-	float scaled_direction[3];
-	scale_direction(scaled_direction, binaural->direction, binaural->spread);
-	if (binaural->tail_frames && hrtf == binaural->hrtf &&
-	    !has_moved(binaural->scaled_direction, scaled_direction)) {
-		return BINAURAL_STEADY;
-	}
-	struct hrtf_filter filter;
-	hrtf_interpolate(hrtf, scaled_direction, &filter);
-	if (binaural->tail_frames) {
-		convolve(binaural, use_sums(mix, BINAURAL_OUT));
-	}
-	binaural->hrtf = hrtf;
-	memcpy(binaural->scaled_direction, scaled_direction, sizeof(scaled_direction));
-	set_filter(binaural, &filter);
-	return binaural->tail_frames ? BINAURAL_IN : BINAURAL_STEADY;
-}
-
-void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
-		     const float mono[MIX_BLOCK], const float direction[3], float spread,
-		     struct binaural_mix *mix) {
-	if (!binaural->tail_frames) {
-		memset(binaural->samples, 0, sizeof(binaural->samples));
-		binaural->hrtf = hrtf;
-	}
-	append(binaural, mono);
-	enum binaural_fade fade = BINAURAL_STEADY;
-	float *last = binaural->direction;
-	if (!binaural->tail_frames || hrtf != binaural->hrtf || direction[0] != last[0] ||
-	    direction[1] != last[1] || direction[2] != last[2] || spread != binaural->spread) {
-		memcpy(last, direction, sizeof(binaural->direction));
-		binaural->spread = spread;
-		fade = follow(binaural, hrtf, mix);
-	}
-	convolve(binaural, use_sums(mix, fade));
-	binaural->tail_frames = hrtf->longest;
-}
-
 static void drain(struct fir_spectrum sums[HRTF_EARS], enum binaural_fade fade, float *left,
 		  float *right) {
 	for (unsigned ear = 0; ear < HRTF_EARS; ear++) {
 		fir_kernels()->drain(ear ? right : left, &sums[ear], fade != BINAURAL_IN,
 				     fade != BINAURAL_OUT);
 	}
+}
+
+static void note_direction(struct binaural *binaural, const float direction[3], float spread,
+			   float scaled_direction[3]) {
+	memcpy(binaural->direction, direction, sizeof(binaural->direction));
+	binaural->spread = spread;
+	scale_direction(scaled_direction, direction, spread);
+}
+
+// The first block is drained on its own, so that no rounding noise comes before the sound.
+static NOINLINE void start(struct binaural *binaural, const struct hrtf *hrtf, const float *mono,
+			   const float direction[3], float spread, float *left, float *right) {
+	struct hrtf_filter filter;
+	note_direction(binaural, direction, spread, binaural->scaled_direction);
+	hrtf_interpolate(hrtf, binaural->scaled_direction, &filter);
+	set_filter(binaural, hrtf, &filter);
+	memset(binaural->samples, 0, sizeof(binaural->samples));
+	append(binaural, mono);
+	struct fir_spectrum sums[HRTF_EARS] = {0};
+	plane ears[HRTF_EARS] = {0};
+	convolve(binaural, sums);
+	drain(sums, BINAURAL_STEADY, ears[0], ears[1]);
+	unsigned frame = 0;
+	while (frame < MIX_BLOCK && mono[frame] == 0) {
+		frame++;
+	}
+	for (; frame < MIX_BLOCK; frame++) {
+		left[frame] += ears[0][frame];
+		right[frame] += ears[1][frame];
+	}
+}
+
+// Makes a new filter if the voice needs one, and fades out the old. Gives the fade of the new.
+static NOINLINE enum binaural_fade follow(struct binaural *binaural, const struct hrtf *hrtf,
+					  const float direction[3], float spread,
+					  struct binaural_mix *mix) {
+	float scaled_direction[3];
+	note_direction(binaural, direction, spread, scaled_direction);
+	if (hrtf == binaural->hrtf && !has_moved(binaural->scaled_direction, scaled_direction)) {
+		return BINAURAL_STEADY;
+	}
+	memcpy(binaural->scaled_direction, scaled_direction, sizeof(scaled_direction));
+	struct hrtf_filter filter;
+	hrtf_interpolate(hrtf, scaled_direction, &filter);
+	convolve(binaural, use_sums(mix, BINAURAL_OUT));
+	set_filter(binaural, hrtf, &filter);
+	return BINAURAL_IN;
+}
+
+void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
+		     const float mono[MIX_BLOCK], const float direction[3], float spread,
+		     struct binaural_mix *mix, float left[MIX_BLOCK], float right[MIX_BLOCK]) {
+	if (binaural->tail_frames) {
+		append(binaural, mono);
+		enum binaural_fade fade = BINAURAL_STEADY;
+		const float *last = binaural->direction;
+		if (hrtf != binaural->hrtf || direction[0] != last[0] || direction[1] != last[1] ||
+		    direction[2] != last[2] || spread != binaural->spread) {
+			fade = follow(binaural, hrtf, direction, spread, mix);
+		}
+		convolve(binaural, use_sums(mix, fade));
+	} else {
+		start(binaural, hrtf, mono, direction, spread, left, right);
+	}
+	binaural->tail_frames = hrtf->longest;
 }
 
 void binaural_drain(struct binaural_mix *mix, float left[MIX_BLOCK], float right[MIX_BLOCK]) {

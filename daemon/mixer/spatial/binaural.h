@@ -38,14 +38,15 @@ static inline void binaural_reset(struct binaural *binaural) {
 	binaural->tail_frames = 0;
 }
 
-// Adds a block to `mix`. `mono` already has the voice's gain; from straight ahead,
-// each ear gets about -3 dB of it, like a sound panned to the centre.
+// Adds a block to `mix`, or to the `left` and `right` that it will be drained into. `mono` already
+// has the voice's gain; from straight ahead, each ear gets about -3 dB of it, like a sound panned
+// to the centre.
 // `direction` is in the listener's axes (+x right, +y up, +z forward), finite, of any length or
 // zero. `spread` goes from 0, a point, to 1, inside the head: uncoloured and equal in both ears.
 // Both may jump from one block to the next.
 void binaural_render(struct binaural *binaural, const struct hrtf *hrtf,
 		     const float mono[MIX_BLOCK], const float direction[3], float spread,
-		     struct binaural_mix *mix);
+		     struct binaural_mix *mix, float left[MIX_BLOCK], float right[MIX_BLOCK]);
 // Adds the mix to `left` and `right`, and clears it.
 void binaural_drain(struct binaural_mix *mix, float left[MIX_BLOCK], float right[MIX_BLOCK]);
 
