@@ -4,7 +4,7 @@ kernel_sources = files(
 	'crossover.c',
 	'eax.c',
 	'eax_block.c',
-	'fir.c',
+	'fir_scalar.c',
 	'high_shelf.c',
 	'hrtf.c',
 	'hrtf_design.c',
