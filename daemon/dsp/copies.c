@@ -6,66 +6,87 @@
 
 #include "dsp/coefficients.h"
 
-#define CHUNK 1024 // outputs of each phase that are made at a time
+#define WINDOW 768 // inputs that a stage reads at a time
 #define PHASES_MAX 3
-#define TAPS_MAX COUNT_OF(odd_copy_taps)
 #define QUIETEST_PEAK 1e-20F
 
-// A polyphase filter. It makes `phases` outputs for each `stride` inputs, reading the first
-// `streams` of those.
+// A polyphase filter. It makes a group of `phases` outputs for each `stride` inputs.
 struct stage {
-	const float *taps; // by phase, then by stream
+	const float *taps; // by phase, then by input modulo `stride`
 	size_t tap_count;  // in all
-	int phases, streams, stride;
+	size_t phases, stride;
 };
 
-// The first two copies come from the sound. Each later one comes from the copy an octave above,
-// which is oversampled, so its even samples suffice.
+// The first four copies come straight from the sound. Each later one is made as the copy an octave
+// above is, from the sound at half the rate.
 static const struct stage stages[] = {
-	{first_copy_taps, COUNT_OF(first_copy_taps), 2, 1, 1},
-	{second_copy_taps, COUNT_OF(second_copy_taps), 3, 2, 2},
-	{even_copy_taps, COUNT_OF(even_copy_taps), 1, 1, 2},
-	{odd_copy_taps, COUNT_OF(odd_copy_taps), 1, 1, 2},
+	{first_copy_taps, COUNT_OF(first_copy_taps), 2, 1},
+	{second_copy_taps, COUNT_OF(second_copy_taps), 3, 2},
+	{even_copy_taps, COUNT_OF(even_copy_taps), 1, 1},
+	{odd_copy_taps, COUNT_OF(odd_copy_taps), 3, 4},
 };
+static const struct stage halving = {halving_taps, COUNT_OF(halving_taps), 1, 2};
 
-// Silent outside `first` to `end`.
-struct signal {
-	const float *zero; // where sample 0 is
-	int64_t first, end;
-};
+static size_t taps_in_row(const struct stage *stage) {
+	return stage->tap_count / stage->phases / stage->stride;
+}
 
-static void gather(float *out, size_t count, const struct signal *in, int64_t from, int stride) {
-	for (size_t i = 0; i < count; i++, from += stride) {
-		out[i] = from >= in->first && from < in->end ? in->zero[from] : 0;
+static ALWAYS_INLINE void filter_groups(const struct stage *stage, size_t phases, size_t stride,
+					const float *restrict window, float *restrict out,
+					size_t groups) {
+	size_t taps = taps_in_row(stage), count = roundup(groups, FILTER_GROUP);
+	float stream[WINDOW], sums[PHASES_MAX * WINDOW];
+	memset(sums, 0, phases * count * sizeof(*sums));
+	memset(stream + groups + taps, 0, (count - groups) * sizeof(*stream));
+	for (size_t offset = 0; offset < stride; offset++) {
+		for (size_t i = 0; i < groups + taps; i++) {
+			stream[i] = window[i * stride + offset];
+		}
+		for (size_t phase = 0; phase < phases; phase++) {
+			kernels_current()->filter(sums + phase * count, count, stream,
+						  stage->taps + (phase * stride + offset) * taps,
+						  taps);
+		}
+	}
+	for (size_t i = 0; i < groups; i++) {
+		for (size_t phase = 0; phase < phases; phase++) {
+			out[i * phases + phase] = sums[phase * count + i];
+		}
 	}
 }
 
-// `out` starts at sample -COPY_MARGIN. A stage that halves may overwrite its own input, because
-// after the first chunk it reads well ahead of where it writes.
-static void run_stage(const struct stage *stage, const struct signal *in, float *out,
-		      size_t length) {
-	size_t phases = (size_t)stage->phases;
-	size_t taps = stage->tap_count / phases / (size_t)stage->streams;
-	int64_t from = -(COPY_MARGIN / stage->phases + (int64_t)taps / 2 - 1) * stage->stride;
-	for (size_t done = 0; done < length; done += CHUNK * phases) {
-		size_t wanted = MIN(length - done, CHUNK * phases);
-		size_t count = roundup(howmany(wanted, phases), FILTER_GROUP);
-		float window[CHUNK + TAPS_MAX], sums[PHASES_MAX][CHUNK];
-		memset(sums, 0, phases * sizeof(*sums));
-		for (int stream = 0; stream < stage->streams; stream++) {
-			gather(window, count + taps, in, from + stream, stage->stride);
-			for (int phase = 0; phase < stage->phases; phase++) {
-				const float *row =
-					stage->taps + (phase * stage->streams + stream) * taps;
-				kernels_current()->filter(sums[phase], count, window, row, taps);
-			}
+// Constant strides let the compiler vectorise the common cases. Not inlined, so that its buffers
+// are on the stack only once.
+static NOINLINE void filter_window(const struct stage *stage, const float *window, float *out,
+				   size_t groups) {
+	if (stage == &stages[0]) {
+		filter_groups(stage, 2, 1, window, out, groups);
+	} else if (stage == &stages[1]) {
+		filter_groups(stage, 3, 2, window, out, groups);
+	} else if (stage == &halving) {
+		filter_groups(stage, 1, 2, window, out, groups);
+	} else {
+		filter_groups(stage, stage->phases, stage->stride, window, out, groups);
+	}
+}
+
+// Makes groups from `first` on, out of the input with its rate halved that many times.
+// NOLINTNEXTLINE(misc-no-recursion): once for each halving, of which there are 11 at most
+static void run_stage(const struct stage *stage, const struct copy_input *input, unsigned halvings,
+		      int64_t first, float *out, size_t groups) {
+	size_t taps = taps_in_row(stage);
+	size_t most = (WINDOW / stage->stride - taps) / FILTER_GROUP * FILTER_GROUP;
+	for (size_t done = 0; done < groups; done += most) {
+		size_t count = MIN(groups - done, most), length = (count + taps) * stage->stride;
+		int64_t from =
+			(first + (int64_t)done + 1 - (int64_t)taps / 2) * (int64_t)stage->stride;
+		float window[WINDOW];
+		if (halvings > 0) {
+			run_stage(&halving, input, halvings - 1, from, window, length);
+		} else {
+			input->read(input, from, window, length);
 		}
-		for (size_t phase = 0; phase < phases; phase++) {
-			for (size_t i = 0; i * phases + phase < wanted; i++) {
-				out[done + i * phases + phase] = sums[phase][i];
-			}
-		}
-		from += (int64_t)CHUNK * stage->stride;
+		filter_window(stage, window, out + done * stage->phases, count);
 	}
 }
 
@@ -82,25 +103,19 @@ static float peak_of(const float *samples, size_t count) {
 	return peak;
 }
 
-static void quantise(struct copy *copy, const float *samples) {
-	copy->scale = fmaxf(peak_of(samples, copy->count), QUIETEST_PEAK) / INT16_MAX;
-	float gain = 1 / copy->scale;
-	for (size_t i = 0; i < copy->count; i++) {
-		copy->samples[i] = (int16_t)(samples[i] * gain + copysignf(0.5F, samples[i]));
+static float quantise(int16_t *out, const float *samples, size_t count) {
+	float scale = fmaxf(peak_of(samples, count), QUIETEST_PEAK) / INT16_MAX, gain = 1 / scale;
+	for (size_t i = 0; i < count; i++) {
+		out[i] = (int16_t)(samples[i] * gain + copysignf(0.5F, samples[i]));
 	}
+	return scale;
 }
 
-void copies_make(struct copy *copies, unsigned copy_count, const float *sound, size_t frames,
-		 float *scratch) {
-	for (unsigned top = 0; top < COPIES_PER_OCTAVE; top++) {
-		struct signal in = {sound, 0, (int64_t)frames};
-		for (unsigned number = top; number < copy_count; number += COPIES_PER_OCTAVE) {
-			size_t length = copy_length(number, frames);
-			run_stage(&stages[number == top ? top : COPIES_PER_OCTAVE + top], &in,
-				  scratch, length);
-			in = (struct signal){scratch + COPY_MARGIN, -COPY_MARGIN,
-					     (int64_t)length - COPY_MARGIN};
-			quantise(&copies[number], in.zero + copies[number].first);
-		}
-	}
+float copy_make(unsigned number, const struct copy_input *input, int16_t *out, size_t count) {
+	unsigned halvings = MAX(number / COPIES_PER_OCTAVE, 1) - 1;
+	const struct stage *stage = &stages[number - halvings * COPIES_PER_OCTAVE];
+	float samples[COPY_PART_MAX + PHASES_MAX];
+	run_stage(stage, input, halvings, -(int64_t)(COPY_PERIOD / stage->phases), samples,
+		  howmany(count, stage->phases));
+	return quantise(out, samples, count);
 }

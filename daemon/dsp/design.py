@@ -25,6 +25,7 @@ FRACTIONS, FRACTION_WEIGHTS = roots_legendre(16)
 KAISER_BETA = 9.8  # a stop band of 98 dB
 HALF_WIDTH = 44  # in half-cycles of a copy's top frequency
 CUTOFF = 0.928  # of the top, so that the stop band starts there
+HALVING_BETA = 11
 
 
 def responses(frequencies: Array) -> NDArray[np.complex128]:
@@ -76,14 +77,23 @@ def low_pass(times: Array, top: float,
     return np.asarray(taps / taps.sum())
 
 
+def halving(count: int) -> Array:
+    """Flat up to 1/8 cycle a sample, and stops what would alias into that."""
+    times = np.arange(2 * count) - (count - 2)
+    inside = 1 - (times / (count - 1))**2
+    window = np.i0(HALVING_BETA * np.sqrt(inside.clip(0))) * (inside > 0)
+    taps = np.round(np.sinc(times / 2), 12) * window
+    return np.concatenate([taps[0::2], taps[1::2]]) / float(taps.sum())
+
+
 def design() -> dict[str, Array]:
     polynomial = fit_polynomial()
 
     def droop(frequencies: Array) -> Array:
         return mean_response(frequencies) @ polynomial
 
-    def raising(up: int, down: int, top: float, count: int) -> Array:
-        """From the file. By phase, then by input frame modulo `down`."""
+    def resampling(up: int, down: int, top: float, count: int) -> Array:
+        """By phase, then by input frame modulo `down`."""
         times = np.arange(count * down) - (count // 2 - 1) * down
         phases = [low_pass(times - phase * down / up, top,
                            lambda f: 1 / droop(f * down / up))
@@ -91,17 +101,13 @@ def design() -> dict[str, Array]:
         return np.concatenate([phase[stream::down] for phase in phases
                                for stream in range(down)])
 
-    def halving(top: float, count: int) -> Array:
-        """From the even samples of the copy an octave above."""
-        times = np.arange(count) - (count // 2 - 1.0)
-        return low_pass(times, top, lambda f: droop(f / 2) / droop(f))
-
     return {
         "polynomial_weights": polynomial,
-        "first_copy_taps": raising(2, 1, 0.5, 88),
-        "second_copy_taps": raising(3, 2, 0.5**1.5, 64),
-        "even_copy_taps": halving(0.25, 176),
-        "odd_copy_taps": halving(0.5**1.5 / 1.5, 188),
+        "first_copy_taps": resampling(2, 1, 0.5, 88),
+        "second_copy_taps": resampling(3, 2, 0.5**1.5, 64),
+        "even_copy_taps": resampling(1, 1, 0.5**2, 176),
+        "odd_copy_taps": resampling(3, 4, 0.5**2.5, 64),
+        "halving_taps": halving(16),
     }
 
 

@@ -71,9 +71,12 @@ static inline const struct kernels *kernels_current(void) {
 	return by_isa[isa_current];
 }
 
+#define KERNEL_QUIETEST 1e-20F
+#define KERNEL_LOUDEST 1e9F
+
 // Clamps a sample to a range in which filtering gives neither overflow nor slow denormal numbers.
 static inline float kernel_input(float sample) {
-	const float quietest = 1e-20F, loudest = 1e9F;
+	const float quietest = KERNEL_QUIETEST, loudest = KERNEL_LOUDEST;
 	float size = fabsf(sample);
 	return size >= quietest ? copysignf(size < loudest ? size : loudest, sample) : 0;
 }

@@ -1,5 +1,6 @@
 # Plain C, built for the host's baseline with the vectoriser on.
 kernel_sources = files(
+	'convert.c',
 	'copies.c',
 	'crossover.c',
 	'eax.c',

@@ -16,6 +16,7 @@ daemon_sources += files(
 	'master/limiter.c',
 	'master/master.c',
 	'mixer.c',
+	'playback/copy_cache.c',
 	'playback/frame_ring.c',
 	'playback/midi_out.c',
 	'playback/midi_queue.c',

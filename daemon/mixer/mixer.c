@@ -110,6 +110,7 @@ static void free_mixer(struct mixer *mixer) {
 	outbox_release(&mixer->outbox);
 	partition_destroy(mixer->shared);
 	mix_client_destroy(mixer->nobody);
+	copy_cache_destroy(mixer->copies);
 	free(mixer->early_store);
 	free(mixer);
 }
@@ -128,7 +129,8 @@ static bool allocate_parts(struct mixer *mixer) {
 	mixer->nobody = mix_client_create(false);
 	mixer->shared = partition_create(config->rate, config->slots, NULL);
 	mixer->early_store = prefault_calloc(EARLY_CONTROLS, sizeof(*mixer->early_store));
-	return mixer->nobody && mixer->shared && mixer->early_store &&
+	mixer->copies = copy_cache_create();
+	return mixer->nobody && mixer->shared && mixer->early_store && mixer->copies &&
 	       outbox_init(&mixer->outbox, config->slots);
 }
 
@@ -227,6 +229,10 @@ bool mixer_take_meters(struct mixer *mixer, struct mix_meters *meters) {
 
 uint64_t mixer_lost_notices(const struct mixer *mixer) {
 	return mixer->outbox.lost;
+}
+
+struct copy_cache *mixer_copy_cache(const struct mixer *mixer) {
+	return mixer->copies;
 }
 
 uint64_t mixer_frame(const struct mixer *mixer) {

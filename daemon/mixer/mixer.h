@@ -44,6 +44,8 @@ bool mixer_take_notice(struct mixer *mixer, struct mix_notice *notice);
 bool mixer_take_meters(struct mixer *mixer, struct mix_meters *meters);
 // Notices dropped so far because their ring was full.
 uint64_t mixer_lost_notices(const struct mixer *mixer);
+// For the control thread to resize.
+struct copy_cache *mixer_copy_cache(const struct mixer *mixer);
 // The frame that a command for "now" lands on, at the earliest. Any thread.
 uint64_t mixer_frame(const struct mixer *mixer);
 

@@ -34,6 +34,7 @@ daemon_sources += files(
 	'state/channels.c',
 	'state/client.c',
 	'state/command.c',
+	'state/copy_pool.c',
 	'state/engine.c',
 	'state/group.c',
 	'state/hrtf_store.c',

@@ -16,6 +16,7 @@
 #include "server/rpc/log_relay.h"
 #include "server/rpc/socket.h"
 #include "server/state/banks.h"
+#include "server/state/copy_pool.h"
 #include "server/state/job.h"
 #include "server/state/leave.h"
 #include "server/state/setting_changes.h"
@@ -63,6 +64,7 @@ static void do_nothing(uv_idle_t *handle) {
 
 static bool run_round(struct server *server) {
 	bool more = socket_dispatch(&server->rpc);
+	more |= copy_pool_resize(&server->engine);
 	more |= event_exchange(&server->engine);
 	more |= clock_continue(&server->engine);
 	return more;

@@ -2,6 +2,20 @@
 
 #include <stdlib.h>
 
+// Takes NULL, for a sample that there was no memory for.
+static struct sample *finish(struct sample *sample, const struct decoder *decoder,
+			     struct fault *fault) {
+	if (!sample || !sample_set_markers(sample, decoder_markers(decoder))) {
+		sample_destroy(sample);
+		fault_no_memory(fault);
+		return NULL;
+	}
+	struct warning warning = {0};
+	warning_report(&warning, decoder_name(decoder), decoder_warning(decoder));
+	sample_set_warning(sample, &warning);
+	return sample;
+}
+
 static struct sample *decode(struct decoder *decoder, const struct audio_shape *shape,
 			     size_t decoded_size, unsigned output_rate, struct fault *fault) {
 	float *samples = malloc(decoded_size + sizeof(float)); // a sound may be empty
@@ -11,12 +25,7 @@ static struct sample *decode(struct decoder *decoder, const struct audio_shape *
 	}
 	struct sample *sample = samples ? sample_create(shape, samples, output_rate) : NULL;
 	free(samples);
-	if (!sample || !sample_set_markers(sample, decoder_markers(decoder))) {
-		sample_destroy(sample);
-		fault_no_memory(fault);
-		return NULL;
-	}
-	return sample;
+	return finish(sample, decoder, fault);
 }
 
 struct sample *load_decoded(const struct load_context *context, struct decoder *decoder,
@@ -28,21 +37,21 @@ struct sample *load_decoded(const struct load_context *context, struct decoder *
 			  SOUND_SECONDS_MAX);
 		return NULL;
 	}
-	size_t decoded_size = shape->frames * shape->channels.count * sizeof(float);
-	size_t kept_size =
-		sample_size(shape, context->output_rate) + markers_size(decoder_markers(decoder));
-	size_t passing_size = decoded_size + sample_scratch_size(shape, context->output_rate);
-	if (!budget_reserve(context->budget, passing_size + kept_size, fault)) {
+	unsigned rate = context->output_rate;
+	enum pcm_format format = PCM_F32;
+	const uint8_t *plain = decoder_plain_samples(decoder, &format);
+	size_t decoded_size = plain ? 0 : shape->frames * shape->channels.count * sizeof(float);
+	size_t reserved = decoded_size + sample_size_for(shape, rate, decoded_size) +
+			  markers_size(decoder_markers(decoder));
+	if (!budget_reserve(context->budget, reserved, fault)) {
 		fault_prefix(fault, "%s", decoder_name(decoder));
 		return NULL;
 	}
-	struct sample *sample = decode(decoder, shape, decoded_size, context->output_rate, fault);
-	budget_release(context->budget, passing_size + (sample ? 0 : kept_size));
-	if (sample) {
-		struct warning warning = {0};
-		warning_report(&warning, decoder_name(decoder), decoder_warning(decoder));
-		sample_set_warning(sample, &warning);
-	}
+	struct sample *sample =
+		plain ? finish(sample_create_borrowing(shape, format, plain, rate), decoder, fault)
+		      : decode(decoder, shape, decoded_size, rate, fault);
+	size_t kept = sample ? sample_size(sample) + markers_size(sample_markers(sample)) : 0;
+	budget_release(context->budget, reserved - kept);
 	return sample;
 }
 

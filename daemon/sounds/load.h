@@ -15,8 +15,8 @@ struct load_context {
 };
 
 struct load_request {
-	const char *path; // NULL with `bytes`
-	const uint8_t *bytes;
+	const char *path;     // NULL with `bytes`
+	const uint8_t *bytes; // which the sample may go on reading
 	size_t size;
 	const struct pcm_layout *raw; // NULL unless headerless
 	struct loop_request loop;

@@ -10,9 +10,16 @@
 #define FRAMES (BLOCKS * DSP_BLOCK)
 #define LOUD 0.9
 
-static void choose_best_isa(void) {
+static struct copy_cache *cache;
+
+static void set_up(void) {
+	cache = copy_cache_create();
 	struct fault fault;
 	ck_assert(isa_choose(getenv("FFSND_ISA"), &fault));
+}
+
+static void tear_down(void) {
+	copy_cache_destroy(cache);
 }
 
 static float *make_tone(size_t frames, double cycles_per_frame) {
@@ -73,7 +80,7 @@ static void play_tone(bool through_ring, unsigned rate, double cycles_per_frame,
 	if (through_ring) {
 		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
-		playhead_start_sample(&head, sample, 0, false, 0);
+		playhead_start_sample(&head, sample, cache, 0, false, 0);
 	}
 	while (playhead_position(&head) < 64 * fmax(1, 2 * step)) {
 		playhead_skip(&head, pitch, 0);
@@ -160,9 +167,9 @@ START_TEST(test_a_loop_sounds_as_if_it_were_written_out) {
 
 		struct playhead head;
 		float heard[FRAMES], expected[FRAMES];
-		playhead_start_sample(&head, straight, 0, false, 0);
+		playhead_start_sample(&head, straight, cache, 0, false, 0);
 		unsigned played = play(&head, pitch, expected);
-		playhead_start_sample(&head, looped, 0, true, passes);
+		playhead_start_sample(&head, looped, cache, 0, true, passes);
 		ck_assert_uint_eq(play(&head, pitch, heard), played);
 
 		// A last pass that is shorter than the filter only rings differently.
@@ -194,7 +201,7 @@ START_TEST(test_the_files_own_samples_come_out_at_pitch_1) {
 	size_t end = FIRST + write_out(written + FIRST, file, LENGTH, loop, PASSES);
 	struct sample *sample = make_sample(OUTPUT_RATE, file, LENGTH, loop);
 	struct playhead head;
-	playhead_start_sample(&head, sample, 0, true, PASSES);
+	playhead_start_sample(&head, sample, cache, 0, true, PASSES);
 	for (size_t block = 0; block < end; block += DSP_BLOCK) {
 		ck_assert(!playhead_ended(&head));
 		float plane[1][DSP_BLOCK];
@@ -212,7 +219,7 @@ START_TEST(test_a_loop_that_is_switched_off_plays_on_to_the_end) {
 	float *file = make_noise(441), out[FRAMES];
 	struct sample *sample = make_sample(44100, file, 441, (struct loop){0, 147});
 	struct playhead head;
-	playhead_start_sample(&head, sample, 0, true, 0);
+	playhead_start_sample(&head, sample, cache, 0, true, 0);
 	ck_assert_uint_eq(play(&head, 1, out), FRAMES);
 	playhead_set_looping(&head, false);
 	// The loop lasts 160 frames of the output, and the file 480.
@@ -232,7 +239,7 @@ START_TEST(test_mixing_gives_the_same_bytes_as_reading) {
 	for (unsigned block = 0; block < 4000; block++) {
 		unsigned first = 0;
 		if (block == 0 || playhead_ended(&mixer)) {
-			playhead_start_sample(&mixer, sample, 0, true, random_below(4));
+			playhead_start_sample(&mixer, sample, cache, 0, true, random_below(4));
 			reader = mixer;
 			first = random_below(DSP_BLOCK);
 		}
@@ -271,7 +278,7 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	if (_i) {
 		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
-		playhead_start_sample(&head, sample, 0, false, 0);
+		playhead_start_sample(&head, sample, cache, 0, false, 0);
 	}
 	double position = 0;
 	for (int block = 0; block < 90; block++) {
@@ -346,7 +353,7 @@ START_TEST(test_a_flush_leaves_nothing_to_hear) {
 END_TEST
 
 void add_tests(TCase *tests) {
-	tcase_add_checked_fixture(tests, choose_best_isa, NULL);
+	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_loop_test(tests, test_a_tone_is_clean_and_on_time, 0, 2 * COUNT_OF(rates));
 	tcase_add_loop_test(tests, test_nothing_aliases_when_pitched_up, 0, 2);
 	tcase_add_loop_test(tests, test_a_loop_sounds_as_if_it_were_written_out, 0, 10);

@@ -167,6 +167,10 @@ const char *decoder_name(const struct decoder *decoder) {
 	return decoder->stream.input.name;
 }
 
+const uint8_t *decoder_plain_samples(const struct decoder *decoder, enum pcm_format *format) {
+	return samples_in_memory(decoder, format);
+}
+
 static bool is_readable(const struct decoder *decoder, struct fault *fault) {
 	return check_disk(decoder, fault) || fault_prefix(fault, "%s", decoder_name(decoder));
 }

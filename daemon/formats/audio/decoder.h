@@ -40,6 +40,8 @@ const struct warning *decoder_warning(const struct decoder *decoder);
 // The input's, for messages.
 const char *decoder_name(const struct decoder *decoder);
 
+// Where its samples lie, if the input is in memory and they need no decoding. Otherwise NULL.
+const uint8_t *decoder_plain_samples(const struct decoder *decoder, enum pcm_format *format);
 // Gives finite, interleaved samples: `frames` of them, fewer only at the end. Damaged audio is
 // silence. Gives -1 if the file can no longer be read.
 int64_t decoder_read(struct decoder *decoder, float *samples, size_t frames, struct fault *fault);

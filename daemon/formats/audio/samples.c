@@ -7,6 +7,7 @@
 #include "formats/audio/encoding.h"
 #include "formats/audio/formats.h"
 #include "formats/audio/gsm.h"
+#include "formats/audio/pcm.h"
 
 struct samples {
 	struct encoding encoding;
@@ -119,4 +120,18 @@ void samples_trim(struct decoder *decoder, const struct wave_format *format, uin
 	} else if (!warning_text(&decoder->warning)) {
 		codec_check_count(decoder, "frames", claimed, found);
 	}
+}
+
+const uint8_t *samples_in_memory(const struct decoder *decoder, enum pcm_format *format) {
+	const struct input *input = &decoder->stream.input;
+	if (decoder->codec->decode != samples_decode || !input->bytes) {
+		return NULL;
+	}
+	const struct wave_format *wave = &((const struct samples *)decoder->state)->encoding.format;
+	*format = wave->bits == 8 ? PCM_U8 : wave->bits == 16 ? PCM_S16 : PCM_F32;
+	bool is_plain = wave->bits == 8 * pcm_sample_size(*format) &&
+			wave->tag == (*format == PCM_F32 ? WAVE_FLOAT : WAVE_PCM) &&
+			!(*format == PCM_U8 ? wave->signed_bytes : wave->big_endian);
+	uint64_t size = decoder->shape.frames * wave->channels * pcm_sample_size(*format);
+	return is_plain && size <= input->size ? input->bytes + input->start : NULL;
 }

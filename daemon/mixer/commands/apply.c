@@ -332,6 +332,7 @@ static void set_at_once(struct mixer *mixer, struct mix_command *command) {
 void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
+	copy_cache_follow(mixer->copies);
 	if (!command) {
 		return;
 	}

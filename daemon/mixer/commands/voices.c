@@ -126,7 +126,7 @@ static bool start_playhead(const struct mixer *mixer, struct source *source,
 	struct source_input *input = source_add_input(source, &shape->channels);
 	struct playhead *head = &input->head;
 	source->has_markers = sample_markers(play->sample);
-	playhead_start_sample(head, play->sample, 0, now->loop, play->loop_count);
+	playhead_start_sample(head, play->sample, mixer->copies, 0, now->loop, play->loop_count);
 	playhead_seek(head, seek_frame_of(mixer, head, play->offset), now->loop);
 	if (head->is_queue) {
 		splice_init(&input->splice, head, mixer->smoothing, true);

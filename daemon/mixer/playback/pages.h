@@ -1,4 +1,5 @@
-// The samples of a rewritable sound or a queue, in the client's own format, split into pages.
+// A sound's samples, interleaved and split into pages. A loaded sound has a single page. A
+// rewritable sound or a queue has many, in the client's own format.
 //
 // A `struct pages` is one version of the sound. The control thread never changes a byte or a table
 // entry that an earlier version can reach, so the mixer takes a change of any size by copying this

@@ -48,12 +48,14 @@ static inline void set_pitch(struct playhead *head, float pitch) {
 	}
 }
 
-void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
-			   bool looping, unsigned passes) {
+void playhead_start_sample(struct playhead *head, const struct sample *sample,
+			   struct copy_cache *cache, double offset_ms, bool looping,
+			   unsigned passes) {
 	const struct audio_shape *shape = sample_shape(sample);
 	const struct sample_traits *traits = sample_traits(sample);
 	*head = (struct playhead){
 		.sample = sample,
+		.cache = cache,
 		.channels = shape->channels.count,
 		.loop = traits->loop,
 		.passes = passes,
@@ -214,8 +216,8 @@ static inline void read_band(const struct playhead *head, unsigned channel, int 
 	if (band == BAND_EXACT) {
 		fetch(head, channel, 0, out, count);
 	} else if (head->copy_count > 0) {
-		sample_interpolate(head->sample, channel, band, &head->position, head->step, out,
-				   count);
+		sample_interpolate(head->sample, head->cache, channel, band, &head->position,
+				   head->step, out, count);
 	} else {
 		read_sinc(head, channel, sinc_band(band), out, count);
 	}
@@ -259,7 +261,9 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 
 static inline bool stays_in_straight_run(const struct playhead *head) {
 	uint64_t next = play_position_fixed(&head->position) + DSP_BLOCK * head->step;
-	return next >> FRACTION_BITS < head->straight_run.end;
+	const struct straight_run *run = &head->straight_run;
+	return next >> FRACTION_BITS < run->end && head->position.frame < run->next_page &&
+	       run->epoch == head->cache->epoch;
 }
 
 // The fast path for most blocks of a voice. It gives the same bytes as the general one.
@@ -282,16 +286,19 @@ static inline unsigned mix_straight_run(struct playhead *head, const struct mix_
 static NOINLINE unsigned mix_any(struct playhead *head, float pitch, unsigned first,
 				 const struct mix_gain *targets, unsigned target_count) {
 	set_pitch(head, pitch);
-	if (first == 0 && band_here(head) == head->last_band && stays_in_straight_run(head)) {
-		return mix_straight_run(head, targets, target_count);
+	if (first == 0 && head->copy_count > 0 && head->last_band >= 0 &&
+	    band_here(head) == head->last_band) {
+		if (!stays_in_straight_run(head)) {
+			head->straight_run = sample_straight_run(head->sample, head->cache,
+								 head->last_band, &head->position);
+		}
+		if (stays_in_straight_run(head)) {
+			return mix_straight_run(head, targets, target_count);
+		}
 	}
 	alignas(64) float plane[1][DSP_BLOCK];
 	unsigned end = playhead_read(head, pitch, first, plane);
 	kernels_current()->mix(plane[0], targets, target_count);
-	if (head->copy_count > 0 && band_here(head) == head->last_band && head->last_band >= 0) {
-		head->straight_run =
-			sample_straight_run(head->sample, head->last_band, &head->position);
-	}
 	return end;
 }
 

@@ -21,11 +21,12 @@
 struct playhead {
 	// What most blocks of a voice need comes first.
 	struct straight_run straight_run; // in `last_band`
-	uint64_t step;                    // in units of 2^-32
-	float pitch;                      // that `step` and `band` were worked out for
-	int band;                         // the copy or filter that suits `step`
-	int last_band;                    // the one that the last block ended on
-	bool has_frames;                  // the source's own samples can be had
+	struct copy_cache *cache;
+	uint64_t step;   // in units of 2^-32
+	float pitch;     // that `step` and `band` were worked out for
+	int band;        // the copy or filter that suits `step`
+	int last_band;   // the one that the last block ended on
+	bool has_frames; // the source's own samples can be had
 	bool is_queue, looping;
 	uint64_t frames; // of a sample; a ring has UINT64_MAX
 	struct play_position position;
@@ -45,8 +46,9 @@ struct playhead {
 // The loop is the sample's, or the whole of it when it has none. While looping, an offset past
 // the loop's end folds into the loop. After `passes` times through, the rest of the file plays.
 // A queue starts no earlier than its oldest frame.
-void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
-			   bool looping, unsigned passes);
+void playhead_start_sample(struct playhead *head, const struct sample *sample,
+			   struct copy_cache *cache, double offset_ms, bool looping,
+			   unsigned passes);
 // For any but a ring. A frame folds into the loop as an offset does, and the passes left are kept.
 void playhead_seek(struct playhead *head, uint64_t frame, bool looping);
 // Starts where the ring was last played to.

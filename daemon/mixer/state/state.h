@@ -84,6 +84,7 @@ struct mixer {
 
 	struct list sources; // oldest first
 	struct list awake;   // those of them that are mixed, in the same order
+	struct copy_cache *copies;
 	struct mix_partition *shared;
 	struct list partitions; // the shared one, and then the others, oldest first
 	uint64_t voice_serial;

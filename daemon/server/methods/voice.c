@@ -9,6 +9,7 @@
 #include "server/rpc/event.h"
 #include "server/state/banks.h"
 #include "server/state/bus.h"
+#include "server/state/copy_pool.h"
 #include "server/state/group.h"
 #include "server/state/sound_settings.h"
 #include "server/state/stream.h"
@@ -64,6 +65,7 @@ static uint64_t choose_id(struct client_state *state) {
 static bool give_sample(struct call *call, struct command *start, void *sound) {
 	(void)call;
 	start->mix.voice_play.sample = ((struct sound *)sound)->sample;
+	copy_pool_provide(sound, &start->mix.voice_play);
 	return true;
 }
 
@@ -165,6 +167,7 @@ static bool handle_play(struct call *call) {
 					     (uint64_t)args_number(args, KEY_offset_frames)};
 	play->loop_count = args_unsigned(args, KEY_loop_count);
 	params_read(&play->params, args);
+	copy_pool_provide(command_of(mix)->subject, play); // it may have turned out to loop
 	return true;
 }
 

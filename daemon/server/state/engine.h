@@ -82,6 +82,12 @@ struct partition {
 	unsigned last_music_channel; // that anyone in it started
 };
 
+// What decides the size of the mixer's cache of copies; see copy_pool.h.
+struct copy_pool {
+	size_t shares, fillable; // pages, over the sounds that have been played
+	bool is_shrinking;
+};
+
 struct engine {
 	uv_loop_t *loop;
 	struct settings *settings;
@@ -100,6 +106,7 @@ struct engine {
 
 	struct budget budget;
 	struct load_context loading;
+	struct copy_pool copy_pool;
 	struct music *music;
 	struct jobs *jobs;
 	unsigned client_files_max; // file descriptors that one client may keep open

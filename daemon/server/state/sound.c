@@ -42,6 +42,10 @@ void sound_dispose(struct engine *engine, void (*dispose)(void *), void *what, s
 }
 
 static void destroy(struct sound *sound) {
+	if (sound->is_in_copy_pool) {
+		sound->engine->copy_pool.shares -= sound->copy_pages;
+		sound->engine->copy_pool.fillable -= sample_pages(sound->sample).all;
+	}
 	sound_dispose(sound->engine, destroy_sample, sound->sample, sound->reserved);
 	sound_dispose(sound->engine, sound->destroy_writable, sound->writable, sound->reserved);
 	frame_ring_destroy(sound->ring);
@@ -72,8 +76,7 @@ void sound_finish(struct sound *sound, struct sample *sample, const struct fault
 	sound->state = sample ? SOUND_READY : SOUND_FAILED;
 	sound->sample = sample;
 	if (sample) {
-		sound->reserved += sample_size(sample_shape(sample), sound->engine->rate) +
-				   markers_size(sample_markers(sample));
+		sound->reserved += sample_size(sample) + markers_size(sample_markers(sample));
 	}
 	waiters_finish(&sound->waiters, sound, sample ? NULL : fault);
 }

@@ -25,6 +25,8 @@ struct sound {
 	void (*destroy_writable)(void *writable);
 	char *path;      // of the file that it came from, if any
 	size_t reserved; // of the budget
+	bool is_in_copy_pool;
+	size_t copy_pages; // its share of that
 
 	struct list waiters;
 	struct sound *previous;    // while it loads: what gets the name back if that fails

@@ -1,0 +1,82 @@
+// The pages of resampling copies that a mixer has made. When it is full, it reuses one that has not
+// been read lately. The control thread gives it memory and takes that away, a chunk at a time.
+#ifndef FFSND_COPY_CACHE_H
+#define FFSND_COPY_CACHE_H
+
+#include <stdatomic.h>
+
+#include "dsp/copies.h"
+#include "mixer/playback/prefetch.h"
+
+#define COPY_CHUNK_PAGES 32
+#define COPY_CHUNKS_MAX 16384
+
+// A sound has one for each of its pages, and starts them at 0. It tells where the page was last
+// put, and the page tells whether it is still there. So neither has to outlive the other.
+typedef uint32_t copy_entry;
+
+struct copy_page {
+	_Alignas(CACHE_LINE) const copy_entry *owner;
+	float scale;
+	_Alignas(16) int16_t samples[COPY_PART_MAX];
+};
+
+struct copy_chunk {
+	struct copy_page *pages;
+	uint32_t was_read; // a bit for each, since the search for a page to reuse last passed it
+};
+
+struct copy_cache {
+	// The mixer's own. A page that was found or claimed stays as it is until `epoch` changes.
+	uint32_t epoch;
+	uint32_t size, filled, next; // in pages; the search goes on from `next`
+	// The control thread's, in chunks.
+	atomic_uint offered;
+	unsigned mapped;
+	struct copy_chunk chunks[];
+};
+
+// It has one chunk. NULL when memory runs out.
+struct copy_cache *copy_cache_create(void);
+// Takes NULL.
+void copy_cache_destroy(struct copy_cache *cache);
+
+// The control thread's side.
+
+// Adds a chunk. False if there is no memory for it.
+bool copy_cache_grow(struct copy_cache *cache);
+// Asks the mixer to use only that many chunks, and at least one.
+void copy_cache_shrink(struct copy_cache *cache, unsigned chunks);
+// Frees the others. The mixer must have called copy_cache_follow() since.
+void copy_cache_trim(struct copy_cache *cache);
+
+// The mixer's side.
+
+// Takes on the size that the control thread has last given it.
+void copy_cache_follow(struct copy_cache *cache);
+// Gives a page for the caller to fill.
+struct copy_page *copy_cache_claim(struct copy_cache *cache, copy_entry *entry);
+
+static inline struct copy_page *copy_cache_page(const struct copy_cache *cache, uint32_t index) {
+	return &cache->chunks[index / COPY_CHUNK_PAGES].pages[index % COPY_CHUNK_PAGES];
+}
+
+// NULL if the page is not there.
+static inline struct copy_page *copy_cache_find(struct copy_cache *cache, const copy_entry *entry) {
+	uint32_t index = *entry - 1;
+	if (index >= cache->filled || copy_cache_page(cache, index)->owner != entry) {
+		return NULL;
+	}
+	cache->chunks[index / COPY_CHUNK_PAGES].was_read |= 1U << index % COPY_CHUNK_PAGES;
+	return copy_cache_page(cache, index);
+}
+
+// As much as the first block in that page reads.
+static ALWAYS_INLINE void copy_cache_prefetch(const struct copy_cache *cache,
+					      const copy_entry *entry) {
+	if (*entry - 1 < cache->filled) {
+		prefetch(copy_cache_page(cache, *entry - 1), (size_t)8 * CACHE_LINE);
+	}
+}
+
+#endif
