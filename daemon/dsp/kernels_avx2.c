@@ -94,20 +94,49 @@ static void sinc(float *out, unsigned count, const float *in, uint64_t position,
 	}
 }
 
+#define FILTER_VECTORS (FILTER_GROUP / LANES)
+
+// Adds `count` taps that lie LANES apart. They weigh the same vectors, so one load serves them all.
+static ALWAYS_INLINE THREAD_PRIVATE void add_taps(__m256 sums[FILTER_VECTORS], const float *in,
+						  const float *taps, size_t count) {
+#pragma GCC unroll 16
+	for (size_t i = 0; i < FILTER_VECTORS + count - 1; i++) {
+		__m256 samples = _mm256_loadu_ps(in + i * LANES);
+		__asm__("" : "+x"(samples)); // or GCC loads it again for each use
+#pragma GCC unroll 4
+		for (size_t tap = 0; tap < count; tap++) {
+			if (i - tap < FILTER_VECTORS) {
+				sums[i - tap] = _mm256_fmadd_ps(
+					samples, _mm256_set1_ps(taps[tap * LANES]), sums[i - tap]);
+			}
+		}
+	}
+}
+
+// Adds taps from `tap` on, LANES * `count` at a time, and gives the first that is left.
+static ALWAYS_INLINE THREAD_PRIVATE size_t add_spans(__m256 sums[FILTER_VECTORS], const float *in,
+		const float *taps, size_t tap, size_t tap_count, size_t count) {
+	for (; tap + LANES * count <= tap_count; tap += LANES * count) {
+#pragma GCC unroll 1
+		for (size_t lane = 0; lane < LANES; lane++) {
+			add_taps(sums, in + tap + lane, taps + tap + lane, count);
+		}
+	}
+	return tap;
+}
+
 static THREAD_PRIVATE void filter(float *out, unsigned count, const float *in, const float *taps,
 				  unsigned tap_count) {
 	for (size_t first = 0; first < count; first += FILTER_GROUP) {
-		__m256 sums[FILTER_GROUP / LANES];
+		__m256 sums[FILTER_VECTORS];
 		for (size_t i = 0; i < COUNT_OF(sums); i++) {
 			sums[i] = _mm256_loadu_ps(out + first + i * LANES);
 		}
-		for (size_t tap = 0; tap < tap_count; tap++) {
-			__m256 weight = _mm256_set1_ps(taps[tap]);
-			for (size_t i = 0; i < COUNT_OF(sums); i++) {
-				sums[i] = _mm256_fmadd_ps(
-					_mm256_loadu_ps(in + first + tap + i * LANES), weight,
-					sums[i]);
-			}
+		size_t tap = add_spans(sums, in + first, taps, 0, tap_count, 4);
+		tap = add_spans(sums, in + first, taps, tap, tap_count, 3);
+		tap = add_spans(sums, in + first, taps, tap, tap_count, 2);
+		for (; tap < tap_count; tap++) {
+			add_taps(sums, in + first + tap, taps + tap, 1);
 		}
 		for (size_t i = 0; i < COUNT_OF(sums); i++) {
 			_mm256_storeu_ps(out + first + i * LANES, sums[i]);

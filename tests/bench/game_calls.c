@@ -167,9 +167,24 @@ static void load_level(const char *path) {
 	}
 }
 
+// All at once, and then waits until every one can be played.
+static void load_and_wait(const char *path) {
+	size_t size = read_file(path);
+	struct ffsnd_sound_options options = {.background = true};
+	long long first = now_ns();
+	for (int i = 0; i < LOADS; i++) {
+		char name[16];
+		snprintf(name, sizeof(name), "%d", i);
+		checked(ffsnd_sound_load_data(audio, name, bytes, size, &options, NULL));
+	}
+	checked(ffsnd_sync(audio));
+	printf("all %lld\n", now_ns() - first);
+	printf("loaded %lld\n", (long long)checked(ffsnd_sound_list(audio, NULL, NULL)) - 1);
+}
+
 int main(int argc, char **argv) {
 	if (argc != 4) {
-		errx(2, "expected peek, behind, level or start, a sound and another file");
+		errx(2, "expected peek, behind, level, wait or start, a sound and another file");
 	}
 	const char *job = argv[1];
 	printf("connected %lld\n", now_ns());
@@ -184,6 +199,8 @@ int main(int argc, char **argv) {
 		play_behind_music(argv[3]);
 	} else if (!strcmp(job, "level")) {
 		load_level(argv[3]);
+	} else if (!strcmp(job, "wait")) {
+		load_and_wait(argv[3]);
 	} else {
 		checked(ffsnd_voice_play(audio, "sound", NULL));
 		checked(ffsnd_drain(audio, FFSND_FOREVER));

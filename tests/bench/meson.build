@@ -12,6 +12,11 @@ executable(
 	'peer_player.c',
 	dependencies: gme.found() and openmpt.found() ? [gme, openmpt] : disabler(),
 )
+executable(
+	'peer_sdl_mixer',
+	'peer_sdl_mixer.c',
+	dependencies: dependency('SDL2_mixer', required: false, disabler: true, include_type: 'system'),
+)
 
 # Only ./dev bench installs the peers.
 foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}

@@ -1,11 +1,14 @@
 """Speed against SINAD, and the memory that pays for both."""
 
 import itertools
+import time
 
 import numpy as np
-from bench import noise, row
-from harness import instruction_sets, sinad, tone, wav_bytes, write_wav
-from mixers import (OPENAL_FOLDER, SINC, SLICE_FRAMES, SPLINE, FAudio, Ffsnd, OpenAL, take_turns)
+from bench import MIB, noise, require_sound, row
+from harness import RATE, instruction_sets, sinad, tone, wav_bytes, write_wav
+from harness.process import cpu_ns, resident_mib
+from mixers import (BLOCK, OPENAL_FOLDER, SINC, SLICE_FRAMES, SPLINE, FAudio, Ffsnd, OpenAL,
+                    take_turns)
 
 TONES = [(44100, 1000), (44100, 5000), (44100, 10000), (44100, 15000),
          (22050, 1000), (22050, 5000), (22050, 8000)]
@@ -70,16 +73,80 @@ def quality(bench):
     bench.plots["performance.svg"] = lambda path: plot(path, points)
 
 
+def level_sounds():
+    """400 as (rate, frames, loops): mostly short, and one in ten a loop of 2 to 4 s."""
+    random = np.random.default_rng(1)
+    for index in range(400):
+        rate, loops = [11025, 22050, 44100, 48000][index % 4], index // 4 % 10 == 0
+        seconds = random.uniform(2, 4) if loops else 0.1 * 30**random.uniform()
+        yield rate, int(rate * seconds), loops
+
+
+def play_level(client, pitch):
+    sounds = list(enumerate(level_sounds()))
+    for first in range(0, len(sounds), 25):
+        for index, (_, _, loops) in sounds[first:first + 25]:
+            client.call("voice.play", sound=str(index), loop=loops, pitch=pitch, gain=0.02)
+        require_sound(client)
+        client.advance(int(4.5 * RATE))
+        client.call("voice.stop", all=True)
+        client.advance(RATE // 10)
+
+
 @row
 def memory(bench):
-    """What a second of one channel takes, once it is loaded"""
-    client = bench.daemon().connect()
-    sounds = [(11025, 2), (22050, 2), (44100, 2), (48000, 2), (44100, 0.1), (44100, 20)]
-    for rate, seconds in sounds:
-        before = client.call("status")["stats"]["sound_bytes"]
-        frames = int(rate * seconds)
-        path = write_wav(bench.folder / f"{rate}-{seconds}.wav", noise(frames), rate, bits=16)
-        client.call("sound.load", sound=path.name, path=path)
-        size = client.call("status")["stats"]["sound_bytes"] - before
-        bench.report(f"{seconds} s at {rate} Hz: {size / frames / 2:.1f} times its 16-bit samples",
-                     round(size / seconds / 1024), "KiB")
+    """The daemon's growth for a level's 400 sounds at 11 to 48 kHz, over their size in 16 bits"""
+    size = sum(2 * frames for _, frames, _ in level_sounds())
+    bench.report("their size", size / MIB, "MiB")
+    for what, bits, goal in [("files", 16, "<= 3"), ("data", 16, "<= 3"), ("files", 32, "")]:
+        daemon = bench.daemon()
+        client = daemon.connect()
+        before = resident_mib(daemon.pid)
+
+        def report(when, goal=""):
+            bench.report(f"{bits}-bit {what}: {when}",
+                         (resident_mib(daemon.pid) - before) * MIB / size, "x", goal)
+
+        for index, (rate, frames, _) in enumerate(level_sounds()):
+            path = write_wav(bench.folder / "sound.wav", noise(frames), rate, bits=bits)
+            source = {"path": path} if what == "files" else {"data": path.read_bytes()}
+            client.call("sound.load", sound=str(index), **source)
+        report("loaded")
+        for pitch in 1, 0.9, 1.1:
+            play_level(client, pitch)
+        report("all played at pitch 1, 0.9 and 1.1", goal)
+        bench.report(f"{bits}-bit {what}: sound_bytes then",
+                     client.call("status")["stats"]["sound_bytes"] / size, "x")
+        daemon.stop()
+
+
+def first_block_ns(client, pid, voices, pitch):
+    for voice in range(voices):
+        client.call("voice.play", sound=str(voice), pitch=pitch, gain=0.01)
+    time.sleep(0.02)
+    start = cpu_ns(pid)
+    client.advance(BLOCK)
+    time.sleep(0.002)  # its time is up to date only once it sleeps
+    spent = cpu_ns(pid) - start
+    require_sound(client)
+    client.call("voice.stop", all=True)
+    client.advance(RATE // 10)
+    return spent
+
+
+@row
+def first_play(bench):
+    """The first 256 frames of sounds that all start together, of a period; the least of three"""
+    for voices, channels, pitch in [(32, 1, 1), (256, 1, 1), (32, 1, 16), (32, 8, 1)]:
+        data = wav_bytes(noise(3 * 44100, channels), 44100, bits=16)
+        runs = []
+        for _ in range(3):
+            with bench.part():
+                daemon = bench.daemon(voices=voices)
+                client = daemon.connect()
+                for voice in range(voices):
+                    client.call("sound.load", sound=str(voice), data=data)
+                runs.append([first_block_ns(client, daemon.pid, voices, pitch) for _ in range(2)])
+        for when, spent in zip(["never played", "played before"], np.min(runs, axis=0)):
+            bench.report(f"{voices} of {channels} channels at pitch {pitch}, {when}",
+                         100 * spent / 1e9 / (BLOCK / RATE), "%")

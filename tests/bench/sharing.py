@@ -52,6 +52,20 @@ def behind_music(bench):
                  np.median(figures["call"]) / 1e6, "ms")
 
 
+def race_to_load(bench, what, rate, channels, goal):
+    sound = write_wav(bench.folder / "sound.wav", noise(12000 // channels, channels), rate, bits=16)
+    ours, theirs = [], []
+    for _ in range(3):
+        with bench.part():
+            figures = game_calls(bench, bench.daemon(manual_clock=False).env, "wait", sound)
+        assert figures["loaded"] == [2000]
+        ours += figures["all"]
+        theirs.append(int(run(PROGRAMS / "peer_sdl_mixer", sound).stdout))
+    bench.report(f"{what}: until all can be played", np.median(ours) / 1e6, "ms")
+    bench.report(f"{what}: SDL2_mixer", np.median(theirs) / 1e6, "ms")
+    bench.report(f"{what}: faster", np.median(np.divide(theirs, ours)), "x", goal)
+
+
 @row
 def level_load(bench):
     """2,000 sounds of 24 KB loaded from memory without waiting; the median of five runs"""
@@ -68,6 +82,9 @@ def level_load(bench):
                                      ("the most CPU time in either", "cpu", max, "< 1"),
                                      ("until the last has played", "all", max, "")]:
         bench.report(what, np.median([summary(each[key]) for each in runs]) / 1e6, "ms", goal)
+    race_to_load(bench, "22.05 kHz mono", 22050, 1, ">= 1")
+    race_to_load(bench, "44.1 kHz mono", 44100, 1, ">= 1")
+    race_to_load(bench, "48 kHz stereo", 48000, 2, "")  # which SDL2_mixer only has to copy
 
 
 @row

@@ -71,12 +71,10 @@ static inline struct copy_page *copy_cache_find(struct copy_cache *cache, const 
 	return copy_cache_page(cache, index);
 }
 
-// As much as the first block in that page reads.
-static ALWAYS_INLINE void copy_cache_prefetch(const struct copy_cache *cache,
-					      const copy_entry *entry) {
-	if (*entry - 1 < cache->filled) {
-		prefetch(copy_cache_page(cache, *entry - 1), (size_t)8 * CACHE_LINE);
-	}
+// Where that page is if it is anywhere, for prefetching.
+static inline const void *copy_cache_guess(const struct copy_cache *cache,
+					   const copy_entry *entry) {
+	return copy_cache_page(cache, *entry - 1 < cache->filled ? *entry - 1 : 0);
 }
 
 #endif

@@ -10,6 +10,8 @@
 #define BAND_NONE (-2)  // nothing has been played yet
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
 #define KERNEL_LEAD 64 // samples that a kernel's loads may touch ahead of its position
+// What a voice reads of a page before its own prefetching has caught up.
+#define PAGE_LEAD_BYTES (2 * PLAYHEAD_BLOCK_BYTES + KERNEL_LEAD * sizeof(int16_t))
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -275,8 +277,14 @@ static inline unsigned mix_straight_run(struct playhead *head, const struct mix_
 	head->position.frame = next >> FRACTION_BITS;
 	head->position.fraction = (uint32_t)next;
 	// Voices alternate too quickly for the hardware prefetcher to follow each.
-	size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
-	prefetch(head->straight_run.taps + ahead, PLAYHEAD_BLOCK_BYTES);
+	if (head->position.frame < head->straight_run.next_page) {
+		size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
+		prefetch(head->straight_run.taps + ahead, PLAYHEAD_BLOCK_BYTES);
+	} else {
+		prefetch(head->sample, (size_t)2 * CACHE_LINE);
+		prefetch(head->straight_run.next_entry, CACHE_LINE);
+		prefetch(head->straight_run.next_place, PAGE_LEAD_BYTES);
+	}
 	kernels_current()->polynomial_mix(head->straight_run.taps, copy_distance(copy, fixed),
 					  copy_distance(copy, head->step), head->straight_run.scale,
 					  targets, target_count);

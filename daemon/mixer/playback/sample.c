@@ -334,8 +334,7 @@ struct straight_run sample_straight_run(const struct sample *sample, struct copy
 		return (struct straight_run){0};
 	}
 	const struct copy_page *page = page_for(sample, cache, 0, copy, &segment);
-	// The next page lies anywhere in memory, where no other prefetch can find it.
-	copy_cache_prefetch(cache, entry_of(sample, 0, copy, segment.page + 1));
+	const copy_entry *entry = entry_of(sample, 0, copy, segment.page + 1);
 	return (struct straight_run){
 		.taps = first_tap(page) - segment.page * PAGE_SAMPLES,
 		.scale = page->scale,
@@ -343,5 +342,7 @@ struct straight_run sample_straight_run(const struct sample *sample, struct copy
 				     sample->traits.frames),
 		.next_page = (uint32_t)((uint64_t)segment.origin + copy_frames(copy, PAGE_SAMPLES)),
 		.epoch = cache->epoch,
+		.next_entry = entry,
+		.next_place = copy_cache_guess(cache, entry),
 	};
 }

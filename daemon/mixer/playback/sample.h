@@ -76,6 +76,7 @@ struct straight_run {
 	uint32_t end;       // a frame; at or behind the position if there is no such part
 	uint32_t next_page; // the frame from which a block begins in another page
 	uint32_t epoch;     // of the cache
+	const void *next_entry, *next_place; // of that page; only to be prefetched
 };
 
 struct straight_run sample_straight_run(const struct sample *sample, struct copy_cache *cache,
