@@ -115,7 +115,8 @@ static ALWAYS_INLINE THREAD_PRIVATE void add_taps(__m256 sums[FILTER_VECTORS], c
 
 // Adds taps from `tap` on, LANES * `count` at a time, and gives the first that is left.
 static ALWAYS_INLINE THREAD_PRIVATE size_t add_spans(__m256 sums[FILTER_VECTORS], const float *in,
-		const float *taps, size_t tap, size_t tap_count, size_t count) {
+						     const float *taps, size_t tap,
+						     size_t tap_count, size_t count) {
 	for (; tap + LANES * count <= tap_count; tap += LANES * count) {
 #pragma GCC unroll 1
 		for (size_t lane = 0; lane < LANES; lane++) {

@@ -84,6 +84,7 @@ static uint32_t find_unread(struct copy_cache *cache) {
 struct copy_page *copy_cache_claim(struct copy_cache *cache, copy_entry *entry) {
 	uint32_t index = cache->filled < cache->size ? cache->filled++ : find_unread(cache);
 	copy_cache_page(cache, index)->owner = entry;
+	copy_cache_page(cache, index)->next = 0;
 	*entry = index + 1;
-	return copy_cache_find(cache, entry);
+	return copy_cache_find(cache, entry, *entry);
 }

@@ -18,6 +18,7 @@ typedef uint32_t copy_entry;
 struct copy_page {
 	_Alignas(CACHE_LINE) const copy_entry *owner;
 	float scale;
+	copy_entry next; // what the next page's entry last held, or 0
 	_Alignas(16) int16_t samples[COPY_PART_MAX];
 };
 
@@ -61,9 +62,10 @@ static inline struct copy_page *copy_cache_page(const struct copy_cache *cache, 
 	return &cache->chunks[index / COPY_CHUNK_PAGES].pages[index % COPY_CHUNK_PAGES];
 }
 
-// NULL if the page is not there.
-static inline struct copy_page *copy_cache_find(struct copy_cache *cache, const copy_entry *entry) {
-	uint32_t index = *entry - 1;
+// The page of that entry, if it is at `place`: what the entry holds, or once held. Otherwise NULL.
+static inline struct copy_page *copy_cache_find(struct copy_cache *cache, const copy_entry *entry,
+						copy_entry place) {
+	uint32_t index = place - 1;
 	if (index >= cache->filled || copy_cache_page(cache, index)->owner != entry) {
 		return NULL;
 	}
@@ -71,10 +73,11 @@ static inline struct copy_page *copy_cache_find(struct copy_cache *cache, const 
 	return copy_cache_page(cache, index);
 }
 
-// Where that page is if it is anywhere, for prefetching.
-static inline const void *copy_cache_guess(const struct copy_cache *cache,
-					   const copy_entry *entry) {
-	return copy_cache_page(cache, *entry - 1 < cache->filled ? *entry - 1 : 0);
+static ALWAYS_INLINE void copy_cache_prefetch(const struct copy_cache *cache, copy_entry place,
+					      size_t size) {
+	if (place - 1 < cache->filled) {
+		prefetch(copy_cache_page(cache, place - 1), size);
+	}
 }
 
 #endif

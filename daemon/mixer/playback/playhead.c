@@ -11,7 +11,7 @@
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
 #define KERNEL_LEAD 64 // samples that a kernel's loads may touch ahead of its position
 // What a voice reads of a page before its own prefetching has caught up.
-#define PAGE_LEAD_BYTES (2 * PLAYHEAD_BLOCK_BYTES + KERNEL_LEAD * sizeof(int16_t))
+#define PAGE_LEAD_BYTES (2 * SAMPLE_BLOCK_BYTES + KERNEL_LEAD * sizeof(int16_t))
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -264,30 +264,40 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 static inline bool stays_in_straight_run(const struct playhead *head) {
 	uint64_t next = play_position_fixed(&head->position) + DSP_BLOCK * head->step;
 	const struct straight_run *run = &head->straight_run;
-	return next >> FRACTION_BITS < run->end && head->position.frame < run->next_page &&
-	       run->epoch == head->cache->epoch;
+	return next >> FRACTION_BITS < run->end && run->epoch == head->cache->epoch;
+}
+
+static inline void mix_page(const struct playhead *head, uint64_t fixed,
+			    const struct mix_gain *targets, unsigned target_count) {
+	unsigned copy = (unsigned)head->band;
+	kernels_current()->polynomial_mix(head->straight_run.taps, copy_distance(copy, fixed),
+					  copy_distance(copy, head->step), head->straight_run.scale,
+					  targets, target_count);
+}
+
+// The next page is on its way from memory while this block is mixed.
+static NOINLINE void mix_end_of_page(struct playhead *head, uint64_t fixed,
+				     const struct mix_gain *targets, unsigned target_count) {
+	copy_cache_prefetch(head->cache, head->straight_run.next_place, PAGE_LEAD_BYTES);
+	mix_page(head, fixed, targets, target_count);
+	straight_run_turn_page(&head->straight_run, head->cache, (unsigned)head->band);
 }
 
 // The fast path for most blocks of a voice. It gives the same bytes as the general one.
 static inline unsigned mix_straight_run(struct playhead *head, const struct mix_gain *targets,
 					unsigned target_count) {
-	unsigned copy = (unsigned)head->band;
 	uint64_t fixed = play_position_fixed(&head->position),
 		 next = fixed + DSP_BLOCK * head->step;
 	head->position.frame = next >> FRACTION_BITS;
 	head->position.fraction = (uint32_t)next;
-	// Voices alternate too quickly for the hardware prefetcher to follow each.
-	if (head->position.frame < head->straight_run.next_page) {
-		size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
-		prefetch(head->straight_run.taps + ahead, PLAYHEAD_BLOCK_BYTES);
-	} else {
-		prefetch(head->sample, (size_t)2 * CACHE_LINE);
-		prefetch(head->straight_run.next_entry, CACHE_LINE);
-		prefetch(head->straight_run.next_place, PAGE_LEAD_BYTES);
+	if (head->position.frame >= head->straight_run.next_frame) {
+		mix_end_of_page(head, fixed, targets, target_count);
+		return DSP_BLOCK;
 	}
-	kernels_current()->polynomial_mix(head->straight_run.taps, copy_distance(copy, fixed),
-					  copy_distance(copy, head->step), head->straight_run.scale,
-					  targets, target_count);
+	// Voices alternate too quickly for the hardware prefetcher to follow each.
+	size_t ahead = (copy_distance((unsigned)head->band, next) >> FRACTION_BITS) + KERNEL_LEAD;
+	prefetch(head->straight_run.taps + ahead, SAMPLE_BLOCK_BYTES);
+	mix_page(head, fixed, targets, target_count);
 	return DSP_BLOCK;
 }
 

@@ -15,7 +15,6 @@
 // Pitches outside this range, as Doppler can give, are clamped to it.
 #define PLAYHEAD_PITCH_MIN (1.0F / 256)
 #define PLAYHEAD_PITCH_MAX ((float)SAMPLE_PITCH_MAX)
-#define PLAYHEAD_BLOCK_BYTES 272 // of a copy, that a block can move through
 
 // The fields are the playhead's own, but `channels` and `unit_step` may be read.
 struct playhead {
@@ -83,7 +82,7 @@ static ALWAYS_INLINE void playhead_prefetch(const struct playhead *head) {
 		uint64_t fixed =
 			copy_distance((unsigned)head->band, play_position_fixed(&head->position));
 		prefetch(head->straight_run.taps + (fixed >> FRACTION_BITS),
-			 PLAYHEAD_BLOCK_BYTES + CACHE_LINE);
+			 SAMPLE_BLOCK_BYTES + CACHE_LINE);
 	}
 }
 

@@ -224,10 +224,10 @@ void sample_fetch(const struct sample *sample, unsigned channel,
 	}
 }
 
-// A run of frames, in playing order, that one page holds.
+// A run of frames, in playing order, that is all in the seam's page or all in the straight ones.
 struct segment {
 	bool is_seam;
-	size_t page;
+	size_t page;    // that it begins in
 	int64_t origin; // the frame that the page begins on
 	int64_t frame;  // where the run begins, from there
 	int64_t frames;
@@ -238,21 +238,19 @@ static ALWAYS_INLINE struct segment next_segment(const struct sample *sample, un
 	int64_t start = (int64_t)sample->traits.loop.start, end = (int64_t)sample->traits.loop.end;
 	int64_t frame = (int64_t)position->frame, length = end - start;
 	int64_t reach = (int64_t)copy_frames(copy, SEAM_SAMPLES);
-	int64_t block = (int64_t)copy_frames(copy, BLOCK_SAMPLES);
 	int64_t to_seam = position->loops_left ? end - reach - frame : (int64_t)PLAY_POSITION_FAR;
 	bool just_jumped = position->loops_done > 0 && frame < start + reach;
 	// The seam's page never leaves the loop, so the last pass leaves it half way through.
 	int64_t to_exit = (int64_t)position->loops_left * length + start + length / 2 - frame;
 	if ((to_seam > 0 && !just_jumped) || to_exit <= 0) {
 		size_t page = page_of(copy, position->frame);
-		int64_t span = (int64_t)copy_frames(copy, PAGE_SAMPLES);
-		int64_t origin = (int64_t)page * span;
-		return (struct segment){false, page, origin, frame - origin,
-					MIN(to_seam, origin + span + block - frame)};
+		int64_t origin = (int64_t)(page * copy_frames(copy, PAGE_SAMPLES));
+		return (struct segment){false, page, origin, frame - origin, to_seam};
 	}
 
 	// Unrolls the loops already played, up to where one pass sounds the same as the next.
 	frame += length * MIN((int64_t)position->loops_done, (end + reach - 1 - frame) / length);
+	int64_t block = (int64_t)copy_frames(copy, BLOCK_SAMPLES);
 	return (struct segment){true, page_of(copy, sample->traits.frames) + 1, end - reach,
 				frame - (end - reach), MIN(end + reach + block - frame, to_exit)};
 }
@@ -295,7 +293,7 @@ static ALWAYS_INLINE const struct copy_page *page_for(const struct sample *sampl
 						      unsigned copy,
 						      const struct segment *segment) {
 	copy_entry *entry = entry_of(sample, channel, copy, segment->page);
-	struct copy_page *page = copy_cache_find(cache, entry);
+	struct copy_page *page = copy_cache_find(cache, entry, *entry);
 	if (!page) {
 		page = copy_cache_claim(cache, entry);
 		fill_page(page, sample, channel, copy, segment->is_seam, segment->origin);
@@ -311,13 +309,25 @@ static const int16_t *first_tap(const struct copy_page *page) {
 void sample_interpolate(const struct sample *sample, struct copy_cache *cache, unsigned channel,
 			unsigned copy, const struct play_position *position, uint64_t step,
 			float *out, unsigned count) {
+	int64_t page_frames = (int64_t)copy_frames(copy, PAGE_SAMPLES + BLOCK_SAMPLES);
+	uint64_t copy_step = copy_distance(copy, step);
 	for (struct play_position at = *position;;) {
 		struct segment segment = next_segment(sample, copy, &at);
 		const struct copy_page *page = page_for(sample, cache, channel, copy, &segment);
-		uint64_t phase = (uint64_t)segment.frame << FRACTION_BITS | at.fraction;
-		unsigned run = play_position_outputs_within(&at, step, segment.frames, count);
-		kernels_current()->polynomial(out, run, first_tap(page), copy_distance(copy, phase),
-					      copy_distance(copy, step), page->scale);
+		uint64_t phase =
+			copy_distance(copy, (uint64_t)segment.frame << FRACTION_BITS | at.fraction);
+		unsigned run = play_position_outputs_within(
+			&at, step, MIN(segment.frames, page_frames - segment.frame), count);
+		size_t next = (phase + run * copy_step) >> FRACTION_BITS;
+		if (next < PAGE_SAMPLES) {
+			prefetch(first_tap(page) + next, SAMPLE_BLOCK_BYTES + CACHE_LINE);
+		} else {
+			copy_cache_prefetch(cache,
+					    *entry_of(sample, channel, copy, segment.page + 1),
+					    (size_t)2 * SAMPLE_BLOCK_BYTES);
+		}
+		kernels_current()->polynomial(out, run, first_tap(page), phase, copy_step,
+					      page->scale);
 		if (run == count) {
 			return;
 		}
@@ -327,6 +337,14 @@ void sample_interpolate(const struct sample *sample, struct copy_cache *cache, u
 	}
 }
 
+static void enter_page(struct straight_run *run, const struct copy_page *page, unsigned copy) {
+	run->taps = first_tap(page) - copy_distance(copy, run->next_frame);
+	run->scale = page->scale;
+	run->next_frame += (uint32_t)copy_frames(copy, PAGE_SAMPLES);
+	run->next_place = page->next;
+	run->next_entry++;
+}
+
 struct straight_run sample_straight_run(const struct sample *sample, struct copy_cache *cache,
 					unsigned copy, const struct play_position *position) {
 	struct segment segment = next_segment(sample, copy, position);
@@ -334,15 +352,27 @@ struct straight_run sample_straight_run(const struct sample *sample, struct copy
 		return (struct straight_run){0};
 	}
 	const struct copy_page *page = page_for(sample, cache, 0, copy, &segment);
-	const copy_entry *entry = entry_of(sample, 0, copy, segment.page + 1);
-	return (struct straight_run){
-		.taps = first_tap(page) - segment.page * PAGE_SAMPLES,
-		.scale = page->scale,
+	const copy_entry *entry = page->owner;
+	struct copy_page *last = segment.page ? copy_cache_find(cache, entry - 1, entry[-1]) : NULL;
+	if (last) {
+		last->next = *entry;
+	}
+	struct straight_run run = {
 		.end = (uint32_t)MIN(position->frame + (uint64_t)segment.frames,
 				     sample->traits.frames),
-		.next_page = (uint32_t)((uint64_t)segment.origin + copy_frames(copy, PAGE_SAMPLES)),
 		.epoch = cache->epoch,
+		.next_frame = (uint32_t)segment.origin,
 		.next_entry = entry,
-		.next_place = copy_cache_guess(cache, entry),
 	};
+	enter_page(&run, page, copy);
+	return run;
+}
+
+void straight_run_turn_page(struct straight_run *run, struct copy_cache *cache, unsigned copy) {
+	const struct copy_page *page = copy_cache_find(cache, run->next_entry, run->next_place);
+	if (page) {
+		enter_page(run, page, copy);
+	} else {
+		run->end = 0;
+	}
 }

@@ -12,6 +12,7 @@
 #include "mixer/playback/play_position.h"
 
 #define SAMPLE_PITCH_MAX 16
+#define SAMPLE_BLOCK_BYTES 272 // of a copy, that a block can move through
 
 struct sample;
 
@@ -68,18 +69,22 @@ void sample_interpolate(const struct sample *sample, struct copy_cache *cache, u
 			unsigned copy, const struct play_position *position, uint64_t step,
 			float *out, unsigned count);
 
-// The part of a mono sound's copy that can be read contiguously from a position: in one page, and
-// with no loop seam in it.
+// The part of a mono sound's copy that can be read from a position, with no loop seam in it.
 struct straight_run {
-	const int16_t *taps; // where the first of those for frame 0 would be
+	const int16_t *taps; // in the position's page: where the first for frame 0 would be
 	float scale;
-	uint32_t end;       // a frame; at or behind the position if there is no such part
-	uint32_t next_page; // the frame from which a block begins in another page
-	uint32_t epoch;     // of the cache
-	const void *next_entry, *next_place; // of that page; only to be prefetched
+	uint32_t end;   // a frame; at or behind the position if there is no such part
+	uint32_t epoch; // of the cache
+	// The next page: the frame from which blocks begin in it, where it may be, and its entry.
+	uint32_t next_frame;
+	copy_entry next_place;
+	const copy_entry *next_entry;
 };
 
 struct straight_run sample_straight_run(const struct sample *sample, struct copy_cache *cache,
 					unsigned copy, const struct play_position *position);
+// Goes on to the next page, or ends the run if that is not where it was. It reads nothing of the
+// sample, which by now would be a wait for memory.
+void straight_run_turn_page(struct straight_run *run, struct copy_cache *cache, unsigned copy);
 
 #endif
