@@ -4,14 +4,37 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#define CHUNK_BYTES (COPY_CHUNK_PAGES * sizeof(struct copy_page))
+#include "base/prefault.h"
+
+// Each voice reads memory of its own, and waits less for its address if that lies in a huge page.
+// So the cache grows in small steps only until it is as large as one.
+#define SMALL_STEP ((size_t)128 << 10)
+#define HUGE_STEP ((size_t)2 << 20)
+#define SHRINK_STEP (4 * HUGE_STEP)
+#define BYTES_MAX ((size_t)(sizeof(void *) > 4 ? 2048 : 256) << 20)
+#define MAPPING_BYTES (BYTES_MAX + HUGE_STEP)
+#define WORD_BYTES (COPY_CACHE_WORD_BITS * sizeof(struct copy_page)) // that a word has bits for
+
+static size_t bytes_for(size_t pages) {
+	size_t bytes =
+		MIN(howmany(pages, COPY_CACHE_WORD_BITS), BYTES_MAX / WORD_BYTES) * WORD_BYTES;
+	return roundup(bytes, bytes <= HUGE_STEP ? SMALL_STEP : HUGE_STEP);
+}
 
 struct copy_cache *copy_cache_create(void) {
-	// Only the part of the table that is in use becomes resident.
 	struct copy_cache *cache =
-		calloc(1, sizeof(*cache) + COPY_CHUNKS_MAX * sizeof(*cache->chunks));
-	if (!cache || !copy_cache_grow(cache)) {
+		calloc(1, sizeof(*cache) + BYTES_MAX / WORD_BYTES * sizeof(*cache->was_read));
+	char *mapping =
+		cache ? mmap(NULL, MAPPING_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+		      : MAP_FAILED;
+	if (mapping == MAP_FAILED) {
 		free(cache);
+		return NULL;
+	}
+	cache->mapping = mapping;
+	cache->pages = (void *)(mapping + -(uintptr_t)mapping % HUGE_STEP);
+	if (!copy_cache_grow(cache, 1)) {
+		copy_cache_destroy(cache);
 		return NULL;
 	}
 	copy_cache_follow(cache);
@@ -20,39 +43,52 @@ struct copy_cache *copy_cache_create(void) {
 
 void copy_cache_destroy(struct copy_cache *cache) {
 	if (cache) {
-		cache->offered = 0;
-		copy_cache_trim(cache);
+		munmap(cache->mapping, MAPPING_BYTES);
 		free(cache);
 	}
 }
 
-bool copy_cache_grow(struct copy_cache *cache) {
-	if (cache->offered == cache->mapped) {
-		void *pages = cache->mapped == COPY_CHUNKS_MAX
-				      ? MAP_FAILED
-				      : mmap(NULL, CHUNK_BYTES, PROT_READ | PROT_WRITE,
-					     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-		if (pages == MAP_FAILED) {
-			return false;
-		}
-		cache->chunks[cache->mapped++] = (struct copy_chunk){pages};
+static bool make_resident(struct copy_cache *cache, size_t bytes) {
+	char *start = (char *)cache->pages + cache->resident;
+	size_t size = bytes - cache->resident;
+	if (mprotect(start, size, PROT_READ | PROT_WRITE) < 0) {
+		return false;
 	}
-	cache->offered++;
+	madvise(start, size, MADV_HUGEPAGE);
+	prefault(start, size);
+	// Merging small pages later would make the audio thread fault on them.
+	madvise(start, size, MADV_NOHUGEPAGE);
+	prefault(cache->was_read, bytes / WORD_BYTES * sizeof(*cache->was_read));
+	cache->resident = bytes;
 	return true;
 }
 
-void copy_cache_shrink(struct copy_cache *cache, unsigned chunks) {
-	cache->offered = MAX(chunks, 1);
+bool copy_cache_grow(struct copy_cache *cache, size_t pages) {
+	size_t now = cache->offered, bytes = now + (now < HUGE_STEP ? SMALL_STEP : HUGE_STEP);
+	if (bytes > bytes_for(pages) || (bytes > cache->resident && !make_resident(cache, bytes))) {
+		return false;
+	}
+	cache->offered = bytes;
+	return true;
+}
+
+bool copy_cache_shrink(struct copy_cache *cache, size_t pages) {
+	size_t now = cache->offered, bytes = bytes_for(MAX(pages, 1));
+	if (bytes >= now) {
+		return false;
+	}
+	cache->offered = now - MIN(now - bytes, SHRINK_STEP);
+	return true;
 }
 
 void copy_cache_trim(struct copy_cache *cache) {
-	while (cache->mapped > cache->offered) {
-		munmap(cache->chunks[--cache->mapped].pages, CHUNK_BYTES);
-	}
+	size_t bytes = cache->offered;
+	madvise((char *)cache->pages + bytes, cache->resident - bytes, MADV_DONTNEED);
+	cache->resident = bytes;
 }
 
 void copy_cache_follow(struct copy_cache *cache) {
-	cache->size = cache->offered * COPY_CHUNK_PAGES;
+	cache->size = (uint32_t)(cache->offered / WORD_BYTES * COPY_CACHE_WORD_BITS);
 	if (cache->filled > cache->size) {
 		cache->filled = cache->size;
 		cache->next = 0;
@@ -68,8 +104,8 @@ static uint32_t find_unread(struct copy_cache *cache) {
 			cache->next = 0;
 			cache->epoch++;
 		}
-		uint32_t *was_read = &cache->chunks[cache->next / COPY_CHUNK_PAGES].was_read;
-		uint32_t place = cache->next % COPY_CHUNK_PAGES, ahead = UINT32_MAX << place;
+		uint32_t *was_read = &cache->was_read[cache->next / COPY_CACHE_WORD_BITS];
+		uint32_t place = cache->next % COPY_CACHE_WORD_BITS, ahead = UINT32_MAX << place;
 		uint32_t unread = ahead & ~*was_read;
 		*was_read &= ~(ahead & ((unread & -unread) - 1));
 		cache->next -= place;
@@ -77,14 +113,14 @@ static uint32_t find_unread(struct copy_cache *cache) {
 			cache->next += (uint32_t)__builtin_ctz(unread);
 			return cache->next++;
 		}
-		cache->next += COPY_CHUNK_PAGES;
+		cache->next += COPY_CACHE_WORD_BITS;
 	}
 }
 
 struct copy_page *copy_cache_claim(struct copy_cache *cache, copy_entry *entry) {
 	uint32_t index = cache->filled < cache->size ? cache->filled++ : find_unread(cache);
-	copy_cache_page(cache, index)->owner = entry;
-	copy_cache_page(cache, index)->next = 0;
+	cache->pages[index].owner = entry;
+	cache->pages[index].next = 0;
 	*entry = index + 1;
 	return copy_cache_find(cache, entry, *entry);
 }

@@ -319,7 +319,7 @@ void sample_interpolate(const struct sample *sample, struct copy_cache *cache, u
 		unsigned run = play_position_outputs_within(
 			&at, step, MIN(segment.frames, page_frames - segment.frame), count);
 		size_t next = (phase + run * copy_step) >> FRACTION_BITS;
-		if (next < PAGE_SAMPLES) {
+		if (next < PAGE_SAMPLES || segment.is_seam) {
 			prefetch(first_tap(page) + next, SAMPLE_BLOCK_BYTES + CACHE_LINE);
 		} else {
 			copy_cache_prefetch(cache,

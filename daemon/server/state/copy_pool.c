@@ -8,9 +8,7 @@
 // Up to this size the cache holds all that the sounds can fill, outside the budget. So a few sounds
 // can be played at many pitches, and a full budget leaves room for the pages being read.
 #define FLOOR_PAGES ((8 << 20) / sizeof(struct copy_page))
-// In chunks: an excess that is left alone, and the most that is given back in one step.
-#define SLACK 8
-#define SHRINK_STEP 64
+#define SLACK_PAGES 128
 
 // A loop reads all its pages again and again. Of other sounds, few are played often.
 static size_t share_of(const struct mix_voice_play *play) {
@@ -55,16 +53,15 @@ bool copy_pool_resize(struct engine *engine) {
 	}
 	struct copy_cache *cache = mixer_copy_cache(engine->out.mixer);
 	size_t pages = MAX(pool->shares, MIN(pool->fillable, FLOOR_PAGES));
-	size_t wanted = howmany(pages, COPY_CHUNK_PAGES), chunks = cache->offered;
-	if (chunks < wanted) {
-		return copy_cache_grow(cache);
+	if (copy_cache_grow(cache, pages)) {
+		return true;
 	}
-	if (chunks <= wanted + SLACK || pool->is_shrinking) {
+	// With some slack, so that a sound that comes and goes does not resize it each time.
+	if (pool->is_shrinking || !copy_cache_shrink(cache, pages + pages / 8 + SLACK_PAGES)) {
 		return false;
 	}
 	static const struct command_hooks hooks = {finish_shrinking};
 	pool->is_shrinking = true;
-	copy_cache_shrink(cache, (unsigned)(chunks - MIN(chunks - wanted, SHRINK_STEP)));
 	command_send_mark(engine, &hooks, NULL);
 	return true;
 }
