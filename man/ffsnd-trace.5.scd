@@ -38,6 +38,8 @@ so when that may not hold:
 - The trace's *end* counts *overtaken* calls.
 - The trace was cut short, or a call fails that had succeeded.
 
+Sound that was routed to another device is replayed on the main one.
+
 A call that waited for data is kept waiting for just as long, so a race between
 a load and later calls has the same outcome.
 
@@ -88,7 +90,8 @@ apart by a key:
 
 *end*
 	The trace's last frame, and how many *underruns* it spans. *overtaken*, if
-	present, counts races that the trace does not fully record.
+	present, counts races that the trace does not fully record. *routed*, if
+	present, says that a bus was on another device for some of the time.
 
 # SEE ALSO
 

@@ -53,9 +53,7 @@ static struct ffsnd *on_target(struct ffsnd *ffsnd, const char *method,
 
 static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *options) {
 	options = OPTIONS(ffsnd, options);
-	if (options->voice || options->slot.given || options->group || options->priority.given ||
-	    options->bus || options->offset_ms != 0 || options->fade_ms != 0 || options->on ||
-	    options->loop_count || options->offset_frames || options->is_virtual) {
+	if (has_play_options(options)) {
 		request_refuse(ffsnd,
 			       "voice, slot, group, priority, bus, offset_ms, offset_frames, "
 			       "fade_ms, on, loop_count and is_virtual are only for a play");
@@ -66,7 +64,9 @@ static int send_set(struct ffsnd *ffsnd, const struct ffsnd_voice_options *optio
 }
 
 int ffsnd_voice_set(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_voice_options *options) {
-	return send_set(on_voice(ffsnd, "voice.set", voice), options);
+	return moves_add_voice(ffsnd, voice, options)
+		       ? FFSND_OK
+		       : send_set(on_voice(ffsnd, "voice.set", voice), options);
 }
 
 int ffsnd_voice_set_many(struct ffsnd *ffsnd, const struct ffsnd_target *target,
@@ -118,6 +118,9 @@ int ffsnd_group_set(struct ffsnd *ffsnd, const char *group, int first, int last,
 }
 
 int ffsnd_listener_set(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options) {
+	if (moves_add_listener(ffsnd, options)) {
+		return FFSND_OK;
+	}
 	options = OPTIONS(request_begin(ffsnd, "listener.set"), options);
 	PUT(at), PUT(ramp_ms);
 	LISTENER_PARAMS(PUT_ROW)

@@ -33,6 +33,7 @@ daemon_sources += files(
 	'state/bus.c',
 	'state/channels.c',
 	'state/client.c',
+	'state/client_moves.c',
 	'state/command.c',
 	'state/copy_pool.c',
 	'state/engine.c',

@@ -17,6 +17,7 @@ executable(
 	'peer_sdl_mixer.c',
 	dependencies: dependency('SDL2_mixer', required: false, disabler: true, include_type: 'system'),
 )
+executable('peer_ffsnd', ['peer.c', 'peer_ffsnd.c'], dependencies: [daemon_core, libffsnd])
 
 # Only ./dev bench installs the peers.
 foreach name, package : {'openal': 'openal', 'faudio': 'FAudio'}

@@ -17,7 +17,8 @@ def race(bench, voices, ours, peers, rounds, also=()):
 
 
 def speaker_peers(bench, voices, layout):
-    return {OpenAL(bench, voices, layout, SINC): ">= 6",
+    goal = ">= 10" if "avx512" in instruction_sets() else ">= 7"
+    return {OpenAL(bench, voices, layout, SINC): goal,
             OpenAL(bench, voices, layout, SPLINE): "> 1",
             FAudio(bench, voices, layout): "> 1"}
 
@@ -27,7 +28,7 @@ def quad(bench):
     """32 moving voices into quad, for each frame"""
     narrower = [Ffsnd(bench, 32, "quad", isa=isa) for isa in instruction_sets()[1:-1]]
     race(bench, 32, Ffsnd(bench, 32, "quad"), speaker_peers(bench, 32, "quad"), 200,
-         also=[*narrower, Ffsnd(bench, 32, "quad", waiting=True)])
+         also=narrower)
 
 
 @row
@@ -74,7 +75,7 @@ def plain_c(bench):
 def headphones(bench):
     """32 moving voices through an HRTF, for each frame"""
     race(bench, 32, Ffsnd(bench, 32, "headphones"),
-         {OpenAL(bench, 32, "headphones", SINC): ">= 5"}, 100)
+         {OpenAL(bench, 32, "headphones", SINC): ">= 14"}, 100)
 
 
 @row
@@ -91,10 +92,10 @@ def filters(bench):
 @row
 def reverb(bench):
     """What one EAX reverb with 32 sends adds to a frame of quad"""
-    mixers = [Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad", reverb=True),
+    mixers = [Ffsnd(bench, 32, "quad"), Ffsnd(bench, 32, "quad", "reverb"),
               OpenAL(bench, 32, "quad", SINC), OpenAL(bench, 32, "quad", SINC, "reverb")]
     our_dry, our_wet, their_dry, their_wet = take_turns(mixers, 150)
     ours, theirs = np.median(our_wet - our_dry), np.median(their_wet - their_dry)
     bench.report(mixers[0].name, ours, "ns")
     bench.report(mixers[2].name, theirs, "ns")
-    bench.report("faster", theirs / ours, "x", ">= 2")
+    bench.report("faster", theirs / ours, "x", ">= 5")

@@ -24,7 +24,7 @@ static float orbit[ORBIT_STEPS][2];
 
 static double cpu_ns(void) {
 	struct timespec now;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
 	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
@@ -68,7 +68,7 @@ static void render_slice(const struct peer_setup *setup, unsigned block, bool st
 		peer_render(out);
 		// The last block is enough to show that a timed slice was not silent.
 		for (unsigned i = 0; i < block && (still || frame + block == SLICE_FRAMES); i++) {
-			heard[frame + i] = out[i * setup->channels];
+			heard[frame + i] = out[peer_is_planar ? i : i * setup->channels];
 		}
 	}
 	double cost = (cpu_ns() - start) / SLICE_FRAMES;

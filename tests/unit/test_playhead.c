@@ -265,6 +265,84 @@ START_TEST(test_mixing_gives_the_same_bytes_as_reading) {
 }
 END_TEST
 
+// Many voices fight over a cache that keeps changing size. Their twins have one that holds all.
+START_TEST(test_the_bytes_do_not_depend_on_the_cache) {
+	enum {
+		VOICES = 24,
+		SOUNDS = 3,
+		LENGTH = 30000
+	};
+	struct copy_cache *roomy = copy_cache_create();
+	while (copy_cache_grow(roomy, 1000)) {
+	}
+	copy_cache_follow(roomy);
+	struct sample *samples[2][SOUNDS] = {0};
+	struct playhead heads[2][VOICES];
+	float pitch[VOICES];
+	for (unsigned block = 0; block < 1500; block++) {
+		if (block % 300 < SOUNDS) { // a new sound may get the address of the old one
+			unsigned sound = block % 300;
+			float *file = make_noise(LENGTH);
+			for (unsigned side = 0; side < 2; side++) {
+				sample_destroy(samples[side][sound]);
+				samples[side][sound] =
+					make_sample(44100, file, LENGTH, (struct loop){500, 25000});
+				for (unsigned v = sound; v < VOICES; v += SOUNDS) {
+					playhead_start_sample(&heads[side][v], samples[side][sound],
+							      side ? roomy : cache, 20 * v, true,
+							      0);
+					pitch[v] = 0.7F + 0.04F * (float)v;
+				}
+			}
+			free(file);
+		}
+		if (random_below(50) == 0) {
+			copy_cache_grow(cache, 200);
+		} else if (random_below(200) == 0) {
+			copy_cache_shrink(cache, 1);
+		}
+		copy_cache_follow(cache);
+		copy_cache_trim(cache);
+		for (unsigned v = 0; block >= SOUNDS && v < VOICES; v++) {
+			pitch[v] = random_below(400) ? pitch[v]
+						     : pitches[random_below(COUNT_OF(pitches))];
+			float out[2][DSP_BLOCK] = {0};
+			for (unsigned side = 0; side < 2; side++) {
+				playhead_mix(&heads[side][v], pitch[v], 0,
+					     &(struct mix_gain){out[side], 1, 1}, 1);
+			}
+			ck_assert(out[0][0] != 0 || out[0][1] != 0);
+			ck_assert_mem_eq(out[0], out[1], sizeof(out[0]));
+		}
+	}
+	ck_assert_uint_gt(cache->epoch, 10);
+	for (unsigned i = 0; i < 2 * SOUNDS; i++) {
+		sample_destroy(samples[i % 2][i / 2]);
+	}
+	copy_cache_destroy(roomy);
+}
+END_TEST
+
+START_TEST(test_samples_are_kept_in_16_bits_only_if_that_is_exact) {
+	static const float lasts[] = {-1,       32767.0F / 32768, 1,  -32769.0F / 32768,
+				      0x1p-16F, 1e-10F,           512};
+	float file[DSP_BLOCK], plane[1][DSP_BLOCK];
+	for (int i = 0; i < DSP_BLOCK; i++) {
+		file[i] = (float)(1001 * i - 32000) / 32768;
+	}
+	file[DSP_BLOCK - 1] = lasts[_i];
+	struct sample *sample = make_sample(OUTPUT_RATE, file, DSP_BLOCK, (struct loop){0});
+	size_t bytes = (size_t)DSP_BLOCK * (_i < 2 ? 2 : 4);
+	ck_assert_uint_eq(sample_size(sample),
+			  sample_size_for(sample_shape(sample), OUTPUT_RATE, bytes));
+	struct playhead head;
+	playhead_start_sample(&head, sample, cache, 0, false, 0);
+	playhead_read(&head, 1, 0, plane);
+	ck_assert_mem_eq(plane, file, sizeof(file));
+	sample_destroy(sample);
+}
+END_TEST
+
 // It starts on the file's own samples, and crosses every band.
 START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	enum {
@@ -360,6 +438,8 @@ void add_tests(TCase *tests) {
 	tcase_add_test(tests, test_the_files_own_samples_come_out_at_pitch_1);
 	tcase_add_test(tests, test_a_loop_that_is_switched_off_plays_on_to_the_end);
 	tcase_add_loop_test(tests, test_mixing_gives_the_same_bytes_as_reading, 0, COUNT_OF(rates));
+	tcase_add_test(tests, test_the_bytes_do_not_depend_on_the_cache);
+	tcase_add_loop_test(tests, test_samples_are_kept_in_16_bits_only_if_that_is_exact, 0, 7);
 	tcase_add_loop_test(tests, test_a_sweep_follows_the_ideal_tone, 0, 2);
 	tcase_add_loop_test(tests, test_a_ring_that_underruns_loses_nothing, 0, COUNT_OF(rates));
 	tcase_add_test(tests, test_a_flush_leaves_nothing_to_hear);
