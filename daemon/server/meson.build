@@ -44,6 +44,7 @@ daemon_sources += files(
 	'state/names.c',
 	'state/pending.c',
 	'state/preload.c',
+	'state/relation.c',
 	'state/resume_point.c',
 	'state/route_plan.c',
 	'state/self_test.c',

@@ -134,7 +134,7 @@ def test_a_bad_index_leaves_the_old_bank(client, tmp_path):
     assert names(client) == ["b/1"]
 
 
-BUDGET_MIB = 16
+BUDGET_MIB = 2
 SECOND = noise(RATE)
 
 
@@ -156,9 +156,10 @@ def fill_budget(client, data):
 def test_idle_sounds_make_room_and_come_back(daemon, client, tmp_path):
     sounds = {number: noise(RATE, seed=number) / 2 for number in range(1, 41)}
     load_index(client, tmp_path, {number: pcm_effect(each) for number, each in sounds.items()})
+    client.call("sound.info", sound="b/1")
+    assert len(sounds) * sound_bytes(client) > 1.5 * BUDGET_MIB * MIB
     client.call("voice.play", sound="b/1", pan_law="balance", loop=True)
     client.call("sync")
-    assert len(sounds) * sound_bytes(client) > 1.5 * BUDGET_MIB * MIB
     for number in sounds:
         client.call("sound.info", sound=f"b/{number}")
         client.advance(64)
@@ -199,3 +200,19 @@ def test_loaded_sounds_push_a_banks_out_and_then_meet_the_limit(daemon, client, 
         other.call("sound.info", sound=name)
     assert fill_budget(client, data) == alone
     assert sound_bytes(client) <= BUDGET_MIB * MIB
+
+
+def test_a_sound_plays_the_same_when_the_budget_has_no_room_for_its_copies(start_daemon, daemon):
+    def play(daemon, prepare):
+        client = daemon.connect()
+        client.call("sound.load", sound="s", data=wav_bytes(SECOND, 44100, bits=16))
+        prepare(client)
+        before = sound_bytes(client)
+        client.call("voice.play", sound="s", loop=True)
+        client.advance(3 * RATE)
+        return sound_bytes(client) - before, daemon.finish()["FL"]
+
+    no_share, cramped = play(daemon, lambda client: fill_budget(client, wav_bytes(SECOND, bits=16)))
+    share, roomy = play(start_daemon(), lambda client: None)
+    assert no_share == 0 and 2 < share / (2 * RATE) < 2.5
+    assert roomy.any() and (cramped == roomy).all()

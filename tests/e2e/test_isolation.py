@@ -131,11 +131,16 @@ def test_memory_and_descriptors_level_off(start_daemon, tmp_path):
 
 def test_the_memory_of_unloaded_sounds_goes_back_to_the_system(daemon, client):
     before = process.resident_mib(daemon.pid)
-    data = wav_bytes(noise(2 * RATE))
+    data = wav_bytes(noise(4 * RATE))
     for _ in range(2):
         for number in range(40):
             client.call("sound.load", sound=str(number), data=data)
+            client.call("voice.play", sound=str(number), voice=1, loop=True, pitch=0.9)
+            client.advance(640)
+        # Half of it is the copies that the plays have made room for.
         assert process.resident_mib(daemon.pid) > before + 40
+        client.call("voice.stop", all=True)
+        client.advance(RATE // 10)
         client.call("sound.load", sound="kept", data=wav_bytes(noise(100)))
         for number in range(40):
             client.call("sound.unload", sound=str(number))

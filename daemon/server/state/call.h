@@ -37,7 +37,7 @@ struct call {
 	// Only pending.c changes these.
 	bool is_pending, is_sent, is_awaited, is_held;
 	uint64_t serial;
-	struct list pending_link;
+	struct list pending_link, index_link;
 	struct list followers, follower_link;
 	struct job *held_job;
 

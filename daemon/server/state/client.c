@@ -54,6 +54,9 @@ struct client *client_create(struct engine *engine, const char *name, pid_t pid,
 	list_init(&client->resume_points.points);
 	list_init(&client->scheduled);
 	list_init(&client->pending);
+	for (size_t i = 0; i < COUNT_OF(client->pending_by_voice); i++) {
+		list_init(&client->pending_by_voice[i]);
+	}
 	for (enum job_kind kind = 0; kind < JOB_KINDS; kind++) {
 		list_init(&client->job_queues[kind].jobs);
 		list_init(&client->job_queues[kind].link);

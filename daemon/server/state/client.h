@@ -103,7 +103,9 @@ struct client {
 
 	struct list pending;       // calls, oldest first. See pending.h
 	unsigned pending_commands; // of those calls
-	struct list scheduled;     // commands that wait in the mixer for their frame
+	// The same calls: those for one voice by its id, and last all the others.
+	struct list pending_by_voice[VOICE_BUCKETS + 1];
+	struct list scheduled; // commands that wait in the mixer for their frame
 	unsigned scheduled_count, command_count, command_weight;
 	unsigned virtual_count; // of its commands, the plays with `virtual`
 	uint64_t recounted_at;

@@ -1,204 +1,73 @@
 #include "server/state/pending.h"
 
 #include "server/state/job.h"
+#include "server/state/relation.h"
 #include "server/state/status_table.h"
 
 #define call_of(pointer, member) CONTAINER_OF(pointer, struct call, member)
 
-// What a later command does about a pending one. Of several, the highest counts.
-enum relation {
-	PASSES,
-	SENDS_AHEAD,
-	FOLLOWS,
+static struct list *index_for(struct client *client, uint64_t voice) {
+	return &client->pending_by_voice[voice ? voice % VOICE_BUCKETS : VOICE_BUCKETS];
+}
+
+// Goes through a client's earlier pending calls in order, leaving out most that a later call is
+// sure to pass. The call last given, and those before it, may cease to be pending meanwhile.
+struct scan {
+	const struct call *later;
+	bool is_backward, is_indexed;
+	const struct list *next[2], *end[2];
 };
 
-static enum relation of_sets(uint64_t pending, uint64_t later) {
-	return pending & later ? FOLLOWS : PASSES;
+static struct scan scan_begin(const struct call *later, struct client *client, bool is_backward) {
+	uint64_t voice = relation_names_slots(later) ? 0 : relation_sole_voice(later);
+	struct scan scan = {later, is_backward, voice != 0};
+	scan.end[0] = voice ? index_for(client, voice) : &client->pending;
+	scan.end[1] = voice ? index_for(client, 0) : NULL;
+	for (unsigned i = 0; i < 2 && scan.end[i]; i++) {
+		scan.next[i] = is_backward ? scan.end[i]->previous : scan.end[i]->next;
+	}
+	if (is_backward && later->is_pending) {
+		scan.next[0] = (voice ? later->index_link : later->pending_link).previous;
+	}
+	return scan;
 }
 
-static bool is_voice_command(const struct mix_command *command) {
-	return command->op == MIX_VOICE_PLAY || mix_command_changes_voices(command);
+static struct call *scan_peek(const struct scan *scan, unsigned i) {
+	const struct list *link = scan->next[i];
+	return link == scan->end[i] ? NULL
+	       : scan->is_indexed   ? call_of(link, index_link)
+				    : call_of(link, pending_link);
 }
 
-// 0 for a command that reaches many.
-static uint64_t voice_of(const struct mix_command *command) {
-	if (command->op == MIX_VOICE_PLAY) {
-		return command->voice_play.voice;
-	}
-	return command->voice_change.target == TARGET_VOICE ? command->voice_change.voice : 0;
-}
-
-// The slots that a start is bound for. False if it may get any.
-static bool slots_of(const struct mix_voice_play *play, unsigned *first, unsigned *last) {
-	*first = play->grouped ? play->first : (unsigned)play->slot;
-	*last = play->grouped ? play->last : (unsigned)play->slot;
-	return play->grouped || play->slot != MIX_ANY;
-}
-
-static bool may_share_a_voice(const struct mix_command *a, const struct mix_command *b) {
-	unsigned a_first, a_last, b_first, b_last;
-	if (!voice_of(a) || !voice_of(b) || voice_of(a) == voice_of(b)) {
-		return true;
-	}
-	return a->op == MIX_VOICE_PLAY && b->op == MIX_VOICE_PLAY &&
-	       slots_of(&a->voice_play, &a_first, &a_last) &&
-	       slots_of(&b->voice_play, &b_first, &b_last) && a_first <= b_last &&
-	       b_first <= a_last;
-}
-
-static enum relation of_voices(const struct mix_command *pending, const struct mix_command *later) {
-	if (!may_share_a_voice(pending, later)) {
-		return PASSES;
-	}
-	if (later->op == MIX_VOICE_SEEK) {
-		return pending->op == MIX_VOICE_PLAY || pending->op == MIX_VOICE_SEEK ? FOLLOWS
-										      : PASSES;
-	}
-	if (later->op != MIX_VOICE_SET) {
-		return SENDS_AHEAD;
-	}
-	if (pending->op == MIX_VOICE_PLAY) {
-		return voice_of(later) ? FOLLOWS : SENDS_AHEAD;
-	}
-	uint64_t named = later->voice_change.params.named;
-	return of_sets(pending->voice_change.params.named,
-		       named & VOICE_PLACINGS ? named | VOICE_PLACINGS : named);
-}
-
-static bool is_music_command(const struct mix_command *command) {
-	return command->op >= MIX_MUSIC_PLAY && command->op <= MIX_MUSIC_BRANCH;
-}
-
-static bool is_jump(const struct mix_command *command) {
-	return command->op == MIX_MUSIC_SEEK || command->op == MIX_MUSIC_BRANCH;
-}
-
-static bool is_cued(const struct mix_command *command) {
-	return command->op == MIX_MUSIC_PLAY && command->on != ON_NOW;
-}
-
-// A bit for each. With `others` it includes one that a start fades out or takes its time from.
-static unsigned channels_of(const struct mix_command *command, bool others) {
-	int channel = command->op == MIX_MUSIC_PLAY   ? (int)command->music_play.channel
-		      : command->op == MIX_MUSIC_SEEK ? (int)command->music_seek.channel
-						      : command->music_change.channel;
-	bool is_both = others && command->op == MIX_MUSIC_PLAY &&
-		       (command->music_play.crossfade || is_cued(command));
-	return channel == MIX_ANY || is_both ? ~0U : 1U << channel;
-}
-
-// 0 for a command that names a channel instead.
-static uint32_t track_id_of(const struct mix_command *command) {
-	return command->op == MIX_MUSIC_PLAY   ? command->music_play.id
-	       : command->op == MIX_MUSIC_SEEK ? 0
-					       : command->music_change.id;
-}
-
-static bool may_share_a_track(const struct mix_command *pending, const struct mix_command *later,
-			      bool adjusts) {
-	uint32_t a = track_id_of(pending), b = track_id_of(later);
-	if (a && b && (a == b || later->op != MIX_MUSIC_PLAY)) {
-		return a == b;
-	}
-	return channels_of(pending, !adjusts) & channels_of(later, true);
-}
-
-static enum relation of_music(const struct mix_command *pending, const struct mix_command *later) {
-	bool adjusts = later->op == MIX_MUSIC_SET || is_jump(later);
-	if (!may_share_a_track(pending, later, adjusts)) {
-		return PASSES;
-	}
-	if (is_jump(later)) {
-		return pending->op == MIX_MUSIC_PLAY || is_jump(pending) ? FOLLOWS : PASSES;
-	}
-	if (pending->op == MIX_MUSIC_PLAY && (adjusts || is_cued(later))) {
-		// Until its cue, what plays now must be reached as well.
-		return adjusts && is_cued(pending) ? SENDS_AHEAD : FOLLOWS;
-	}
-	if (!adjusts) {
-		return SENDS_AHEAD;
-	}
-	return pending->op != MIX_MUSIC_SET ? PASSES
-					    : of_sets(pending->music_change.params.named,
-						      later->music_change.params.named);
-}
-
-static bool blocks_start(const struct mix_command *bus_set, const struct mix_command *start) {
-	return bus_set->op == MIX_BUS && (bus_set->bus.params.named & BUS_BLOCKED) &&
-	       mix_command_is_start(start);
-}
-
-static enum relation of_commands(const struct mix_command *pending,
-				 const struct mix_command *later) {
-	if (pending->op == MIX_MUSIC_PLAY && later->on && later->op != MIX_MUSIC_PLAY) {
-		// Until its cue, what plays now gives the beats.
-		return is_cued(pending) ? SENDS_AHEAD : FOLLOWS;
-	}
-	if (is_voice_command(pending) && is_voice_command(later)) {
-		return of_voices(pending, later);
-	}
-	if (is_music_command(pending) && is_music_command(later)) {
-		return of_music(pending, later);
-	}
-	if (later->op == MIX_RESET || blocks_start(pending, later) ||
-	    blocks_start(later, pending)) {
-		return SENDS_AHEAD;
-	}
-	switch (pending->op == later->op ? later->op : MIX_MARK) {
-	case MIX_LISTENER:
-		return of_sets(pending->listener.named, later->listener.named);
-	case MIX_BUS:
-		return pending->bus.bus == later->bus.bus
-			       ? of_sets(pending->bus.params.named, later->bus.params.named)
-			       : PASSES;
-	case MIX_DUCK:
-		return pending->duck.bus == later->duck.bus &&
-				       pending->duck.under == later->duck.under
-			       ? FOLLOWS
-			       : PASSES;
-	case MIX_REVERB:
-		return pending->reverb.unit == later->reverb.unit ? FOLLOWS : PASSES;
-	case MIX_EFFECT_MASTER:
-		return FOLLOWS;
-	default:
-		return PASSES;
-	}
-}
-
-// A partition's music channels are all its clients', and the operator reaches everyone's sounds.
-static bool reaches_others(const struct command *command) {
-	const struct mix_command *mix = &command->mix;
-	return mix->op == MIX_MUSIC_PLAY ||
-	       (client_is_operator(command->client) &&
-		(is_music_command(mix) || (is_voice_command(mix) && !voice_of(mix))));
-}
-
-static enum relation of_calls(const struct call *pending, const struct call *later) {
-	enum relation relation = PASSES;
-	bool is_own = pending->client == later->client;
-	bool is_in_reach = pending->client->partition == later->client->partition ||
-			   client_is_operator(later->client);
-	for (const struct command *b = later->commands; b; b = b->next) {
-		for (const struct command *a = pending->commands;
-		     a && (is_own || (is_in_reach && reaches_others(b))); a = a->next) {
-			enum relation pair = of_commands(&a->mix, &b->mix);
-			relation = pair > relation ? pair : relation;
+static struct call *scan_next(struct scan *scan) {
+	for (;;) {
+		struct call *calls[] = {scan_peek(scan, 0), scan_peek(scan, 1)};
+		unsigned i = !calls[0] || (calls[1] && (calls[1]->serial > calls[0]->serial) ==
+							       scan->is_backward);
+		if (!calls[i]) {
+			return NULL;
+		}
+		scan->next[i] = scan->is_backward ? scan->next[i]->previous : scan->next[i]->next;
+		if (!scan->later->is_pending || calls[i]->serial < scan->later->serial) {
+			return calls[i];
+		}
+		if (!scan->is_backward) {
+			return NULL;
 		}
 	}
-	// No call waits for another client's, or for one that is due later than itself.
-	return relation == FOLLOWS && (!is_own || later->at < pending->at) ? SENDS_AHEAD : relation;
 }
 
 // The newest of the earlier calls that this one follows, or NULL.
 static struct call *find_leader(const struct call *call) {
-	const struct list *calls = &call->client->pending;
-	for (struct list *link = (call->is_pending ? &call->pending_link : calls)->previous;
-	     link != calls; link = link->previous) {
-		if (of_calls(call_of(link, pending_link), call) == FOLLOWS) {
-			return call_of(link, pending_link);
-		}
+	if (list_empty(&call->client->pending)) {
+		return NULL;
 	}
-	return NULL;
+	struct scan scan = scan_begin(call, call->client, true);
+	struct call *leader = scan_next(&scan);
+	while (leader && relation_of_calls(leader, call) != FOLLOWS) {
+		leader = scan_next(&scan);
+	}
+	return leader;
 }
 
 static void set_awaited(struct call *call, bool is_awaited) {
@@ -210,6 +79,7 @@ static void become_pending(struct call *call) {
 	call->is_pending = true;
 	call->serial = engine_serial(call->engine);
 	list_append(&call->client->pending, &call->pending_link);
+	list_append(index_for(call->client, relation_sole_voice(call)), &call->index_link);
 	list_init(&call->followers);
 	call->client->pending_commands += call->command_count;
 	call->engine->pending_count++;
@@ -226,6 +96,7 @@ static void cease_pending(struct call *call, struct list *ready) {
 	if (call->is_pending) {
 		call->is_pending = false;
 		list_remove(&call->pending_link);
+		list_remove(&call->index_link);
 		call->client->pending_commands -= call->command_count;
 		call->engine->pending_count--;
 		list_for_each(link, &call->followers) {
@@ -237,13 +108,11 @@ static void cease_pending(struct call *call, struct list *ready) {
 static void send_call(struct call *call, struct list *ready);
 
 // A seek is left behind: without its data it can do nothing, and it finds its track by a tag.
-static void send_ahead(const struct call *later, const struct client *client, struct list *ready) {
-	list_for_each(link, &client->pending) {
-		struct call *call = call_of(link, pending_link);
-		if (later->is_pending && call->serial >= later->serial) {
-			return;
-		}
-		if (call->commands->mix.op != MIX_MUSIC_SEEK && of_calls(call, later) != PASSES) {
+static void send_ahead(const struct call *later, struct client *client, struct list *ready) {
+	struct scan scan = scan_begin(later, client, false);
+	for (struct call *call = NULL; (call = scan_next(&scan));) {
+		if (call->commands->mix.op != MIX_MUSIC_SEEK &&
+		    relation_of_calls(call, later) != PASSES) {
 			send_call(call, ready);
 			if (call->waits == 0) {
 				make_ready(call, ready);
@@ -258,7 +127,7 @@ static void send_call(struct call *call, struct list *ready) {
 	bool is_wide = false;
 	for (const struct command *command = call->commands; engine->pending_count && command;
 	     command = command->next) {
-		is_wide |= reaches_others(command);
+		is_wide |= relation_reaches_others(command);
 	}
 	if (is_wide) {
 		list_for_each(link, &engine->clients) {
