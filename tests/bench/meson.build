@@ -12,6 +12,11 @@ executable(
 	'peer_player.c',
 	dependencies: gme.found() and openmpt.found() ? [gme, openmpt] : disabler(),
 )
+executable(
+	'peer_sdl_mixer',
+	'peer_sdl_mixer.c',
+	dependencies: dependency('SDL2_mixer', required: false, disabler: true, include_type: 'system'),
+)
 executable('peer_ffsnd', ['peer.c', 'peer_ffsnd.c'], dependencies: [daemon_core, libffsnd])
 
 # Only ./dev bench installs the peers.

@@ -10,9 +10,16 @@
 #define FRAMES (BLOCKS * DSP_BLOCK)
 #define LOUD 0.9
 
-static void choose_best_isa(void) {
+static struct copy_cache *cache;
+
+static void set_up(void) {
+	cache = copy_cache_create();
 	struct fault fault;
 	ck_assert(isa_choose(getenv("FFSND_ISA"), &fault));
+}
+
+static void tear_down(void) {
+	copy_cache_destroy(cache);
 }
 
 static float *make_tone(size_t frames, double cycles_per_frame) {
@@ -73,7 +80,7 @@ static void play_tone(bool through_ring, unsigned rate, double cycles_per_frame,
 	if (through_ring) {
 		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
-		playhead_start_sample(&head, sample, 0, false, 0);
+		playhead_start_sample(&head, sample, cache, 0, false, 0);
 	}
 	while (playhead_position(&head) < 64 * fmax(1, 2 * step)) {
 		playhead_skip(&head, pitch, 0);
@@ -160,9 +167,9 @@ START_TEST(test_a_loop_sounds_as_if_it_were_written_out) {
 
 		struct playhead head;
 		float heard[FRAMES], expected[FRAMES];
-		playhead_start_sample(&head, straight, 0, false, 0);
+		playhead_start_sample(&head, straight, cache, 0, false, 0);
 		unsigned played = play(&head, pitch, expected);
-		playhead_start_sample(&head, looped, 0, true, passes);
+		playhead_start_sample(&head, looped, cache, 0, true, passes);
 		ck_assert_uint_eq(play(&head, pitch, heard), played);
 
 		// A last pass that is shorter than the filter only rings differently.
@@ -194,7 +201,7 @@ START_TEST(test_the_files_own_samples_come_out_at_pitch_1) {
 	size_t end = FIRST + write_out(written + FIRST, file, LENGTH, loop, PASSES);
 	struct sample *sample = make_sample(OUTPUT_RATE, file, LENGTH, loop);
 	struct playhead head;
-	playhead_start_sample(&head, sample, 0, true, PASSES);
+	playhead_start_sample(&head, sample, cache, 0, true, PASSES);
 	for (size_t block = 0; block < end; block += DSP_BLOCK) {
 		ck_assert(!playhead_ended(&head));
 		float plane[1][DSP_BLOCK];
@@ -212,7 +219,7 @@ START_TEST(test_a_loop_that_is_switched_off_plays_on_to_the_end) {
 	float *file = make_noise(441), out[FRAMES];
 	struct sample *sample = make_sample(44100, file, 441, (struct loop){0, 147});
 	struct playhead head;
-	playhead_start_sample(&head, sample, 0, true, 0);
+	playhead_start_sample(&head, sample, cache, 0, true, 0);
 	ck_assert_uint_eq(play(&head, 1, out), FRAMES);
 	playhead_set_looping(&head, false);
 	// The loop lasts 160 frames of the output, and the file 480.
@@ -232,7 +239,7 @@ START_TEST(test_mixing_gives_the_same_bytes_as_reading) {
 	for (unsigned block = 0; block < 4000; block++) {
 		unsigned first = 0;
 		if (block == 0 || playhead_ended(&mixer)) {
-			playhead_start_sample(&mixer, sample, 0, true, random_below(4));
+			playhead_start_sample(&mixer, sample, cache, 0, true, random_below(4));
 			reader = mixer;
 			first = random_below(DSP_BLOCK);
 		}
@@ -258,6 +265,84 @@ START_TEST(test_mixing_gives_the_same_bytes_as_reading) {
 }
 END_TEST
 
+// Many voices fight over a cache that keeps changing size. Their twins have one that holds all.
+START_TEST(test_the_bytes_do_not_depend_on_the_cache) {
+	enum {
+		VOICES = 24,
+		SOUNDS = 3,
+		LENGTH = 30000
+	};
+	struct copy_cache *roomy = copy_cache_create();
+	while (copy_cache_grow(roomy, 1000)) {
+	}
+	copy_cache_follow(roomy);
+	struct sample *samples[2][SOUNDS] = {0};
+	struct playhead heads[2][VOICES];
+	float pitch[VOICES];
+	for (unsigned block = 0; block < 1500; block++) {
+		if (block % 300 < SOUNDS) { // a new sound may get the address of the old one
+			unsigned sound = block % 300;
+			float *file = make_noise(LENGTH);
+			for (unsigned side = 0; side < 2; side++) {
+				sample_destroy(samples[side][sound]);
+				samples[side][sound] =
+					make_sample(44100, file, LENGTH, (struct loop){500, 25000});
+				for (unsigned v = sound; v < VOICES; v += SOUNDS) {
+					playhead_start_sample(&heads[side][v], samples[side][sound],
+							      side ? roomy : cache, 20 * v, true,
+							      0);
+					pitch[v] = 0.7F + 0.04F * (float)v;
+				}
+			}
+			free(file);
+		}
+		if (random_below(50) == 0) {
+			copy_cache_grow(cache, 200);
+		} else if (random_below(200) == 0) {
+			copy_cache_shrink(cache, 1);
+		}
+		copy_cache_follow(cache);
+		copy_cache_trim(cache);
+		for (unsigned v = 0; block >= SOUNDS && v < VOICES; v++) {
+			pitch[v] = random_below(400) ? pitch[v]
+						     : pitches[random_below(COUNT_OF(pitches))];
+			float out[2][DSP_BLOCK] = {0};
+			for (unsigned side = 0; side < 2; side++) {
+				playhead_mix(&heads[side][v], pitch[v], 0,
+					     &(struct mix_gain){out[side], 1, 1}, 1);
+			}
+			ck_assert(out[0][0] != 0 || out[0][1] != 0);
+			ck_assert_mem_eq(out[0], out[1], sizeof(out[0]));
+		}
+	}
+	ck_assert_uint_gt(cache->epoch, 10);
+	for (unsigned i = 0; i < 2 * SOUNDS; i++) {
+		sample_destroy(samples[i % 2][i / 2]);
+	}
+	copy_cache_destroy(roomy);
+}
+END_TEST
+
+START_TEST(test_samples_are_kept_in_16_bits_only_if_that_is_exact) {
+	static const float lasts[] = {-1,       32767.0F / 32768, 1,  -32769.0F / 32768,
+				      0x1p-16F, 1e-10F,           512};
+	float file[DSP_BLOCK], plane[1][DSP_BLOCK];
+	for (int i = 0; i < DSP_BLOCK; i++) {
+		file[i] = (float)(1001 * i - 32000) / 32768;
+	}
+	file[DSP_BLOCK - 1] = lasts[_i];
+	struct sample *sample = make_sample(OUTPUT_RATE, file, DSP_BLOCK, (struct loop){0});
+	size_t bytes = (size_t)DSP_BLOCK * (_i < 2 ? 2 : 4);
+	ck_assert_uint_eq(sample_size(sample),
+			  sample_size_for(sample_shape(sample), OUTPUT_RATE, bytes));
+	struct playhead head;
+	playhead_start_sample(&head, sample, cache, 0, false, 0);
+	playhead_read(&head, 1, 0, plane);
+	ck_assert_mem_eq(plane, file, sizeof(file));
+	sample_destroy(sample);
+}
+END_TEST
+
 // It starts on the file's own samples, and crosses every band.
 START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	enum {
@@ -271,7 +356,7 @@ START_TEST(test_a_sweep_follows_the_ideal_tone) {
 	if (_i) {
 		playhead_start_ring(&head, ring, OUTPUT_RATE);
 	} else {
-		playhead_start_sample(&head, sample, 0, false, 0);
+		playhead_start_sample(&head, sample, cache, 0, false, 0);
 	}
 	double position = 0;
 	for (int block = 0; block < 90; block++) {
@@ -346,13 +431,15 @@ START_TEST(test_a_flush_leaves_nothing_to_hear) {
 END_TEST
 
 void add_tests(TCase *tests) {
-	tcase_add_checked_fixture(tests, choose_best_isa, NULL);
+	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_loop_test(tests, test_a_tone_is_clean_and_on_time, 0, 2 * COUNT_OF(rates));
 	tcase_add_loop_test(tests, test_nothing_aliases_when_pitched_up, 0, 2);
 	tcase_add_loop_test(tests, test_a_loop_sounds_as_if_it_were_written_out, 0, 10);
 	tcase_add_test(tests, test_the_files_own_samples_come_out_at_pitch_1);
 	tcase_add_test(tests, test_a_loop_that_is_switched_off_plays_on_to_the_end);
 	tcase_add_loop_test(tests, test_mixing_gives_the_same_bytes_as_reading, 0, COUNT_OF(rates));
+	tcase_add_test(tests, test_the_bytes_do_not_depend_on_the_cache);
+	tcase_add_loop_test(tests, test_samples_are_kept_in_16_bits_only_if_that_is_exact, 0, 7);
 	tcase_add_loop_test(tests, test_a_sweep_follows_the_ideal_tone, 0, 2);
 	tcase_add_loop_test(tests, test_a_ring_that_underruns_loses_nothing, 0, COUNT_OF(rates));
 	tcase_add_test(tests, test_a_flush_leaves_nothing_to_hear);

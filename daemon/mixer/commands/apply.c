@@ -339,6 +339,7 @@ static void set_at_once(struct mixer *mixer, struct mix_command *command) {
 void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
+	copy_cache_follow(mixer->copies);
 	moves_apply(
 		mixer); // only now, so that it finds all that were published before these commands
 	if (!command) {

@@ -10,6 +10,8 @@
 #define BAND_NONE (-2)  // nothing has been played yet
 #define WINDOW_FRAMES (SINC_TAPS_MAX + 2048)
 #define KERNEL_LEAD 64 // samples that a kernel's loads may touch ahead of its position
+// What a voice reads of a page before its own prefetching has caught up.
+#define PAGE_LEAD_BYTES (2 * SAMPLE_BLOCK_BYTES + KERNEL_LEAD * sizeof(int16_t))
 
 static float clamp_pitch(float pitch) {
 	return pitch > PLAYHEAD_PITCH_MIN ? MIN(pitch, PLAYHEAD_PITCH_MAX) : PLAYHEAD_PITCH_MIN;
@@ -48,12 +50,14 @@ static inline void set_pitch(struct playhead *head, float pitch) {
 	}
 }
 
-void playhead_start_sample(struct playhead *head, const struct sample *sample, double offset_ms,
-			   bool looping, unsigned passes) {
+void playhead_start_sample(struct playhead *head, const struct sample *sample,
+			   struct copy_cache *cache, double offset_ms, bool looping,
+			   unsigned passes) {
 	const struct audio_shape *shape = sample_shape(sample);
 	const struct sample_traits *traits = sample_traits(sample);
 	*head = (struct playhead){
 		.sample = sample,
+		.cache = cache,
 		.channels = shape->channels.count,
 		.loop = traits->loop,
 		.passes = passes,
@@ -214,8 +218,8 @@ static inline void read_band(const struct playhead *head, unsigned channel, int 
 	if (band == BAND_EXACT) {
 		fetch(head, channel, 0, out, count);
 	} else if (head->copy_count > 0) {
-		sample_interpolate(head->sample, channel, band, &head->position, head->step, out,
-				   count);
+		sample_interpolate(head->sample, head->cache, channel, band, &head->position,
+				   head->step, out, count);
 	} else {
 		read_sinc(head, channel, sinc_band(band), out, count);
 	}
@@ -259,39 +263,60 @@ unsigned playhead_read(struct playhead *head, float pitch, unsigned first,
 
 static inline bool stays_in_straight_run(const struct playhead *head) {
 	uint64_t next = play_position_fixed(&head->position) + DSP_BLOCK * head->step;
-	return next >> FRACTION_BITS < head->straight_run.end;
+	const struct straight_run *run = &head->straight_run;
+	return next >> FRACTION_BITS < run->end && run->epoch == head->cache->epoch;
+}
+
+static inline void mix_page(const struct playhead *head, uint64_t fixed,
+			    const struct mix_gain *targets, unsigned target_count) {
+	unsigned copy = (unsigned)head->band;
+	kernels_current()->polynomial_mix(head->straight_run.taps, copy_distance(copy, fixed),
+					  copy_distance(copy, head->step), head->straight_run.scale,
+					  targets, target_count);
+}
+
+// The next page is on its way from memory while this block is mixed.
+static NOINLINE void mix_end_of_page(struct playhead *head, uint64_t fixed,
+				     const struct mix_gain *targets, unsigned target_count) {
+	copy_cache_prefetch(head->cache, head->straight_run.next_place, PAGE_LEAD_BYTES);
+	mix_page(head, fixed, targets, target_count);
+	straight_run_turn_page(&head->straight_run, head->cache, (unsigned)head->band);
 }
 
 // The fast path for most blocks of a voice. It gives the same bytes as the general one.
 static inline unsigned mix_straight_run(struct playhead *head, const struct mix_gain *targets,
 					unsigned target_count) {
-	unsigned copy = (unsigned)head->band;
 	uint64_t fixed = play_position_fixed(&head->position),
 		 next = fixed + DSP_BLOCK * head->step;
 	head->position.frame = next >> FRACTION_BITS;
 	head->position.fraction = (uint32_t)next;
+	if (head->position.frame >= head->straight_run.next_frame) {
+		mix_end_of_page(head, fixed, targets, target_count);
+		return DSP_BLOCK;
+	}
 	// Voices alternate too quickly for the hardware prefetcher to follow each.
-	size_t ahead = (copy_distance(copy, next) >> FRACTION_BITS) + KERNEL_LEAD;
-	prefetch(head->straight_run.taps + ahead, PLAYHEAD_BLOCK_BYTES);
-	kernels_current()->polynomial_mix(head->straight_run.taps, copy_distance(copy, fixed),
-					  copy_distance(copy, head->step), head->straight_run.scale,
-					  targets, target_count);
+	size_t ahead = (copy_distance((unsigned)head->band, next) >> FRACTION_BITS) + KERNEL_LEAD;
+	prefetch(head->straight_run.taps + ahead, SAMPLE_BLOCK_BYTES);
+	mix_page(head, fixed, targets, target_count);
 	return DSP_BLOCK;
 }
 
 static NOINLINE unsigned mix_any(struct playhead *head, float pitch, unsigned first,
 				 const struct mix_gain *targets, unsigned target_count) {
 	set_pitch(head, pitch);
-	if (first == 0 && band_here(head) == head->last_band && stays_in_straight_run(head)) {
-		return mix_straight_run(head, targets, target_count);
+	if (first == 0 && head->copy_count > 0 && head->last_band >= 0 &&
+	    band_here(head) == head->last_band) {
+		if (!stays_in_straight_run(head)) {
+			head->straight_run = sample_straight_run(head->sample, head->cache,
+								 head->last_band, &head->position);
+		}
+		if (stays_in_straight_run(head)) {
+			return mix_straight_run(head, targets, target_count);
+		}
 	}
 	alignas(64) float plane[1][DSP_BLOCK];
 	unsigned end = playhead_read(head, pitch, first, plane);
 	kernels_current()->mix(plane[0], targets, target_count);
-	if (head->copy_count > 0 && band_here(head) == head->last_band && head->last_band >= 0) {
-		head->straight_run =
-			sample_straight_run(head->sample, head->last_band, &head->position);
-	}
 	return end;
 }
 
