@@ -220,6 +220,12 @@ static inline bool has_loss(const struct gain_factors *factors) {
 	return shared_loss(factors) + factors->params->obstruction + factors->params->exclusion > 0;
 }
 
+static inline void set_hrtf_direction(struct voice_filters *filters,
+				      const struct location *location) {
+	memcpy(filters->direction, location->position, sizeof(filters->direction));
+	filters->spread = location->inside;
+}
+
 static void set_filter_goals(const struct mixer *mixer, struct source *source,
 			     const struct gain_factors *factors) {
 	const struct voice_params *params = factors->params;
@@ -239,8 +245,7 @@ static void set_filter_goals(const struct mixer *mixer, struct source *source,
 	if (factors->is_point && goes_through_hrtf(mixer, source, factors)) {
 		source->fast_path &= source->binaural;
 		source->binaural = true;
-		memcpy(filters->direction, factors->location.position, sizeof(filters->direction));
-		filters->spread = factors->location.inside;
+		set_hrtf_direction(filters, &factors->location);
 	}
 }
 
@@ -265,26 +270,30 @@ static inline plane_set put_pair(struct channel_gains *gains, unsigned first_pla
 	return (PLANE_BIT(pair.from) | PLANE_BIT(pair.to)) << first_plane;
 }
 
-// A fast path for the commonest change: a point has moved, but is between the same speakers.
+// A fast path for the commonest change: a point has moved, but reaches the same planes.
 static inline bool update_point(const struct mixer *mixer, struct source *source,
 				const struct gain_factors *factors) {
 	const struct location *location = &factors->location;
-	if (!source->fast_path || !factors->is_point || factors->is_mono ||
-	    has_hrtf(mixer, source) || factors->audible < 1 || factors->gain == 0 ||
-	    has_loss(factors)) {
+	bool sends = factors->send > 0;
+	if (!source->fast_path || !factors->is_point || factors->is_mono || factors->audible < 1 ||
+	    factors->gain == 0 || has_loss(factors) || (sends && location->spread > 0)) {
 		return false;
 	}
 	const struct panner *panner = &source_output(mixer, source)->panner;
-	bool cardioid = is_cardioid(mixer, source), sends = factors->send > 0;
-	if (!panner->arc_count || (location->spread > 0 && (sends || !cardioid))) {
+	float dry = factors->gain * factors->master, azimuth = panner_azimuth(location->position);
+	struct channel_gains gains;
+	if (has_hrtf(mixer, source)) {
+		set_hrtf_direction(source->filters, location);
+		gains.used = PLANE_BIT(PLANE_HRTF);
+		gains.gains[PLANE_HRTF] = dry;
+	} else if (is_cardioid(mixer, source)) {
+		gains.used = put_pair(
+			&gains, 0, panner_cardioid_pair(location->position, location->inside), dry);
+	} else if (location->spread == 0 && panner->arc_count) {
+		gains.used = put_pair(&gains, 0, panner_pair(panner, azimuth), dry);
+	} else {
 		return false;
 	}
-	float azimuth = panner_azimuth(location->position);
-	struct channel_gains gains;
-	gains.used = put_pair(&gains, 0,
-			      cardioid ? panner_cardioid_pair(location->position, location->inside)
-				       : panner_pair(panner, azimuth),
-			      factors->gain * factors->master);
 	if (sends) {
 		static_assert(SPEAKER_FL == 0 && SPEAKER_FR == 1, "as the two planes of a send");
 		gains.used |= put_pair(&gains, SEND_PLANE(factors->params->reverb_unit),
