@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 
 #include "base/prefault.h"
 
@@ -12,26 +13,34 @@
 #define HUGE_STEP ((size_t)2 << 20)
 #define SHRINK_STEP (4 * HUGE_STEP)
 #define BYTES_MAX ((size_t)(sizeof(void *) > 4 ? 2048 : 256) << 20)
-#define MAPPING_BYTES (BYTES_MAX + HUGE_STEP)
+#define ADDRESS_SHARE 8 // of the process's limit, if that gives fewer
 #define WORD_BYTES (COPY_CACHE_WORD_BITS * sizeof(struct copy_page)) // that a word has bits for
 
-static size_t bytes_for(size_t pages) {
-	size_t bytes =
-		MIN(howmany(pages, COPY_CACHE_WORD_BITS), BYTES_MAX / WORD_BYTES) * WORD_BYTES;
+static size_t bytes_for(const struct copy_cache *cache, size_t pages) {
+	size_t words = MIN(howmany(pages, COPY_CACHE_WORD_BITS), cache->reserved / WORD_BYTES);
+	size_t bytes = words * WORD_BYTES;
 	return roundup(bytes, bytes <= HUGE_STEP ? SMALL_STEP : HUGE_STEP);
 }
 
+static size_t addresses_to_reserve(void) {
+	struct rlimit limit = {RLIM_INFINITY};
+	getrlimit(RLIMIT_AS, &limit);
+	return roundup(MIN(limit.rlim_cur / ADDRESS_SHARE, BYTES_MAX), HUGE_STEP);
+}
+
 struct copy_cache *copy_cache_create(void) {
+	size_t reserved = addresses_to_reserve();
 	struct copy_cache *cache =
-		calloc(1, sizeof(*cache) + BYTES_MAX / WORD_BYTES * sizeof(*cache->was_read));
-	char *mapping =
-		cache ? mmap(NULL, MAPPING_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-		      : MAP_FAILED;
+		calloc(1, sizeof(*cache) + reserved / WORD_BYTES * sizeof(*cache->was_read));
+	char *mapping = cache ? mmap(NULL, reserved + HUGE_STEP, PROT_NONE,
+				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+			      : MAP_FAILED;
 	if (mapping == MAP_FAILED) {
 		free(cache);
 		return NULL;
 	}
 	cache->mapping = mapping;
+	cache->reserved = reserved;
 	cache->pages = (void *)(mapping + -(uintptr_t)mapping % HUGE_STEP);
 	if (!copy_cache_grow(cache, 1)) {
 		copy_cache_destroy(cache);
@@ -43,7 +52,7 @@ struct copy_cache *copy_cache_create(void) {
 
 void copy_cache_destroy(struct copy_cache *cache) {
 	if (cache) {
-		munmap(cache->mapping, MAPPING_BYTES);
+		munmap(cache->mapping, cache->reserved + HUGE_STEP);
 		free(cache);
 	}
 }
@@ -65,7 +74,8 @@ static bool make_resident(struct copy_cache *cache, size_t bytes) {
 
 bool copy_cache_grow(struct copy_cache *cache, size_t pages) {
 	size_t now = cache->offered, bytes = now + (now < HUGE_STEP ? SMALL_STEP : HUGE_STEP);
-	if (bytes > bytes_for(pages) || (bytes > cache->resident && !make_resident(cache, bytes))) {
+	if (bytes > bytes_for(cache, pages) ||
+	    (bytes > cache->resident && !make_resident(cache, bytes))) {
 		return false;
 	}
 	cache->offered = bytes;
@@ -73,7 +83,7 @@ bool copy_cache_grow(struct copy_cache *cache, size_t pages) {
 }
 
 bool copy_cache_shrink(struct copy_cache *cache, size_t pages) {
-	size_t now = cache->offered, bytes = bytes_for(MAX(pages, 1));
+	size_t now = cache->offered, bytes = bytes_for(cache, MAX(pages, 1));
 	if (bytes >= now) {
 		return false;
 	}

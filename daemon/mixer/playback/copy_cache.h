@@ -28,7 +28,7 @@ struct copy_cache {
 	struct copy_page *pages;
 	// The control thread's, in bytes.
 	atomic_size_t offered;
-	size_t resident;
+	size_t resident, reserved;
 	void *mapping;
 	uint32_t was_read[]; // a bit for each page, since the search last passed it
 };

@@ -19,11 +19,12 @@ struct scan {
 };
 
 static struct scan scan_begin(const struct call *later, struct client *client, bool is_backward) {
+	static struct list none = {&none, &none};
 	uint64_t voice = relation_names_slots(later) ? 0 : relation_sole_voice(later);
 	struct scan scan = {later, is_backward, voice != 0};
 	scan.end[0] = voice ? index_for(client, voice) : &client->pending;
-	scan.end[1] = voice ? index_for(client, 0) : NULL;
-	for (unsigned i = 0; i < 2 && scan.end[i]; i++) {
+	scan.end[1] = voice ? index_for(client, 0) : &none;
+	for (unsigned i = 0; i < 2; i++) {
 		scan.next[i] = is_backward ? scan.end[i]->previous : scan.end[i]->next;
 	}
 	if (is_backward && later->is_pending) {
