@@ -28,7 +28,7 @@ static ALWAYS_INLINE float sample_at(enum pcm_format format, const uint8_t *byte
 	memcpy(&bits, bytes, sizeof(bits));
 	bits = le32toh(bits);
 	int32_t size = (int32_t)(bits & INT32_MAX);
-	uint32_t is_kept = (size >= bits_of(KERNEL_QUIETEST)) & (size < bits_of(INFINITY));
+	uint32_t is_kept = size >= bits_of(KERNEL_QUIETEST) && size < bits_of(INFINITY);
 	bits = ((bits ^ (uint32_t)size) | (uint32_t)MIN(size, bits_of(KERNEL_LOUDEST))) & -is_kept;
 	float value;
 	memcpy(&value, &bits, sizeof(value));

@@ -31,6 +31,8 @@ static size_t taps_in_row(const struct stage *stage) {
 	return stage->tap_count / stage->phases / stage->stride;
 }
 
+// The analyser does not see that a stage fills all that the next one reads.
+// NOLINTBEGIN(clang-analyzer-core.*)
 static ALWAYS_INLINE void filter_groups(const struct stage *stage, size_t phases, size_t stride,
 					const float *restrict window, float *restrict out,
 					size_t groups) {
@@ -110,6 +112,7 @@ static float quantise(int16_t *out, const float *samples, size_t count) {
 	}
 	return scale;
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 float copy_make(unsigned number, const struct copy_input *input, int16_t *out, size_t count) {
 	unsigned halvings = MAX(number / COPIES_PER_OCTAVE, 1) - 1;

@@ -83,7 +83,7 @@ def halving(count: int) -> Array:
     inside = 1 - (times / (count - 1))**2
     window = np.i0(HALVING_BETA * np.sqrt(inside.clip(0))) * (inside > 0)
     taps = np.round(np.sinc(times / 2), 12) * window
-    return np.concatenate([taps[0::2], taps[1::2]]) / float(taps.sum())
+    return np.asarray(np.concatenate([taps[0::2], taps[1::2]]) / taps.sum())
 
 
 def design() -> dict[str, Array]:
