@@ -117,7 +117,7 @@ class FAudio(Peer):
 
 def take_turns(mixers, rounds):
     """Gives each mixer's cost in each round, after a warm-up."""
-    warm_up = 2
+    warm_up = 13  # the slowest voice has then been through its sound once
     costs = [[mixer.take_turn() for mixer in mixers] for _ in range(warm_up + rounds)]
     for mixer in mixers:
         mixer.check()
