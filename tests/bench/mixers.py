@@ -9,7 +9,7 @@ from pathlib import Path
 import msgpack
 import numpy as np
 from bench import PROGRAMS, noise, notification
-from harness import instruction_sets, peak, wav_bytes
+from harness import RATE, instruction_sets, peak, wav_bytes
 
 # These agree with peer.c.
 SLICE_FRAMES = 11520
@@ -21,6 +21,7 @@ ADVANCE_ID = 0  # which a Client never uses itself
 ADVANCE = msgpack.packb([0, ADVANCE_ID, "clock.advance", [{"frames": BLOCK}]])
 SOUND_RATE = 44100
 SOUND = noise(2 * SOUND_RATE)
+FIRST_PASS_SECONDS = 2.7  # of the slowest voice, in which ffsnd makes its copies
 CHANNELS = {"stereo": 2, "headphones": 2, "quad": 4, "5.1": 6}
 
 # ./dev names the folder of OpenAL Soft 1.25, if it could install that.
@@ -117,7 +118,7 @@ class FAudio(Peer):
 
 def take_turns(mixers, rounds):
     """Gives each mixer's cost in each round, after a warm-up."""
-    warm_up = 13  # the slowest voice has then been through its sound once
+    warm_up = math.ceil(FIRST_PASS_SECONDS * RATE / SLICE_FRAMES)
     costs = [[mixer.take_turn() for mixer in mixers] for _ in range(warm_up + rounds)]
     for mixer in mixers:
         mixer.check()

@@ -9,7 +9,7 @@ from bench import PROGRAMS, milliseconds, require_sound, row
 from harness import RATE, wait_until
 from harness.openal import DROP_INS
 from harness.process import cpu_ns
-from mixers import BLOCK, OPENAL_FOLDER, SINC
+from mixers import BLOCK, FIRST_PASS_SECONDS, OPENAL_FOLDER, SINC
 
 ROUNDS, SECONDS = 3, 2
 
@@ -51,9 +51,11 @@ def wait_for_sources(daemon, sources):
 def on_ffsnd(bench, sources):
     daemon, game = start_on_ffsnd(bench, sources)
     client = wait_for_sources(daemon, sources)
+    first = share_of_core(game.pid, daemon.pid)
+    time.sleep(FIRST_PASS_SECONDS - SECONDS)
     share = share_of_core(game.pid, daemon.pid)
     require_sound(client, manual_clock=False)
-    return "ffsnd, program and daemon", share, query_ns(game)
+    return "ffsnd, program and daemon", share, query_ns(game), first
 
 
 def on_openal_soft(bench, sources, resampler=None):
@@ -67,7 +69,7 @@ def on_openal_soft(bench, sources, resampler=None):
     game, version = start_game(bench, sources, {"LD_LIBRARY_PATH": OPENAL_FOLDER or "",
                                                 "ALSOFT_CONF": str(configuration)})
     share = share_of_core(game.pid)
-    return f"OpenAL Soft {version}, {resampler or 'default'}", share, query_ns(game)
+    return f"OpenAL Soft {version}, {resampler or 'default'}", share, query_ns(game), share
 
 
 def compare(bench, sources):
@@ -78,9 +80,11 @@ def compare(bench, sources):
     rounds = [[turn(on_ffsnd), turn(on_openal_soft, SINC), turn(on_openal_soft)]
               for _ in range(ROUNDS)]
     names = [name for name, *_ in rounds[0]]
-    shares, queries = np.transpose([[figures for _, *figures in each] for each in rounds])
+    shares, queries, firsts = np.transpose([[figures for _, *figures in each] for each in rounds])
     for name, share in zip(names, shares):
         bench.report(name, np.median(share), "% of core")
+    bench.report("ffsnd, while every sound is played for the first time", np.median(firsts[0]),
+                 "% of core")
     for other, goal in (1, ">= 3"), (2, "> 1"):
         bench.report(f"less than {names[other]}", np.median(shares[other] / shares[0]), "x", goal)
     bench.report("a query of a source's state", np.median(queries[0]), "ns", "< 200")

@@ -10,7 +10,8 @@ from bench import PROGRAMS, noise, notification, require_sound, row
 from harness import RATE, run, write_wav
 from harness.process import cpu_ns
 from live import context_switches
-from mixers import ADVANCE, ADVANCE_ID, BLOCK, OPENAL_FOLDER, SINC, moves, start_voices
+from mixers import (ADVANCE, ADVANCE_ID, BLOCK, FIRST_PASS_SECONDS, OPENAL_FOLDER, SINC, moves,
+                    start_voices)
 
 UPDATES_A_SECOND = 60
 TRACKS = 2
@@ -47,6 +48,7 @@ def on_ffsnd(bench, pipewire, music):
     daemon = bench.daemon(pipewire)
     game, name = start_game(bench, PROGRAMS / "scene_ffsnd", music,
                             env={"FFSND_SOCKET": str(daemon.socket)})
+    time.sleep(FIRST_PASS_SECONDS)
     turn = measure(pipewire, f"{name}, game and daemon", game.pid, daemon.pid)
     output = bench.keep(daemon.connect()).call("status")["output"]
     assert (output["state"], output["layout"], output["quantum"]) == ("running", "5.1", BLOCK)
@@ -139,10 +141,10 @@ def offline_share(bench, music, seconds=10):
     client = start_scene(daemon, music)
     advance = notification("clock.advance", frames=RATE // UPDATES_A_SECOND)
     ticks = b"".join(moves(3 * tick, 32) + advance for tick in range(seconds * UPDATES_A_SECOND))
-    client.advance(RATE)
+    first = client.advance(round(FIRST_PASS_SECONDS * RATE))
     start = cpu_ns(daemon.pid)
     client.socket.sendall(ticks)
-    assert client.advance(0) == (1 + seconds) * RATE
+    assert client.advance(0) == first + seconds * RATE
     share = (cpu_ns(daemon.pid) - start) / 1e9 / seconds
     check_scene(client)
     return share
