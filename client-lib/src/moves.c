@@ -79,8 +79,7 @@ bool moves_add_listener(struct ffsnd *ffsnd, const struct ffsnd_listener_options
 	if (!accept_if_valid(&ffsnd->moves, move)) {
 		return false;
 	}
-	move_merge(&ffsnd->moves.ring->listener, move);
-	ffsnd->moves.ring->listener_named |= move->named;
+	move_merge(&ffsnd->moves.listener, move);
 	return true;
 }
 
@@ -161,14 +160,25 @@ static void keep(struct ffsnd *ffsnd, const struct move *move) {
 	}
 }
 
+// False if the ring has been closed. The listener's values go first, so that a trace which opens
+// meanwhile cannot lack them.
+static bool publish(struct moves *moves) {
+	uint32_t open = moves->published | MOVE_RING_OPEN;
+	if (moves->listener.named && moves->ring->head == open) {
+		move_merge(&moves->ring->listener, &moves->listener);
+		moves->ring->listener_named |= moves->listener.named;
+	}
+	moves->listener.named = 0;
+	return atomic_compare_exchange_strong(&moves->ring->head, &open,
+					      moves->head | MOVE_RING_OPEN);
+}
+
 void moves_flush(struct ffsnd *ffsnd) {
 	struct moves *moves = &ffsnd->moves;
 	if (moves->head == moves->published) {
 		return;
 	}
-	uint32_t open = moves->published | MOVE_RING_OPEN;
-	if (!may_publish(ffsnd) || !atomic_compare_exchange_strong(&moves->ring->head, &open,
-								   moves->head | MOVE_RING_OPEN)) {
+	if (!may_publish(ffsnd) || !publish(moves)) {
 		moves_queue(ffsnd);
 		return;
 	}
@@ -192,4 +202,5 @@ void moves_queue(struct ffsnd *ffsnd) {
 		submit_accepted(ffsnd, &call, method_names[call.method]);
 	}
 	moves->head = moves->published;
+	moves->listener.named = 0;
 }

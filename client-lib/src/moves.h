@@ -16,6 +16,7 @@ struct moves {
 	struct move_ring *ring; // or NULL
 	// Positions in the ring. Those between the first two have yet to be flushed.
 	uint32_t published, head, tail;
+	struct move listener; // its last values among those
 
 	// The last values of each voice, by its id. Noting every move in the restore state would
 	// cost several times the rest of it, so these enter only before another call does.

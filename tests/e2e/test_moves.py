@@ -183,6 +183,30 @@ def test_more_moves_than_the_ring_holds_keep_their_order(start_daemon, start):
         == [3 * RING_SIZE, 3 * RING_SIZE - 1]
 
 
+@pytest.mark.parametrize("last, gain", [("", 0.25), (", .ramp_ms = 1", 0.5)])
+@pytest.mark.parametrize("scheduled", [300, 380, 381, 382, 1000])
+def test_moves_keep_their_place_while_their_client_is_over_its_budget(
+        start_daemon, start, scheduled, last, gain):
+    """Sets fall due together, and then comes a move, and perhaps a call after that."""
+    daemon = start_daemon()
+    game = start(daemon.socket, move=f"""
+        for (int i = 0; i < {scheduled}; i++) {{
+            OK(ffsnd_voice_set_many(audio, WITH(target, .all = true),
+                                    VOICE(.at = 640, .gain = ffsnd_float(2), .ramp_ms = i % 2)));
+        }}
+        OK(ffsnd_sync(audio));""", then=f"""
+        SET(512, .gain = ffsnd_float(0.25));
+        OK(ffsnd_flush(audio));
+        SET(512, .gain = ffsnd_float({gain}){last});
+        OK(ffsnd_flush(audio));
+        OK(ffsnd_clock_advance(audio, 6400));""")
+    game.run("move")
+    daemon.operator().advance(640)
+    game.run("then")
+    assert published(daemon) > 0
+    assert [voice["gain"] for voice in voices_of(daemon).values()] == [gain, 2, 2, 2]
+
+
 def test_a_move_follows_a_play_whose_sound_is_still_loading(
         start_daemon, start, slow_disk, tmp_path):
     daemon = start_daemon(manual_clock=False, env=slow_disk.env)

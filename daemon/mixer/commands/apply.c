@@ -289,10 +289,17 @@ static void apply(struct mixer *mixer, struct mix_command *command) {
 	}
 }
 
+static struct mix_command *next_due(struct mixer *mixer) {
+	if (mixer->has_moves_left) {
+		moves_resume(mixer);
+	}
+	return schedule_next(mixer);
+}
+
 // Gives true if anything was due.
 static bool apply_scheduled(struct mixer *mixer) {
 	bool applied = false;
-	for (struct mix_command *command; (command = schedule_next(mixer)); applied = true) {
+	for (struct mix_command *command; (command = next_due(mixer)); applied = true) {
 		apply(mixer, command);
 	}
 	return applied;
@@ -340,7 +347,7 @@ void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
 	copy_cache_follow(mixer->copies);
-	moves_apply(
+	moves_take(
 		mixer); // only now, so that it finds all that were published before these commands
 	if (!command) {
 		return;

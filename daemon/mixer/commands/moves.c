@@ -13,7 +13,7 @@ void moves_set_listener(struct mixer *mixer, struct mix_client *client,
 }
 
 // A move that no call could have made is passed over: only its own client can have written it.
-static void apply_ring(struct mixer *mixer, struct mix_client *client, uint32_t head) {
+static void apply_ring(struct mixer *mixer, struct mix_client *client) {
 	// Only what a set of one voice reads. Clearing the rest would cost as much as a few moves.
 	struct mix_command set;
 	set.op = MIX_VOICE_SET;
@@ -23,10 +23,7 @@ static void apply_ring(struct mixer *mixer, struct mix_client *client, uint32_t 
 	set.voice_change.target = TARGET_VOICE;
 
 	uint32_t tail = client->moves_tail;
-	if (head - tail > MOVE_RING_SIZE * MOVE_RING_STEP) {
-		tail = head;
-	}
-	for (; tail != head && (!client->work || schedule_has_budget(mixer, client));
+	for (; tail != client->moves_head && schedule_may_move(mixer, client);
 	     tail += MOVE_RING_STEP) {
 		struct move move = move_copy(move_ring_at(client->moves, tail));
 		if (!move_is_valid(&move)) {
@@ -46,12 +43,29 @@ static void apply_ring(struct mixer *mixer, struct mix_client *client, uint32_t 
 	atomic_store_explicit(&client->moves->tail, tail, memory_order_release);
 }
 
-void moves_apply(struct mixer *mixer) {
+void moves_resume(struct mixer *mixer) {
+	mixer->has_moves_left = false;
+	list_for_each(link, &mixer->clients) {
+		struct mix_client *client = CONTAINER_OF(link, struct mix_client, link);
+		if (client->moves_tail != client->moves_head) {
+			apply_ring(mixer, client);
+			mixer->has_moves_left |= client->moves_tail != client->moves_head;
+		}
+	}
+}
+
+void moves_take(struct mixer *mixer) {
 	list_for_each(link, &mixer->clients) {
 		struct mix_client *client = CONTAINER_OF(link, struct mix_client, link);
 		uint32_t head = client->moves ? client->moves->head & ~MOVE_RING_OPEN : 0;
-		if (head != client->moves_tail) {
-			apply_ring(mixer, client, head);
+		if (head == client->moves_head) {
+			continue;
+		}
+		client->moves_head = head;
+		client->moves_order = mixer->submitted;
+		if (head - client->moves_tail > MOVE_RING_SIZE * MOVE_RING_STEP) {
+			client->moves_tail = head;
 		}
 	}
+	moves_resume(mixer);
 }

@@ -4,7 +4,10 @@
 
 #include "mixer/state/state.h"
 
-void moves_apply(struct mixer *mixer);
+// Takes those that are new. As commands do, they wait while their client is over its budget.
+void moves_take(struct mixer *mixer);
+// With `has_moves_left`, before each command that has waited too.
+void moves_resume(struct mixer *mixer);
 // What a listener.set does, however it came.
 void moves_set_listener(struct mixer *mixer, struct mix_client *client,
 			const struct listener_params *params, uint64_t ramp_frames);

@@ -50,13 +50,19 @@ static unsigned work_of(const struct mixer *mixer, const struct mix_command *com
 	return WORK_OF_CHANGE + (is_one_voice ? 0 : slots + partition->virtual_count);
 }
 
-bool schedule_has_budget(const struct mixer *mixer, struct mix_client *client) {
+static bool has_budget(const struct mixer *mixer, struct mix_client *client) {
 	if (client->work_block != grid_floor(mixer->clock)) {
 		client->work_block = grid_floor(mixer->clock);
 		client->work = 0;
 	}
 	unsigned slots = partition_of(mixer, client)->slot_count;
 	return client->work < WORK_MAX + slots * work_of_start(slots);
+}
+
+bool schedule_may_move(const struct mixer *mixer, struct mix_client *client) {
+	return has_budget(mixer, client) &&
+	       (list_empty(&client->backlog) || (backlogged_of(client->backlog.next)->order &
+						 ~AFTER_ENDINGS) >= client->moves_order);
 }
 
 // These are cheap, and the control thread may be waiting for them with the clock stopped.
@@ -80,7 +86,7 @@ static bool can_merge(const struct mix_command *first, const struct mix_command 
 // Gives true if the command may be applied now. Otherwise it has gone to the backlog.
 static bool apply_or_defer(struct mixer *mixer, struct mix_command *command) {
 	struct mix_client *client = client_of(mixer, command);
-	if (skips_backlog(command) || schedule_has_budget(mixer, client)) {
+	if (skips_backlog(command) || has_budget(mixer, client)) {
 		return true;
 	}
 	if (list_empty(&client->backlog)) {
@@ -146,7 +152,7 @@ static void take_out(struct mixer *mixer, struct mix_command *command) {
 static struct mix_command *next_backlogged(struct mixer *mixer) {
 	list_for_each(link, &mixer->backlogged) {
 		struct mix_client *client = CONTAINER_OF(link, struct mix_client, backlog_link);
-		if (schedule_has_budget(mixer, client)) {
+		if (has_budget(mixer, client)) {
 			struct mix_command *command = backlogged_of(client->backlog.next);
 			take_out(mixer, command);
 			return command;

@@ -13,8 +13,8 @@
 #define start_of_kind(pointer) CONTAINER_OF(pointer, struct mix_command, kind_link)
 #define follower_of(pointer) CONTAINER_OF(pointer, struct mix_command, follower_link)
 
-// Whether the client may cause more work in this block.
-bool schedule_has_budget(const struct mixer *mixer, struct mix_client *client);
+// Whether the client's next move is within its budget, and has no earlier command waiting.
+bool schedule_may_move(const struct mixer *mixer, struct mix_client *client);
 // Takes a command in. Gives true if it is to be applied at once.
 bool schedule_admit(struct mixer *mixer, struct mix_command *command);
 // The next command or ending that is to be applied on this frame, or NULL.

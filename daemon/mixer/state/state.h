@@ -50,9 +50,10 @@ struct mix_client {
 	unsigned markers_told;
 
 	bool is_operator;
-	struct shared_table *table; // or NULL
-	struct move_ring *moves;    // or NULL
-	uint32_t moves_tail;
+	struct shared_table *table;      // or NULL
+	struct move_ring *moves;         // or NULL
+	uint32_t moves_tail, moves_head; // those between are taken, and not yet applied
+	uint64_t moves_order;            // how many commands had been submitted by then
 	struct mix_partition *partition; // of a private client, else NULL
 	struct list link;                // in the mixer's, from its first command on
 	unsigned command_count, source_count;
@@ -97,6 +98,7 @@ struct mixer {
 	uint64_t submitted;
 	struct list clients;
 	struct list backlogged; // the clients that have a backlog
+	bool has_moves_left;
 	struct mix_client *nobody;
 	// For starts that are given ramps while they wait.
 	struct controls *early_store, *early_spares[EARLY_CONTROLS];
