@@ -185,9 +185,9 @@ struct job {
 };
 
 // The scene keeps the one layout throughout, as the mixer of one output would.
-static struct scene *create_scene_on(enum layout layout, uint64_t seed) {
-	struct scene *scene = scene_create(assets, seed, false);
-	struct speaker_setup setup = {layout, layout_speakers(layout), assets->hrtf};
+static struct scene *create_scene_on(struct assets *own, enum layout layout, uint64_t seed) {
+	struct scene *scene = scene_create(own, seed, false);
+	struct speaker_setup setup = {layout, layout_speakers(layout), own->hrtf};
 	scene->config.setup = setup;
 	for (unsigned i = 0; i < ALL_STEPS; i++) {
 		if (scene->steps[i].command->op == MIX_SETUP) {
@@ -204,28 +204,31 @@ static void *run_job(void *argument) {
 	return NULL;
 }
 
-// They share samples and an HRTF, as a headset's mixer would with that of the speakers.
+// A sample plays in one mixer at a time, so each has its own.
 START_TEST(test_two_mixers_on_two_threads_each_give_what_they_give_alone) {
 	static const enum layout layouts[] = {LAYOUT_5_1, LAYOUT_HEADPHONES};
 	pthread_barrier_t start;
 	pthread_barrier_init(&start, NULL, 2);
+	struct assets *own[] = {assets, assets_create()};
 	struct job jobs[2];
 	pthread_t threads[2];
 	for (unsigned i = 0; i < 2; i++) {
-		jobs[i] = (struct job){create_scene_on(layouts[i], _i + i), &start};
+		jobs[i] = (struct job){create_scene_on(own[i], layouts[i], _i + i), &start};
 		ck_assert_int_eq(pthread_create(&threads[i], NULL, run_job, &jobs[i]), 0);
 	}
 	for (unsigned i = 0; i < 2; i++) {
 		pthread_join(threads[i], NULL);
 	}
 	for (unsigned i = 0; i < 2; i++) {
-		struct outcome *alone = render(create_scene_on(layouts[i], _i + i), 100, MIX_NEVER);
+		struct outcome *alone =
+			render(create_scene_on(own[i], layouts[i], _i + i), 100, MIX_NEVER);
 		ck_assert_uint_gt(alone->loud_blocks, alone->blocks / 4);
 		ck_assert_mem_eq(alone, jobs[i].outcome, sizeof(*alone));
 		free(alone);
 		free(jobs[i].outcome);
 	}
 	pthread_barrier_destroy(&start);
+	assets_destroy(own[1]);
 }
 END_TEST
 

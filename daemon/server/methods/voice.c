@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "protocol/trace_format.h"
 #include "server/methods/handlers.h"
@@ -295,8 +296,10 @@ static void answer_status(struct call *call, const struct mix_snapshot *snapshot
 	enum play_state otherwise = is_pending ? PLAY_WAITING : PLAY_STOPPED;
 	pack_text(call_result(call), "state", voice_state_name(report ? report->state : otherwise));
 	pack_number(call_result(call), "position_ms", report ? report->position_ms : 0);
-	int64_t heard = (int64_t)(mixer_frame(call->engine->out.mixer) -
-				  engine_unheard_frames(call->engine));
+	// If this answer is late, more may have been heard than had been mixed for the report.
+	int64_t heard = MIN((int64_t)(mixer_frame(call->engine->out.mixer) -
+				      engine_unheard_frames(call->engine)),
+			    (int64_t)snapshot->frame);
 	pack_unsigned(call_result(call), "frame",
 		      report ? (uint64_t)shared_whole_frame(
 				       shared_position_at(&report->motion, heard).position)
