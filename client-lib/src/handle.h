@@ -8,13 +8,13 @@
 #include "client-lib/restore/journal.h"
 #include "client-lib/restore/restore_state.h"
 #include "client-lib/src/autostart.h"
-#include "client-lib/src/moves.h"
 #include "client-lib/src/sizes.h"
 #include "client-lib/src/streams.h"
 #include "client-lib/src/uploads.h"
-#include "protocol/params.h"
+#include "protocol/moves.h"
 
 #define MESSAGE_SIZE 1024
+#define MOVES_KEPT 1024
 #define RESERVED_PARAMS_BYTES 65536
 // How long one step may spend on work that can as well be left for the next.
 #define STEP_NS 250000
@@ -52,6 +52,24 @@ struct request {
 struct created_bus {
 	char name[NAME_BYTES_MAX + 1];
 	enum ffsnd_bus parent;
+};
+
+struct kept_move {
+	struct move move;
+	bool is_listed; // in `kept_places`
+};
+
+struct moves {
+	struct move_ring *ring; // or NULL
+	// Positions in the ring. Those between the first two have yet to be flushed.
+	uint32_t published, head, tail;
+	struct move listener; // its last values among those
+
+	// The last values of each voice, by its id. Noting every move in the restore state would
+	// cost several times the rest of it, so these enter only before another call does.
+	struct kept_move kept[MOVES_KEPT];
+	uint16_t kept_places[MOVES_KEPT];
+	unsigned kept_count;
 };
 
 struct ffsnd {
@@ -132,6 +150,18 @@ void answers_settle(struct ffsnd *ffsnd);
 void answers_abandon(struct ffsnd *ffsnd);
 // Tells the game that the call's plays are over before they began.
 void answers_end_plays(struct ffsnd *ffsnd, const struct call *call);
+
+// moves.c
+
+// Each gives false if the set is no move, or has to be sent as a call this time.
+bool moves_add_voice(struct ffsnd *ffsnd, int64_t voice, const struct ffsnd_voice_options *options);
+bool moves_add_listener(struct ffsnd *ffsnd, const struct ffsnd_listener_options *options);
+// Publishes those that were added, or else queues them as calls.
+void moves_flush(struct ffsnd *ffsnd);
+// Queues them as calls, so that they reach the daemon together with the command that comes next.
+void moves_queue(struct ffsnd *ffsnd);
+// Journals those that are kept.
+void moves_journal(struct ffsnd *ffsnd);
 
 // sharing.c
 

@@ -1,8 +1,7 @@
-#include "client-lib/src/moves.h"
-
+// Sends the sets of every frame through shared memory when it can. See protocol/moves.h.
 #include "client-lib/src/request.h"
 
-#define PARAMS_BYTES 160 // enough for a move's
+#define PARAMS_BYTES 160
 
 #define VOICE_MOVES (VOICE_POSITION | VOICE_VELOCITY | VOICE_DIRECTION | VOICE_GAIN | VOICE_PITCH)
 #define LISTENER_MOVES (LISTENER_POSITION | LISTENER_VELOCITY | LISTENER_FORWARD | LISTENER_UP)
@@ -90,10 +89,12 @@ static void pack_vector(struct container *map, const char *key, const float vect
 	}
 }
 
-// The call that does the same. Its parameters are in `bytes`.
-static struct call call_of(const struct move *move, uint8_t bytes[PARAMS_BYTES]) {
-	struct buffer buffer = {.data = bytes, .room = PARAMS_BYTES};
-	struct container map = map_begin(&buffer);
+// Room for a move's parameters, on the caller's stack.
+#define STACK_BUFFER (&(struct buffer){.data = (uint8_t[PARAMS_BYTES]){0}, .room = PARAMS_BYTES})
+
+// The call that does the same. Its parameters are in the buffer.
+static struct call call_of(const struct move *move, struct buffer *buffer) {
+	struct container map = map_begin(buffer);
 	bool is_voice = move->voice != MOVE_LISTENER;
 	if (is_voice) {
 		pack_int(map_add(&map, "voice"), move->voice);
@@ -117,14 +118,13 @@ static struct call call_of(const struct move *move, uint8_t bytes[PARAMS_BYTES])
 		}
 	}
 	return (struct call){is_voice ? METHOD_VOICE_SET : METHOD_LISTENER_SET,
-			     .params = buffer_value(&buffer)};
+			     .params = buffer_value(buffer)};
 }
 
 // The move is then empty, but keeps its voice.
 static void journal_move(struct ffsnd *ffsnd, struct move *move) {
 	if (move->named) {
-		uint8_t bytes[PARAMS_BYTES];
-		struct call call = call_of(move, bytes);
+		struct call call = call_of(move, STACK_BUFFER);
 		notes_take_call(sharing_note(ffsnd, 0), &call);
 		if (!ffsnd->forgets_sets) {
 			journal_add(&ffsnd->journal, &call, VERDICT_DONE, NULL);
@@ -197,8 +197,7 @@ void moves_flush(struct ffsnd *ffsnd) {
 void moves_queue(struct ffsnd *ffsnd) {
 	struct moves *moves = &ffsnd->moves;
 	for (uint32_t next = moves->published; next != moves->head; next += MOVE_RING_STEP) {
-		uint8_t bytes[PARAMS_BYTES];
-		struct call call = call_of(move_ring_at(moves->ring, next), bytes);
+		struct call call = call_of(move_ring_at(moves->ring, next), STACK_BUFFER);
 		submit_accepted(ffsnd, &call, method_names[call.method]);
 	}
 	moves->head = moves->published;

@@ -87,10 +87,10 @@ void peer_move(unsigned voice, float right, float ahead) {
 	FAudioVoice_SetOutputMatrix(sources[voice], master, 1, channels, matrix, FAUDIO_COMMIT_NOW);
 }
 
-void peer_render(float *interleaved) {
+void peer_render(float *out) {
 	FAudioEngineCallEXT render = engine;
-	memset(interleaved, 0, BLOCK * channels * sizeof(*interleaved));
-	render(audio, interleaved);
+	memset(out, 0, BLOCK * channels * sizeof(*out));
+	render(audio, out);
 }
 
 void peer_check_playing(unsigned voice) {
