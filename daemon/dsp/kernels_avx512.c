@@ -133,7 +133,9 @@ static void mix(const float *source, const struct mix_gain *targets, unsigned ta
 static void polynomial_mix(const int16_t *in, uint64_t position, uint64_t step, float scale,
 			   const struct mix_gain *targets, unsigned target_count) {
 	if (step > STEP_MAX) {
-		kernels_avx2.polynomial_mix(in, position, step, scale, targets, target_count);
+		float out[DSP_BLOCK]; // AVX2 rounds a ramp differently, so it only interpolates
+		kernels_avx2.polynomial(out, DSP_BLOCK, in, position, step, scale);
+		mix(out, targets, target_count);
 		return;
 	}
 	__m512 block[VECTORS];
