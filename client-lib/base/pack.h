@@ -52,6 +52,13 @@ static inline void pack_array(struct buffer *buffer, size_t count) {
 	msgpack_pack_array(PACKER(buffer), count);
 }
 
+static inline void pack_vector(struct buffer *buffer, const float vector[3]) {
+	pack_array(buffer, 3);
+	for (int i = 0; i < 3; i++) {
+		pack_float(buffer, vector[i]);
+	}
+}
+
 // A map or an array being written, whose count of up to 65,535 is kept up to date as it grows.
 struct container {
 	struct buffer *buffer;

@@ -82,13 +82,6 @@ bool moves_add_listener(struct ffsnd *ffsnd, const struct ffsnd_listener_options
 	return true;
 }
 
-static void pack_vector(struct container *map, const char *key, const float vector[3]) {
-	pack_array(map_add(map, key), 3);
-	for (int i = 0; i < 3; i++) {
-		pack_float(map->buffer, vector[i]);
-	}
-}
-
 // Room for a move's parameters, on the caller's stack.
 #define STACK_BUFFER (&(struct buffer){.data = (uint8_t[PARAMS_BYTES]){0}, .room = PARAMS_BYTES})
 
@@ -106,15 +99,15 @@ static struct call call_of(const struct move *move, struct buffer *buffer) {
 		pack_float(map_add(&map, "pitch"), move->pitch);
 	}
 	if (move->named & MOVE_POSITION) {
-		pack_vector(&map, "position", move->position);
+		pack_vector(map_add(&map, "position"), move->position);
 	}
 	if (move->named & MOVE_VELOCITY) {
-		pack_vector(&map, "velocity", move->velocity);
+		pack_vector(map_add(&map, "velocity"), move->velocity);
 	}
 	if (move->named & MOVE_DIRECTION) {
-		pack_vector(&map, is_voice ? "direction" : "forward", move->direction);
+		pack_vector(map_add(&map, is_voice ? "direction" : "forward"), move->direction);
 		if (!is_voice) {
-			pack_vector(&map, "up", move->up);
+			pack_vector(map_add(&map, "up"), move->up);
 		}
 	}
 	return (struct call){is_voice ? METHOD_VOICE_SET : METHOD_LISTENER_SET,

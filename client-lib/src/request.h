@@ -135,11 +135,7 @@ static inline void put_bool(struct ffsnd *ffsnd, const char *key, struct ffsnd_o
 static ALWAYS_INLINE void put_vector(struct ffsnd *ffsnd, const char *key,
 				     struct ffsnd_optional_vector vector) {
 	if (vector.given && ffsnd) {
-		struct buffer *buffer = put_key(ffsnd, key);
-		pack_array(buffer, 3);
-		pack_float(buffer, vector.x);
-		pack_float(buffer, vector.y);
-		pack_float(buffer, vector.z);
+		pack_vector(put_key(ffsnd, key), (float[]){vector.x, vector.y, vector.z});
 	}
 }
 

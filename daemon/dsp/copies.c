@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "dsp/coefficients.h"
+#include "dsp/plane.h"
 
 #define WINDOW 768 // inputs that a stage reads at a time
 #define PHASES_MAX 3
@@ -92,21 +93,9 @@ static void run_stage(const struct stage *stage, const struct copy_input *input,
 	}
 }
 
-static float peak_of(const float *samples, size_t count) {
-	// Magnitudes order as their bits do, and a loop over integers can be vectorised.
-	int32_t largest = 0;
-	for (size_t i = 0; i < count; i++) {
-		int32_t bits;
-		memcpy(&bits, &samples[i], sizeof(bits));
-		largest = MAX(largest, bits & INT32_MAX);
-	}
-	float peak;
-	memcpy(&peak, &largest, sizeof(peak));
-	return peak;
-}
-
 static float quantise(int16_t *out, const float *samples, size_t count) {
-	float scale = fmaxf(peak_of(samples, count), QUIETEST_PEAK) / INT16_MAX, gain = 1 / scale;
+	float scale = fmaxf(samples_peak(samples, count), QUIETEST_PEAK) / INT16_MAX,
+	      gain = 1 / scale;
 	for (size_t i = 0; i < count; i++) {
 		out[i] = (int16_t)(samples[i] * gain + copysignf(0.5F, samples[i]));
 	}

@@ -1,5 +1,4 @@
-// The kernels of fir.h, for vectors of any width. The file that includes this defines WIDTH, the
-// type `vector`, multiply_add(), multiply_subtract() and transpose().
+// The kernels of fir.h, for the vectors of vec.h.
 //
 // They use right-angle convolution. Two real blocks become the real and imaginary parts of 64
 // points, and point n is turned by -n / 256 of a circle before the DFT. A product of two spectra
@@ -10,26 +9,25 @@
 #include "common/util.h"
 #include "dsp/coefficients.h"
 #include "dsp/fir.h"
+#include "dsp/vec.h"
 
 #define RADIX 8 // a block is a square of this many rows
-#define VECTORS (PLANE_FRAMES / WIDTH)
-#define ROW (RADIX / WIDTH) // vectors
+#define VECTORS (PLANE_FRAMES / VEC_LANES)
+#define ROW (RADIX / VEC_LANES) // vectors
 #define UNROLLED _Pragma("GCC unroll 16")
 
 _Static_assert(PLANE_FRAMES == RADIX * RADIX, "the transform has one size");
 
 struct points {
-	vector real, imaginary;
+	vec real, imaginary;
 };
 
-static ALWAYS_INLINE vector load(const float *samples, size_t index) {
-	vector loaded;
-	memcpy(&loaded, samples + index * WIDTH, sizeof(loaded));
-	return loaded;
+static ALWAYS_INLINE vec load(const float *samples, size_t index) {
+	return vec_load(samples + index * VEC_LANES);
 }
 
-static ALWAYS_INLINE void store(float *samples, size_t index, vector stored) {
-	memcpy(samples + index * WIDTH, &stored, sizeof(stored));
+static ALWAYS_INLINE void store(float *samples, size_t index, vec stored) {
+	vec_store(samples + index * VEC_LANES, stored);
 }
 
 static ALWAYS_INLINE struct points load_points(const float *real, const float *imaginary,
@@ -59,20 +57,20 @@ static ALWAYS_INLINE struct points times_minus_i(struct points a) {
 }
 
 static ALWAYS_INLINE struct points multiply(struct points a, struct points b) {
-	return (struct points){multiply_subtract(a.imaginary, b.imaginary, a.real * b.real),
-			       multiply_add(a.imaginary, b.real, a.real * b.imaginary)};
+	return (struct points){vec_mul_sub(a.imaginary, b.imaginary, a.real * b.real),
+			       vec_mul_add(a.imaginary, b.real, a.real * b.imaginary)};
 }
 
-static ALWAYS_INLINE struct points add_scaled(struct points a, vector scale, struct points b) {
-	return (struct points){multiply_add(scale, b.real, a.real),
-			       multiply_add(scale, b.imaginary, a.imaginary)};
+static ALWAYS_INLINE struct points add_scaled(struct points a, vec scale, struct points b) {
+	return (struct points){vec_mul_add(scale, b.real, a.real),
+			       vec_mul_add(scale, b.imaginary, a.imaginary)};
 }
 
 static ALWAYS_INLINE struct points add_product(struct points sum, struct points a,
 					       struct points b) {
 	sum = add_scaled(sum, b.real, a);
-	return (struct points){multiply_subtract(a.imaginary, b.imaginary, sum.real),
-			       multiply_add(a.real, b.imaginary, sum.imaginary)};
+	return (struct points){vec_mul_sub(a.imaginary, b.imaginary, sum.real),
+			       vec_mul_add(a.real, b.imaginary, sum.imaginary)};
 }
 
 // Of every other one of `in`.
@@ -90,7 +88,7 @@ static ALWAYS_INLINE void dft8(struct points points[RADIX]) {
 	struct points even[4], odd[4];
 	dft4(even, points);
 	dft4(odd, points + 1);
-	vector root_half = (vector){0} + (float)M_SQRT1_2;
+	vec root_half = (vec){0} + (float)M_SQRT1_2;
 	UNROLLED
 	for (size_t i = 0; i < 4; i++) {
 		struct points turned = i < 2 ? odd[i] : times_minus_i(odd[i]);
@@ -105,21 +103,22 @@ static ALWAYS_INLINE void dft8(struct points points[RADIX]) {
 	}
 }
 
-// `in` is WIDTH columns, which become rows from `first_row` on. out[i][row] is a row's vector i.
+// `in` is VEC_LANES columns, which become rows from `first_row` on. out[i][row] is a row's vector
+// i.
 static ALWAYS_INLINE void transpose_points(struct points out[ROW][RADIX], size_t first_row,
 					   const struct points in[RADIX]) {
 	UNROLLED
 	for (size_t i = 0; i < ROW; i++) {
-		vector real[WIDTH], imaginary[WIDTH];
+		vec real[VEC_LANES], imaginary[VEC_LANES];
 		UNROLLED
-		for (size_t row = 0; row < WIDTH; row++) {
-			real[row] = in[i * WIDTH + row].real;
-			imaginary[row] = in[i * WIDTH + row].imaginary;
+		for (size_t row = 0; row < VEC_LANES; row++) {
+			real[row] = in[i * VEC_LANES + row].real;
+			imaginary[row] = in[i * VEC_LANES + row].imaginary;
 		}
-		transpose(real);
-		transpose(imaginary);
+		vec_transpose(real);
+		vec_transpose(imaginary);
 		UNROLLED
-		for (size_t row = 0; row < WIDTH; row++) {
+		for (size_t row = 0; row < VEC_LANES; row++) {
 			out[i][first_row + row] = (struct points){real[row], imaginary[row]};
 		}
 	}
@@ -141,7 +140,7 @@ static ALWAYS_INLINE void dft64(struct points points[VECTORS]) {
 			columns[row] =
 				multiply(columns[row], load_table(fir_twiddles, row * ROW + i));
 		}
-		transpose_points(transposed, i * WIDTH, columns);
+		transpose_points(transposed, i * VEC_LANES, columns);
 	}
 	UNROLLED
 	for (size_t i = 0; i < ROW; i++) {
@@ -155,7 +154,7 @@ static ALWAYS_INLINE void dft64(struct points points[VECTORS]) {
 
 static ALWAYS_INLINE void copy(float *out, const float *in, size_t frames) {
 	UNROLLED
-	for (size_t i = 0; i < frames / WIDTH; i++) {
+	for (size_t i = 0; i < frames / VEC_LANES; i++) {
 		store(out, i, load(in, i));
 	}
 }
@@ -212,12 +211,12 @@ static void drain(float *out, struct fir_spectrum *sum, float from, float to) {
 	dft64(points);
 	static const float frames[] = {1, 2, 3, 4, 5, 6, 7, 8};
 	float step = (to - from) / PLANE_FRAMES;
-	vector gain = (from + step * load(frames, 0)) / PLANE_FRAMES;
+	vec gain = (from + step * load(frames, 0)) / PLANE_FRAMES;
 	UNROLLED
 	for (size_t i = 0; i < VECTORS; i++) {
-		vector filtered = multiply(points[i], load_table(fir_turns, i)).imaginary;
-		store(out, i, multiply_add(gain, filtered, load(out, i)));
-		gain += step * WIDTH / PLANE_FRAMES;
+		vec filtered = multiply(points[i], load_table(fir_turns, i)).imaginary;
+		store(out, i, vec_mul_add(gain, filtered, load(out, i)));
+		gain += step * VEC_LANES / PLANE_FRAMES;
 	}
 }
 

@@ -96,9 +96,9 @@ static inline bool plane_reaches(const float *samples, float limit) {
 }
 
 // The highest magnitude. No sample may be NaN. Integers let compilers vectorise the maximum.
-static inline float plane_peak(const float *samples) {
+static inline float samples_peak(const float *samples, size_t count) {
 	int32_t highest = 0;
-	for (int i = 0; i < PLANE_FRAMES; i++) {
+	for (size_t i = 0; i < count; i++) {
 		int32_t bits;
 		memcpy(&bits, &samples[i], sizeof(bits));
 		highest = (bits & INT32_MAX) > highest ? bits & INT32_MAX : highest;

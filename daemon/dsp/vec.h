@@ -20,6 +20,28 @@ static inline vec vec_mul_add(vec a, vec b, vec addend) {
 	return _mm256_fmadd_ps(a, b, addend);
 }
 
+static inline vec vec_mul_sub(vec a, vec b, vec sum) {
+	return _mm256_fnmadd_ps(a, b, sum);
+}
+
+static inline void vec_transpose(vec rows[VEC_LANES]) {
+	vec twos[VEC_LANES], fours[VEC_LANES];
+	for (int i = 0; i < VEC_LANES; i += 2) {
+		twos[i] = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+		twos[i + 1] = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
+	}
+	for (int i = 0; i < VEC_LANES; i += 2) {
+		int from = i / 4 * 4 + i / 2 % 2;
+		fours[i] = _mm256_shuffle_ps(twos[from], twos[from + 2], _MM_SHUFFLE(1, 0, 1, 0));
+		fours[i + 1] =
+			_mm256_shuffle_ps(twos[from], twos[from + 2], _MM_SHUFFLE(3, 2, 3, 2));
+	}
+	for (int i = 0; i < VEC_LANES / 2; i++) {
+		rows[i] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x20);
+		rows[i + 4] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x31);
+	}
+}
+
 // Transposes each half by itself, since a shuffle across the halves is slow.
 static inline void vec_transpose_halves(vec rows[VEC4_LANES]) {
 	vec ab_low = _mm256_shuffle_ps(rows[0], rows[1], 0x44);
@@ -59,6 +81,15 @@ static inline vec vec_all(float value) {
 
 static inline vec vec_mul_add(vec a, vec b, vec addend) {
 	return a * b + addend;
+}
+
+static inline vec vec_mul_sub(vec a, vec b, vec sum) {
+	return sum - a * b;
+}
+
+static inline void vec_transpose(vec rows[VEC_LANES]) {
+	struct vec4x4 transposed = vec4_transpose(rows[0], rows[1], rows[2], rows[3]);
+	memcpy(rows, transposed.rows, sizeof(transposed.rows));
 }
 
 static inline void vec_gather(vec rows[VEC4_LANES], const float *const *channels, int frame) {

@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "checks.h"
+
 #define VOICES 32
 #define PEEKS 4096 // in a burst
 #define BURSTS 201
@@ -41,13 +43,6 @@ struct cost {
 static struct cost cost_since(struct cost start) {
 	return (struct cost){now_ns() - start.wall,
 			     read_clock(CLOCK_THREAD_CPUTIME_ID) - start.cpu};
-}
-
-static int64_t checked(int64_t result) {
-	if (result < 0) {
-		errx(EXIT_FAILURE, "%s", ffsnd_error_message(audio));
-	}
-	return result;
 }
 
 static size_t read_file(const char *path) {
@@ -106,10 +101,10 @@ static bool peeks_call_the_system(void) {
 static void peek(const char *song) {
 	for (int i = 1; i <= VOICES; i++) {
 		struct ffsnd_voice_options options = {.voice = i, .loop = ffsnd_bool(true)};
-		checked(ffsnd_voice_play(audio, "sound", &options));
+		checked(audio, ffsnd_voice_play(audio, "sound", &options));
 	}
-	checked(ffsnd_music_play(audio, song, NULL));
-	checked(ffsnd_sync(audio));
+	checked(audio, ffsnd_music_play(audio, song, NULL));
+	checked(audio, ffsnd_sync(audio));
 	for (int burst = 0; burst < 2 * BURSTS; burst++) {
 		long long start = now_ns();
 		if (peek_burst(burst % 2) != PEEKS) {
@@ -124,17 +119,17 @@ static void play_behind_music(const char *song) {
 	struct ffsnd_music_options options = {.data = bytes, .data_size = read_file(song)};
 	for (int i = 0; i < SONGS; i++) {
 		long long start = now_ns();
-		checked(ffsnd_music_play(audio, NULL, &options));
+		checked(audio, ffsnd_music_play(audio, NULL, &options));
 		long long played = now_ns();
-		checked(ffsnd_voice_play(audio, "sound", NULL));
-		checked(ffsnd_flush(audio));
+		checked(audio, ffsnd_voice_play(audio, "sound", NULL));
+		checked(audio, ffsnd_flush(audio));
 		for (int frame = 0; frame < 6; frame++) {
 			usleep(FRAME_US);
-			checked(ffsnd_update(audio));
+			checked(audio, ffsnd_update(audio));
 		}
 		printf("call %lld\nplayed %lld\n", played - start, played);
 	}
-	checked(ffsnd_sync(audio));
+	checked(audio, ffsnd_sync(audio));
 	printf("refused %d\n", refusals);
 }
 
@@ -151,16 +146,16 @@ static void load_level(const char *path) {
 		refusals += ffsnd_sound_load_data(audio, name, bytes, size, &options, NULL) < 0;
 		costs[count++] = cost_since(start);
 	}
-	checked(ffsnd_voice_play(audio, name,
-				 &(struct ffsnd_voice_options){.pitch = ffsnd_float(16)}));
+	checked(audio, ffsnd_voice_play(audio, name,
+					&(struct ffsnd_voice_options){.pitch = ffsnd_float(16)}));
 	while (!endings && count < (size_t)2 * LOADS) {
 		usleep(FRAME_US);
 		struct cost start = cost_since((struct cost){0});
-		checked(ffsnd_update(audio));
+		checked(audio, ffsnd_update(audio));
 		costs[count++] = cost_since(start);
 	}
 	printf("all %lld\nrefused %d\n", now_ns() - first, refusals);
-	printf("loaded %lld\n", (long long)checked(ffsnd_sound_list(audio, NULL, NULL)) - 1);
+	printf("loaded %lld\n", (long long)checked(audio, ffsnd_sound_list(audio, NULL, NULL)) - 1);
 	for (size_t i = 0; i < count; i++) {
 		printf("%s %lld\ncpu %lld\n", i < LOADS ? "load" : "update", costs[i].wall,
 		       costs[i].cpu);
@@ -175,11 +170,11 @@ static void load_and_wait(const char *path) {
 	for (int i = 0; i < LOADS; i++) {
 		char name[16];
 		snprintf(name, sizeof(name), "%d", i);
-		checked(ffsnd_sound_load_data(audio, name, bytes, size, &options, NULL));
+		checked(audio, ffsnd_sound_load_data(audio, name, bytes, size, &options, NULL));
 	}
-	checked(ffsnd_sync(audio));
+	checked(audio, ffsnd_sync(audio));
 	printf("all %lld\n", now_ns() - first);
-	printf("loaded %lld\n", (long long)checked(ffsnd_sound_list(audio, NULL, NULL)) - 1);
+	printf("loaded %lld\n", (long long)checked(audio, ffsnd_sound_list(audio, NULL, NULL)) - 1);
 }
 
 int main(int argc, char **argv) {
@@ -192,7 +187,7 @@ int main(int argc, char **argv) {
 			      &(struct ffsnd_connect_options){sizeof(struct ffsnd_connect_options),
 							      .on_event = on_event,
 							      .autostart = !strcmp(job, "start")});
-	checked(ffsnd_sound_load(audio, "sound", argv[2], NULL, NULL));
+	checked(audio, ffsnd_sound_load(audio, "sound", argv[2], NULL, NULL));
 	if (!strcmp(job, "peek")) {
 		peek(argv[3]);
 	} else if (!strcmp(job, "behind")) {
@@ -202,8 +197,8 @@ int main(int argc, char **argv) {
 	} else if (!strcmp(job, "wait")) {
 		load_and_wait(argv[3]);
 	} else {
-		checked(ffsnd_voice_play(audio, "sound", NULL));
-		checked(ffsnd_drain(audio, FFSND_FOREVER));
+		checked(audio, ffsnd_voice_play(audio, "sound", NULL));
+		checked(audio, ffsnd_drain(audio, FFSND_FOREVER));
 	}
 	ffsnd_disconnect(audio);
 	return EXIT_SUCCESS;

@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "checks.h"
+
 #define VOICES 32
 #define PERIODS_US 8000 // in which the mixer confirms all calls so far
 #define BURSTS 201
@@ -43,13 +45,6 @@ static double now_ns(void) {
 static int compare(const void *a, const void *b) {
 	return (*(const double *)a > *(const double *)b) -
 	       (*(const double *)a < *(const double *)b);
-}
-
-static int64_t checked(const struct ffsnd *audio, int64_t result) {
-	if (result < 0) {
-		errx(EXIT_FAILURE, "%s", ffsnd_error_message(audio));
-	}
-	return result;
 }
 
 int main(int argc, char **argv) {

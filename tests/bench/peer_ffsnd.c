@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "checks.h"
 #include "dsp/isa.h"
 #include "peer.h"
 #include "process/endpoint.h"
@@ -23,19 +24,6 @@ const bool peer_is_planar = true;
 static struct mixer *mixer;
 static struct ffsnd *audio;
 static unsigned channels;
-
-static void check(int64_t result) {
-	if (result < 0) {
-		errx(EXIT_FAILURE, "%s", ffsnd_error_message(audio));
-	}
-}
-
-static void on_event(void *user, const struct ffsnd_event *event) {
-	(void)user;
-	if (event->type == FFSND_EVENT_ERROR) {
-		errx(EXIT_FAILURE, "%s", event->text);
-	}
-}
 
 static void *serve(void *loop) {
 	uv_run(loop, UV_RUN_DEFAULT);
@@ -68,7 +56,7 @@ static void start_server(const struct peer_setup *setup) {
 static bool uses_hrtf(void) {
 	struct ffsnd_value status;
 	char path[16];
-	check(ffsnd_status(audio, &status));
+	checked(audio, ffsnd_status(audio, &status));
 	ffsnd_value_text(ffsnd_value_get(ffsnd_value_get(status, "output"), "path"), path,
 			 sizeof(path));
 	return strcmp(path, "hrtf") == 0;
@@ -77,20 +65,22 @@ static bool uses_hrtf(void) {
 unsigned peer_open(const struct peer_setup *setup) {
 	channels = setup->channels;
 	start_server(setup);
-	audio = ffsnd_connect("bench", &(struct ffsnd_connect_options){.on_event = on_event});
+	audio = ffsnd_connect("bench",
+			      &(struct ffsnd_connect_options){.on_event = exit_on_error_event});
 	while (uses_hrtf() != setup->hrtf) {
 		usleep(HRTF_POLL_US);
 	}
 	if (setup->reverb) {
-		check(ffsnd_reverb_set(audio, "eax.generic", NULL));
+		checked(audio, ffsnd_reverb_set(audio, "eax.generic", NULL));
 	}
 	struct ffsnd_sound_options raw = {
 		.raw_format = FFSND_FORMAT_S16, .raw_rate = (int)setup->rate, .raw_channels = 1};
 	for (unsigned voice = 0; voice < setup->voices; voice++) {
 		char name[16];
 		snprintf(name, sizeof(name), "%u", voice);
-		check(ffsnd_sound_load_data(audio, name, setup->sound,
-					    setup->frames * sizeof(*setup->sound), &raw, NULL));
+		checked(audio,
+			ffsnd_sound_load_data(audio, name, setup->sound,
+					      setup->frames * sizeof(*setup->sound), &raw, NULL));
 		struct ffsnd_voice_options options = {
 			.voice = voice + 1,
 			.loop = ffsnd_bool(true),
@@ -99,9 +89,9 @@ unsigned peer_open(const struct peer_setup *setup) {
 			.position = ffsnd_vector(0, 0, 1),
 			.reverb = ffsnd_float(setup->reverb),
 		};
-		check(ffsnd_voice_play(audio, name, &options));
+		checked(audio, ffsnd_voice_play(audio, name, &options));
 	}
-	check(ffsnd_sync(audio));
+	checked(audio, ffsnd_sync(audio));
 	return BLOCK;
 }
 
@@ -112,7 +102,7 @@ void peer_print_name(void) {
 void peer_move(unsigned voice, float right, float ahead) {
 	struct ffsnd_voice_options moved = {sizeof(moved),
 					    .position = ffsnd_vector(right, 0, ahead)};
-	check(ffsnd_voice_set(audio, voice + 1, &moved));
+	checked(audio, ffsnd_voice_set(audio, voice + 1, &moved));
 }
 
 static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK]) {
@@ -124,13 +114,13 @@ static void take_block(void *context, const float planes[SPEAKER_COUNT][MIX_BLOC
 }
 
 void peer_render(float *out) {
-	check(ffsnd_update(audio));
+	checked(audio, ffsnd_update(audio));
 	mixer_run(mixer, BLOCK, false, take_block, &out);
 }
 
 void peer_check_playing(unsigned voice) {
 	struct ffsnd_voice_status_result status = {0};
-	check(ffsnd_voice_peek(audio, voice + 1, &status));
+	checked(audio, ffsnd_voice_peek(audio, voice + 1, &status));
 	if (status.state != FFSND_VOICE_STATE_PLAYING) {
 		errx(EXIT_FAILURE, "voice %u is not playing", voice);
 	}

@@ -4,30 +4,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "checks.h"
 #include "scene_game.h"
 
 static struct ffsnd *audio;
 
-static void check(int64_t result) {
-	if (result < 0) {
-		errx(EXIT_FAILURE, "%s", ffsnd_error_message(audio));
-	}
-}
-
-static void on_event(void *user, const struct ffsnd_event *event) {
-	(void)user;
-	if (event->type == FFSND_EVENT_ERROR) {
-		errx(EXIT_FAILURE, "ffsndd refused a command");
-	}
-}
-
 void scene_open(const char *music) {
-	audio = ffsnd_connect("bench", &(struct ffsnd_connect_options){.on_event = on_event});
-	check(ffsnd_reverb_set(audio, "eax.generic", NULL));
+	audio = ffsnd_connect("bench",
+			      &(struct ffsnd_connect_options){.on_event = exit_on_error_event});
+	checked(audio, ffsnd_reverb_set(audio, "eax.generic", NULL));
 	for (int track = 0; track < SCENE_TRACKS; track++) {
 		struct ffsnd_music_options options = {.channel = ffsnd_int(track),
 						      .gain = ffsnd_float(SCENE_MUSIC_GAIN)};
-		check(ffsnd_music_play(audio, music, &options));
+		checked(audio, ffsnd_music_play(audio, music, &options));
 	}
 	puts("ffsnd");
 }
@@ -37,36 +26,36 @@ void scene_play(unsigned voice, const int16_t *sound, size_t size, float pitch) 
 	snprintf(name, sizeof(name), "%u", voice);
 	struct ffsnd_sound_options format = {
 		.raw_format = FFSND_FORMAT_S16, .raw_rate = SCENE_SOUND_RATE, .raw_channels = 1};
-	check(ffsnd_sound_load_data(audio, name, sound, size, &format, NULL));
+	checked(audio, ffsnd_sound_load_data(audio, name, sound, size, &format, NULL));
 	struct ffsnd_voice_options options = {.voice = voice + 1,
 					      .loop = ffsnd_bool(true),
 					      .gain = ffsnd_float(SCENE_VOICE_GAIN),
 					      .pitch = ffsnd_float(pitch),
 					      .position = ffsnd_vector(0, 0, 1),
 					      .reverb = ffsnd_float(1)};
-	check(ffsnd_voice_play(audio, name, &options));
+	checked(audio, ffsnd_voice_play(audio, name, &options));
 }
 
 void scene_move(unsigned voice, float right, float ahead) {
 	struct ffsnd_voice_options options = {.position = ffsnd_vector(right, 0, ahead)};
-	check(ffsnd_voice_set(audio, voice + 1, &options));
+	checked(audio, ffsnd_voice_set(audio, voice + 1, &options));
 }
 
 void scene_end_frame(void) {
-	check(ffsnd_update(audio));
+	checked(audio, ffsnd_update(audio));
 }
 
 void scene_close(void) {
 	for (int voice = 0; voice < SCENE_VOICES; voice++) {
 		struct ffsnd_voice_status_result status = {sizeof(status)};
-		check(ffsnd_voice_status(audio, voice + 1, &status));
+		checked(audio, ffsnd_voice_status(audio, voice + 1, &status));
 		if (status.state != FFSND_VOICE_STATE_PLAYING) {
 			errx(EXIT_FAILURE, "voice %d is not playing", voice);
 		}
 	}
 	for (int track = 0; track < SCENE_TRACKS; track++) {
 		struct ffsnd_music_status_result status = {sizeof(status)};
-		check(ffsnd_music_status(audio, track, &status));
+		checked(audio, ffsnd_music_status(audio, track, &status));
 		if (status.state != FFSND_MUSIC_STATE_PLAYING) {
 			errx(EXIT_FAILURE, "track %d is not playing", track);
 		}

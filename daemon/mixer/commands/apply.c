@@ -347,8 +347,8 @@ void apply_submitted(struct mixer *mixer) {
 	apply_due(mixer);
 	struct mix_command *command = mailbox_take(&mixer->inbox);
 	copy_cache_follow(mixer->copies);
-	moves_take(
-		mixer); // only now, so that it finds all that were published before these commands
+	// Only now, so that it finds all that were published before these commands.
+	moves_take(mixer);
 	if (!command) {
 		return;
 	}

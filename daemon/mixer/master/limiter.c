@@ -27,7 +27,7 @@ static float allowed_gain(struct planes *block) {
 		float *samples = block->of[speaker];
 		if (plane_reaches(samples, CEILING)) {
 			plane_sanitize(samples);
-			float own = plane_peak(samples);
+			float own = samples_peak(samples, PLANE_FRAMES);
 			peak = own > peak ? own : peak;
 		}
 	}
