@@ -101,8 +101,10 @@ int channels_set_master_volume(int volume) {
 
 // Rounded down to a step, as the real library's is.
 static float level_of(const struct channel *channel) {
-	int steps = master_volume * channel->volume * channel->chunk->volume /
-		    (MIX_MAX_VOLUME * MIX_MAX_VOLUME);
+	// The field is public, and a game may store to it at any time without a lock.
+	int chunk_volume = __atomic_load_n(&channel->chunk->volume, __ATOMIC_RELAXED);
+	int steps =
+		master_volume * channel->volume * chunk_volume / (MIX_MAX_VOLUME * MIX_MAX_VOLUME);
 	return (float)steps / MIX_MAX_VOLUME;
 }
 

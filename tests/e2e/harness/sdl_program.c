@@ -195,8 +195,10 @@ static void play_tones(char **words) {
 	Mix_SetPanning(2, 255, 51), Mix_SetDistance(2, 51);
 	Mix_SetPosition(3, IS_SDL2 ? -60 : -660, 0);
 	Mix_SetPanning(4, 255, 102), Mix_SetReverseStereo(4, 1);
-	chunks[5]->volume = 32;
 	Mix_Pause(6);
+	// Games store this byte while the chunk plays, and SDL_mixer gives them no lock for it.
+	SDL_Delay(25); // so that the audio thread has read the old volume
+	__atomic_store_n(&chunks[5]->volume, 32, __ATOMIC_RELAXED);
 	if (!strcmp(mode, "effect")) {
 		SDL_Delay(30);
 		Mix_RegisterEffect(MIX_CHANNEL_POST, halve_channel, NULL, NULL);
