@@ -179,7 +179,9 @@ do. The other verdicts are *ok* and *note*.
 :< whether 3D goes through speakers or the HRTF, and why
 |  priority, xruns
 :< real-time priority, missed periods, load
-|  synth, soundfont, hrtf
+|  synth, opl, tracker, chip
+:< the modules that each kind of music needs
+|  soundfont, hrtf
 :< the files that sequences and headphones need
 |  settings
 :< bad lines, which are a fault if the daemon skipped them; each setting

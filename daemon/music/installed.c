@@ -41,6 +41,7 @@ static struct plugin tracker = {"tracker", TRACKER_SYMBOL,  "FFSND_TRACKER",
 static struct plugin opl = {"opl", OPL_SYMBOL, "FFSND_OPL", "OPL", "FM music", "libadplug"};
 static struct plugin chip = {"chip",       NULL,     "FFSND_CHIP", "chip player",
 			     "chip music", "libgme", "ffsnd-chip"};
+static struct plugin *const plugins[] = {&synth, &opl, &tracker, &chip};
 static struct places font_places, opl_bank_places;
 
 static void add_place(struct places *places, const char *folder, size_t folder_size,
@@ -90,10 +91,9 @@ static void list_places(void) {
 	// The two folders that Doom's engines search.
 	static const char *const wads[] = {"/games/doom/freedoom2.wad", "/games/doom/freedoom1.wad",
 					   "/doom/freedoom2.wad", "/doom/freedoom1.wad"};
-	list_plugin_places(&chip);
-	list_plugin_places(&opl);
-	list_plugin_places(&synth);
-	list_plugin_places(&tracker);
+	for (size_t i = 0; i < COUNT_OF(plugins); i++) {
+		list_plugin_places(plugins[i]);
+	}
 	list_data_places(&font_places, fonts, COUNT_OF(fonts));
 	list_data_places(&opl_bank_places, wads, COUNT_OF(wads));
 }
@@ -117,8 +117,12 @@ const char *music_default_opl_bank(void) {
 	return first_present(&opl_bank_places);
 }
 
-const char *music_synth_module(void) {
-	return first_present(&synth.places);
+const char *music_module_name(size_t index) {
+	return index < COUNT_OF(plugins) ? plugins[index]->name : NULL;
+}
+
+const char *music_module_path(size_t index) {
+	return first_present(&plugins[index]->places);
 }
 
 const char *installed_font(struct fault *fault) {

@@ -2,17 +2,21 @@
 #ifndef FFSND_INSTALLED_H
 #define FFSND_INSTALLED_H
 
+#include <stddef.h>
+
 #include "common/fault.h"
 
 struct opl_module;
 struct synth_module;
 struct tracker_module;
 
-// The system's General MIDI font and OPL bank, and the synthesiser module: a path, or NULL if not
-// installed.
+// NULL past the last module.
+const char *music_module_name(size_t index);
+
+// The system's General MIDI font and OPL bank, and a module: a path, or NULL if not installed.
 const char *music_default_instruments(void);
 const char *music_default_opl_bank(void);
-const char *music_synth_module(void);
+const char *music_module_path(size_t index);
 
 // These look each time, so that what is installed later needs no restart. Their faults name the
 // package to install. Any thread; they block on the disk.

@@ -76,6 +76,14 @@ static void check_files(struct doctor *doctor) {
 		 "there is no synthesiser module, so sequences cannot play on SoundFont or DLS "
 		 "instruments",
 		 "Install the ffsnd-synth package."},
+		{"opl", "opl", "there is no OPL module, so FM music cannot play",
+		 "Install the ffsnd-opl package."},
+		{"tracker", "tracker",
+		 "there is no tracker module, so MOD, S3M, XM and IT music cannot play",
+		 "Install the ffsnd-tracker package."},
+		{"chip", "chip",
+		 "there is no chip player module, so NSF, SPC, VGM and GBS music cannot play",
+		 "Install the ffsnd-chip package."},
 		{"soundfont", "instruments", "there is no SoundFont, so MIDI and XMI cannot play",
 		 "Install one (timgm6mb-soundfont on Debian), or correct instruments in "
 		 "ffsnd.conf."},

@@ -13,6 +13,8 @@ from harness.doctor import Report, advised_command
 
 pytestmark = pytest.mark.no_tsan
 
+MODULES = ["synth", "opl", "tracker", "chip"]
+
 
 def write_settings(folder, text):
     path = folder / "test.conf"
@@ -157,6 +159,18 @@ def test_missing_data_files_and_where_settings_came_from(start_daemon, tmp_path)
         report.find(check, "warning")
     report.find("settings", "note", f"hrtf = /missing.sofa, from {settings}")
     report.find("settings", "note", "layout = headphones, from a flag")
+
+
+@pytest.mark.parametrize("missing", MODULES)
+def test_a_missing_module_is_named_with_its_package(start_daemon, tmp_path, missing):
+    path = tmp_path / "module"
+    daemon = start_daemon(env={f"FFSND_{missing.upper()}": str(path)})
+    report = Report(daemon.ctl)
+    assert f"ffsnd-{missing} " in report.find(missing, "warning", "cannot play")["advice"]
+    found = {name: report.find(name, "ok")["message"] for name in MODULES if name != missing}
+    assert all(name in os.path.basename(file) for name, file in found.items())
+    path.touch()
+    Report(daemon.ctl).find(missing, "ok", str(path))
 
 
 @pytest.mark.parametrize("line", ["layuot = quad", "voices = many", "outptu.rate = 44100"])

@@ -176,7 +176,9 @@ static void pack_files(struct engine *engine, struct pack *pack) {
 	pack_text(pack, "instruments", instruments ? instruments : music_default_instruments());
 	const char *opl_bank = settings_text(settings, SETTING_OPL_BANK);
 	pack_text(pack, "opl_bank", opl_bank ? opl_bank : music_default_opl_bank());
-	pack_text(pack, "synth", music_synth_module());
+	for (size_t i = 0; music_module_name(i); i++) {
+		pack_text(pack, music_module_name(i), music_module_path(i));
+	}
 	pack_text(pack, "hrtf", has_hrtf ? hrtf : NULL);
 }
 
