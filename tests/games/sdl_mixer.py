@@ -39,6 +39,17 @@ def setgid(name, uses, *arguments):
                 prepare=lambda home: shutil.copyfile(path, home / name).chmod(0o755))
 
 
+def with_one_song(game):
+    """For a game that picks its song with rand(). A fixed seed would not do, since the real
+    library draws numbers too."""
+    def prepare(home):
+        (home / "rand.c").write_text("int rand(void) { return 0; }\n")
+        run("cc", "-shared", "-o", home / "rand.so", home / "rand.c")
+
+    return dataclasses.replace(game, prepare=prepare,
+                               command=["env", "LD_PRELOAD=./rand.so", *game.command])
+
+
 def on_mikmod(game):
     return dataclasses.replace(game, known_difference="the real library plays it on MikMod")
 
@@ -104,7 +115,7 @@ PROGRAMS = [
     on_mikmod(setgid("circuslinux", "a MOD module")),
     on_mikmod(GEM_DROP),
     on_mikmod(game(SDL1, "madbomber", "an IT module")),
-    on_mikmod(game(SDL1, "penguin-command", "a module")),
+    on_mikmod(with_one_song(game(SDL1, "penguin-command", "a module"))),
     on_mikmod(setgid("powermanga", "a module, and effects", "--window")),
     *(Suite(f"pygame-{module}", SDL2, ["python3-pygame=py:pygame"],
             lambda module=module: run_pygame(module))
