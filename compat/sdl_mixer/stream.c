@@ -52,6 +52,13 @@ static double unheard(void) {
 	return (double)(stream.written - stream.heard);
 }
 
+static void stop_voice(void) {
+	if (stream.voice) {
+		ffsnd_voice_stop(mixer_command(), stream.voice, NULL);
+	}
+	stream.voice = 0;
+}
+
 static void follow_voice(double now) {
 	struct ffsnd_voice_status_result status = {sizeof(status)};
 	struct ffsnd_clock_result clock = {0};
@@ -67,8 +74,7 @@ static void follow_voice(double now) {
 		stream.ahead = stream.is_flowing ? unheard() : stream.ahead;
 	}
 	if (!stream.is_flowing && now > stream.last_due + IDLE_SECONDS) {
-		ffsnd_voice_stop(mixer_command(), stream.voice, NULL);
-		stream.voice = 0;
+		stop_voice();
 	}
 }
 
@@ -102,7 +108,9 @@ static void restore_lead(void) {
 	free(silence);
 }
 
+// A voice cannot change bus, and a stream has one voice at a time.
 static void start_voice(enum ffsnd_bus bus) {
+	stop_voice();
 	int64_t voice = ffsnd_voice_play(mixer_command(), SOUND,
 					 OPTIONS(voice, .pan_law = FFSND_PAN_BALANCE,
 						 .priority = ffsnd_int(PRIORITY), .bus = bus));

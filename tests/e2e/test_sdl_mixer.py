@@ -172,10 +172,31 @@ def test_levels_and_who_mixes_them(start, mode, expected, in_daemon):
         wait_until(lambda: playing(ours) == in_daemon, f"the daemon to play {in_daemon}")
     for scene, render in [(scene, scene.render()) for scene in (real, ours)]:
         assert_gains(render, expected)
+        assert "ffsnd:" not in scene.log
         if mode == "watch":
             assert_gains(scene.raw("seen.raw"), expected)
         if mode == "halve":
             assert max(envelope(render, hertz).max() for hertz in (300, MUSIC)) < 0.65
+
+
+def test_callbacks_come_and_go_while_the_stream_sounds(start):
+    """The stream changes bus as they do. These are all six changes between the three states."""
+    states = {"": ("sfx", 0.5, 0), "hook": ("music", 0.5, 1), "hook halve": ("sfx", 0.25, 0.5)}
+    scene = start("switches")
+    operator = scene.daemon.operator()
+
+    def is_heard(bus, *gains):
+        written = scene.daemon.output.read_bytes()
+        last = np.frombuffer(written[-min(len(written) // 8, RATE // 20) * 8:], "<f4")[::2]
+        return [voice["bus"] for voice in operator.call("status")["voices"]] == [bus] and (
+            not KEEPS_TIME or len(last) == RATE // 20 and [
+                level(last, hertz) / AMPLITUDE for hertz in (300, HOOK)] == pytest.approx(
+                    gains, abs=0.012))
+
+    for state in "", "hook", "", "hook halve", "hook", "hook halve", "":
+        print(state, file=scene.process.stdin, flush=True)
+        wait_until(lambda: is_heard(*states[state]), f"the sound of {state!r}")
+    assert "ffsnd:" not in scene.finish().log
 
 
 def test_other_sample_formats(start, program):

@@ -221,6 +221,20 @@ static void play_tones(char **words) {
 	}
 }
 
+// A channel sounds by the stream. Each line of input says which callbacks there are beside it.
+static void switch_callbacks(char **words) {
+	(void)words;
+	open_audio(AUDIO_S16SYS, 2);
+	Mix_Chunk *chunk = load_tone(300);
+	long frames = 0;
+	Mix_RegisterEffect(0, halve_channel, NULL, NULL), Mix_PlayChannel(0, chunk, -1);
+	for (char line[32]; fgets(line, sizeof(line), stdin);) {
+		Mix_HookMusic(strstr(line, "hook") ? play_sine : NULL, &frames);
+		Mix_SetPostMix(strstr(line, "halve") ? halve : NULL, NULL);
+	}
+	Mix_CloseAudio(), Mix_FreeChunk(chunk);
+}
+
 static void play_next(int channel) {
 	Mix_Chunk *chunk = next_chunk;
 	next_chunk = NULL;
@@ -393,9 +407,16 @@ int main(int count, char **words) {
 	static const struct {
 		const char *name;
 		void (*play)(char **words);
-	} scenes[] = {{"ask", ask},           {"tones", play_tones},    {"lengths", play_lengths},
-		      {"rewrite", rewrite},   {"song", play_song},      {"tracks", play_last_track},
-		      {"guards", use_guards}, {"threads", use_threads}, {"joins", play_joins}};
+	} scenes[] = {{"ask", ask},
+		      {"tones", play_tones},
+		      {"lengths", play_lengths},
+		      {"rewrite", rewrite},
+		      {"song", play_song},
+		      {"tracks", play_last_track},
+		      {"guards", use_guards},
+		      {"threads", use_threads},
+		      {"joins", play_joins},
+		      {"switches", switch_callbacks}};
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	main_thread = pthread_self();
 	for (size_t i = 0; count > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
