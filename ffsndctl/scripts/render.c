@@ -117,7 +117,8 @@ static bool run_script(struct script_runner *runner, const struct script *script
 // Gives a summary of the render, or NULL on failure.
 static json_t *render_to_file(const struct offline_daemon *daemon, const struct request *request,
 			      const struct script *script, struct fault *fault) {
-	struct ffsnd_connect_options options = {.socket = daemon->socket, .once = true};
+	struct ffsnd_connect_options options = {
+		.socket = daemon->socket, .timeout_ms = FFSND_FOREVER, .once = true};
 	struct session session;
 	json_t *summary = NULL;
 	if (session_greet(&session, script->hello, options, fault)) {

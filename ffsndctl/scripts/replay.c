@@ -75,7 +75,9 @@ static bool admit(struct replay *replay, json_int_t id, json_t *hello, struct fa
 		json_object_set_new(hello, "name", json_string("replay"));
 	}
 	json_object_del(hello, "join");
-	struct ffsnd_connect_options options = {.socket = replay->socket, .once = true};
+	// A hello for headphones waits for the HRTF. It has no time limit, as no later call has.
+	struct ffsnd_connect_options options = {
+		.socket = replay->socket, .timeout_ms = FFSND_FOREVER, .once = true};
 	return session_greet(&client->session, hello, options, fault);
 }
 

@@ -5,8 +5,10 @@ import signal
 
 import numpy as np
 import pytest
-from harness import RATE, wait_until
+from harness import RATE, SANITIZED, wait_until
 
+# A write waits 100 ms for the daemon. Under ThreadSanitizer a backlog of writes can take it longer.
+PACE = "ffsnd_sync(audio);" if SANITIZED == "thread" else ""
 FILL = """
     static char silence[1 << 20];
     int status = 0, chunks = 0;
@@ -20,8 +22,9 @@ FILL = """
     ("FFSND_FORMAT_U8, 8000, 1", 800), ("FFSND_FORMAT_S16, 44100, 2", 17640),
     ("FFSND_FORMAT_F32, 22050, 3", 26460)])
 def test_a_write_past_two_seconds_is_refused(daemon, start_game, opening, tenth):
+    fill = FILL.replace("@", str(tenth)).replace("chunks++;", "chunks++;" + PACE)
     game = start_game(daemon.socket, open=f'OK(ffsnd_stream_open(audio, "s", {opening}));',
-                      fill=FILL.replace("@", str(tenth)), flush='ffsnd_stream_flush(audio, "s");'
+                      fill=fill, flush='ffsnd_stream_flush(audio, "s");'
                       "OK(ffsnd_clock_advance(audio, 256));")
     game.run("open")
     assert game.run("fill") == [20, "limit"]
@@ -46,7 +49,7 @@ def test_a_game_that_retries_is_heard_whole(daemon, start_game):
             }
             while (ffsnd_stream_write(audio, "s", samples, sizeof(samples)) == FFSND_ERROR_LIMIT) {
                 OK(ffsnd_clock_advance(audio, 12000));
-            }
+            }""" + PACE + """
         }
         OK(ffsnd_clock_advance(audio, 96000));""")
     game.run("go")

@@ -223,7 +223,8 @@ def test_a_restore_keeps_it_private_and_its_voices_in_place(daemon, start_game, 
     game = start_game(daemon.socket, sync="OK(ffsnd_sync(audio));", go="""
         ffsnd_disconnect(audio);
         audio = ffsnd_connect("own", WITH(connect_options, .is_private = true, .voices = 2,
-                                          .layout = "headphones", .on_event = on_event));
+                                          .layout = "headphones", .on_event = on_event,
+                                          .timeout_ms = FFSND_FOREVER));
         ffsnd_sound_load(audio, "long", "long.wav", NULL, NULL);
         ffsnd_voice_play(audio, "long", VOICE(.voice = 1, LOOPING, .is_virtual = true));
         ffsnd_voice_play(audio, "long", VOICE(.voice = 2, LOOPING, .paused = ffsnd_bool(true)));
