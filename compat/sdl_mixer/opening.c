@@ -97,6 +97,7 @@ static bool open_session(const SDL_AudioSpec *spec) {
 	music_set_volume(MIX_MAX_VOLUME);
 	bool opened = channels_resize(MIX_CHANNELS) && local_mix_open();
 	mixer.opened = opened;
+	local_mix_route(); // closing has removed the effects on the whole mix
 	mixer_unlock_state();
 	if (!opened) {
 		close_session();

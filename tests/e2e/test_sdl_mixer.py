@@ -241,6 +241,12 @@ def test_what_a_callback_starts_follows_without_a_gap(start):
     within_three_tries(check)
 
 
+def test_music_plays_after_closing_with_an_effect_on_the_mix(start):
+    scene = start("reopen")
+    wait_until(lambda: playing(scene) == (["chunk"], 1), "the daemon to play the chunk and music")
+    assert "ffsnd:" not in scene.finish().log
+
+
 def test_a_chunk_that_the_game_builds_and_rewrites(start):
     def check():
         render = start("rewrite").render()

@@ -293,6 +293,20 @@ static void play_joins(char **words) {
 	Mix_CloseAudio(), Mix_FreeMusic(music), Mix_FreeChunk(chunk);
 }
 
+// Closing removes the effects on the whole mix.
+static void reopen(char **words) {
+	(void)words;
+	open_audio(AUDIO_S16SYS, 2);
+	Mix_RegisterEffect(MIX_CHANNEL_POST, halve_channel, NULL, NULL);
+	Mix_CloseAudio(), open_audio(AUDIO_S16SYS, 2);
+	Mix_Music *music = Mix_LoadMUS("music.wav");
+	Mix_Chunk *chunk = load_tone(300);
+	Mix_PlayMusic(music, -1), Mix_PlayChannel(0, chunk, -1);
+	while (getchar() != EOF) {
+	}
+	Mix_FreeMusic(music), Mix_FreeChunk(chunk), Mix_CloseAudio();
+}
+
 // A chunk of the game's own is played, refilled and played again, and rewritten while it loops.
 static void rewrite(char **words) {
 	(void)words;
@@ -416,6 +430,7 @@ int main(int count, char **words) {
 		      {"guards", use_guards},
 		      {"threads", use_threads},
 		      {"joins", play_joins},
+		      {"reopen", reopen},
 		      {"switches", switch_callbacks}};
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	main_thread = pthread_self();
