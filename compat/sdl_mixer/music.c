@@ -16,8 +16,10 @@ static struct {
 	bool has_ended;
 	struct fade fade;
 
-	int64_t track;    // 0 while the daemon does not play it
-	int track_passes; // as of its start or last seek
+	int64_t track;      // 0 while the daemon does not play it
+	int track_passes;   // as of its start or last seek
+	double track_start; // in seconds, likewise
+	bool is_cued;       // it was started to follow another, and may still wait for that
 	struct reader *reader;
 	struct music_place place; // where the reader's last block began
 	size_t block_frames;      // in that block
@@ -91,7 +93,8 @@ static struct music_place present_place(void) {
 	struct ffsnd_music_status_result status = {sizeof(status)};
 	ffsnd_track_peek(mixer.ffsnd, now_playing.track, &status);
 	int passes = now_playing.track_passes;
-	return (struct music_place){status.position_ms / 1000,
+	bool waits = now_playing.is_cued && status.position_ms == 0 && !status.loops;
+	return (struct music_place){waits ? now_playing.track_start : status.position_ms / 1000,
 				    passes ? (int)MAX(1, passes - status.loops) : 0};
 }
 
@@ -112,6 +115,8 @@ static bool start_track(struct music_place place) {
 	}
 	now_playing.track = tracks;
 	now_playing.track_passes = place.passes;
+	now_playing.is_cued = follows;
+	now_playing.track_start = place.seconds;
 	send_fade();
 	return true;
 }
@@ -163,6 +168,9 @@ bool music_play(struct music_file *file, int passes, int fade_ms, double seconds
 bool music_seek(double seconds) {
 	struct music_place place = {seconds > 0 ? seconds : 0, present_place().passes};
 	close_reader();
+	if (now_playing.is_cued) { // the daemon ignores a seek of a track that waits
+		stop_track();
+	}
 	if (now_playing.track) {
 		struct ffsnd_music_options options;
 		music_place_apply(place, &options);
@@ -191,6 +199,14 @@ bool music_jump_to_order(int order) {
 		log_once("SDL_mixer: a module cannot jump to an order while the game changes the "
 			 "mix");
 		return mixer_fail(false, "Jump not implemented for music type");
+	}
+	if (now_playing.is_cued) { // only a track that has begun can jump
+		struct music_place place = present_place();
+		stop_track();
+		follows = false;
+		if (!start_track(place)) {
+			return false;
+		}
 	}
 	return ffsnd_track_seek_branch(mixer_command(), now_playing.track, order, 0) >= 0 ||
 	       mixer_fail(false, ffsnd_error_message(mixer.ffsnd));

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import chips, dos, ps2, scores
-from builders.modules import BREAK, cell, mod
+from builders import chips, dos, modules, ps2, scores
+from builders.modules import BREAK, SPEED, cell, mod
 from games.comparison import first_sound
 from harness import (BUILD, PATIENCE, RATE, SANITIZED, Render, db, frequency, level, rms, run,
                      tone, wait_until, write_wav)
@@ -239,6 +239,31 @@ def test_what_a_callback_starts_follows_without_a_gap(start):
             assert not KEEPS_TIME or joined.min() > 0.98, hertz
 
     within_three_tries(check)
+
+
+@pytest.mark.parametrize("step", ["seek", "effect"])
+def test_music_that_a_callback_starts_keeps_its_position(start, step):
+    scene = start("resume", step, "long.wav")
+    operator = scene.daemon.operator()
+    wait_until(lambda: ("paused", 250) in [(channel["state"], round(channel["position_ms"]))
+                                           for channel in operator.call("status")["music"]],
+               "the music to be held at 250 ms")
+    assert "ffsnd:" not in scene.finish().log
+
+
+def test_a_module_that_a_callback_starts_can_jump(start, tmp_path):
+    """Its first three orders last two minutes, and are silent."""
+    song = tmp_path / "late.mod"
+    song.write_bytes(mod({0: [cell(0, SPEED, 31)]}, {}, {}, {0: [cell(428)]}))
+    scene = start("resume", "order", song)
+
+    def is_heard():
+        written = scene.daemon.output.read_bytes()
+        return len(written) > RATE and level(
+            np.frombuffer(written[-RATE // 10 * 8:], "<f4")[::2], modules.hertz(428)) > 0.01
+
+    wait_until(is_heard, "the note of the last order")
+    assert "ffsnd:" not in scene.finish().log
 
 
 def test_music_plays_after_closing_with_an_effect_on_the_mix(start):

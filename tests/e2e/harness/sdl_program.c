@@ -293,6 +293,42 @@ static void play_joins(char **words) {
 	Mix_CloseAudio(), Mix_FreeMusic(music), Mix_FreeChunk(chunk);
 }
 
+static const char *next_step;
+
+// The hook holds the music still, so that the test finds it just where it was put.
+static void place_next_music(void) {
+	static long frames;
+	Mix_HookMusicFinished(NULL);
+	if (!strcmp(next_step, "order")) {
+		Mix_PlayMusic(next_music, 1);
+#if IS_SDL2
+		Mix_ModMusicJumpToOrder(3);
+#else
+		Mix_SetMusicPosition(3);
+#endif
+		return;
+	}
+	Mix_HookMusic(play_sine, &frames);
+	if (!strcmp(next_step, "seek")) {
+		Mix_PlayMusic(next_music, 1), Mix_SetMusicPosition(0.25);
+	} else {
+		Mix_FadeInMusicPos(next_music, 1, 0, 0.25);
+		Mix_RegisterEffect(MIX_CHANNEL_POST, halve_channel, NULL, NULL);
+		Mix_UnregisterAllEffects(MIX_CHANNEL_POST);
+	}
+}
+
+// A callback starts the next music part-way.
+static void resume_music(char **words) {
+	open_audio(AUDIO_S16SYS, 2);
+	Mix_Music *first = Mix_LoadMUS("long-music.wav");
+	next_step = words[0], next_music = Mix_LoadMUS(words[1]);
+	Mix_HookMusicFinished(place_next_music), Mix_PlayMusic(first, 1);
+	while (getchar() != EOF) {
+	}
+	Mix_FreeMusic(first), Mix_FreeMusic(next_music), Mix_CloseAudio();
+}
+
 // Closing removes the effects on the whole mix.
 static void reopen(char **words) {
 	(void)words;
@@ -430,6 +466,7 @@ int main(int count, char **words) {
 		      {"guards", use_guards},
 		      {"threads", use_threads},
 		      {"joins", play_joins},
+		      {"resume", resume_music},
 		      {"reopen", reopen},
 		      {"switches", switch_callbacks}};
 	setvbuf(stdout, NULL, _IOLBF, 0);
