@@ -102,8 +102,11 @@ int Mix_Volume(int channel, int volume) {
 	FOR_EACH_CHANNEL(each, channel) {
 		sum += (int)((float)each->volume * fade_level(&each->fade, mixer_now()));
 		count++;
+		if (volume >= 0) {
+			each->next_volume = SDL_min(volume, MIX_MAX_VOLUME);
+		}
 		if (volume >= 0 && each->fade.kind == MIX_NO_FADING) {
-			each->volume = SDL_min(volume, MIX_MAX_VOLUME);
+			each->volume = each->next_volume;
 			channel_update(each);
 		}
 	}

@@ -184,6 +184,9 @@ static void follow_last_sound(struct channel *channel) {
 
 void channel_play(struct channel *channel, Mix_Chunk *chunk, int loops, int fade_ms) {
 	static uint64_t starts;
+	if (channel->fade.kind != MIX_NO_FADING) {
+		channel->volume = channel->next_volume;
+	}
 	if (channel->is_playing) {
 		channel_halt(channel);
 	}
@@ -191,6 +194,7 @@ void channel_play(struct channel *channel, Mix_Chunk *chunk, int loops, int fade
 	channel->chunk = chunk;
 	channel->is_playing = true;
 	channel->fade = fade_begin(fade_ms > 0 ? MIX_FADING_IN : MIX_NO_FADING, 0, now, fade_ms);
+	channel->next_volume = channel->volume;
 	channel->serial = ++starts;
 	channel->samples = chunk->abuf;
 	channel->frames = (int64_t)(chunk->alen / mixer.frame_size);
@@ -226,6 +230,7 @@ void channel_pause(struct channel *channel, bool is_paused) {
 
 void channel_fade_out(struct channel *channel, int ms) {
 	double now = mixer_now();
+	channel->next_volume = channel->volume;
 	channel->fade = fade_begin(MIX_FADING_OUT, fade_level(&channel->fade, now), now, ms);
 	send_fade(channel, now);
 }

@@ -15,6 +15,7 @@ struct channel {
 	bool is_playing, is_paused;
 	bool is_halting; // its callback is running
 	struct fade fade;
+	int next_volume; // as set during the fade, for a sound that cuts it short
 	double expiry;   // 0 for none
 	uint64_t serial; // of its start
 

@@ -272,6 +272,11 @@ def test_music_plays_after_closing_with_an_effect_on_the_mix(start):
     assert "ffsnd:" not in scene.finish().log
 
 
+def test_a_volume_set_in_a_fade_holds_for_a_sound_that_cuts_it_short(start):
+    """As in the real library, a halt undoes it."""
+    assert start("reuse").finish().output.split() == ["64", "64"]
+
+
 def test_a_chunk_that_the_game_builds_and_rewrites(start):
     def check():
         render = start("rewrite").render()

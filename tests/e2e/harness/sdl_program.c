@@ -343,6 +343,20 @@ static void reopen(char **words) {
 	Mix_FreeMusic(music), Mix_FreeChunk(chunk), Mix_CloseAudio();
 }
 
+// A game sets the volume for its next sound while the last still fades.
+static void reuse_fading_channel(char **words) {
+	(void)words;
+	open_audio(AUDIO_S16SYS, 2);
+	Mix_Chunk *chunk = load_tone(300);
+	Mix_PlayChannel(0, chunk, -1), Mix_FadeOutChannel(0, 600000);
+	Mix_Volume(0, 64), Mix_PlayChannel(0, chunk, -1);
+	printf("%d\n", Mix_Volume(0, -1));
+	Mix_FadeOutChannel(0, 600000), Mix_Volume(0, 32), Mix_HaltChannel(0);
+	Mix_FadeInChannel(0, chunk, -1, 600000), Mix_PlayChannel(0, chunk, -1);
+	printf("%d\n", Mix_Volume(0, -1));
+	Mix_FreeChunk(chunk), Mix_CloseAudio();
+}
+
 // A chunk of the game's own is played, refilled and played again, and rewritten while it loops.
 static void rewrite(char **words) {
 	(void)words;
@@ -468,6 +482,7 @@ int main(int count, char **words) {
 		      {"joins", play_joins},
 		      {"resume", resume_music},
 		      {"reopen", reopen},
+		      {"reuse", reuse_fading_channel},
 		      {"switches", switch_callbacks}};
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	main_thread = pthread_self();
