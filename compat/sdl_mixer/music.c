@@ -18,7 +18,7 @@ static struct {
 
 	int64_t track;      // 0 while the daemon does not play it
 	int track_passes;   // as of its start or last seek
-	double track_start; // in seconds, likewise
+	double track_start; // in seconds
 	bool is_cued;       // it was started to follow another, and may still wait for that
 	struct reader *reader;
 	struct music_place place; // where the reader's last block began
@@ -98,6 +98,11 @@ static struct music_place present_place(void) {
 				    passes ? (int)MAX(1, passes - status.loops) : 0};
 }
 
+static bool is_near_end(struct music_place place) {
+	return place.passes == 1 &&
+	       place.seconds >= now_playing.file->info.duration - CALLBACK_LEAD_SECONDS;
+}
+
 static bool start_track(struct music_place place) {
 	static int64_t tracks;
 	struct source_request request = source_request(now_playing.file->source);
@@ -166,10 +171,12 @@ bool music_play(struct music_file *file, int passes, int fade_ms, double seconds
 }
 
 bool music_seek(double seconds) {
-	struct music_place place = {seconds > 0 ? seconds : 0, present_place().passes};
+	struct music_place from = present_place(), place = {seconds > 0 ? seconds : 0, from.passes};
 	close_reader();
-	if (now_playing.is_cued) { // the daemon ignores a seek of a track that waits
+	// The daemon ignores a seek of a track that waits, or that ends before the seek is ready.
+	if (now_playing.is_cued || now_playing.has_ended || is_near_end(from)) {
 		stop_track();
+		now_playing.has_ended = false;
 	}
 	if (now_playing.track) {
 		struct ffsnd_music_options options;
@@ -299,12 +306,8 @@ void music_route(enum mix_use use, bool is_hooked) {
 // MIDI's last notes ring on for a time that is not known.
 static bool is_about_to_end(void) {
 	const struct music_info *info = &now_playing.file->info;
-	if (!now_playing.track || info->type == MUS_MID ||
-	    info->duration < 2 * CALLBACK_LEAD_SECONDS) {
-		return false;
-	}
-	struct music_place place = present_place();
-	return place.passes == 1 && place.seconds >= info->duration - CALLBACK_LEAD_SECONDS;
+	return now_playing.track && info->type != MUS_MID &&
+	       info->duration >= 2 * CALLBACK_LEAD_SECONDS && is_near_end(present_place());
 }
 
 void music_tick(void) {

@@ -143,6 +143,13 @@ def playing(scene):
             sum(channel["state"] == "playing" for channel in status["music"]))
 
 
+def held_at(scene):
+    """The positions of the daemon's paused tracks, in milliseconds."""
+    with scene.daemon.operator() as operator:
+        return [round(channel["position_ms"]) for channel in operator.call("status")["music"]
+                if channel["state"] == "paused"]
+
+
 def start_tones(start, mode, sample_format=S16, **options):
     scene = start("tones", mode, sample_format, **options)
     assert scene.process.stdout.readline() == "playing\n"
@@ -244,10 +251,24 @@ def test_what_a_callback_starts_follows_without_a_gap(start):
 @pytest.mark.parametrize("step", ["seek", "effect"])
 def test_music_that_a_callback_starts_keeps_its_position(start, step):
     scene = start("resume", step, "long.wav")
-    operator = scene.daemon.operator()
-    wait_until(lambda: ("paused", 250) in [(channel["state"], round(channel["position_ms"]))
-                                           for channel in operator.call("status")["music"]],
-               "the music to be held at 250 ms")
+    wait_until(lambda: held_at(scene) == [250], "the music to be held at 250 ms")
+    assert "ffsnd:" not in scene.finish().log
+
+
+def test_music_that_seeks_back_from_its_end_plays_on(start):
+    """The daemon may reach the end before it has the seek ready, so this is done many times."""
+    scene = start("scrub")
+
+    def seconds_heard():
+        written = scene.daemon.output.read_bytes()
+        return np.count_nonzero(np.frombuffer(written, "<u4", len(written) // 4)) / 2 / RATE
+
+    for _ in range(12):
+        print(file=scene.process.stdin, flush=True)
+        wait_until(lambda: held_at(scene) == [500], "the music to be held at its end")
+        before = seconds_heard()
+        print(file=scene.process.stdin, flush=True)
+        wait_until(lambda: seconds_heard() > before + 0.1, "the music")
     assert "ffsnd:" not in scene.finish().log
 
 

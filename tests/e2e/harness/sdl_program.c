@@ -408,6 +408,23 @@ static void count_block(void *blocks, Uint8 *stream, int size) {
 	++*(atomic_int *)blocks;
 }
 
+// On one line of input a silent hook holds the music at its end. The next rewinds it and lets go.
+static void scrub_music(char **words) {
+	(void)words;
+	static atomic_int blocks;
+	open_audio(AUDIO_S16SYS, 2);
+	Mix_Music *music = Mix_LoadMUS("long.wav");
+	for (int holds = 1; getchar() != EOF; holds = !holds) {
+		if (holds) {
+			Mix_HookMusic(count_block, &blocks), Mix_PlayMusic(music, 1);
+			Mix_SetMusicPosition(0.5);
+		} else {
+			Mix_RewindMusic(), Mix_HookMusic(NULL, NULL);
+		}
+	}
+	Mix_FreeMusic(music), Mix_CloseAudio();
+}
+
 static int runs(const atomic_int *blocks) {
 	int before = *blocks;
 	for (int ms = 0; ms < 100 && *blocks == before; ms++) {
@@ -481,6 +498,7 @@ int main(int count, char **words) {
 		      {"threads", use_threads},
 		      {"joins", play_joins},
 		      {"resume", resume_music},
+		      {"scrub", scrub_music},
 		      {"reopen", reopen},
 		      {"reuse", reuse_fading_channel},
 		      {"switches", switch_callbacks}};
