@@ -74,6 +74,7 @@ static void start_together(struct context *context, struct source **sources, siz
 	for (size_t i = 0; i < count; i++) {
 		sources[i]->voice = is_sent ? sources[i]->voice : 0;
 		sources[i]->starts_with_others = !is_sent;
+		sources[i]->counted_ns = sources[0]->counted_ns; // in step without a daemon too
 	}
 }
 
@@ -186,9 +187,7 @@ void connection_forget(struct context *context) {
 }
 
 static void go_online(struct context *context) {
-	FOR_EACH_SOURCE(source, context) {
-		playback_refresh(context, source);
-	}
+	playback_refresh_all(context);
 	context->is_online = true;
 	context_change(context, CHANGE_LISTENER | CHANGE_MASTER | CHANGE_REVERBS | CHANGE_SOURCES);
 	bool defers = context->defers;

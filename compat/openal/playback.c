@@ -48,11 +48,7 @@ static void run_on(struct context *context, struct source *source, double second
 	}
 }
 
-void playback_refresh(struct context *context, struct source *source) {
-	if (source->state != AL_PLAYING) {
-		return;
-	}
-	int64_t now = coarse_ns();
+static void refresh(struct context *context, struct source *source, int64_t now) {
 	if (source->voice) {
 		const struct queue *queue = &source->queue;
 		struct ffsnd_voice_status_result status = {sizeof(status)};
@@ -68,6 +64,21 @@ void playback_refresh(struct context *context, struct source *source) {
 		run_on(context, source, (double)(now - source->counted_ns) / NS_PER_SECOND);
 	}
 	source->counted_ns = now;
+}
+
+void playback_refresh(struct context *context, struct source *source) {
+	if (source->state == AL_PLAYING) {
+		refresh(context, source, coarse_ns());
+	}
+}
+
+void playback_refresh_all(struct context *context) {
+	int64_t now = coarse_ns();
+	FOR_EACH_SOURCE(source, context) {
+		if (source->state == AL_PLAYING) {
+			refresh(context, source, now);
+		}
+	}
 }
 
 static double units_per_frame(const struct buffer *model, ALenum unit) {

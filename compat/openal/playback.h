@@ -7,6 +7,8 @@
 
 // Brings `state` and `frame` up to the present.
 void playback_refresh(struct context *context, struct source *source);
+// The same for every source, at one moment, so that they stay in step.
+void playback_refresh_all(struct context *context);
 
 void playback_play(struct context *context, struct source *source);
 void playback_pause(struct context *context, struct source *source);

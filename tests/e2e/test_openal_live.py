@@ -8,7 +8,7 @@ import pytest
 from games.game import running, x_server
 from games.openal import CHROMIUM_BSU
 from harness import FFSNDCTL, RATE, level, rms, run, tone, wait_until
-from harness.openal import AL, DROP_INS, Program, compile_on_openal
+from harness.openal import AL, DROP_INS, Program, compile_on_openal, ints
 from pytest import approx
 
 THREADS = """
@@ -100,12 +100,15 @@ def test_sources_run_on_while_the_daemon_is_away_and_come_back_there(daemon, sta
     al, seconds = start_openal(daemon), 60
     ramp = np.arange(seconds * 1000) / (seconds * 1000)
     al.alListenerf(AL.GAIN, 0.5)
-    whole = al.play(al.buffer(np.c_[ramp, 0 * ramp], 1000), sec_offset=10)
+    whole = al.source(buffer=al.buffer(np.c_[ramp, 0 * ramp], 1000), sec_offset=10)
     stream, short = al.source(), al.play(al.buffer(np.zeros(RATE // 5)))
     al.queue(stream, *(al.buffer(np.c_[0 * part, part], 1000) for part in np.split(ramp, [200])))
-    al.alSourcePlay(stream)
+    # A source runs on from when its place was last known, by a clock that this daemon does not
+    # follow. So the two start together, and neither is asked about until the loss is noticed.
+    al.alSourcePlayv(2, ints(whole, stream))
     al.advance(1024)
     daemon.kill()
+    wait_until(lambda: "lost ffsndd" in al.log(), "the program to notice")
     wait_until(lambda: al.get(stream, "buffers_processed") == 1, "the queue to move on")
     wait_until(lambda: al.get(short, "source_state") == AL.STOPPED, "the short sound to end")
     al.unqueue(stream, 1)
