@@ -5,6 +5,7 @@
 #include "compat/common/log.h"
 #include "compat/openal/buffer.h"
 #include "compat/openal/reverb.h"
+#include "protocol/moves.h"
 
 // The daemon's ranges.
 #define SPACE_MAX 9e11F
@@ -232,12 +233,20 @@ struct ffsnd_listener_options voice_describe_listener(const struct listener *lis
 	float metres = clamp(listener->metres_per_unit, DISTANCE_MIN, 1e6F);
 	float speed = listener->speed_of_sound * listener->doppler_velocity * metres;
 	bool has_doppler = listener->doppler_factor > 0 && speed > 0;
+	struct ffsnd_optional_vector forward = direction(listener->orientation);
+	struct ffsnd_optional_vector up = direction(listener->orientation + 3);
+	up = up.given ? up : ffsnd_vector(0, 1, 0);
+	// The daemon would refuse the whole command, so the listener faces as it did.
+	if (directions_are_parallel((float[]){forward.x, forward.y, forward.z},
+				    (float[]){up.x, up.y, up.z})) {
+		forward.given = up.given = false;
+	}
 	return (struct ffsnd_listener_options){
 		.size = sizeof(struct ffsnd_listener_options),
 		.position = point(listener->position),
 		.velocity = point(listener->velocity),
-		.forward = direction(listener->orientation),
-		.up = direction(listener->orientation + 3),
+		.forward = forward,
+		.up = up,
 		.doppler = ffsnd_float(has_doppler),
 		.metres_per_unit = ffsnd_float(metres),
 		.right_handed = ffsnd_bool(true),

@@ -68,6 +68,18 @@ def test_directions_cones_and_gains(on_both_openals):
         {"position": (1, 0, -2), "source_relative": 1}])
 
 
+def test_a_listener_that_faces_along_its_up_still_moves(daemon, start_openal):
+    samples = tone(750, STEP, 0.1)
+    orientations = [(0, -1, 0, 0, 1, 0), (0, 1, 0, 0, 0, 0), (0, 0, 0, 0, 0, 1),
+                    (1e-9, 1, 0, 0, 1, 0)]
+    parts = play_cases(start_openal(daemon), samples, [
+        {"calls": [("alListenerfv", AL.ORIENTATION, floats(*orientation)),
+                   ("alListener3f", AL.POSITION, 0, 0, distance)]}
+        for distance, orientation in enumerate(orientations, 2)])
+    assert [rms(part) / rms(samples) / AHEAD for part in parts] == approx(
+        [1 / 2, 1 / 3, 1 / 4, 1 / 5], rel=0.01)
+
+
 def test_stereo_is_not_placed_unless_that_is_asked_for(on_both_openals):
     assert_levels_alike(on_both_openals, np.c_[tone(750, STEP, 0.1), tone(1500, STEP, 0.05)], [
         {}, {"position": (10, 0, 0), "gain": 0.5}, {"gain": 3}, {"direct_channels_soft": 1},
