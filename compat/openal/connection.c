@@ -210,7 +210,7 @@ static void on_event(void *user, const struct ffsnd_event *event) {
 	} else if (event->type == FFSND_EVENT_VOICE_ENDED && event->reason != FFSND_REASON_LOST &&
 		   event->reason != FFSND_REASON_STOPPED) {
 		FOR_EACH_SOURCE(source, context) {
-			// One that was paused too late stays paused, and stops when it is played.
+			// One that was paused too late stays paused.
 			if (source->voice == event->voice && source->state == AL_PLAYING) {
 				playback_finish(context, source);
 			}

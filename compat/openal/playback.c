@@ -103,8 +103,19 @@ static bool start_at(struct context *context, struct source *source, ALenum unit
 	return true;
 }
 
+static bool voice_has_ended(struct context *context, const struct source *source) {
+	struct ffsnd_voice_status_result status = {sizeof(status)};
+	ffsnd_voice_peek(context_handle(context), source->voice, &status);
+	return status.state == FFSND_VOICE_STATE_ENDED;
+}
+
 void playback_play(struct context *context, struct source *source) {
 	if (source->state == AL_PAUSED) {
+		// If the voice ran out before the pause took hold, a new one plays the rest.
+		if (source->voice && source->frame < (double)source->queue.end &&
+		    voice_has_ended(context, source)) {
+			source->voice = 0;
+		}
 		source->counted_ns = coarse_ns();
 		source_change(context, source);
 	} else if (!(source->offset_unit &&

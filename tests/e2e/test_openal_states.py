@@ -97,6 +97,24 @@ def test_a_queue(on_both_openals):
     assert_alike(*on_both_openals(scene))
 
 
+@pytest.mark.parametrize("is_queue", [False, True])
+def test_a_source_paused_just_before_its_end_goes_on_if_given_more(on_both_openals, is_queue):
+    def scene(al):
+        note, source, buffer = Notes(al), al.source(), al.buffer(np.zeros(1034))
+        al.queue(source, buffer) if is_queue else al.set(source, buffer=buffer)
+        al.alSourcePlay(source)
+        al.advance(1024)
+        al.alSourcePause(source)
+        al.advance(1024)
+        note.source("paused", source)
+        al.queue(source, al.buffer(np.zeros(9000))) if is_queue else al.set(source, looping=1)
+        al.alSourcePlay(source)
+        al.advance(2048)
+        note.source("played", source)
+        return note
+    assert_alike(*on_both_openals(scene))
+
+
 def test_properties_have_the_same_defaults_and_ranges(on_both_openals):
     def scene(al):
         note = Notes(al)
