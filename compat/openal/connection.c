@@ -51,7 +51,9 @@ static void start(struct context *context, struct source *source) {
 
 // False if the daemon still lacks a change.
 static bool update(struct context *context, struct source *source) {
-	if (context->defers && source->sent.paused.value == voice_is_held(source)) {
+	// Pausing and looping decide whether the source ends, so they are not deferred.
+	if (context->defers && source->sent.paused.value == voice_is_held(source) &&
+	    source->sent.loop.value == (source->looping != 0)) {
 		return false;
 	}
 	struct ffsnd_voice_options wanted, changes;

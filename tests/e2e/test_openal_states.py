@@ -115,6 +115,19 @@ def test_a_source_paused_just_before_its_end_goes_on_if_given_more(on_both_opena
     assert_alike(*on_both_openals(scene))
 
 
+def test_looping_is_not_deferred(on_both_openals):
+    def scene(al):
+        note, source = Notes(al), al.play(al.buffer(np.zeros(3000)))
+        al.advance(1024)
+        al.alDeferUpdatesSOFT()
+        for looping in 1, 0:
+            al.set(source, looping=looping)
+            al.advance(4096)
+            note.source(f"looping {looping}", source)
+        return note
+    assert_alike(*on_both_openals(scene))
+
+
 def test_properties_have_the_same_defaults_and_ranges(on_both_openals):
     def scene(al):
         note = Notes(al)
