@@ -181,8 +181,14 @@ ULONG WINAPI sound_buffer_release(void *self) {
 	HOLD_LOCK;
 	struct buffer_interface *released = self;
 	ULONG references = released->references -= released->references > 0;
-	if (!is_primary(released->buffer) && !is_referenced(released->buffer)) {
-		destroy(released->buffer);
+	struct sound_buffer *buffer = released->buffer;
+	if (is_referenced(buffer)) {
+		return references;
+	}
+	if (!is_primary(buffer)) {
+		destroy(buffer);
+	} else if (buffer->playback.samples) { // it has none once the last device has gone
+		playback_stop(&buffer->playback);
 	}
 	return references;
 }

@@ -201,6 +201,24 @@ def test_a_game_that_mixes_for_itself_writes_the_primary_buffer(start):
     assert levels(game.finish()[heard], 750) == approx([0, 0.25], abs=0.0005)
 
 
+def test_the_primary_buffer_stops_when_it_is_released(start):
+    game = start()
+    game.device.SetCooperativeLevel(0, 4)  # DSSCL_WRITEPRIMARY
+    game.primary.SetFormat(wave_format())
+    game.fill(game.primary, pcm16(tone(750, 16384, 0.25)))
+    game.primary.Play(0, 0, LOOPING)
+    game.listener.Release()
+    held = game.listen()
+    game.primary.Release()
+    released = game.listen()
+    again = game.create(PRIMARY, 0, None)
+    assert again.GetStatus(...) == 0
+    game.device.Release()
+    again.Release()  # too late, as in many games
+    render = game.finish()["FL"]
+    assert level(render[held], 750) == approx(0.25, rel=0.002) and peak(render[released]) == 0
+
+
 def test_notifications_come_as_their_offsets_are_passed(start):
     game = start()
     buffer = game.load(np.zeros(9600), NOTIFY)
