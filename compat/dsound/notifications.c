@@ -84,9 +84,13 @@ DWORD notifications_signal(struct notifications *notifications, DWORD size) {
 	return MAXDWORD;
 }
 
-void notifications_signal_stop(struct notifications *notifications, DWORD size) {
+void notifications_signal_all(struct notifications *notifications, DWORD size) {
 	while (!notifications_signal(notifications, size)) {
 	}
+}
+
+void notifications_signal_stop(struct notifications *notifications, DWORD size) {
+	notifications_signal_all(notifications, size);
 	for (DWORD i = notifications->count_of_offsets; i < notifications->count; i++) {
 		SetEvent(notifications->positions[i].hEventNotify);
 	}

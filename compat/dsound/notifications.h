@@ -23,6 +23,8 @@ void notifications_pass(struct notifications *notifications, DWORD bytes, DWORD 
 // Sets the events that are due, but stops before setting the same one twice running, which its
 // waiter would see as once. Returns the bytes still to be played before the next is due.
 DWORD notifications_signal(struct notifications *notifications, DWORD size);
+// Sets all that are due.
+void notifications_signal_all(struct notifications *notifications, DWORD size);
 // Sets all that are due, and those for a stop.
 void notifications_signal_stop(struct notifications *notifications, DWORD size);
 

@@ -271,6 +271,7 @@ void playback_seek(struct playback *playback, DWORD offset) {
 	advance(playback);
 	DWORD frame = offset / playback->samples->format.frame_size;
 	playback->frame = frame;
+	notifications_signal_all(&playback->notifications, playback->samples->size);
 	notifications_seek(&playback->notifications, offset_of(playback, frame));
 	// A new voice, unlike a seek, cannot come too late for a sound that was about to end.
 	if (playback->voice) {

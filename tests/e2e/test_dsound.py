@@ -244,6 +244,20 @@ def test_notifications_come_as_their_offsets_are_passed(start):
     are_set(0, 1, 1)
 
 
+def test_a_seek_does_not_lose_the_notifications_that_are_due(start):
+    game = start()
+    buffer = game.load(np.zeros(9600), NOTIFY)
+    often, last = (game.windows.api("kernel32.CreateEventA", 0, 0, 0, 0) for _ in range(2))
+    # One event is set at most once a millisecond, so the last is still due at the seek.
+    positions = [struct.pack("<II", 2 * frame, event)
+                 for frame, event in enumerate([often] * 2000 + [last])]
+    buffer.query("notify").SetNotificationPositions(len(positions), b"".join(positions))
+    buffer.Play(0, 0, LOOPING)
+    game.run(2560)
+    buffer.SetCurrentPosition(2 * 4800)
+    assert game.windows.api("kernel32.WaitForSingleObject", last, 0) == 0
+
+
 def test_3d_follows_directsounds_model(start):
     game = start(layout="quad")
     space = game.play_tone(1000, CTRL3D | MUTE_AT_MAX).query("space")
