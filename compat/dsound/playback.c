@@ -39,6 +39,7 @@ static void end_voice(struct playback *playback) {
 }
 
 static void halt(struct playback *playback) {
+	end_voice(playback);
 	list_remove(&playback->link);
 	notifications_signal_stop(&playback->notifications, playback->samples->size);
 }
@@ -51,13 +52,15 @@ static double find_frame(struct playback *playback, int64_t time_ns) {
 		ffsnd_voice_peek(client.ffsnd, playback->voice, &status);
 		if (status.state != FFSND_VOICE_STATE_ENDED) {
 			double frame = (double)MIN(status.frame, frames - 1);
+			bool may_wrap = playback->controls.is_looping || playback->loop_has_changed;
 			return frame >= floor(playback->frame) ? frame
-			       : playback->controls.is_looping ? frame + frames
+			       : may_wrap                      ? frame + frames
 							       : playback->frame;
 		}
 		playback->voice = 0;
 		if (ffsnd_hello(client.ffsnd, NULL) == FFSND_OK) {
-			playback->controls.is_looping = false;
+			// One that was told too late to loop gets a new voice.
+			playback->controls.is_looping &= playback->loop_has_changed;
 			return frames;
 		}
 	}
@@ -118,7 +121,7 @@ static void start_voice(struct playback *playback) {
 	options.offset_frames = (int64_t)playback->frame;
 	int64_t voice = ffsnd_voice_play(client.ffsnd, playback->samples->name, &options);
 	playback->voice = MAX(voice, 0);
-	playback->is_changed = false;
+	playback->is_changed = playback->loop_has_changed = false;
 }
 
 static bool send_reverb(void) {
@@ -245,6 +248,7 @@ void playback_finish(struct playback *playback) {
 
 void playback_start(struct playback *playback, bool loops) {
 	advance(playback);
+	playback->loop_has_changed |= loops != playback->controls.is_looping;
 	playback_change(playback)->is_looping = loops;
 	if (!is_started(playback)) {
 		list_append(&playing, &playback->link);
@@ -261,7 +265,6 @@ void playback_start(struct playback *playback, bool loops) {
 void playback_stop(struct playback *playback) {
 	advance(playback);
 	if (is_started(playback)) {
-		end_voice(playback);
 		halt(playback);
 		ffsnd_flush(client.ffsnd);
 	}

@@ -20,6 +20,7 @@ struct playback {
 	double frame;     // of the play cursor
 	int64_t frame_ns; // when it was there
 	bool is_changed;
+	bool loop_has_changed; // since the voice began; the mixer may have passed the end by then
 	struct ffsnd_voice_options sent;
 };
 

@@ -61,6 +61,19 @@ def voices(daemon):
         return operator.call("status")["voices"]
 
 
+@contextlib.contextmanager
+def calls_delayed(game):
+    """The daemon gets the calls only afterwards, as the launcher's relay stands still."""
+    game.settle()
+    launcher = game.windows.conversation.process.pid
+    os.kill(launcher, signal.SIGSTOP)
+    try:
+        os.waitid(os.P_PID, launcher, os.WSTOPPED)
+        yield
+    finally:
+        os.kill(launcher, signal.SIGCONT)
+
+
 def set_eax(buffer, group, number, value):
     data = value if isinstance(value, bytes) else struct.pack(
         "<f" if isinstance(value, float) else "<i", value)
@@ -145,6 +158,33 @@ def test_cursors_are_exact_through_stop_seek_and_the_end(start):
         assert render[span][delay + 960:] == approx(samples[offset + 960:offset + 1920 - delay],
                                                     abs=1e-6)
     assert peak(render[stopped]) == 0
+
+
+def test_a_buffer_that_is_told_to_loop_just_before_its_end_loops(start):
+    game = start()
+    buffer = game.load(tone(1000, 4800, 0.25))
+    buffer.Play(0, 0, 0)
+    game.run(4480)
+    with calls_delayed(game):
+        buffer.Play(0, 0, LOOPING)
+        game.game.advance(640)
+    assert buffer.GetStatus(...) == 5  # playing and looping
+    wait_until(lambda: game.run(64) and len(voices(game.daemon)) == 2)  # with the session's own
+    heard = game.listen()
+    assert level(game.finish()[heard]["FL"], 1000) == approx(0.25, rel=0.002)
+
+
+def test_a_buffer_that_is_told_not_to_loop_just_before_its_end_ends(start):
+    game = start()
+    buffer = game.load(tone(1000, 19200, 0.25))
+    buffer.Play(0, 0, LOOPING)
+    game.run(18880)
+    with calls_delayed(game):
+        buffer.Play(0, 0, 0)
+        game.game.advance(640)
+    assert buffer.GetCurrentPosition(..., ...) == [0, 0] and buffer.GetStatus(...) == 0
+    after = game.listen()
+    assert peak(game.finish()[after]["FL"]) == 0
 
 
 def test_a_ring_that_is_written_from_its_write_cursor_on_has_no_seam(start):
