@@ -147,7 +147,7 @@ static HRESULT duplicate(const struct direct_sound *object, struct sound_buffer 
 	if (is_primary(original) || (original->flags & DSBCAPS_CTRLFX)) {
 		return DSERR_INVALIDCALL;
 	}
-	HRESULT result = sound_buffer_create(object, original->flags,
+	HRESULT result = sound_buffer_create(object, original->given_flags,
 					     samples_share(original->playback.samples), copy);
 	if (SUCCEEDED(result)) {
 		struct controls *controls = &(*copy)->playback.controls;

@@ -135,13 +135,14 @@ static HRESULT choose_location(DWORD *flags) {
 
 HRESULT sound_buffer_create(const void *owner, DWORD flags, struct samples *samples,
 			    struct sound_buffer **buffer) {
+	DWORD given_flags = flags;
 	HRESULT result = choose_location(&flags);
 	struct sound_buffer *made = SUCCEEDED(result) && samples ? malloc(sizeof(*made)) : NULL;
 	if (!made) {
 		samples_release(samples);
 		return FAILED(result) ? result : DSERR_OUTOFMEMORY;
 	}
-	*made = (struct sound_buffer){.owner = owner, .flags = flags};
+	*made = (struct sound_buffer){.owner = owner, .flags = flags, .given_flags = given_flags};
 	offer_interfaces(made);
 	made->interfaces[INTERFACE_BUFFER].references = 1;
 	playback_init(&made->playback, samples, flags);

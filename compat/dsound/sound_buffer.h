@@ -30,6 +30,7 @@ struct sound_buffer {
 	struct list link;  // among the secondary buffers
 	const void *owner; // the DirectSound object that made it
 	DWORD flags;       // DSBCAPS_*
+	DWORD given_flags; // the same, before a location was chosen
 	bool is_locked;
 	struct playback playback;
 	struct effects effects;

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from acoustics import decay_seconds, energy
-from dsound_session import (BAD_FORMAT, CONTROL_UNAVAILABLE, CTRL3D, DEFERRED, FREQUENCY,
+from dsound_session import (ALLOCATED, BAD_FORMAT, CONTROL_UNAVAILABLE, CTRL3D, DEFERRED, FREQUENCY,
                             INTERFACES, INVALID_CALL, INVALID_PARAM, LOOPING, MUTE_AT_MAX,
                             NO_DRIVER, NOTIFY, PAN, PRIMARY, PRIORITY_NEEDED, PROPERTY_UNSUPPORTED,
                             VOLUME, DirectSoundSession, Failure, Interface, Windows, guid, pcm16,
@@ -226,6 +226,20 @@ def test_a_duplicate_shares_samples_even_those_written_with_no_unlock(start):
     assert levels(render[both], 1000) == approx([0.25, 0], abs=0.001)
     assert levels(render[both], 2000) == approx([0, 0.25], abs=0.001)
     assert render[one].sounding() == {"FR"}
+
+
+def test_a_buffer_that_named_no_location_is_duplicated_when_the_hardware_is_full(start):
+    game = start()
+    original = game.load(tone(1000, RATE // 10, 0.25), CTRL3D)
+    in_hardware = game.create(4, 2)  # DSBCAPS_LOCHARDWARE
+    for _ in range(126):
+        game.device.DuplicateSoundBuffer(in_hardware, ...)
+    with fails(ALLOCATED):
+        game.device.DuplicateSoundBuffer(in_hardware, ...)
+    copy = Interface(game.windows, "buffer", game.device.DuplicateSoundBuffer(original, ...))
+    copy.Play(0, 0, LOOPING)
+    heard = game.listen()
+    assert level(game.finish()[heard]["FL"], 1000) > 0.1
 
 
 def test_a_game_that_mixes_for_itself_writes_the_primary_buffer(start):
