@@ -150,12 +150,12 @@ static void discard(void *context, const float planes[SPEAKER_COUNT][MIX_BLOCK])
 	(void)context, (void)planes;
 }
 
-bool driver_tick(struct driver *driver, mix_sink *sink, void *context) {
+bool driver_tick(struct driver *driver, unsigned frames_max, mix_sink *sink, void *context) {
 	if (!take_from(driver, HOLDER_TICKER, HOLDER_BUSY)) {
 		return false;
 	}
 	int64_t began_ns = begin_cycle(driver);
-	uint64_t frames = frames_behind(driver, began_ns);
+	uint64_t frames = MIN(frames_behind(driver, began_ns), frames_max);
 	mixer_run(driver->mixer, frames, false, !sink && is_tapped(driver) ? discard : sink,
 		  context);
 	time_rings(driver, began_ns, 0, 0);

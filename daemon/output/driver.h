@@ -78,7 +78,8 @@ void driver_apply(struct driver *driver);
 // These run one cycle, for the ticker and for the stream. Each is safe on the audio thread, and
 // gives false if another holder has the mixer.
 
-bool driver_tick(struct driver *driver, mix_sink *sink, void *context);
+// Moves the clock to the present, or by `frames_max` if that is less.
+bool driver_tick(struct driver *driver, unsigned frames_max, mix_sink *sink, void *context);
 
 bool driver_fill(struct driver *driver, const struct driver_request *request);
 

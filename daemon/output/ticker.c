@@ -5,9 +5,14 @@
 #include <stdlib.h>
 #include <time.h>
 
+// How much of a backlog one cycle may mix. Commands wait for the cycle's end, and without a limit
+// each cycle of a mixer that is slower than real time would be longer than the last.
+#define CATCH_UP_SECONDS 0.25
+
 struct ticker {
 	struct driver *driver;
 	int64_t period_ns;
+	unsigned frames_max;
 	mix_sink *sink;
 	void *context;
 	pthread_t thread;
@@ -25,7 +30,8 @@ static void *run(void *argument) {
 	struct ticker *ticker = argument;
 	pthread_setname_np(pthread_self(), "ffsnd-ticker");
 	while (!ticker->quitting) {
-		if (driver_tick(ticker->driver, ticker->sink, ticker->context)) {
+		if (driver_tick(ticker->driver, ticker->frames_max, ticker->sink,
+				ticker->context)) {
 			wait_for_next_period(ticker);
 		} else {
 			sem_wait(&ticker->wakeup);
@@ -41,7 +47,9 @@ struct ticker *ticker_create(struct driver *driver, unsigned quantum, mix_sink *
 		fault_no_memory(fault);
 		return NULL;
 	}
-	*ticker = (struct ticker){driver, driver_frames_to_ns(driver, quantum), sink, context};
+	*ticker = (struct ticker){driver, driver_frames_to_ns(driver, quantum),
+				  quantum + (unsigned)(CATCH_UP_SECONDS * driver->rate), sink,
+				  context};
 	sem_init(&ticker->wakeup, 0, 0);
 	int error = pthread_create(&ticker->thread, NULL, run, ticker);
 	if (error) {

@@ -305,7 +305,8 @@ def test_after_a_crash_the_port_is_silenced_and_the_library_restores(synth, daem
     synth.forget()
     daemon.start()
     synth.wait(b"\xB0\x7B\0")
-    wait_until(lambda: daemon.operator().call("status")["music"][0]["state"] == "playing")
+    operator = daemon.operator()
+    wait_until(lambda: operator.call("status")["music"][0]["state"] == "playing")
 
 
 def test_the_operator_s_port_is_silenced_at_start_and_ffsndctl_plays_on_it(synth, start_daemon,

@@ -1,4 +1,4 @@
-// PipeWire may run a MIDI port's node before or after the stream, and neither may notice which.
+// The driver's cycles, as the stream, a MIDI port and the ticker run them.
 #include <stdlib.h>
 
 #include "dsp/isa.h"
@@ -54,6 +54,7 @@ static struct driver_span run_cycle(struct run *run, int64_t played, unsigned fr
 	return span;
 }
 
+// PipeWire may run a MIDI port's node before or after the stream, and neither may notice which.
 START_TEST(the_order_of_the_nodes_changes_neither_sound_nor_frames) {
 	static const unsigned sizes[] = {256, 235, 16, 1, 1024, 941, CYCLE_MAX};
 	static struct run after, before;
@@ -79,6 +80,26 @@ START_TEST(the_order_of_the_nodes_changes_neither_sound_nor_frames) {
 }
 END_TEST
 
+START_TEST(the_ticker_makes_up_a_backlog_in_limited_cycles) {
+	static struct run run;
+	ck_assert(isa_choose(NULL, &(struct fault){0}));
+	struct assets *assets = assets_create();
+	begin(&run, assets);
+	driver_appoint(&run.driver, HOLDER_TICKER);
+	run.driver.origin_ns -= 10 * NS_PER_SECOND;
+	for (uint64_t second = 1; second <= 10; second++) {
+		ck_assert(driver_tick(&run.driver, SCENE_RATE, NULL, NULL));
+		ck_assert_uint_eq(mixer_frame(run.driver.mixer), second * SCENE_RATE);
+	}
+	ck_assert(driver_tick(&run.driver, SCENE_RATE, NULL, NULL));
+	ck_assert_int_le(driver_frames_to_ns(&run.driver, mixer_frame(run.driver.mixer)),
+			 now_ns() - run.driver.origin_ns);
+	end(&run);
+	assets_destroy(assets);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+	tcase_add_test(tests, the_ticker_makes_up_a_backlog_in_limited_cycles);
 	tcase_add_test(tests, the_order_of_the_nodes_changes_neither_sound_nor_frames);
 }
