@@ -28,6 +28,9 @@ static void end(struct run *run) {
 		next = command->next;
 		scene_free_command(command);
 	}
+	for (size_t i = run->steps; i < COUNT_OF(run->scene->steps); i++) {
+		scene_free_command(run->scene->steps[i].command);
+	}
 	scene_destroy(run->scene);
 	free(run->driver.ahead);
 }
