@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "common/directions.h"
 #include "common/util.h"
 #include "protocol/params.h"
 #include "protocol/table.h"
@@ -76,20 +77,6 @@ static inline void move_merge(struct move *move, const struct move *later) {
 	}
 	move->gain = later->named & MOVE_GAIN ? later->gain : move->gain;
 	move->pitch = later->named & MOVE_PITCH ? later->pitch : move->pitch;
-}
-
-// Also true if either has no length.
-static inline bool directions_are_parallel(const float a[3], const float b[3]) {
-	const double least_sine = 1e-6;
-	double cross = 0, length_a = 0, length_b = 0;
-	for (int i = 0; i < 3; i++) {
-		int next = (i + 1) % 3;
-		double part = (double)a[i] * b[next] - (double)a[next] * b[i];
-		cross += part * part;
-		length_a += (double)a[i] * a[i];
-		length_b += (double)b[i] * b[i];
-	}
-	return cross <= least_sine * least_sine * length_a * length_b;
 }
 
 // NaN is in no range.

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "common/directions.h"
 #include "compat/common/log.h"
 #include "compat/openal/buffer.h"
 #include "compat/openal/reverb.h"
-#include "protocol/moves.h"
 
 // The daemon's ranges.
 #define SPACE_MAX 9e11F

@@ -1,5 +1,5 @@
 // The listener.set method.
-#include "protocol/moves.h"
+#include "common/directions.h"
 #include "server/methods/handlers.h"
 #include "server/state/client_moves.h"
 
