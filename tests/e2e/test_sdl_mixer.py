@@ -143,6 +143,12 @@ def playing(scene):
             sum(channel["state"] == "playing" for channel in status["music"]))
 
 
+def last_heard(scene, frames):
+    """The left speaker's latest frames, or fewer if the daemon has not written so many."""
+    written = scene.daemon.output.read_bytes()
+    return np.frombuffer(written[len(written) - min(len(written) // 8, frames) * 8:], "<f4")[::2]
+
+
 def held_at(scene):
     """The positions of the daemon's paused tracks, in milliseconds."""
     with scene.daemon.operator() as operator:
@@ -193,8 +199,7 @@ def test_callbacks_come_and_go_while_the_stream_sounds(start):
     operator = scene.daemon.operator()
 
     def is_heard(bus, *gains):
-        written = scene.daemon.output.read_bytes()
-        last = np.frombuffer(written[-min(len(written) // 8, RATE // 20) * 8:], "<f4")[::2]
+        last = last_heard(scene, RATE // 20)
         return [voice["bus"] for voice in operator.call("status")["voices"]] == [bus] and (
             not KEEPS_TIME or len(last) == RATE // 20 and [
                 level(last, hertz) / AMPLITUDE for hertz in (300, HOOK)] == pytest.approx(
@@ -279,9 +284,8 @@ def test_a_module_that_a_callback_starts_can_jump(start, tmp_path):
     scene = start("resume", "order", song)
 
     def is_heard():
-        written = scene.daemon.output.read_bytes()
-        return len(written) > RATE and level(
-            np.frombuffer(written[-RATE // 10 * 8:], "<f4")[::2], modules.hertz(428)) > 0.01
+        return scene.daemon.output.stat().st_size > RATE and level(
+            last_heard(scene, RATE // 10), modules.hertz(428)) > 0.01
 
     wait_until(is_heard, "the note of the last order")
     assert "ffsnd:" not in scene.finish().log
