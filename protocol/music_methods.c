@@ -77,7 +77,9 @@ const struct method music_methods[] = {
 		PARAM(branch, INTEGER, "an XMI branch or a module's order, taken 250 ms of music later", RANGE(0, 65535),
 		      .flags = PARAM_ONE_OF),
 		TARGET_CHANNEL_PARAM(CHANNEL_HELP, 0), TARGET_TRACK_PARAM, AT_PARAM),
-	 NO_FIELDS},
+	 NO_FIELDS, 0,
+	 "It has no effect on a track that still waits for its start, or that ends before the new "
+	 "place is ready."},
 
 	{"music.stop", "Stop the music",
 	 PARAMS(TARGET_CHANNEL_PARAM("by default both", PARAM_MAIN), TARGET_TRACK_PARAM,
