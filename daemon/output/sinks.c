@@ -43,6 +43,7 @@ struct sinks {
 	struct spa_hook listener;
 	struct list objects;
 	char default_name[OUTPUT_NAME_MAX];
+	unsigned manager_starts;
 };
 
 static struct object *object_of(struct list *link) {
@@ -210,6 +211,7 @@ static void watch_card(struct sinks *sinks, uint32_t id) {
 static void watch_defaults(struct sinks *sinks, uint32_t id) {
 	static const struct pw_metadata_events events = {PW_VERSION_METADATA_EVENTS,
 							 .property = on_default};
+	sinks->manager_starts++; // each makes this object anew
 	bind_object(add_object(sinks, OBJECT_DEFAULTS, id), PW_TYPE_INTERFACE_Metadata,
 		    PW_VERSION_METADATA, &events);
 }
@@ -277,6 +279,10 @@ void sinks_destroy(struct sinks *sinks) {
 	spa_hook_remove(&sinks->listener);
 	pw_proxy_destroy((struct pw_proxy *)sinks->registry);
 	free(sinks);
+}
+
+unsigned sinks_manager_starts(const struct sinks *sinks) {
+	return sinks->manager_starts;
 }
 
 // A sink has no speakers until the session manager has set its ports up.

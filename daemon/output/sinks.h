@@ -12,6 +12,8 @@ struct sinks;
 
 struct sinks *sinks_create(struct pw_core *core);
 void sinks_destroy(struct sinks *sinks);
+// How many session managers this connection has seen.
+unsigned sinks_manager_starts(const struct sinks *sinks);
 
 size_t sinks_list(const struct sinks *sinks, struct output_device *devices, size_t capacity);
 // See positions_to_name().

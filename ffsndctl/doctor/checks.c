@@ -33,7 +33,7 @@ void doctor_advise(struct doctor *doctor, const char *format, ...) {
 }
 
 // A plain restart would wait 90 s for it to stop. Both are restarted, because a new WirePlumber 0.4
-// does not link the streams that are already there. Root's PipeWire is not systemd's.
+// does not link to sinks that outlived the old one. Root's PipeWire is not systemd's.
 void doctor_advise_restart(struct doctor *doctor, const char *program) {
 	if (geteuid() == 0) {
 		doctor_advise(doctor,

@@ -189,6 +189,34 @@ def test_a_stream_that_someone_destroys_is_made_again(start_daemon, pipewire):
     assert listen(pipewire, "stereo").sounding() == {"FL", "FR"}
 
 
+@pytest.mark.parametrize("is_idle", [False, True], ids=["playing", "idle"])
+@pytest.mark.parametrize("device, sink", [("default", "stereo"), ("rig-quad", "quad")])
+def test_the_streams_are_linked_again_by_a_new_session_manager(start_daemon, pipewire, device,
+                                                               sink, is_idle):
+    client = start_daemon(pipewire=pipewire).operator()
+    client.call("output.set", device=device)
+    client.call("output.route", bus="speech", device="rig-5.1")
+    load_steady(client)
+
+    def play_both():
+        play(client, pan=-1)
+        play(client, pan=1, bus="speech")
+
+    def each_is_on_its_own_sink():
+        """Until its route runs, speech plays on the main sink."""
+        return [listen(pipewire, name).sounding() for name in (sink, "5.1")] == [{"FL"}, {"FR"}]
+
+    play_both()
+    wait_until(each_is_on_its_own_sink)
+    if is_idle:
+        client.call("voice.stop", all=True)
+        wait_output(client, state="idle")
+    pipewire.control("restart-manager")
+    if is_idle:
+        play_both()
+    wait_until(each_is_on_its_own_sink)
+
+
 def test_a_sound_under_way_enters_a_new_sink_without_a_click(start_daemon, pipewire):
     client = start_daemon(pipewire=pipewire, **LONG_PERIOD).connect()
     load_steady(client)

@@ -57,7 +57,7 @@ class PipeWire(Rig):
         return run(*command, env=self.env, **options)
 
     def control(self, *words):
-        """default SINK, remove SINK, add SINK, kill or start."""
+        """default SINK, remove SINK, add SINK, kill, start or restart-manager."""
         self.run(RIG / "with-pipewire", *words)
 
     def server_pid(self):
