@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/unmap.h"
 #include "common/util.h"
 
 // The game's libraries are not the daemon's, and nor is what systemd told the game.
@@ -135,5 +136,5 @@ void *system_map(int descriptor, const char *path, size_t size, bool writable) {
 }
 
 void system_unmap(const void *memory, size_t size) {
-	munmap((void *)memory, size);
+	unmap((void *)memory, size);
 }

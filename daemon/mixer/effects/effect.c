@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/prefault.h"
+#include "common/unmap.h"
 
 #define EFFECT_ROW(kind, name) [kind] = &name##_effect,
 static const struct effect_type *const types[EFFECT_KIND_COUNT] = {EFFECTS(EFFECT_ROW)};
@@ -27,6 +28,6 @@ void effect_prefault(struct effect *effect) {
 
 void effect_destroy(struct effect *effect) {
 	if (effect) {
-		munmap(effect, effect->size);
+		unmap(effect, effect->size);
 	}
 }

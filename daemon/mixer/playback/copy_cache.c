@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/prefault.h"
+#include "common/unmap.h"
 
 // Each voice reads memory of its own, and waits less for its address if that lies in a huge page.
 // So the cache grows in small steps only until it is as large as one.
@@ -52,7 +53,7 @@ struct copy_cache *copy_cache_create(void) {
 
 void copy_cache_destroy(struct copy_cache *cache) {
 	if (cache) {
-		munmap(cache->mapping, cache->reserved + HUGE_STEP);
+		unmap(cache->mapping, cache->reserved + HUGE_STEP);
 		free(cache);
 	}
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/prefault.h"
+#include "common/unmap.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
 // Hundreds of voices on small pages would overflow the TLB.
@@ -50,7 +51,7 @@ bool source_pool_init(struct source_pool *pool, unsigned capacity, bool for_musi
 
 void source_pool_release(struct source_pool *pool) {
 	if (pool->mapping) {
-		munmap(pool->mapping, pool->size);
+		unmap(pool->mapping, pool->size);
 	}
 }
 

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/unmap.h"
+
 bool shared_memory_create(struct shared_memory *memory, const char *name, size_t size,
 			  bool client_writes) {
 	int descriptor = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -29,7 +31,7 @@ bool shared_memory_create(struct shared_memory *memory, const char *name, size_t
 
 void shared_memory_release(struct shared_memory *memory) {
 	if (memory->bytes) {
-		munmap(memory->bytes, memory->size);
+		unmap(memory->bytes, memory->size);
 		close(memory->descriptor);
 	}
 	memory->bytes = NULL;
