@@ -294,6 +294,10 @@ static inline unsigned mix_straight_run(struct playhead *head, const struct mix_
 		mix_end_of_page(head, fixed, targets, target_count);
 		return DSP_BLOCK;
 	}
+	// Turning the page reads its header, which takes longer to fetch than a block to mix.
+	if ((next + DSP_BLOCK * head->step) >> FRACTION_BITS >= head->straight_run.next_frame) {
+		copy_cache_prefetch(head->cache, head->straight_run.next_place, CACHE_LINE);
+	}
 	// Voices alternate too quickly for the hardware prefetcher to follow each.
 	size_t ahead = (copy_distance((unsigned)head->band, next) >> FRACTION_BITS) + KERNEL_LEAD;
 	prefetch(head->straight_run.taps + ahead, SAMPLE_BLOCK_BYTES);
