@@ -115,6 +115,8 @@ def design() -> dict[str, Array]:
         "halving_taps": halving(16),
         "fir_turns": turned(np.arange(64) / 256),
         "fir_twiddles": turned(np.outer(np.arange(8), np.arange(8)) / 64),
+        "fir_first_twiddles": turned(np.outer(np.arange(4), np.arange(16)) / 64),
+        "fir_second_twiddles": turned(np.outer(np.arange(4), np.arange(16) // 4) / 16),
     }
 
 

@@ -173,8 +173,8 @@ static void tune_tone(struct eax *eax) {
 		.corner = high_frequency(eax),
 	};
 	for (unsigned side = 0; side < 2; side++) {
-		high_shelf_tune(&eax->tone, side, shape);
-		high_shelf_tune(&eax->tone, EAX_SECOND_TONE + side, shape);
+		high_shelf_tune(&eax->tone[0], side, shape);
+		high_shelf_tune(&eax->tone[1], side, shape);
 	}
 }
 

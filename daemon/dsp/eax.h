@@ -10,7 +10,6 @@
 #define EAX_LINES HIGH_SHELVES
 #define EAX_DIFFUSERS 4
 #define EAX_REFLECTIONS 6 // for each output
-#define EAX_SECOND_TONE 8 // in `tone`, where each stage starts a vector with its left and right
 
 struct eax_tap {
 	unsigned delay; // frames
@@ -28,7 +27,8 @@ struct eax {
 	unsigned longest_gap; // frames of silent output after which it must be empty
 	uint32_t reflections_seed;
 	unsigned tail_delay;
-	struct high_shelves tone, damping;
+	struct high_shelves tone[2]; // in series, each with only a left and a right
+	struct high_shelves damping;
 	struct eax_side sides[2];
 	// Even taps read the left side, and odd ones the right.
 	struct eax_tap reflections[EAX_OUTPUTS][EAX_REFLECTIONS], injections[EAX_LINES];
@@ -49,5 +49,6 @@ void eax_approach(struct eax *eax, const struct eax_environment *goal);
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
 
 void eax_run_avx2(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
+void eax_run_avx512(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted);
 
 #endif

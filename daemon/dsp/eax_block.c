@@ -4,8 +4,8 @@
 
 void eax_run(struct eax *eax, plane in[2], plane out[EAX_OUTPUTS], unsigned wanted) {
 #if HAVE_AVX2
-	if (isa_uses_avx2()) {
-		eax_run_avx2(eax, in, out, wanted);
+	if (isa_current != ISA_SCALAR) {
+		(isa_current == ISA_AVX512 ? eax_run_avx512 : eax_run_avx2)(eax, in, out, wanted);
 		return;
 	}
 #endif

@@ -1,4 +1,4 @@
-// One block of the EAX reverb. eax_block.c and eax_avx2.c each compile it for their own vectors.
+// One block of the EAX reverb. Each instruction set compiles it for its own vectors.
 //
 // in -> tone -> direct -+-> reflections ------------------------------------------+-> out
 //                       +-> diffusers -> injections -> (+) -> Hadamard matrix -+--+
@@ -17,8 +17,8 @@
 #define RADIX 4 // the matrix is two passes, each over four lines at a time
 
 static inline void apply_tone(struct eax *eax, plane in[2]) {
-	struct high_shelf_lanes first = high_shelf_load(&eax->tone, 0);
-	struct high_shelf_lanes second = high_shelf_load(&eax->tone, EAX_SECOND_TONE);
+	struct high_shelf_lanes first = high_shelf_load(&eax->tone[0], 0);
+	struct high_shelf_lanes second = high_shelf_load(&eax->tone[1], 0);
 	float *left = delay_line_next(&eax->sides[0].direct);
 	float *right = delay_line_next(&eax->sides[1].direct);
 #pragma GCC unroll 4
@@ -28,8 +28,8 @@ static inline void apply_tone(struct eax *eax, plane in[2]) {
 		left[frame] = twice[0];
 		right[frame] = twice[1];
 	}
-	high_shelf_store(&eax->tone, 0, &first);
-	high_shelf_store(&eax->tone, EAX_SECOND_TONE, &second);
+	high_shelf_store(&eax->tone[0], 0, &first);
+	high_shelf_store(&eax->tone[1], 0, &second);
 	delay_line_advance(&eax->sides[0].direct);
 	delay_line_advance(&eax->sides[1].direct);
 }

@@ -29,12 +29,12 @@ struct fir_kernels {
 	void (*drain)(float *out, struct fir_spectrum *sum, float from, float to);
 };
 
-extern const struct fir_kernels fir_scalar, fir_avx2;
+extern const struct fir_kernels fir_scalar, fir_avx2, fir_avx512;
 
 static inline const struct fir_kernels *fir_kernels(void) {
 #if HAVE_AVX2
-	if (isa_uses_avx2()) {
-		return &fir_avx2;
+	if (isa_current != ISA_SCALAR) {
+		return isa_current == ISA_AVX512 ? &fir_avx512 : &fir_avx2;
 	}
 #endif
 	return &fir_scalar;

@@ -31,10 +31,6 @@ enum isa {
 // A property of the process, not of a mixer. It is ISA_SCALAR until isa_choose() is called.
 extern enum isa isa_current;
 
-static inline bool isa_uses_avx2(void) {
-	return isa_current == ISA_AVX2 || isa_current == ISA_AVX512;
-}
-
 // Takes the value of FFSND_ISA: a name, or NULL or "" for the best that this processor has.
 // Call it before any thread starts.
 bool isa_choose(const char *name, struct fault *fault);

@@ -23,6 +23,8 @@ avx2_sources = files(
 	'kernels_avx2.c',
 )
 avx512_sources = files(
+	'eax_avx512.c',
+	'fir_avx512.c',
 	'kernels_avx512.c',
 )
 neon_sources = files(

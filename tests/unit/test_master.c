@@ -141,20 +141,17 @@ START_TEST(test_after_its_tails_it_is_like_a_new_one) {
 }
 END_TEST
 
-START_TEST(test_an_environment_is_the_same_on_the_best_instruction_set) {
-	struct fault fault;
-	ck_assert(isa_choose(NULL, &fault));
-	enum isa best_isa = isa_current;
+static void compare_with_plain_c(enum isa isa, unsigned preset) {
 	struct speaker_setup setup = {.layout = LAYOUT_7_1, .device = layout_speakers(LAYOUT_7_1)};
-	struct section *plain = create(RATE, &setup), *best = create(RATE, &setup);
-	set_preset(plain, 0, _i);
-	set_preset(best, 0, _i);
+	struct section *plain = create(RATE, &setup), *other = create(RATE, &setup);
+	set_preset(plain, 0, preset);
+	set_preset(other, 0, preset);
 	unsigned seed = 4;
 	double energy = 0, error = 0;
 	for (unsigned block = 0; block < SECOND; block++) {
 		struct block input = noise(&seed, 0.05F, 0);
-		isa_current = best_isa;
-		const struct master_output *actual = run(best, &input);
+		isa_current = isa;
+		const struct master_output *actual = run(other, &input);
 		isa_current = ISA_SCALAR;
 		const struct master_output *expected = run(plain, &input);
 		for (unsigned i = 0; i < SPEAKER_COUNT * MIX_BLOCK; i++) {
@@ -165,7 +162,15 @@ START_TEST(test_an_environment_is_the_same_on_the_best_instruction_set) {
 	}
 	ck_assert_double_lt(error, energy * 1e-9); // -90 dB
 	destroy(plain);
-	destroy(best);
+	destroy(other);
+}
+
+START_TEST(test_an_environment_is_the_same_on_each_instruction_set) {
+	for (enum isa isa = ISA_SCALAR + 1; isa < ISA_COUNT; isa++) {
+		if (isa_available(isa)) {
+			compare_with_plain_c(isa, _i);
+		}
+	}
 }
 END_TEST
 
@@ -274,7 +279,7 @@ START_TEST(test_a_side_labelled_device_answers_to_both_names) {
 END_TEST
 
 void add_tests(TCase *tests) {
-	tcase_add_loop_test(tests, test_an_environment_is_the_same_on_the_best_instruction_set,
+	tcase_add_loop_test(tests, test_an_environment_is_the_same_on_each_instruction_set,
 			    EAX_FIRST, PRESET_COUNT);
 	tcase_add_loop_test(tests, test_after_its_tails_it_is_like_a_new_one, 0, 2);
 	tcase_add_loop_test(tests, test_a_nan_or_huge_sample_does_no_lasting_harm, 0,
