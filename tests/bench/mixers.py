@@ -23,6 +23,7 @@ SOUND_RATE = 44100
 SOUND = noise(2 * SOUND_RATE)
 FIRST_PASS_SECONDS = 2.7  # of the slowest voice, in which ffsnd makes its copies
 CHANNELS = {"stereo": 2, "headphones": 2, "quad": 4, "5.1": 6}
+SIMD_SETS = instruction_sets()[:-1] or ["scalar"]
 
 # ./dev names the folder of OpenAL Soft 1.25, if it could install that.
 OPENAL_FOLDER = os.environ.get("FFSND_BENCH_OPENAL")
@@ -83,11 +84,11 @@ class Ffsnd(Peer):
     """A game and its daemon. Between turns, `client` can act as the game."""
 
     def __init__(self, bench, voices, layout, mode="moving", isa=""):
-        self.tick = 0
+        self.tick, self.isa = 0, isa or instruction_sets()[0]
         self.daemon = bench.daemon(start=False, env={"FFSND_ISA": isa})
         log = bench.keep(self.daemon.log_path.open("wb"))
-        super().__init__(bench, "peer_ffsnd", voices, layout, isa or instruction_sets()[0], mode,
-                         SOUND, SOUND_RATE, self.daemon.env, stderr=log)
+        super().__init__(bench, "peer_ffsnd", voices, layout, self.isa, mode, SOUND, SOUND_RATE,
+                         self.daemon.env, stderr=log)
         assert self.process.poll() is None, self.daemon.log()
         self.client = self.daemon.connect(join="bench")
 

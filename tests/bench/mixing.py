@@ -2,39 +2,38 @@
 
 import numpy as np
 from bench import row
-from harness import instruction_sets
-from mixers import SINC, SPLINE, FAudio, Ffsnd, OpenAL, take_turns
+from mixers import SIMD_SETS, SINC, SPLINE, FAudio, Ffsnd, OpenAL, take_turns
 
 
-def race(bench, voices, ours, peers, rounds, also=()):
-    """`peers` maps each to the goal for how much faster we are."""
-    mixers = [ours, *also, *peers]
+def race(bench, voices, goals, sinc, rounds, others=()):
+    """`goals` maps each of our mixers to how much faster than `sinc` it should be."""
+    mixers = [*goals, sinc, *others]
     costs = dict(zip(mixers, take_turns(mixers, rounds)))
     for mixer in mixers:
         bench.report(mixer.name, np.median(costs[mixer]) / voices, "ns/voice")
-    for peer, goal in peers.items():
-        bench.report(f"faster than {peer.name}", np.median(costs[peer] / costs[ours]), "x", goal)
+    for ours, goal in goals.items():
+        for peer in sinc, *others:
+            bench.report(f"{ours.isa}: faster than {peer.name}",
+                         np.median(costs[peer] / costs[ours]), "x", goal if peer is sinc else "> 1")
 
 
-def speaker_peers(bench, voices, layout):
-    goal = ">= 10" if "avx512" in instruction_sets() else ">= 7"
-    return {OpenAL(bench, voices, layout, SINC): goal,
-            OpenAL(bench, voices, layout, SPLINE): "> 1",
-            FAudio(bench, voices, layout): "> 1"}
+def race_on_speakers(bench, voices, layout, rounds):
+    goals = {Ffsnd(bench, voices, layout, isa=isa): ">= 10" if isa == "avx512" else ">= 7"
+             for isa in SIMD_SETS}
+    race(bench, voices, goals, OpenAL(bench, voices, layout, SINC), rounds,
+         [OpenAL(bench, voices, layout, SPLINE), FAudio(bench, voices, layout)])
 
 
 @row
 def quad(bench):
     """32 moving voices into quad, for each frame"""
-    narrower = [Ffsnd(bench, 32, "quad", isa=isa) for isa in instruction_sets()[1:-1]]
-    race(bench, 32, Ffsnd(bench, 32, "quad"), speaker_peers(bench, 32, "quad"), 200,
-         also=narrower)
+    race_on_speakers(bench, 32, "quad", 200)
 
 
 @row
 def surround(bench):
     """256 moving voices into 5.1, for each frame"""
-    race(bench, 256, Ffsnd(bench, 256, "5.1"), speaker_peers(bench, 256, "5.1"), 40)
+    race_on_speakers(bench, 256, "5.1", 40)
 
 
 @row
@@ -67,15 +66,15 @@ def features_off(bench):
 @row
 def plain_c(bench):
     """32 moving voices into quad without SIMD kernels, for each frame"""
-    race(bench, 32, Ffsnd(bench, 32, "quad", isa="scalar"),
-         {OpenAL(bench, 32, "quad", SINC): ">= 2"}, 100)
+    race(bench, 32, {Ffsnd(bench, 32, "quad", isa="scalar"): ">= 2"},
+         OpenAL(bench, 32, "quad", SINC), 100)
 
 
 @row
 def headphones(bench):
     """32 moving voices through an HRTF, for each frame"""
-    race(bench, 32, Ffsnd(bench, 32, "headphones"),
-         {OpenAL(bench, 32, "headphones", SINC): ">= 14"}, 100)
+    race(bench, 32, {Ffsnd(bench, 32, "headphones", isa=isa): ">= 14" for isa in SIMD_SETS},
+         OpenAL(bench, 32, "headphones", SINC), 100)
 
 
 @row

@@ -6,15 +6,17 @@ import re
 from pathlib import Path
 
 from harness import ROOT
+from mixers import SIMD_SETS
 
 PAGE = ROOT / "docs/performance.md"
 TABLE = re.compile(r"^\| Work \|.*?^Measured on [^\n]*\n", re.DOTALL | re.MULTILINE)
 
 # A row, a pattern that finds one of its figures, and the figure's words on the page.
 HEADLINES = [
-    ("quad", "faster than OpenAL.*sinc", "32 moving voices into quad, faster than OpenAL Soft"),
-    ("surround", "faster than OpenAL.*sinc", "256 into 5.1, likewise"),
-    ("headphones", "faster than", "32 on headphones, likewise"),
+    *[(row, f"{isa}: faster than OpenAL.*sinc", f"{words}, `{isa}`") for row, words in [
+        ("quad", "32 moving voices into quad, faster than OpenAL Soft"),
+        ("surround", "256 into 5.1, likewise"),
+        ("headphones", "32 on headphones, likewise")] for isa in SIMD_SETS],
     ("reverb", "faster", "An EAX reverb with 32 sends, likewise"),
     ("scene", "game and daemon", "The full scene, live: game and daemon"),
     ("scene", "less than OpenAL", "The same, less than on OpenAL Soft with libvorbisfile"),
