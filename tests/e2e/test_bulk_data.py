@@ -69,8 +69,8 @@ def test_a_level_of_loads_is_taken_while_the_daemon_stands_still(
 def test_an_effect_passes_music_that_is_larger_than_the_ring(live, reach, start, tmp_path):
     noise = np.random.default_rng(1).uniform(-0.25, 0.25, 11 << 18).astype(np.float32)
     (tmp_path / "noise.wav").write_bytes(wav_bytes(noise))
-    game = start(reach(live), play="""
-        OK(ffsnd_sound_load_data(audio, "effect", bytes, 480, RAW(), NULL));
+    game = start(reach(live), load="""
+        OK(ffsnd_sound_load_data(audio, "effect", bytes, 480, RAW(), NULL));""", play="""
         size_t size = slurp("noise.wav");
         ffsnd_music_play(audio, NULL, MUSIC(.data = bytes, .data_size = size, .loop_count = 1));
         OK(ffsnd_voice_play(audio, "effect", VOICE(.voice = 7, LOOPING, .gain = ffsnd_float(0))));
@@ -78,10 +78,17 @@ def test_an_effect_passes_music_that_is_larger_than_the_ring(live, reach, start,
         raise(SIGSTOP);
         ffsnd_music_seek(audio, 0, 59800, 0);
         OK(ffsnd_sync(audio));""")
-    played = game.request("play")
+    game.run("load")
     operator = live.operator()
+    # A daemon that emptied the ring meanwhile would let the one flush send all the music.
+    live.process.send_signal(signal.SIGSTOP)
     try:
+        os.waitpid(live.pid, os.WUNTRACED)
+        played = game.request("play")
         os.waitpid(game.process.pid, os.WUNTRACED)
+    finally:
+        live.process.send_signal(signal.SIGCONT)
+    try:
         # The game sends nothing more, so the music's data cannot be complete.
         wait_until(lambda: operator.call("status")["voices"])
         assert operator.call("status")["music"][0]["state"] == "stopped"
