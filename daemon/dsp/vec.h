@@ -5,13 +5,37 @@
 
 #include "dsp/vec4.h"
 
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) || (defined(__AVX2__) && defined(__FMA__))
 #include <immintrin.h>
 
+#ifdef __AVX512F__
 #define VEC_LANES 16
-
+#define vec_shuffle _mm512_shuffle_ps
 typedef __m512 vec;
+#else
+#define VEC_LANES 8
+#define vec_shuffle _mm256_shuffle_ps
+typedef __m256 vec;
+#endif
 
+// Transposes each four lanes by themselves, since a shuffle across them is slow.
+static inline void vec_transpose_fours(vec rows[VEC4_LANES]) {
+	vec ab_low = vec_shuffle(rows[0], rows[1], 0x44);
+	vec ab_high = vec_shuffle(rows[0], rows[1], 0xEE);
+	vec cd_low = vec_shuffle(rows[2], rows[3], 0x44);
+	vec cd_high = vec_shuffle(rows[2], rows[3], 0xEE);
+	rows[0] = vec_shuffle(ab_low, cd_low, 0x88);
+	rows[1] = vec_shuffle(ab_low, cd_low, 0xDD);
+	rows[2] = vec_shuffle(ab_high, cd_high, 0x88);
+	rows[3] = vec_shuffle(ab_high, cd_high, 0xDD);
+}
+
+#else
+#define VEC_LANES VEC4_LANES
+typedef vec4 vec;
+#endif
+
+#if VEC_LANES == 16
 static inline vec vec_all(float value) {
 	return _mm512_set1_ps(value);
 }
@@ -49,17 +73,6 @@ static inline void vec_interleave_quarters(vec rows[4]) {
 		rows, _mm512_setr_epi32(0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23));
 }
 
-static inline void vec_transpose_quarters(vec rows[VEC4_LANES]) {
-	vec ab_low = _mm512_shuffle_ps(rows[0], rows[1], 0x44);
-	vec ab_high = _mm512_shuffle_ps(rows[0], rows[1], 0xEE);
-	vec cd_low = _mm512_shuffle_ps(rows[2], rows[3], 0x44);
-	vec cd_high = _mm512_shuffle_ps(rows[2], rows[3], 0xEE);
-	rows[0] = _mm512_shuffle_ps(ab_low, cd_low, 0x88);
-	rows[1] = _mm512_shuffle_ps(ab_low, cd_low, 0xDD);
-	rows[2] = _mm512_shuffle_ps(ab_high, cd_high, 0x88);
-	rows[3] = _mm512_shuffle_ps(ab_high, cd_high, 0xDD);
-}
-
 // Four frames of a channel for each lane, a frame in each row.
 static inline void vec_gather(vec rows[VEC4_LANES], const float *const *channels, int frame) {
 #pragma GCC unroll 4
@@ -69,11 +82,11 @@ static inline void vec_gather(vec rows[VEC4_LANES], const float *const *channels
 		rows[i] = _mm512_insertf32x4(rows[i], _mm_loadu_ps(channels[i + 8] + frame), 2);
 		rows[i] = _mm512_insertf32x4(rows[i], _mm_loadu_ps(channels[i + 12] + frame), 3);
 	}
-	vec_transpose_quarters(rows);
+	vec_transpose_fours(rows);
 }
 
 static inline void vec_scatter(float *const *channels, int frame, vec rows[VEC4_LANES]) {
-	vec_transpose_quarters(rows);
+	vec_transpose_fours(rows);
 #pragma GCC unroll 4
 	for (int i = 0; i < VEC4_LANES; i++) {
 		_mm_storeu_ps(channels[i] + frame, _mm512_castps512_ps128(rows[i]));
@@ -82,13 +95,7 @@ static inline void vec_scatter(float *const *channels, int frame, vec rows[VEC4_
 		_mm_storeu_ps(channels[i + 12] + frame, _mm512_extractf32x4_ps(rows[i], 3));
 	}
 }
-#elif defined(__AVX2__) && defined(__FMA__)
-#include <immintrin.h>
-
-#define VEC_LANES 8
-
-typedef __m256 vec;
-
+#elif VEC_LANES == 8
 static inline vec vec_all(float value) {
 	return _mm256_set1_ps(value);
 }
@@ -119,39 +126,23 @@ static inline void vec_transpose(vec rows[VEC_LANES]) {
 	}
 }
 
-// Transposes each half by itself, since a shuffle across the halves is slow.
-static inline void vec_transpose_halves(vec rows[VEC4_LANES]) {
-	vec ab_low = _mm256_shuffle_ps(rows[0], rows[1], 0x44);
-	vec ab_high = _mm256_shuffle_ps(rows[0], rows[1], 0xEE);
-	vec cd_low = _mm256_shuffle_ps(rows[2], rows[3], 0x44);
-	vec cd_high = _mm256_shuffle_ps(rows[2], rows[3], 0xEE);
-	rows[0] = _mm256_shuffle_ps(ab_low, cd_low, 0x88);
-	rows[1] = _mm256_shuffle_ps(ab_low, cd_low, 0xDD);
-	rows[2] = _mm256_shuffle_ps(ab_high, cd_high, 0x88);
-	rows[3] = _mm256_shuffle_ps(ab_high, cd_high, 0xDD);
-}
-
 // Four frames of a channel for each lane, a frame in each row.
 static inline void vec_gather(vec rows[VEC4_LANES], const float *const *channels, int frame) {
 #pragma GCC unroll 4
 	for (int i = 0; i < VEC4_LANES; i++) {
 		rows[i] = _mm256_loadu2_m128(channels[i + VEC4_LANES] + frame, channels[i] + frame);
 	}
-	vec_transpose_halves(rows);
+	vec_transpose_fours(rows);
 }
 
 static inline void vec_scatter(float *const *channels, int frame, vec rows[VEC4_LANES]) {
-	vec_transpose_halves(rows);
+	vec_transpose_fours(rows);
 #pragma GCC unroll 4
 	for (int i = 0; i < VEC4_LANES; i++) {
 		_mm256_storeu2_m128(channels[i + VEC4_LANES] + frame, channels[i] + frame, rows[i]);
 	}
 }
 #else
-#define VEC_LANES VEC4_LANES
-
-typedef vec4 vec;
-
 static inline vec vec_all(float value) {
 	return (vec){value, value, value, value};
 }
