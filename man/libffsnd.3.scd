@@ -32,7 +32,8 @@ that merely holds the socket does not keep a dead game sounding; see *ffsnd-prot
 
 Call *ffsnd_update*() once a frame. It sends commands, reconnects, and calls the event handler,
 which no other call does. The handler may make any call but *ffsnd_update*() and
-*ffsnd_disconnect*().
+*ffsnd_disconnect*(). The daemon's last events reach the handler before *ffsnd_update*() returns
+*FFSND_ERROR_OFFLINE*.
 
 ```
 static void on_event(void *user, const struct ffsnd_event *event) {

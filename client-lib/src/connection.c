@@ -355,11 +355,14 @@ int ffsnd_update(struct ffsnd *ffsnd) {
 				   "ffsnd_update() was called from the event handler");
 	}
 	int status = ffsnd_flush(ffsnd);
-	if (!ffsnd || !ffsnd->events.queued.size) {
-		return status;
+	for (bool delivers = ffsnd; delivers && ffsnd->events.queued.size;) {
+		bool was_online = status == FFSND_OK;
+		events_deliver(&ffsnd->events);
+		status = ffsnd_flush(ffsnd); // what the handler asked for
+		// A program may end on this error, so the last events cannot be left queued.
+		delivers = was_online && status != FFSND_OK;
 	}
-	events_deliver(&ffsnd->events);
-	return ffsnd_flush(ffsnd); // what the handler asked for
+	return status;
 }
 
 int ffsnd_fd(const struct ffsnd *ffsnd) {

@@ -1,5 +1,6 @@
 """What each of libffsnd's calls puts on the wire, seen by a stand-in for the daemon."""
 
+import socket
 import time
 
 import msgpack
@@ -273,3 +274,38 @@ def test_a_peer_that_will_not_do_is_named_as_the_cause(stand_in, start_game, rep
         ffsnd_disconnect(tool);""")
     status, message = game.run("go")
     assert status < 0 and words in message
+
+
+@pytest.mark.parametrize("meanwhile", [
+    "ffsnd_quit(tool);",
+    # Nothing reads the socket here, so the update's own last step finds the loss.
+    'while (access("gone", F_OK)) { close(creat("handling", 0600)), usleep(1000); }',
+], ids=["the handler finds the loss", "the update finds it"])
+def test_the_daemons_last_events_come_before_the_update_says_offline(
+        stand_in, start_game, tmp_path, meanwhile):
+    last = msgpack.packb([2, "log", [{"message": "last"}]])
+    server = stand_in(lambda method, params: last if method == "quit" else agree(method, params))
+    game = start_game(server.socket, definitions="""
+        #include <fcntl.h>
+        static struct ffsnd *tool;
+        static void on_tool_event(void *user, const struct ffsnd_event *event) {
+            SAY(event->type == FFSND_EVENT_LOG ? event->text : event->name);
+            if (!strcmp(event->text, "first")) { %s }
+        }""" % meanwhile, connect="""
+        ffsnd_disconnect(audio), audio = NULL; // the stand-in serves one at a time
+        tool = ffsnd_connect(NULL, WITH(connect_options, .once = true, .on_event = on_tool_event));
+        """, loop="""
+        while (ffsnd_update(tool) == FFSND_OK) { usleep(1000); }
+        SAY(ffsnd_error_message(tool));
+        ffsnd_disconnect(tool);""")
+    game.run("connect")
+    server.notify("log", message="first")
+    loop = game.request("loop")
+    if "handling" in meanwhile:
+        wait_until((tmp_path / "handling").exists)
+        server.connection.sendall(last)
+        server.connection.shutdown(socket.SHUT_RDWR)
+        (tmp_path / "gone").touch()
+    game.result(loop)
+    *events, message = [fields["value"] for fields in game.take_events("said")]
+    assert events == ["first", "last", "disconnected"] and "lost ffsndd" in message
