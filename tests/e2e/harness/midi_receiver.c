@@ -33,9 +33,6 @@ static void print_messages(const struct spa_data *data) {
 
 static void on_process(void *data SPA_UNUSED, struct spa_io_position *position) {
 	static bool sounded;
-	if (frame == 0) { // where that is allowed: a node that is late loses its messages
-		sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 80});
-	}
 	struct pw_buffer *buffer = pw_filter_dequeue_buffer(midi_port);
 	if (buffer) {
 		print_messages(&buffer->buffer->datas[0]);
@@ -66,6 +63,9 @@ int main(int count, char **words) {
 	if (count != 3) {
 		return 2;
 	}
+	// Where that is allowed; the data thread inherits it. A node that is late to take up its
+	// link, or to run a cycle, loses its messages.
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 80});
 	pw_init(NULL, NULL);
 	struct pw_main_loop *loop = pw_main_loop_new(NULL);
 	struct pw_filter *filter = pw_filter_new_simple(
