@@ -224,7 +224,7 @@ def test_a_trace_that_starts_in_mid_play_goes_on_as_the_sound_did(daemon, client
 def test_a_trace_cut_short_by_a_crash_still_opens(daemon, tmp_path):
     path, sound = tmp_path / "a.trace", write_wav(tmp_path / "hum.wav", tone(1000, 4800))
     record_simple(daemon, path, sound)
-    wait_until(lambda: len(dump(path)) == 2)
+    wait_until(lambda: path.stat().st_size and len(dump(path)) == 2)  # a worker writes it
     daemon.kill()
     summary, again = replay(path, tmp_path)
     assert "cut short" in summary["reasons"][0] and onset(again["FL"]) == 501
