@@ -56,15 +56,12 @@ bool feed_update(struct feed *feed, struct pw_core *core, const struct sinks *si
 		feed->config.positions = sinks_positions_to_name(
 			sinks, *feed->next_sink ? feed->next_sink : device.name);
 		*feed->next_sink = '\0';
-		feed->manager_starts = sinks_manager_starts(sinks);
 		return start_stream(feed, core, target, active);
 	}
 	if (feed->faded_ns) {
 		return true;
 	}
-	// WirePlumber 0.4 never links a stream that its predecessor has set up.
-	bool is_misplaced = playback_is_lost(feed->playback) || !spa_streq(target, feed->target) ||
-			    feed->manager_starts != sinks_manager_starts(sinks);
+	bool is_misplaced = playback_is_lost(feed->playback) || !spa_streq(target, feed->target);
 	if (is_misplaced || has_wrong_format(feed, sinks, &device)) {
 		snprintf(feed->next_sink, sizeof(feed->next_sink), "%s",
 			 is_misplaced ? "" : device.name);

@@ -14,7 +14,6 @@ struct feed {
 
 	struct playback *playback;       // or NULL
 	char target[OUTPUT_NAME_MAX];    // the stream's
-	unsigned manager_starts;         // when the stream was made
 	char next_sink[OUTPUT_NAME_MAX]; // where the last stream was linked, if its format did not
 					 // fit
 	int64_t faded_ns;                // when a stream that is leaving can go; else 0

@@ -50,22 +50,30 @@ static void on_core_error(void *data, uint32_t id, int sequence SPA_UNUSED, int 
 	pipewire->broken |= id == PW_ID_CORE && (result == -EPIPE || result == -ECONNRESET);
 }
 
+static void drop_streams(void *data) {
+	struct pipewire *pipewire = data;
+	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
+		feed_drop_stream(&pipewire->feeds[output]);
+	}
+}
+
 static void connect_server(struct pipewire *pipewire) {
 	static const struct pw_core_events events = {PW_VERSION_CORE_EVENTS, .done = on_core_done,
 						     .error = on_core_error};
 	pipewire->core = pw_context_connect(pipewire->pw_context, NULL, 0);
 	if (pipewire->core) {
 		pw_core_add_listener(pipewire->core, &pipewire->core_listener, &events, pipewire);
-		pipewire->sinks = sinks_create(pipewire->core);
+		// WirePlumber 0.4 never links a stream that its predecessor has set up. Worse, the
+		// server stops reading from it while it waits for that stream, and from us while we
+		// wait for its defaults, so the old streams must be gone before we ask for those.
+		pipewire->sinks = sinks_create(pipewire->core, drop_streams, pipewire);
 		pipewire->broken =
 			!pipewire->sinks || !midi_links_connect(&pipewire->midi, pipewire->core);
 	}
 }
 
 static void disconnect_server(struct pipewire *pipewire) {
-	for (unsigned output = 0; output < MIX_OUTPUTS; output++) {
-		feed_drop_stream(&pipewire->feeds[output]);
-	}
+	drop_streams(pipewire);
 	uv_timer_stop(&pipewire->timer);
 	midi_links_disconnect(&pipewire->midi);
 	sinks_destroy(pipewire->sinks);

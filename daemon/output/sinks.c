@@ -43,7 +43,8 @@ struct sinks {
 	struct spa_hook listener;
 	struct list objects;
 	char default_name[OUTPUT_NAME_MAX];
-	unsigned manager_starts;
+	void (*on_new_manager)(void *context);
+	void *context;
 };
 
 static struct object *object_of(struct list *link) {
@@ -211,7 +212,7 @@ static void watch_card(struct sinks *sinks, uint32_t id) {
 static void watch_defaults(struct sinks *sinks, uint32_t id) {
 	static const struct pw_metadata_events events = {PW_VERSION_METADATA_EVENTS,
 							 .property = on_default};
-	sinks->manager_starts++; // each makes this object anew
+	sinks->on_new_manager(sinks->context); // each makes this object anew
 	bind_object(add_object(sinks, OBJECT_DEFAULTS, id), PW_TYPE_INTERFACE_Metadata,
 		    PW_VERSION_METADATA, &events);
 }
@@ -252,7 +253,8 @@ static void on_global_remove(void *data, uint32_t id) {
 	}
 }
 
-struct sinks *sinks_create(struct pw_core *core) {
+struct sinks *sinks_create(struct pw_core *core, void (*on_new_manager)(void *context),
+			   void *context) {
 	static const struct pw_registry_events events = {
 		PW_VERSION_REGISTRY_EVENTS, .global = on_global, .global_remove = on_global_remove};
 	struct sinks *sinks = calloc(1, sizeof(*sinks));
@@ -264,6 +266,8 @@ struct sinks *sinks_create(struct pw_core *core) {
 		free(sinks);
 		return NULL;
 	}
+	sinks->on_new_manager = on_new_manager;
+	sinks->context = context;
 	list_init(&sinks->objects);
 	pw_registry_add_listener(sinks->registry, &sinks->listener, &events, sinks);
 	return sinks;
@@ -279,10 +283,6 @@ void sinks_destroy(struct sinks *sinks) {
 	spa_hook_remove(&sinks->listener);
 	pw_proxy_destroy((struct pw_proxy *)sinks->registry);
 	free(sinks);
-}
-
-unsigned sinks_manager_starts(const struct sinks *sinks) {
-	return sinks->manager_starts;
 }
 
 // A sink has no speakers until the session manager has set its ports up.

@@ -10,10 +10,10 @@
 
 struct sinks;
 
-struct sinks *sinks_create(struct pw_core *core);
+// `on_new_manager` is called when a session manager appears, before it is asked anything.
+struct sinks *sinks_create(struct pw_core *core, void (*on_new_manager)(void *context),
+			   void *context);
 void sinks_destroy(struct sinks *sinks);
-// How many session managers this connection has seen.
-unsigned sinks_manager_starts(const struct sinks *sinks);
 
 size_t sinks_list(const struct sinks *sinks, struct output_device *devices, size_t capacity);
 // See positions_to_name().

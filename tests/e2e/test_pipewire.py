@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -170,12 +171,12 @@ def test_sounds_end_on_time_while_the_server_hangs(start_daemon, pipewire):
     load(client, "beep", tone(1000, 4800))
     play(client, pan=1)
     listen(pipewire, "stereo")
-    os.kill(pipewire.server_pid(), signal.SIGSTOP)
+    os.kill(pipewire.pids()[0], signal.SIGSTOP)
     try:
         wait_output(client, state="waiting")
         client.wait_event("voice.ended", voice=play(client, "beep", pan=-1), reason="finished")
     finally:
-        os.kill(pipewire.server_pid(), signal.SIGCONT)
+        os.kill(pipewire.pids()[0], signal.SIGCONT)
     wait_output(client, state="running")
     assert listen(pipewire, "stereo").sounding() == {"FR"}
 
@@ -189,11 +190,26 @@ def test_a_stream_that_someone_destroys_is_made_again(start_daemon, pipewire):
     assert listen(pipewire, "stereo").sounding() == {"FL", "FR"}
 
 
-@pytest.mark.parametrize("is_idle", [False, True], ids=["playing", "idle"])
+def restart_manager_ahead_of(daemon, pipewire):
+    """The new manager has begun to set the old streams up before the daemon hears of it."""
+    old = pipewire.pids()
+    daemon.process.send_signal(signal.SIGSTOP)
+    with ThreadPoolExecutor() as pool:
+        try:
+            restart = pool.submit(pipewire.control, "restart-manager")
+            wait_until(lambda: pipewire.pids() != old)
+            time.sleep(1)  # PipeWire's tools hang while the manager waits, so none can tell
+        finally:
+            daemon.process.send_signal(signal.SIGCONT)
+        restart.result()
+
+
+@pytest.mark.parametrize("state", ["playing", "idle", "late"])
 @pytest.mark.parametrize("device, sink", [("default", "stereo"), ("rig-quad", "quad")])
 def test_the_streams_are_linked_again_by_a_new_session_manager(start_daemon, pipewire, device,
-                                                               sink, is_idle):
-    client = start_daemon(pipewire=pipewire).operator()
+                                                               sink, state):
+    daemon = start_daemon(pipewire=pipewire)
+    client = daemon.operator()
     client.call("output.set", device=device)
     client.call("output.route", bus="speech", device="rig-5.1")
     load_steady(client)
@@ -208,11 +224,14 @@ def test_the_streams_are_linked_again_by_a_new_session_manager(start_daemon, pip
 
     play_both()
     wait_until(each_is_on_its_own_sink)
-    if is_idle:
+    if state == "idle":
         client.call("voice.stop", all=True)
         wait_output(client, state="idle")
-    pipewire.control("restart-manager")
-    if is_idle:
+    if state == "late":
+        restart_manager_ahead_of(daemon, pipewire)
+    else:
+        pipewire.control("restart-manager")
+    if state == "idle":
         play_both()
     wait_until(each_is_on_its_own_sink)
 

@@ -60,8 +60,9 @@ class PipeWire(Rig):
         """default SINK, remove SINK, add SINK, kill, start or restart-manager."""
         self.run(RIG / "with-pipewire", *words)
 
-    def server_pid(self):
-        return int(Path(self.env["PW_RIG"], "pids").read_text().split()[0])
+    def pids(self):
+        """The server's, and then each session manager's."""
+        return [int(pid) for pid in Path(self.env["PW_RIG"], "pids").read_text().split()]
 
     def node(self, name):
         """The `id` and `info` of the node with this name, or None."""
