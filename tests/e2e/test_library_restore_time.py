@@ -30,6 +30,7 @@ class ScriptedGame:
             FILE *file = fopen("calls", "rb");
             struct ffsnd_value calls = {bytes, fread(bytes, 1, sizeof(bytes), file)};
             fclose(file);
+            ffsnd_update(audio); // an answer may be dated as early as the last read
             ffsnd_clock_get(audio, NULL);
             for (size_t i = 0; i < ffsnd_value_count(calls); i++) {
                 struct ffsnd_value call = ffsnd_value_item(calls, i);
