@@ -76,7 +76,7 @@ static void on_event(void *user, const struct ffsnd_event *event) {
 	}
 }
 
-static void step(const char *name);
+void step(const char *name);
 
 static bool answer_request(void) {
 	char bytes[256], name[64];

@@ -33,7 +33,7 @@ class Game(Client):
         source = folder / "steps.c"
         branches = (f'if (!strcmp(name, "{name}")) {{\n{code}\n}}' for name, code in steps.items())
         source.write_text("\n".join([f'#include "{Path(__file__).with_suffix(".c")}"', definitions,
-                                     "static void step(const char *name) {", *branches, "}"]))
+                                     "void step(const char *name) {", *branches, "}"]))
         program = compile_program(source, "-Wno-unused")
         with tempfile.TemporaryDirectory(dir="/tmp") as near, socket.socket(socket.AF_UNIX) as door:
             door.bind(f"{near}/game")
