@@ -11,7 +11,8 @@
 static bool play_to_end(struct session *session, const struct request *request,
 			struct fault *fault) {
 	struct play play;
-	// First, since a short sound can end before play_start() returns.
+	// Both come first: the sound can be heard, and even end, before play_start() returns.
+	interrupt_catch();
 	ffsnd_set_event_handler(session->ffsnd, play_handle_event, &play);
 	if (!play_start(&play, session, request->params, 0, fault)) {
 		ffsnd_set_event_handler(session->ffsnd, NULL, NULL);
@@ -20,7 +21,6 @@ static bool play_to_end(struct session *session, const struct request *request,
 	if (*play.warning) {
 		terminal_line(stderr, "ffsndctl: warning: %s", play.warning);
 	}
-	interrupt_catch();
 	bool connected = true;
 	while (connected && !*play.reason && !interrupted()) {
 		connected = session_wait(session, FFSND_FOREVER, fault);

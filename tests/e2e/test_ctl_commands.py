@@ -8,6 +8,7 @@ import pytest
 
 from builders import scores
 from harness import FFSNDCTL, PATIENCE, RATE, frequency, level, run_ctl, tone, wait_until, write_wav
+from harness.stand_in import agree
 
 pytestmark = pytest.mark.no_tsan
 
@@ -237,6 +238,21 @@ def test_an_interrupted_play_falls_silent(daemon, client, start_ctl, beep, owner
     play.send_signal(signal.SIGINT)
     assert play.wait(PATIENCE) == 0
     wait_until(lambda: client.advance(4800) and not client.call("status")["voices"])
+
+
+@pytest.mark.parametrize("options, start, stop", [
+    ((), "voice.play", "voice.stop"), (("--channel", 0), "music.play", "music.stop")])
+def test_a_play_interrupted_as_it_starts_is_stopped_too(daemon, stand_in, start_ctl, beep, options,
+                                                        start, stop):
+    def respond(method, params):
+        if method == start:
+            wait_until(lambda: started)[0].send_signal(signal.SIGINT)
+        return {"voice": 5} if method == start else agree(method, params)
+
+    server, started = stand_in(respond), []
+    started.append(start_ctl(daemon, "--socket", server.socket, "play", "--loop", beep, *options))
+    assert started[0].wait(PATIENCE) == 0
+    wait_until(lambda: stop in dict(server.calls), stop)
 
 
 def test_play_fails_when_the_daemon_dies(daemon, client, start_ctl, beep):
