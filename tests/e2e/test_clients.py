@@ -181,6 +181,7 @@ def send_together(client, *calls):
 
 
 def test_sets_and_stops_reach_a_pending_start(running, tmp_path):
+    wait_until(lambda: running.call("clock.get")["frame"] > 1)  # so that `at` is past
     path = write_wav(tmp_path / "long.wav", tone(440, 5 * RATE))
     send_together(running,
                   ("sound.load", {"sound": "a", "path": path}),
