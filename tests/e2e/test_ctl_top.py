@@ -33,12 +33,12 @@ def test_it_shows_everything_at_80_by_24(daemon, client, start_terminal, tmp_pat
     hum(client, "alarm", slot=31, pan=1)
     client.call("music.play", path=write_wav(tmp_path / "theme.wav", tone(100, RATE, 0)))
     terminal = start_terminal(FFSNDCTL, "top", env=daemon.env)
+    # The meters come after the first screen, and may be caught half drawn too.
+    meters = [r"FR  #", r"RL  #+\.", r" 5 game +engine +#\S+ @-3,-1", r"31 game +alarm +### R100"]
     screen = terminal.wait_for(
-        lambda screen: is_whole(screen) and re.search(r"RL  #+\.", screen) and "FR  #" in screen)
+        lambda screen: is_whole(screen) and all(re.search(meter, screen) for meter in meters))
 
     assert slots_shown(screen) == list(range(32))
-    assert re.search(r" 5 game +engine +#\S+ @-3,-1", screen)
-    assert re.search(r"31 game +alarm +### R100", screen)
     assert "RR  ......" in screen and "LFE ......" in screen
     assert re.search(r"voices 2/32 +load [\d.]+% +xruns \d+", screen)
     assert re.search(r"music 0 +playing .* game +theme.wav\nmusic 1 +stopped", screen)
