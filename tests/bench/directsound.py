@@ -64,7 +64,7 @@ def measure(bench, sink, wine, program, daemon):
     pod.ask("room", 0)
     wait_until(lambda: sink.heard("click", int(pod.ask("clicks", 1)) - raw_lead_ns()), "a click")
     pod.ask("turn", 360)
-    pids = [*processes_of(wine), sink.pipewire.pids()[0], *([daemon.pid] if daemon else [])]
+    pids = [*processes_of(wine), sink.pipewire.server_pid(), *([daemon.pid] if daemon else [])]
     before, start = cpu_times(pids), time.monotonic_ns()
     plays = np.array(pod.ask("clicks", CLICKS).split(), int) - raw_lead_ns()
     after, duration = cpu_times(pids), time.monotonic_ns() - start

@@ -171,12 +171,12 @@ def test_sounds_end_on_time_while_the_server_hangs(start_daemon, pipewire):
     load(client, "beep", tone(1000, 4800))
     play(client, pan=1)
     listen(pipewire, "stereo")
-    os.kill(pipewire.pids()[0], signal.SIGSTOP)
+    os.kill(pipewire.server_pid(), signal.SIGSTOP)
     try:
         wait_output(client, state="waiting")
         client.wait_event("voice.ended", voice=play(client, "beep", pan=-1), reason="finished")
     finally:
-        os.kill(pipewire.pids()[0], signal.SIGCONT)
+        os.kill(pipewire.server_pid(), signal.SIGCONT)
     wait_output(client, state="running")
     assert listen(pipewire, "stereo").sounding() == {"FR"}
 

@@ -163,7 +163,7 @@ def test_the_watchdog_lets_it_idle_and_outwait_pipewire(watched, pipewire):
         time.sleep(3)
         load_steady(client)
         play(client)
-        os.kill(pipewire.pids()[0], signal.SIGSTOP)
+        os.kill(pipewire.server_pid(), signal.SIGSTOP)
         time.sleep(3)
         pipewire.control("kill")
         time.sleep(3)

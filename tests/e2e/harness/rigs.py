@@ -64,6 +64,9 @@ class PipeWire(Rig):
         """The server's, and then each session manager's."""
         return [int(pid) for pid in Path(self.env["PW_RIG"], "pids").read_text().split()]
 
+    def server_pid(self):
+        return self.pids()[0]
+
     def node(self, name):
         """The `id` and `info` of the node with this name, or None."""
         # If the graph changes meanwhile, pw-dump prints the changes after its first array.
