@@ -80,7 +80,8 @@ ended.
 *play* plays a sound or music file once, as a client of its own, and returns
 when it has been heard. With *--loop* it plays until it is interrupted, and
 comes back after a restart of the daemon unless *--as* is given. It takes
-the options of *voice play*, *music play* and *sound load*.
+the options of *voice play*, *music play* and *sound load*. An interrupt takes
+effect once the file has loaded; a second one ends it at once.
 
 A recording of up to 5 minutes plays as a voice, and can be placed. Any other
 file plays on a music channel, a free one if there is one. So does a file given an
